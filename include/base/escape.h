@@ -1,0 +1,19 @@
+/* The target's bytes as printable ASCII, in C's notation. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+enum escape_mode {
+	ESCAPE_OCTAL,	  /* the default: \n, \33 */
+	ESCAPE_HEX_MIXED, /* -x: the whole string in hex if any byte is not ASCII text */
+	ESCAPE_HEX_ALL,	  /* -xx */
+};
+
+void escape_bytes(struct text *out, const void *bytes, size_t size, enum escape_mode mode);
+/* The same in double quotes, followed by "..." when cut. */
+void escape_quoted(struct text *out, const void *bytes, size_t size, bool cut,
+		   enum escape_mode mode);
+/* A process, symbol or file name outside quotes. */
+void escape_name(struct text *out, const char *name);

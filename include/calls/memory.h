@@ -1,0 +1,50 @@
+/* The pieces of the target's memory that were captured for one call. Every byte here is true. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+enum memory_time {
+	MEMORY_BEFORE, /* as the call found it */
+	MEMORY_AFTER,  /* as the call left it */
+};
+
+/* The values are stored in recordings. */
+enum piece_flag {
+	PIECE_AFTER = 1 << 0,
+	PIECE_STRING = 1 << 1, /* a C string: it ends in its NUL, unless it was cut */
+};
+
+struct piece {
+	uint64_t address;
+	uint32_t offset; /* into memory.bytes */
+	uint32_t size;
+	uint32_t flags;
+};
+
+/* Starts as all zeros, and keeps its storage from call to call. */
+struct memory {
+	struct piece *pieces;
+	uint32_t count;
+	uint32_t capacity;
+	struct text bytes;
+};
+
+struct span {
+	const uint8_t *data; /* unaligned; NULL when nothing was captured */
+	size_t size;
+};
+
+void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,
+		uint32_t flags);
+/* The longest captured run of bytes from address on. */
+struct span memory_at(const struct memory *memory, enum memory_time time, uint64_t address);
+/* Copies exactly size bytes, or returns false. */
+bool memory_read(const struct memory *memory, enum memory_time time, uint64_t address, void *out,
+		 size_t size);
+/* The C string at address, less its NUL. Sets *cut when its end was not captured. */
+struct span memory_string(const struct memory *memory, enum memory_time time, uint64_t address,
+			  bool *cut);
+void memory_clear(struct memory *memory);
+void memory_free(struct memory *memory);

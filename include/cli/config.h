@@ -1,0 +1,127 @@
+/* All that the command line asked for. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "syscalls/print.h"
+
+enum mode {
+	MODE_TRACE,
+	MODE_REPLAY,
+	MODE_LIST,
+	MODE_LINES,
+	MODE_VARS,
+	MODE_DOCTOR,
+	MODE_HELP,
+	MODE_VERSION,
+};
+
+enum status_flag {
+	STATUS_SUCCESSFUL = 1 << 0,
+	STATUS_FAILED = 1 << 1,
+	STATUS_UNFINISHED = 1 << 2,
+	STATUS_UNAVAILABLE = 1 << 3,
+	STATUS_DETACHED = 1 << 4,
+	STATUS_ALL = (1 << 5) - 1,
+};
+
+enum quiet_flag {
+	QUIET_ATTACH = 1 << 0,
+	QUIET_EXIT = 1 << 1,
+	QUIET_PATH_RESOLUTION = 1 << 2,
+	QUIET_PERSONALITY = 1 << 3,
+	QUIET_THREAD_EXECVE = 1 << 4,
+	QUIET_ALL = (1 << 5) - 1,
+};
+
+enum clock_style {
+	CLOCK_STYLE_NONE,
+	CLOCK_STYLE_TIME, /* 12:34:56 */
+	CLOCK_STYLE_UNIX,
+};
+
+enum color_mode {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER,
+};
+
+enum summary_mode {
+	SUMMARY_NONE,
+	SUMMARY_ONLY, /* -c */
+	SUMMARY_ALSO, /* -C */
+};
+
+struct words {
+	char **items;
+	size_t count;
+};
+
+struct target_config {
+	char **command; /* NULL-terminated, or NULL */
+	pid_t *pids;
+	size_t pid_count;
+	bool all;
+	bool follow;
+	bool hold;
+	const char *user;	  /* -u */
+	struct words environment; /* -E */
+};
+
+struct filter_config {
+	struct syscall_set syscalls;
+	const char *syscalls_text; /* as typed; NULL if it was not */
+	uint64_t signals;
+	unsigned status; /* enum status_flag */
+	unsigned quiet;	 /* enum quiet_flag */
+	uint64_t slower_than_ns;
+	struct words paths; /* -P, each also as its real path */
+};
+
+struct text_config {
+	enum clock_style clock;
+	unsigned clock_decimals;
+	bool relative;
+	unsigned relative_decimals;
+	bool durations;
+	unsigned duration_decimals;
+	unsigned column;
+	bool numbers; /* -n */
+	bool comms;   /* -Y */
+	bool separate_files;
+	enum color_mode color;
+};
+
+struct config {
+	enum mode mode;
+	bool as_strace;
+	struct target_config target;
+	struct filter_config filter;
+	struct style style;
+	struct text_config text;
+
+	const char *output;
+	bool append;
+	bool json;
+	const char *record;
+	const char *replay;
+	const char *report;
+	enum summary_mode summary;
+	const char *summary_sort;    /* -S, or NULL */
+	const char *summary_columns; /* -U, or NULL */
+	bool counters;
+	bool why_slow;
+	bool user_stacks;
+	bool kernel_stacks;
+
+	struct words probes;
+	struct words probe_files;
+	struct words events;
+	const char *debuginfo;
+	const char *subject; /* the KIND of --list, or the POINT of --lines and --vars */
+	const char *glob;    /* of --list, or NULL */
+	bool interactive;
+
+	uint64_t buffer_size; /* 0 leaves it to the machine's size */
+	uint64_t spool_limit;
+};

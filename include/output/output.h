@@ -1,0 +1,34 @@
+/* A buffered destination: stderr, a file, a pipe to a command, or the screen above the prompt. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct output {
+	struct text text; /* sinks append here, then call output_commit() */
+	int fd;
+	int error; /* errno of the first failed write; later bytes are dropped */
+	bool terminal;
+	bool color;
+	char *name;
+	pid_t command; /* of -o '|CMD', or 0 */
+	/* If set, takes the bytes in place of fd. */
+	void (*divert)(void *context, const char *bytes, size_t size);
+	void *divert_context;
+};
+
+#define OUTPUT_BATCH ((size_t)64 * 1024)
+
+/* A NULL name is stderr; "|CMD" and "!CMD" start a shell command. */
+bool output_open(struct output *output, const char *name, bool append, struct error *error);
+void output_flush(struct output *output);
+/* Flushes, closes, waits for the command, and reports the first write that failed. */
+bool output_close(struct output *output, struct error *error);
+
+static inline void output_commit(struct output *output)
+{
+	if (output->text.len >= OUTPUT_BATCH)
+		output_flush(output);
+}

@@ -1,0 +1,21 @@
+/* What travels from the reader through the spool to the merge, and what a recording stores. */
+#pragma once
+
+#include <stdint.h>
+
+/* The values are stored in recordings. */
+enum chunk_kind {
+	CHUNK_PAGE = 1, /* one ring page of CPU `id` as the kernel gave it, less its unused tail */
+	CHUNK_NOTE = 2, /* a note of type `id` that takes effect at `time` */
+	CHUNK_MARK = 3, /* every record and note before `time` has been sent */
+};
+
+/* Followed by size bytes, then padding to a multiple of 8. */
+struct chunk {
+	uint16_t kind;
+	uint16_t id;
+	uint32_t size;
+	uint64_t time;
+};
+
+#define CHUNK_SPAN(size) (sizeof(struct chunk) + (((size_t)(size) + 7) & ~(size_t)7))

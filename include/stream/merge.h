@@ -1,0 +1,23 @@
+/* Orders the records of all CPUs, and the notes, by time. */
+#pragma once
+
+#include "stream/chunk.h"
+#include "stream/record.h"
+
+struct merge;
+
+struct merge_consumer {
+	void (*record)(void *context, const struct record *record);
+	/* Everything before time has been delivered. */
+	void (*advance)(void *context, uint64_t time);
+	void *context;
+};
+
+struct merge *merge_create(struct merge_consumer consumer);
+/*
+ * Copies a page or a note in; a mark delivers all that is older. At equal times notes come first,
+ * in the order fed, then the CPUs by number, so the order does not depend on where the marks are.
+ * A damaged page yields its readable records. End with a mark at UINT64_MAX.
+ */
+void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payload);
+void merge_destroy(struct merge *merge);

@@ -1,0 +1,22 @@
+/* One item of the time-ordered stream, live or replayed. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum record_kind {
+	RECORD_EVENT, /* data is a kernel record of at least 8 bytes, from common_type on */
+	RECORD_NOTE,  /* data is the payload of a note; value is its enum note_type */
+	RECORD_LOST,  /* value records were lost on cpu before this time; 0 if the count is unknown
+		       */
+};
+
+/* The data may be unaligned, and is not to be trusted: it can come from a damaged file. */
+struct record {
+	uint64_t time;
+	const uint8_t *data;
+	uint64_t value;
+	uint32_t size;
+	uint16_t cpu;
+	uint8_t kind;
+};

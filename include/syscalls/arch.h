@@ -1,0 +1,42 @@
+/* All that depends on the processor. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The values are stored in recordings. */
+enum abi {
+	ABI_X86_64,
+	ABI_I386,
+	ABI_AARCH64,
+	ABI_ARM,
+	ABI_COUNT,
+};
+
+/* The machine that this binary was built for. */
+struct arch {
+	enum abi native;
+	enum abi compat;   /* its 32-bit programs */
+	uint64_t user_end; /* user addresses lie below this */
+	/* Offsets in the kernel's struct pt_regs as a native syscall ends; -1 if it is gone then.
+	 */
+	int regs_nr;
+	int regs_ret;
+	int regs_sp;
+	int regs_args[6];
+	/* A 16-bit field of pt_regs that holds regs_native_mode in native code; -1 if none. */
+	int regs_mode;
+	unsigned regs_native_mode;
+	/* Registers in the kernel's fetch notation, for user functions. */
+	const char *stack_register;
+	const char *argument_registers[8]; /* NULL past the last */
+};
+
+extern const struct arch host_arch;
+
+const char *abi_name(enum abi abi);
+/* 4 or 8. */
+unsigned abi_word_size(enum abi abi);
+/* The 32-bit ABI that a kernel of this one also runs. */
+enum abi abi_compat(enum abi native);

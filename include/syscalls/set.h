@@ -1,0 +1,24 @@
+/* Sets of syscalls and of signals, in the notation of -e. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "syscalls/syscall.h"
+
+struct syscall_set {
+	uint64_t rows[SYSCALL_ROWS_MAX / 64]; /* by syscall_index() */
+	bool unknown; /* numbers with no row: in "all", and in what starts with "!" */
+};
+
+/* Names, classes with or without %, /regex, ?name, all, none, and a leading "!". Replaces *set. */
+bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error);
+/* A NULL syscall stands for a number with no row. */
+bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscall);
+void syscall_set_add(struct syscall_set *set, const struct syscall *syscall);
+/* Class names without their %, until NULL. */
+const char *syscall_class_name(size_t index);
+/* The text of --list syscalls: this machine's calls that match glob, and their classes. */
+size_t syscall_list(struct text *out, const char *glob);
+
+/* Bit N - 1 stands for signal N. */
+bool signal_set_parse(uint64_t *set, const char *list, struct error *error);

@@ -1,0 +1,30 @@
+/* The syscall table: one row for each name, shared by all ABIs. */
+#pragma once
+
+#include "syscalls/arch.h"
+
+#define SYSCALL_ROWS_MAX 640
+#define SYSCALL_NUMBERS_MAX 1024
+
+struct syscall;
+
+size_t syscall_count(void);
+const struct syscall *syscall_at(size_t index);
+size_t syscall_index(const struct syscall *syscall);
+const char *syscall_name(const struct syscall *syscall);
+unsigned syscall_arg_count(const struct syscall *syscall);
+
+/* Each returns NULL if there is no row. The first is an array look-up, fit for every record. */
+const struct syscall *syscall_by_number(enum abi abi, int64_t nr);
+const struct syscall *syscall_by_name(const char *name);
+/* By the NAME of the kernel's syscalls/sys_enter_NAME, such as "newstat". */
+const struct syscall *syscall_by_event(const char *name);
+
+/* -1 if the ABI lacks the call. */
+int syscall_number(const struct syscall *syscall, enum abi abi);
+const char *syscall_event_name(const struct syscall *syscall);
+
+/* "ENOENT", "ERESTARTSYS", "SIGCHLD", "SIGRT_2", "CLD_EXITED"; NULL if there is no name. */
+const char *errno_name(int error);
+const char *signal_name(int signal);
+const char *signal_code_name(int signal, int code);

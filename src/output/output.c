@@ -1,0 +1,100 @@
+#include "output/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+
+static int spawn_shell(pid_t *pid, const char *command, int input)
+{
+	char *argv[] = {"sh", "-c", (char *)command, NULL};
+	posix_spawn_file_actions_t actions;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+	int code = posix_spawn(pid, "/bin/sh", &actions, NULL, argv, environ);
+
+	posix_spawn_file_actions_destroy(&actions);
+	return code;
+}
+
+static bool open_command(struct output *output, const char *command, struct error *error)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return fail(error, "cannot make a pipe to '%s': %m", command);
+	int code = spawn_shell(&output->command, command, ends[0]);
+
+	close(ends[0]);
+	if (code) {
+		close(ends[1]);
+		return fail(error, "cannot run '%s': %s", command, strerror(code));
+	}
+	output->fd = ends[1];
+	return true;
+}
+
+static bool open_file(struct output *output, const char *path, bool append, struct error *error)
+{
+	output->fd =
+		open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
+	if (output->fd < 0)
+		return fail(error, "cannot write the trace to '%s': %m; give -o another file",
+			    path);
+	return true;
+}
+
+bool output_open(struct output *output, const char *name, bool append, struct error *error)
+{
+	*output = (struct output){.fd = STDERR_FILENO};
+	if (name && !(*name == '|' || *name == '!' ? open_command(output, name + 1, error)
+						   : open_file(output, name, append, error)))
+		return false;
+	output->name = xstrdup(name ? name : "standard error");
+	output->terminal = isatty(output->fd);
+	return true;
+}
+
+void output_flush(struct output *output)
+{
+	if (!output->text.len)
+		return;
+	if (output->divert)
+		output->divert(output->divert_context, output->text.data, output->text.len);
+	else if (!output->error && !file_write_all(output->fd, output->text.data, output->text.len))
+		output->error = errno;
+	output->text.len = 0;
+}
+
+static const char *write_advice(int code)
+{
+	if (code == ENOSPC || code == EDQUOT || code == EFBIG)
+		return "; the trace is cut short: free some space, or give -o another file";
+	return code == EPIPE ? "; its reader has gone" : "";
+}
+
+bool output_close(struct output *output, struct error *error)
+{
+	if (!output->name)
+		return true;
+	output_flush(output);
+	if (output->fd != STDERR_FILENO && close(output->fd) && !output->error && errno != EINTR)
+		output->error = errno;
+	while (output->command && waitpid(output->command, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	errno = output->error;
+	if (output->error)
+		error_set(error, "cannot write to %s: %m%s", output->name,
+			  write_advice(output->error));
+	free(output->name);
+	output->name = NULL;
+	text_free(&output->text);
+	return !output->error;
+}
