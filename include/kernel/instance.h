@@ -1,6 +1,8 @@
 /* The private tracefs instance and probe group. Nothing outside them is ever written. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "stream/note.h"
@@ -23,6 +25,9 @@ const char *instance_name(const struct instance *instance);
 /* Where tracefs is mounted, for reading what is global, such as kprobe_profile. */
 const char *instance_tracefs(const struct instance *instance);
 
+/* The process that will clean up. */
+pid_t instance_janitor(const struct instance *instance);
+
 /* Files of the instance, such as "options/userstacktrace". */
 bool instance_has(const struct instance *instance, const char *file);
 bool instance_read(const struct instance *instance, const char *file, struct text *out);
@@ -30,6 +35,8 @@ bool instance_write(struct instance *instance, const char *file, const char *val
 		    struct error *error);
 bool instance_append(struct instance *instance, const char *file, const char *value,
 		     struct error *error);
+/* Returns a close-on-exec descriptor, or -1. */
+int instance_open(const struct instance *instance, const char *file, int flags);
 
 /* Adds a line to dynamic_events. A refusal carries the kernel's own reason where it gave one. */
 bool instance_define(struct instance *instance, const char *definition, struct error *error);
