@@ -1,0 +1,97 @@
+# Tests, lint, fuzzers and the other builds of the tree. Rules for single tests are in tests/mk/.
+
+built_from = $(addprefix $(BUILD)/,$(basename $(wildcard $(1))))
+UNITS := $(call built_from,tests/unit/*.c)
+FUZZERS := $(call built_from,tests/fuzz/*.c)
+BENCH_TOOLS := $(call built_from,tests/bench/*.c)
+PROGRAMS := $(call built_from,tests/programs/*.c tests/programs/*.cc)
+SUPPORT := $(addsuffix .o,$(call built_from,tests/support/*.c))
+PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer
+FUZZ_SECONDS ?= 10
+
+.PHONY: units programs fuzzers check asan tsan cross minimal fuzz lint lint-format lint-shell \
+	lint-tidy format
+
+units: $(UNITS)
+fuzzers: $(FUZZERS)
+programs: $(PROGRAMS)
+
+$(BUILD)/tests/%.o: ALL_CPPFLAGS += -Itests
+
+$(UNITS): %: %.o $(SUPPORT) $(LIBRARY)
+	$(call say,LINK)
+	$(Q)$(LINK) -lcmocka
+
+$(BENCH_TOOLS): %: %.o $(LIBRARY)
+	$(call say,LINK)
+	$(Q)$(LINK)
+
+$(FUZZERS): %: %.o $(LIBRARY)
+	$(call say,LINK)
+	$(Q)$(LINK) -fsanitize=fuzzer
+
+# Programs to trace ignore CFLAGS: tests depend on the calls they make and on their debug info.
+$(BUILD)/tests/programs/%: tests/programs/%.c
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(PROGRAM_FLAGS) -MMD -MP -MF $@.d -o $@ $< $(PROGRAM_LIBS)
+
+$(BUILD)/tests/programs/%: tests/programs/%.cc
+	$(call say,CXX)
+	@mkdir -p $(@D)
+	$(Q)$(CXX) -Wall -Wextra $(WERROR) -pthread $(PROGRAM_FLAGS) -o $@ $< $(PROGRAM_LIBS)
+
+SANITIZED := -O1 -g -fno-omit-frame-pointer
+ASAN := $(SANITIZED) -fsanitize=address,undefined -fno-sanitize-recover=all
+
+asan:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/asan CFLAGS='$(ASAN)' all units
+
+tsan:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZED) -fsanitize=thread' all
+
+# Compiles only: linking would need the libraries' arm64 packages.
+cross:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O1 objects
+
+minimal:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/minimal CFLAGS=-O0 $(OPTIONAL:%=WITH_%=0) all
+
+check:
+	$(Q)$(MAKE) $(PARALLEL) all units programs asan tsan
+	$(Q)BUILD=$(BUILD) tests/run $(SUITES)
+
+# FUZZ names some of the targets in tests/fuzz; the default is all.
+fuzz:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(ASAN) -fsanitize=fuzzer-no-link' \
+		$(if $(FUZZ),$(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/%),fuzzers)
+	$(Q)BUILD=$(BUILD) tests/tools/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+# FILES names the files to lint or format; the default is all.
+FILES ?= $(shell find $(wildcard src include tests completions .ci) -type f -not -path 'tests/samples/*')
+C_FILES = $(filter %.c %.h %.cc,$(FILES))
+SCRIPTS = $(filter %.bash %.bats,$(FILES)) \
+	$(shell grep -lE '^#!/(usr/)?bin/(env )?(ba|busybox )?sh' /dev/null $(filter-out %.bash %.bats,$(FILES)))
+
+lint:
+	$(Q)$(MAKE) $(PARALLEL) -k -Otarget lint-format lint-shell lint-tidy
+
+lint-format:
+	$(Q)$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
+
+lint-shell:
+	$(Q)$(if $(strip $(SCRIPTS)),shellcheck $(SCRIPTS))
+
+ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard include/*/*.h) | $(GENERATED)
+	$(call say,TIDY)
+	@mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(ALL_CPPFLAGS) -Itests >$@.log 2>&1 || \
+		{ grep -v ' generated\.$$' $@.log; exit 1; }
+	@mv $@.log $@
+endif
+
+format:
+	$(Q)clang-format -i $(C_FILES)
