@@ -1,0 +1,33 @@
+/* What the prompt's commands can do to a running trace. */
+#pragma once
+
+#include "kernel/probe_set.h"
+#include "syscalls/set.h"
+
+/* The prompt parses the arguments and words the replies. Each call gets context first. */
+struct controls {
+	void *context;
+	struct probe_set *(*probes)(void *context);
+	/* Its pids are also what detach completes. Valid until the next call. */
+	struct probe_scope (*scope)(void *context);
+
+	/* The text is the set as it was typed. */
+	bool (*trace)(void *context, const struct syscall_set *set, const char *text,
+		      struct error *error);
+	void (*slower_than)(void *context, uint64_t ns);
+	bool (*attach)(void *context, pid_t pid, struct error *error);
+	bool (*detach)(void *context, pid_t pid, struct error *error);
+	/* As --list KIND [GLOB]; glob may be NULL. */
+	bool (*list)(void *context, const char *kind, const char *glob, struct text *out,
+		     struct error *error);
+
+	/* The table of -c so far, and the histogram of one call or function. */
+	bool (*summary)(void *context, struct text *out, struct error *error);
+	bool (*hist)(void *context, const char *name, struct text *out, struct error *error);
+
+	/* Whether --hold still keeps the command back; run is called only then. */
+	bool (*is_held)(void *context);
+	bool (*run)(void *context, struct error *error);
+	/* Asks the loop to end: attached processes run on, and a launched command is ended. */
+	void (*quit)(void *context);
+};

@@ -1,0 +1,40 @@
+/* The prompt of --interactive: a line editor on a terminal, or else commands read from stdin. */
+#pragma once
+
+#include <poll.h>
+
+#include "output/output.h"
+#include "prompt/controls.h"
+
+#define PROMPT_FDS 3
+
+struct prompt;
+
+/* Takes over the terminal, if stdin is one. The controls are copied. Only one may exist. */
+struct prompt *prompt_create(const struct controls *controls, struct error *error);
+/* Shows what is still queued, saves the history, and gives the terminal and the output back. */
+void prompt_destroy(struct prompt *prompt);
+
+/*
+ * What a launched command gets as descriptors 0, 1 and 2, so that it neither takes keys nor writes
+ * over the line; -1 means systrail's own. The prompt owns them, and they close on exec.
+ */
+void prompt_command_fds(const struct prompt *prompt, int fds[3]);
+/* Puts an output's lines above the prompt. If it is a file or a pipe, that still gets them all. */
+void prompt_show(struct prompt *prompt, struct output *output);
+/* Whole lines from systrail itself, which are never skipped. */
+void prompt_say(struct prompt *prompt, const char *lines);
+
+/*
+ * True while new lines would go nowhere but to a screen that is too far behind to show them. The
+ * caller may then spare itself their formatting, and count them with prompt_skip().
+ */
+bool prompt_is_flooded(const struct prompt *prompt);
+void prompt_skip(struct prompt *prompt, uint64_t lines);
+
+/* Fills in what to poll (unused entries are -1). Returns the longest wait in ms, or -1 for any. */
+int prompt_prepare(struct prompt *prompt, struct pollfd fds[PROMPT_FDS]);
+/* After every poll, whatever it returned: takes keys, runs commands and draws. Never waits. */
+void prompt_work(struct prompt *prompt, const struct pollfd fds[PROMPT_FDS]);
+/* For SIGWINCH and SIGCONT. Ctrl-C and Ctrl-Z arrive as keys, not as signals. */
+void prompt_signal(struct prompt *prompt, int signal);
