@@ -1,0 +1,60 @@
+/* What all reports share: where they write, and their account of what was lost. */
+#pragma once
+
+#include "cli/config.h"
+#include "output/output.h"
+#include "output/sink.h"
+
+/* The first member of each report's own struct. */
+struct report {
+	struct sink sink;
+	const struct config *config;
+	struct output *output;
+	uint64_t lost_records;
+	uint64_t missed_returns;
+	bool lost_uncounted; /* a gap whose size the kernel did not give */
+};
+
+/* A zeroed struct of this size that starts with a struct report. */
+void *report_alloc(size_t size, const struct sink_ops *ops, const struct config *config,
+		   struct output *output);
+/* For sink_ops.lost. */
+void report_lost(struct sink *sink, const struct lost_event *event);
+bool report_has_losses(const struct report *report);
+/* "lost 12 records, missed 3 returns". */
+void report_losses(const struct report *report, struct text *out);
+/* A line that warns of the losses, if there were any. */
+void report_loss_line(const struct report *report, struct text *out);
+
+static inline uint64_t call_duration(const struct call *call)
+{
+	return call->timed && call->finish > call->start ? call->finish - call->start : 0;
+}
+
+/* The duration less that of the calls inside it. */
+static inline uint64_t call_own_time(const struct call *call)
+{
+	uint64_t duration = call_duration(call);
+
+	return duration > call->nested_ns ? duration - call->nested_ns : 0;
+}
+
+/* As in strace's table, a syscall counts once it returns. A probe or event counts at each hit. */
+static inline bool call_counts(const struct call *call)
+{
+	return call->kind != CALL_SYSCALL || call->end == CALL_RETURNED;
+}
+
+/* A process under one name, as part of a table's key. */
+struct process_key {
+	int32_t pid;
+	char comm[16];
+};
+
+void process_key_set(struct process_key *key, const struct task *task);
+
+/* For sorting: negative if a is the larger. */
+static inline int descending(uint64_t a, uint64_t b)
+{
+	return (a < b) - (a > b);
+}

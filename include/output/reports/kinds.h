@@ -1,0 +1,19 @@
+/* The constructors behind the table in output/report.h. */
+#pragma once
+
+#include "cli/config.h"
+#include "output/output.h"
+#include "output/sink.h"
+
+struct sink *summary_create(const struct config *config, struct output *output);
+struct sink *latency_create(const struct config *config, struct output *output);
+struct sink *errors_create(const struct config *config, struct output *output);
+struct sink *processes_create(const struct config *config, struct output *output);
+struct sink *files_create(const struct config *config, struct output *output);
+struct sink *futex_create(const struct config *config, struct output *output);
+struct sink *top_create(const struct config *config, struct output *output);
+struct sink *timeline_create(const struct config *config, struct output *output);
+struct sink *folded_create(const struct config *config, struct output *output);
+struct sink *flamegraph_create(const struct config *config, struct output *output);
+/* The totals of --counters. With a NULL output they go to stderr. */
+struct sink *totals_create(const struct config *config, struct output *output);

@@ -1,0 +1,182 @@
+#include "output/json.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "output/json_value.h"
+#include "output/reports/common.h"
+
+struct json {
+	struct report report;
+	struct json_scratch scratch;
+};
+
+const char *json_call_type(const struct call *call)
+{
+	static const char *const types[] = {
+		[CALL_SYSCALL] = "syscall",
+		[CALL_PROBE] = "probe",
+		[CALL_EVENT] = "event",
+	};
+
+	return types[call->kind];
+}
+
+static void put_name_or_number(struct text *out, const char *name, int number)
+{
+	if (name)
+		json_name(out, name);
+	else
+		text_int(out, number);
+}
+
+void json_signal_args(struct text *out, const struct signal_event *event)
+{
+	text_put(out, "{\"si_signo\":");
+	put_name_or_number(out, signal_name(event->signal), event->signal);
+	text_put(out, ",\"si_code\":");
+	put_name_or_number(out, signal_code_name(event->signal, event->code), event->code);
+	text_char(out, '}');
+}
+
+const char *json_exit_name(const struct task_event *event)
+{
+	if (event->change == TASK_SUPERSEDED)
+		return "superseded";
+	if (event->change != TASK_EXITED)
+		return NULL;
+	return event->status != -1 && WIFSIGNALED(event->status) ? "killed" : "exited";
+}
+
+void json_exit_args(struct text *out, const struct task_event *event)
+{
+	int status = event->status;
+
+	if (event->change == TASK_SUPERSEDED) {
+		text_put(out, "{\"by\":");
+		text_int(out, event->other);
+	} else if (status == -1) {
+		text_put(out, "{\"status\":null");
+	} else if (WIFSIGNALED(status)) {
+		text_put(out, "{\"signal\":");
+		put_name_or_number(out, signal_name(WTERMSIG(status)), WTERMSIG(status));
+		text_put(out,
+			 WCOREDUMP(status) ? ",\"core_dumped\":true" : ",\"core_dumped\":false");
+	} else {
+		text_put(out, "{\"status\":");
+		text_int(out, WEXITSTATUS(status));
+	}
+	text_char(out, '}');
+}
+
+/* Opens an object, up to the value of "duration_ns". */
+static struct text *begin(struct sink *sink, const char *type, const char *name,
+			  const struct task *task, uint16_t cpu, uint64_t time)
+{
+	struct text *out = &((struct report *)sink)->output->text;
+
+	text_put(out, "{\"type\":\"");
+	text_put(out, type);
+	text_put(out, "\",\"name\":");
+	json_name(out, name);
+	if (task) {
+		text_put(out, ",\"pid\":");
+		text_int(out, task->pid);
+		text_put(out, ",\"tid\":");
+		text_int(out, task->tid);
+		text_put(out, ",\"comm\":");
+		json_name(out, task->comm);
+	} else {
+		text_put(out, ",\"pid\":null,\"tid\":null,\"comm\":null");
+	}
+	text_put(out, ",\"cpu\":");
+	text_uint(out, cpu);
+	text_put(out, ",\"time_ns\":");
+	text_uint(out, time);
+	text_put(out, ",\"duration_ns\":");
+	return out;
+}
+
+static void end(struct sink *sink)
+{
+	struct output *output = ((struct report *)sink)->output;
+
+	text_put(&output->text, "}\n");
+	output_commit(output);
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct json *json = (struct json *)sink;
+	struct text *out =
+		begin(sink, json_call_type(call), call->name, call->task, call->cpu, call->start);
+
+	if (call->timed)
+		text_uint(out, call_duration(call));
+	else
+		text_put(out, "null");
+	text_put(out, ",\"depth\":");
+	text_uint(out, call->depth);
+	text_char(out, ',');
+	json_call_members(out, call, &json->report.config->style, &json->scratch);
+	end(sink);
+}
+
+#define BEFORE_ARGS "null,\"depth\":0,\"args\":"
+#define AFTER_ARGS ",\"ret\":null,\"errno\":null"
+
+static void on_signal(struct sink *sink, const struct signal_event *event)
+{
+	struct text *out = begin(sink, "signal", signal_name(event->signal), event->task,
+				 event->cpu, event->time);
+
+	text_put(out, BEFORE_ARGS);
+	json_signal_args(out, event);
+	text_put(out, AFTER_ARGS);
+	end(sink);
+}
+
+static void on_task(struct sink *sink, const struct task_event *event)
+{
+	const char *name = json_exit_name(event);
+
+	if (!name || event->quiet)
+		return;
+	struct text *out = begin(sink, "exit", name, event->task, event->cpu, event->time);
+
+	text_put(out, BEFORE_ARGS);
+	json_exit_args(out, event);
+	text_put(out, AFTER_ARGS);
+	end(sink);
+}
+
+static void on_lost(struct sink *sink, const struct lost_event *event)
+{
+	struct text *out = begin(sink, "lost", event->probe, NULL, event->cpu, event->time);
+
+	text_put(out, BEFORE_ARGS "{}" AFTER_ARGS ",\"count\":");
+	if (event->count)
+		text_uint(out, event->count);
+	else
+		text_put(out, "null");
+	end(sink);
+}
+
+static void on_destroy(struct sink *sink)
+{
+	json_scratch_free(&((struct json *)sink)->scratch);
+	free(sink);
+}
+
+struct sink *json_create(const struct config *config, struct output *output)
+{
+	static const struct sink_ops ops = {
+		.leave = on_leave,
+		.signal = on_signal,
+		.task = on_task,
+		.lost = on_lost,
+		.destroy = on_destroy,
+	};
+
+	return report_alloc(sizeof(struct json), &ops, config, output);
+}

@@ -1,0 +1,62 @@
+#include "output/reports/common.h"
+
+#include "base/alloc.h"
+
+void *report_alloc(size_t size, const struct sink_ops *ops, const struct config *config,
+		   struct output *output)
+{
+	struct report *report = xcalloc(1, size);
+
+	*report = (struct report){.sink.ops = ops, .config = config, .output = output};
+	return report;
+}
+
+void report_lost(struct sink *sink, const struct lost_event *event)
+{
+	struct report *report = (struct report *)sink;
+
+	if (event->probe)
+		report->missed_returns += event->count;
+	else if (event->count)
+		report->lost_records += event->count;
+	else
+		report->lost_uncounted = true;
+}
+
+bool report_has_losses(const struct report *report)
+{
+	return report->lost_records || report->lost_uncounted || report->missed_returns;
+}
+
+void report_losses(const struct report *report, struct text *out)
+{
+	size_t start = out->len;
+
+	if (report->lost_records) {
+		text_put(out, report->lost_uncounted ? "lost more than " : "lost ");
+		text_uint(out, report->lost_records);
+		text_put(out, report->lost_records == 1 ? " record" : " records");
+	} else if (report->lost_uncounted) {
+		text_put(out, "lost some records");
+	}
+	if (report->missed_returns) {
+		text_put(out, out->len > start ? ", missed " : "missed ");
+		text_uint(out, report->missed_returns);
+		text_put(out, report->missed_returns == 1 ? " return" : " returns");
+	}
+}
+
+void report_loss_line(const struct report *report, struct text *out)
+{
+	if (!report_has_losses(report))
+		return;
+	text_put(out, "+++ ");
+	report_losses(report, out);
+	text_put(out, ": these figures are incomplete +++\n");
+}
+
+void process_key_set(struct process_key *key, const struct task *task)
+{
+	*key = (struct process_key){.pid = task->pid};
+	memcpy(key->comm, task->comm, strnlen(task->comm, sizeof(key->comm) - 1));
+}

@@ -1,0 +1,151 @@
+/* Waits on futexes, by address and then by thread. */
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "output/reports/common.h"
+#include "output/reports/grid.h"
+#include "output/reports/kinds.h"
+#include "output/reports/table.h"
+
+struct waits_key {
+	uint64_t address;
+	int32_t pid;
+	int32_t tid; /* 0 in the row for all threads */
+};
+
+struct waits {
+	struct row row;
+	const struct waits *all_threads;
+	char comm[16];
+	uint64_t count;
+	uint64_t timeouts;
+	uint64_t unfinished;
+	uint64_t total_ns;
+	uint64_t max_ns;
+};
+
+struct futex {
+	struct report report;
+	const struct syscall *futex;
+	const struct syscall *futex_time64;
+	const struct syscall *futex_wait;
+	struct table waits;
+};
+
+static bool is_wait(const struct futex *futex, const struct call *call)
+{
+	if (call->kind != CALL_SYSCALL || !call->syscall || call->args_unknown)
+		return false;
+	if (call->syscall != futex->futex && call->syscall != futex->futex_time64)
+		return call->syscall == futex->futex_wait;
+	int command = (int)call->args[1] & FUTEX_CMD_MASK;
+
+	return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI ||
+	       command == FUTEX_LOCK_PI2 || command == FUTEX_WAIT_REQUEUE_PI;
+}
+
+static struct waits *add(struct futex *futex, const struct call *call, int32_t tid)
+{
+	struct waits_key key = {call->args[0], call->task->pid, tid};
+	struct waits *waits = table_row(&futex->waits, sizeof(*waits), &key, sizeof(key));
+
+	memcpy(waits->comm, call->task->comm, sizeof(waits->comm));
+	waits->count++;
+	waits->timeouts += call->error == ETIMEDOUT;
+	waits->unfinished += call->end == CALL_DETACHED || call->end == CALL_NO_RETURN;
+	waits->total_ns += call_duration(call);
+	waits->max_ns = MAX(waits->max_ns, call_duration(call));
+	return waits;
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct futex *futex = (struct futex *)sink;
+
+	if (!is_wait(futex, call))
+		return;
+	struct waits *all_threads = add(futex, call, 0);
+
+	all_threads->all_threads = all_threads;
+	if (call->task->tid)
+		add(futex, call, call->task->tid)->all_threads = all_threads;
+}
+
+/* An address's own row comes before its threads': it has no less time, and it came first. */
+static int by_address_then_time(const void *left, const void *right, const void *context)
+{
+	const struct waits *a = left;
+	const struct waits *b = right;
+
+	(void)context;
+	if (a->all_threads != b->all_threads) {
+		a = a->all_threads;
+		b = b->all_threads;
+	}
+	return a->total_ns == b->total_ns ? descending(b->row.index, a->row.index)
+					  : descending(a->total_ns, b->total_ns);
+}
+
+static void put_waits(struct grid *grid, const struct waits *waits)
+{
+	const struct waits_key *key = waits->row.key;
+
+	grid_number(grid, waits->count);
+	grid_duration(grid, waits->total_ns);
+	grid_duration(grid, waits->max_ns);
+	grid_number(grid, waits->timeouts);
+	grid_number(grid, waits->unfinished);
+	struct text *out = grid_cell(grid);
+
+	if (key->tid) {
+		text_printf(out, "  thread %d ", key->tid);
+		escape_name(out, waits->comm);
+	} else {
+		text_hex(out, key->address);
+		text_printf(out, " in process %d", key->pid);
+	}
+}
+
+static void on_finish(struct sink *sink, uint64_t time)
+{
+	struct futex *futex = (struct futex *)sink;
+	struct text *out = &futex->report.output->text;
+	void **rows = table_sorted(&futex->waits, by_address_then_time, NULL);
+	struct grid grid;
+
+	(void)time;
+	if (rows[0]) {
+		grid_init(&grid, "waits|total|max|timeouts|unfinished|<futex");
+		for (size_t i = 0; rows[i]; i++)
+			put_waits(&grid, rows[i]);
+		grid_finish(&grid, out);
+	} else {
+		text_put(out, "No thread waited on a futex.\n");
+	}
+	free(rows);
+	report_loss_line(&futex->report, out);
+}
+
+static void on_destroy(struct sink *sink)
+{
+	table_free(&((struct futex *)sink)->waits);
+	free(sink);
+}
+
+struct sink *futex_create(const struct config *config, struct output *output)
+{
+	static const struct sink_ops ops = {
+		.leave = on_leave,
+		.lost = report_lost,
+		.finish = on_finish,
+		.destroy = on_destroy,
+	};
+	struct futex *futex = report_alloc(sizeof(*futex), &ops, config, output);
+
+	futex->futex = syscall_by_name("futex");
+	futex->futex_time64 = syscall_by_name("futex_time64");
+	futex->futex_wait = syscall_by_name("futex_wait");
+	return &futex->report.sink;
+}

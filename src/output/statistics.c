@@ -1,0 +1,97 @@
+#include "output/statistics.h"
+
+#include <stdlib.h>
+
+#include "output/reports/tally.h"
+
+static enum tally_group group_of(const struct call *call)
+{
+	if (call->kind != CALL_SYSCALL)
+		return call->kind == CALL_PROBE ? GROUP_PROBES : GROUP_EVENTS;
+	return call->abi == ABI_I386 || call->abi == ABI_ARM ? GROUP_SYSCALLS_32 : GROUP_SYSCALLS;
+}
+
+/* A probe that is removed and added again has the same name at another address. */
+static struct tally *tally_by_name(struct statistics *statistics, enum tally_group group,
+				   const char *name)
+{
+	struct text key = {0};
+
+	text_char(&key, (char)group);
+	text_put(&key, name);
+	struct tally *tally = table_row(&statistics->tallies, sizeof(*tally), key.data, key.len);
+
+	text_free(&key);
+	tally->name = (const char *)tally->row.key + 1;
+	tally->group = group;
+	map_put(&statistics->by_address[group], (uintptr_t)name, tally);
+	return tally;
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct statistics *statistics = (struct statistics *)sink;
+
+	if (!call_counts(call))
+		return;
+	enum tally_group group = group_of(call);
+	struct tally *tally = map_get(&statistics->by_address[group], (uintptr_t)call->name);
+
+	if (!tally)
+		tally = tally_by_name(statistics, group, call->name);
+	tally->calls++;
+	tally->errors += call->error != 0;
+	if (!call->timed)
+		return;
+	tally->total_ns += call_duration(call);
+	tally->own_ns += call_own_time(call);
+	histogram_add(&tally->durations, call_duration(call));
+}
+
+static void on_finish(struct sink *sink, uint64_t time)
+{
+	struct statistics *statistics = (struct statistics *)sink;
+
+	(void)time;
+	if (statistics->render)
+		statistics->render(sink, &statistics->report.output->text);
+}
+
+static void on_destroy(struct sink *sink)
+{
+	struct statistics *statistics = (struct statistics *)sink;
+
+	for (size_t i = 0; i < statistics->tallies.count; i++)
+		histogram_free(&((struct tally *)statistics->tallies.rows[i])->durations);
+	for (size_t group = 0; group < GROUP_COUNT; group++)
+		map_free(&statistics->by_address[group], NULL);
+	table_free(&statistics->tallies);
+	free(statistics);
+}
+
+struct sink *statistics_sink(const struct config *config, struct output *output,
+			     void (*render)(const struct sink *sink, struct text *out))
+{
+	static const struct sink_ops ops = {
+		.leave = on_leave,
+		.lost = report_lost,
+		.finish = on_finish,
+		.destroy = on_destroy,
+	};
+	struct statistics *statistics = report_alloc(sizeof(*statistics), &ops, config, output);
+
+	statistics->render = render;
+	return &statistics->report.sink;
+}
+
+struct sink *statistics_create(const struct config *config)
+{
+	return statistics_sink(config, NULL, NULL);
+}
+
+const char *statistics_name(const struct sink *sink, size_t index)
+{
+	const struct table *tallies = &((const struct statistics *)sink)->tallies;
+
+	return index < tallies->count ? ((const struct tally *)tallies->rows[index])->name : NULL;
+}
