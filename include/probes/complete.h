@@ -1,0 +1,24 @@
+/* What a partly typed spec could go on with. */
+#pragma once
+
+#include "probes/resolver.h"
+
+/* Starts as all zeros. Each item replaces the typed text from offset start to its end. */
+struct completions {
+	size_t start;
+	char **items;
+	size_t count;
+};
+
+/* Adds a copy of candidate if it begins with prefix. */
+void completions_offer(struct completions *out, const char *prefix, const char *candidate);
+void completions_free(struct completions *out);
+
+/*
+ * typed is the spec or point up to the cursor. Offers kernel functions, binaries, their functions,
+ * variables, members and types. An item that ends in ':' or '/' should get no space after it.
+ */
+void complete_spec(struct resolver *resolver, const char *typed, const struct probe_scope *scope,
+		   struct completions *out);
+/* Offers SYSTEM: and SYSTEM:NAME. */
+void complete_event(const char *tracefs, const char *typed, struct completions *out);

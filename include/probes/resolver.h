@@ -1,0 +1,35 @@
+/* Knows the kernel's and the programs' symbols and types. Loads each only when it is needed. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct image;
+struct kernel_types;
+struct resolver;
+struct symbols;
+
+/* Whose files a spec's BINARY means. */
+struct probe_scope {
+	const pid_t *pids; /* running targets, whose maps and root directory are searched */
+	size_t pid_count;
+	const char *command;	  /* the path of a command that has not started yet, or NULL */
+	const char *debuginfo;	  /* --debuginfo, or NULL */
+	char *const *environment; /* the command's NAME=VALUE settings that differ from ours */
+	size_t environment_count;
+};
+
+struct resolver *resolver_create(void);
+void resolver_destroy(struct resolver *resolver);
+
+/* What these return belongs to the resolver. */
+struct image *resolver_binary(struct resolver *resolver, const char *binary,
+			      const struct probe_scope *scope, struct error *error);
+struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error);
+/* Reads the symbols again if modules came or went. Earlier pointers to them become invalid. */
+void resolver_refresh(struct resolver *resolver);
+struct kernel_types *resolver_kernel_types(struct resolver *resolver);
+/* The debug file of a module, or of the kernel itself if module is NULL. */
+struct image *resolver_kernel_image(struct resolver *resolver, const char *module,
+				    const char *debuginfo, struct error *error);
