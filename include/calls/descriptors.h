@@ -3,7 +3,7 @@
 
 #include "calls/call.h"
 #include "stream/note.h"
-#include "syscalls/set.h"
+#include "syscalls/print.h"
 
 /* Adds the calls that must be in the stream, shown or not, for the tables to stay right. */
 void descriptors_needed_calls(struct syscall_set *set);
@@ -32,3 +32,6 @@ void descriptors_free_call(struct call *call);
 const char *descriptors_argument_path(const struct call *call, unsigned index);
 /* For -P: whether the call names one of the paths, directly or through a descriptor. */
 bool descriptors_call_touches(const struct call *call, char *const *paths, size_t count);
+/* For -y and -yy: appends <what fd referred to> on that side of the call, if that is known. */
+void descriptors_print(struct text *out, const struct call *call, int fd, enum memory_time time,
+		       const struct style *style);

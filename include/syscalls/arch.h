@@ -5,6 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where a native clone takes these two. */
+#ifdef __x86_64__
+#define CLONE_ARG_CHILD_TID 3
+#define CLONE_ARG_TLS 4
+#else
+#define CLONE_ARG_TLS 3
+#define CLONE_ARG_CHILD_TID 4
+#endif
+
 /* The values are stored in recordings. */
 enum abi {
 	ABI_X86_64,
@@ -40,3 +49,11 @@ const char *abi_name(enum abi abi);
 unsigned abi_word_size(enum abi abi);
 /* The 32-bit ABI that a kernel of this one also runs. */
 enum abi abi_compat(enum abi native);
+/* The kernel's name for a syscall number, or NULL. */
+const char *abi_syscall_name(enum abi abi, int nr);
+/* Whether a 64-bit argument starts at an even register. */
+bool abi_aligns_pairs(enum abi abi);
+/* Whether this call takes one pointer to its arguments, though its namesakes take registers. */
+bool abi_packs_arguments(enum abi abi, int nr);
+/* Whether its clone has those two the other way round than its 64-bit kernel's own. */
+bool abi_swaps_clone_arguments(enum abi abi);

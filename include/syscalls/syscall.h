@@ -28,3 +28,7 @@ const char *syscall_event_name(const struct syscall *syscall);
 const char *errno_name(int error);
 const char *signal_name(int signal);
 const char *signal_code_name(int signal, int code);
+/* What one of the four ERESTART errors means; NULL for any other. */
+const char *errno_restart_text(int error);
+/* EINTR, or one of those four. */
+bool errno_is_interruption(int error);

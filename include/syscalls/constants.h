@@ -1,0 +1,43 @@
+/* Tables of named constants, and their notation under each -X style. */
+#pragma once
+
+#include "syscalls/print.h"
+
+struct constants {
+	const uint64_t *values;
+	const char *names; /* in the same order, separated by ", " */
+	size_t count;
+	const char *unknown; /* the comment on a value with no name, such as "SEEK_???"; or NULL */
+	/* For flags that share their word with a choice, as O_CLOEXEC does with O_RDWR. */
+	const struct constants *choice;
+	uint64_t choice_mask;
+};
+
+#define CONSTANT_FIELDS(unknown_, names_, ...) \
+	.values = (const uint64_t[]){__VA_ARGS__}, .names = (names_), \
+	.count = sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t), .unknown = (unknown_)
+
+/* Flags print in the order given, so one that covers several bits goes before its parts. */
+#define CONSTANTS(name, prefix, ...) \
+	const struct constants name = {CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)}
+#define CONSTANTS_WITH_CHOICE(name, choice_, mask, ...) \
+	const struct constants name = {CONSTANT_FIELDS(NULL, #__VA_ARGS__, __VA_ARGS__), \
+				       .choice = &(choice_), .choice_mask = (mask)}
+
+/* Appends the name of value, or returns false. */
+bool constant_put_name(struct text *out, const struct constants *table, uint64_t value);
+/* Appends "A|B" and returns the bits that have no name. Bars go after anything past start. */
+uint64_t constant_put_flags(struct text *out, size_t start, const struct constants *table,
+			    uint64_t value);
+
+/* One of the table's values, and any combination of them. */
+void constant_print(struct text *out, enum constant_style style, const struct constants *table,
+		    uint64_t value);
+void constant_print_flags(struct text *out, enum constant_style style,
+			  const struct constants *table, uint64_t value);
+
+/* Takes the name that was appended from start on, and restyles it with its number. */
+void constant_restyle(struct text *out, size_t start, enum constant_style style, int64_t value,
+		      void (*put_number)(struct text *out, uint64_t value));
+/* A put_number for names that stand for signed decimals. */
+void constant_put_decimal(struct text *out, uint64_t value);

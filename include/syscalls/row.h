@@ -1,0 +1,222 @@
+/*
+ * The notation of the syscall table. A row lists a call's arguments as items. An item's type says
+ * both how it prints and what memory must be captured for that.
+ */
+#pragma once
+
+#include "base/alloc.h"
+#include "syscalls/constants.h"
+#include "syscalls/fetch.h"
+
+struct item;
+struct plan;
+struct view;
+
+enum syscall_class {
+	FILES = 1 << 0,
+	DESC = 1 << 1,
+	PROCESS = 1 << 2,
+	NETWORK = 1 << 3,
+	SIGNALS = 1 << 4,
+	IPC = 1 << 5,
+	MEMORY = 1 << 6,
+	CREDS = 1 << 7,
+	CLOCKS = 1 << 8,
+	PURE = 1 << 9,
+	STAT = 1 << 10,
+	LSTAT = 1 << 11,
+	FSTAT = 1 << 12,
+	STATFS = 1 << 13,
+	FSTATFS = 1 << 14,
+	OTHER_STATFS = 1 << 15,
+};
+
+enum flow {
+	FLOW_IN,	/* the call reads it */
+	FLOW_OUT,	/* the call writes it when it succeeds */
+	FLOW_REWRITTEN, /* the call reads it and then writes over it; the input is shown */
+	FLOW_BOTH,	/* the same, but shown at the end, from both sides */
+	FLOW_REMAINDER, /* the call writes it when it is interrupted */
+};
+
+struct type {
+	void (*print)(struct view *view, const struct item *item, uint64_t value);
+	/* Asks for the memory that print will read; NULL for a plain value. */
+	void (*plan)(struct plan *plan, const struct item *item);
+	enum value_kind kind; /* VALUE_NUMBER, VALUE_POINTER, or VALUE_TEXT for the rest */
+};
+
+/* An argument, a result, or a member of a struct. */
+struct item {
+	const char *name; /* NULL ends a list */
+	const struct type *type;
+	union {
+		const struct constants *constants;
+		const struct object *object;
+		const struct variants *variants;
+	};
+	uint32_t if_bits; /* when not 0, shown only if argument if_arg has one of these */
+	uint16_t offset;  /* of a member */
+	uint16_t size;	  /* in bytes; 0 for a register. 8 takes two registers in 32-bit code */
+	uint8_t if_arg;
+	uint8_t length;	   /* the argument that holds a length or count, or LENGTH_RESULT */
+	uint8_t source;	   /* 1 + the argument that holds the value, if not the item's own place */
+	uint8_t flow;	   /* enum flow */
+	bool labelled : 1; /* printed as name=value */
+	bool joined : 1;   /* goes on from the item before it, with no comma */
+	bool detail : 1;   /* a member that only -v shows */
+};
+
+#define LENGTH_RESULT 7
+
+/* What a pointer points at: a struct as its members, or whatever print makes of its bytes. */
+struct object {
+	uint16_t size;
+	const struct item *members;
+	void (*print)(struct view *view, const void *bytes);
+	bool bare; /* one value with no braces, which stands in brackets behind a pointer */
+};
+
+/* The rest of a call's arguments, and its result, for one command. */
+struct variant {
+	uint32_t command;
+	const struct item *args;
+	const struct item *result; /* NULL keeps the row's */
+};
+
+struct variants {
+	uint8_t arg; /* holds the command */
+	uint32_t mask;
+	const struct variant *cases;
+	size_t count;
+	const struct item *otherwise;
+};
+
+struct row {
+	const char *name;
+	uint32_t classes;
+	const struct item *result;
+	const struct item *args;
+	const char *like; /* the row that gives all but the name */
+};
+
+struct family {
+	const struct row *rows;
+	size_t count;
+};
+
+/* The row that describes a call. */
+const struct row *syscall_row(const struct syscall *syscall);
+/* Whether its row ends in BY_COMMAND. */
+bool syscall_varies(const struct syscall *syscall);
+
+#define ITEMS(...) ((const struct item[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+#define CALL(name_, classes_, result_, ...) \
+	{ \
+		.name = #name_, .classes = (classes_), .result = (result_), \
+		.args = ITEMS(__VA_ARGS__) \
+	}
+#define LIKE(name_, other) \
+	{ \
+		.name = #name_, .like = #other \
+	}
+#define FAMILY(name, rows) const struct family name = {(rows), COUNT_OF(rows)}
+
+#define CASE(command_, ...) \
+	{ \
+		.command = (uint32_t)(command_), .args = ITEMS(__VA_ARGS__) \
+	}
+#define CASE_RETURNING(command_, result_, ...) \
+	{ \
+		.command = (uint32_t)(command_), .args = ITEMS(__VA_ARGS__), .result = (result_) \
+	}
+/* Ends a row: the other arguments depend on the command in argument arg, or else are those given.
+ */
+#define BY_COMMAND(arg_, mask_, cases_, ...) \
+	{ \
+		.name = "", .variants = &(const struct variants) \
+		{ \
+			(arg_), (mask_), (cases_), COUNT_OF(cases_), ITEMS(__VA_ARGS__) \
+		} \
+	}
+
+extern const struct type as_signed, as_unsigned, as_hex, as_octal, as_address, as_choice, as_flags;
+extern const struct type as_named_int, as_fd, as_dirfd, as_uid, as_signal, as_device, as_file_mode;
+extern const struct type as_path, as_string, as_buffer, as_binary, as_text_out, as_chars;
+extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
+extern const struct type as_noted_choice, as_poll_list, as_fd_set;
+
+/* Arguments. Each takes further designators after its own parameters. */
+#define ARG(name_, type_, ...) \
+	{ \
+		.name = #name_, .type = &(type_), __VA_ARGS__ \
+	}
+#define INT(name, ...) ARG(name, as_signed, .size = 4, __VA_ARGS__)
+#define UINT(name, ...) ARG(name, as_unsigned, .size = 4, __VA_ARGS__)
+#define XINT(name, ...) ARG(name, as_hex, .size = 4, __VA_ARGS__)
+#define LONG(name, ...) ARG(name, as_signed, __VA_ARGS__)
+#define ULONG(name, ...) ARG(name, as_unsigned, __VA_ARGS__)
+#define HEX(name, ...) ARG(name, as_hex, __VA_ARGS__)
+#define LOFF(name, ...) ARG(name, as_signed, .size = 8, __VA_ARGS__)
+#define ULOFF(name, ...) ARG(name, as_unsigned, .size = 8, __VA_ARGS__)
+#define PTR(name, ...) ARG(name, as_address, __VA_ARGS__)
+#define FD(name, ...) ARG(name, as_fd, .size = 4, __VA_ARGS__)
+#define DIRFD(name) ARG(name, as_dirfd, .size = 4)
+#define UID(name) ARG(name, as_uid, .size = 4)
+#define SIGNAL(name) ARG(name, as_signal, .size = 4)
+#define MODE(name, ...) ARG(name, as_octal, .size = 2, __VA_ARGS__)
+#define CHOICE(name, table, ...) ARG(name, as_choice, .size = 4, .constants = &(table), __VA_ARGS__)
+#define FLAGS(name, table, ...) ARG(name, as_flags, .size = 4, .constants = &(table), __VA_ARGS__)
+#define LONG_FLAGS(name, table, ...) ARG(name, as_flags, .constants = &(table), __VA_ARGS__)
+/* A decimal int, of which some values have names. */
+#define NAMED_INT(name, table) ARG(name, as_named_int, .size = 4, .constants = &(table))
+/* A path is shown whole, another string up to -s. */
+#define PATH(name, ...) ARG(name, as_path, __VA_ARGS__)
+#define STRING(name, ...) ARG(name, as_string, __VA_ARGS__)
+#define BUFFER_IN(name, length_) ARG(name, as_buffer, .length = (length_))
+/* As many bytes as the call returned, and no more than argument room offered. */
+#define BUFFER_OUT(name, room) ARG(name, as_buffer, .flow = FLOW_OUT, .length = (room))
+#define IN(name, object_, ...) ARG(name, as_pointer, .object = &(object_), __VA_ARGS__)
+#define OUT(name, object_, ...) IN(name, object_, .flow = FLOW_OUT, __VA_ARGS__)
+#define ARRAY_IN(name, object_, count, ...) \
+	ARG(name, as_array, .object = &(object_), .length = (count), __VA_ARGS__)
+#define ARRAY_OUT(name, object_) ARRAY_IN(name, object_, LENGTH_RESULT, .flow = FLOW_OUT)
+/* An int that gives the room on entry and the length at the end: [128 => 16]. */
+#define LENGTH_BOTH(name) ARG(name, as_changed_length, .flow = FLOW_BOTH)
+#define IF_SET(arg, bits) .if_arg = (arg), .if_bits = (bits)
+#define FROM(arg) .source = ((arg) + 1)
+
+/* Results. */
+extern const struct item result_number, result_hex, result_fd, result_octal;
+#define RET_INT (&result_number)
+#define RET_HEX (&result_hex)
+#define RET_FD (&result_fd)
+#define RET_OCTAL (&result_octal)
+#define RET(type, ...) (&(const struct item)ARG(result, type, __VA_ARGS__))
+
+/* Members of the struct that the macro RECORD names. */
+#define MEMBER_AT(name_, field, type_, ...) \
+	{ \
+		.name = (name_), .type = &(type_), .offset = offsetof(RECORD, field), \
+		.size = sizeof(__typeof__(((RECORD *)0)->field)), __VA_ARGS__ \
+	}
+#define MEMBER(field, type, ...) MEMBER_AT(#field, field, type, __VA_ARGS__)
+#define SIGNED(field, ...) MEMBER_AT(#field, field, as_signed, __VA_ARGS__)
+#define UNSIGNED(field, ...) MEMBER_AT(#field, field, as_unsigned, __VA_ARGS__)
+#define ONE_OF(field, table, ...) \
+	MEMBER_AT(#field, field, as_choice, .constants = &(table), __VA_ARGS__)
+#define ANY_OF(field, table, ...) \
+	MEMBER_AT(#field, field, as_flags, .constants = &(table), __VA_ARGS__)
+#define NESTED(field, object_, ...) \
+	MEMBER_AT(#field, field, as_struct, .object = &(object_), __VA_ARGS__)
+#define DETAIL .detail = true
+#define STRUCT(name, ...) \
+	const struct object name = {.size = sizeof(RECORD), .members = ITEMS(__VA_ARGS__)}
+#define SCALAR(name, size_, type, ...) \
+	const struct object name = {.size = (size_), \
+				    .members = \
+					    ITEMS(ARG(value, type, .size = (size_), __VA_ARGS__)), \
+				    .bare = true}
+#define OBJECT(name, size_, print_) const struct object name = {.size = (size_), .print = (print_)}
+
+extern const struct object an_int, a_uint, a_ulong, an_address, an_fd, a_uid, fd_pair;

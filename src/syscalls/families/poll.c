@@ -1,0 +1,267 @@
+/* Waiting for descriptors: poll, select and epoll. */
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include "syscalls/families.h"
+
+/* How much of a select() set is captured: FD_SETSIZE descriptors. */
+#define SET_SIZE 128
+/* Where select() keeps its arguments. */
+enum {
+	SELECT_COUNT,
+	SELECT_FIRST_SET,
+	SELECT_TIMEOUT = 4
+};
+
+CONSTANTS(close_on_exec_flags, "O_", O_CLOEXEC);
+CONSTANTS(descriptor_flags, "O_", O_CLOEXEC, O_NONBLOCK);
+static CONSTANTS(poll_events, "POLL", POLLIN, POLLPRI, POLLOUT, POLLRDNORM, POLLWRNORM, POLLRDBAND,
+		 POLLWRBAND, POLLERR, POLLHUP, POLLNVAL, POLLMSG, POLLREMOVE, POLLRDHUP);
+static CONSTANTS(epoll_events, "EPOLL", EPOLLIN, EPOLLPRI, EPOLLOUT, EPOLLERR, EPOLLHUP,
+		 EPOLLRDNORM, EPOLLRDBAND, EPOLLWRNORM, EPOLLWRBAND, EPOLLMSG, EPOLLRDHUP,
+		 EPOLLEXCLUSIVE, EPOLLWAKEUP, EPOLLONESHOT, EPOLLET);
+static CONSTANTS(epoll_operations, "EPOLL_CTL_", EPOLL_CTL_ADD, EPOLL_CTL_DEL, EPOLL_CTL_MOD);
+static CONSTANTS(epoll_flags, "EPOLL_", EPOLL_CLOEXEC);
+static CONSTANTS(eventfd_flags, "EFD_", EFD_SEMAPHORE, EFD_CLOEXEC, EFD_NONBLOCK);
+
+static void print_pollfd(struct view *view, const void *bytes)
+{
+	struct pollfd entry;
+
+	memcpy(&entry, bytes, sizeof(entry));
+	put(view, "{fd=");
+	print_fd(view, entry.fd);
+	if (entry.fd >= 0) {
+		put(view, ", events=");
+		print_flags(view, &poll_events, (uint16_t)entry.events);
+	}
+	put(view, "}");
+}
+
+static OBJECT(a_pollfd, sizeof(struct pollfd), print_pollfd);
+
+SHOW(show_poll_list)
+{
+	print_array(view, &a_pollfd, value, (uint32_t)view->args[1]);
+}
+
+/* The kernel writes only revents, so the list can still be read at the end. */
+PLAN(plan_poll_list)
+{
+	as_array.plan(plan, &(struct item){.object = &a_pollfd});
+	plan->base.when = FETCH_OUT;
+	as_array.plan(plan, &(struct item){.object = &a_pollfd});
+}
+
+POINTER_TYPE(as_poll_list, show_poll_list, plan_poll_list);
+
+/* Lists the entries that have revents; false if the list was not captured. */
+static bool print_ready_list(struct view *view, uint64_t ready)
+{
+	uint32_t limit = view_abbreviated(view) ? view->style->string_limit : UINT32_MAX;
+	struct pollfd entry;
+	uint64_t found = 0;
+
+	for (uint32_t i = 0; i < (uint32_t)view->args[1] && found < ready && found < limit; i++) {
+		if (!view_peek(view, MEMORY_AFTER, view->args[0] + i * sizeof(entry), &entry,
+			       sizeof(entry)))
+			break;
+		if (!entry.revents)
+			continue;
+		put(view, found++ ? ", {fd=" : " ([{fd=");
+		text_int(view->out, entry.fd);
+		put(view, ", revents=");
+		print_flags(view, &poll_events, (uint16_t)entry.revents);
+		put(view, "}");
+	}
+	if (found)
+		put(view, found < ready ? ", ...]" : "]");
+	return found;
+}
+
+/* Goes on with the time that was left, if the item names its type, and ends the note. */
+static void end_note(struct view *view, const struct item *item, uint64_t timeout)
+{
+	uint64_t left[2];
+
+	if (item->object && view_peek(view, MEMORY_AFTER, timeout, left, sizeof(left))) {
+		put(view, ", left ");
+		print_object(view, item->object, left);
+	}
+	put(view, ")");
+}
+
+SHOW(show_polled)
+{
+	text_uint(view->out, value);
+	if (!value)
+		put(view, " (Timeout)");
+	else if (print_ready_list(view, value))
+		end_note(view, item, view->args[2]);
+}
+
+/* Returns whether it printed any. */
+static bool print_members(struct view *view, const uint8_t *set, int count, bool described)
+{
+	bool any = false;
+
+	for (int fd = 0; fd < count; fd++) {
+		if (!(set[fd / 8] >> fd % 8 & 1))
+			continue;
+		put(view, any ? " " : "");
+		if (described)
+			print_fd(view, fd);
+		else
+			text_int(view->out, fd);
+		any = true;
+	}
+	return any;
+}
+
+static bool peek_set(struct view *view, uint64_t address, uint8_t set[SET_SIZE])
+{
+	int count = (int)view->args[SELECT_COUNT];
+
+	return count > 0 && count <= SET_SIZE * 8 &&
+	       view_peek(view, view->time, address, set, ((size_t)count + 7) / 8);
+}
+
+SHOW(show_fd_set)
+{
+	uint8_t set[SET_SIZE];
+
+	if (!peek_set(view, value, set)) {
+		print_address(view, value);
+		return;
+	}
+	put(view, "[");
+	print_members(view, set, (int)view->args[SELECT_COUNT], true);
+	put(view, "]");
+}
+
+PLAN(plan_fd_set)
+{
+	plan_bytes(plan, SET_SIZE);
+	plan->base.when = FETCH_OUT;
+	plan_bytes(plan, SET_SIZE);
+}
+
+POINTER_TYPE(as_fd_set, show_fd_set, plan_fd_set);
+
+SHOW(show_selected)
+{
+	static const char *const labels[] = {"in [", "out [", "except ["};
+	uint8_t set[SET_SIZE];
+
+	text_uint(view->out, value);
+	size_t start = view->out->len;
+
+	put(view, value ? "" : " (Timeout)");
+	for (size_t i = 0; value && i < COUNT_OF(labels); i++) {
+		uint64_t address = view->args[SELECT_FIRST_SET + i];
+		size_t end = view->out->len;
+
+		if (!address)
+			continue;
+		if (!peek_set(view, address, set)) {
+			view->out->len = start;
+			return;
+		}
+		put(view, end == start ? " (" : ", ");
+		put(view, labels[i]);
+		if (print_members(view, set, (int)view->args[SELECT_COUNT], false))
+			put(view, "]");
+		else
+			view->out->len = end;
+	}
+	if (value && view->out->len > start)
+		end_note(view, item, view->args[SELECT_TIMEOUT]);
+}
+
+/* A time-out that the kernel counts down. */
+PLAN(plan_time_left)
+{
+	plan_bytes(plan, item->object->size);
+	plan->base.when = FETCH_OUT;
+	plan_bytes(plan, item->object->size);
+}
+
+SHOW(show_timeout)
+{
+	print_pointer(view, item->object, value);
+}
+
+SHOW(show_mask_and_size)
+{
+	uint64_t pair[2];
+
+	if (!view_read(view, value, pair, sizeof(pair)))
+		return;
+	put(view, "{sigmask=");
+	if (pair[1] == SIGNAL_SET_SIZE)
+		print_pointer(view, &a_signal_set, pair[0]);
+	else
+		print_address(view, pair[0]);
+	print_uint(view, ", sigsetsize=", pair[1]);
+	put(view, "}");
+}
+
+PLAN(plan_mask_and_size)
+{
+	plan_bytes(plan, 2 * sizeof(uint64_t));
+	plan_add(plan, plan_follow(plan->base, 0, SIGNAL_SET_SIZE));
+}
+
+static void print_epoll_event(struct view *view, const void *bytes)
+{
+	struct epoll_event event;
+
+	memcpy(&event, bytes, sizeof(event));
+	put(view, "{events=");
+	print_flags(view, &epoll_events, event.events);
+	print_uint(view, ", data={u32=", event.data.u32);
+	print_uint(view, ", u64=", event.data.u64);
+	put(view, "}}");
+}
+
+static OBJECT(an_epoll_event, sizeof(struct epoll_event), print_epoll_event);
+static TEXT_TYPE(as_polled, show_polled);
+static TEXT_TYPE(as_selected, show_selected);
+static POINTER_TYPE(as_timeout, show_timeout, plan_time_left);
+static POINTER_TYPE(as_mask_and_size, show_mask_and_size, plan_mask_and_size);
+
+#define FD_SETS \
+	INT(nfds), ARG(readfds, as_fd_set, .flow = FLOW_REWRITTEN), \
+		ARG(writefds, as_fd_set, .flow = FLOW_REWRITTEN), \
+		ARG(exceptfds, as_fd_set, .flow = FLOW_REWRITTEN)
+#define TIMEOUT(object_) ARG(timeout, as_timeout, .object = &(object_), .flow = FLOW_REWRITTEN)
+#define EPOLL_WAIT FD(epfd), ARRAY_OUT(events, an_epoll_event), INT(maxevents)
+
+static const struct variant epoll_cases[] = {CASE(EPOLL_CTL_DEL, PTR(event))};
+
+static const struct row rows[] = {
+	CALL(poll, DESC, RET(as_polled), ARG(fds, as_poll_list), UINT(nfds), INT(timeout)),
+	CALL(ppoll, DESC, RET(as_polled, .object = &a_timespec), ARG(fds, as_poll_list), UINT(nfds),
+	     TIMEOUT(a_timespec), SIGNAL_SET(sigmask, 4), ULONG(sigsetsize)),
+	CALL(select, DESC, RET(as_selected, .object = &a_timeval), FD_SETS, TIMEOUT(a_timeval)),
+	CALL(pselect6, DESC, RET(as_selected, .object = &a_timespec), FD_SETS, TIMEOUT(a_timespec),
+	     ARG(sigmask, as_mask_and_size)),
+	CALL(epoll_create, DESC, RET_FD, INT(size)),
+	CALL(epoll_create1, DESC, RET_FD, FLAGS(flags, epoll_flags)),
+	CALL(epoll_ctl, DESC, RET_INT, FD(epfd), CHOICE(op, epoll_operations), FD(fd),
+	     BY_COMMAND(1, UINT32_MAX, epoll_cases, IN(event, an_epoll_event))),
+	CALL(epoll_wait, DESC, RET_INT, EPOLL_WAIT, INT(timeout)),
+	CALL(epoll_pwait, DESC, RET_INT, EPOLL_WAIT, INT(timeout), SIGNAL_SET(sigmask, 5),
+	     ULONG(sigsetsize)),
+	CALL(epoll_pwait2, DESC, RET_INT, EPOLL_WAIT, IN(timeout, a_timespec),
+	     SIGNAL_SET(sigmask, 5), ULONG(sigsetsize)),
+	CALL(eventfd, DESC, RET_FD, UINT(initval)),
+	CALL(eventfd2, DESC, RET_FD, UINT(initval), FLAGS(flags, eventfd_flags)),
+	LIKE(_newselect, select),
+	LIKE(ppoll_time64, ppoll),
+	LIKE(pselect6_time64, pselect6),
+};
+
+FAMILY(poll_family, rows);

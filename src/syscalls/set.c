@@ -1,0 +1,274 @@
+#include "syscalls/set.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/nearest.h"
+#include "base/units.h"
+#include "syscalls/row.h"
+
+#define SIGNAL_MAX 64
+
+static const struct {
+	const char *name;
+	uint32_t members;
+	bool listed; /* not just another name for, or a union of, those above */
+} classes[] = {
+	{"file", FILES, true},
+	{"desc", DESC, true},
+	{"process", PROCESS, true},
+	{"network", NETWORK, true},
+	{"signal", SIGNALS, true},
+	{"ipc", IPC, true},
+	{"memory", MEMORY, true},
+	{"creds", CREDS, true},
+	{"clock", CLOCKS, true},
+	{"pure", PURE, true},
+	{"stat", STAT, true},
+	{"lstat", LSTAT, true},
+	{"fstat", FSTAT, true},
+	{"statfs", STATFS, true},
+	{"fstatfs", FSTATFS, true},
+	{"net", NETWORK, false},
+	{"%stat", STAT | LSTAT | FSTAT, false},
+	{"%statfs", STATFS | FSTATFS | OTHER_STATFS, false},
+};
+
+bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscall)
+{
+	if (!syscall)
+		return set->unknown;
+	size_t index = syscall_index(syscall);
+
+	return set->rows[index / 64] >> (index % 64) & 1;
+}
+
+void syscall_set_add(struct syscall_set *set, const struct syscall *syscall)
+{
+	if (!syscall) {
+		set->unknown = true;
+		return;
+	}
+	size_t index = syscall_index(syscall);
+
+	set->rows[index / 64] |= UINT64_C(1) << (index % 64);
+}
+
+const char *syscall_class_name(size_t index)
+{
+	return index < COUNT_OF(classes) ? classes[index].name : NULL;
+}
+
+static void invert(struct syscall_set *set)
+{
+	for (size_t i = 0; i < syscall_count(); i++)
+		set->rows[i / 64] ^= UINT64_C(1) << (i % 64);
+	set->unknown = !set->unknown;
+}
+
+static bool add_class(struct syscall_set *set, const char *name)
+{
+	for (size_t c = 0; c < COUNT_OF(classes); c++) {
+		if (strcmp(classes[c].name, name) != 0)
+			continue;
+		for (size_t i = 0; i < syscall_count(); i++)
+			if (syscall_row(syscall_at(i))->classes & classes[c].members)
+				syscall_set_add(set, syscall_at(i));
+		return true;
+	}
+	return false;
+}
+
+static bool add_matches(struct syscall_set *set, const char *pattern, bool optional,
+			struct error *error)
+{
+	regex_t regex;
+	int code = regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB);
+	bool found = optional;
+
+	if (code) {
+		char reason[128];
+
+		regerror(code, &regex, reason, sizeof(reason));
+		return fail(error, "bad regular expression '%s': %s", pattern, reason);
+	}
+	for (size_t i = 0; i < syscall_count(); i++) {
+		if (!regexec(&regex, syscall_name(syscall_at(i)), 0, NULL, 0)) {
+			syscall_set_add(set, syscall_at(i));
+			found = true;
+		}
+	}
+	regfree(&regex);
+	return found || fail(error, "no system call matches '/%s'; see --list syscalls", pattern);
+}
+
+static bool fail_unknown(const char *word, struct error *error)
+{
+	bool is_class = word[0] == '%';
+	struct nearest nearest;
+
+	nearest_init(&nearest, word);
+	for (size_t i = 0; !is_class && i < syscall_count(); i++)
+		if (syscall_number(syscall_at(i), host_arch.native) >= 0)
+			nearest_offer(&nearest, syscall_name(syscall_at(i)));
+	for (size_t i = 0; i < COUNT_OF(classes); i++) {
+		char *name = xasprintf("%s%s", is_class ? "%" : "", classes[i].name);
+
+		nearest_offer(&nearest, name);
+		free(name);
+	}
+	const char *hint = nearest_hint(&nearest);
+
+	return fail(error, "invalid system call %s'%s'%s", is_class ? "class " : "", word,
+		    *hint ? hint : "; see --list syscalls");
+}
+
+static const struct syscall *named_call(const char *word)
+{
+	struct error ignored;
+	uint64_t nr;
+
+	if (isdigit((unsigned char)*word) &&
+	    parse_number(word, 0, SYSCALL_NUMBERS_MAX, &nr, &ignored))
+		return syscall_by_number(host_arch.native, (int64_t)nr);
+	/* Only i386 has a call of this name, and strace takes it for the class. */
+	return strcmp(word, "signal") != 0 ? syscall_by_name(word) : NULL;
+}
+
+static bool add_syscall_word(void *target, const char *word, struct error *error)
+{
+	struct syscall_set *set = target;
+	bool optional = *word == '?';
+
+	word += strspn(word, "?");
+	if (!strcmp(word, "all")) {
+		*set = (struct syscall_set){0};
+		invert(set);
+		return true;
+	}
+	if (*word == '/')
+		return add_matches(set, word + 1, optional, error);
+	const struct syscall *syscall = named_call(word);
+
+	if (syscall)
+		syscall_set_add(set, syscall);
+	return syscall || add_class(set, word + (*word == '%')) || optional ||
+	       fail_unknown(word, error);
+}
+
+static char *trim(char *word)
+{
+	size_t size = strlen(word);
+
+	while (size && isspace((unsigned char)word[size - 1]))
+		word[--size] = '\0';
+	return word + strspn(word, " \t");
+}
+
+/* Calls add for each word but "none", and says whether the list began with "!". */
+static bool parse_list(const char *list, bool (*add)(void *, const char *, struct error *),
+		       void *target, bool *negated, struct error *error)
+{
+	char *copy = xstrdup(list);
+	char *rest = trim(copy);
+	bool ok = true;
+	bool empty = true;
+
+	for (*negated = false; *rest == '!'; rest++)
+		*negated = !*negated;
+	while (ok && rest) {
+		const char *word = trim(strsep(&rest, ","));
+
+		empty = empty && !*word;
+		ok = !*word || !strcmp(word, "none") || add(target, word, error);
+	}
+	free(copy);
+	return empty ? fail(error, "the list '%s' is empty; give names, all or none", list) : ok;
+}
+
+bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error)
+{
+	struct syscall_set parsed = {0};
+	bool negated;
+
+	if (!parse_list(list, add_syscall_word, &parsed, &negated, error))
+		return false;
+	if (negated)
+		invert(&parsed);
+	*set = parsed;
+	return true;
+}
+
+static bool add_signal_word(void *target, const char *word, struct error *error)
+{
+	uint64_t *set = target;
+	struct nearest nearest;
+	uint64_t number;
+
+	if (!strcmp(word, "all")) {
+		*set = UINT64_MAX;
+		return true;
+	}
+	if (isdigit((unsigned char)*word)) {
+		if (!parse_number(word, 0, SIGNAL_MAX, &number, error))
+			return fail(error, "invalid signal: %s", error->text);
+		*set |= number ? UINT64_C(1) << (number - 1) : 0;
+		return true;
+	}
+	size_t skip = strncasecmp(word, "SIG", 3) != 0 ? 3 : 0;
+
+	nearest_init(&nearest, word);
+	for (int signal = 1; signal <= SIGNAL_MAX; signal++) {
+		if (!strcasecmp(word, signal_name(signal) + skip)) {
+			*set |= UINT64_C(1) << (signal - 1);
+			return true;
+		}
+		nearest_offer(&nearest, signal_name(signal) + skip);
+	}
+	const char *hint = nearest_hint(&nearest);
+
+	return fail(error, "invalid signal '%s'%s", word, *hint ? hint : "; see kill -l");
+}
+
+bool signal_set_parse(uint64_t *set, const char *list, struct error *error)
+{
+	uint64_t parsed = 0;
+	bool negated;
+
+	if (!parse_list(list, add_signal_word, &parsed, &negated, error))
+		return false;
+	*set = negated ? ~parsed : parsed;
+	return true;
+}
+
+size_t syscall_list(struct text *out, const char *glob)
+{
+	enum {
+		NAME_WIDTH = 24
+	};
+	size_t count = 0;
+
+	for (size_t i = 0; i < syscall_count(); i++) {
+		const struct syscall *syscall = syscall_at(i);
+		const char *name = syscall_name(syscall);
+		int gap = NAME_WIDTH - (int)strlen(name);
+
+		if (syscall_number(syscall, host_arch.native) < 0 ||
+		    (glob && fnmatch(glob, name, 0)))
+			continue;
+		text_put(out, name);
+		for (size_t c = 0; c < COUNT_OF(classes); c++) {
+			if (classes[c].listed &&
+			    syscall_row(syscall)->classes & classes[c].members) {
+				text_printf(out, "%*s %%%s", gap, "", classes[c].name);
+				gap = 0;
+			}
+		}
+		text_char(out, '\n');
+		count++;
+	}
+	return count;
+}
