@@ -1,0 +1,19 @@
+/* Saves the stream: as a journal that survives any end, which becomes a trace.dat at a good one. */
+#pragma once
+
+#include "base/error.h"
+#include "stream/chunk.h"
+#include "stream/note.h"
+
+struct recorder;
+
+/* Creates or empties the file, with mode 0600. A pipe or a device gets the journal. */
+struct recorder *recorder_create(const char *path, struct error *error);
+/* Takes each chunk, before the merge does. All is on its way to the disk at each mark. */
+void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const void *payload);
+/* For tracker_options.lookups. Post from the thread that feeds. */
+const struct notes *recorder_lookups(struct recorder *recorder);
+/* A write has failed, and nothing more is being saved. recorder_finish() gives the reason. */
+bool recorder_failed(const struct recorder *recorder);
+/* Completes the file and frees the recorder, which may be NULL. Call it after tracker_finish(). */
+bool recorder_finish(struct recorder *recorder, struct error *error);

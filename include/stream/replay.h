@@ -1,0 +1,32 @@
+/* Reads a recording, or another tool's trace.dat, back into chunks. It needs no rights. */
+#pragma once
+
+#include "base/error.h"
+#include "stream/chunk.h"
+
+struct replay;
+
+struct replay_consumer {
+	/* As merge_feed(). Returning false stops the replay. The last chunk is the closing mark. */
+	bool (*feed)(void *context, const struct chunk *chunk, const void *payload);
+	void *context;
+};
+
+enum replay_result {
+	REPLAY_DONE,	   /* all of it, or as much as the consumer wanted */
+	REPLAY_UNFINISHED, /* all of it, but its recorder never closed it: worth a warning */
+	REPLAY_DAMAGED,	   /* all that could be read of it */
+};
+
+/* Fails if the file cannot be read or is of another kind. "-" is standard input. */
+struct replay *replay_open(const char *path, struct error *error);
+/* Whether path, which may be NULL, names the file being read, so that writing would destroy it. */
+bool replay_reads(const struct replay *replay, const char *path);
+/*
+ * Feeds the whole stream. Unless the result is REPLAY_DONE, error has the message for the user.
+ * With progress, a replay that takes a while shows how far it is, if stderr is a terminal.
+ */
+enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
+			      struct error *error);
+/* Takes NULL too. */
+void replay_close(struct replay *replay);
