@@ -74,6 +74,9 @@ ALL_LDFLAGS := -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
 SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
+ifeq ($(filter ELFUTILS,$(FOUND)),)
+SOURCES := $(filter-out src/probes/elf/%,$(SOURCES))
+endif
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libsystrail.a
 BINARY := $(if $(wildcard src/main.c),$(BUILD)/systrail)

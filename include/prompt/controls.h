@@ -2,12 +2,16 @@
 #pragma once
 
 #include "kernel/probe_set.h"
+#include "output/sink.h"
 #include "syscalls/set.h"
 
 /* The prompt parses the arguments and words the replies. Each call gets context first. */
 struct controls {
 	void *context;
 	struct probe_set *(*probes)(void *context);
+	const struct tracker *(*tracker)(void *context);
+	/* A sink from statistics_create() that has seen the whole trace. */
+	const struct sink *(*statistics)(void *context);
 	/* Its pids are also what detach completes. Valid until the next call. */
 	struct probe_scope (*scope)(void *context);
 
@@ -20,10 +24,6 @@ struct controls {
 	/* As --list KIND [GLOB]; glob may be NULL. */
 	bool (*list)(void *context, const char *kind, const char *glob, struct text *out,
 		     struct error *error);
-
-	/* The table of -c so far, and the histogram of one call or function. */
-	bool (*summary)(void *context, struct text *out, struct error *error);
-	bool (*hist)(void *context, const char *name, struct text *out, struct error *error);
 
 	/* Whether --hold still keeps the command back; run is called only then. */
 	bool (*is_held)(void *context);

@@ -6,7 +6,7 @@
 #include "output/output.h"
 #include "prompt/controls.h"
 
-#define PROMPT_FDS 3
+#define PROMPT_FDS 2
 
 struct prompt;
 

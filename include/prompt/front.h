@@ -1,0 +1,30 @@
+/* The two fronts of the prompt: a console on a terminal, and a script on any other stdin. */
+#pragma once
+
+#include "prompt/commands.h"
+#include "prompt/prompt.h"
+
+struct front;
+
+/* The functions of prompt.h, for one front. */
+struct front_ops {
+	/* Lines of the trace. Returns false, with errno, if they could not be written. */
+	bool (*show)(struct front *front, const char *bytes, size_t size);
+	void (*say)(struct front *front, const char *lines);
+	int (*prepare)(struct front *front, struct pollfd fds[PROMPT_FDS]);
+	void (*work)(struct front *front, const struct pollfd fds[PROMPT_FDS]);
+	void (*destroy)(struct front *front);
+	/* These may be NULL. */
+	void (*signal)(struct front *front, int signal);
+	bool (*is_flooded)(const struct front *front);
+	void (*skip)(struct front *front, uint64_t lines);
+};
+
+/* The first member of each front's own struct. */
+struct front {
+	const struct front_ops *ops;
+	int command_terminal; /* what the launched command gets in place of the terminal, or -1 */
+};
+
+struct front *console_create(struct dialogue *dialogue, struct error *error);
+struct front *script_create(struct dialogue *dialogue);

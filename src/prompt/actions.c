@@ -1,0 +1,246 @@
+#include "prompt/actions.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <readline/tilde.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "output/statistics.h"
+#include "probes/browse.h"
+#include "target/proc.h"
+
+#define SEPARATORS PROMPT_BLANKS ","
+
+static struct probe_set *probes_of(const struct dialogue *dialogue)
+{
+	return dialogue->controls.probes(dialogue->controls.context);
+}
+
+static struct probe_scope scope_of(const struct dialogue *dialogue)
+{
+	return dialogue->controls.scope(dialogue->controls.context);
+}
+
+static const struct sink *statistics_of(const struct dialogue *dialogue)
+{
+	return dialogue->controls.statistics(dialogue->controls.context);
+}
+
+bool do_probe(struct dialogue *dialogue, const char *spec, struct error *error)
+{
+	struct probe_scope scope = scope_of(dialogue);
+
+	if (!probe_set_add(probes_of(dialogue), spec, &scope, &dialogue->reply, error))
+		return false;
+	probe_set_describe_newest(probes_of(dialogue), &dialogue->reply);
+	return true;
+}
+
+bool do_event(struct dialogue *dialogue, const char *spec, struct error *error)
+{
+	if (!probe_set_add_event(probes_of(dialogue), spec, &dialogue->reply, error))
+		return false;
+	probe_set_describe_newest(probes_of(dialogue), &dialogue->reply);
+	return true;
+}
+
+bool do_unprobe(struct dialogue *dialogue, const char *which, struct error *error)
+{
+	return probe_set_remove(probes_of(dialogue), which, &dialogue->reply, error);
+}
+
+bool do_probes(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+
+	(void)none;
+	(void)error;
+	probe_set_table(probes_of(dialogue), controls->tracker(controls->context),
+			&dialogue->reply);
+	return true;
+}
+
+bool do_save(struct dialogue *dialogue, const char *file, struct error *error)
+{
+	char *path = tilde_expand(file);
+	bool saved = probe_set_save(probes_of(dialogue), path, error);
+
+	if (saved)
+		text_printf(&dialogue->reply, "Saved to %s\n", path);
+	free(path);
+	return saved;
+}
+
+bool do_lines(struct dialogue *dialogue, const char *point, struct error *error)
+{
+	struct probe_scope scope = scope_of(dialogue);
+
+	return browse_lines(probe_set_resolver(probes_of(dialogue)), point, &scope,
+			    &dialogue->reply, error);
+}
+
+bool do_vars(struct dialogue *dialogue, const char *point, struct error *error)
+{
+	struct probe_scope scope = scope_of(dialogue);
+
+	return browse_variables(probe_set_resolver(probes_of(dialogue)), point, &scope,
+				&dialogue->reply, error);
+}
+
+bool do_list(struct dialogue *dialogue, const char *argument, struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+	size_t length = strcspn(argument, PROMPT_BLANKS);
+	const char *glob = argument + length + strspn(argument + length, PROMPT_BLANKS);
+	char *kind = xmemdup(argument, length);
+	bool listed = controls->list(controls->context, kind, *glob ? glob : NULL, &dialogue->reply,
+				     error);
+
+	free(kind);
+	return listed;
+}
+
+/* With no shell in the way, blanks can separate names as well as commas do. */
+static void join_with_commas(struct text *list, const char *words)
+{
+	while (*(words += strspn(words, SEPARATORS))) {
+		size_t length = strcspn(words, PROMPT_BLANKS);
+
+		if (list->len && !strchr(",!", list->data[list->len - 1]))
+			text_char(list, ',');
+		text_add(list, words, length);
+		words += length;
+	}
+}
+
+bool do_trace(struct dialogue *dialogue, const char *words, struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+	struct syscall_set set;
+	struct text list = {0};
+
+	join_with_commas(&list, words);
+
+	bool changed = syscall_set_parse(&set, text_string(&list), error) &&
+		       controls->trace(controls->context, &set, text_string(&list), error);
+
+	if (changed)
+		text_printf(&dialogue->reply, "Syscalls shown: %s\n", text_string(&list));
+	text_free(&list);
+	return changed;
+}
+
+bool do_slower_than(struct dialogue *dialogue, const char *time, struct error *error)
+{
+	uint64_t ns;
+
+	if (!parse_duration(time, &ns, error))
+		return false;
+	dialogue->controls.slower_than(dialogue->controls.context, ns);
+	if (ns)
+		text_printf(&dialogue->reply, "Showing calls that take %s or more\n", time);
+	else
+		text_put(&dialogue->reply, "Showing calls of any duration\n");
+	return true;
+}
+
+bool do_summary(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	size_t before = dialogue->reply.len;
+
+	(void)none;
+	(void)error;
+	statistics_summary(statistics_of(dialogue), &dialogue->reply);
+	if (dialogue->reply.len == before)
+		text_put(&dialogue->reply, "No call has finished yet\n");
+	return true;
+}
+
+bool do_hist(struct dialogue *dialogue, const char *name, struct error *error)
+{
+	return statistics_histogram(statistics_of(dialogue), name, &dialogue->reply, error);
+}
+
+static bool parse_pids(const char *words, struct ids *pids, struct error *error)
+{
+	while (*(words += strspn(words, SEPARATORS))) {
+		char *word = xmemdup(words, strcspn(words, SEPARATORS));
+		uint64_t pid;
+		bool valid = parse_number(word, 1, INT_MAX, &pid, error);
+
+		words += strlen(word);
+		free(word);
+		if (!valid)
+			return fail(error, "not a process id: %s", error->text);
+		ARRAY_PUSH(pids->items, pids->count, (pid_t)pid);
+	}
+	return pids->count || fail(error, "give a process id");
+}
+
+/* A mistyped pid stops the command before it has changed anything. */
+static bool for_each_pid(struct dialogue *dialogue, const char *words,
+			 bool (*act)(void *context, pid_t pid, struct error *error),
+			 struct error *error)
+{
+	struct ids pids = {0};
+	bool done = parse_pids(words, &pids, error);
+
+	for (size_t i = 0; done && i < pids.count; i++)
+		done = act(dialogue->controls.context, pids.items[i], error);
+	free(pids.items);
+	return done;
+}
+
+bool do_attach(struct dialogue *dialogue, const char *pids, struct error *error)
+{
+	return for_each_pid(dialogue, pids, dialogue->controls.attach, error);
+}
+
+bool do_detach(struct dialogue *dialogue, const char *pids, struct error *error)
+{
+	return for_each_pid(dialogue, pids, dialogue->controls.detach, error);
+}
+
+bool do_pause(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	(void)none;
+	if (dialogue->paused)
+		return fail(error, "already paused; resume goes on");
+	dialogue->paused = true;
+	text_put(&dialogue->reply, "Paused; the trace goes on, and resume shows it\n");
+	return true;
+}
+
+bool do_resume(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+
+	(void)none;
+	if (!dialogue->paused)
+		return fail(error, "not paused%s",
+			    controls->is_held(controls->context) ? "; run starts the command" : "");
+	dialogue->paused = false;
+	return true;
+}
+
+bool do_run(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+
+	(void)none;
+	if (!controls->is_held(controls->context))
+		return fail(error, "no command is held; run starts one that --hold keeps back");
+	return controls->run(controls->context, error);
+}
+
+bool do_quit(struct dialogue *dialogue, const char *none, struct error *error)
+{
+	(void)none;
+	(void)error;
+	dialogue->ended = true;
+	dialogue->controls.quit(dialogue->controls.context);
+	return true;
+}

@@ -1,0 +1,191 @@
+#include "prompt/commands.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/nearest.h"
+#include "prompt/actions.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static command_action do_help;
+static command_offer offer_commands;
+
+static const struct command commands[] = {
+	{"probe", "SPEC", "Probe a function or a source line",
+	 "SPEC is [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER].\n"
+	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE or FILE.c:LINE.\n"
+	 "Without BINARY it is in the kernel.\n"
+	 "  probe vfs_read count if count > 4096\n"
+	 "  probe libc:malloc size=$arg1:u64\n"
+	 "  probe ./app:load:12 path=config->path\n",
+	 do_probe, offer_specs},
+	{"unprobe", "WHICH", "Remove probes or events",
+	 "WHICH is a name, an alias, a glob, or a number that probes shows.\n"
+	 "  unprobe vfs_*\n",
+	 do_unprobe, offer_probes},
+	{"probes", "", "List probes and events, with hits and misses", "", do_probes, NULL},
+	{"event", "SYSTEM:NAME [if FILTER]", "Add a kernel tracepoint",
+	 "Both parts may be globs.\n"
+	 "  event sched:sched_process_*\n",
+	 do_event, offer_events},
+	{"save", "FILE", "Write the probes to a file", "--probe-file reads it back.\n", do_save,
+	 offer_files},
+	{"lines", "POINT", "Show the source lines that can be probed", "  lines ./app:load\n",
+	 do_lines, offer_specs},
+	{"vars", "POINT", "Show the variables at a point", "  vars ./app:load:12\n", do_vars,
+	 offer_specs},
+	{"list", "KIND [[BINARY:]GLOB]", "Search syscalls, events or functions",
+	 "  list functions libc:str*\n"
+	 "  list events sched:*\n",
+	 do_list, offer_lists},
+	{"trace", "SET", "Choose the syscalls to show",
+	 "SET is as for -e trace=: names, %classes, /regex, all or none; ! in front negates it.\n"
+	 "  trace %file,read\n"
+	 "  trace !futex\n",
+	 do_trace, offer_syscalls},
+	{"slower-than", "TIME", "Show only calls that take this long",
+	 "TIME ends in ns, us, ms or s. 0 shows all calls again.\n"
+	 "  slower-than 5ms\n",
+	 do_slower_than, NULL},
+	{"summary", "", "Show the counts and times so far", "", do_summary, NULL},
+	{"hist", "NAME", "Draw the durations of a call or function",
+	 "NAME may be a glob.\n"
+	 "  hist read\n",
+	 do_hist, offer_counted},
+	{"attach", "PID...", "Trace more processes", "", do_attach, offer_processes},
+	{"detach", "PID...", "Stop tracing processes, which run on",
+	 "systrail ends when it has no process left.\n", do_detach, offer_targets},
+	{"pause", "", "Hold the screen still",
+	 "The processes and the trace go on, and so does a file from -o.\n", do_pause, NULL},
+	{"resume", "", "Show what pause held back, and go on", "", do_resume, NULL},
+	{"run", "", "Start the command that --hold keeps back", "", do_run, NULL},
+	{"help", "[COMMAND]", "List the commands, or explain one", "", do_help, offer_commands},
+	{"quit", "", "End the trace",
+	 "Attached processes run on, and a launched command is ended. Ctrl-D does the same.\n",
+	 do_quit, NULL},
+};
+
+const struct command *command_at(size_t index)
+{
+	return index < COUNT_OF(commands) ? &commands[index] : NULL;
+}
+
+static const struct command *find(const char *name, struct error *error)
+{
+	struct nearest nearest;
+	struct text shown = {0};
+
+	nearest_init(&nearest, name);
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
+		nearest_offer(&nearest, commands[i].name);
+	}
+	escape_bytes(&shown, name, strnlen(name, 60), ESCAPE_OCTAL);
+	error_set(error, "no command '%s'%s", text_string(&shown),
+		  *nearest.best ? nearest_hint(&nearest) : "; help lists them");
+	text_free(&shown);
+	return NULL;
+}
+
+static char *trim(char *line)
+{
+	size_t length = strlen(line);
+
+	while (length && strchr(PROMPT_BLANKS, line[length - 1]))
+		line[--length] = '\0';
+	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	return line + strspn(line, PROMPT_BLANKS);
+}
+
+bool command_parse(char *line, const struct command **command, const char **argument,
+		   struct error *error)
+{
+	char *name = trim(line);
+	char *end = name + strcspn(name, PROMPT_BLANKS);
+
+	*command = NULL;
+	*argument = end + strspn(end, PROMPT_BLANKS);
+	*end = '\0';
+	if (!*name || *name == '#')
+		return true;
+	*command = find(name, error);
+	if (!*command)
+		return false;
+
+	const char *usage = (*command)->usage;
+
+	if (**argument && !*usage)
+		return fail(error, "%s takes no argument", name);
+	if (!**argument && *usage && *usage != '[')
+		return fail(error, "usage: %s %s; help %s says more", name, usage, name);
+	return true;
+}
+
+bool command_run(struct dialogue *dialogue, const char *line, struct error *error)
+{
+	char *copy = xstrdup(line);
+	const struct command *command;
+	const char *argument;
+	bool done = command_parse(copy, &command, &argument, error) &&
+		    (!command || command->run(dialogue, argument, error));
+
+	free(copy);
+	return done;
+}
+
+static void describe(const struct command *command, struct text *out)
+{
+	text_printf(out, "%s %-*s%s\n", command->name, 31 - (int)strlen(command->name),
+		    command->usage, command->summary);
+}
+
+static bool do_help(struct dialogue *dialogue, const char *name, struct error *error)
+{
+	if (!*name) {
+		for (size_t i = 0; i < COUNT_OF(commands); i++)
+			describe(&commands[i], &dialogue->reply);
+		text_put(&dialogue->reply,
+			 "Tab completes names, and help COMMAND gives examples.\n");
+		return true;
+	}
+
+	const struct command *command = find(name, error);
+
+	if (!command)
+		return false;
+	describe(command, &dialogue->reply);
+	text_put(&dialogue->reply, command->details);
+	return true;
+}
+
+static void offer_commands(const struct controls *controls, const char *typed,
+			   struct completions *out)
+{
+	(void)controls;
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		completions_offer(out, typed, commands[i].name);
+}
+
+void command_complete(const struct controls *controls, const char *line, struct completions *out)
+{
+	const char *typed = line + strspn(line, PROMPT_BLANKS);
+	size_t length = strcspn(typed, PROMPT_BLANKS);
+	command_offer *offer = offer_commands;
+
+	if (typed[length]) {
+		char *name = xmemdup(typed, length);
+		struct error unused;
+		const struct command *command = find(name, &unused);
+
+		free(name);
+		offer = command ? command->complete : NULL;
+		typed += length + strspn(typed + length, PROMPT_BLANKS);
+	}
+	if (offer)
+		offer(controls, typed, out);
+	out->start += (size_t)(typed - line);
+}

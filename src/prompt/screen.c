@@ -1,0 +1,203 @@
+#include "prompt/screen.h"
+
+#include <sys/param.h>
+
+#include "base/units.h"
+#include "prompt/editor.h"
+
+/* A trace that the screen trails by this much for this long is a flood: it shows samples. */
+#define BEHIND_BYTES ((size_t)16384)
+#define BEHIND_NS (500 * NS_PER_MS)
+#define SAMPLE_NS (100 * NS_PER_MS)
+#define OPEN_ROWS_MAX 3U
+#define STUCK_NS (5 * NS_PER_SEC)
+
+void screen_free(struct screen *screen)
+{
+	text_free(&screen->replies.bytes);
+	text_free(&screen->command.bytes);
+	text_free(&screen->trace.bytes);
+}
+
+void screen_add_reply(struct screen *screen, const char *bytes, size_t size)
+{
+	tame_add(&(struct tame){0}, &screen->replies, bytes, size);
+	lane_end_line(&screen->replies);
+}
+
+void screen_add_trace(struct screen *screen, const char *bytes, size_t size)
+{
+	lane_add(&screen->trace, bytes, size);
+	if (screen->flooded && !screen->paused &&
+	    lane_waiting(&screen->trace) > 4 * screen->terminal->pace.window)
+		lane_keep_newest(&screen->trace, 2 * screen->terminal->pace.window, SIZE_MAX);
+	lane_bound(&screen->trace);
+	screen->changed |= !screen->paused;
+}
+
+bool screen_wants_command(const struct screen *screen)
+{
+	return screen->paused || lane_waiting(&screen->command) < screen->terminal->pace.window;
+}
+
+void screen_add_command(struct screen *screen, const char *bytes, size_t size)
+{
+	tame_add(&screen->tame, &screen->command, bytes, size);
+	lane_bound(&screen->command);
+	screen->changed |= !screen->paused;
+}
+
+void screen_set_paused(struct screen *screen, bool paused)
+{
+	if (screen->paused == paused)
+		return;
+	screen->paused = paused;
+	screen->changed = true;
+	screen->behind_since = 0;
+}
+
+bool screen_is_full(const struct screen *screen)
+{
+	return screen->flooded && !screen->paused &&
+	       lane_waiting(&screen->trace) > screen->terminal->pace.window;
+}
+
+uint64_t screen_due(const struct screen *screen)
+{
+	uint64_t frame = pace_next_frame(&screen->terminal->pace);
+
+	if (lane_has_news(&screen->replies))
+		return frame;
+	if (screen->paused)
+		return screen->changed ? frame : 0;
+	if (lane_has_news(&screen->command))
+		return frame;
+	if (screen->flooded)
+		return MAX(frame, screen->sampled_at + SAMPLE_NS);
+	return screen->changed || lane_has_news(&screen->trace) ? frame : 0;
+}
+
+/* Leaves so few lines that the count of the skipped ones stays in view. */
+static bool take_sample(struct screen *screen, size_t budget, uint64_t now, struct text *out)
+{
+	if (lane_waiting(&screen->trace) <= budget && !screen->trace.skipped && !screen->unseen)
+		return false;
+	lane_keep_newest(&screen->trace, budget, screen->terminal->size.ws_row / 3U);
+	lane_take(&screen->trace, budget, out);
+	screen->trace.skipped = screen->unseen;
+	screen->unseen = 0;
+	screen->sampled_at = now;
+	return true;
+}
+
+static void take_trace(struct screen *screen, size_t budget, uint64_t now, struct text *out)
+{
+	if (screen->flooded && now < screen->sampled_at + SAMPLE_NS)
+		return;
+	if (screen->flooded || (screen->behind_since && now - screen->behind_since > BEHIND_NS)) {
+		screen->behind_since = 0;
+		screen->flooded = take_sample(screen, budget, now, out);
+		if (screen->flooded)
+			return;
+	}
+	lane_take(&screen->trace, budget, out);
+	if (lane_waiting(&screen->trace) < BEHIND_BYTES)
+		screen->behind_since = 0;
+	else if (!screen->behind_since)
+		screen->behind_since = now;
+}
+
+/* A reply goes first and in one piece, so that a table is not mixed with the trace. */
+static void take_lines(struct screen *screen, size_t budget, uint64_t now, struct text *out)
+{
+	if (lane_has_news(&screen->replies)) {
+		lane_take(&screen->replies, budget, out);
+		return;
+	}
+	if (screen->paused)
+		return;
+	if (lane_has_news(&screen->command)) {
+		budget /= lane_has_news(&screen->trace) ? 2 : 1;
+		lane_take(&screen->command, budget, out);
+		text_put(out, "\33[m");
+	}
+	take_trace(screen, budget, now, out);
+}
+
+/*
+ * Draws an unfinished line, such as a blocked call, and returns its rows. We break the rows, with
+ * the terminal's wrapping off, so their number is sure whatever the width of the characters.
+ */
+static unsigned draw_unfinished(const struct lane *lane, struct terminal *terminal)
+{
+	unsigned rows_max = MIN(OPEN_ROWS_MAX, terminal->size.ws_row / 4U);
+	unsigned rows = 1, column = 0;
+	bool in_color = false;
+
+	if (!lane_unfinished(lane) || lane_waiting(lane) || !rows_max)
+		return 0;
+	text_put(&terminal->out, "\33[?7l");
+	for (size_t i = lane->whole; i < lane->bytes.len; i++) {
+		char c = lane->bytes.data[i];
+		bool takes_room = !in_color && c != '\33' && (c & 0xc0) != 0x80;
+
+		in_color = c == '\33' || (in_color && c != 'm');
+		if (takes_room && column++ == terminal->size.ws_col) {
+			if (rows == rows_max)
+				break;
+			text_char(&terminal->out, '\n');
+			rows++;
+			column = 1;
+		}
+		text_char(&terminal->out, c);
+	}
+	text_put(&terminal->out, "\33[m\33[?7h\n");
+	return rows;
+}
+
+void screen_erase(struct screen *screen)
+{
+	editor_hide();
+	for (; screen->open_rows; screen->open_rows--) {
+		text_put(&screen->terminal->out, "\33[A\33[K");
+		screen->changed = true;
+	}
+}
+
+void screen_draw(struct screen *screen)
+{
+	struct terminal *terminal = screen->terminal;
+	uint64_t due = screen_due(screen), now = monotonic_ns();
+
+	if (!due || due > now || terminal->out.len)
+		return;
+	screen_erase(screen);
+	take_lines(screen, pace_budget(&terminal->pace, now), now, &terminal->out);
+	if (!screen->paused) {
+		screen->open_rows = draw_unfinished(&screen->command, terminal);
+		screen->open_rows +=
+			screen->flooded ? 0 : draw_unfinished(&screen->trace, terminal);
+	}
+	screen->changed = false;
+	editor_show();
+	if (pace_count(&terminal->pace, terminal->out.len, now))
+		text_put(&terminal->out, PACE_QUESTION);
+}
+
+void screen_finish(struct screen *screen)
+{
+	struct terminal *terminal = screen->terminal;
+	uint64_t due;
+
+	screen_set_paused(screen, false);
+	lane_end_line(&screen->command);
+	lane_end_line(&screen->trace);
+	while (!terminal->gone && (due = screen_due(screen))) {
+		if (!terminal->out.len)
+			terminal_wait(terminal, due);
+		else if (!terminal_wait(terminal, monotonic_ns() + STUCK_NS))
+			break;
+		screen_draw(screen);
+	}
+	screen_erase(screen);
+}
