@@ -82,7 +82,7 @@ LIBRARY := $(BUILD)/libsystrail.a
 BINARY := $(if $(wildcard src/main.c),$(BUILD)/systrail)
 GENERATED := $(BUILD)/gen/version.h
 
-.PHONY: all objects deps demo install uninstall clean FORCE
+.PHONY: all objects deps demo install uninstall dist deb clean FORCE
 all: objects $(BINARY)
 	@$(foreach name,$(filter-out $(FOUND),$(OPTIONAL)),echo 'Built without $($(name)_GIVES)';)
 
@@ -127,6 +127,22 @@ install: all
 
 uninstall:
 	rm -f $(INSTALLED:%='$(DESTDIR)%')
+
+ARCHIVE := systrail-$(VERSION)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(ARCHIVE)/ --add-virtual-file=$(ARCHIVE)/.version:$(VERSION) \
+		-o $(BUILD)/$(ARCHIVE).tar.gz HEAD
+
+# In $(BUILD)/release, so that the slow link stays out of everyday builds.
+AS_RELEASE = $(PARALLEL) BUILD=$(BUILD)/release LTO=1
+
+deb:
+	$(Q)rm -rf $(BUILD)/deb
+	$(Q)$(MAKE) $(AS_RELEASE) DESTDIR=$(BUILD)/deb/root PREFIX=/usr \
+		ZSHDIR=/usr/share/zsh/vendor-completions install
+	$(Q).ci/package $(BUILD)/deb $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

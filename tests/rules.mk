@@ -10,7 +10,7 @@ PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer
 FUZZ_SECONDS ?= 10
 
 .PHONY: units programs fuzzers check asan tsan cross minimal fuzz lint lint-format lint-shell \
-	lint-tidy format
+	lint-tidy format bench bench-tools
 
 units: $(UNITS)
 fuzzers: $(FUZZERS)
@@ -58,7 +58,7 @@ minimal:
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/minimal CFLAGS=-O0 $(OPTIONAL:%=WITH_%=0) all
 
 check:
-	$(Q)$(MAKE) $(PARALLEL) all units programs asan tsan
+	$(Q)$(MAKE) $(PARALLEL) all units programs bench-tools asan tsan
 	$(Q)BUILD=$(BUILD) tests/run $(SUITES)
 
 # FUZZ names some of the targets in tests/fuzz; the default is all.
@@ -66,6 +66,12 @@ fuzz:
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(ASAN) -fsanitize=fuzzer-no-link' \
 		$(if $(FUZZ),$(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/%),fuzzers)
 	$(Q)BUILD=$(BUILD) tests/tools/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+# ROWS names some rows of tests/bench/run; the default is all.
+bench-tools: $(BENCH_TOOLS)
+bench:
+	$(Q)$(MAKE) $(AS_RELEASE) all bench-tools
+	$(Q)BUILD=$(BUILD)/release tests/bench/run $(ROWS)
 
 # FILES names the files to lint or format; the default is all.
 FILES ?= $(shell find $(wildcard src include tests completions .ci) -type f -not -path 'tests/samples/*')
