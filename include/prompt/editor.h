@@ -34,5 +34,5 @@ bool editor_cancel(struct editor *editor);
 /* Erases the line, leaving the cursor where it began; and draws it again from the cursor. */
 void editor_hide(void);
 void editor_show(void);
-/* For a line that is hidden. */
-void editor_resize(const struct editor *editor);
+/* As editor_hide(), once the terminal has wrapped the line anew for its new size. */
+void editor_hide_resized(const struct editor *editor);

@@ -1,8 +1,11 @@
 /* What scrolls above the prompt: replies, the launched command's output, and the trace. */
 #pragma once
 
+#include "prompt/editor.h"
 #include "prompt/tame.h"
-#include "prompt/terminal.h"
+
+/* The most that one unfinished line takes up. */
+#define SCREEN_OPEN_ROWS 3U
 
 /* Starts as all zeros but for the terminal. */
 struct screen {
@@ -13,8 +16,10 @@ struct screen {
 	struct tame tame;
 	bool paused;
 
-	unsigned open_rows; /* those above the prompt that show unfinished lines */
-	bool changed;	    /* they need drawing again */
+	/* The rows above the prompt that show unfinished lines. */
+	unsigned open_rows;
+	unsigned open_widths[2 * SCREEN_OPEN_ROWS];
+	bool changed; /* they need drawing again */
 
 	uint64_t behind_since; /* 0 while the screen keeps up with the trace */
 	bool flooded;
@@ -37,5 +42,7 @@ uint64_t screen_due(const struct screen *screen);
 void screen_draw(struct screen *screen);
 /* Erases the prompt and the unfinished lines above it. editor_show() puts the prompt back. */
 void screen_erase(struct screen *screen);
+/* Draws the prompt again after the size of the terminal has changed. */
+void screen_resize(struct screen *screen, const struct editor *editor);
 /* Shows all that waits, as fast as the terminal takes it, and leaves no prompt behind. */
 void screen_finish(struct screen *screen);

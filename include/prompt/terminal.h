@@ -30,6 +30,8 @@ void terminal_measure(struct terminal *terminal);
 void terminal_read(struct terminal *terminal);
 /* The next key's byte, or -1. */
 int terminal_next_key(struct terminal *terminal);
+/* Moves the cursor up, and clears each row that it comes to. */
+void terminal_erase_above(struct terminal *terminal, size_t rows);
 void terminal_write(struct terminal *terminal);
 /* Waits until something is read or written, which gives true, or until the deadline. */
 bool terminal_wait(struct terminal *terminal, uint64_t deadline);

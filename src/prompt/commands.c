@@ -14,9 +14,9 @@ static command_offer offer_commands;
 
 static const struct command commands[] = {
 	{"probe", "SPEC", "Probe a function or a source line",
-	 "SPEC is [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER].\n"
-	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE or FILE.c:LINE.\n"
-	 "Without BINARY it is in the kernel.\n"
+	 "[ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER].\n"
+	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE or\n"
+	 "FILE.c:LINE. Without BINARY it is in the kernel.\n"
 	 "  probe vfs_read count if count > 4096\n"
 	 "  probe libc:malloc size=$arg1:u64\n"
 	 "  probe ./app:load:12 path=config->path\n",
@@ -41,7 +41,7 @@ static const struct command commands[] = {
 	 "  list events sched:*\n",
 	 do_list, offer_lists},
 	{"trace", "SET", "Choose the syscalls to show",
-	 "SET is as for -e trace=: names, %classes, /regex, all or none; ! in front negates it.\n"
+	 "SET is as for -e trace=: names, %classes, /regex, all or none; ! negates it.\n"
 	 "  trace %file,read\n"
 	 "  trace !futex\n",
 	 do_trace, offer_syscalls},
@@ -63,8 +63,8 @@ static const struct command commands[] = {
 	{"run", "", "Start the command that --hold keeps back", "", do_run, NULL},
 	{"help", "[COMMAND]", "List the commands, or explain one", "", do_help, offer_commands},
 	{"quit", "", "End the trace",
-	 "Attached processes run on, and a launched command is ended. Ctrl-D does the same.\n",
-	 do_quit, NULL},
+	 "Attached processes run on, and a launched command is ended. Ctrl-D is quit.\n", do_quit,
+	 NULL},
 };
 
 const struct command *command_at(size_t index)

@@ -85,11 +85,14 @@ static void interrupt(struct console *console)
 
 static void fit_to_terminal(struct console *console)
 {
-	terminal_measure(&console->terminal);
-	ioctl(console->master, TIOCSWINSZ, &console->terminal.size);
-	editor_resize(&console->editor);
-	editor_show();
-	console->screen.changed = true;
+	struct terminal *terminal = &console->terminal;
+	const struct winsize before = terminal->size;
+
+	terminal_measure(terminal);
+	if (!memcmp(&before, &terminal->size, sizeof(before)))
+		return;
+	ioctl(console->master, TIOCSWINSZ, &terminal->size);
+	screen_resize(&console->screen, &console->editor);
 }
 
 /* Stops the whole job, the launched command too, as the terminal's own Ctrl-Z would. */
@@ -99,6 +102,7 @@ static void suspend(struct console *console)
 	terminal_give_back(&console->terminal);
 	kill(0, SIGTSTP);
 	terminal_take(&console->terminal);
+	editor_show();
 	fit_to_terminal(console);
 }
 
@@ -196,7 +200,6 @@ static void take_signal(struct front *front, int signal)
 
 	if (signal == SIGCONT)
 		terminal_take(&console->terminal);
-	screen_erase(&console->screen);
 	fit_to_terminal(console);
 }
 

@@ -178,7 +178,12 @@ void editor_show(void)
 	rl_forced_update_display();
 }
 
-void editor_resize(const struct editor *editor)
+void editor_hide_resized(const struct editor *editor)
 {
-	rl_set_screen_size(editor->terminal->size.ws_row, editor->terminal->size.ws_col);
+	struct terminal *terminal = editor->terminal;
+	size_t cursor = strlen(rl_display_prompt) + (size_t)rl_point;
+
+	text_put(&terminal->out, "\r\33[J");
+	terminal_erase_above(terminal, cursor / terminal->size.ws_col);
+	rl_set_screen_size(terminal->size.ws_row, terminal->size.ws_col);
 }

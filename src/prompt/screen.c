@@ -3,13 +3,11 @@
 #include <sys/param.h>
 
 #include "base/units.h"
-#include "prompt/editor.h"
 
 /* A trace that the screen trails by this much for this long is a flood: it shows samples. */
 #define BEHIND_BYTES ((size_t)16384)
 #define BEHIND_NS (500 * NS_PER_MS)
 #define SAMPLE_NS (100 * NS_PER_MS)
-#define OPEN_ROWS_MAX 3U
 #define STUCK_NS (5 * NS_PER_SEC)
 
 void screen_free(struct screen *screen)
@@ -124,44 +122,67 @@ static void take_lines(struct screen *screen, size_t budget, uint64_t now, struc
 	take_trace(screen, budget, now, out);
 }
 
-/*
- * Draws an unfinished line, such as a blocked call, and returns its rows. We break the rows, with
- * the terminal's wrapping off, so their number is sure whatever the width of the characters.
- */
-static unsigned draw_unfinished(const struct lane *lane, struct terminal *terminal)
+static void end_open_row(struct screen *screen, unsigned width)
 {
-	unsigned rows_max = MIN(OPEN_ROWS_MAX, terminal->size.ws_row / 4U);
-	unsigned rows = 1, column = 0;
+	text_char(&screen->terminal->out, '\n');
+	screen->open_widths[screen->open_rows++] = width;
+}
+
+/*
+ * Draws an unfinished line, such as a blocked call. We break the rows, with the terminal's
+ * wrapping off, so that their number is sure whatever the width of the characters.
+ */
+static void draw_unfinished(struct screen *screen, const struct lane *lane)
+{
+	struct terminal *terminal = screen->terminal;
+	unsigned rows_left = MIN(SCREEN_OPEN_ROWS, terminal->size.ws_row / 4U);
+	unsigned column = 0;
 	bool in_color = false;
 
-	if (!lane_unfinished(lane) || lane_waiting(lane) || !rows_max)
-		return 0;
+	if (!lane_unfinished(lane) || lane_waiting(lane) || !rows_left)
+		return;
 	text_put(&terminal->out, "\33[?7l");
 	for (size_t i = lane->whole; i < lane->bytes.len; i++) {
 		char c = lane->bytes.data[i];
 		bool takes_room = !in_color && c != '\33' && (c & 0xc0) != 0x80;
 
 		in_color = c == '\33' || (in_color && c != 'm');
-		if (takes_room && column++ == terminal->size.ws_col) {
-			if (rows == rows_max)
+		if (takes_room && column == terminal->size.ws_col) {
+			if (!--rows_left)
 				break;
-			text_char(&terminal->out, '\n');
-			rows++;
-			column = 1;
+			end_open_row(screen, column);
+			column = 0;
 		}
+		column += takes_room;
 		text_char(&terminal->out, c);
 	}
-	text_put(&terminal->out, "\33[m\33[?7h\n");
-	return rows;
+	text_put(&terminal->out, "\33[m\33[?7h");
+	end_open_row(screen, column);
+}
+
+static void erase_open_rows(struct screen *screen)
+{
+	struct terminal *terminal = screen->terminal;
+
+	screen->changed |= screen->open_rows > 0;
+	while (screen->open_rows) {
+		unsigned width = screen->open_widths[--screen->open_rows];
+
+		terminal_erase_above(terminal, MAX(howmany(width, terminal->size.ws_col), 1));
+	}
 }
 
 void screen_erase(struct screen *screen)
 {
 	editor_hide();
-	for (; screen->open_rows; screen->open_rows--) {
-		text_put(&screen->terminal->out, "\33[A\33[K");
-		screen->changed = true;
-	}
+	erase_open_rows(screen);
+}
+
+void screen_resize(struct screen *screen, const struct editor *editor)
+{
+	editor_hide_resized(editor);
+	erase_open_rows(screen);
+	editor_show();
 }
 
 void screen_draw(struct screen *screen)
@@ -173,11 +194,10 @@ void screen_draw(struct screen *screen)
 		return;
 	screen_erase(screen);
 	take_lines(screen, pace_budget(&terminal->pace, now), now, &terminal->out);
-	if (!screen->paused) {
-		screen->open_rows = draw_unfinished(&screen->command, terminal);
-		screen->open_rows +=
-			screen->flooded ? 0 : draw_unfinished(&screen->trace, terminal);
-	}
+	if (!screen->paused)
+		draw_unfinished(screen, &screen->command);
+	if (!screen->paused && !screen->flooded)
+		draw_unfinished(screen, &screen->trace);
 	screen->changed = false;
 	editor_show();
 	if (pace_count(&terminal->pace, terminal->out.len, now))

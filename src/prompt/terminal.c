@@ -103,6 +103,12 @@ int terminal_next_key(struct terminal *terminal)
 	return key;
 }
 
+void terminal_erase_above(struct terminal *terminal, size_t rows)
+{
+	while (rows--)
+		text_put(&terminal->out, "\33[A\33[K");
+}
+
 void terminal_write(struct terminal *terminal)
 {
 	if (!terminal->out.len)

@@ -209,6 +209,7 @@ has_lines() {
 	in_tmux resize-window -x 40 -y 20
 	wait_until has_lines 3 '^20 40$'
 	expect_last '(systrail) a line of more than forty columns in all its length'
+	assert_count 1 'a line of' screen
 }
 
 # bats test_tags=host
