@@ -10,6 +10,7 @@ struct constants {
 	const char *unknown; /* the comment on a value with no name, such as "SEEK_???"; or NULL */
 	/* For flags that share their word with a choice, as O_CLOEXEC does with O_RDWR. */
 	const struct constants *choice;
+	const struct constants *flags;
 	uint64_t choice_mask;
 };
 
@@ -20,9 +21,12 @@ struct constants {
 /* Flags print in the order given, so one that covers several bits goes before its parts. */
 #define CONSTANTS(name, prefix, ...) \
 	const struct constants name = {CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)}
-#define CONSTANTS_WITH_CHOICE(name, choice_, mask, ...) \
-	const struct constants name = {CONSTANT_FIELDS(NULL, #__VA_ARGS__, __VA_ARGS__), \
-				       .choice = &(choice_), .choice_mask = (mask)}
+/* For a table whose comment is not a prefix and three question marks. */
+#define CONSTANTS_OR(name, unknown, ...) \
+	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}
+#define CHOICE_AND_FLAGS(name, choice_, mask, flags_) \
+	const struct constants name = { \
+		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_)}
 
 /* Appends the name of value, or returns false. */
 bool constant_put_name(struct text *out, const struct constants *table, uint64_t value);

@@ -6,15 +6,36 @@
 /* The kernel's sigset_t, which is smaller than the C library's. */
 #define SIGNAL_SET_SIZE 8
 
-extern const struct family rest_family, poll_family, time_family, signal_family;
+extern const struct family aio_family, control_family, creds_family, exec_family, fcntl_family,
+	file_family, futex_family, io_family, ioctl_family, ipc_family, kernel_family,
+	memory_family, message_family, mount_family, notify_family, poll_family, process_family,
+	sched_family, security_family, signal_family, socket_family, sockopt_family, stat_family,
+	system_family, time_family, xattr_family;
 
-extern const struct object a_timespec, a_timeval, a_file_time, a_signal_set, a_siginfo, a_sigevent;
-extern const struct constants clocks, close_on_exec_flags, descriptor_flags;
-extern const struct type as_signal_set;
+extern const struct object a_timespec, a_timeval, a_signal_set, a_siginfo, a_sigevent, a_rusage,
+	a_termios, a_remote_iovec, a_ucred;
+extern const struct constants address_families, at_flags, capabilities, clocks, close_on_exec_flags,
+	message_flags, open_flags, open_modifiers, seek_origins, socket_levels;
+extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,
+	as_signal_result;
 
 /* A set whose size in bytes is in argument size_arg. */
 #define SIGNAL_SET(name, size_arg, ...) ARG(name, as_signal_set, .length = (size_arg), __VA_ARGS__)
+#define IOVECS_IN(name, count) ARG(name, as_iovecs, .length = (count))
+#define IOVECS_OUT(name, count) ARG(name, as_iovecs, .length = (count), .flow = FLOW_OUT)
+#define SOCKADDR_IN(name, size_arg) ARG(name, as_sockaddr, .length = (size_arg))
+/* Argument size_arg points at the size. */
+#define SOCKADDR_OUT(name, size_arg) \
+	ARG(name, as_sockaddr_out, .length = (size_arg), .flow = FLOW_OUT)
 
 void print_signal_set(struct view *view, uint64_t set);
 /* A count of clock ticks, with the seconds that it makes in a comment. */
 void print_ticks(struct view *view, uint64_t ticks);
+void print_sockaddr(struct view *view, uint64_t address, uint64_t size);
+/* The buffers hold no more than total bytes between them. */
+void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total);
+
+/* The largest socket address that is decoded: a sockaddr_un. */
+#define SOCKADDR_SIZE 112
+/* Asks for an array of iovecs, given as a fetch, and for the first few of its buffers. */
+void plan_iovecs(struct plan *plan, struct fetch array, unsigned buffers);

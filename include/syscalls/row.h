@@ -55,16 +55,18 @@ struct item {
 		const struct object *object;
 		const struct variants *variants;
 	};
-	uint32_t if_bits; /* when not 0, shown only if argument if_arg has one of these */
-	uint16_t offset;  /* of a member */
-	uint16_t size;	  /* in bytes; 0 for a register. 8 takes two registers in 32-bit code */
+	/* When not 0: shown only if argument if_arg, or the first word of the struct, has one. */
+	uint32_t if_bits;
+	uint16_t offset; /* of a member */
+	uint16_t size;	 /* in bytes; 0 for a register. 8 takes two registers in 32-bit code */
 	uint8_t if_arg;
 	uint8_t length;	   /* the argument that holds a length or count, or LENGTH_RESULT */
 	uint8_t source;	   /* 1 + the argument that holds the value, if not the item's own place */
 	uint8_t flow;	   /* enum flow */
 	bool labelled : 1; /* printed as name=value */
 	bool joined : 1;   /* goes on from the item before it, with no comma */
-	bool detail : 1;   /* a member that only -v shows */
+	bool halves : 1; /* 64 bits that the call declares as two arguments, so nothing pads them */
+	bool detail : 1; /* a member that only -v shows */
 };
 
 #define LENGTH_RESULT 7
@@ -142,7 +144,7 @@ bool syscall_varies(const struct syscall *syscall);
 
 extern const struct type as_signed, as_unsigned, as_hex, as_octal, as_address, as_choice, as_flags;
 extern const struct type as_named_int, as_fd, as_dirfd, as_uid, as_signal, as_device, as_file_mode;
-extern const struct type as_path, as_string, as_buffer, as_binary, as_text_out, as_chars;
+extern const struct type as_path, as_name, as_string, as_buffer, as_binary, as_text_out, as_chars;
 extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
 extern const struct type as_noted_choice, as_poll_list, as_fd_set;
 
@@ -172,6 +174,8 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set;
 #define NAMED_INT(name, table) ARG(name, as_named_int, .size = 4, .constants = &(table))
 /* A path is shown whole, another string up to -s. */
 #define PATH(name, ...) ARG(name, as_path, __VA_ARGS__)
+/* As whole as a path, but not the name of a file. */
+#define NAME(name, ...) ARG(name, as_name, __VA_ARGS__)
 #define STRING(name, ...) ARG(name, as_string, __VA_ARGS__)
 #define BUFFER_IN(name, length_) ARG(name, as_buffer, .length = (length_))
 /* As many bytes as the call returned, and no more than argument room offered. */
@@ -184,6 +188,7 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set;
 /* An int that gives the room on entry and the length at the end: [128 => 16]. */
 #define LENGTH_BOTH(name) ARG(name, as_changed_length, .flow = FLOW_BOTH)
 #define IF_SET(arg, bits) .if_arg = (arg), .if_bits = (bits)
+#define HALVES .halves = true
 #define FROM(arg) .source = ((arg) + 1)
 
 /* Results. */

@@ -117,7 +117,8 @@ void constant_print_flags(struct text *out, enum constant_style style,
 		text_char(out, '0');
 		return;
 	}
-	uint64_t rest = constant_put_flags(out, start, table, value & ~table->choice_mask);
+	uint64_t rest = constant_put_flags(out, start, table->flags ? table->flags : table,
+					   value & ~table->choice_mask);
 
 	if (out->len == start) {
 		put_unknown(out, table, value);

@@ -72,7 +72,8 @@ static unsigned plan_items(struct plan *plan, const struct item *item, unsigned 
 
 	for (; item->type; item++, place++) {
 		const struct type *type = item->type;
-		bool flat = type == &as_path || type == &as_string || type == &as_buffer;
+		bool flat = type == &as_path || type == &as_name || type == &as_text_out ||
+			    type == &as_binary || type == &as_string || type == &as_buffer;
 
 		plan->base = test;
 		plan->base.when = times[item->flow];

@@ -31,10 +31,8 @@ static void narrow_arguments(struct view *view, const struct form *form)
 	memset(view->args, 0, sizeof(view->args));
 	for (unsigned i = 0; i < REGISTERS && next < REGISTERS; i++) {
 		bool pair = i < form->count && form->items[i]->size == 8;
-		/* preadv and its kin declare the halves as two arguments, so nothing pads them. */
-		bool halves = pair && i && form->items[i - 1]->length == i;
 
-		if (pair && !halves && abi_aligns_pairs(call->abi))
+		if (pair && !form->items[i]->halves && abi_aligns_pairs(call->abi))
 			next += next & 1;
 		if (next < REGISTERS)
 			view->args[i] = (uint32_t)call->args[next++];

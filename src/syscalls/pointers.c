@@ -112,6 +112,14 @@ static void print_member(struct view *view, const struct item *member, const uin
 	member->type->print(view, member, value);
 }
 
+static uint32_t first_word(const void *bytes)
+{
+	uint32_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
 void print_object(struct view *view, const struct object *object, const void *bytes)
 {
 	const char *separator = "{";
@@ -130,6 +138,8 @@ void print_object(struct view *view, const struct object *object, const void *by
 			skipped = true;
 			continue;
 		}
+		if (member->if_bits && !(first_word(bytes) & member->if_bits))
+			continue;
 		put(view, separator);
 		put(view, member->name);
 		put(view, "=");
@@ -290,6 +300,7 @@ PLAN(plan_changed_length)
 }
 
 POINTER_TYPE(as_path, show_path, plan_string);
+POINTER_TYPE(as_name, show_path, plan_string);
 POINTER_TYPE(as_string, show_string, plan_string);
 POINTER_TYPE(as_buffer, show_buffer, plan_buffer);
 POINTER_TYPE(as_binary, show_binary, plan_buffer);

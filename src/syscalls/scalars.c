@@ -169,8 +169,9 @@ SHOW(show_dirfd)
 SHOW(show_uid)
 {
 	/* A 32-bit ABI has each of these calls twice: chown with 16-bit ids, and chown32. */
-	bool narrow = abi_word_size(view->call->abi) == 4 &&
-		      !strstr(syscall_name(view->call->syscall), "32");
+	const char *name = syscall_name(view->call->syscall);
+	bool narrow = abi_word_size(view->call->abi) == 4 && !strstr(name, "32") &&
+		      strcmp(name, "fchownat") != 0;
 	uint32_t none = narrow ? UINT16_MAX : UINT32_MAX;
 
 	text_int(view->out, (value & none) == none ? -1 : (int64_t)(value & none));

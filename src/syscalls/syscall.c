@@ -12,10 +12,12 @@ struct syscall {
 };
 
 static const struct family *const families[] = {
-	&rest_family,
-	&poll_family,
-	&time_family,
-	&signal_family,
+	&aio_family,	&control_family, &creds_family,	  &exec_family,	    &fcntl_family,
+	&file_family,	&futex_family,	 &io_family,	  &ioctl_family,    &ipc_family,
+	&kernel_family, &memory_family,	 &message_family, &mount_family,    &notify_family,
+	&poll_family,	&process_family, &sched_family,	  &security_family, &signal_family,
+	&socket_family, &sockopt_family, &stat_family,	  &system_family,   &time_family,
+	&xattr_family,
 };
 
 /* The kernel names these events after the function, not after the call. */

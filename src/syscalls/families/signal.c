@@ -225,7 +225,7 @@ OBJECT(a_siginfo, SIGINFO_USED_SIZE, print_siginfo);
 OBJECT(a_sigevent, sizeof(struct sigevent), print_sigevent);
 static OBJECT(an_action, sizeof(struct kernel_sigaction), print_action);
 static TEXT_TYPE(as_handler, show_handler);
-static TEXT_TYPE(as_signal_result, show_signal_result);
+TEXT_TYPE(as_signal_result, show_signal_result);
 
 #define RECORD stack_t
 static STRUCT(a_stack, MEMBER(ss_sp, as_address), ANY_OF(ss_flags, stack_flags), UNSIGNED(ss_size));

@@ -98,7 +98,7 @@ SHOW(show_clock)
 }
 
 static TEXT_TYPE(as_ticks, show_ticks);
-static TEXT_TYPE(as_seconds, show_seconds);
+TEXT_TYPE(as_seconds, show_seconds);
 static TEXT_TYPE(as_time_result, show_time_result);
 static TEXT_TYPE(as_clock, show_clock);
 static SCALAR(a_time, 8, as_seconds);

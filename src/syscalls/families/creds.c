@@ -1,0 +1,119 @@
+/* Users, groups and capabilities. */
+#include <linux/capability.h>
+
+#include "syscalls/families.h"
+
+CONSTANTS(capabilities, "CAP_", CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH, CAP_FOWNER,
+	  CAP_FSETID, CAP_KILL, CAP_SETGID, CAP_SETUID, CAP_SETPCAP, CAP_LINUX_IMMUTABLE,
+	  CAP_NET_BIND_SERVICE, CAP_NET_BROADCAST, CAP_NET_ADMIN, CAP_NET_RAW, CAP_IPC_LOCK,
+	  CAP_IPC_OWNER, CAP_SYS_MODULE, CAP_SYS_RAWIO, CAP_SYS_CHROOT, CAP_SYS_PTRACE,
+	  CAP_SYS_PACCT, CAP_SYS_ADMIN, CAP_SYS_BOOT, CAP_SYS_NICE, CAP_SYS_RESOURCE, CAP_SYS_TIME,
+	  CAP_SYS_TTY_CONFIG, CAP_MKNOD, CAP_LEASE, CAP_AUDIT_WRITE, CAP_AUDIT_CONTROL, CAP_SETFCAP,
+	  CAP_MAC_OVERRIDE, CAP_MAC_ADMIN, CAP_SYSLOG, CAP_WAKE_ALARM, CAP_BLOCK_SUSPEND,
+	  CAP_AUDIT_READ, CAP_PERFMON, CAP_BPF, CAP_CHECKPOINT_RESTORE);
+static CONSTANTS(versions, "_LINUX_CAPABILITY_VERSION_", _LINUX_CAPABILITY_VERSION_1,
+		 _LINUX_CAPABILITY_VERSION_2, _LINUX_CAPABILITY_VERSION_3);
+
+static void print_capabilities(struct view *view, const char *label, uint32_t low, uint32_t high)
+{
+	uint64_t set = (uint64_t)high << 32 | low;
+	uint64_t named = set & ((UINT64_C(1) << capabilities.count) - 1);
+
+	put(view, label);
+	size_t start = view->out->len;
+
+	for (uint64_t rest = named; rest; rest &= rest - 1) {
+		put(view, rest == named ? "1<<" : "|1<<");
+		constant_put_name(view->out, &capabilities, (uint64_t)__builtin_ctzll(rest));
+	}
+	if (set != named || !set)
+		print_hex(view, named ? "|" : "", set & ~named);
+	if (named)
+		constant_restyle(view->out, start, view->style->constants, (int64_t)set, text_hex);
+}
+
+SHOW(show_sets)
+{
+	struct __user_cap_header_struct header;
+	struct __user_cap_data_struct sets[2] = {0};
+
+	if (!view_peek(view, MEMORY_BEFORE, view->args[0], &header, sizeof(header))) {
+		print_address(view, value);
+		return;
+	}
+	if (!view_read(view, value, sets,
+		       header.version == _LINUX_CAPABILITY_VERSION_1 ? sizeof(sets[0])
+								     : sizeof(sets)))
+		return;
+	print_capabilities(view, "{effective=", sets[0].effective, sets[1].effective);
+	print_capabilities(view, ", permitted=", sets[0].permitted, sets[1].permitted);
+	print_capabilities(view, ", inheritable=", sets[0].inheritable, sets[1].inheritable);
+	put(view, "}");
+}
+
+PLAN(plan_sets)
+{
+	plan_bytes(plan, 2 * sizeof(struct __user_cap_data_struct));
+}
+
+/* With a size of 0 the call only counts. */
+SHOW(show_groups)
+{
+	if ((int)view->args[0])
+		print_array(view, &a_uid, value, (uint64_t)view->call->ret);
+	else
+		print_address(view, value);
+}
+
+PLAN(plan_groups)
+{
+	as_array.plan(plan, &(struct item){.object = &a_uid});
+}
+
+static POINTER_TYPE(as_sets, show_sets, plan_sets);
+static POINTER_TYPE(as_groups, show_groups, plan_groups);
+
+#define RECORD struct __user_cap_header_struct
+static STRUCT(a_header, ONE_OF(version, versions), SIGNED(pid));
+#undef RECORD
+
+#define HEADER IN(hdrp, a_header, .flow = FLOW_REWRITTEN)
+
+static const struct row rows[] = {
+	CALL(getuid, CREDS | PURE, RET_INT),
+	CALL(geteuid, CREDS | PURE, RET_INT),
+	CALL(getgid, CREDS | PURE, RET_INT),
+	CALL(getegid, CREDS | PURE, RET_INT),
+	CALL(setuid, CREDS, RET_INT, UID(uid)),
+	CALL(setgid, CREDS, RET_INT, UID(gid)),
+	CALL(setfsuid, CREDS, RET_INT, UID(fsuid)),
+	CALL(setfsgid, CREDS, RET_INT, UID(fsgid)),
+	CALL(setreuid, CREDS, RET_INT, UID(ruid), UID(euid)),
+	CALL(setregid, CREDS, RET_INT, UID(rgid), UID(egid)),
+	CALL(setresuid, CREDS, RET_INT, UID(ruid), UID(euid), UID(suid)),
+	CALL(setresgid, CREDS, RET_INT, UID(rgid), UID(egid), UID(sgid)),
+	CALL(getresuid, CREDS, RET_INT, OUT(ruid, a_uid), OUT(euid, a_uid), OUT(suid, a_uid)),
+	CALL(getresgid, CREDS, RET_INT, OUT(rgid, a_uid), OUT(egid, a_uid), OUT(sgid, a_uid)),
+	CALL(getgroups, CREDS, RET_INT, INT(size), ARG(list, as_groups, .flow = FLOW_OUT)),
+	CALL(setgroups, CREDS, RET_INT, INT(size), ARRAY_IN(list, a_uid, 0)),
+	CALL(capget, CREDS, RET_INT, HEADER, ARG(datap, as_sets, .flow = FLOW_OUT)),
+	CALL(capset, CREDS, RET_INT, HEADER, ARG(datap, as_sets)),
+	LIKE(getuid32, getuid),
+	LIKE(geteuid32, geteuid),
+	LIKE(getgid32, getgid),
+	LIKE(getegid32, getegid),
+	LIKE(setuid32, setuid),
+	LIKE(setgid32, setgid),
+	LIKE(setfsuid32, setfsuid),
+	LIKE(setfsgid32, setfsgid),
+	LIKE(setreuid32, setreuid),
+	LIKE(setregid32, setregid),
+	LIKE(setresuid32, setresuid),
+	LIKE(setresgid32, setresgid),
+	LIKE(getresuid32, getresuid),
+	LIKE(getresgid32, getresgid),
+	LIKE(getgroups32, getgroups),
+	LIKE(setgroups32, setgroups),
+};
+
+FAMILY(creds_family, rows);

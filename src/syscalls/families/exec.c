@@ -1,0 +1,160 @@
+/* execve, whose arguments are gone by the time that it has succeeded. */
+#include "syscalls/families.h"
+
+/* Strings that are fetched one by one at entry. The new stack gives the rest. */
+#define STRINGS_AT_ENTRY 16
+/* Those that are tried again when the call fails. */
+#define STRINGS_AT_EXIT 3
+#define POINTER_SIZE sizeof(uint64_t)
+#define UNKNOWN SIZE_MAX
+
+/* A NULL-terminated array of pointers, as far as it was captured. */
+struct vector {
+	const uint8_t *pointers;
+	size_t count;
+	bool whole;
+};
+
+static uint64_t pointer_at(const struct vector *vector, size_t index)
+{
+	uint64_t pointer;
+
+	memcpy(&pointer, vector->pointers + index * POINTER_SIZE, POINTER_SIZE);
+	return pointer;
+}
+
+static struct vector read_vector(struct view *view, enum memory_time time, uint64_t address)
+{
+	struct span span = memory_at(&view->call->memory, time, address);
+	struct vector vector = {.pointers = span.data};
+
+	if (!address || !view_decodes(view))
+		return (struct vector){0};
+	while (!vector.whole && vector.count < span.size / POINTER_SIZE) {
+		vector.whole = !pointer_at(&vector, vector.count);
+		vector.count += !vector.whole;
+	}
+	view->missing = view->missing || !vector.whole;
+	return vector;
+}
+
+/* The new program's stack starts with argc, then argv, then envp. */
+static struct vector new_vector(struct view *view, bool environment)
+{
+	uint64_t stack = view->call->new_stack;
+	uint64_t argc;
+
+	if (!view_succeeded(view) || !view_peek(view, MEMORY_AFTER, stack, &argc, sizeof(argc)))
+		return (struct vector){0};
+	struct vector argv = read_vector(view, MEMORY_AFTER, stack + POINTER_SIZE);
+
+	/* A 32-bit program's stack, read in 64-bit words, fails this test. */
+	if (!argv.whole || argv.count != argc)
+		return (struct vector){0};
+	return environment ? read_vector(view, MEMORY_AFTER, stack + (argc + 2) * POINTER_SIZE)
+			   : argv;
+}
+
+/* An interpreter, as for a #! script, puts its own words in place of the first. */
+static size_t new_index(const struct vector *old, const struct vector *new, size_t index)
+{
+	if (!old->whole || !new->whole || new->count < old->count)
+		return UNKNOWN;
+	return index || new->count == old->count ? index + new->count - old->count : UNKNOWN;
+}
+
+static void print_word(struct view *view, const struct vector *old, const struct vector *new,
+		       size_t index)
+{
+	const struct memory *memory = &view->call->memory;
+	uint64_t address = pointer_at(old, index);
+	size_t moved = new_index(old, new, index);
+	bool cut;
+
+	if (!memory_string(memory, MEMORY_BEFORE, address, &cut).data && moved != UNKNOWN &&
+	    memory_string(memory, MEMORY_AFTER, pointer_at(new, moved), &cut).data) {
+		address = pointer_at(new, moved);
+		view->time = MEMORY_AFTER;
+	}
+	print_string(view, address, view->style->string_limit);
+	view->time = MEMORY_BEFORE;
+}
+
+static void print_words(struct view *view, uint64_t address, bool environment)
+{
+	struct vector old = read_vector(view, MEMORY_BEFORE, address);
+	struct vector new = new_vector(view, environment);
+	size_t shown = old.count;
+
+	if (!old.count && !old.whole) {
+		print_address(view, address);
+		return;
+	}
+	if (view_abbreviated(view) && shown > view->style->string_limit)
+		shown = view->style->string_limit;
+	put(view, "[");
+	for (size_t i = 0; i < shown; i++) {
+		print_word(view, &old, &new, i);
+		put(view, i + 1 < old.count || !old.whole ? ", " : "");
+	}
+	put(view, shown < old.count || !old.whole ? "...]" : "]");
+}
+
+SHOW(show_argv)
+{
+	print_words(view, value, false);
+}
+
+SHOW(show_envp)
+{
+	if (!view_abbreviated(view)) {
+		print_words(view, value, true);
+		return;
+	}
+	struct vector variables = read_vector(view, MEMORY_BEFORE, value);
+
+	if (value && !variables.whole)
+		variables = new_vector(view, true);
+	print_address(view, value);
+	if (variables.whole) {
+		print_uint(view, " /* ", variables.count);
+		put(view, variables.count == 1 ? " var */" : " vars */");
+	}
+}
+
+static void plan_words(struct plan *plan, unsigned count)
+{
+	plan_bytes(plan, FETCH_SIZE_MAX);
+	for (unsigned i = 0; i < count; i++) {
+		struct fetch word = plan_follow(plan->base, i * POINTER_SIZE, 0);
+
+		word.when = i < STRINGS_AT_EXIT ? FETCH_IN : FETCH_ENTRY;
+		plan_add(plan, word);
+	}
+}
+
+PLAN(plan_argv)
+{
+	struct fetch stack = {.when = FETCH_OUT, .arg = FETCH_STACK, .size = FETCH_SIZE_MAX};
+
+	plan_words(plan, STRINGS_AT_ENTRY);
+	plan_add(plan, stack);
+	/* There the strings lie end to end, from argv[0] on. */
+	plan_add(plan, plan_follow(stack, POINTER_SIZE, FETCH_SIZE_MAX));
+}
+
+PLAN(plan_envp)
+{
+	plan_words(plan, plan->abbreviated ? 0 : STRINGS_AT_ENTRY);
+}
+
+static POINTER_TYPE(as_argv, show_argv, plan_argv);
+static POINTER_TYPE(as_envp, show_envp, plan_envp);
+
+static const struct row rows[] = {
+	CALL(execve, FILES | PROCESS, RET_INT, PATH(path), ARG(argv, as_argv), ARG(envp, as_envp)),
+	CALL(execveat, FILES | DESC | PROCESS, RET_INT, DIRFD(dirfd), PATH(path),
+	     ARG(argv, as_argv), ARG(envp, as_envp), FLAGS(flags, at_flags)),
+};
+
+FAMILY(exec_family, rows);

@@ -1,0 +1,241 @@
+/* Opening, making, naming and removing files. */
+#include <dirent.h>
+#include <linux/fcntl.h>
+#include <linux/fs.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+#include <utime.h>
+
+#include "syscalls/families.h"
+
+/* These come from the kernel's header, because the C library's O_LARGEFILE is 0. */
+CONSTANTS(open_modifiers, "O_", O_CREAT, O_EXCL, O_NOCTTY, O_TRUNC, O_APPEND, O_NONBLOCK, O_SYNC,
+	  O_DSYNC, __O_SYNC, O_DIRECT, O_LARGEFILE, O_NOFOLLOW, O_NOATIME, O_CLOEXEC, O_PATH,
+	  O_TMPFILE, __O_TMPFILE, O_DIRECTORY, FASYNC);
+static CONSTANTS(access_modes, "O_", O_RDONLY, O_WRONLY, O_RDWR, O_ACCMODE);
+CHOICE_AND_FLAGS(open_flags, access_modes, O_ACCMODE, open_modifiers);
+CONSTANTS(at_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT,
+	  AT_EMPTY_PATH, AT_RECURSIVE);
+static CONSTANTS(access_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_EACCESS, AT_EMPTY_PATH);
+static CONSTANTS(handle_flags, "AT_", AT_SYMLINK_FOLLOW, AT_EMPTY_PATH);
+static CONSTANTS_OR(permissions, "?_OK", F_OK, R_OK, W_OK, X_OK);
+static CONSTANTS(rename_flags, "RENAME_", RENAME_NOREPLACE, RENAME_EXCHANGE, RENAME_WHITEOUT);
+static CONSTANTS(resolve_flags, "RESOLVE_", RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS,
+		 RESOLVE_NO_SYMLINKS, RESOLVE_BENEATH, RESOLVE_IN_ROOT, RESOLVE_CACHED);
+static CONSTANTS(special_times, "UTIME_", UTIME_NOW, UTIME_OMIT);
+static CONSTANTS(entry_types, "DT_", DT_UNKNOWN, DT_FIFO, DT_CHR, DT_DIR, DT_BLK, DT_REG, DT_LNK,
+		 DT_SOCK, DT_WHT);
+
+#define CREATING (O_CREAT | __O_TMPFILE)
+
+static void print_open_how(struct view *view, const void *bytes)
+{
+	struct open_how how;
+
+	memcpy(&how, bytes, sizeof(how));
+	put(view, "{flags=");
+	print_flags(view, &open_flags, how.flags);
+	if (how.flags & CREATING || how.mode) {
+		put(view, ", mode=");
+		text_octal(view->out, how.mode);
+	}
+	put(view, ", resolve=");
+	print_flags(view, &resolve_flags, how.resolve);
+	put(view, "}");
+}
+
+static void print_time_pair(struct view *view, const void *bytes, const struct object *unit,
+			    unsigned decimals)
+{
+	int64_t times[2][2];
+
+	memcpy(times, bytes, sizeof(times));
+	for (size_t i = 0; i < 2; i++) {
+		uint64_t fraction = (uint64_t)times[i][1];
+
+		put(view, i ? ", " : "[");
+		if (unit == &a_timespec && view->style->constants == CONSTANTS_NAMED &&
+		    constant_put_name(view->out, &special_times, fraction))
+			continue;
+		print_object(view, unit, times[i]);
+		if (fraction < (unit == &a_timespec ? 1000000000 : 1000000))
+			print_date(view, times[i][0], fraction, decimals);
+	}
+	put(view, "]");
+}
+
+static void print_timespecs(struct view *view, const void *bytes)
+{
+	print_time_pair(view, bytes, &a_timespec, 9);
+}
+
+static void print_timevals(struct view *view, const void *bytes)
+{
+	print_time_pair(view, bytes, &a_timeval, 6);
+}
+
+/* Both kinds of entry start alike. The old one keeps its type in its last byte. */
+static void print_entry(struct view *view, const uint8_t *bytes, size_t size, bool old)
+{
+	size_t name = offsetof(struct dirent64, d_name) - old;
+	uint64_t head[2];
+
+	memcpy(head, bytes, sizeof(head));
+	print_uint(view, "{d_ino=", head[0]);
+	print_uint(view, ", d_off=", head[1]);
+	print_uint(view, ", d_reclen=", size);
+	if (!old) {
+		put(view, ", d_type=");
+		print_choice(view, &entry_types, bytes[offsetof(struct dirent64, d_type)]);
+	}
+	put(view, ", d_name=");
+	print_quoted(view, bytes + name, strnlen((const char *)bytes + name, size - name), false);
+	if (old) {
+		put(view, ", d_type=");
+		print_choice(view, &entry_types, bytes[size - 1]);
+	}
+	put(view, "}");
+}
+
+/* The size of the entry at offset, or 0 if it was not captured whole. */
+static size_t entry_size(struct span entries, size_t offset)
+{
+	uint16_t size;
+
+	if (entries.size - offset <= offsetof(struct dirent64, d_name))
+		return 0;
+	memcpy(&size, entries.data + offset + offsetof(struct dirent64, d_reclen), sizeof(size));
+	return size > offsetof(struct dirent64, d_name) && size <= entries.size - offset ? size : 0;
+}
+
+static void print_entries(struct view *view, uint64_t address, bool old)
+{
+	struct span entries = memory_at(&view->call->memory, MEMORY_AFTER, address);
+	uint64_t total = (uint64_t)view->call->ret;
+	bool listed = !view_abbreviated(view) && view_decodes(view) && (entries.data || !total);
+	size_t offset = 0;
+	size_t count = 0;
+
+	entries.size = entries.size < total ? entries.size : total;
+	put(view, listed ? "[" : "");
+	for (size_t size; (size = entry_size(entries, offset)); offset += size, count++) {
+		if (!listed)
+			continue;
+		print_entry(view, entries.data + offset, size, old);
+		put(view, offset + size < total ? ", " : "");
+	}
+	if (listed) {
+		put(view, offset < total ? "...]" : "]");
+		return;
+	}
+	print_address(view, address);
+	if (offset == total && view_decodes(view)) {
+		print_uint(view, " /* ", count);
+		put(view, " entries */");
+	}
+}
+
+SHOW(show_entries)
+{
+	print_entries(view, value, false);
+}
+
+SHOW(show_old_entries)
+{
+	print_entries(view, value, true);
+}
+
+PLAN(plan_entries)
+{
+	plan_bytes(plan, FETCH_SIZE_MAX);
+}
+
+static POINTER_TYPE(as_entries, show_entries, plan_entries);
+static POINTER_TYPE(as_old_entries, show_old_entries, plan_entries);
+static OBJECT(an_open_how, sizeof(struct open_how), print_open_how);
+static OBJECT(two_timespecs, 2 * sizeof(struct timespec), print_timespecs);
+static OBJECT(two_timevals, 2 * sizeof(struct timeval), print_timevals);
+
+#define RECORD struct utimbuf
+static STRUCT(a_utimbuf, MEMBER(actime, as_seconds), MEMBER(modtime, as_seconds));
+#undef RECORD
+
+#define AT DIRFD(dirfd), PATH(path)
+#define OLD_AND_NEW_AT DIRFD(olddirfd), PATH(oldpath), DIRFD(newdirfd), PATH(newpath)
+#define NODE_MODE ARG(mode, as_file_mode, .size = 2)
+
+static const struct variant device_cases[] = {
+	CASE(S_IFCHR, ARG(dev, as_device, .size = 4)),
+	CASE(S_IFBLK, ARG(dev, as_device, .size = 4)),
+};
+
+static const struct row rows[] = {
+	CALL(open, FILES | DESC, RET_FD, PATH(path), FLAGS(flags, open_flags),
+	     MODE(mode, IF_SET(1, CREATING))),
+	CALL(openat, FILES | DESC, RET_FD, AT, FLAGS(flags, open_flags),
+	     MODE(mode, IF_SET(2, CREATING))),
+	CALL(openat2, FILES | DESC, RET_FD, AT, IN(how, an_open_how), ULONG(size)),
+	CALL(creat, FILES | DESC, RET_FD, PATH(path), MODE(mode)),
+	CALL(name_to_handle_at, FILES | DESC, RET_INT, AT, PTR(handle), OUT(mount_id, an_int),
+	     FLAGS(flags, handle_flags)),
+	CALL(open_by_handle_at, DESC, RET_FD, FD(mount_fd), PTR(handle), FLAGS(flags, open_flags)),
+	CALL(access, FILES, RET_INT, PATH(path), FLAGS(mode, permissions)),
+	CALL(faccessat, FILES | DESC, RET_INT, AT, FLAGS(mode, permissions)),
+	CALL(faccessat2, FILES | DESC, RET_INT, AT, FLAGS(mode, permissions),
+	     FLAGS(flags, access_flags)),
+	CALL(truncate, FILES, RET_INT, PATH(path), ULONG(length)),
+	CALL(ftruncate, DESC, RET_INT, FD(fd), ULONG(length)),
+	CALL(truncate64, FILES, RET_INT, PATH(path), ULOFF(length)),
+	CALL(ftruncate64, DESC, RET_INT, FD(fd), ULOFF(length)),
+	CALL(getcwd, FILES, RET_INT, ARG(buf, as_text_out, .flow = FLOW_OUT), ULONG(size)),
+	CALL(chdir, FILES, RET_INT, PATH(path)),
+	CALL(fchdir, DESC, RET_INT, FD(fd)),
+	CALL(chroot, FILES, RET_INT, PATH(path)),
+	CALL(mkdir, FILES, RET_INT, PATH(path), MODE(mode)),
+	CALL(mkdirat, FILES | DESC, RET_INT, AT, MODE(mode)),
+	CALL(rmdir, FILES, RET_INT, PATH(path)),
+	CALL(mknod, FILES, RET_INT, PATH(path), NODE_MODE, BY_COMMAND(1, S_IFMT, device_cases)),
+	CALL(mknodat, FILES | DESC, RET_INT, AT, NODE_MODE, BY_COMMAND(2, S_IFMT, device_cases)),
+	CALL(getdents, DESC, RET_INT, FD(fd), ARG(dirp, as_old_entries, .flow = FLOW_OUT),
+	     UINT(count)),
+	CALL(getdents64, DESC, RET_INT, FD(fd), ARG(dirp, as_entries, .flow = FLOW_OUT),
+	     UINT(count)),
+	CALL(readdir, DESC, RET_INT, FD(fd), PTR(dirp), UINT(count)),
+	CALL(rename, FILES, RET_INT, PATH(oldpath), PATH(newpath)),
+	CALL(renameat, FILES | DESC, RET_INT, OLD_AND_NEW_AT),
+	CALL(renameat2, FILES | DESC, RET_INT, OLD_AND_NEW_AT, FLAGS(flags, rename_flags)),
+	CALL(link, FILES, RET_INT, PATH(oldpath), PATH(newpath)),
+	CALL(linkat, FILES | DESC, RET_INT, OLD_AND_NEW_AT, FLAGS(flags, at_flags)),
+	CALL(unlink, FILES, RET_INT, PATH(path)),
+	CALL(unlinkat, FILES | DESC, RET_INT, AT, FLAGS(flags, at_flags)),
+	CALL(symlink, FILES, RET_INT, PATH(target), PATH(linkpath)),
+	CALL(symlinkat, FILES | DESC, RET_INT, PATH(target), DIRFD(newdirfd), PATH(linkpath)),
+	CALL(readlink, FILES, RET_INT, PATH(path), BUFFER_OUT(buf, 2), ULONG(bufsiz)),
+	CALL(readlinkat, FILES | DESC, RET_INT, AT, BUFFER_OUT(buf, 3), ULONG(bufsiz)),
+	CALL(umask, 0, RET_OCTAL, MODE(mask)),
+	CALL(chmod, FILES, RET_INT, PATH(path), MODE(mode)),
+	CALL(fchmod, DESC, RET_INT, FD(fd), MODE(mode)),
+	CALL(fchmodat, FILES | DESC, RET_INT, AT, MODE(mode)),
+	CALL(fchmodat2, FILES | DESC, RET_INT, AT, MODE(mode), FLAGS(flags, at_flags)),
+	CALL(chown, FILES, RET_INT, PATH(path), UID(owner), UID(group)),
+	CALL(lchown, FILES, RET_INT, PATH(path), UID(owner), UID(group)),
+	CALL(fchown, DESC, RET_INT, FD(fd), UID(owner), UID(group)),
+	CALL(fchownat, FILES | DESC, RET_INT, AT, UID(owner), UID(group), FLAGS(flags, at_flags)),
+	CALL(utime, FILES, RET_INT, PATH(path), IN(times, a_utimbuf)),
+	CALL(utimes, FILES, RET_INT, PATH(path), IN(times, two_timevals)),
+	CALL(futimesat, FILES | DESC, RET_INT, AT, IN(times, two_timevals)),
+	CALL(utimensat, FILES | DESC, RET_INT, AT, IN(times, two_timespecs),
+	     FLAGS(flags, at_flags)),
+	CALL(file_getattr, FILES | DESC, RET_INT, AT, PTR(attr), ULONG(size),
+	     FLAGS(flags, at_flags)),
+	CALL(file_setattr, FILES | DESC, RET_INT, AT, PTR(attr), ULONG(size),
+	     FLAGS(flags, at_flags)),
+	LIKE(chown32, chown),
+	LIKE(lchown32, lchown),
+	LIKE(fchown32, fchown),
+	LIKE(utimensat_time64, utimensat),
+};
+
+FAMILY(file_family, rows);

@@ -1,0 +1,170 @@
+/* Moving bytes through descriptors. */
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <linux/falloc.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "syscalls/families.h"
+
+#define IOVECS_MAX 32
+#define BUFFERS_WRITTEN 6
+#define BUFFERS_READ 4
+
+static CONSTANTS(transfer_flags, "RWF_", RWF_HIPRI, RWF_DSYNC, RWF_SYNC, RWF_NOWAIT, RWF_APPEND);
+static CONSTANTS(splice_flags, "SPLICE_F_", SPLICE_F_MOVE, SPLICE_F_NONBLOCK, SPLICE_F_MORE,
+		 SPLICE_F_GIFT);
+static CONSTANTS(advice, "POSIX_FADV_", POSIX_FADV_NORMAL, POSIX_FADV_RANDOM, POSIX_FADV_SEQUENTIAL,
+		 POSIX_FADV_WILLNEED, POSIX_FADV_DONTNEED, POSIX_FADV_NOREUSE);
+static CONSTANTS(allocation_modes, "FALLOC_FL_", FALLOC_FL_KEEP_SIZE, FALLOC_FL_PUNCH_HOLE,
+		 FALLOC_FL_NO_HIDE_STALE, FALLOC_FL_COLLAPSE_RANGE, FALLOC_FL_ZERO_RANGE,
+		 FALLOC_FL_INSERT_RANGE, FALLOC_FL_UNSHARE_RANGE);
+static CONSTANTS(sync_range_flags, "SYNC_FILE_RANGE_", SYNC_FILE_RANGE_WAIT_BEFORE,
+		 SYNC_FILE_RANGE_WRITE, SYNC_FILE_RANGE_WAIT_AFTER);
+static CONSTANTS(close_range_flags, "CLOSE_RANGE_", CLOSE_RANGE_UNSHARE, CLOSE_RANGE_CLOEXEC);
+CONSTANTS(seek_origins, "SEEK_", SEEK_SET, SEEK_CUR, SEEK_END, SEEK_DATA, SEEK_HOLE);
+
+void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total)
+{
+	uint64_t limit = view_abbreviated(view) ? view->style->string_limit : UINT64_MAX;
+	struct iovec vector;
+	uint64_t i = 0;
+
+	if (count ? !view_read(view, address, &vector, sizeof(vector)) : !address) {
+		put(view, count ? "" : "NULL");
+		return;
+	}
+	put(view, "[");
+	for (; i < count && i < limit; i++) {
+		if (!view_peek(view, view->time, address + i * sizeof(vector), &vector,
+			       sizeof(vector)))
+			break;
+		uint64_t size = vector.iov_len < total ? vector.iov_len : total;
+
+		total -= size;
+		put(view, "{iov_base=");
+		print_buffer(view, (uintptr_t)vector.iov_base, size);
+		print_uint(view, ", iov_len=", vector.iov_len);
+		put(view, i + 1 < count ? "}, " : "}");
+	}
+	put(view, i < count ? "...]" : "]");
+}
+
+void plan_iovecs(struct plan *plan, struct fetch array, unsigned buffers)
+{
+	array.size = IOVECS_MAX * sizeof(struct iovec);
+	plan_add(plan, array);
+	for (unsigned i = 0; i < buffers && plan_buffer_size(plan); i++) {
+		struct fetch buffer =
+			plan_follow(array, i * sizeof(struct iovec), plan_buffer_size(plan));
+
+		if (buffer.test == FETCH_IF_ABOVE)
+			buffer.test_value = i;
+		plan_add(plan, buffer);
+	}
+}
+
+SHOW(show_iovecs)
+{
+	print_iovecs(view, value, view->args[item->length],
+		     item->flow == FLOW_OUT ? (uint64_t)view->call->ret : UINT64_MAX);
+}
+
+PLAN(plan_counted_iovecs)
+{
+	struct fetch array = plan->base;
+
+	array.test = FETCH_IF_ABOVE;
+	array.test_arg = item->length;
+	plan_iovecs(plan, array, item->flow == FLOW_OUT ? BUFFERS_READ : BUFFERS_WRITTEN);
+}
+
+/* The second half of [0] => [4096]. */
+SHOW(show_new_offset)
+{
+	uint64_t before;
+	uint64_t after;
+
+	if (view->call->ret && view_peek(view, MEMORY_BEFORE, value, &before, sizeof(before)) &&
+	    view_peek(view, MEMORY_AFTER, value, &after, sizeof(after))) {
+		print_uint(view, " => [", after);
+		put(view, "]");
+	}
+}
+
+PLAN(plan_new_offset)
+{
+	plan_bytes(plan, sizeof(uint64_t));
+}
+
+POINTER_TYPE(as_iovecs, show_iovecs, plan_counted_iovecs);
+static POINTER_TYPE(as_new_offset, show_new_offset, plan_new_offset);
+static SCALAR(an_offset, 8, as_signed);
+
+#define RECORD struct iovec
+STRUCT(a_remote_iovec, MEMBER(iov_base, as_address), UNSIGNED(iov_len));
+#undef RECORD
+
+#define OFFSET(name) IN(name, an_offset, .flow = FLOW_REWRITTEN)
+#define REMOTE ARRAY_IN(remote_iov, a_remote_iovec, 4), ULONG(riovcnt), ULONG(flags)
+
+static const struct row rows[] = {
+	CALL(read, DESC, RET_INT, FD(fd), BUFFER_OUT(buf, 2), ULONG(count)),
+	CALL(write, DESC, RET_INT, FD(fd), BUFFER_IN(buf, 2), ULONG(count)),
+	CALL(pread64, DESC, RET_INT, FD(fd), BUFFER_OUT(buf, 2), ULONG(count), LOFF(offset)),
+	CALL(pwrite64, DESC, RET_INT, FD(fd), BUFFER_IN(buf, 2), ULONG(count), LOFF(offset)),
+	CALL(readv, DESC, RET_INT, FD(fd), IOVECS_OUT(iov, 2), ULONG(iovcnt)),
+	CALL(writev, DESC, RET_INT, FD(fd), IOVECS_IN(iov, 2), ULONG(iovcnt)),
+	CALL(preadv, DESC, RET_INT, FD(fd), IOVECS_OUT(iov, 2), ULONG(iovcnt),
+	     LOFF(offset, HALVES)),
+	CALL(pwritev, DESC, RET_INT, FD(fd), IOVECS_IN(iov, 2), ULONG(iovcnt),
+	     LOFF(offset, HALVES)),
+	CALL(preadv2, DESC, RET_INT, FD(fd), IOVECS_OUT(iov, 2), ULONG(iovcnt),
+	     LOFF(offset, HALVES), FLAGS(flags, transfer_flags, FROM(5))),
+	CALL(pwritev2, DESC, RET_INT, FD(fd), IOVECS_IN(iov, 2), ULONG(iovcnt),
+	     LOFF(offset, HALVES), FLAGS(flags, transfer_flags, FROM(5))),
+	CALL(process_vm_readv, 0, RET_INT, INT(pid), IOVECS_OUT(local_iov, 2), ULONG(liovcnt),
+	     REMOTE),
+	CALL(process_vm_writev, 0, RET_INT, INT(pid), IOVECS_IN(local_iov, 2), ULONG(liovcnt),
+	     REMOTE),
+	CALL(sendfile, DESC | NETWORK, RET_INT, FD(out_fd), FD(in_fd),
+	     IN(offset, a_ulong, .flow = FLOW_REWRITTEN),
+	     ARG(offset, as_new_offset, FROM(2), .flow = FLOW_OUT, .joined = true),
+	     ULONG(count, FROM(3))),
+	CALL(splice, DESC, RET_INT, FD(fd_in), OFFSET(off_in), FD(fd_out), OFFSET(off_out),
+	     ULONG(len), FLAGS(flags, splice_flags)),
+	CALL(tee, DESC, RET_INT, FD(fd_in), FD(fd_out), ULONG(len), FLAGS(flags, splice_flags)),
+	CALL(vmsplice, DESC, RET_INT, FD(fd), IOVECS_IN(iov, 2), ULONG(nr_segs),
+	     FLAGS(flags, splice_flags)),
+	CALL(copy_file_range, DESC, RET_INT, FD(fd_in), OFFSET(off_in), FD(fd_out), OFFSET(off_out),
+	     ULONG(len), UINT(flags)),
+	CALL(lseek, DESC, RET_INT, FD(fd), LONG(offset), CHOICE(whence, seek_origins)),
+	CALL(_llseek, DESC, RET_INT, FD(fd), ULONG(offset_high), ULONG(offset_low), PTR(result),
+	     CHOICE(whence, seek_origins)),
+	CALL(close, DESC, RET_INT, FD(fd)),
+	CALL(close_range, 0, RET_INT, UINT(first), UINT(last), FLAGS(flags, close_range_flags)),
+	CALL(dup, DESC, RET_FD, FD(oldfd)),
+	CALL(dup2, DESC, RET_FD, FD(oldfd), FD(newfd)),
+	CALL(dup3, DESC, RET_FD, FD(oldfd), FD(newfd), FLAGS(flags, open_modifiers)),
+	CALL(pipe, DESC, RET_INT, OUT(pipefd, fd_pair)),
+	CALL(pipe2, DESC, RET_INT, OUT(pipefd, fd_pair), FLAGS(flags, open_modifiers)),
+	CALL(sync, 0, RET_INT),
+	CALL(syncfs, DESC, RET_INT, FD(fd)),
+	CALL(fsync, DESC, RET_INT, FD(fd)),
+	CALL(fdatasync, DESC, RET_INT, FD(fd)),
+	CALL(sync_file_range, DESC, RET_INT, FD(fd), LOFF(offset), LOFF(nbytes),
+	     FLAGS(flags, sync_range_flags)),
+	CALL(sync_file_range2, DESC, RET_INT, FD(fd), FLAGS(flags, sync_range_flags), LOFF(offset),
+	     LOFF(nbytes)),
+	CALL(fallocate, DESC, RET_INT, FD(fd), FLAGS(mode, allocation_modes), LOFF(offset),
+	     LOFF(len)),
+	CALL(readahead, DESC, RET_INT, FD(fd), LOFF(offset), ULONG(count)),
+	CALL(fadvise64, DESC, RET_INT, FD(fd), LOFF(offset), ULONG(len), CHOICE(advice, advice)),
+	CALL(fadvise64_64, DESC, RET_INT, FD(fd), LOFF(offset), LOFF(len), CHOICE(advice, advice)),
+	CALL(arm_fadvise64_64, DESC, RET_INT, FD(fd), CHOICE(advice, advice), LOFF(offset),
+	     LOFF(len)),
+	CALL(cachestat, DESC, RET_INT, FD(fd), PTR(range), PTR(cstat), XINT(flags)),
+	LIKE(sendfile64, sendfile),
+};
+
+FAMILY(io_family, rows);

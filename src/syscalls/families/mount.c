@@ -1,0 +1,149 @@
+/* Mounts and quotas. */
+#include <fcntl.h>
+#include <linux/mount.h>
+#include <linux/quota.h>
+
+#include "syscalls/families.h"
+
+/* <sys/mount.h> has these, but cannot be included beside the kernel's header everywhere. */
+enum {
+	MNT_FORCE = 1,
+	MNT_DETACH = 2,
+	MNT_EXPIRE = 4,
+	UMOUNT_NOFOLLOW = 8
+};
+
+static CONSTANTS(mount_flags, "MS_", MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC, MS_SYNCHRONOUS,
+		 MS_REMOUNT, MS_MANDLOCK, MS_DIRSYNC, MS_NOSYMFOLLOW, MS_NOATIME, MS_NODIRATIME,
+		 MS_BIND, MS_MOVE, MS_REC, MS_SILENT, MS_POSIXACL, MS_UNBINDABLE, MS_PRIVATE,
+		 MS_SLAVE, MS_SHARED, MS_RELATIME, MS_KERNMOUNT, MS_I_VERSION, MS_STRICTATIME,
+		 MS_LAZYTIME, MS_SUBMOUNT, MS_NOREMOTELOCK, MS_NOSEC, MS_BORN, MS_ACTIVE,
+		 MS_NOUSER);
+static CONSTANTS(unmount_flags, "MNT_", MNT_FORCE, MNT_DETACH, MNT_EXPIRE, UMOUNT_NOFOLLOW);
+static CONSTANTS(tree_flags, "OPEN_TREE_", OPEN_TREE_CLONE, OPEN_TREE_CLOEXEC, AT_SYMLINK_NOFOLLOW,
+		 AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE);
+static CONSTANTS(move_flags, "MOVE_MOUNT_", MOVE_MOUNT_F_SYMLINKS, MOVE_MOUNT_F_AUTOMOUNTS,
+		 MOVE_MOUNT_F_EMPTY_PATH, MOVE_MOUNT_T_SYMLINKS, MOVE_MOUNT_T_AUTOMOUNTS,
+		 MOVE_MOUNT_T_EMPTY_PATH, MOVE_MOUNT_SET_GROUP);
+static CONSTANTS(fsopen_flags, "FSOPEN_", FSOPEN_CLOEXEC);
+static CONSTANTS(fsmount_flags, "FSMOUNT_", FSMOUNT_CLOEXEC);
+static CONSTANTS(fspick_flags, "FSPICK_", FSPICK_CLOEXEC, FSPICK_SYMLINK_NOFOLLOW,
+		 FSPICK_NO_AUTOMOUNT, FSPICK_EMPTY_PATH);
+static CONSTANTS(settings, "FSCONFIG_", FSCONFIG_SET_FLAG, FSCONFIG_SET_STRING, FSCONFIG_SET_BINARY,
+		 FSCONFIG_SET_PATH, FSCONFIG_SET_PATH_EMPTY, FSCONFIG_SET_FD, FSCONFIG_CMD_CREATE,
+		 FSCONFIG_CMD_RECONFIGURE);
+static CONSTANTS(attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID, MOUNT_ATTR_NODEV,
+		 MOUNT_ATTR_NOEXEC, MOUNT_ATTR__ATIME, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
+		 MOUNT_ATTR_NODIRATIME, MOUNT_ATTR_IDMAP, MOUNT_ATTR_NOSYMFOLLOW);
+static CONSTANTS(quota_commands, "Q_", Q_SYNC, Q_QUOTAON, Q_QUOTAOFF, Q_GETFMT, Q_GETINFO,
+		 Q_SETINFO, Q_GETQUOTA, Q_SETQUOTA, Q_GETNEXTQUOTA);
+static CONSTANTS_OR(quota_types, "???QUOTA", USRQUOTA, GRPQUOTA, PRJQUOTA);
+
+enum {
+	FLAGS_ARG = 3
+};
+#define CHANGES_ONLY (MS_BIND | MS_MOVE | MS_SHARED | MS_PRIVATE | MS_SLAVE | MS_UNBINDABLE)
+
+/* Old programs put a magic number in the top half, which the kernel drops. */
+static uint64_t without_magic(uint64_t flags)
+{
+	return (flags & MS_MGC_MSK) == MS_MGC_VAL ? flags & ~(uint64_t)MS_MGC_MSK : flags;
+}
+
+SHOW(show_mount_flags)
+{
+	uint64_t flags = without_magic(value);
+
+	if (flags == value || view->style->constants != CONSTANTS_NAMED) {
+		print_flags(view, &mount_flags, value);
+		return;
+	}
+	put(view, flags ? "MS_MGC_VAL|" : "MS_MGC_VAL");
+	if (flags)
+		print_flags(view, &mount_flags, flags);
+}
+
+/* Under some flags the kernel ignores a string, and programs then pass anything. */
+static void print_unless(struct view *view, uint64_t address, uint64_t ignored_with)
+{
+	if (without_magic(view->args[FLAGS_ARG]) & ignored_with)
+		print_address(view, address);
+	else
+		print_string(view, address, view->style->string_limit);
+}
+
+SHOW(show_type)
+{
+	print_unless(view, value, CHANGES_ONLY | MS_REMOUNT);
+}
+
+SHOW(show_data)
+{
+	print_unless(view, value, view->args[FLAGS_ARG] & MS_REMOUNT ? 0 : CHANGES_ONLY);
+}
+
+PLAN(plan_string)
+{
+	plan_bytes(plan, 0);
+}
+
+SHOW(show_quota_command)
+{
+	size_t start = view->out->len;
+
+	put(view, "QCMD(");
+	constant_print(view->out, CONSTANTS_NAMED, &quota_commands, value >> SUBCMDSHIFT);
+	put(view, ", ");
+	constant_print(view->out, CONSTANTS_NAMED, &quota_types, value & SUBCMDMASK);
+	put(view, ")");
+	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_uint);
+}
+
+static TEXT_TYPE(as_mount_flags, show_mount_flags);
+static TEXT_TYPE(as_quota_command, show_quota_command);
+static POINTER_TYPE(as_type, show_type, plan_string);
+static POINTER_TYPE(as_data, show_data, plan_string);
+
+#define RECORD struct mount_attr
+static STRUCT(a_mount_attr, ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attributes),
+	      ANY_OF(propagation, mount_flags), UNSIGNED(userns_fd));
+#undef RECORD
+
+#define AT DIRFD(dirfd), PATH(path)
+#define QUOTA_COMMAND ARG(cmd, as_quota_command, .size = 4)
+
+static const struct variant setting_cases[] = {
+	CASE(FSCONFIG_SET_FLAG, NAME(key), PTR(value), INT(aux)),
+	CASE(FSCONFIG_SET_STRING, NAME(key), NAME(value), INT(aux)),
+	CASE(FSCONFIG_SET_BINARY, NAME(key), PTR(value), INT(aux)),
+	CASE(FSCONFIG_SET_PATH, NAME(key), NAME(value), DIRFD(aux)),
+	CASE(FSCONFIG_SET_PATH_EMPTY, NAME(key), NAME(value), DIRFD(aux)),
+	CASE(FSCONFIG_SET_FD, NAME(key), PTR(value), FD(aux)),
+};
+
+static const struct row rows[] = {
+	CALL(mount, FILES, RET_INT, PATH(source), PATH(target), ARG(filesystemtype, as_type),
+	     ARG(mountflags, as_mount_flags), ARG(data, as_data)),
+	CALL(umount, FILES, RET_INT, PATH(target)),
+	CALL(umount2, FILES, RET_INT, PATH(target), FLAGS(flags, unmount_flags)),
+	CALL(pivot_root, FILES, RET_INT, PATH(new_root), PATH(put_old)),
+	CALL(open_tree, FILES | DESC, RET_FD, AT, FLAGS(flags, tree_flags)),
+	CALL(open_tree_attr, FILES | DESC, RET_FD, AT, FLAGS(flags, tree_flags),
+	     IN(attr, a_mount_attr), ULONG(size)),
+	CALL(move_mount, FILES | DESC, RET_INT, DIRFD(from_dirfd), PATH(from_path), DIRFD(to_dirfd),
+	     PATH(to_path), FLAGS(flags, move_flags)),
+	CALL(mount_setattr, FILES | DESC, RET_INT, AT, FLAGS(flags, at_flags),
+	     IN(attr, a_mount_attr), ULONG(size)),
+	CALL(fsopen, DESC, RET_FD, STRING(fsname), FLAGS(flags, fsopen_flags)),
+	CALL(fsconfig, FILES | DESC, RET_INT, FD(fd), CHOICE(cmd, settings),
+	     BY_COMMAND(1, UINT32_MAX, setting_cases, PTR(key), PTR(value), INT(aux))),
+	CALL(fsmount, DESC, RET_FD, FD(fd), FLAGS(flags, fsmount_flags),
+	     FLAGS(attr_flags, attributes)),
+	CALL(fspick, FILES | DESC, RET_FD, AT, FLAGS(flags, fspick_flags)),
+	CALL(statmount, 0, RET_INT, PTR(req), PTR(smbuf), ULONG(bufsize), XINT(flags)),
+	CALL(listmount, 0, RET_INT, PTR(req), PTR(mnt_ids), ULONG(nr_mnt_ids), XINT(flags)),
+	CALL(quotactl, FILES, RET_INT, QUOTA_COMMAND, PATH(special), INT(id), PTR(addr)),
+	CALL(quotactl_fd, DESC, RET_INT, FD(fd), QUOTA_COMMAND, INT(id), PTR(addr)),
+};
+
+FAMILY(mount_family, rows);

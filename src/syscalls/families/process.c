@@ -1,0 +1,288 @@
+/* Starting, ending and waiting for processes. */
+#include <linux/kcmp.h>
+#include <linux/pidfd.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <sys/wait.h>
+
+#include "syscalls/families.h"
+
+static CONSTANTS(clone_flags, "CLONE_", CLONE_VM, CLONE_FS, CLONE_FILES, CLONE_SIGHAND, CLONE_PIDFD,
+		 CLONE_PTRACE, CLONE_VFORK, CLONE_PARENT, CLONE_THREAD, CLONE_NEWNS, CLONE_SYSVSEM,
+		 CLONE_SETTLS, CLONE_PARENT_SETTID, CLONE_CHILD_CLEARTID, CLONE_UNTRACED,
+		 CLONE_CHILD_SETTID, CLONE_NEWCGROUP, CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER,
+		 CLONE_NEWPID, CLONE_NEWNET, CLONE_IO, CLONE_NEWTIME, CLONE_CLEAR_SIGHAND,
+		 CLONE_INTO_CGROUP);
+static CONSTANTS(unshare_flags, "CLONE_", CLONE_NEWTIME, CLONE_VM, CLONE_FS, CLONE_FILES,
+		 CLONE_SIGHAND, CLONE_THREAD, CLONE_NEWNS, CLONE_SYSVSEM, CLONE_NEWCGROUP,
+		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET);
+static CONSTANTS(namespace_flags, "CLONE_NEW", CLONE_NEWTIME, CLONE_NEWNS, CLONE_NEWCGROUP,
+		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET);
+static CONSTANTS(wait_options, "W", WNOHANG, WEXITED, WSTOPPED, WCONTINUED, WNOWAIT, __WCLONE,
+		 __WALL, __WNOTHREAD);
+static CONSTANTS(id_types, "P_", P_ALL, P_PID, P_PGID, P_PIDFD);
+static CONSTANTS(pidfd_flags, "PIDFD_", PIDFD_NONBLOCK);
+static CONSTANTS(comparisons, "KCMP_", KCMP_FILE, KCMP_VM, KCMP_FILES, KCMP_FS, KCMP_SIGHAND,
+		 KCMP_IO, KCMP_SYSVSEM, KCMP_EPOLL_TFD);
+static CONSTANTS(trace_requests, "PTRACE_", PTRACE_TRACEME, PTRACE_PEEKTEXT, PTRACE_PEEKDATA,
+		 PTRACE_PEEKUSR, PTRACE_POKETEXT, PTRACE_POKEDATA, PTRACE_POKEUSR, PTRACE_CONT,
+		 PTRACE_KILL, PTRACE_SINGLESTEP, PTRACE_ATTACH, PTRACE_DETACH, PTRACE_SYSCALL,
+		 PTRACE_SETOPTIONS, PTRACE_GETEVENTMSG, PTRACE_GETSIGINFO, PTRACE_SETSIGINFO,
+		 PTRACE_GETREGSET, PTRACE_SETREGSET, PTRACE_SEIZE, PTRACE_INTERRUPT, PTRACE_LISTEN,
+		 PTRACE_PEEKSIGINFO, PTRACE_GETSIGMASK, PTRACE_SETSIGMASK,
+		 PTRACE_SECCOMP_GET_FILTER, PTRACE_SECCOMP_GET_METADATA, PTRACE_GET_SYSCALL_INFO);
+static CONSTANTS(trace_options, "PTRACE_O_", PTRACE_O_TRACESYSGOOD, PTRACE_O_TRACEFORK,
+		 PTRACE_O_TRACEVFORK, PTRACE_O_TRACECLONE, PTRACE_O_TRACEEXEC,
+		 PTRACE_O_TRACEVFORKDONE, PTRACE_O_TRACEEXIT, PTRACE_O_TRACESECCOMP,
+		 PTRACE_O_EXITKILL, PTRACE_O_SUSPEND_SECCOMP);
+static CONSTANTS(trace_events, "PTRACE_EVENT_", PTRACE_EVENT_FORK, PTRACE_EVENT_VFORK,
+		 PTRACE_EVENT_CLONE, PTRACE_EVENT_EXEC, PTRACE_EVENT_VFORK_DONE, PTRACE_EVENT_EXIT,
+		 PTRACE_EVENT_SECCOMP, PTRACE_EVENT_STOP);
+
+SHOW(show_clone_flags)
+{
+	uint64_t flags = value & ~(uint64_t)CSIGNAL;
+
+	if (flags || !value)
+		print_flags(view, &clone_flags, flags);
+	if (value & CSIGNAL) {
+		put(view, flags ? "|" : "");
+		print_signal(view, (int)(value & CSIGNAL));
+	}
+}
+
+static void print_address_member(struct view *view, const char *label, uint64_t address)
+{
+	put(view, label);
+	print_address(view, address);
+}
+
+/* Members that the caller's version of the struct lacks read as zero. */
+static bool peek_clone_args(struct view *view, uint64_t address, struct clone_args *args)
+{
+	size_t size = view->args[1] < sizeof(*args) ? view->args[1] : sizeof(*args);
+
+	*args = (struct clone_args){0};
+	return size >= CLONE_ARGS_SIZE_VER0 && view_peek(view, MEMORY_BEFORE, address, args, size);
+}
+
+SHOW(show_clone_args)
+{
+	struct clone_args args;
+
+	if (!peek_clone_args(view, value, &args)) {
+		print_address(view, value);
+		return;
+	}
+	put(view, "{flags=");
+	print_flags(view, &clone_flags, args.flags);
+	if (args.flags & CLONE_PIDFD)
+		print_address_member(view, ", pidfd=", args.pidfd);
+	if (args.flags & (CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))
+		print_address_member(view, ", child_tid=", args.child_tid);
+	if (args.flags & CLONE_PARENT_SETTID)
+		print_address_member(view, ", parent_tid=", args.parent_tid);
+	put(view, ", exit_signal=");
+	if (args.exit_signal <= INT32_MAX)
+		print_signal(view, (int)args.exit_signal);
+	else
+		text_uint(view->out, args.exit_signal);
+	print_address_member(view, ", stack=", args.stack);
+	print_hex(view, ", stack_size=", args.stack_size);
+	if (args.flags & CLONE_SETTLS)
+		print_address_member(view, ", tls=", args.tls);
+	if (args.set_tid || args.set_tid_size) {
+		print_address_member(view, ", set_tid=", args.set_tid);
+		print_uint(view, ", set_tid_size=", args.set_tid_size);
+	}
+	if (args.cgroup || args.flags & CLONE_INTO_CGROUP)
+		print_uint(view, ", cgroup=", args.cgroup);
+	put(view, "}");
+}
+
+PLAN(plan_clone_args)
+{
+	plan_bytes(plan, sizeof(struct clone_args));
+}
+
+/* The kernel stores the id that it returns, which the child may clear again before we look. */
+SHOW(show_new_tid)
+{
+	print_int(view, "[", view->call->ret);
+	put(view, "]");
+}
+
+SHOW(show_clone_results)
+{
+	struct clone_args args;
+
+	if (!peek_clone_args(view, value, &args) ||
+	    !(args.flags & (CLONE_PIDFD | CLONE_PARENT_SETTID)))
+		return;
+	put(view, " => {");
+	if (args.flags & CLONE_PIDFD) {
+		put(view, "pidfd=");
+		print_pointer(view, &an_fd, args.pidfd);
+	}
+	if (args.flags & CLONE_PARENT_SETTID) {
+		put(view, args.flags & CLONE_PIDFD ? ", parent_tid=" : "parent_tid=");
+		show_new_tid(view, item, args.parent_tid);
+	}
+	put(view, "}");
+}
+
+PLAN(plan_clone_results)
+{
+	plan_add(plan,
+		 plan_follow(plan->base, offsetof(struct clone_args, pidfd), sizeof(int32_t)));
+}
+
+SHOW(show_parent_tid)
+{
+	if (view->args[0] & CLONE_PIDFD || !value)
+		print_pointer(view, &an_fd, value);
+	else
+		show_new_tid(view, item, value);
+}
+
+PLAN(plan_int)
+{
+	plan_bytes(plan, sizeof(int32_t));
+}
+
+static void print_wait_status(struct view *view, int status)
+{
+	enum {
+		SYSCALL_STOP = 0x80,
+		EVENT_SHIFT = 16
+	};
+
+	if (WIFEXITED(status)) {
+		print_int(view, "{WIFEXITED(s) && WEXITSTATUS(s) == ", WEXITSTATUS(status));
+	} else if (WIFCONTINUED(status)) {
+		put(view, "{WIFCONTINUED(s)");
+	} else if (WIFSTOPPED(status)) {
+		put(view, "{WIFSTOPPED(s) && WSTOPSIG(s) == ");
+		print_signal(view, WSTOPSIG(status) & ~SYSCALL_STOP);
+		put(view, WSTOPSIG(status) & SYSCALL_STOP ? " | 0x80" : "");
+	} else {
+		put(view, "{WIFSIGNALED(s) && WTERMSIG(s) == ");
+		print_signal(view, WTERMSIG(status));
+		put(view, WCOREDUMP(status) ? " && WCOREDUMP(s)" : "");
+	}
+	put(view, "}");
+	if ((unsigned)status >> EVENT_SHIFT) {
+		put(view, "|");
+		print_choice(view, &trace_events, (unsigned)status >> EVENT_SHIFT);
+		put(view, "<<16");
+	}
+}
+
+/* A wait that returns 0 has found no child, and written nothing. */
+SHOW(show_wait_status)
+{
+	int status;
+
+	if (!view->call->ret) {
+		print_address(view, value);
+	} else if (view_read(view, value, &status, sizeof(status))) {
+		put(view, "[");
+		print_wait_status(view, status);
+		put(view, "]");
+	}
+}
+
+SHOW(show_child_usage)
+{
+	if (view->call->ret)
+		print_pointer(view, &a_rusage, value);
+	else
+		print_address(view, value);
+}
+
+PLAN(plan_child_usage)
+{
+	plan_bytes(plan, a_rusage.size);
+}
+
+static TEXT_TYPE(as_clone_flags, show_clone_flags);
+static POINTER_TYPE(as_clone_args, show_clone_args, plan_clone_args);
+static POINTER_TYPE(as_clone_results, show_clone_results, plan_clone_results);
+static POINTER_TYPE(as_parent_tid, show_parent_tid, plan_int);
+static POINTER_TYPE(as_wait_status, show_wait_status, plan_int);
+static POINTER_TYPE(as_child_usage, show_child_usage, plan_child_usage);
+
+#define LABELLED .labelled = true
+#define WAIT INT(pid), ARG(wstatus, as_wait_status, .flow = FLOW_OUT), FLAGS(options, wait_options)
+#define RESUME(request) CASE(request, INT(pid), PTR(addr), SIGNAL(data))
+
+static const struct variant wait_cases[] = {
+	CASE(P_PIDFD, FD(id), OUT(infop, a_siginfo), FLAGS(options, wait_options),
+	     OUT(rusage, a_rusage)),
+};
+static const struct variant comparison_cases[] = {
+	CASE(KCMP_FILE, INT(idx1), INT(idx2)),
+	CASE(KCMP_VM),
+	CASE(KCMP_FILES),
+	CASE(KCMP_FS),
+	CASE(KCMP_SIGHAND),
+	CASE(KCMP_IO),
+	CASE(KCMP_SYSVSEM),
+};
+static const struct variant trace_cases[] = {
+	CASE(PTRACE_TRACEME),
+	CASE(PTRACE_ATTACH, INT(pid)),
+	CASE(PTRACE_INTERRUPT, INT(pid)),
+	CASE(PTRACE_LISTEN, INT(pid)),
+	CASE(PTRACE_KILL, INT(pid)),
+	RESUME(PTRACE_CONT),
+	RESUME(PTRACE_SYSCALL),
+	RESUME(PTRACE_SINGLESTEP),
+	RESUME(PTRACE_DETACH),
+	CASE(PTRACE_SEIZE, INT(pid), PTR(addr), LONG_FLAGS(data, trace_options)),
+	CASE(PTRACE_SETOPTIONS, INT(pid), PTR(addr), LONG_FLAGS(data, trace_options)),
+};
+
+static const struct row rows[] = {
+	CALL(fork, PROCESS, RET_INT),
+	CALL(vfork, PROCESS, RET_INT),
+	CALL(clone, PROCESS, RET_INT, PTR(child_stack, FROM(1), LABELLED),
+	     ARG(flags, as_clone_flags, FROM(0), LABELLED),
+	     ARG(parent_tid, as_parent_tid, .flow = FLOW_OUT, LABELLED,
+		 IF_SET(0, CLONE_PARENT_SETTID | CLONE_PIDFD)),
+	     PTR(tls, FROM(CLONE_ARG_TLS), LABELLED, IF_SET(0, CLONE_SETTLS)),
+	     PTR(child_tidptr, FROM(CLONE_ARG_CHILD_TID), LABELLED,
+		 IF_SET(0, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))),
+	CALL(clone3, PROCESS, RET_INT, ARG(cl_args, as_clone_args),
+	     ARG(cl_args, as_clone_results, FROM(0), .flow = FLOW_OUT, .joined = true),
+	     ULONG(size, FROM(1))),
+	CALL(exit, PROCESS, RET_INT, INT(status)),
+	CALL(exit_group, PROCESS, RET_INT, INT(status)),
+	CALL(wait4, PROCESS, RET_INT, WAIT, ARG(rusage, as_child_usage, .flow = FLOW_OUT)),
+	CALL(waitpid, PROCESS, RET_INT, WAIT),
+	CALL(waitid, PROCESS, RET_INT, CHOICE(idtype, id_types),
+	     BY_COMMAND(0, UINT32_MAX, wait_cases, INT(id), OUT(infop, a_siginfo),
+			FLAGS(options, wait_options), OUT(rusage, a_rusage))),
+	CALL(unshare, 0, RET_INT, LONG_FLAGS(flags, unshare_flags)),
+	CALL(setns, DESC, RET_INT, FD(fd), FLAGS(nstype, namespace_flags)),
+	CALL(listns, 0, RET_INT, PTR(req), PTR(ns_ids), ULONG(nr_ns_ids), XINT(flags)),
+	CALL(pidfd_open, DESC, RET_FD, INT(pid), FLAGS(flags, pidfd_flags)),
+	CALL(pidfd_getfd, DESC, RET_FD, FD(pidfd), INT(targetfd), XINT(flags)),
+	CALL(kcmp, 0, RET_INT, INT(pid1), INT(pid2), CHOICE(type, comparisons),
+	     BY_COMMAND(2, UINT32_MAX, comparison_cases, HEX(idx1), HEX(idx2))),
+	CALL(ptrace, 0, RET_INT, CHOICE(request, trace_requests),
+	     BY_COMMAND(0, UINT32_MAX, trace_cases, INT(pid), PTR(addr), PTR(data))),
+	CALL(getpid, PURE, RET_INT),
+	CALL(getppid, PURE, RET_INT),
+	CALL(gettid, PURE, RET_INT),
+	CALL(getpgrp, PURE, RET_INT),
+	CALL(getpgid, 0, RET_INT, INT(pid)),
+	CALL(setpgid, 0, RET_INT, INT(pid), INT(pgid)),
+	CALL(getsid, 0, RET_INT, INT(pid)),
+	CALL(setsid, 0, RET_INT),
+	CALL(set_tid_address, 0, RET_INT, PTR(tidptr)),
+	CALL(rseq, 0, RET_INT, PTR(rseq), XINT(rseq_len), XINT(flags), XINT(sig)),
+	CALL(rseq_slice_yield, 0, RET_INT),
+};
+
+FAMILY(process_family, rows);

@@ -1,0 +1,133 @@
+/* The machine as a whole, and the calls that no kernel has any more. */
+#include <linux/reboot.h>
+#include <linux/utsname.h>
+#include <sys/random.h>
+#include <sys/sysinfo.h>
+
+#include "syscalls/families.h"
+
+/* syslog(2) documents these, but no header has them. */
+enum {
+	SYSLOG_ACTION_CLOSE,
+	SYSLOG_ACTION_OPEN,
+	SYSLOG_ACTION_READ,
+	SYSLOG_ACTION_READ_ALL,
+	SYSLOG_ACTION_READ_CLEAR,
+	SYSLOG_ACTION_CLEAR,
+	SYSLOG_ACTION_CONSOLE_OFF,
+	SYSLOG_ACTION_CONSOLE_ON,
+	SYSLOG_ACTION_CONSOLE_LEVEL,
+	SYSLOG_ACTION_SIZE_UNREAD,
+	SYSLOG_ACTION_SIZE_BUFFER,
+};
+
+static CONSTANTS(log_actions, "SYSLOG_ACTION_", SYSLOG_ACTION_CLOSE, SYSLOG_ACTION_OPEN,
+		 SYSLOG_ACTION_READ, SYSLOG_ACTION_READ_ALL, SYSLOG_ACTION_READ_CLEAR,
+		 SYSLOG_ACTION_CLEAR, SYSLOG_ACTION_CONSOLE_OFF, SYSLOG_ACTION_CONSOLE_ON,
+		 SYSLOG_ACTION_CONSOLE_LEVEL, SYSLOG_ACTION_SIZE_UNREAD, SYSLOG_ACTION_SIZE_BUFFER);
+static CONSTANTS(random_flags, "GRND_", GRND_NONBLOCK, GRND_RANDOM, GRND_INSECURE);
+static CONSTANTS(reboot_magic, "LINUX_REBOOT_MAGIC_", LINUX_REBOOT_MAGIC1, LINUX_REBOOT_MAGIC2,
+		 LINUX_REBOOT_MAGIC2A, LINUX_REBOOT_MAGIC2B, LINUX_REBOOT_MAGIC2C);
+static CONSTANTS(reboot_commands, "LINUX_REBOOT_CMD_", LINUX_REBOOT_CMD_RESTART,
+		 LINUX_REBOOT_CMD_HALT, LINUX_REBOOT_CMD_CAD_ON, LINUX_REBOOT_CMD_CAD_OFF,
+		 LINUX_REBOOT_CMD_POWER_OFF, LINUX_REBOOT_CMD_RESTART2, LINUX_REBOOT_CMD_SW_SUSPEND,
+		 LINUX_REBOOT_CMD_KEXEC);
+
+SHOW(show_loads)
+{
+	uint64_t loads[3];
+
+	memcpy(loads, view->member, sizeof(loads));
+	for (size_t i = 0; i < COUNT_OF(loads); i++)
+		print_uint(view, i ? ", " : "[", loads[i]);
+	put(view, "]");
+}
+
+SHOW(show_log_action)
+{
+	size_t start = view->out->len;
+
+	constant_print(view->out, CONSTANTS_NAMED, &log_actions, value);
+	if (value <= SYSLOG_ACTION_SIZE_BUFFER)
+		constant_restyle(view->out, start,
+				 view->style->constants == CONSTANTS_RAW ? CONSTANTS_RAW
+									 : CONSTANTS_VERBOSE,
+				 (int64_t)value, constant_put_decimal);
+}
+
+static TEXT_TYPE(as_loads, show_loads);
+static TEXT_TYPE(as_log_action, show_log_action);
+
+#define RECORD struct new_utsname
+static STRUCT(a_utsname, MEMBER(sysname, as_chars), MEMBER(nodename, as_chars),
+	      MEMBER(release, as_chars, DETAIL), MEMBER(version, as_chars, DETAIL),
+	      MEMBER(machine, as_chars, DETAIL), MEMBER(domainname, as_chars, DETAIL));
+#undef RECORD
+#define RECORD struct sysinfo
+static STRUCT(a_sysinfo, UNSIGNED(uptime), MEMBER(loads, as_loads), UNSIGNED(totalram),
+	      UNSIGNED(freeram), UNSIGNED(sharedram), UNSIGNED(bufferram), UNSIGNED(totalswap),
+	      UNSIGNED(freeswap), UNSIGNED(procs), UNSIGNED(totalhigh), UNSIGNED(freehigh),
+	      UNSIGNED(mem_unit));
+#undef RECORD
+
+#define READ_LOG(action) CASE(action, BUFFER_OUT(bufp, 2), INT(len))
+#define GONE(name) CALL(name, 0, RET_INT, HEX(arg1), HEX(arg2), HEX(arg3))
+
+static const struct variant log_cases[] = {
+	READ_LOG(SYSLOG_ACTION_READ),	    READ_LOG(SYSLOG_ACTION_READ_ALL),
+	READ_LOG(SYSLOG_ACTION_READ_CLEAR), CASE(SYSLOG_ACTION_CLOSE),
+	CASE(SYSLOG_ACTION_OPEN),	    CASE(SYSLOG_ACTION_CLEAR),
+	CASE(SYSLOG_ACTION_CONSOLE_OFF),    CASE(SYSLOG_ACTION_CONSOLE_ON),
+	CASE(SYSLOG_ACTION_SIZE_UNREAD),    CASE(SYSLOG_ACTION_SIZE_BUFFER),
+};
+static const struct variant reboot_cases[] = {CASE(LINUX_REBOOT_CMD_RESTART2, PTR(arg))};
+
+static const struct row rows[] = {
+	CALL(uname, 0, RET_INT, OUT(buf, a_utsname)),
+	CALL(sethostname, 0, RET_INT, BUFFER_IN(name, 1), UINT(len)),
+	CALL(setdomainname, 0, RET_INT, BUFFER_IN(name, 1), UINT(len)),
+	CALL(sysinfo, 0, RET_INT, OUT(info, a_sysinfo)),
+	CALL(getrandom, 0, RET_INT, ARG(buf, as_binary, .flow = FLOW_OUT, .length = 1),
+	     ULONG(buflen), FLAGS(flags, random_flags)),
+	CALL(syslog, 0, RET_INT, ARG(type, as_log_action, .size = 4),
+	     BY_COMMAND(0, UINT32_MAX, log_cases, PTR(bufp), INT(len))),
+	CALL(reboot, 0, RET_INT, CHOICE(magic, reboot_magic), CHOICE(magic2, reboot_magic),
+	     CHOICE(cmd, reboot_commands), BY_COMMAND(2, UINT32_MAX, reboot_cases)),
+	CALL(acct, FILES, RET_INT, PATH(path)),
+	CALL(vhangup, 0, RET_INT),
+	CALL(sysfs, 0, RET_INT, HEX(option), HEX(arg1), HEX(arg2)),
+	CALL(uselib, FILES, RET_INT, PATH(library)),
+	CALL(lookup_dcookie, 0, RET_INT, ULOFF(cookie), PTR(buffer), ULONG(len)),
+	CALL(_sysctl, 0, RET_INT, PTR(args)),
+	CALL(olduname, 0, RET_INT, PTR(buf)),
+	LIKE(oldolduname, olduname),
+	GONE(afs_syscall),
+	GONE(bdflush),
+	GONE(break),
+	GONE(create_module),
+	GONE(epoll_ctl_old),
+	GONE(epoll_wait_old),
+	GONE(ftime),
+	GONE(get_kernel_syms),
+	GONE(getpmsg),
+	GONE(gtty),
+	GONE(idle),
+	GONE(lock),
+	GONE(mpx),
+	GONE(nfsservctl),
+	GONE(pciconfig_iobase),
+	GONE(pciconfig_read),
+	GONE(pciconfig_write),
+	GONE(prof),
+	GONE(profil),
+	GONE(putpmsg),
+	GONE(query_module),
+	GONE(security),
+	GONE(stty),
+	GONE(syscall),
+	GONE(tuxcall),
+	GONE(ulimit),
+	GONE(vserver),
+};
+
+FAMILY(system_family, rows);

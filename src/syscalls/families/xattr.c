@@ -1,0 +1,52 @@
+/* Extended attributes. */
+#include <sys/xattr.h>
+
+#include "syscalls/families.h"
+
+static CONSTANTS(set_flags, "XATTR_", XATTR_CREATE, XATTR_REPLACE);
+
+/* A value that is a C string shows without its NUL. */
+SHOW(show_value)
+{
+	uint64_t size = view->args[item->length];
+	struct span bytes = memory_at(&view->call->memory, view->time, value);
+
+	if (item->flow == FLOW_OUT && size > (uint64_t)view->call->ret)
+		size = (uint64_t)view->call->ret;
+	if (size && size <= bytes.size && !bytes.data[size - 1])
+		size--;
+	print_buffer(view, value, size);
+}
+
+PLAN(plan_value)
+{
+	plan_bytes(plan, plan_buffer_size(plan) + 1);
+}
+
+static POINTER_TYPE(as_value, show_value, plan_value);
+
+#define SET STRING(name), ARG(value, as_value, .length = 3), ULONG(size), FLAGS(flags, set_flags)
+#define GET STRING(name), ARG(value, as_value, .length = 3, .flow = FLOW_OUT), ULONG(size)
+#define LIST BUFFER_OUT(list, 2), ULONG(size)
+#define AT DIRFD(dirfd), PATH(path), FLAGS(flags, at_flags)
+
+static const struct row rows[] = {
+	CALL(setxattr, FILES, RET_INT, PATH(path), SET),
+	CALL(lsetxattr, FILES, RET_INT, PATH(path), SET),
+	CALL(fsetxattr, DESC, RET_INT, FD(fd), SET),
+	CALL(setxattrat, FILES | DESC, RET_INT, AT, STRING(name), PTR(args), ULONG(size)),
+	CALL(getxattr, FILES, RET_INT, PATH(path), GET),
+	CALL(lgetxattr, FILES, RET_INT, PATH(path), GET),
+	CALL(fgetxattr, DESC, RET_INT, FD(fd), GET),
+	CALL(getxattrat, FILES | DESC, RET_INT, AT, STRING(name), PTR(args), ULONG(size)),
+	CALL(listxattr, FILES, RET_INT, PATH(path), LIST),
+	CALL(llistxattr, FILES, RET_INT, PATH(path), LIST),
+	CALL(flistxattr, DESC, RET_INT, FD(fd), LIST),
+	CALL(listxattrat, FILES | DESC, RET_INT, AT, BUFFER_OUT(list, 4), ULONG(size)),
+	CALL(removexattr, FILES, RET_INT, PATH(path), STRING(name)),
+	CALL(lremovexattr, FILES, RET_INT, PATH(path), STRING(name)),
+	CALL(fremovexattr, DESC, RET_INT, FD(fd), STRING(name)),
+	CALL(removexattrat, FILES | DESC, RET_INT, AT, STRING(name)),
+};
+
+FAMILY(xattr_family, rows);
