@@ -22,7 +22,7 @@ extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out,
 /* A set whose size in bytes is in argument size_arg. */
 #define SIGNAL_SET(name, size_arg, ...) ARG(name, as_signal_set, .length = (size_arg), __VA_ARGS__)
 #define IOVECS_IN(name, count) ARG(name, as_iovecs, .length = (count))
-#define IOVECS_OUT(name, count) ARG(name, as_iovecs, .length = (count), .flow = FLOW_OUT)
+#define IOVECS_OUT(name, count) ARG(name, as_iovecs, .length = (count), .flow = FLOW_BOTH)
 #define SOCKADDR_IN(name, size_arg) ARG(name, as_sockaddr, .length = (size_arg))
 /* Argument size_arg points at the size. */
 #define SOCKADDR_OUT(name, size_arg) \

@@ -9,6 +9,11 @@ static CONSTANTS(setup_flags, "IORING_SETUP_", IORING_SETUP_IOPOLL, IORING_SETUP
 		 IORING_SETUP_ATTACH_WQ, IORING_SETUP_R_DISABLED, IORING_SETUP_SUBMIT_ALL,
 		 IORING_SETUP_COOP_TASKRUN, IORING_SETUP_TASKRUN_FLAG, IORING_SETUP_SQE128,
 		 IORING_SETUP_CQE32, IORING_SETUP_SINGLE_ISSUER, IORING_SETUP_DEFER_TASKRUN);
+static CONSTANTS(features, "IORING_FEAT_", IORING_FEAT_SINGLE_MMAP, IORING_FEAT_NODROP,
+		 IORING_FEAT_SUBMIT_STABLE, IORING_FEAT_RW_CUR_POS, IORING_FEAT_CUR_PERSONALITY,
+		 IORING_FEAT_FAST_POLL, IORING_FEAT_POLL_32BITS, IORING_FEAT_SQPOLL_NONFIXED,
+		 IORING_FEAT_EXT_ARG, IORING_FEAT_NATIVE_WORKERS, IORING_FEAT_RSRC_TAGS,
+		 IORING_FEAT_CQE_SKIP, IORING_FEAT_LINKED_FILE);
 static CONSTANTS(enter_flags, "IORING_ENTER_", IORING_ENTER_GETEVENTS, IORING_ENTER_SQ_WAKEUP,
 		 IORING_ENTER_SQ_WAIT, IORING_ENTER_EXT_ARG, IORING_ENTER_REGISTERED_RING);
 static CONSTANTS(registrations, "IORING_REGISTER_", IORING_REGISTER_BUFFERS,
@@ -24,20 +29,20 @@ static CONSTANTS(registrations, "IORING_REGISTER_", IORING_REGISTER_BUFFERS,
 		 IORING_UNREGISTER_PBUF_RING, IORING_REGISTER_SYNC_CANCEL,
 		 IORING_REGISTER_FILE_ALLOC_RANGE);
 
-static void print_parameters(struct view *view, const void *bytes)
-{
-	struct io_uring_params parameters;
-
-	memcpy(&parameters, bytes, sizeof(parameters));
-	put(view, "{flags=");
-	print_flags(view, &setup_flags, parameters.flags);
-	print_hex(view, ", sq_thread_cpu=", parameters.sq_thread_cpu);
-	print_uint(view, ", sq_thread_idle=", parameters.sq_thread_idle);
-	put(view, ", ...}");
-}
-
-static OBJECT(ring_parameters, sizeof(struct io_uring_params), print_parameters);
-
+#define RECORD struct io_sqring_offsets
+static STRUCT(submission_offsets, UNSIGNED(head), UNSIGNED(tail), UNSIGNED(ring_mask),
+	      UNSIGNED(ring_entries), UNSIGNED(flags), UNSIGNED(dropped), UNSIGNED(array));
+#undef RECORD
+#define RECORD struct io_cqring_offsets
+static STRUCT(completion_offsets, UNSIGNED(head), UNSIGNED(tail), UNSIGNED(ring_mask),
+	      UNSIGNED(ring_entries), UNSIGNED(overflow), UNSIGNED(cqes), UNSIGNED(flags));
+#undef RECORD
+#define RECORD struct io_uring_params
+static STRUCT(ring_parameters, ANY_OF(flags, setup_flags), MEMBER(sq_thread_cpu, as_hex),
+	      UNSIGNED(sq_thread_idle), UNSIGNED(sq_entries), UNSIGNED(cq_entries),
+	      ANY_OF(features, features), NESTED(sq_off, submission_offsets),
+	      NESTED(cq_off, completion_offsets));
+#undef RECORD
 #define RECORD struct io_event
 static STRUCT(an_event, MEMBER(data, as_hex), MEMBER(obj, as_hex), SIGNED(res), SIGNED(res2));
 #undef RECORD
@@ -52,7 +57,7 @@ static const struct row rows[] = {
 	CALL(io_cancel, 0, RET_INT, PTR(ctx_id), PTR(iocb), PTR(result)),
 	CALL(io_getevents, 0, RET_INT, GET_EVENTS),
 	CALL(io_pgetevents, 0, RET_INT, GET_EVENTS, PTR(usig)),
-	CALL(io_uring_setup, DESC, RET_FD, UINT(entries), IN(params, ring_parameters)),
+	CALL(io_uring_setup, DESC, RET_FD, UINT(entries), OUT(params, ring_parameters)),
 	CALL(io_uring_enter, DESC | SIGNALS, RET_INT, FD(fd), UINT(to_submit), UINT(min_complete),
 	     FLAGS(flags, enter_flags), SIGNAL_SET(sig, 5), ULONG(sigsz)),
 	CALL(io_uring_register, DESC | MEMORY, RET_INT, FD(fd), CHOICE(opcode, registrations),

@@ -66,8 +66,16 @@ void plan_iovecs(struct plan *plan, struct fetch array, unsigned buffers)
 
 SHOW(show_iovecs)
 {
-	print_iovecs(view, value, view->args[item->length],
-		     item->flow == FLOW_OUT ? (uint64_t)view->call->ret : UINT64_MAX);
+	uint64_t count = view->args[item->length];
+
+	if (item->flow == FLOW_IN) {
+		print_iovecs(view, value, count, UINT64_MAX);
+	} else if (view_succeeded(view)) {
+		print_iovecs(view, value, count, (uint64_t)view->call->ret);
+	} else {
+		view->time = MEMORY_BEFORE;
+		print_array(view, &a_remote_iovec, value, count);
+	}
 }
 
 PLAN(plan_counted_iovecs)
@@ -76,7 +84,11 @@ PLAN(plan_counted_iovecs)
 
 	array.test = FETCH_IF_ABOVE;
 	array.test_arg = item->length;
-	plan_iovecs(plan, array, item->flow == FLOW_OUT ? BUFFERS_READ : BUFFERS_WRITTEN);
+	plan_iovecs(plan, array, item->flow == FLOW_IN ? BUFFERS_WRITTEN : BUFFERS_READ);
+	if (item->flow != FLOW_IN) {
+		plan->base.when = FETCH_ENTRY;
+		plan_bytes(plan, IOVECS_MAX * sizeof(struct iovec));
+	}
 }
 
 /* The second half of [0] => [4096]. */

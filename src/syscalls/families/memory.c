@@ -26,7 +26,7 @@ static CONSTANTS(map_modifiers, "MAP_", MAP_FIXED, MAP_ANONYMOUS, MAP_32BIT, MAP
 		 MAP_LOCKED, MAP_STACK, MAP_HUGETLB, MAP_SYNC, MAP_FIXED_NOREPLACE);
 static CHOICE_AND_FLAGS(map_flags, map_types, MAP_TYPE, map_modifiers);
 static CONSTANTS(remap_flags, "MREMAP_", MREMAP_MAYMOVE, MREMAP_FIXED, MREMAP_DONTUNMAP);
-static CONSTANTS(sync_flags, "MS_", MS_ASYNC, MS_INVALIDATE, MS_SYNC);
+static CONSTANTS(sync_flags, "MS_", MS_SYNC, MS_ASYNC, MS_INVALIDATE);
 static CONSTANTS(lock_flags, "MLOCK_", MLOCK_ONFAULT);
 static CONSTANTS(lock_all_flags, "MCL_", MCL_CURRENT, MCL_FUTURE, MCL_ONFAULT);
 static CONSTANTS(advice, "MADV_", MADV_NORMAL, MADV_RANDOM, MADV_SEQUENTIAL, MADV_WILLNEED,
@@ -107,7 +107,7 @@ static TEXT_TYPE(as_page_offset, show_page_offset);
 static TEXT_TYPE(as_swap_flags, show_swap_flags);
 
 #define RANGE PTR(addr), ULONG(length)
-#define MAPPING RANGE, LONG_FLAGS(prot, protections), ARG(flags, as_map_flags), FD(fd)
+#define MAPPING RANGE, LONG_FLAGS(prot, protections), ARG(flags, as_map_flags, .size = 4), FD(fd)
 #define NODES PTR(nodemask), ULONG(maxnode)
 
 static const struct item barriers = {
@@ -141,7 +141,7 @@ static const struct row rows[] = {
 	CALL(mlockall, MEMORY, RET_INT, FLAGS(flags, lock_all_flags)),
 	CALL(munlockall, MEMORY, RET_INT),
 	CALL(remap_file_pages, MEMORY, RET_INT, RANGE, LONG_FLAGS(prot, protections), ULONG(pgoff),
-	     ARG(flags, as_map_flags)),
+	     ARG(flags, as_map_flags, .size = 4)),
 	CALL(memfd_create, DESC, RET_FD, NAME(name), ARG(flags, as_memfd_flags, .size = 4)),
 	CALL(memfd_secret, DESC, RET_FD, FLAGS(flags, close_on_exec_flags)),
 	CALL(userfaultfd, DESC, RET_FD, FLAGS(flags, fault_flags)),

@@ -238,8 +238,8 @@ static TEXT_TYPE(as_frame_type, show_frame_type);
 #define RECEIVE FD(sockfd), BUFFER_OUT(buf, 2), ULONG(len), FLAGS(flags, message_flags)
 
 static const struct variant protocol_cases[] = {
-	CASE(AF_INET, CHOICE(protocol, internet_protocols)),
-	CASE(AF_INET6, CHOICE(protocol, internet_protocols)),
+	CASE(AF_INET, NAMED_INT(protocol, internet_protocols)),
+	CASE(AF_INET6, NAMED_INT(protocol, internet_protocols)),
 	CASE(AF_NETLINK, CHOICE(protocol, netlink_protocols)),
 	CASE(AF_PACKET, ARG(protocol, as_frame_type)),
 };

@@ -68,39 +68,10 @@ SHOW(show_time_result)
 	put(view, ")");
 }
 
-/* A negative id is a process's or thread's CPU clock, or a descriptor. */
-SHOW(show_clock)
-{
-	static const char *const kinds[] = {"CPUCLOCK_PROF", "CPUCLOCK_VIRT", "CPUCLOCK_SCHED"};
-	enum {
-		KIND_MASK = 3,
-		PER_THREAD = 4,
-		ID_SHIFT = 3
-	};
-	int clock = (int)value;
-	int id = ~(clock >> ID_SHIFT);
-	size_t start = view->out->len;
-
-	if (clock >= 0) {
-		print_choice(view, &clocks, value);
-		return;
-	}
-	if ((clock & KIND_MASK) == KIND_MASK) {
-		print_int(view, "FD_TO_CLOCKID(", id);
-	} else {
-		put(view, clock & PER_THREAD ? "MAKE_THREAD_CPUCLOCK" : "MAKE_PROCESS_CPUCLOCK");
-		print_int(view, "(", id);
-		put(view, ", ");
-		put(view, kinds[clock & KIND_MASK]);
-	}
-	put(view, ")");
-	constant_restyle(view->out, start, view->style->constants, clock, constant_put_decimal);
-}
-
 static TEXT_TYPE(as_ticks, show_ticks);
 TEXT_TYPE(as_seconds, show_seconds);
 static TEXT_TYPE(as_time_result, show_time_result);
-static TEXT_TYPE(as_clock, show_clock);
+
 static SCALAR(a_time, 8, as_seconds);
 
 #define RECORD struct timespec
@@ -130,7 +101,7 @@ static STRUCT(a_timex, ANY_OF(modes, adjustments), SIGNED(offset), SIGNED(freq),
 	      SIGNED(calcnt), SIGNED(errcnt), SIGNED(stbcnt), SIGNED(tai));
 #undef RECORD
 
-#define CLOCK_ID ARG(clockid, as_clock, .size = 4)
+#define CLOCK_ID CHOICE(clockid, clocks)
 #define REMAINDER IN(rem, a_timespec, .flow = FLOW_REMAINDER)
 #define RET_CLOCK_STATE RET(as_noted_choice, .constants = &clock_states)
 
