@@ -15,13 +15,14 @@ enum note_type {
 	NOTE_BLOCKED = 4,     /* struct note_blocked */
 	NOTE_MEMORY = 5,      /* struct note_memory, then the bytes */
 	NOTE_DETACH = 6,      /* struct note_id: tracing of this thread was stopped */
-	NOTE_STATUS = 7,      /* struct note_id: the wait status of the launched command */
+	NOTE_STATUS = 7,      /* struct note_status */
 	NOTE_LOCAL_ID = 8,    /* struct note_id: the local ids of a thread and of its next child */
 	NOTE_CAPTURE = 9,     /* struct note_capture */
 	NOTE_SETTING = 10,    /* a filter set or changed: "trace=SET", "slower-than=5ms" */
-	NOTE_LOST = 11,	      /* struct note_lost: losses that no page reported */
-	NOTE_LAUNCH = 12,     /* struct note_id with the count of variables, then path and argv */
+	NOTE_LOST = 11,	      /* struct note_lost; it stands for the mark on the page */
+	NOTE_LAUNCH = 12,     /* as NOTE_MEMORY, for the execve of the launched command */
 	NOTE_END = 13,	      /* the trace was stopped here */
+	NOTE_GONE = 14,	      /* struct note_id: the thread has ended, but its record was lost */
 	NOTE_DESCRIPTOR = 32, /* see calls/descriptors.h */
 	NOTE_PROBE = 48,      /* 48 to 63: see calls/probe_calls.h and calls/stacks.h */
 	NOTE_COUNTERS = 64,   /* 64 to 79: totals and settings of the reports */
@@ -35,6 +36,8 @@ enum start_flag {
 	START_KERNEL_STACKS = 1 << 4,
 	START_WHY_SLOW = 1 << 5,
 	START_DESCRIPTORS = 1 << 6, /* the calls that change descriptors are all in the stream */
+	START_ALTERED_MARKS =
+		1 << 7, /* a kernel stack after an entry says that its copy is inexact */
 };
 
 struct note_start {
@@ -76,15 +79,35 @@ struct note_id {
 	int32_t value;
 };
 
-/* The event with this id fetches memory for syscalls. */
+/* The wait status of the thread that ended at exit_time, which the rings did not tell. */
+struct note_status {
+	uint64_t exit_time;
+	int32_t kernel_tid;
+	int32_t status;
+};
+
+enum capture_role {
+	CAPTURE_ENTRY = 1,	/* memory as a syscall begins */
+	CAPTURE_LATE_INPUT = 2, /* an input as it ends, in case the page was absent before */
+	CAPTURE_OUTPUT = 3,
+	CAPTURE_NEW_STACK = 4, /* the output at the stack pointer */
+	CAPTURE_EXIT_CODE = 5,
+};
+
+/* The event with this id is one of systrail's own probes. */
 struct note_capture {
 	uint16_t event_id;
 	uint8_t role; /* enum capture_role */
 	uint8_t reserved;
 };
 
+/* As note_lost.count: a damaged place in a file. */
+#define LOST_UNCOUNTED UINT64_MAX
+
+/* The lost records lay between the note's time and until. */
 struct note_lost {
 	uint64_t count;
+	uint64_t until;
 	uint32_t cpu;
 	uint32_t reserved;
 };

@@ -7,6 +7,12 @@
 
 /* The time stamp and the commit word of a 64-bit kernel's page. */
 #define PAGE_HEADER_SIZE 16
+#define COMMIT_LOST (UINT64_C(1) << 31)
+#define COMMIT_COUNT_STORED (UINT64_C(1) << 30)
+#define COMMIT_LENGTH ((UINT64_C(1) << 27) - 1)
+/* The first word of a record. */
+#define TYPE_BITS 5
+#define DELTA_BITS 27
 
 struct page_cursor {
 	const uint8_t *at;

@@ -8,11 +8,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define COMMIT_LOST (UINT64_C(1) << 31)
-#define COMMIT_COUNT_STORED (UINT64_C(1) << 30)
-#define COMMIT_LENGTH ((UINT64_C(1) << 27) - 1)
-#define TYPE_BITS 5
-#define DELTA_BITS 27
 /* An absolute stamp holds the low 59 bits of the time. */
 #define STAMP_MASK ((UINT64_C(1) << 59) - 1)
 #define COMMON_FIELDS_SIZE 8
