@@ -99,6 +99,17 @@ struct wait_split {
 	char waker_comm[16];
 };
 
+struct call_marks {
+	struct call *older; /* neighbours among the calls that may yet prove slow */
+	struct call *newer;
+	bool waiting;
+	bool announced;
+	bool printed; /* its first half is in the text */
+	bool frames_printed;
+	uint16_t next_arg;
+	void *hole;
+};
+
 /* Valid from a sink's enter() to the end of its leave(). */
 struct call {
 	enum call_kind kind;
@@ -122,6 +133,7 @@ struct call {
 	int32_t nr;
 	uint8_t arg_count; /* of a call with no row */
 	bool args_unknown; /* only its exit was seen */
+	bool new_program;  /* an exec that has replaced the memory */
 	bool settled;	   /* still open, but nothing more will be captured before its end */
 	uint64_t args[6];
 	int64_t ret;
@@ -142,8 +154,5 @@ struct call {
 	struct wait_split wait;
 
 	/* Kept by the filter and the text sink. */
-	bool announced;
-	uint8_t text_state;
-	uint8_t text_next_arg;
-	uint16_t text_depth;
+	struct call_marks marks;
 };

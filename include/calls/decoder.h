@@ -4,6 +4,31 @@
 #include "calls/field.h"
 #include "calls/tracker.h"
 
+/* Kept by calls/syscall_calls.c and calls/captures.c. */
+struct syscall_state {
+	struct call *open;
+	const struct syscall *interrupted; /* what a restart_syscall would resume */
+	struct memory early;		   /* captured ahead of the entry record of early_nr */
+	const void *early_first;	   /* the event that gave the first of them */
+	int32_t early_nr;
+	int32_t last_nr; /* of the last exit */
+	uint8_t entry_sources;
+	uint8_t exit_sources;
+	bool seen;	/* has had a syscall record */
+	bool newborn;	/* returns from a clone that it did not enter */
+	bool launching; /* inside the execve that starts the command */
+	bool asked;	/* the oracle knows of the open call */
+};
+
+/* Kept by calls/lives.c. */
+struct life_state {
+	struct process *process;
+	int32_t child_tid; /* the local id of the child it is creating */
+	int status;	   /* -1 until known */
+	bool killed;
+	bool ended; /* a leader, whose end is told after that of its threads */
+};
+
 struct thread {
 	struct task task;
 	int32_t kernel_tid;
@@ -12,14 +37,20 @@ struct thread {
 		*newest;  /* the call that the thread's last record opened, if that is still open */
 	bool hidden;	  /* launched, and still running systrail's own code */
 	void *wait_state; /* the scheduler decoder's; freed with free() */
-	struct syscall_state *syscalls;
-	struct life_state *life;
+	struct syscall_state syscalls;
+	struct life_state life;
 };
+
+/* A task is the first member of its thread. */
+static inline const struct thread *thread_of(const struct task *task)
+{
+	return (const struct thread *)task;
+}
 
 /* thread is the one that was running; NULL if it is not traced, as with a waker. */
 typedef void record_handler(void *context, struct thread *thread, const struct record *record);
 
-/* All but create and destroy may be NULL. */
+/* All but create may be NULL. */
 struct decoder {
 	void *(*create)(struct tracker *tracker);
 	/* An event's format became known, maybe after the stream began. */
@@ -64,5 +95,8 @@ void tracker_point(struct tracker *tracker, struct thread *thread, struct call *
 void tracker_on_leave(struct tracker *tracker,
 		      void (*hook)(void *context, struct thread *thread, struct call *call),
 		      void *context);
+/* Whether lost records may lie between the call's entry and this record. */
+bool tracker_spans_gap(const struct tracker *tracker, const struct call *call, uint16_t cpu,
+		       uint64_t time);
 /* Reports returns that the kernel missed. */
 void tracker_missed(struct tracker *tracker, const char *probe, uint64_t count, uint64_t time);

@@ -7,7 +7,19 @@
 
 struct tracker;
 
+/* What the running system can tell, where the rings cannot. */
+struct tracker_oracle {
+	/* The wait status of a process that has just been killed, or -1. */
+	int (*exit_status)(void *context, const struct task *task);
+	/* A syscall has been open for a while and lacks inputs: post them as NOTE_MEMORY. */
+	void (*blocked)(void *context, const struct call *call, int32_t kernel_tid);
+	/* A 32-bit program made calls that no event in use could show. */
+	void (*unseen_program)(void *context, const struct task *task);
+	void *context;
+};
+
 struct tracker_options {
+	const struct tracker_oracle *oracle; /* NULL in a replay */
 	struct sink *sink;
 	bool descriptors; /* keep descriptor tables, if the stream allows it */
 	/* The stream is this machine's, now: addresses may be looked up in its files and kernel. */

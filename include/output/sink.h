@@ -10,7 +10,7 @@ enum task_change {
 	TASK_BORN,	 /* a new thread or child; other is its creator's tid */
 	TASK_EXEC,	 /* path is its new program; task->comm is new too */
 	TASK_SUPERSEDED, /* a leader, replaced by the execve of thread other */
-	TASK_EXITED,	 /* status is as wait() gives it, or -1 if it was not seen */
+	TASK_EXITED,	 /* status is as wait() gives it, or negative if it is unknown */
 	TASK_DETACHED,
 };
 
@@ -31,8 +31,14 @@ struct signal_event {
 	uint64_t time;
 	uint16_t cpu;
 	int signal;
-	int code;
+	int code; /* or SIGNAL_CODE_UNKNOWN */
+	bool stops;
 };
+
+/* The kernel turns most fatal signals into SIGKILL before it records their delivery. */
+#define SIGNAL_CODE_UNKNOWN INT32_MIN
+/* As task_event.status: killed, but by which signal is not known. */
+#define STATUS_KILLED_UNKNOWN (-2)
 
 struct lost_event {
 	uint64_t time;

@@ -1,0 +1,23 @@
+#include "base/alloc.h"
+#include "calls/captures.h"
+#include "calls/lives.h"
+#include "calls/signals.h"
+#include "calls/syscall_calls.h"
+#include "calls/tracker_state.h"
+#include "calls/waits.h"
+
+static const struct decoder *const decoders[] = {
+	&syscall_decoder,
+	&capture_decoder,
+	&signal_decoder,
+	&waits_decoder,
+	/* Last, because a thread's exit record frees it. */
+	&life_decoder,
+};
+
+_Static_assert(COUNT_OF(decoders) <= DECODERS_MAX, "the tracker has no room for every decoder");
+
+const struct decoder *decoder_at(size_t index)
+{
+	return index < COUNT_OF(decoders) ? decoders[index] : NULL;
+}

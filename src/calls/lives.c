@@ -1,0 +1,414 @@
+#include "calls/lives.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "calls/descriptors.h"
+#include "calls/signals.h"
+#include "calls/syscall_calls.h"
+#include "calls/tracker_state.h"
+
+struct lives {
+	struct tracker *tracker;
+	struct map processes; /* by pid */
+	struct map by_tid;    /* threads by the id that the user sees */
+	struct map statuses;  /* struct note_status by exit time */
+	struct field common_pid;
+	struct {
+		struct field pid, comm, flags;
+	} birth;
+	struct {
+		struct field pid, comm;
+	} rename;
+	struct {
+		struct field path, pid, old_pid;
+	} exec;
+};
+
+static struct process *join_process(struct lives *lives, struct thread *thread)
+{
+	struct process *process = map_get(&lives->processes, (uint32_t)thread->task.pid);
+
+	if (!process) {
+		process = xcalloc(1, sizeof(*process));
+		*process = (struct process){.pid = thread->task.pid, .status = -1};
+		map_put(&lives->processes, (uint32_t)process->pid, process);
+	}
+	process->references++;
+	process->running++;
+	if (thread->task.tid == process->pid)
+		process->leader = thread;
+	return process;
+}
+
+static void unlist(struct lives *lives, struct thread *thread)
+{
+	map_remove(&lives->tracker->threads, (uint32_t)thread->kernel_tid);
+	if (map_get(&lives->by_tid, (uint32_t)thread->task.tid) == thread)
+		map_remove(&lives->by_tid, (uint32_t)thread->task.tid);
+	lives->tracker->recent = NULL;
+}
+
+static void list(struct lives *lives, struct thread *thread)
+{
+	map_put(&lives->tracker->threads, (uint32_t)thread->kernel_tid, thread);
+	map_put(&lives->by_tid, (uint32_t)thread->task.tid, thread);
+}
+
+/* Ends the thread's calls, tells of its end and frees it. */
+static void retire(struct lives *lives, struct thread *thread, struct task_event event)
+{
+	struct process *process = thread->life.process;
+
+	tracker_leave_all(lives->tracker, thread,
+			  event.change == TASK_DETACHED ? CALL_DETACHED : CALL_NO_RETURN,
+			  event.time);
+	tracker_task_event(lives->tracker, thread, event);
+	unlist(lives, thread);
+	process->running -= !thread->life.ended;
+	if (process->leader == thread)
+		process->leader = NULL;
+	if (!--process->references)
+		free(map_remove(&lives->processes, (uint32_t)process->pid));
+	if (thread->task.descriptors)
+		descriptors_release(thread->task.descriptors);
+	memory_free(&thread->syscalls.early);
+	free(thread->wait_state);
+	free(thread);
+}
+
+static void retire_unseen(struct lives *lives, struct thread *thread, uint64_t time)
+{
+	tracker_leave_all(lives->tracker, thread, CALL_LOST, time);
+	retire(lives, thread,
+	       (struct task_event){.change = TASK_EXITED, .time = time, .status = -1});
+}
+
+static struct thread *add_thread(struct lives *lives, int32_t kernel_tid, struct task task)
+{
+	struct thread *thread = xcalloc(1, sizeof(*thread));
+
+	thread->task = task;
+	thread->task.serial = ++lives->tracker->serial;
+	thread->task.comm[sizeof(task.comm) - 1] = '\0';
+	thread->kernel_tid = kernel_tid;
+	thread->life.status = -1;
+	thread->life.process = join_process(lives, thread);
+	list(lives, thread);
+	return thread;
+}
+
+static void found(struct lives *lives, struct thread *thread, uint64_t time)
+{
+	const struct thread *leader = thread->life.process->leader;
+
+	if (lives->tracker->descriptors)
+		thread->task.descriptors = leader && leader != thread
+						   ? descriptors_clone(leader->task.descriptors,
+								       CLONE_FILES | CLONE_FS)
+						   : descriptors_create();
+	tracker_task_event(lives->tracker, thread,
+			   (struct task_event){.change = TASK_FOUND, .time = time});
+}
+
+struct thread *lives_adopt(struct lives *lives, const struct record *record)
+{
+	uint32_t flags = lives->tracker->start.flags;
+	int32_t tid = (int32_t)field_number(lives->common_pid, record);
+
+	if (tid <= 0 || !(flags & START_ALL || (flags & START_FOLLOW && lives->tracker->had_loss)))
+		return NULL;
+	struct thread *thread =
+		add_thread(lives, tid,
+			   (struct task){.tid = tid, .pid = tid, .abi = lives->tracker->start.abi});
+
+	found(lives, thread, record->time);
+	return thread;
+}
+
+static void on_birth(void *context, struct thread *parent, const struct record *record)
+{
+	struct lives *lives = context;
+	int32_t kernel_tid = (int32_t)field_number(lives->birth.pid, record);
+	uint64_t flags = field_number(lives->birth.flags, record);
+	struct thread *namesake = tracker_thread(lives->tracker, kernel_tid);
+
+	if (!parent || parent == namesake ||
+	    !(lives->tracker->start.flags & (START_FOLLOW | START_ALL)))
+		return;
+	/* A thread born while its process is being attached is found twice. */
+	if (namesake && !lives->tracker->had_loss)
+		return;
+	if (namesake)
+		retire_unseen(lives, namesake, record->time);
+	struct task task = parent->task;
+
+	task.tid = parent->life.child_tid ? parent->life.child_tid : kernel_tid;
+	parent->life.child_tid = 0;
+	if (!(flags & CLONE_THREAD))
+		task.pid = task.tid;
+	if (!(flags & (CLONE_THREAD | CLONE_PARENT)))
+		task.parent_pid = parent->task.pid;
+	field_string(lives->birth.comm, record, task.comm, sizeof(task.comm));
+	if (task.descriptors)
+		task.descriptors = descriptors_clone(task.descriptors, flags);
+	struct thread *child = add_thread(lives, kernel_tid, task);
+
+	child->syscalls.newborn = true;
+	tracker_task_event(lives->tracker, child,
+			   (struct task_event){TASK_BORN, .time = record->time, .cpu = record->cpu,
+					       .other = parent->task.tid});
+}
+
+static void on_rename(void *context, struct thread *running, const struct record *record)
+{
+	struct lives *lives = context;
+	/* Some kernels leave out whose name it is. */
+	struct thread *thread =
+		lives->rename.pid.size
+			? tracker_thread(lives->tracker,
+					 (int32_t)field_number(lives->rename.pid, record))
+			: running;
+
+	if (thread)
+		field_string(lives->rename.comm, record, thread->task.comm,
+			     sizeof(thread->task.comm));
+}
+
+/* A thread that execs takes over the ids of its leader, which the kernel has ended. */
+static void supersede(struct lives *lives, struct thread *thread, int32_t kernel_tid,
+		      const struct record *record)
+{
+	struct thread *leader = tracker_thread(lives->tracker, kernel_tid);
+
+	if (leader) {
+		memcpy(thread->task.comm, leader->task.comm, sizeof(leader->task.comm));
+		retire(lives, leader,
+		       (struct task_event){TASK_SUPERSEDED, .time = record->time,
+					   .cpu = record->cpu, .other = thread->task.tid});
+	}
+	unlist(lives, thread);
+	thread->kernel_tid = kernel_tid;
+	thread->task.tid = thread->task.pid;
+	thread->life.process->leader = thread;
+	list(lives, thread);
+}
+
+static void on_exec(void *context, struct thread *thread, const struct record *record)
+{
+	struct lives *lives = context;
+	int32_t kernel_tid = (int32_t)field_number(lives->exec.pid, record);
+	struct thread *caller =
+		tracker_thread(lives->tracker, (int32_t)field_number(lives->exec.old_pid, record));
+	char path[4096];
+
+	if (caller && caller->kernel_tid != kernel_tid) {
+		supersede(lives, caller, kernel_tid, record);
+		thread = caller;
+	}
+	if (!thread)
+		return;
+	struct process *process = thread->life.process;
+
+	/* If an untraced thread made the exec, the leader's id lives on in it. */
+	process->running += thread->life.ended;
+	thread->life = (struct life_state){.process = process, .status = -1};
+	process->in_exec = 0;
+	process->last_signal = 0;
+	field_string(lives->exec.path, record, path, sizeof(path));
+	if (thread->task.descriptors)
+		descriptors_exec(&thread->task);
+	tracker_task_event(lives->tracker, thread,
+			   (struct task_event){TASK_EXEC, .time = record->time, .cpu = record->cpu,
+					       .path = path});
+}
+
+/* What was asked of the live system goes into the recording, where a replay finds it. */
+static int look_up_status(struct lives *lives, const struct thread *thread, uint64_t time)
+{
+	const struct tracker_options *options = &lives->tracker->options;
+	const struct note_status *known = map_get(&lives->statuses, time);
+
+	if (!options->oracle)
+		return known && known->kernel_tid == thread->kernel_tid ? known->status : -1;
+	struct note_status note = {
+		time, thread->kernel_tid,
+		options->oracle->exit_status(options->oracle->context, &thread->task)};
+
+	if (options->lookups)
+		notes_post(options->lookups, NOTE_STATUS, &note, sizeof(note));
+	return note.status;
+}
+
+/*
+ * No tracepoint holds the exit status. The arguments of exit calls do, and a probe on do_exit where
+ * there are kprobes; else a killed process has to be asked about, or its signal seen as it was
+ * sent.
+ */
+static int final_status(struct lives *lives, struct thread *thread, uint64_t time)
+{
+	struct process *process = thread->life.process;
+
+	if (thread->life.status >= 0)
+		return thread->life.status;
+	if (process->status >= 0)
+		return process->status;
+	if (process->in_exec)
+		return 0;
+	int status = look_up_status(lives, thread, time);
+
+	if (status < 0 && thread->life.killed && process->last_signal)
+		status = process->last_signal;
+	if (status >= 0)
+		process->status = status;
+	return status < 0 && thread->life.killed ? STATUS_KILLED_UNKNOWN : status;
+}
+
+static void on_exit_record(void *context, struct thread *thread, const struct record *record)
+{
+	struct lives *lives = context;
+
+	if (!thread || thread->life.ended)
+		return;
+	syscall_calls_end_unseen_exec(lives->tracker, thread, record->time);
+	struct process *process = thread->life.process;
+	struct task_event event = {TASK_EXITED, .time = record->time, .cpu = record->cpu,
+				   .status = final_status(lives, thread, record->time)};
+
+	tracker_leave_all(lives->tracker, thread, CALL_NO_RETURN, record->time);
+	if (event.status > 0 && WIFSIGNALED(event.status))
+		signals_tell_fatal(lives->tracker, thread, WTERMSIG(event.status), record);
+	thread->life.ended = true;
+	process->running--;
+	/* As with wait(), a leader ends last, and with the status of the process. */
+	struct thread *leader = process->leader;
+	bool last = !process->running && leader && leader->life.ended;
+
+	if (thread != leader)
+		retire(lives, thread, event);
+	if (last)
+		retire(lives, leader, event);
+}
+
+static void on_format(void *state, struct tep_event *event)
+{
+	struct lives *lives = state;
+
+	lives->common_pid = field_find(event, "common_pid");
+	if (event_is(event, "task", "task_newtask")) {
+		lives->birth.pid = field_find(event, "pid");
+		lives->birth.comm = field_find(event, "comm");
+		lives->birth.flags = field_find(event, "clone_flags");
+		tracker_bind(lives->tracker, event->id, on_birth, lives);
+	} else if (event_is(event, "task", "task_rename")) {
+		lives->rename.pid = field_find(event, "pid");
+		lives->rename.comm = field_find(event, "newcomm");
+		tracker_bind(lives->tracker, event->id, on_rename, lives);
+	} else if (event_is(event, "sched", "sched_process_exec")) {
+		lives->exec.path = field_find(event, "filename");
+		lives->exec.pid = field_find(event, "pid");
+		lives->exec.old_pid = field_find(event, "old_pid");
+		tracker_bind(lives->tracker, event->id, on_exec, lives);
+	} else if (event_is(event, "sched", "sched_process_exit")) {
+		tracker_bind(lives->tracker, event->id, on_exit_record, lives);
+	}
+}
+
+static void announce(struct lives *lives, const struct note_thread *note, uint64_t time)
+{
+	struct task task = {
+		.tid = note->tid,
+		.pid = note->pid,
+		.parent_pid = note->parent_pid,
+		.abi = note->abi < ABI_COUNT ? note->abi : lives->tracker->start.abi,
+	};
+
+	if (tracker_thread(lives->tracker, note->kernel_tid))
+		return;
+	memcpy(task.comm, note->comm, sizeof(task.comm));
+	struct thread *thread = add_thread(lives, note->kernel_tid, task);
+
+	thread->hidden = note->launched;
+	found(lives, thread, time);
+}
+
+static void seed_descriptor(struct lives *lives, const struct record *note, int32_t kernel_tid)
+{
+	struct thread *thread = tracker_thread(lives->tracker, kernel_tid);
+
+	if (thread && thread->task.descriptors)
+		descriptors_seed(thread->task.descriptors, note->data, note->size);
+}
+
+/* These notes name a thread by the id that the user sees. */
+static void take_id_note(struct lives *lives, const struct record *note, struct note_id id)
+{
+	struct thread *thread = map_get(&lives->by_tid, (uint32_t)id.tid);
+
+	if (!thread)
+		return;
+	if (note->value == NOTE_LOCAL_ID && (lives->tracker->start.flags & START_PID_NAMESPACE))
+		thread->life.child_tid = id.value;
+	else if (note->value == NOTE_DETACH)
+		retire(lives, thread, (struct task_event){TASK_DETACHED, .time = note->time});
+	else if (note->value == NOTE_GONE)
+		retire_unseen(lives, thread, note->time);
+}
+
+static void on_note(void *state, const struct record *note)
+{
+	struct lives *lives = state;
+	struct note_thread thread;
+	struct note_status status;
+	struct note_id id;
+
+	if (note_read(note, NOTE_THREAD, &thread, sizeof(thread)))
+		announce(lives, &thread, note->time);
+	else if (note_read(note, NOTE_DESCRIPTOR, &id.tid, sizeof(id.tid)))
+		seed_descriptor(lives, note, id.tid);
+	else if (note_read(note, NOTE_LOCAL_ID, &id, sizeof(id)) ||
+		 note_read(note, NOTE_DETACH, &id, sizeof(id)) ||
+		 note_read(note, NOTE_GONE, &id, sizeof(id)))
+		take_id_note(lives, note, id);
+	else if (note_read(note, NOTE_STATUS, &status, sizeof(status)) &&
+		 !map_get(&lives->statuses, status.exit_time))
+		map_put(&lives->statuses, status.exit_time, xmemdup(&status, sizeof(status)));
+}
+
+void lives_detach_all(struct lives *lives, uint64_t time)
+{
+	size_t count;
+	struct thread **threads = tracker_threads(lives->tracker, &count);
+
+	for (size_t i = 0; i < count; i++)
+		retire(lives, threads[i], (struct task_event){TASK_DETACHED, .time = time});
+	free(threads);
+}
+
+static void *create(struct tracker *tracker)
+{
+	struct lives *lives = xcalloc(1, sizeof(*lives));
+
+	lives->tracker = tracker;
+	return lives;
+}
+
+static void destroy(void *state)
+{
+	struct lives *lives = state;
+
+	map_free(&lives->processes, free);
+	map_free(&lives->by_tid, NULL);
+	map_free(&lives->statuses, free);
+	free(lives);
+}
+
+const struct decoder life_decoder = {
+	.create = create,
+	.format = on_format,
+	.note = on_note,
+	.destroy = destroy,
+};

@@ -1,0 +1,132 @@
+#include "calls/signals.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "calls/lives.h"
+#include "calls/tracker_state.h"
+
+/* The kernel's TRACE_SIGNAL_* results, which no header exports. */
+enum {
+	SENT = 0,
+	IGNORED = 1
+};
+
+struct signal_fields {
+	struct tracker *tracker;
+	struct field signal, code, handler, target, result;
+};
+
+static bool kills_by_default(int signal)
+{
+	static const int harmless[] = {SIGCHLD, SIGCONT, SIGURG,  SIGWINCH,
+				       SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
+
+	for (size_t i = 0; i < COUNT_OF(harmless); i++)
+		if (harmless[i] == signal)
+			return false;
+	return signal > 0 && signal < NSIG;
+}
+
+static void tell(struct tracker *tracker, struct thread *thread, int signal, int code,
+		 const struct record *record)
+{
+	struct signal_event event = {
+		&thread->task, record->time, record->cpu, signal, code,
+		/* The other stop signals do nothing in an orphaned process group. */
+		signal == SIGSTOP};
+
+	tracker_close_point(tracker, thread);
+	if (!thread->hidden)
+		SINK_CALL(tracker->options.sink, signal, &event);
+}
+
+void signals_tell_fatal(struct tracker *tracker, struct thread *thread, int signal,
+			const struct record *record)
+{
+	struct process *process = thread->life.process;
+
+	if (process->signal_told || signal == SIGKILL)
+		return;
+	process->signal_told = true;
+	tell(tracker, thread, signal,
+	     process->last_signal == signal ? process->last_code : SIGNAL_CODE_UNKNOWN, record);
+}
+
+static void on_deliver(void *context, struct thread *thread, const struct record *record)
+{
+	const struct signal_fields *fields = context;
+	int signal = (int)field_number(fields->signal, record);
+	int code = (int)field_number(fields->code, record);
+
+	if (!thread)
+		return;
+	struct process *process = thread->life.process;
+
+	/* Whatever ends a whole process reaches its threads as SIGKILL. */
+	if (signal == SIGKILL) {
+		thread->life.killed = true;
+		return;
+	}
+	if (!field_number(fields->handler, record) && kills_by_default(signal)) {
+		thread->life.killed = process->signal_told = true;
+		process->last_signal = signal;
+		process->last_code = code;
+	} else if (process->last_signal == signal) {
+		process->last_signal = 0;
+	}
+	tell(fields->tracker, thread, signal, code, record);
+}
+
+static void on_generate(void *context, struct thread *sender, const struct record *record)
+{
+	const struct signal_fields *fields = context;
+	struct thread *target =
+		tracker_thread(fields->tracker, (int32_t)field_number(fields->target, record));
+	int signal = (int)field_number(fields->signal, record);
+	int code = (int)field_number(fields->code, record);
+	uint64_t result = field_number(fields->result, record);
+
+	(void)sender;
+	if (!target || target->life.ended)
+		return;
+	struct process *process = target->life.process;
+
+	/* An ignored signal is dropped as it is sent. Under ptrace it would be delivered and shown.
+	 */
+	if (result == IGNORED && !process->doomed)
+		tell(fields->tracker, target, signal, code, record);
+	if (result != SENT || !kills_by_default(signal) || process->signal_told || process->doomed)
+		return;
+	process->last_signal = signal;
+	process->last_code = code;
+	process->doomed = signal == SIGKILL;
+}
+
+static void on_format(void *state, struct tep_event *event)
+{
+	struct tracker *tracker = state;
+	bool delivery = event_is(event, "signal", "signal_deliver");
+
+	if (!delivery && !event_is(event, "signal", "signal_generate"))
+		return;
+	struct signal_fields *fields = tracker_own(tracker, xcalloc(1, sizeof(*fields)));
+
+	*fields = (struct signal_fields){
+		.tracker = tracker,
+		.signal = field_find(event, "sig"),
+		.code = field_find(event, "code"),
+		.handler = field_find(event, "sa_handler"),
+		.target = field_find(event, "pid"),
+		.result = field_find(event, "result"),
+	};
+	tracker_bind(tracker, event->id, delivery ? on_deliver : on_generate, fields);
+}
+
+static void *create(struct tracker *tracker)
+{
+	return tracker;
+}
+
+const struct decoder signal_decoder = {.create = create, .format = on_format};

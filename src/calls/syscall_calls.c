@@ -1,0 +1,512 @@
+#include "calls/syscall_calls.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "calls/captures.h"
+#include "calls/descriptors.h"
+#include "calls/lives.h"
+#include "calls/tracker_state.h"
+#include "syscalls/print.h"
+
+#define ERRNO_MAX 4095
+/* The kernel's own errors for an interrupted call, which no header exports. */
+#define KERNEL_ERESTARTSYS 512
+#define KERNEL_ERESTART_RESTARTBLOCK 516
+#define UNKNOWN_NAMES_MAX 4096
+#define ASK_AFTER_NS (10 * NS_PER_MS)
+#define ASK_WITHIN_NS (100 * NS_PER_MS)
+
+/* With both on, one entry or exit gives two records. */
+enum source {
+	FROM_RAW = 1 << 0,
+	FROM_EVENT = 1 << 1,
+};
+
+/* The few calls that mean something here. */
+enum role {
+	ROLE_NONE,
+	ROLE_EXEC,
+	ROLE_EXIT,
+	ROLE_EXIT_GROUP,
+	ROLE_RESTART,
+	ROLE_TRAMPOLINE, /* made by a uprobe, not by the program */
+};
+
+static const struct {
+	const char *name;
+	enum role role;
+} roles[] = {
+	{"execve", ROLE_EXEC},
+	{"execveat", ROLE_EXEC},
+	{"exit", ROLE_EXIT},
+	{"exit_group", ROLE_EXIT_GROUP},
+	{"restart_syscall", ROLE_RESTART},
+	{"uretprobe", ROLE_TRAMPOLINE},
+	{"uprobe", ROLE_TRAMPOLINE},
+};
+
+struct meaning {
+	const struct syscall *syscall;
+	const char *name;
+	enum role role;
+};
+
+struct syscalls {
+	struct tracker *tracker;
+	struct meaning *meanings[ABI_COUNT]; /* by number, filled in as they are met */
+	struct map unknown_names;
+};
+
+struct syscall_fields {
+	struct syscalls *syscalls;
+	enum source source;
+	struct field nr, ret;
+	struct field args[6];
+	struct kernel_copies copies;
+	const char *name; /* the kernel's, for a call with no row */
+	uint8_t arg_count;
+};
+
+static enum role role_of(const struct syscall *syscall)
+{
+	for (size_t i = 0; syscall && i < COUNT_OF(roles); i++)
+		if (!strcmp(roles[i].name, syscall_name(syscall)))
+			return roles[i].role;
+	return ROLE_NONE;
+}
+
+bool syscall_is_exec(const struct syscall *syscall)
+{
+	return role_of(syscall) == ROLE_EXEC;
+}
+
+void syscall_calls_needed(struct syscall_set *set)
+{
+	for (size_t i = 0; i < COUNT_OF(roles); i++)
+		if (roles[i].role <= ROLE_EXIT_GROUP)
+			syscall_set_add(set, syscall_by_name(roles[i].name));
+}
+
+static const char *unknown_name(struct syscalls *syscalls, int32_t nr)
+{
+	char *name = map_get(&syscalls->unknown_names, (uint32_t)nr);
+
+	if (!name && syscalls->unknown_names.count == UNKNOWN_NAMES_MAX)
+		return "syscall_unknown";
+	if (!name) {
+		name = xasprintf("syscall_%#" PRIx64, (uint64_t)(int64_t)nr);
+		map_put(&syscalls->unknown_names, (uint32_t)nr, name);
+	}
+	return name;
+}
+
+static struct meaning meaning_of(struct syscalls *syscalls, enum abi abi, int32_t nr)
+{
+	if (nr < 0 || nr >= SYSCALL_NUMBERS_MAX)
+		return (struct meaning){.name = unknown_name(syscalls, nr)};
+	struct meaning *meaning = &syscalls->meanings[abi][nr];
+
+	if (!meaning->name) {
+		const struct syscall *syscall = syscall_by_number(abi, nr);
+
+		*meaning = (struct meaning){
+			syscall, syscall ? syscall_name(syscall) : unknown_name(syscalls, nr),
+			role_of(syscall)};
+	}
+	return *meaning;
+}
+
+static struct call *push(struct syscalls *syscalls, struct thread *thread, struct meaning meaning,
+			 int32_t nr, const struct record *record)
+{
+	struct call *call = tracker_push(syscalls->tracker, thread, CALL_SYSCALL, record);
+
+	call->printer = &syscall_printer;
+	call->syscall = meaning.syscall;
+	call->name = meaning.name;
+	call->abi = thread->task.abi;
+	call->nr = nr;
+	call->arg_count = COUNT_OF(call->args);
+	if (meaning.role == ROLE_RESTART)
+		call->restarted = thread->syscalls.interrupted;
+	thread->syscalls.open = call;
+	thread->syscalls.asked = false;
+	return call;
+}
+
+static void show(struct syscalls *syscalls, struct thread *thread, struct call *call)
+{
+	if (thread->task.descriptors) {
+		if (syscalls->tracker->in_gap)
+			descriptors_forget(thread->task.descriptors);
+		descriptors_enter(&thread->task, call);
+	}
+	tracker_enter(syscalls->tracker, call);
+}
+
+static void play_role(struct thread *thread, const struct call *call, enum role role)
+{
+	struct process *process = thread->life.process;
+	int status = W_EXITCODE((int)(call->args[0] & 0xff), 0);
+
+	if (role == ROLE_EXEC) {
+		process->in_exec++;
+	} else if (role == ROLE_EXIT) {
+		thread->life.status = status;
+	} else if (role == ROLE_EXIT_GROUP && !process->doomed) {
+		process->status = status;
+		process->doomed = true;
+	}
+}
+
+static void take_early_pieces(struct syscall_state *state, struct call *call)
+{
+	if (state->early_nr == call->nr) {
+		struct memory empty = call->memory;
+
+		call->memory = state->early;
+		state->early = empty;
+	}
+	memory_clear(&state->early);
+}
+
+static void begin_call(const struct syscall_fields *fields, struct thread *thread,
+		       struct meaning meaning, int32_t nr, const struct record *record)
+{
+	struct syscalls *syscalls = fields->syscalls;
+	struct syscall_state *state = &thread->syscalls;
+	bool launch = thread->hidden && meaning.role == ROLE_EXEC;
+
+	if (launch) {
+		tracker_leave_all(syscalls->tracker, thread, CALL_DETACHED, record->time);
+		thread->hidden = false;
+		state->launching = true;
+	}
+	struct call *call = push(syscalls, thread, meaning, nr, record);
+
+	call->timed = true;
+	for (size_t i = 0; i < COUNT_OF(call->args); i++)
+		call->args[i] = field_number(fields->args[i], record);
+	if (state->early.count)
+		take_early_pieces(state, call);
+	if (fields->copies.count)
+		captures_add_copies(call, &fields->copies, record);
+	if (launch)
+		captures_add_launch(syscalls->tracker, call);
+	if (!meaning.syscall && fields->name) {
+		call->name = fields->name;
+		call->arg_count = fields->arg_count;
+	}
+	if (meaning.role)
+		play_role(thread, call, meaning.role);
+	show(syscalls, thread, call);
+}
+
+void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *thread, uint64_t time)
+{
+	const struct tracker_oracle *oracle = tracker->options.oracle;
+	struct call *call = thread->syscalls.open;
+
+	if (!call || !call->new_program || tracker->had_loss)
+		return;
+	thread->task.abi = abi_compat(tracker->start.abi);
+	thread->syscalls.launching = call->timed = false;
+	tracker_leave(tracker, thread, call, CALL_RETURNED, time);
+	if (oracle)
+		oracle->unseen_program(oracle->context, &thread->task);
+}
+
+static struct thread *adopt(struct syscalls *syscalls, const struct record *record)
+{
+	return lives_adopt(tracker_decoder_state(syscalls->tracker, &life_decoder), record);
+}
+
+static void on_entry(void *context, struct thread *thread, const struct record *record)
+{
+	const struct syscall_fields *fields = context;
+	struct syscalls *syscalls = fields->syscalls;
+	int32_t nr = (int32_t)field_number(fields->nr, record);
+
+	if (!thread && !(thread = adopt(syscalls, record)))
+		return;
+	struct syscall_state *state = &thread->syscalls;
+
+	if (state->open)
+		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
+	if (state->open && state->open->nr == nr && state->entry_sources &&
+	    !(state->entry_sources & fields->source)) {
+		state->entry_sources |= fields->source;
+		if (fields->copies.count)
+			captures_add_copies(state->open, &fields->copies, record);
+		if (thread->top == state->open && !state->open->frame_count)
+			thread->newest = state->open;
+		return;
+	}
+	if (state->open)
+		tracker_leave(syscalls->tracker, thread, state->open, CALL_LOST, record->time);
+	/* Only native calls have events of their own. */
+	if (fields->source == FROM_EVENT)
+		thread->task.abi = syscalls->tracker->start.abi;
+	state->entry_sources = fields->source;
+	state->exit_sources = 0;
+	state->seen = true;
+	state->newborn = false;
+	struct meaning meaning = meaning_of(syscalls, thread->task.abi, nr);
+
+	if (meaning.role != ROLE_TRAMPOLINE)
+		begin_call(fields, thread, meaning, nr, record);
+}
+
+static bool is_interruption(int error)
+{
+	return error == EINTR ||
+	       (error >= KERNEL_ERESTARTSYS && error <= KERNEL_ERESTART_RESTARTBLOCK);
+}
+
+static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t ret, uint64_t time)
+{
+	struct call *call = thread->syscalls.open;
+	const struct process *process = thread->life.process;
+	enum call_end end = CALL_RETURNED;
+
+	if (call->abi != syscalls->tracker->start.abi && ret > 0 && (int32_t)ret >= -ERRNO_MAX)
+		ret = (int32_t)ret;
+	call->ret = ret;
+	if (ret < 0 && ret >= -ERRNO_MAX) {
+		call->error = (int)-ret;
+		if (call->error == KERNEL_ERESTART_RESTARTBLOCK && !call->restarted &&
+		    role_of(call->syscall) != ROLE_RESTART)
+			thread->syscalls.interrupted = call->syscall;
+		/* The thread is woken only to die: the program never sees this result. */
+		if ((process->doomed || (process->in_exec && process->running > 1)) &&
+		    is_interruption(call->error)) {
+			call->error = 0;
+			end = CALL_NO_RETURN;
+		}
+	}
+	tracker_leave(syscalls->tracker, thread, call, end, time);
+}
+
+/* An exec returns under the number that its new program's ABI has for execve. */
+static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t nr, int64_t ret)
+{
+	enum abi native = syscalls->tracker->start.abi;
+	struct process *process = thread->life.process;
+
+	if (process->in_exec)
+		process->in_exec--;
+	if (ret != 0)
+		return;
+	if (meaning_of(syscalls, native, nr).role == ROLE_EXEC)
+		thread->task.abi = native;
+	else if (meaning_of(syscalls, abi_compat(native), nr).role == ROLE_EXEC)
+		thread->task.abi = abi_compat(native);
+}
+
+/* The entry was lost, or came before the trace or this call's event began. */
+static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_t nr,
+			const struct record *record)
+{
+	struct meaning meaning = meaning_of(syscalls, thread->task.abi, nr);
+
+	if (nr == -1 || meaning.role == ROLE_TRAMPOLINE)
+		return false;
+	struct call *call = push(syscalls, thread, meaning, nr, record);
+
+	memset(call->args, 0, sizeof(call->args));
+	call->args_unknown = true;
+	if (thread->task.descriptors)
+		descriptors_enter(&thread->task, call);
+	return true;
+}
+
+static void on_return(void *context, struct thread *thread, const struct record *record)
+{
+	const struct syscall_fields *fields = context;
+	struct syscalls *syscalls = fields->syscalls;
+	int32_t nr = (int32_t)field_number(fields->nr, record);
+	int64_t ret = (int64_t)field_number(fields->ret, record);
+
+	if (!thread && !(thread = adopt(syscalls, record)))
+		return;
+	struct syscall_state *state = &thread->syscalls;
+
+	if (ret != 0 && state->open && state->open->new_program && state->open->nr != nr)
+		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
+	struct call *call = state->open;
+	bool repeat = !call && state->last_nr == nr && state->exit_sources &&
+		      !(state->exit_sources & fields->source);
+	bool first = state->newborn && ret == 0;
+
+	state->exit_sources = repeat ? state->exit_sources | fields->source : fields->source;
+	state->last_nr = nr;
+	state->seen = true;
+	state->newborn = false;
+	if (repeat || first)
+		return;
+	bool exec = call && meaning_of(syscalls, call->abi, call->nr).role == ROLE_EXEC;
+
+	if (exec)
+		end_exec(syscalls, thread, nr, ret);
+	/* sigreturn restores the registers, the call's number among them. */
+	if (call && ((nr != call->nr && nr != -1 && !exec) ||
+		     tracker_spans_gap(syscalls->tracker, call, record->cpu, record->time)))
+		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
+	if (state->open || open_unseen(syscalls, thread, nr, record))
+		end_call(syscalls, thread, ret, record->time);
+	/* If the command did not start, what runs next is systrail's own code again. */
+	thread->hidden |= state->launching && ret != 0;
+	state->launching = false;
+}
+
+static void find_raw_arguments(struct syscall_fields *fields, struct tep_event *event)
+{
+	struct field array = field_find(event, "args");
+	uint16_t size = array.size / COUNT_OF(fields->args);
+
+	for (size_t i = 0; i < COUNT_OF(fields->args); i++)
+		fields->args[i] = (struct field){(uint16_t)(array.offset + i * size), .size = size};
+}
+
+static void find_arguments(struct syscall_fields *fields, struct tep_event *event)
+{
+	const struct tep_format_field *field = event->format.fields;
+	struct text name = {0};
+
+	/* The first field is the number, and the kernel's copies follow the arguments. */
+	for (field = field ? field->next : NULL; field; field = field->next)
+		if (!(field->flags & TEP_FIELD_IS_DYNAMIC) &&
+		    fields->arg_count < COUNT_OF(fields->args))
+			fields->args[fields->arg_count++] = field_from(field);
+	captures_find_copies(&fields->copies, event);
+	escape_name(&name, event->name + strlen("sys_enter_"));
+	fields->name = tracker_own(fields->syscalls->tracker, text_string(&name));
+}
+
+static void on_format(void *state, struct tep_event *event)
+{
+	struct syscalls *syscalls = state;
+	bool raw = !strcmp(event->system, "raw_syscalls");
+	const char *entry_name = raw ? "sys_enter" : "sys_enter_";
+	bool entry = !strncmp(event->name, entry_name, strlen(entry_name));
+
+	if (!raw && strcmp(event->system, "syscalls") != 0)
+		return;
+	struct syscall_fields *fields = tracker_own(syscalls->tracker, xcalloc(1, sizeof(*fields)));
+
+	fields->syscalls = syscalls;
+	fields->source = raw ? FROM_RAW : FROM_EVENT;
+	fields->nr = field_from(event->format.fields);
+	fields->ret = field_find(event, "ret");
+	if (entry && raw)
+		find_raw_arguments(fields, event);
+	else if (entry)
+		find_arguments(fields, event);
+	tracker_bind(syscalls->tracker, event->id, entry ? on_entry : on_return, fields);
+}
+
+/* Any record from the thread means that what /proc said is no longer news. */
+static void open_blocked(struct syscalls *syscalls, const struct note_blocked *blocked,
+			 const struct record *note)
+{
+	struct thread *thread = tracker_thread(syscalls->tracker, blocked->kernel_tid);
+
+	if (!thread || thread->syscalls.seen || thread->syscalls.open || thread->top)
+		return;
+	struct meaning meaning = meaning_of(syscalls, thread->task.abi, blocked->nr);
+	struct call *call = push(syscalls, thread, meaning, blocked->nr, note);
+
+	memcpy(call->args, blocked->args, sizeof(call->args));
+	thread->syscalls.entry_sources = 0;
+	thread->syscalls.newborn = false;
+	show(syscalls, thread, call);
+}
+
+/* A call that is no longer traced will have no exit record, and must not wait for one. */
+static void drop_untraced(struct syscalls *syscalls, const struct record *note)
+{
+	char *setting = xmemdup(note->data, note->size);
+	struct syscall_set set;
+	struct error ignored;
+	size_t count = 0;
+	struct thread **threads = NULL;
+
+	if (!strncmp(setting, "trace=", strlen("trace=")) &&
+	    syscall_set_parse(&set, setting + strlen("trace="), &ignored)) {
+		syscall_calls_needed(&set);
+		if (syscalls->tracker->start.flags & START_DESCRIPTORS)
+			descriptors_needed_calls(&set);
+		threads = tracker_threads(syscalls->tracker, &count);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct call *call = threads[i]->syscalls.open;
+
+		if (call && !syscall_set_has(&set, call->syscall))
+			tracker_leave(syscalls->tracker, threads[i], call, CALL_DETACHED,
+				      note->time);
+	}
+	free(threads);
+	free(setting);
+}
+
+static void on_note(void *state, const struct record *note)
+{
+	struct note_blocked blocked;
+
+	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)))
+		open_blocked(state, &blocked, note);
+	else if (note->value == NOTE_SETTING)
+		drop_untraced(state, note);
+}
+
+static void on_tick(void *state, uint64_t time)
+{
+	struct tracker *tracker = ((struct syscalls *)state)->tracker;
+	const struct tracker_oracle *oracle = tracker->options.oracle;
+	size_t cursor = 0;
+
+	if (!oracle || time - tracker->time > ASK_WITHIN_NS)
+		return;
+	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));) {
+		const struct call *call = thread->syscalls.open;
+
+		if (!call || thread->syscalls.asked || thread->hidden ||
+		    call->start + ASK_AFTER_NS > time)
+			continue;
+		thread->syscalls.asked = true;
+		oracle->blocked(oracle->context, call, thread->kernel_tid);
+	}
+}
+
+static void *create(struct tracker *tracker)
+{
+	struct syscalls *syscalls = xcalloc(1, sizeof(*syscalls));
+
+	syscalls->tracker = tracker;
+	for (size_t abi = 0; abi < ABI_COUNT; abi++)
+		syscalls->meanings[abi] =
+			tracker_own(tracker, xcalloc(SYSCALL_NUMBERS_MAX, sizeof(struct meaning)));
+	return syscalls;
+}
+
+static void destroy(void *state)
+{
+	struct syscalls *syscalls = state;
+
+	map_free(&syscalls->unknown_names, free);
+	free(syscalls);
+}
+
+const struct decoder syscall_decoder = {
+	.create = create,
+	.format = on_format,
+	.note = on_note,
+	.tick = on_tick,
+	.destroy = destroy,
+};
