@@ -1,0 +1,54 @@
+/* The parts of a line of the text output. output/text.c decides which are written, and when. */
+#pragma once
+
+#include "cli/config.h"
+#include "output/sink.h"
+
+enum pid_prefix {
+	PREFIX_NONE,
+	PREFIX_BARE,	  /* 812   read(... */
+	PREFIX_BRACKETED, /* [pid   812] read(... */
+};
+
+struct line_format {
+	const struct text_config *config;
+	struct style style;
+	enum pid_prefix prefix;
+	bool color;
+	int64_t wall_offset_ns;
+	uint64_t previous_time; /* of the line before, for -r */
+};
+
+/* A line being written. */
+struct line {
+	struct text *out;
+	struct line_format *format;
+	size_t origin; /* out->len less this is the column; it may wrap below 0 */
+};
+
+static inline struct line line_at(struct text *out, struct line_format *format, size_t column)
+{
+	return (struct line){out, format, out->len - column};
+}
+
+static inline size_t line_column(const struct line *line)
+{
+	return line->out->len - line->origin;
+}
+
+/* The pid and the time. The task may be NULL. */
+void line_lead(struct line *line, const struct task *task, uint64_t time);
+/* The lead, the indent and "name(". */
+void line_open(struct line *line, const struct call *call);
+/* The lead, the indent and "<... name resumed>", or "} name" for a probe's block. */
+void line_resume(struct line *line, const struct call *call);
+/* What follows the closing parenthesis of a call that has ended, through the newline. */
+void line_finish(struct line *line, const struct call *call);
+/* The call's stack, a line a frame. */
+void line_frames(struct line *line, const struct call *call);
+
+/* Whole lines. */
+void line_signal(struct line *line, const struct signal_event *event);
+void line_stopped(struct line *line, const struct signal_event *event);
+void line_task_end(struct line *line, const struct task_event *event);
+void line_lost(struct line *line, const struct lost_event *event);

@@ -1,0 +1,275 @@
+#include "output/filter.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "calls/descriptors.h"
+
+struct filter {
+	struct sink sink;
+	const struct filter_config *config;
+	struct sink *sinks[FILTER_SINKS_MAX];
+	size_t count;
+	struct syscall_set syscalls; /* as it stands now */
+	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
+	bool all_syscalls;
+	uint64_t slower_than_ns;
+	struct call *oldest; /* open calls that are not slow enough yet */
+	struct call *newest;
+};
+
+#define EACH_SINK(filter, op, ...) \
+	for (size_t i = 0; i < (filter)->count; i++) \
+	SINK_CALL((filter)->sinks[i], op, ##__VA_ARGS__)
+
+static bool is_selected(const struct filter *filter, const struct call *call)
+{
+	const struct words *paths = &filter->config->paths;
+
+	if (call->kind != CALL_SYSCALL)
+		return true;
+	return (filter->all_syscalls || syscall_set_has(&filter->syscalls, call->syscall)) &&
+	       (!paths->count || descriptors_call_touches(call, paths->items, paths->count));
+}
+
+static enum status_flag status_of(const struct call *call)
+{
+	switch (call->end) {
+	case CALL_RETURNED:
+		return call->error ? STATUS_FAILED : STATUS_SUCCESSFUL;
+	case CALL_NO_RETURN:
+		return STATUS_UNFINISHED;
+	case CALL_DETACHED:
+		return STATUS_DETACHED;
+	default:
+		return STATUS_UNAVAILABLE;
+	}
+}
+
+static void start_waiting(struct filter *filter, struct call *call)
+{
+	call->marks.waiting = true;
+	call->marks.older = filter->newest;
+	*(filter->newest ? &filter->newest->marks.newer : &filter->oldest) = call;
+	filter->newest = call;
+}
+
+static void stop_waiting(struct filter *filter, struct call *call)
+{
+	struct call_marks *marks = &call->marks;
+
+	*(marks->older ? &marks->older->marks.newer : &filter->oldest) = marks->newer;
+	*(marks->newer ? &marks->newer->marks.older : &filter->newest) = marks->older;
+	marks->waiting = false;
+}
+
+/* Calls that are filtered out do not count as a level. */
+static void set_depth(struct call *call)
+{
+	const struct call *outer = call->parent;
+
+	while (outer && !outer->marks.announced)
+		outer = outer->parent;
+	call->depth = outer ? outer->depth + 1 : 0;
+}
+
+static void announce(struct filter *filter, struct call *call)
+{
+	set_depth(call);
+	call->marks.announced = true;
+	EACH_SINK(filter, enter, call);
+}
+
+/* The calls around a slow one are slow too, and open first. */
+static void announce_outer(struct filter *filter, const struct call *call)
+{
+	for (;;) {
+		struct call *outermost = NULL;
+
+		for (struct call *outer = call->parent; outer; outer = outer->parent)
+			if (outer->marks.waiting)
+				outermost = outer;
+		if (!outermost)
+			return;
+		stop_waiting(filter, outermost);
+		announce(filter, outermost);
+	}
+}
+
+static void on_enter(struct sink *sink, struct call *call)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (!is_selected(filter, call) ||
+	    (call->kind == CALL_SYSCALL && filter->config->status != STATUS_ALL))
+		return;
+	if (filter->slower_than_ns)
+		start_waiting(filter, call);
+	else
+		announce(filter, call);
+}
+
+static bool passes(const struct filter *filter, const struct call *call)
+{
+	return is_selected(filter, call) &&
+	       (call->kind != CALL_SYSCALL || filter->config->status & status_of(call)) &&
+	       (call->end == CALL_POINT || call->finish - call->start >= filter->slower_than_ns);
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (call->marks.waiting)
+		stop_waiting(filter, call);
+	if (!call->marks.announced) {
+		if (!passes(filter, call))
+			return;
+		if (call->end != CALL_POINT)
+			announce_outer(filter, call);
+		set_depth(call);
+	}
+	EACH_SINK(filter, leave, call);
+}
+
+/* A call that hangs is shown once it is slow, not when it ends. */
+static void on_tick(struct sink *sink, uint64_t time)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	while (filter->oldest && filter->oldest->start + filter->slower_than_ns <= time) {
+		struct call *call = filter->oldest;
+
+		stop_waiting(filter, call);
+		announce(filter, call);
+	}
+	EACH_SINK(filter, tick, time);
+}
+
+static bool shows_signal(const struct filter *filter, int signal)
+{
+	return signal >= 1 && signal <= 64 && filter->config->signals >> (signal - 1) & 1;
+}
+
+static void on_signal(struct sink *sink, const struct signal_event *event)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (shows_signal(filter, event->signal))
+		EACH_SINK(filter, signal, event);
+}
+
+static bool is_quiet(const struct filter *filter, const struct task_event *event)
+{
+	unsigned quiet = filter->config->quiet;
+
+	if (event->change == TASK_SUPERSEDED)
+		return quiet & QUIET_THREAD_EXECVE;
+	if (event->change != TASK_EXITED)
+		return quiet & QUIET_ATTACH;
+	if (event->status > 0 && WIFSIGNALED(event->status))
+		return !shows_signal(filter, WTERMSIG(event->status));
+	return event->status == STATUS_KILLED_UNKNOWN ? !filter->config->signals
+						      : quiet & QUIET_EXIT;
+}
+
+static void on_task(struct sink *sink, const struct task_event *event)
+{
+	struct filter *filter = (struct filter *)sink;
+	struct task_event copy = *event;
+
+	copy.quiet = is_quiet(filter, event);
+	EACH_SINK(filter, task, &copy);
+}
+
+static void use_syscalls(struct filter *filter, const struct syscall_set *set)
+{
+	filter->syscalls.unknown = set->unknown && filter->ceiling.unknown;
+	filter->all_syscalls = filter->syscalls.unknown;
+	for (size_t i = 0; i < COUNT_OF(set->rows); i++)
+		filter->syscalls.rows[i] = set->rows[i] & filter->ceiling.rows[i];
+	for (size_t i = 0; i < syscall_count(); i++)
+		filter->all_syscalls &= syscall_set_has(&filter->syscalls, syscall_at(i));
+}
+
+static void apply_setting(struct filter *filter, const char *name, const char *value)
+{
+	struct syscall_set set;
+	struct error ignored;
+
+	if (!strcmp(name, "slower-than"))
+		parse_duration(value, &filter->slower_than_ns, &ignored);
+	if (strcmp(name, "trace") != 0 || !syscall_set_parse(&set, value, &ignored))
+		return;
+	/* The same -e as the run began with is no further limit on what the prompt chose later. */
+	if (filter->config->syscalls_text && !strcmp(value, filter->config->syscalls_text))
+		syscall_set_parse(&filter->ceiling, "all", &ignored);
+	use_syscalls(filter, &set);
+}
+
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (type == NOTE_SETTING) {
+		char *name = xmemdup(payload, size);
+		char *value = strchr(name, '=');
+
+		if (value) {
+			*value = '\0';
+			apply_setting(filter, name, value + 1);
+		}
+		free(name);
+	}
+	EACH_SINK(filter, note, type, payload, size);
+}
+
+static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
+{
+	EACH_SINK((struct filter *)sink, start, start, time);
+}
+
+static void on_lost(struct sink *sink, const struct lost_event *event)
+{
+	EACH_SINK((struct filter *)sink, lost, event);
+}
+
+static void on_finish(struct sink *sink, uint64_t time)
+{
+	EACH_SINK((struct filter *)sink, finish, time);
+}
+
+static void destroy(struct sink *sink)
+{
+	EACH_SINK((struct filter *)sink, destroy);
+	free(sink);
+}
+
+struct sink *filter_create(const struct filter_config *config, struct sink *const *sinks,
+			   size_t count)
+{
+	static const struct sink_ops ops = {
+		.start = on_start,
+		.enter = on_enter,
+		.leave = on_leave,
+		.signal = on_signal,
+		.task = on_task,
+		.lost = on_lost,
+		.note = on_note,
+		.tick = on_tick,
+		.finish = on_finish,
+		.destroy = destroy,
+	};
+	struct filter *filter = xcalloc(1, sizeof(*filter));
+
+	filter->sink.ops = &ops;
+	filter->config = config;
+	filter->ceiling = config->syscalls;
+	filter->slower_than_ns = config->slower_than_ns;
+	use_syscalls(filter, &config->syscalls);
+	for (; filter->count < count; filter->count++)
+		filter->sinks[filter->count] = sinks[filter->count];
+	return &filter->sink;
+}

@@ -1,0 +1,323 @@
+#include "output/line.h"
+
+#include <sys/wait.h>
+
+#include "base/units.h"
+#include "output/wait_text.h"
+
+#define PID_WIDTH 5
+#define SECONDS_PER_DAY 86400
+/* Deeper calls are not indented further, so a runaway recursion cannot make huge lines. */
+#define INDENT_LEVELS_MAX 64
+#define SLOW_NS (10 * NS_PER_MS)
+
+#define PAINT_NONE "\33[m"
+#define PAINT_SYSCALL "\33[1m"
+#define PAINT_PROBE "\33[1;36m"
+#define PAINT_EVENT "\33[35m"
+#define PAINT_ERROR "\33[31m"
+#define PAINT_NOTICE "\33[33m"
+#define PAINT_FAINT "\33[2m"
+
+static void put_paint(struct line *line, const char *code)
+{
+	text_put(line->out, code);
+	line->origin += strlen(code);
+}
+
+static inline void paint(struct line *line, const char *code)
+{
+	if (line->format->color)
+		put_paint(line, code);
+}
+
+static void put_pid(struct line *line, const struct task *task)
+{
+	const struct line_format *format = line->format;
+	struct text *out = line->out;
+	bool bracketed = format->prefix == PREFIX_BRACKETED;
+	size_t start = out->len;
+
+	if (bracketed)
+		text_put(out, "[pid ");
+	text_padded(out, (uint32_t)task->tid, bracketed ? PID_WIDTH : 0, ' ');
+	if (format->config->comms) {
+		text_char(out, '<');
+		escape_name(out, task->comm);
+		text_char(out, '>');
+	} else if (out->len - start < PID_WIDTH) {
+		text_repeat(out, ' ', PID_WIDTH - (out->len - start));
+	}
+	if (bracketed)
+		text_char(out, ']');
+	text_char(out, ' ');
+}
+
+static void put_clock(struct line *line, uint64_t time)
+{
+	const struct line_format *format = line->format;
+	uint64_t wall = time + (uint64_t)format->wall_offset_ns;
+	struct text *out = line->out;
+
+	if (format->config->clock == CLOCK_STYLE_TIME) {
+		uint64_t second = (wall / NS_PER_SEC + (uint64_t)format->style.utc_offset_s) %
+				  SECONDS_PER_DAY;
+
+		text_padded(out, second / 3600, 2, '0');
+		text_char(out, ':');
+		text_padded(out, second / 60 % 60, 2, '0');
+		text_put(out, second % 60 < 10 ? ":0" : ":");
+		wall = second % 60 * NS_PER_SEC + wall % NS_PER_SEC;
+	}
+	text_seconds(out, wall, format->config->clock_decimals);
+	text_char(out, ' ');
+}
+
+static void put_relative(struct line *line, uint64_t time)
+{
+	struct line_format *format = line->format;
+	bool beside_clock = format->config->clock != CLOCK_STYLE_NONE;
+	uint64_t gap = format->previous_time && time > format->previous_time
+			       ? time - format->previous_time
+			       : 0;
+
+	format->previous_time = time;
+	if (beside_clock)
+		text_put(line->out, "(+");
+	for (uint64_t limit = 100000; limit > 1 && gap / NS_PER_SEC < limit; limit /= 10)
+		text_char(line->out, ' ');
+	text_seconds(line->out, gap, format->config->relative_decimals);
+	text_put(line->out, beside_clock ? ") " : " ");
+}
+
+void line_lead(struct line *line, const struct task *task, uint64_t time)
+{
+	const struct text_config *config = line->format->config;
+
+	paint(line, PAINT_FAINT);
+	if (line->format->prefix != PREFIX_NONE && task)
+		put_pid(line, task);
+	if (config->clock != CLOCK_STYLE_NONE)
+		put_clock(line, time);
+	if (config->relative)
+		put_relative(line, time);
+	paint(line, PAINT_NONE);
+}
+
+static void lead_call(struct line *line, const struct call *call, uint64_t time)
+{
+	line_lead(line, call->task, time);
+	if (line->format->config->numbers && call->kind == CALL_SYSCALL) {
+		text_char(line->out, '[');
+		text_padded(line->out, (uint32_t)call->nr, 4, ' ');
+		text_put(line->out, "] ");
+	}
+	if (call->depth)
+		text_repeat(line->out, ' ',
+			    2 * (size_t)(call->depth < INDENT_LEVELS_MAX ? call->depth
+									 : INDENT_LEVELS_MAX));
+}
+
+static void put_name(struct line *line, const struct call *call)
+{
+	static const char *const paints[] = {[CALL_SYSCALL] = PAINT_SYSCALL,
+					     [CALL_PROBE] = PAINT_PROBE,
+					     [CALL_EVENT] = PAINT_EVENT};
+
+	paint(line, paints[call->kind]);
+	text_put(line->out, call->name);
+	paint(line, PAINT_NONE);
+}
+
+void line_open(struct line *line, const struct call *call)
+{
+	lead_call(line, call, call->start);
+	put_name(line, call);
+	text_char(line->out, '(');
+}
+
+void line_resume(struct line *line, const struct call *call)
+{
+	lead_call(line, call, call->finish);
+	text_put(line->out, call->kind == CALL_SYSCALL ? "<... " : "} ");
+	put_name(line, call);
+	if (call->kind == CALL_SYSCALL)
+		text_put(line->out, " resumed>");
+}
+
+static void align(struct line *line)
+{
+	size_t column = line_column(line);
+	size_t wanted = line->format->config->column;
+
+	text_repeat(line->out, ' ', column < wanted ? wanted - column : 1);
+}
+
+static void put_result(struct line *line, const struct call *call)
+{
+	struct text *out = line->out;
+	size_t start = out->len;
+
+	align(line);
+	text_put(out, "= ");
+	if (call->error)
+		paint(line, PAINT_ERROR);
+	size_t result = out->len;
+
+	call->printer->result(out, call, &line->format->style);
+	if (call->error)
+		paint(line, PAINT_NONE);
+	else if (out->len == result)
+		out->len = start;
+}
+
+static void put_duration(struct line *line, const struct call *call)
+{
+	uint64_t duration = call->finish - call->start;
+
+	paint(line, duration >= SLOW_NS ? PAINT_NOTICE : PAINT_FAINT);
+	text_put(line->out, " <");
+	text_seconds(line->out, duration, line->format->config->duration_decimals);
+	text_char(line->out, '>');
+	paint(line, PAINT_NONE);
+}
+
+void line_finish(struct line *line, const struct call *call)
+{
+	static const char *const unknown_results[] = {
+		[CALL_NO_RETURN] = "= ?",
+		[CALL_UNWOUND] = "= ? <unwound>",
+		[CALL_LOST] = "= ? <unavailable>",
+		[CALL_DETACHED] = "= ? <detached>",
+	};
+
+	if (call->end == CALL_RETURNED) {
+		put_result(line, call);
+		if (call->timed && line->format->config->durations)
+			put_duration(line, call);
+		if (call->wait.known)
+			wait_text(line->out, &call->wait);
+	} else if (unknown_results[call->end]) {
+		align(line);
+		text_put(line->out, unknown_results[call->end]);
+	}
+	text_char(line->out, '\n');
+}
+
+static void put_frame(struct text *out, const struct frame *frame)
+{
+	text_put(out, " > ");
+	escape_name(out, frame->object ? frame->object : frame->kernel ? "[kernel]" : "?");
+	text_char(out, '(');
+	if (frame->function) {
+		escape_name(out, frame->function);
+		text_put(out, frame->offset ? "+" : "+0x");
+		text_hex(out, frame->offset);
+	}
+	text_put(out, ") [");
+	text_hex(out, frame->address);
+	text_char(out, ']');
+	if (frame->file) {
+		text_put(out, " at ");
+		escape_name(out, frame->file);
+		text_char(out, ':');
+		text_uint(out, frame->line);
+	}
+}
+
+void line_frames(struct line *line, const struct call *call)
+{
+	for (uint32_t i = 0; i < call->frame_count; i++) {
+		paint(line, PAINT_FAINT);
+		put_frame(line->out, call->frames[i]);
+		paint(line, PAINT_NONE);
+		text_char(line->out, '\n');
+	}
+}
+
+static void put_named(struct text *out, const char *name, int number)
+{
+	if (name)
+		text_put(out, name);
+	else
+		text_int(out, number);
+}
+
+static void begin_notice(struct line *line, const struct task *task, uint64_t time,
+			 const char *start)
+{
+	line_lead(line, task, time);
+	paint(line, PAINT_NOTICE);
+	text_put(line->out, start);
+}
+
+static void end_notice(struct line *line, const char *end)
+{
+	text_put(line->out, end);
+	paint(line, PAINT_NONE);
+	text_char(line->out, '\n');
+}
+
+void line_signal(struct line *line, const struct signal_event *event)
+{
+	struct text *out = line->out;
+
+	begin_notice(line, event->task, event->time, "--- ");
+	put_named(out, signal_name(event->signal), event->signal);
+	text_put(out, " {si_signo=");
+	put_named(out, signal_name(event->signal), event->signal);
+	if (event->code != SIGNAL_CODE_UNKNOWN) {
+		text_put(out, ", si_code=");
+		put_named(out, signal_code_name(event->signal, event->code), event->code);
+	}
+	end_notice(line, "} ---");
+}
+
+void line_stopped(struct line *line, const struct signal_event *event)
+{
+	begin_notice(line, event->task, event->time, "--- stopped by ");
+	put_named(line->out, signal_name(event->signal), event->signal);
+	end_notice(line, " ---");
+}
+
+void line_task_end(struct line *line, const struct task_event *event)
+{
+	struct text *out = line->out;
+	int status = event->status;
+
+	begin_notice(line, event->task, event->time, "+++ ");
+	if (event->change == TASK_SUPERSEDED) {
+		text_put(out, "superseded by execve in pid ");
+		text_int(out, event->other);
+	} else if (status < 0) {
+		text_put(out, status == STATUS_KILLED_UNKNOWN ? "killed by an unknown signal"
+							      : "ended with an unknown status");
+	} else if (WIFSIGNALED(status)) {
+		text_put(out, "killed by ");
+		put_named(out, signal_name(WTERMSIG(status)), WTERMSIG(status));
+		text_put(out, WCOREDUMP(status) ? " (core dumped)" : "");
+	} else {
+		text_put(out, "exited with ");
+		text_int(out, WEXITSTATUS(status));
+	}
+	end_notice(line, " +++");
+}
+
+void line_lost(struct line *line, const struct lost_event *event)
+{
+	struct text *out = line->out;
+
+	begin_notice(line, NULL, event->time, event->probe ? "+++ missed " : "+++ lost ");
+	if (event->count) {
+		text_uint(out, event->count);
+		text_char(out, ' ');
+	}
+	if (event->probe) {
+		text_put(out, "returns of ");
+		text_put(out, event->probe);
+	} else {
+		text_put(out, "records on CPU ");
+		text_uint(out, event->cpu);
+	}
+	end_notice(line, " +++");
+}

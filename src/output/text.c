@@ -1,0 +1,410 @@
+/*
+ * A call is written when it ends, as one line, unless something else must be written first or it
+ * has been open for a while. Then its first half goes out. If that half lacks inputs that may yet
+ * come, it leaves a hole for them, and later lines queue behind the hole, so they stay in order.
+ */
+#include "output/text.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "output/line.h"
+
+#define SHOW_AFTER_NS (20 * NS_PER_MS)
+#define HOLE_LIFETIME_NS (60 * NS_PER_MS)
+#define UNFINISHED " <unfinished ...>\n"
+
+struct hole {
+	struct hole *next;
+	struct call *call; /* NULL once it is filled */
+	size_t column;
+	struct text fill;
+	struct text after;
+};
+
+struct text_sink {
+	struct sink sink;
+	const struct config *config;
+	struct output *output;
+	struct line_format format;
+	size_t tasks;
+	bool follows;
+
+	struct call *pending; /* has begun, and nothing of it is written */
+	struct call *open;    /* the last line is its first half, and has no newline yet */
+	size_t open_column;
+	struct hole *first_hole;
+	struct hole *last_hole;
+	struct hole *spare_holes;
+	struct text *tail; /* where new lines go: the output, or behind the last hole */
+	struct text scratch;
+};
+
+static struct line new_line(struct text_sink *text)
+{
+	return line_at(text->tail, &text->format, 0);
+}
+
+static void put_arguments(struct text_sink *text, struct text *out, struct call *call)
+{
+	call->marks.next_arg = (uint16_t)call->printer->arguments(out, call, call->marks.next_arg,
+								  &text->format.style);
+}
+
+/* Writes the inputs that are missing so far as they stand, even if the call has just ended. */
+static void put_inputs(struct text_sink *text, struct text *out, struct call *call)
+{
+	enum call_end end = call->end;
+	bool settled = call->settled;
+
+	call->end = CALL_OPEN;
+	call->settled = true;
+	put_arguments(text, out, call);
+	call->end = end;
+	call->settled = settled;
+}
+
+static bool lacks_inputs(struct text_sink *text, struct call *call)
+{
+	uint16_t next = call->marks.next_arg;
+
+	text->scratch.len = 0;
+	put_inputs(text, &text->scratch, call);
+	call->marks.next_arg = next;
+	return text->scratch.len;
+}
+
+static bool has_more_arguments(struct text_sink *text, const struct call *call)
+{
+	text->scratch.len = 0;
+	call->printer->arguments(&text->scratch, call, call->marks.next_arg, &text->format.style);
+	return text->scratch.len;
+}
+
+static void put_frames(struct line *line, struct call *call)
+{
+	if (call->frame_count && !call->marks.frames_printed) {
+		call->marks.frames_printed = true;
+		line_frames(line, call);
+	}
+}
+
+/* The rest of a line that has been written up to its next argument. */
+static void put_rest(struct text_sink *text, struct line *line, struct call *call)
+{
+	bool half = call->end == CALL_LOST || call->end == CALL_DETACHED;
+
+	if (call->kind == CALL_SYSCALL && (half || call->end == CALL_NO_RETURN)) {
+		put_inputs(text, line->out, call);
+		if (half)
+			text_put(line->out,
+				 call->end == CALL_LOST ? UNFINISHED : " <detached ...>\n");
+		else if (has_more_arguments(text, call))
+			text_put(line->out, " <unfinished ...>");
+	} else {
+		half = false;
+		put_arguments(text, line->out, call);
+	}
+	if (!half) {
+		text_char(line->out, ')');
+		line_finish(line, call);
+	}
+	put_frames(line, call);
+}
+
+static void dig_hole(struct text_sink *text, struct call *call, size_t column)
+{
+	struct hole *hole = text->spare_holes ? text->spare_holes : xcalloc(1, sizeof(*hole));
+
+	text->spare_holes = hole->next;
+	hole->next = NULL;
+	hole->call = call;
+	hole->column = column;
+	call->marks.hole = hole;
+	*(text->first_hole ? &text->last_hole->next : &text->first_hole) = hole;
+	text->last_hole = hole;
+	text->tail = &hole->after;
+}
+
+static void release_filled_holes(struct text_sink *text)
+{
+	struct text *out = &text->output->text;
+
+	while (text->first_hole && !text->first_hole->call) {
+		struct hole *hole = text->first_hole;
+
+		text_add(out, hole->fill.data, hole->fill.len);
+		text_add(out, hole->after.data, hole->after.len);
+		hole->fill.len = hole->after.len = 0;
+		/* Any of the holes may have a long wait behind it once; they need not all stay big.
+		 */
+		if (hole->after.capacity > OUTPUT_BATCH)
+			text_free(&hole->after);
+		text->first_hole = hole->next;
+		hole->next = text->spare_holes;
+		text->spare_holes = hole;
+		output_commit(text->output);
+	}
+	if (!text->first_hole)
+		text->tail = out;
+}
+
+/* Ends a first half: a syscall as unfinished, a probe as the start of a block. */
+static void end_half(struct text_sink *text, struct line *line, struct call *call)
+{
+	put_inputs(text, line->out, call);
+	text_put(line->out, call->kind == CALL_SYSCALL ? UNFINISHED : ") {\n");
+	if (call->kind != CALL_SYSCALL)
+		put_frames(line, call);
+}
+
+/* A probe that has ended with nothing inside it still becomes one line. */
+static void fill_hole(struct text_sink *text, struct call *call, bool whole)
+{
+	struct hole *hole = call->marks.hole;
+	struct line line = line_at(&hole->fill, &text->format, hole->column);
+
+	if (whole)
+		put_rest(text, &line, call);
+	else
+		end_half(text, &line, call);
+	hole->call = NULL;
+	call->marks.hole = NULL;
+}
+
+static void open_pending(struct text_sink *text)
+{
+	struct line line = new_line(text);
+	struct call *call = text->pending;
+
+	line_open(&line, call);
+	put_arguments(text, line.out, call);
+	call->marks.printed = true;
+	text->pending = NULL;
+	text->open = call;
+	text->open_column = line_column(&line);
+}
+
+static void end_open_line(struct text_sink *text)
+{
+	struct call *call = text->open;
+	struct line line = line_at(text->tail, &text->format, text->open_column);
+
+	text->open = NULL;
+	if (call->kind != CALL_SYSCALL || lacks_inputs(text, call))
+		dig_hole(text, call, text->open_column);
+	else
+		end_half(text, &line, call);
+}
+
+/* Makes way for a new line. */
+static void interrupt(struct text_sink *text)
+{
+	if (text->pending)
+		open_pending(text);
+	if (text->open)
+		end_open_line(text);
+}
+
+/* Something is about to be written inside these calls, so a probe among them becomes a block. */
+static void open_outer_blocks(struct text_sink *text, struct call *outer)
+{
+	while (outer && !outer->marks.announced)
+		outer = outer->parent;
+	if (outer && outer->marks.hole && outer->kind != CALL_SYSCALL) {
+		fill_hole(text, outer, false);
+		release_filled_holes(text);
+	}
+}
+
+static void on_enter(struct sink *sink, struct call *call)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	if (text->pending || text->open)
+		interrupt(text);
+	if (call->parent)
+		open_outer_blocks(text, call->parent);
+	text->pending = call;
+}
+
+static void put_second_half(struct text_sink *text, struct call *call)
+{
+	/* The first half has said all that is known of such a syscall. */
+	if (call->kind == CALL_SYSCALL && (call->end == CALL_LOST || call->end == CALL_DETACHED))
+		return;
+	interrupt(text);
+	struct line line = new_line(text);
+
+	line_resume(&line, call);
+	if (call->kind != CALL_SYSCALL || call->args_unknown) {
+		if (call->args_unknown)
+			text_char(line.out, ')');
+		line_finish(&line, call);
+		put_frames(&line, call);
+	} else {
+		put_rest(text, &line, call);
+	}
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+	bool whole = call->marks.hole && call->kind != CALL_SYSCALL;
+
+	if (call->marks.hole) {
+		fill_hole(text, call, whole);
+		release_filled_holes(text);
+	}
+	if (text->open == call) {
+		struct line line = line_at(text->tail, &text->format, text->open_column);
+
+		text->open = NULL;
+		put_rest(text, &line, call);
+	} else if (call->marks.printed || call->args_unknown) {
+		if (!whole)
+			put_second_half(text, call);
+	} else {
+		if (text->pending != call) {
+			interrupt(text);
+			open_outer_blocks(text, call->parent);
+		}
+		struct line line = new_line(text);
+
+		text->pending = NULL;
+		line_open(&line, call);
+		put_rest(text, &line, call);
+	}
+	output_commit(text->output);
+}
+
+static bool waited_enough(const struct call *call, uint64_t time)
+{
+	return call->settled || call->start + HOLE_LIFETIME_NS <= time;
+}
+
+static void on_tick(struct sink *sink, uint64_t time)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	if (text->pending && text->pending->start + SHOW_AFTER_NS <= time)
+		open_pending(text);
+	if (text->open && waited_enough(text->open, time)) {
+		struct line line = line_at(text->tail, &text->format, text->open_column);
+
+		put_inputs(text, line.out, text->open);
+		text->open_column = line_column(&line);
+	}
+	for (struct hole *hole = text->first_hole; hole; hole = hole->next)
+		if (hole->call && waited_enough(hole->call, time))
+			fill_hole(text, hole->call, false);
+	release_filled_holes(text);
+}
+
+static void on_signal(struct sink *sink, const struct signal_event *event)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	interrupt(text);
+	struct line line = new_line(text);
+
+	line_signal(&line, event);
+	if (event->stops)
+		line_stopped(&line, event);
+	output_commit(text->output);
+}
+
+static void on_lost(struct sink *sink, const struct lost_event *event)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	interrupt(text);
+	struct line line = new_line(text);
+
+	line_lost(&line, event);
+}
+
+/* As strace has it: in a file whenever there may be several threads, on stderr while there are. */
+static void choose_prefix(struct text_sink *text)
+{
+	if (text->config->text.separate_files)
+		text->format.prefix = PREFIX_NONE;
+	else if (text->config->output)
+		text->format.prefix =
+			text->follows || text->tasks > 1 ? PREFIX_BARE : text->format.prefix;
+	else
+		text->format.prefix = text->tasks > 1 ? PREFIX_BRACKETED : PREFIX_NONE;
+}
+
+static void on_task(struct sink *sink, const struct task_event *event)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+	bool ends = event->change == TASK_EXITED || event->change == TASK_SUPERSEDED;
+
+	if (event->change == TASK_FOUND || event->change == TASK_BORN)
+		text->tasks++;
+	choose_prefix(text);
+	if (ends && !event->quiet) {
+		interrupt(text);
+		struct line line = new_line(text);
+
+		line_task_end(&line, event);
+		output_commit(text->output);
+	}
+	if (ends || event->change == TASK_DETACHED)
+		text->tasks--;
+	choose_prefix(text);
+}
+
+static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	(void)time;
+	text->format.wall_offset_ns = start->wall_offset_ns;
+	text->format.style.utc_offset_s = start->utc_offset_s;
+	text->follows = start->flags & (START_FOLLOW | START_ALL);
+}
+
+static void destroy(struct sink *sink)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	/* Under -ff, the execve of a thread that takes its leader's id is still open here. */
+	interrupt(text);
+	on_tick(sink, UINT64_MAX);
+	while (text->spare_holes) {
+		struct hole *hole = text->spare_holes;
+
+		text->spare_holes = hole->next;
+		text_free(&hole->fill);
+		text_free(&hole->after);
+		free(hole);
+	}
+	text_free(&text->scratch);
+	free(text);
+}
+
+struct sink *text_sink_create(const struct config *config, struct output *output)
+{
+	static const struct sink_ops ops = {
+		.start = on_start,
+		.enter = on_enter,
+		.leave = on_leave,
+		.signal = on_signal,
+		.task = on_task,
+		.lost = on_lost,
+		.tick = on_tick,
+		.destroy = destroy,
+	};
+	struct text_sink *text = xcalloc(1, sizeof(*text));
+
+	text->sink.ops = &ops;
+	text->config = config;
+	text->output = output;
+	text->tail = &output->text;
+	text->format = (struct line_format){
+		.config = &config->text, .style = config->style, .color = output->color};
+	return &text->sink;
+}

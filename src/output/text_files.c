@@ -1,0 +1,159 @@
+/* -ff: one text sink and one file for each thread. */
+#include "output/text.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/map.h"
+
+struct thread_file {
+	struct output output;
+	struct sink *sink;
+};
+
+struct text_files {
+	struct sink sink;
+	const struct config *config;
+	struct error *error;
+	struct note_start start;
+	struct map open;    /* by tid */
+	struct map written; /* the ids that have had a file: a reused one must not empty it */
+};
+
+static void keep_first(struct text_files *files, const struct error *error)
+{
+	if (!files->error->text[0])
+		*files->error = *error;
+}
+
+static struct thread_file *open_file(struct text_files *files, int32_t tid)
+{
+	struct thread_file *file = xcalloc(1, sizeof(*file));
+	char *name = xasprintf("%s.%d", files->config->output, tid);
+	bool append = files->config->append || map_get(&files->written, (uint32_t)tid);
+	struct error error;
+
+	if (!output_open(&file->output, name, append, &error)) {
+		keep_first(files, &error);
+		file->output = (struct output){.error = error.code};
+	}
+	free(name);
+	file->output.color = files->config->text.color == COLOR_ALWAYS;
+	file->sink = text_sink_create(files->config, &file->output);
+	SINK_CALL(file->sink, start, &files->start, 0);
+	map_put(&files->open, (uint32_t)tid, file);
+	map_put(&files->written, (uint32_t)tid, files);
+	return file;
+}
+
+static void close_file(struct text_files *files, int32_t tid)
+{
+	struct thread_file *file = map_remove(&files->open, (uint32_t)tid);
+	struct error error;
+
+	if (!file)
+		return;
+	SINK_CALL(file->sink, destroy);
+	if (!output_close(&file->output, &error))
+		keep_first(files, &error);
+	text_free(&file->output.text);
+	free(file);
+}
+
+static struct sink *sink_of(struct sink *sink, const struct task *task)
+{
+	struct text_files *files = (struct text_files *)sink;
+	struct thread_file *file = map_get(&files->open, (uint32_t)task->tid);
+
+	return (file ? file : open_file(files, task->tid))->sink;
+}
+
+static void on_enter(struct sink *sink, struct call *call)
+{
+	struct sink *text = sink_of(sink, call->task);
+
+	SINK_CALL(text, enter, call);
+}
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	struct sink *text = sink_of(sink, call->task);
+
+	SINK_CALL(text, leave, call);
+}
+
+static void on_signal(struct sink *sink, const struct signal_event *event)
+{
+	struct sink *text = sink_of(sink, event->task);
+
+	SINK_CALL(text, signal, event);
+}
+
+static void on_task(struct sink *sink, const struct task_event *event)
+{
+	struct text_files *files = (struct text_files *)sink;
+	struct sink *text = sink_of(sink, event->task);
+
+	SINK_CALL(text, task, event);
+	if (event->change == TASK_EXITED || event->change == TASK_DETACHED)
+		close_file(files, event->task->tid);
+	/* The execve goes on in the leader's file. */
+	if (event->change == TASK_SUPERSEDED)
+		close_file(files, event->other);
+}
+
+/* Any thread's records may be among the lost ones. */
+static void on_lost(struct sink *sink, const struct lost_event *event)
+{
+	struct text_files *files = (struct text_files *)sink;
+	size_t cursor = 0;
+
+	for (struct thread_file *file; (file = map_next(&files->open, &cursor));)
+		SINK_CALL(file->sink, lost, event);
+}
+
+static void on_tick(struct sink *sink, uint64_t time)
+{
+	struct text_files *files = (struct text_files *)sink;
+	size_t cursor = 0;
+
+	for (struct thread_file *file; (file = map_next(&files->open, &cursor));) {
+		SINK_CALL(file->sink, tick, time);
+		output_flush(&file->output);
+	}
+}
+
+static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
+{
+	(void)time;
+	((struct text_files *)sink)->start = *start;
+}
+
+static void destroy(struct sink *sink)
+{
+	struct text_files *files = (struct text_files *)sink;
+
+	map_free(&files->open, NULL);
+	map_free(&files->written, NULL);
+	free(files);
+}
+
+struct sink *text_files_create(const struct config *config, struct error *error)
+{
+	static const struct sink_ops ops = {
+		.start = on_start,
+		.enter = on_enter,
+		.leave = on_leave,
+		.signal = on_signal,
+		.task = on_task,
+		.lost = on_lost,
+		.tick = on_tick,
+		.destroy = destroy,
+	};
+	struct text_files *files = xcalloc(1, sizeof(*files));
+
+	files->sink.ops = &ops;
+	files->config = config;
+	files->error = error;
+	return &files->sink;
+}
