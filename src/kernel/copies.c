@@ -1,0 +1,57 @@
+#include "kernel/copies.h"
+
+#include "calls/captures.h"
+#include "syscalls/fetch.h"
+
+void copies_enlarge(struct instance *instance)
+{
+	struct error ignored;
+
+	/* The kernel lowers this to its limit. */
+	instance_write(instance, "syscall_user_buf_size", "4096", &ignored);
+}
+
+bool copies_are_useful(const struct call_event *event, const struct syscall *syscall,
+		       const struct style *style)
+{
+	struct fetch fetches[FETCHES_MAX];
+	bool string;
+
+	if (!syscall_fetches(syscall, style, fetches))
+		return false;
+	for (unsigned i = 0; i < event->arg_count; i++)
+		if (event->args[i].is_copied && kernel_copy_is_usable(syscall, i, &string))
+			return true;
+	return false;
+}
+
+/* A byte from 0x80 to 0x9f inside a UTF-8 character needs no test: the copy itself shows it. */
+static void put_altered_test(struct text *out, const char *field)
+{
+	text_printf(out, "%s%s.ustring~\"*[\x01-\x1f\x7f]*\"||%s.ustring~\"*[ -~][\x80-\x9f]*\"",
+		    out->len ? "||" : "", field, field);
+}
+
+bool copies_guard(struct instance *instance, const struct call_event *event,
+		  const struct syscall *syscall, bool only_entry, struct error *error)
+{
+	struct text test = {0};
+	struct text command = {0};
+	bool ok = true;
+	bool string;
+
+	for (unsigned i = 0; i < event->arg_count; i++)
+		if (event->args[i].is_copied && event->args[i].is_string &&
+		    kernel_copy_is_usable(syscall, i, &string) && string)
+			put_altered_test(&test, event->args[i].name);
+	text_printf(&command, only_entry ? "stacktrace if %s" : "!(%s)", text_string(&test));
+	if (test.len && only_entry)
+		ok = event_announce(instance, "ftrace", "kernel_stack", error) >= 0 &&
+		     event_trigger(instance, "syscalls", event->entry, text_string(&command),
+				   error);
+	else if (test.len)
+		ok = event_filter(instance, "syscalls", event->entry, text_string(&command), error);
+	text_free(&test);
+	text_free(&command);
+	return ok;
+}
