@@ -52,6 +52,15 @@ enum summary_mode {
 	SUMMARY_ALSO, /* -C */
 };
 
+/* -I, with strace's numbers. */
+enum interruptible {
+	INTERRUPT_DEFAULT,
+	INTERRUPT_ANYWHERE, /* a fatal signal ends systrail at once */
+	INTERRUPT_WAITING,  /* it ends the trace in order */
+	INTERRUPT_NEVER,
+	INTERRUPT_NEVER_TSTP,
+};
+
 struct words {
 	char **items;
 	size_t count;
@@ -64,6 +73,9 @@ struct target_config {
 	bool all;
 	bool follow;
 	bool hold;
+	bool detach_on_exec; /* -b execve */
+	unsigned daemonize;  /* how many -D */
+	enum interruptible interruptible;
 	const char *user;	  /* -u */
 	struct words environment; /* -E */
 };

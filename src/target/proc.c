@@ -54,17 +54,15 @@ static int32_t status_field(const char *status, const char *label)
 	return line ? (int32_t)strtol(line + strlen(label), NULL, 10) : 0;
 }
 
-static enum abi program_abi(pid_t tid)
+enum abi program_abi(const char *path)
 {
 	unsigned char ident[EI_NIDENT] = {0};
-	char *path = xasprintf("/proc/%d/exe", tid);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	bool narrow = fd >= 0 && read(fd, ident, sizeof(ident)) == sizeof(ident) &&
 		      !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
 
 	if (fd >= 0)
 		close(fd);
-	free(path);
 	return narrow ? host_arch.compat : host_arch.native;
 }
 
@@ -72,12 +70,14 @@ bool proc_describe(pid_t tid, struct note_thread *thread)
 {
 	struct text text = {0};
 	bool found = file_read(&text, "/proc/%d/status", tid);
+	char program[32];
 
+	snprintf(program, sizeof(program), "/proc/%d/exe", tid);
 	*thread = (struct note_thread){
 		.tid = tid,
 		.pid = status_field(text.data, "\nTgid:"),
 		.parent_pid = status_field(text.data, "\nPPid:"),
-		.abi = program_abi(tid),
+		.abi = program_abi(program),
 	};
 	if (file_read(&text, "/proc/%d/comm", tid) && text.len)
 		snprintf(thread->comm, sizeof(thread->comm), "%.*s", (int)text.len - 1, text.data);

@@ -1,0 +1,35 @@
+/* The rows of the option table. */
+#pragma once
+
+#include "cli/config.h"
+
+/* What repeated letters add up to, settled once all options are read. */
+struct parser {
+	struct config *config;
+	unsigned follows, quiets, clocks, hexes, descriptors;
+};
+
+enum option_value {
+	VALUE_NEVER,
+	VALUE_ALWAYS,
+	VALUE_IF_LONG, /* --name=VALUE may have one; the letter never does */
+};
+
+struct option_row {
+	char letter; /* or 0 */
+	const char *name;
+	enum option_value takes;
+	const char *value_name;
+	const char *help; /* NULL keeps it out of --help; with no letter and no name, a heading */
+
+	/* One of these says what it does. */
+	bool (*apply)(struct parser *parser, const char *value, struct error *error);
+	size_t field; /* 1 + the offset in struct config of a bool to set or a string to keep */
+	const char *refusal;
+	bool qualifier; /* it can also be written -e NAME=VALUE */
+};
+
+/* NULL past the last. */
+const struct option_row *option_at(size_t index);
+bool option_apply(const struct option_row *row, struct parser *parser, const char *value,
+		  struct error *error);

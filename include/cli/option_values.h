@@ -1,0 +1,13 @@
+/* Reads the values of options into the config. Each is an option_row.apply. */
+#pragma once
+
+#include "cli/option_table.h"
+
+typedef bool option_reader(struct parser *parser, const char *value, struct error *error);
+
+option_reader read_pids, read_environment, read_daemonize, read_detach_on, read_interruptible;
+option_reader read_expression, read_trace, read_signals, read_status, read_path, read_slower_than;
+option_reader read_abbrev, read_verbose, read_raw, read_quiet, read_descriptors, read_decode_pids;
+option_reader read_column, read_string_limit, read_hex, read_constants, read_color;
+option_reader read_clock, read_timestamps, read_relative, read_durations;
+option_reader read_probe, read_probe_file, read_event, read_buffer_size, read_spool_limit;

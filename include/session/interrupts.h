@@ -1,0 +1,15 @@
+/* The signals that systrail itself gets, turned into something that a poll loop can read. */
+#pragma once
+
+#include "cli/config.h"
+
+struct interrupt {
+	int signal;
+	bool from_terminal; /* then the whole process group has had it */
+};
+
+/* Returns a descriptor that is readable while interrupts_next() has something. */
+int interrupts_catch(enum interruptible when, struct error *error);
+bool interrupts_next(struct interrupt *interrupt);
+/* Ends the process as this signal would, but leaves no core file. */
+_Noreturn void interrupts_die(int signal);

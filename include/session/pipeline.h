@@ -1,0 +1,43 @@
+/* All that lies between the chunks and the outputs, live or in a replay. */
+#pragma once
+
+#include "calls/tracker.h"
+#include "cli/config.h"
+#include "output/output.h"
+
+struct loss_totals {
+	struct sink sink;
+	uint64_t records;
+	uint64_t uncounted_gaps;
+	uint64_t returns;
+};
+
+struct pipeline {
+	const struct config *config;
+	struct output output;
+	struct error files_error; /* of -ff */
+	struct recorder *recorder;
+	struct loss_totals losses;
+	struct sink *statistics; /* for the prompt, or NULL */
+	struct sink *filter;
+	struct tracker *tracker;
+	struct merge *merge;
+};
+
+bool config_shows_lines(const struct config *config);
+bool config_tracks_descriptors(const struct config *config);
+
+/* Opens the files. On failure the pipeline must still be closed. */
+bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error);
+/* A live run passes its oracle and its own sink, which the pipeline takes over; a replay, NULL. */
+void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
+		    struct sink *watch);
+void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload);
+/* An output cannot be written any more. */
+bool pipeline_has_failed(const struct pipeline *pipeline);
+/* Ends the open calls, and writes the reports. */
+void pipeline_finish(struct pipeline *pipeline);
+/* Appends a line for each kind of loss that there was. */
+void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out);
+/* Reports the first output that failed. */
+bool pipeline_close(struct pipeline *pipeline, struct error *error);

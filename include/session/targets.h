@@ -1,0 +1,52 @@
+/* The threads that a live trace covers: finding them, attaching, detaching, and their ends. */
+#pragma once
+
+#include "base/map.h"
+#include "calls/tracker.h"
+#include "kernel/pid_list.h"
+#include "target/proc.h"
+
+struct session;
+
+/* A thread that the stream has shown and not yet seen end. */
+struct live_thread {
+	pid_t tid;
+	pid_t pid;
+	int32_t kernel_tid;
+	int status_handle; /* of a process's leader, or -1 */
+};
+
+struct targets {
+	struct sink sink; /* the watch, which keeps the rest up to date */
+	struct tracker_oracle oracle;
+	struct session *session;
+	struct map live;  /* struct live_thread by tid */
+	struct ids roots; /* the processes that were launched or attached */
+	struct ids fresh; /* threads announced, and not yet asked what they are doing */
+	struct kernel_ids fresh_kernel_ids;
+	uint64_t changed_from; /* when the pid list was last being written */
+	uint64_t changed_until;
+	uint64_t stream_time;
+	bool found_compat; /* a 32-bit target */
+	bool command_started;
+	bool detached_last;
+	bool had_loss;
+};
+
+/* Returns the sink that must see the stream. */
+struct sink *targets_init(struct targets *targets, struct session *session);
+void targets_free(struct targets *targets);
+
+/* Announces the command, the processes of -p or the whole machine, and writes the pid list. */
+bool targets_list_initial(struct targets *targets, struct error *error);
+/* Once tracing is on: finds threads born meanwhile, and what each is blocked in. */
+bool targets_settle_initial(struct targets *targets, struct error *error);
+bool targets_attach(struct targets *targets, pid_t pid, struct error *error);
+bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
+
+/* Tells the stream of threads that ended with no record of it. Call it now and then. */
+void targets_sweep(struct targets *targets);
+/* Whether the stream has shown the end of every one. */
+bool targets_have_ended(const struct targets *targets);
+/* Drops a process from the roots; false if it was none. */
+bool targets_drop_root(struct targets *targets, pid_t pid);

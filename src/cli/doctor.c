@@ -1,0 +1,119 @@
+#include "cli/doctor.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "kernel/abilities.h"
+#include "kernel/tracefs.h"
+#include "target/proc.h"
+
+#ifdef HAVE_ELFUTILS
+#define WITH_ELFUTILS true
+#else
+#define WITH_ELFUTILS false
+#endif
+#ifdef HAVE_LIBBPF
+#define WITH_LIBBPF true
+#else
+#define WITH_LIBBPF false
+#endif
+#ifdef HAVE_LIBIBERTY
+#define WITH_LIBIBERTY true
+#else
+#define WITH_LIBIBERTY false
+#endif
+#ifdef HAVE_LIBTRACECMD
+#define WITH_LIBTRACECMD true
+#else
+#define WITH_LIBTRACECMD false
+#endif
+
+#define NEEDS_PROOFS "needs CONFIG_PROBE_EVENTS and Linux 6.1.43 or later"
+#define NEEDS_RELAY "needs CONFIG_KPROBE_EVENTS, CONFIG_HIST_TRIGGERS and Linux 6.1.43 or later"
+
+static void row(struct text *out, const char *subject, const char *verdict, const char *remark)
+{
+	text_printf(out, "  %-35s%-*s%s\n", subject, *remark ? 8 : 0, verdict, remark);
+}
+
+static void check(struct text *out, const char *subject, bool works, const char *fix)
+{
+	row(out, subject, works ? "yes" : "no", works ? "" : fix);
+}
+
+/* What eprobes give in full, a kernel without them may give in part. */
+static void check_in_part(struct text *out, const char *subject, bool whole, bool part,
+			  const char *which)
+{
+	if (whole || !part)
+		check(out, subject, whole, NEEDS_PROOFS);
+	else
+		row(out, subject, "partly", which);
+}
+
+static void report_kernel(struct text *out, struct instance *instance, struct abilities can)
+{
+	text_put(out, "\nThis kernel\n");
+	check(out, "syscall events", event_exists(instance, "raw_syscalls", "sys_enter"),
+	      "needs CONFIG_FTRACE_SYSCALLS");
+	check(out, "kprobes (kernel functions)", can.kprobes, "needs CONFIG_KPROBE_EVENTS");
+	check(out, "uprobes (user functions)", can.uprobes, "needs CONFIG_UPROBE_EVENTS");
+	check(out, "eprobes (pointer arguments)", can.eprobes,
+	      "needs CONFIG_PROBE_EVENTS with CONFIG_EPROBE_EVENTS, and Linux 5.15 or later");
+	check(out, "BTF (kernel arguments by name)", !access("/sys/kernel/btf/vmlinux", R_OK),
+	      "needs CONFIG_DEBUG_INFO_BTF, or the kernel's debug package");
+	check(out, "user stacks", instance_has(instance, "options/userstacktrace"),
+	      "needs CONFIG_USER_STACKTRACE_SUPPORT");
+	check(out, "scheduler events (--why-slow)", event_exists(instance, "sched", "sched_switch"),
+	      "needs CONFIG_EVENT_TRACING");
+}
+
+static void report_arguments(struct text *out, struct abilities can)
+{
+	text_put(out, "\nArguments shown; the rest print as addresses\n");
+	check_in_part(out, "paths", can.eprobes, can.copies, "the first 165 bytes");
+	check_in_part(out, "buffers going in", can.proofs, can.copies,
+		      "the first 165 bytes of write and pwrite64");
+	check_in_part(out, "structures going in", can.proofs, true, "of calls that block");
+	check_in_part(out, "socket addresses going in", can.proofs, true,
+		      "the peer of a TCP connect");
+	check_in_part(out, "execve arguments", can.proofs, true,
+		      "of the command that systrail starts");
+	check(out, "buffers and structures coming out", can.relay, NEEDS_RELAY);
+}
+
+static void report_build(struct text *out)
+{
+	text_put(out, "\nThis build\n");
+	check(out, "ELF symbols and DWARF", WITH_ELFUTILS, "build with libelf-dev and libdw-dev");
+	check(out, "BTF reader", WITH_LIBBPF, "build with libbpf-dev");
+	check(out, "C++ and Rust names", WITH_LIBIBERTY, "build with libiberty-dev");
+	check(out, "other tools' trace.dat files", WITH_LIBTRACECMD, "build with libtracecmd-dev");
+}
+
+bool doctor_report(struct text *out)
+{
+	struct utsname system;
+	struct error error;
+	struct instance *instance = instance_create(&error);
+	const char *lockdown = tracefs_lockdown();
+	bool usable = instance && event_exists(instance, "raw_syscalls", "sys_enter");
+
+	uname(&system);
+	text_printf(out, "Linux %s on %s\n\nAccess\n", system.release, system.machine);
+	row(out, "tracefs", instance ? "yes" : "no",
+	    instance ? instance_tracefs(instance) : error.text);
+	check(out, "/proc, for -p and -y", proc_is_ours(),
+	      "mount this pid namespace's own: mount -t proc proc /proc");
+	if (lockdown)
+		row(out, "kernel lockdown", "on", lockdown);
+	if (instance) {
+		struct abilities can = abilities_find(instance);
+
+		report_kernel(out, instance, can);
+		report_arguments(out, can);
+	}
+	instance_destroy(instance);
+	report_build(out);
+	return usable;
+}

@@ -1,0 +1,40 @@
+#include "cli/list.h"
+
+#include "kernel/tracefs.h"
+#include "probes/browse.h"
+
+bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const char *kind,
+	       const char *glob, struct text *out, struct error *error)
+{
+	if (!strcmp(kind, "syscalls"))
+		return syscall_list(out, glob) || fail(error, "no syscall matches '%s'", glob);
+	if (!strcmp(kind, "functions"))
+		return browse_functions(resolver, glob, scope, out, error);
+	if (strcmp(kind, "events") != 0)
+		return fail(error, "cannot list '%s'; the kinds are syscalls, events and functions",
+			    kind);
+	const char *tracefs = tracefs_locate(error);
+
+	return tracefs && browse_events(tracefs, glob, out, error);
+}
+
+bool list_answer(const struct config *config, struct text *out, struct error *error)
+{
+	struct resolver *resolver = resolver_create();
+	struct probe_scope scope = {
+		.pids = config->target.pids,
+		.pid_count = config->target.pid_count,
+		.command = config->target.command ? config->target.command[0] : NULL,
+		.debuginfo = config->debuginfo,
+	};
+	bool ok;
+
+	if (config->mode == MODE_LINES)
+		ok = browse_lines(resolver, config->subject, &scope, out, error);
+	else if (config->mode == MODE_VARS)
+		ok = browse_variables(resolver, config->subject, &scope, out, error);
+	else
+		ok = list_kind(resolver, &scope, config->subject, config->glob, out, error);
+	resolver_destroy(resolver);
+	return ok;
+}

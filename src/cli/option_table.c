@@ -1,0 +1,170 @@
+#include "cli/option_table.h"
+
+#include "base/alloc.h"
+#include "cli/option_values.h"
+
+#define FIELD(member) .field = (offsetof(struct config, member) + 1)
+#define NO_VALUE VALUE_NEVER, NULL
+#define VALUE(name) VALUE_ALWAYS, name
+#define MAYBE(name) VALUE_IF_LONG, name
+#define HEADING(title) \
+	{ \
+		.help = (title) \
+	}
+
+/* For an option that cannot fail. */
+#define ACTION(name, ...) \
+	static bool name(struct parser *parser, const char *value, struct error *error) \
+	{ \
+		struct config *config = parser->config; \
+		(void)config; \
+		(void)value; \
+		(void)error; \
+		__VA_ARGS__; \
+		return true; \
+	}
+
+/* clang-format off */
+ACTION(ignore, (void)0)
+ACTION(follow, parser->follows++)
+ACTION(more_hex, parser->hexes++)
+ACTION(successful_only, config->filter.status = STATUS_SUCCESSFUL)
+ACTION(failed_only, config->filter.status = STATUS_FAILED)
+ACTION(no_durations, config->text.durations = false)
+ACTION(summary_only, config->summary = SUMMARY_ONLY)
+ACTION(summary_also, config->summary = SUMMARY_ALSO)
+ACTION(replay, config->mode = MODE_REPLAY, config->replay = value)
+ACTION(list, config->mode = MODE_LIST, config->subject = value)
+ACTION(lines, config->mode = MODE_LINES, config->subject = value)
+ACTION(vars, config->mode = MODE_VARS, config->subject = value)
+ACTION(doctor, config->mode = MODE_DOCTOR)
+ACTION(help, config->mode = MODE_HELP)
+ACTION(version, config->mode = MODE_VERSION)
+
+#define TAMPERS "it needs ptrace to stop and change the target, and systrail only watches"
+#define DUMPS "it needs ptrace to read all of a buffer; -s 512 -xx shows the start of each"
+
+static const struct option_row rows[] = {
+	HEADING("What to trace"),
+	{'p', "attach", VALUE("PID"), "trace running processes; repeat it, or give a list", .apply = read_pids},
+	{'f', "follow-forks", NO_VALUE, "trace threads and children too", .apply = follow},
+	{'F', NULL, NO_VALUE, NULL, FIELD(target.follow)},
+	{0, "all", NO_VALUE, "trace every process on the machine", FIELD(target.all)},
+	{'E', "env", VALUE("NAME[=VALUE]"), "set or remove a variable for the command", .apply = read_environment},
+	{'u', "user", VALUE("USER"), "run the command as this user", FIELD(target.user)},
+	{'b', "detach-on", VALUE("execve"), "stop tracing a process when it runs another program", .apply = read_detach_on},
+	{'D', "daemonize", MAYBE("HOW"), "trace as the command's grandchild, not its parent", .apply = read_daemonize},
+	{'I', "interruptible", VALUE("WHEN"), "when signals end the trace: anywhere, waiting, never", .apply = read_interruptible},
+
+	HEADING("Filters"),
+	{'e', NULL, VALUE("[NAME=]SET"), "the same as --NAME=SET; a bare SET is --trace", .apply = read_expression},
+	{0, "trace", VALUE("SET"), "syscalls: names, %class, /regex, all, none, !SET", .apply = read_trace, .qualifier = true},
+	{0, "signal", VALUE("SET"), "the signals to show", .apply = read_signals, .qualifier = true},
+	{0, "status", VALUE("SET"), "successful, failed, unfinished, unavailable, detached", .apply = read_status, .qualifier = true},
+	{'z', "successful-only", NO_VALUE, "only syscalls that succeeded", .apply = successful_only},
+	{'Z', "failed-only", NO_VALUE, "only syscalls that failed", .apply = failed_only},
+	{0, "failing-only", NO_VALUE, NULL, .apply = failed_only},
+	{'P', "trace-path", VALUE("PATH"), "only syscalls on this path or its descriptors", .apply = read_path},
+	{0, "slower-than", VALUE("TIME"), "only calls that took at least this long, as in 5ms", .apply = read_slower_than},
+
+	HEADING("Probes"),
+	{0, "probe", VALUE("SPEC"), "probe a kernel or user function, or a source line", .apply = read_probe},
+	{0, "probe-file", VALUE("FILE"), "add the probes in a file, one a line", .apply = read_probe_file},
+	{0, "event", VALUE("SYSTEM:NAME"), "show a tracepoint; 'if FILTER' may follow", .apply = read_event},
+	{0, "interactive", NO_VALUE, "a prompt that changes the trace while it runs", FIELD(interactive)},
+	{0, "hold", NO_VALUE, "keep the command back until 'run' at the prompt", FIELD(target.hold)},
+	{0, "debuginfo", VALUE("FILE"), "take debug information from this file", FIELD(debuginfo)},
+	{'k', "stack-traces", NO_VALUE, "the user stack under each line", FIELD(user_stacks)},
+	{0, "stack-trace", NO_VALUE, NULL, FIELD(user_stacks)},
+	{0, "kernel-stack", NO_VALUE, "the kernel stack under each line", FIELD(kernel_stacks)},
+	{0, "why-slow", NO_VALUE, "split durations: running, blocked, waiting for a CPU", FIELD(why_slow)},
+
+	HEADING("Output"),
+	{'o', "output", VALUE("FILE"), "write to FILE, or to '|COMMAND', in place of stderr", FIELD(output)},
+	{'A', "output-append-mode", NO_VALUE, "append to the file", FIELD(append)},
+	{0, "output-separately", NO_VALUE, "a file FILE.PID for each thread; -ff is this with -f", FIELD(text.separate_files)},
+	{0, "json", NO_VALUE, "JSON Lines in place of text", FIELD(json)},
+	{0, "color", MAYBE("WHEN"), "auto, always or never", .apply = read_color},
+	{'q', "quiet", MAYBE("SET"), "no attach messages; twice, no exit lines either", .apply = read_quiet, .qualifier = true},
+	{0, "silent", MAYBE("SET"), NULL, .apply = read_quiet},
+	{0, "silence", MAYBE("SET"), NULL, .apply = read_quiet},
+	{'t', NULL, NO_VALUE, "time of day; -tt with microseconds; -ttt since 1970", .apply = read_clock},
+	{0, "absolute-timestamps", MAYBE("FORMAT"), "time or unix, and s, ms, us or ns", .apply = read_timestamps},
+	{0, "timestamps", MAYBE("FORMAT"), NULL, .apply = read_timestamps},
+	{'r', "relative-timestamps", MAYBE("UNIT"), "the time since the line before", .apply = read_relative},
+	{'T', "syscall-times", MAYBE("UNIT"), "each call's duration (the default)", .apply = read_durations},
+	{0, "no-durations", NO_VALUE, "leave durations out", .apply = no_durations},
+	{'a', "columns", VALUE("COLUMN"), "align results at this column (40)", .apply = read_column},
+	{'n', "syscall-number", NO_VALUE, "each syscall's number", FIELD(text.numbers)},
+	{'Y', NULL, NO_VALUE, "each thread's name after its pid", FIELD(text.comms)},
+	{0, "decode-pids", VALUE("comm"), "the same as -Y", .apply = read_decode_pids, .qualifier = true},
+
+	HEADING("Arguments"),
+	{'s', "string-limit", VALUE("SIZE"), "show this many bytes of a buffer (32)", .apply = read_string_limit},
+	{'x', NULL, NO_VALUE, "binary strings in hex; twice, all strings", .apply = more_hex},
+	{0, "strings-in-hex", MAYBE("WHICH"), "non-ascii or all", .apply = read_hex},
+	{'y', "decode-fds", MAYBE("SET"), "each descriptor's path; twice, socket addresses too", .apply = read_descriptors, .qualifier = true},
+	{'v', "no-abbrev", NO_VALUE, "structures and the environment in full", .apply = read_abbrev},
+	{0, "abbrev", VALUE("SET"), "the syscalls whose structures are shortened (all)", .apply = read_abbrev, .qualifier = true},
+	{0, "verbose", VALUE("SET"), "the syscalls whose structures are decoded (all)", .apply = read_verbose, .qualifier = true},
+	{0, "raw", VALUE("SET"), "the syscalls shown as numbers, with nothing captured", .apply = read_raw, .qualifier = true},
+	{'X', "const-print-style", VALUE("STYLE"), "constants as abbrev, raw or verbose", .apply = read_constants},
+
+	HEADING("Reports and recordings"),
+	{'c', "summary-only", NO_VALUE, "a table of calls, errors and wall times, and no lines", .apply = summary_only},
+	{'C', "summary", NO_VALUE, "the lines, and then that table", .apply = summary_also},
+	{'S', "summary-sort-by", VALUE("COLUMN"), "sort it by time, calls, errors, name or nothing", FIELD(summary_sort)},
+	{'U', "summary-columns", VALUE("COLUMNS"), "choose its columns", FIELD(summary_columns)},
+	{'w', "summary-wall-clock", NO_VALUE, "accepted: the times are always wall times", .apply = ignore},
+	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", FIELD(report)},
+	{0, "counters", NO_VALUE, "at the end, CPU time, switches, faults and cycles", FIELD(counters)},
+	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
+	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},
+
+	HEADING("Other"),
+	{0, "list", VALUE("KIND"), "list syscalls, events or functions; a glob may follow", .apply = list},
+	{0, "lines", VALUE("POINT"), "a function's source, with the lines that can be probed", .apply = lines},
+	{0, "vars", VALUE("POINT"), "the variables at a function or a line", .apply = vars},
+	{0, "buffer-size", VALUE("SIZE"), "the kernel's ring for each CPU (8M)", .apply = read_buffer_size},
+	{0, "spool-limit", VALUE("SIZE"), "the most backlog to keep for slow output (1G)", .apply = read_spool_limit},
+	{0, "seccomp-bpf", NO_VALUE, "accepted: filtering is always done in the kernel", .apply = ignore},
+	{0, "doctor", NO_VALUE, "what this kernel and these rights allow", .apply = doctor},
+	{'V', "version", NO_VALUE, "the version", .apply = version},
+	{'h', "help", NO_VALUE, "this text", .apply = help},
+
+	/* The rest of strace's. */
+	{'d', "debug", NO_VALUE, NULL, .apply = ignore},
+	{'O', "summary-syscall-overhead", VALUE("TIME"), NULL, .apply = ignore},
+	{0, "tips", MAYBE("WHICH"), NULL, .apply = ignore},
+	{0, "inject", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
+	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
+	{0, "read", VALUE("SET"), NULL, .refusal = DUMPS, .qualifier = true},
+	{0, "write", VALUE("SET"), NULL, .refusal = DUMPS, .qualifier = true},
+	{0, "kvm", VALUE("vcpu"), NULL, .refusal = "it needs ptrace to read the vCPU's memory; try --event kvm:kvm_exit", .qualifier = true},
+	{'i', "instruction-pointer", NO_VALUE, NULL, .refusal = "it needs ptrace to read the registers; -k shows where each call was made"},
+	{0, "secontext", MAYBE("WHICH"), NULL, .refusal = "it needs ptrace to hold the target while its contexts are looked up", .qualifier = true},
+	{0, "pidns-translation", NO_VALUE, NULL, .refusal = "it needs ptrace to hold the target while the ids in its arguments are looked up"},
+	{0, "kill-on-exit", NO_VALUE, NULL, .refusal = "it needs ptrace; the target always outlives systrail"},
+};
+/* clang-format on */
+
+const struct option_row *option_at(size_t index)
+{
+	return index < COUNT_OF(rows) ? &rows[index] : NULL;
+}
+
+bool option_apply(const struct option_row *row, struct parser *parser, const char *value,
+		  struct error *error)
+{
+	if (row->refusal)
+		return fail(error, "%s is not available: %s", row->name, row->refusal);
+	if (row->apply)
+		return row->apply(parser, value, error);
+	void *field = (char *)parser->config + row->field - 1;
+
+	if (row->takes == VALUE_NEVER)
+		*(bool *)field = true;
+	else
+		*(const char **)field = value;
+	return true;
+}

@@ -1,0 +1,271 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/nearest.h"
+#include "cli/option_table.h"
+#include "output/report.h"
+
+/* getopt_long() returns this plus the row's index for a long option. */
+#define LONG_BASE 256
+#define HELP_COLUMN 32
+#define SEE_HELP "; see systrail --help"
+
+static void set_defaults(struct config *config, const char *program)
+{
+	const char *name = program ? strrchr(program, '/') : NULL;
+	bool as_strace = program && !strcmp(name ? name + 1 : program, "strace");
+	struct error ignored;
+
+	*config = (struct config){
+		.as_strace = as_strace,
+		.filter = {.signals = UINT64_MAX, .status = STATUS_ALL},
+		.text = {.relative_decimals = 6,
+			 .durations = !as_strace,
+			 .duration_decimals = 6,
+			 .column = 40,
+			 .color = as_strace ? COLOR_NEVER : COLOR_AUTO},
+		.spool_limit = UINT64_C(1) << 30,
+	};
+	syscall_set_parse(&config->filter.syscalls, "all", &ignored);
+	style_init(&config->style);
+}
+
+static struct option *describe_options(struct text *letters)
+{
+	static const int arguments[] = {[VALUE_NEVER] = no_argument,
+					[VALUE_ALWAYS] = required_argument,
+					[VALUE_IF_LONG] = optional_argument};
+	struct option *longs = NULL;
+	size_t count = 0;
+
+	/* Stop at the command, and tell a missing value from an unknown option. */
+	text_put(letters, "+:");
+	for (size_t i = 0; option_at(i); i++) {
+		const struct option_row *row = option_at(i);
+
+		if (row->letter)
+			text_printf(letters, "%c%s", row->letter,
+				    row->takes == VALUE_ALWAYS ? ":" : "");
+		if (row->name)
+			ARRAY_PUSH(longs, count,
+				   (struct option){row->name, arguments[row->takes], NULL,
+						   LONG_BASE + (int)i});
+	}
+	ARRAY_PUSH(longs, count, (struct option){0});
+	return longs;
+}
+
+static const struct option_row *row_of(int code)
+{
+	if (code >= LONG_BASE)
+		return option_at((size_t)code - LONG_BASE);
+	for (size_t i = 0; code && option_at(i); i++)
+		if (option_at(i)->letter == code)
+			return option_at(i);
+	return NULL;
+}
+
+static bool reject(int code, const char *word, struct error *error)
+{
+	const struct option_row *row = row_of(optopt);
+	struct nearest nearest;
+
+	if (row && code == ':')
+		return fail(error, "%s needs a value: %s", word, row->value_name);
+	if (row)
+		return fail(error, "--%s takes no value", row->name);
+	if (optopt)
+		return fail(error, "there is no option -%c" SEE_HELP, optopt);
+	char *name = xmemdup(word + 2, strcspn(word + 2, "="));
+
+	nearest_init(&nearest, name);
+	for (size_t i = 0; option_at(i); i++)
+		if (option_at(i)->name)
+			nearest_offer(&nearest, option_at(i)->name);
+	if (nearest.best[0])
+		error_set(error, "there is no option --%s; did you mean --%s?", name, nearest.best);
+	else
+		error_set(error, "--%s is not an option, or starts more than one" SEE_HELP, name);
+	free(name);
+	return false;
+}
+
+static bool read_options(struct parser *parser, int argc, char **argv, struct error *error)
+{
+	struct text letters = {0};
+	struct option *longs = describe_options(&letters);
+	enum mode *mode = &parser->config->mode;
+	bool ok = true;
+
+	optind = 0;
+	for (int code;
+	     ok && *mode != MODE_HELP && *mode != MODE_VERSION &&
+	     (code = getopt_long(argc, argv, text_string(&letters), longs, NULL)) != -1;) {
+		const struct option_row *row = row_of(code);
+
+		if (!row)
+			ok = reject(code, argv[optind - 1], error);
+		else if (!option_apply(row, parser, row->takes ? optarg : NULL, error))
+			ok = code >= LONG_BASE ? fail(error, "--%s: %s", row->name, error->text)
+					       : fail(error, "-%c: %s", code, error->text);
+	}
+	free(longs);
+	text_free(&letters);
+	return ok;
+}
+
+static void add_up_letters(const struct parser *parser)
+{
+	static const unsigned quiet[] = {0, QUIET_ATTACH | QUIET_PERSONALITY,
+					 QUIET_ATTACH | QUIET_PERSONALITY | QUIET_EXIT, QUIET_ALL};
+	struct config *config = parser->config;
+
+	config->target.follow |= parser->follows || config->target.all;
+	config->text.separate_files |= parser->follows > 1;
+	/* As in strace, -ff with no file, or with no lines to put in one, is only -f. */
+	config->text.separate_files &= config->output != NULL;
+	config->filter.quiet |= quiet[MIN(parser->quiets, COUNT_OF(quiet) - 1)];
+	config->style.escape = MIN(parser->hexes, ESCAPE_HEX_ALL);
+	config->style.descriptors = MIN(parser->descriptors, 2);
+	if (parser->clocks) {
+		config->text.clock = parser->clocks > 2 ? CLOCK_STYLE_UNIX : CLOCK_STYLE_TIME;
+		config->text.clock_decimals = parser->clocks > 1 ? 6 : 0;
+	}
+}
+
+static bool check_target(const struct config *config, struct error *error)
+{
+	const struct target_config *target = &config->target;
+
+	if (!target->command && !target->pid_count && !target->all)
+		return fail(error,
+			    "nothing to trace: give a command, -p PID or --replay FILE" SEE_HELP);
+	if (target->all && target->pid_count)
+		return fail(error,
+			    "--all already includes the processes of -p; give only one of them");
+	if (!target->command && (target->hold || target->user || target->daemonize))
+		return fail(error, "--hold, -u and -D are for a command, and none was given");
+	if (target->hold && !config->interactive)
+		return fail(error, "--hold needs --interactive, where 'run' starts the command");
+	if (target->daemonize && config->interactive)
+		return fail(error,
+			    "-D leaves the terminal to the command, so there can be no prompt");
+	return true;
+}
+
+static bool check_replay(const struct config *config, struct error *error)
+{
+	const struct target_config *target = &config->target;
+
+	if (target->command || target->pid_count || target->all)
+		return fail(error,
+			    "--replay reads a file, and cannot also trace a command or a process");
+	if (config->probes.count || config->probe_files.count || config->events.count ||
+	    config->interactive)
+		return fail(error, "a recording shows the probes and events that it was made with; "
+				   "--probe, --event and --interactive need a live trace");
+	return true;
+}
+
+static bool check_output(const struct config *config, struct error *error)
+{
+	bool piped = config->output && (*config->output == '|' || *config->output == '!');
+
+	if (config->text.separate_files &&
+	    (piped || config->json || config->summary || config->report || config->counters))
+		return fail(error,
+			    "-ff writes text lines to a file for each thread, so it cannot go "
+			    "with a pipe, --json, a summary or a report; use -f");
+	if (config->output && config->record && !strcmp(config->output, config->record))
+		return fail(error, "-o and --record name the same file");
+	return reports_check(config, error);
+}
+
+bool options_parse(struct config *config, int argc, char **argv, struct error *error)
+{
+	struct parser parser = {.config = config};
+
+	set_defaults(config, argv[0]);
+	if (!read_options(&parser, argc, argv, error))
+		return false;
+	add_up_letters(&parser);
+	if (config->mode == MODE_LIST && optind < argc)
+		config->glob = argv[optind++];
+	if (optind < argc)
+		config->target.command = argv + optind;
+	if (config->mode == MODE_TRACE)
+		return check_target(config, error) && check_output(config, error);
+	if (config->mode == MODE_REPLAY)
+		return check_replay(config, error) && check_output(config, error);
+	return true;
+}
+
+static void free_words(struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		free(words->items[i]);
+	free(words->items);
+}
+
+void options_free(struct config *config)
+{
+	free(config->target.pids);
+	free_words(&config->target.environment);
+	free_words(&config->filter.paths);
+	free_words(&config->probes);
+	free_words(&config->probe_files);
+	free_words(&config->events);
+}
+
+static void put_help(struct text *out, size_t line_start, const char *help)
+{
+	size_t width = out->len - line_start;
+
+	if (width + 2 > HELP_COLUMN) {
+		text_char(out, '\n');
+		width = 0;
+	}
+	text_repeat(out, ' ', HELP_COLUMN - width);
+	text_printf(out, "%s\n", help);
+}
+
+static void put_row(struct text *out, const struct option_row *row)
+{
+	size_t start = out->len;
+
+	if (row->letter)
+		text_printf(out, "  -%c%s", row->letter, row->name ? ", " : "");
+	if (row->name)
+		text_printf(out, "%s--%s", row->letter ? "" : "      ", row->name);
+	if (row->takes)
+		text_printf(out, row->takes == VALUE_ALWAYS ? " %s" : "[=%s]", row->value_name);
+	put_help(out, start, row->help);
+}
+
+void options_help(struct text *out)
+{
+	text_put(out, "Usage: systrail [OPTIONS] [--] COMMAND [ARG...]\n"
+		      "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
+		      "Shows syscalls and probed functions live, without stopping the program.\n");
+	for (size_t i = 0; option_at(i); i++) {
+		const struct option_row *row = option_at(i);
+
+		if (!row->letter && !row->name)
+			text_printf(out, "\n%s:\n", row->help);
+		else if (row->help)
+			put_row(out, row);
+	}
+	text_put(out, "\nKinds of --report:\n");
+	for (size_t i = 0; report_kind_at(i); i++) {
+		size_t start = out->len;
+
+		text_printf(out, "  %s", report_kind_at(i)->name);
+		put_help(out, start, report_kind_at(i)->help);
+	}
+	text_put(out, "\nA probe is [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] "
+		      "[if FILTER].\nSee systrail(1) for examples.\n");
+}

@@ -1,0 +1,313 @@
+/* Bringing threads into the trace, and taking them out. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "kernel/syscall_events.h"
+#include "session/session.h"
+#include "target/carriers.h"
+#include "target/counters.h"
+#include "target/descriptor_seed.h"
+#include "target/sideband.h"
+
+/* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
+#define SCANS_MAX 16
+
+static bool contains(const struct ids *ids, pid_t id)
+{
+	for (size_t i = 0; i < ids->count; i++)
+		if (ids->items[i] == id)
+			return true;
+	return false;
+}
+
+static bool watch_with_perf(struct session *session, const struct note_thread *thread,
+			    struct error *error)
+{
+	if (session->config->target.all)
+		return true;
+	if (session->sideband &&
+	    !sideband_watch(session->sideband, thread->pid, thread->tid, error))
+		session_say(session, "%s", error->text);
+	if (!session->counters)
+		return true;
+	return (thread->launched ? counters_add_command : counters_add_thread)(session->counters,
+									       thread->tid, error);
+}
+
+/* The note goes out before the id is listed, so no record is ever a stranger's. */
+static bool announce(struct targets *targets, struct note_thread *thread, struct error *error)
+{
+	struct session *session = targets->session;
+
+	thread->kernel_tid = pid_list_translate(&session->pids, thread->tid);
+	if (!thread->kernel_tid)
+		return true;
+	notes_post(session->notes, NOTE_THREAD, thread, sizeof(*thread));
+	ARRAY_PUSH(targets->fresh.items, targets->fresh.count, thread->tid);
+	ARRAY_PUSH(targets->fresh_kernel_ids.items, targets->fresh_kernel_ids.count,
+		   thread->kernel_tid);
+	targets->found_compat |= thread->abi != host_arch.native;
+	return watch_with_perf(session, thread, error);
+}
+
+static bool scan_process(struct targets *targets, pid_t pid, struct error *error)
+{
+	struct note_thread thread;
+	struct ids tids = {0};
+	bool ok = true;
+
+	if (targets->session->config->target.follow)
+		proc_list(&tids, pid);
+	else
+		ARRAY_PUSH(tids.items, tids.count, pid);
+	for (size_t i = 0; ok && i < tids.count; i++) {
+		pid_t tid = tids.items[i];
+
+		if (!map_get(&targets->live, (uint32_t)tid) && !contains(&targets->fresh, tid) &&
+		    proc_is_alive(tid) && proc_describe(tid, &thread))
+			ok = announce(targets, &thread, error);
+	}
+	free(tids.items);
+	return ok;
+}
+
+static bool list_fresh(struct targets *targets, size_t first, struct error *error)
+{
+	struct kernel_ids ids = {targets->fresh_kernel_ids.items + first,
+				 targets->fresh_kernel_ids.count - first};
+	bool ok = true;
+
+	targets->changed_from = first ? targets->changed_from : monotonic_ns();
+	if (!targets->session->config->target.all)
+		ok = pid_list_add(&targets->session->pids, &ids, error);
+	targets->changed_until = monotonic_ns();
+	return ok;
+}
+
+static bool check_process(const struct session *session, pid_t pid, struct error *error)
+{
+	struct note_thread thread;
+	struct ids tids = {0};
+	bool alive = false;
+
+	if (!proc_is_ours())
+		return fail(error, "cannot attach: /proc is missing or belongs to another pid "
+				   "namespace; run 'mount -t proc proc /proc'");
+	if (!proc_describe(pid, &thread))
+		return fail(error,
+			    "cannot attach to %d: no such process; find the id with ps or pidof",
+			    pid);
+	if (thread.pid == getpid() ||
+	    (session->instance && pid == instance_janitor(session->instance)))
+		return fail(error, "cannot attach to %d: that is systrail itself", pid);
+	if (session->config->target.follow)
+		proc_list(&tids, pid);
+	for (size_t i = 0; i < tids.count && !alive; i++)
+		alive = proc_is_alive(tids.items[i]);
+	free(tids.items);
+	return alive || proc_is_alive(pid) ||
+	       fail(error,
+		    "cannot attach to %d: it has exited; if only its first thread has, add -f",
+		    pid);
+}
+
+static bool announce_command(struct targets *targets, struct error *error)
+{
+	struct session *session = targets->session;
+	pid_t pid = session->command.pid;
+	struct note_thread thread = {.tid = pid,
+				     .pid = pid,
+				     .parent_pid = getpid(),
+				     .abi = host_arch.native,
+				     .launched = true,
+				     .comm = "systrail"};
+
+	command_post_arguments(
+		&session->command, session->notes,
+		!syscall_set_has(&session->config->style.abbreviated, syscall_by_name("execve")));
+	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
+	targets->found_compat |= command_is_compat(&session->command);
+	return announce(targets, &thread, error);
+}
+
+/* With event-fork, the threads and children that these create later are left out too. */
+static bool list_machine(struct targets *targets, struct error *error)
+{
+	struct session *session = targets->session;
+	int outputs[] = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO};
+	struct kernel_ids excluded = {0};
+	struct ids ours = {0};
+	struct ids ids = {0};
+	bool ok = true;
+
+	carriers_find(&ours, outputs, session->prompt ? 3 : 2);
+	ARRAY_PUSH(ours.items, ours.count, getpid());
+	ARRAY_PUSH(ours.items, ours.count, instance_janitor(session->instance));
+	for (size_t i = 0; i < ours.count; i++)
+		proc_list(&ids, ours.items[i]);
+	for (size_t i = 0; i < ids.count; i++)
+		ARRAY_PUSH(excluded.items, excluded.count, ids.items[i]);
+	ids.count = 0;
+	proc_list(&ids, 0);
+	for (size_t i = 0; ok && i < ids.count; i++)
+		ok = contains(&ours, ids.items[i]) || scan_process(targets, ids.items[i], error);
+	ok = ok && pid_list_exclude(&session->pids, &excluded, error);
+	free(excluded.items);
+	free(ours.items);
+	free(ids.items);
+	return ok;
+}
+
+bool targets_list_initial(struct targets *targets, struct error *error)
+{
+	struct session *session = targets->session;
+	const struct target_config *config = &session->config->target;
+
+	if (config->all && (proc_in_pid_namespace() || !proc_is_ours()))
+		return fail(error,
+			    "--all would trace processes that this pid namespace cannot see; run "
+			    "it on the host, or use -f -p 1 here");
+	if (config->command && !announce_command(targets, error))
+		return false;
+	for (size_t i = 0; i < config->pid_count; i++) {
+		/* As in strace, the trace goes on with those that can be had. */
+		if (check_process(session, config->pids[i], error))
+			ARRAY_PUSH(targets->roots.items, targets->roots.count, config->pids[i]);
+		else if (targets->roots.count || i + 1 < config->pid_count)
+			session_say(session, "%s", error->text);
+		else
+			return false;
+	}
+	for (size_t i = !!config->command; i < targets->roots.count; i++)
+		if (!scan_process(targets, targets->roots.items[i], error))
+			return false;
+	return (!config->all || list_machine(targets, error)) && list_fresh(targets, 0, error);
+}
+
+static void ask_what_it_does(struct session *session, pid_t tid, int32_t kernel_tid, bool seed)
+{
+	struct note_blocked blocked = {.kernel_tid = kernel_tid};
+
+	if (!proc_is_ours())
+		return;
+	if (seed)
+		descriptor_seed(session->notes, tid, kernel_tid);
+	if (tid == session->command.pid && command_is_held(&session->command))
+		return;
+	if (proc_blocked_call(tid, &blocked))
+		notes_post(session->notes, NOTE_BLOCKED, &blocked, sizeof(blocked));
+	else if (!proc_is_alive(tid))
+		notes_post(session->notes, NOTE_GONE, &(struct note_id){.tid = tid},
+			   sizeof(struct note_id));
+}
+
+static void say_attached(struct session *session, pid_t pid)
+{
+	const struct config *config = session->config;
+	struct ids tids = {0};
+
+	if (config->filter.quiet & QUIET_ATTACH)
+		return;
+	proc_list(&tids, pid);
+	if (tids.count > 1 && config->target.follow)
+		session_say(session, "Process %d attached with %zu threads", pid, tids.count);
+	else
+		session_say(session, "Process %d attached", pid);
+	if (tids.count > 1 && !config->target.follow && !config->as_strace)
+		session_say(session, "only one of its %zu threads is traced; -f traces them all",
+			    tids.count);
+	free(tids.items);
+}
+
+/* Scans the roots from first on until no new thread turns up. */
+static bool settle(struct targets *targets, size_t first, struct error *error)
+{
+	struct session *session = targets->session;
+	bool descriptors = session->config->record || config_tracks_descriptors(session->config);
+	struct note_thread thread;
+	pid_t seeded = 0;
+	bool ok = true;
+
+	for (int scan = 0; ok && scan < SCANS_MAX; scan++) {
+		size_t known = targets->fresh.count;
+
+		for (size_t i = first; ok && i < targets->roots.count; i++)
+			ok = scan_process(targets, targets->roots.items[i], error);
+		if (targets->fresh.count == known)
+			break;
+		ok = ok &&
+		     (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
+		     list_fresh(targets, known, error);
+	}
+	for (size_t i = 0; ok && i < targets->fresh.count; i++) {
+		pid_t tid = targets->fresh.items[i];
+		bool seed = descriptors && proc_describe(tid, &thread) && thread.pid != seeded;
+
+		seeded = seed ? thread.pid : seeded;
+		ask_what_it_does(session, tid, targets->fresh_kernel_ids.items[i], seed);
+	}
+	targets->fresh.count = targets->fresh_kernel_ids.count = 0;
+	targets->changed_until = monotonic_ns();
+	for (size_t i = first; ok && i < targets->roots.count; i++)
+		say_attached(session, targets->roots.items[i]);
+	return ok;
+}
+
+bool targets_settle_initial(struct targets *targets, struct error *error)
+{
+	return settle(targets, !!targets->session->config->target.command, error);
+}
+
+bool targets_attach(struct targets *targets, pid_t pid, struct error *error)
+{
+	if (targets->session->config->target.all || map_get(&targets->live, (uint32_t)pid) ||
+	    contains(&targets->roots, pid))
+		return fail(error, "%d is traced already", pid);
+	if (!check_process(targets->session, pid, error))
+		return false;
+	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
+	return settle(targets, targets->roots.count - 1, error);
+}
+
+bool targets_drop_root(struct targets *targets, pid_t pid)
+{
+	struct ids *roots = &targets->roots;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < roots->count; i++)
+		if (roots->items[i] != pid)
+			roots->items[kept++] = roots->items[i];
+	bool dropped = kept < roots->count;
+
+	roots->count = kept;
+	return dropped;
+}
+
+bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
+{
+	struct session *session = targets->session;
+	struct kernel_ids ids = {0};
+	size_t cursor = 0;
+
+	if (pid == session->command.pid && command_is_held(&session->command))
+		return fail(error, "%d has not started, and would run untraced; use quit", pid);
+	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
+		if (thread->pid != pid && thread->tid != pid)
+			continue;
+		notes_post(session->notes, NOTE_DETACH, &(struct note_id){.tid = thread->tid},
+			   sizeof(struct note_id));
+		ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+	}
+	bool ok = ids.count ? pid_list_exclude(&session->pids, &ids, error)
+			    : fail(error, "%d is not being traced", pid);
+
+	free(ids.items);
+	if (ok)
+		targets_drop_root(targets, pid);
+	if (ok && !(session->config->filter.quiet & QUIET_ATTACH))
+		session_say(session, "Process %d detached", pid);
+	return ok;
+}

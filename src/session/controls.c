@@ -1,0 +1,110 @@
+/* What the prompt's commands do to the session. */
+#include "prompt/controls.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/units.h"
+#include "cli/list.h"
+#include "session/session.h"
+
+/* How long the command has to end by itself after quit. */
+#define QUIT_GRACE_NS NS_PER_SEC
+
+static struct probe_set *probes(void *context)
+{
+	return ((struct session *)context)->probes;
+}
+
+static struct probe_scope scope(void *context)
+{
+	return session_scope(context);
+}
+
+static bool trace(void *context, const struct syscall_set *set, const char *text,
+		  struct error *error)
+{
+	return session_trace(context, set, text, error);
+}
+
+static void slower_than(void *context, uint64_t ns)
+{
+	char value[32];
+
+	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
+	session_post_setting(context, "slower-than", value);
+}
+
+static bool attach(void *context, pid_t pid, struct error *error)
+{
+	return targets_attach(&((struct session *)context)->targets, pid, error);
+}
+
+static bool detach(void *context, pid_t pid, struct error *error)
+{
+	return targets_detach(&((struct session *)context)->targets, pid, error);
+}
+
+static bool list(void *context, const char *kind, const char *glob, struct text *out,
+		 struct error *error)
+{
+	struct probe_scope where = session_scope(context);
+
+	return list_kind(probe_set_resolver(probes(context)), &where, kind, glob, out, error);
+}
+
+static const struct tracker *tracker(void *context)
+{
+	return ((struct session *)context)->pipeline.tracker;
+}
+
+static const struct sink *statistics(void *context)
+{
+	return ((struct session *)context)->pipeline.statistics;
+}
+
+static bool is_held(void *context)
+{
+	return command_is_held(&((struct session *)context)->command);
+}
+
+static bool run(void *context, struct error *error)
+{
+	(void)error;
+	command_release(&((struct session *)context)->command);
+	return true;
+}
+
+static void quit(void *context)
+{
+	struct session *session = context;
+	struct command *command = &session->command;
+	bool running = command->pid > 0 && !command_is_held(command) && !command_has_ended(command);
+
+	session->quit = true;
+	session->stop_at = monotonic_ns() + (running ? QUIT_GRACE_NS : 0);
+	if (running) {
+		kill(command->pid, SIGTERM);
+		kill(command->pid, SIGCONT);
+	}
+}
+
+struct controls session_controls(struct session *session)
+{
+	return (struct controls){
+		.context = session,
+		.probes = probes,
+		.scope = scope,
+		.trace = trace,
+		.slower_than = slower_than,
+		.attach = attach,
+		.detach = detach,
+		.list = list,
+		.tracker = tracker,
+		.statistics = statistics,
+		.is_held = is_held,
+		.run = run,
+		.quit = quit,
+	};
+}

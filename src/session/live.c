@@ -1,0 +1,279 @@
+/* The loop of a live trace, and how it ends. */
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "prompt/prompt.h"
+#include "session/interrupts.h"
+#include "session/run.h"
+#include "session/session.h"
+#include "stream/reader.h"
+
+#define BATCH_NS (5 * NS_PER_MS)
+#define POLL_PROBES_NS (100 * NS_PER_MS)
+#define SWEEP_NS NS_PER_SEC
+/* After a fatal signal, long enough to show what it does to the command. */
+#define SIGNAL_GRACE_NS (100 * NS_PER_MS)
+/* A terminal that is this far behind when the user interrupts is not made to catch up. */
+#define TERMINAL_BACKLOG_MAX ((uint64_t)4 << 20)
+
+enum {
+	INTERRUPT_FD,
+	SPOOL_FD,
+	PROMPT_FD,
+	POLLED_FDS = PROMPT_FD + PROMPT_FDS
+};
+
+struct loop {
+	struct session *session;
+	struct text block;
+	uint64_t next_probe_poll;
+	uint64_t next_sweep;
+	uint64_t dropped_bytes;
+	bool prompt_is_deaf; /* its script has ended */
+};
+
+static void feed_block(struct pipeline *pipeline, const struct text *block)
+{
+	for (size_t at = 0; at < block->len;) {
+		struct chunk chunk;
+
+		memcpy(&chunk, block->data + at, sizeof(chunk));
+		pipeline_feed(pipeline, &chunk, block->data + at + sizeof(chunk));
+		at += CHUNK_SPAN(chunk.size);
+	}
+}
+
+static void decode_batch(struct loop *loop)
+{
+	struct session *session = loop->session;
+	uint64_t until = monotonic_ns() + BATCH_NS;
+
+	while (spool_take(session->spool, &loop->block)) {
+		feed_block(&session->pipeline, &loop->block);
+		if (monotonic_ns() > until)
+			break;
+	}
+	output_flush(&session->pipeline.output);
+}
+
+static bool command_runs(struct session *session)
+{
+	struct command *command = &session->command;
+
+	return command->pid > 0 && !command_is_held(command) && !command_has_ended(command);
+}
+
+static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
+{
+	struct session *session = loop->session;
+	const struct config *config = session->config;
+	bool running = command_runs(session);
+	bool ends = session_interruptible(config) < INTERRUPT_NEVER;
+	/* Where strace would ignore a request to terminate, the command is asked in our place. */
+	bool relayed = !config->target.interruptible && !config->as_strace &&
+		       (interrupt.signal == SIGTERM || interrupt.signal == SIGHUP);
+
+	if (session->fatal_signal ||
+	    (!ends && !relayed && (running || config->target.interruptible)))
+		return;
+	if (running && !interrupt.from_terminal) {
+		kill(session->command.pid, SIGCONT);
+		kill(session->command.pid, interrupt.signal);
+	}
+	if (running && !ends)
+		return;
+	session->fatal_signal = interrupt.signal;
+	session->stop_at = monotonic_ns() + (running ? SIGNAL_GRACE_NS : 0);
+	uint64_t backlog = spool_backlog(session->spool);
+
+	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record &&
+	    !config->summary && backlog > TERMINAL_BACKLOG_MAX) {
+		loop->dropped_bytes = backlog;
+		session_stop(session);
+		spool_abandon(session->spool);
+	}
+}
+
+static void take_interrupts(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct interrupt interrupt;
+
+	while (interrupts_next(&interrupt)) {
+		if (interrupt.signal == SIGCHLD)
+			reader_nudge(session->reader);
+		else if (interrupt.signal != SIGWINCH && interrupt.signal != SIGCONT)
+			take_fatal_signal(loop, interrupt);
+		else if (session->prompt)
+			prompt_signal(session->prompt, interrupt.signal);
+	}
+}
+
+static bool is_over(struct loop *loop, uint64_t now)
+{
+	struct session *session = loop->session;
+	const struct target_config *config = &session->config->target;
+	struct command *command = &session->command;
+	bool own_child = command->pid > 0 && !command->foreign;
+
+	if (session->stop_at && now >= session->stop_at)
+		return true;
+	/* With nothing else to wait for, the stream need not be read up to the command's end first.
+	 */
+	if (own_child &&
+	    (config->all || session->stop_at ||
+	     (!config->follow && !config->pid_count && !session->prompt)) &&
+	    command_has_ended(command))
+		return true;
+	/* After a detach, the prompt may yet attach something else. */
+	if (session->prompt && !loop->prompt_is_deaf && session->targets.detached_last)
+		return false;
+	return targets_have_ended(&session->targets);
+}
+
+static void do_chores(struct loop *loop)
+{
+	struct session *session = loop->session;
+	uint64_t now = monotonic_ns();
+
+	if (pipeline_has_failed(&session->pipeline)) {
+		session_stop(session);
+		spool_abandon(session->spool);
+	}
+	if (session->stopping)
+		return;
+	if (now >= loop->next_probe_poll) {
+		loop->next_probe_poll = now + POLL_PROBES_NS;
+		probe_set_poll(session->probes);
+	}
+	if (now >= loop->next_sweep) {
+		loop->next_sweep = now + SWEEP_NS;
+		targets_sweep(&session->targets);
+	}
+	if (is_over(loop, now))
+		session_stop(session);
+}
+
+/* The reader sends a mark at least every few ticks, so the loop needs no timer of its own. */
+static void run_loop(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct pollfd fds[POLLED_FDS];
+
+	while (!spool_is_done(session->spool)) {
+		bool prompting = session->prompt && !session->stopping;
+		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
+
+		fds[INTERRUPT_FD] = (struct pollfd){.fd = session->interrupts, .events = POLLIN};
+		fds[SPOOL_FD] = (struct pollfd){.fd = spool_fd(session->spool), .events = POLLIN};
+		if (poll(fds, prompting ? POLLED_FDS : PROMPT_FD, timeout) < 0)
+			continue;
+		if (fds[INTERRUPT_FD].revents)
+			take_interrupts(loop);
+		if (prompting) {
+			loop->prompt_is_deaf = fds[PROMPT_FD].fd < 0 && timeout < 0;
+			prompt_work(session->prompt, &fds[PROMPT_FD]);
+		}
+		decode_batch(loop);
+		do_chores(loop);
+	}
+	text_free(&loop->block);
+}
+
+static void advise_on_losses(const struct session *session, struct text *out)
+{
+	int trouble = spool_trouble(session->spool);
+
+	errno = trouble;
+	if (trouble == EOVERFLOW)
+		text_put(out,
+			 "the output fell behind by more than --spool-limit; raise that, write to "
+			 "a file with -o, or trace less with -e\n");
+	else if (trouble)
+		text_printf(out,
+			    "the backlog could not be kept in %s: %m; set TMPDIR to a place with "
+			    "room\n",
+			    spool_directory());
+	else
+		text_put(out, "the kernel's rings overflowed; raise --buffer-size, or trace less "
+			      "with -e\n");
+}
+
+static void describe_end(const struct loop *loop, struct text *out)
+{
+	const struct session *session = loop->session;
+	const struct ids *roots = &session->targets.roots;
+
+	for (size_t i = 0; i < roots->count && !(session->config->filter.quiet & QUIET_ATTACH); i++)
+		if (roots->items[i] != session->command.pid && proc_is_alive(roots->items[i]))
+			text_printf(out, "Process %d detached\n", roots->items[i]);
+	pipeline_describe_losses(&session->pipeline, out);
+	if (session->pipeline.losses.records || spool_trouble(session->spool) == EIO)
+		advise_on_losses(session, out);
+	if (loop->dropped_bytes)
+		text_printf(out,
+			    "interrupted with %" PRIu64
+			    " MiB of records not shown yet; -o FILE keeps up\n",
+			    loop->dropped_bytes >> 20);
+}
+
+/* The command outlives a trace that has failed, and systrail stays its parent to the end. */
+static int final_status(struct session *session, bool pipe_closed)
+{
+	struct command *command = &session->command;
+	struct error error;
+
+	if (pipe_closed && !session->config->output) {
+		if (command_runs(session))
+			kill(command->pid, SIGPIPE);
+		return SIGPIPE;
+	}
+	if (command->pid <= 0 || command_is_held(command))
+		return 0;
+	if (session->fatal_signal)
+		return session->fatal_signal;
+	if (session->quit && command_runs(session))
+		kill(command->pid, SIGKILL);
+	if (command_wait(command, &error))
+		return session->quit ? 0 : command->status;
+	run_say(session->config, error.text);
+	return W_EXITCODE(1, 0);
+}
+
+int run_live(const struct config *config)
+{
+	struct session session;
+	struct loop loop = {.session = &session, .next_sweep = monotonic_ns() + SWEEP_NS};
+	struct text messages = {0};
+	struct error error;
+	bool ok = session_open(&session, config, &error);
+
+	if (ok)
+		run_loop(&loop);
+	else
+		text_printf(&messages, "%s\n", error.text);
+	if (session.prompt) {
+		output_flush(&session.pipeline.output);
+		prompt_destroy(session.prompt);
+		session.prompt = NULL;
+	}
+	pipeline_finish(&session.pipeline);
+	if (ok)
+		describe_end(&loop, &messages);
+	session_close(&session);
+	bool written = pipeline_close(&session.pipeline, &error);
+	bool pipe_closed = !written && error.code == EPIPE;
+
+	if (!written)
+		text_printf(&messages, "%s\n", error.text);
+	run_say(config, text_string(&messages));
+	int status = ok ? final_status(&session, pipe_closed) : 0;
+
+	text_free(&messages);
+	targets_free(&session.targets);
+	command_free(&session.command);
+	return ok && (written || pipe_closed) ? status : W_EXITCODE(1, 0);
+}

@@ -1,0 +1,157 @@
+#include "session/pipeline.h"
+
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "output/filter.h"
+#include "output/report.h"
+#include "output/statistics.h"
+#include "output/text.h"
+#include "stream/recorder.h"
+
+bool config_shows_lines(const struct config *config)
+{
+	if (config->summary == SUMMARY_ONLY || config->report)
+		return false;
+	return !config->record || config->output || config->json || config->summary;
+}
+
+bool config_tracks_descriptors(const struct config *config)
+{
+	const struct report_kind *report = report_kind_find(config->report);
+
+	return config->style.descriptors || config->filter.paths.count ||
+	       (report && report->descriptors);
+}
+
+static bool wants_color(const struct config *config, const struct output *output)
+{
+	const char *no_color = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+
+	if (config->text.color != COLOR_AUTO)
+		return config->text.color == COLOR_ALWAYS;
+	return output->terminal && !(no_color && *no_color) &&
+	       !(terminal && !strcmp(terminal, "dumb"));
+}
+
+static bool can_create_beside(const char *prefix, struct error *error)
+{
+	char *path = xasprintf("%s.PID", prefix);
+	bool ok = !eaccess(dirname(path), W_OK | X_OK) ||
+		  fail(error, "cannot write the trace to '%s.PID': %m; give -o another place",
+		       prefix);
+
+	free(path);
+	return ok;
+}
+
+bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error)
+{
+	bool separate = config->text.separate_files;
+
+	*pipeline = (struct pipeline){.config = config};
+	if ((separate && !can_create_beside(config->output, error)) ||
+	    !output_open(&pipeline->output, separate ? NULL : config->output, config->append,
+			 error))
+		return false;
+	pipeline->output.color = wants_color(config, &pipeline->output);
+	if (config->record)
+		pipeline->recorder = recorder_create(config->record, error);
+	return !config->record || pipeline->recorder;
+}
+
+static void count_loss(struct sink *sink, const struct lost_event *event)
+{
+	struct loss_totals *totals = (struct loss_totals *)sink;
+
+	*(event->probe ? &totals->returns : &totals->records) += event->count;
+	totals->uncounted_gaps += !event->count;
+}
+
+void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
+		    struct sink *watch)
+{
+	static const struct sink_ops loss_ops = {.lost = count_loss};
+	const struct config *config = pipeline->config;
+	bool lines = config_shows_lines(config);
+	struct sink *sinks[FILTER_SINKS_MAX];
+	size_t count = 0;
+
+	if (lines && !config->json)
+		sinks[count++] = config->text.separate_files
+					 ? text_files_create(config, &pipeline->files_error)
+					 : text_sink_create(config, &pipeline->output);
+	count += reports_create(config, &pipeline->output, lines, sinks + count);
+	if (config->interactive)
+		sinks[count++] = pipeline->statistics = statistics_create(config);
+	pipeline->losses.sink.ops = &loss_ops;
+	sinks[count++] = &pipeline->losses.sink;
+	if (watch)
+		sinks[count++] = watch;
+	pipeline->filter = filter_create(&config->filter, sinks, count);
+	pipeline->tracker = tracker_create(&(struct tracker_options){
+		.oracle = oracle,
+		.sink = pipeline->filter,
+		.descriptors = config_tracks_descriptors(config),
+		.live = oracle,
+		.lookups = pipeline->recorder ? recorder_lookups(pipeline->recorder) : NULL,
+		.debuginfo = config->debuginfo,
+	});
+	pipeline->merge = merge_create(tracker_consumer(pipeline->tracker));
+}
+
+void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload)
+{
+	if (pipeline->recorder)
+		recorder_feed(pipeline->recorder, chunk, payload);
+	merge_feed(pipeline->merge, chunk, payload);
+}
+
+bool pipeline_has_failed(const struct pipeline *pipeline)
+{
+	return pipeline->output.error || pipeline->files_error.text[0] ||
+	       (pipeline->recorder && recorder_failed(pipeline->recorder));
+}
+
+void pipeline_finish(struct pipeline *pipeline)
+{
+	if (pipeline->tracker)
+		tracker_finish(pipeline->tracker);
+	output_flush(&pipeline->output);
+}
+
+void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out)
+{
+	const struct loss_totals *losses = &pipeline->losses;
+
+	if (losses->records)
+		text_printf(out, "lost %" PRIu64 " records in all\n", losses->records);
+	if (losses->uncounted_gaps)
+		text_printf(out, "lost an unknown number of records in %" PRIu64 " places\n",
+			    losses->uncounted_gaps);
+	if (losses->returns)
+		text_printf(out, "missed %" PRIu64 " returns of probed functions in all\n",
+			    losses->returns);
+}
+
+bool pipeline_close(struct pipeline *pipeline, struct error *error)
+{
+	struct error later;
+
+	merge_destroy(pipeline->merge);
+	if (pipeline->filter)
+		SINK_CALL(pipeline->filter, destroy);
+	tracker_destroy(pipeline->tracker);
+	bool ok = recorder_finish(pipeline->recorder, error);
+
+	ok &= output_close(&pipeline->output, ok ? error : &later);
+	if (ok && pipeline->files_error.text[0]) {
+		*error = pipeline->files_error;
+		ok = false;
+	}
+	return ok;
+}

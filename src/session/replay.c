@@ -1,0 +1,55 @@
+#include "stream/replay.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "session/pipeline.h"
+#include "session/run.h"
+
+static bool feed(void *context, const struct chunk *chunk, const void *payload)
+{
+	pipeline_feed(context, chunk, payload);
+	return !pipeline_has_failed(context);
+}
+
+static int play(const struct config *config, struct replay *replay, struct pipeline *pipeline)
+{
+	bool busy_screen = pipeline->output.terminal && config_shows_lines(config);
+	struct text losses = {0};
+	struct error error;
+
+	pipeline_start(pipeline, NULL, NULL);
+	enum replay_result result =
+		replay_run(replay, (struct replay_consumer){feed, pipeline}, !busy_screen, &error);
+
+	pipeline_finish(pipeline);
+	pipeline_describe_losses(pipeline, &losses);
+	run_say(config, text_string(&losses));
+	text_free(&losses);
+	if (result != REPLAY_DONE)
+		run_say(config, error.text);
+	return W_EXITCODE(result == REPLAY_DAMAGED, 0);
+}
+
+int run_replay(const struct config *config)
+{
+	struct pipeline pipeline = {0};
+	struct error error;
+	struct replay *replay = replay_open(config->replay, &error);
+	bool ok = replay;
+	int status = W_EXITCODE(1, 0);
+
+	if (ok && (replay_reads(replay, config->output) || replay_reads(replay, config->record)))
+		ok = fail(&error, "writing to '%s' would destroy the recording", config->replay);
+	if (ok && pipeline_open(&pipeline, config, &error)) {
+		signal(SIGXFSZ, SIG_IGN);
+		status = play(config, replay, &pipeline);
+	} else {
+		run_say(config, error.text);
+	}
+	replay_close(replay);
+	if (pipeline_close(&pipeline, &error))
+		return status;
+	run_say(config, error.text);
+	return W_EXITCODE(1, 0);
+}

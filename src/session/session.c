@@ -1,0 +1,309 @@
+#include "session/session.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "calls/descriptors.h"
+#include "calls/syscall_calls.h"
+#include "kernel/scheduler.h"
+#include "kernel/stack_options.h"
+#include "kernel/syscall_events.h"
+#include "kernel/tracefs.h"
+#include "output/report.h"
+#include "prompt/prompt.h"
+#include "session/interrupts.h"
+#include "session/run.h"
+#include "stream/reader.h"
+#include "target/counters.h"
+#include "target/sideband.h"
+
+/* Ahead of a target that keeps every CPU busy, and behind the reader. */
+#define DECODER_NICE (-15)
+
+void session_say(struct session *session, const char *format, ...)
+{
+	struct text text = {0};
+	va_list args;
+	char *lines;
+
+	va_start(args, format);
+	int size = vasprintf(&lines, format, args);
+
+	va_end(args);
+	if (size < 0)
+		return;
+	if (session->prompt) {
+		run_word(&text, session->config, lines);
+		prompt_say(session->prompt, text_string(&text));
+	} else {
+		output_flush(&session->pipeline.output);
+		run_say(session->config, lines);
+	}
+	text_free(&text);
+	free(lines);
+}
+
+enum interruptible session_interruptible(const struct config *config)
+{
+	if (config->target.interruptible)
+		return config->target.interruptible;
+	/* As in strace: with the trace going to a file, the terminal's signals are the command's.
+	 */
+	return config->target.command && (config->output || config->record) && !config->interactive
+		       ? INTERRUPT_NEVER
+		       : INTERRUPT_WAITING;
+}
+
+bool session_captures(const struct config *config)
+{
+	const struct report_kind *report = report_kind_find(config->report);
+
+	return config_shows_lines(config) || config->record || config->filter.paths.count || report;
+}
+
+/* A recording gets the descriptors' calls too, so that -y and -P can be asked of it later. */
+static bool streams_descriptors(const struct config *config)
+{
+	return config->record || config_tracks_descriptors(config);
+}
+
+void session_post_setting(struct session *session, const char *name, const char *value)
+{
+	char *setting = xasprintf("%s=%s", name, value);
+
+	notes_post(session->notes, NOTE_SETTING, setting, strlen(setting));
+	free(setting);
+}
+
+bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
+		   struct error *error)
+{
+	struct syscall_set wanted = *set;
+	struct syscall_set captured = {0};
+
+	if (session_captures(session->config))
+		captured = *set;
+	if (streams_descriptors(session->config)) {
+		descriptors_needed_calls(&wanted);
+		descriptors_needed_calls(&captured);
+	}
+	syscall_calls_needed(&wanted);
+	/* First, so that no call is left waiting for an exit that is no longer traced. */
+	if (text)
+		session_post_setting(session, "trace", text);
+	return syscall_events_select(session->syscalls, &wanted, &captured, error);
+}
+
+struct probe_scope session_scope(struct session *session)
+{
+	const struct config *config = session->config;
+	const struct ids *roots = &session->targets.roots;
+	/* A command that is held is still a copy of systrail. */
+	bool held = command_is_held(&session->command) && roots->count;
+
+	return (struct probe_scope){
+		.pids = roots->items + held,
+		.pid_count = roots->count - held,
+		.command = session->command.path,
+		.debuginfo = config->debuginfo,
+		.environment = config->target.environment.items,
+		.environment_count = config->target.environment.count,
+	};
+}
+
+static void post_start(struct session *session)
+{
+	const struct config *config = session->config;
+	struct timespec wall;
+	struct tm local;
+
+	tzset();
+	clock_gettime(CLOCK_REALTIME, &wall);
+	struct note_start start = {
+		.wall_offset_ns =
+			wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)monotonic_ns(),
+		.utc_offset_s = localtime_r(&wall.tv_sec, &local) ? (int32_t)local.tm_gmtoff : 0,
+		.abi = host_arch.native,
+		.flags = (config->target.follow ? START_FOLLOW : 0) |
+			 (config->target.all ? START_ALL : 0) |
+			 (proc_in_pid_namespace() ? START_PID_NAMESPACE : 0) |
+			 (config->user_stacks ? START_USER_STACKS : 0) |
+			 (config->kernel_stacks ? START_KERNEL_STACKS : START_ALTERED_MARKS) |
+			 (config->why_slow ? START_WHY_SLOW : 0) |
+			 (streams_descriptors(config) ? START_DESCRIPTORS : 0),
+	};
+
+	notes_post(session->notes, NOTE_START, &start, sizeof(start));
+}
+
+/* The command is forked before anything about this process changes, as it inherits all of it. */
+static bool open_user_side(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	int stdio[3] = {-1, -1, -1};
+
+	if ((config->target.command &&
+	     !command_prepare(&session->command, &config->target, error)) ||
+	    !tracefs_locate(error) || !pipeline_open(&session->pipeline, config, error))
+		return false;
+	if (config->interactive) {
+		struct controls controls = session_controls(session);
+
+		session->prompt = prompt_create(&controls, error);
+		if (!session->prompt)
+			return false;
+		prompt_command_fds(session->prompt, stdio);
+		prompt_show(session->prompt, &session->pipeline.output);
+	}
+	return !config->target.command ||
+	       command_fork(&session->command, &config->target, stdio, error);
+}
+
+static bool open_perf(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	unsigned flags =
+		(config->user_stacks ? SIDEBAND_MAPPINGS : 0) |
+		(config->target.follow && proc_in_pid_namespace() ? SIDEBAND_LOCAL_IDS : 0);
+
+	if (flags)
+		session->sideband = sideband_create(
+			session->notes, flags | (config->target.follow ? SIDEBAND_FOLLOW : 0));
+	if (flags && config->target.all && !sideband_watch(session->sideband, -1, -1, error))
+		session_say(session, "%s", error->text);
+	if (config->counters)
+		session->counters = counters_create(config->target.follow);
+	return !config->counters || !config->target.all ||
+	       counters_add_machine(session->counters, error);
+}
+
+static bool open_stream(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	struct rlimit files;
+
+	session->instance = instance_create(error);
+	if (!session->instance || !(session->spool = spool_create(config->spool_limit, error)))
+		return false;
+	/* There is a descriptor for each CPU and each process, and under -ff for each thread. */
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+	session->reader = reader_create(session->spool);
+	session->notes = reader_notes(session->reader);
+	instance_set_notes(session->instance, session->notes);
+	post_start(session);
+	return instance_write(session->instance, "tracing_on", "0", error) &&
+	       rings_open(&session->rings, session->instance, config->buffer_size, error) &&
+	       pid_list_open(&session->pids, session->instance, config->target.follow, error);
+}
+
+static bool add_probes(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	struct probe_scope scope = session_scope(session);
+	struct probe_set *set = session->probes = probe_set_create(session->instance);
+	struct text remarks = {0};
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < config->probe_files.count; i++)
+		ok = probe_set_add_file(set, config->probe_files.items[i], &scope, &remarks, error);
+	for (size_t i = 0; ok && i < config->probes.count; i++)
+		ok = probe_set_add(set, config->probes.items[i], &scope, &remarks, error);
+	for (size_t i = 0; ok && i < config->events.count; i++)
+		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
+	if (remarks.len)
+		session_say(session, "%s", text_string(&remarks));
+	text_free(&remarks);
+	return ok;
+}
+
+static bool enable_events(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	struct syscall_events_options options = {
+		.style = &config->style,
+		/* Per-call events use a kernel stack as a mark, and never show a 32-bit program. */
+		.raw_only = config->kernel_stacks || config->target.all ||
+			    session->targets.found_compat,
+		.follow = config->target.follow,
+	};
+
+	session->syscalls = syscall_events_create(session->instance, &options, error);
+	return session->syscalls &&
+	       session_trace(session, &config->filter.syscalls, config->filter.syscalls_text,
+			     error) &&
+	       add_probes(session, error) &&
+	       (!config->why_slow || scheduler_enable(session->instance, error)) &&
+	       stack_options_enable(session->instance, config->user_stacks, config->kernel_stacks,
+				    error);
+}
+
+static void drain_sideband(void *sideband)
+{
+	sideband_drain(sideband);
+}
+
+static bool start(struct session *session, struct error *error)
+{
+	struct reader_hook hook = {session->sideband ? drain_sideband : NULL, session->sideband};
+
+	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
+	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
+	if (session->interrupts < 0 ||
+	    !reader_start(session->reader, &session->rings, hook, error) ||
+	    !instance_write(session->instance, "tracing_on", "1", error) ||
+	    !targets_settle_initial(&session->targets, error))
+		return false;
+	if (session->config->target.command && !session->config->target.hold)
+		command_release(&session->command);
+	return true;
+}
+
+bool session_open(struct session *session, const struct config *config, struct error *error)
+{
+	*session = (struct session){.config = config, .command.gate = -1};
+	struct sink *watch = targets_init(&session->targets, session);
+
+	if (!open_user_side(session, error) || !open_stream(session, error) ||
+	    !open_perf(session, error) || !targets_list_initial(&session->targets, error) ||
+	    !enable_events(session, error) || !start(session, error))
+		return false;
+	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
+	return true;
+}
+
+void session_stop(struct session *session)
+{
+	struct error ignored;
+
+	if (session->stopping)
+		return;
+	session->stopping = true;
+	instance_write(session->instance, "tracing_on", "0", &ignored);
+	probe_set_poll(session->probes);
+	if (session->counters)
+		counters_post(session->counters, session->notes);
+	reader_stop(session->reader);
+}
+
+void session_close(struct session *session)
+{
+	if (session->spool)
+		spool_abandon(session->spool);
+	reader_destroy(session->reader);
+	spool_destroy(session->spool);
+	rings_close(&session->rings);
+	if (session->sideband)
+		sideband_destroy(session->sideband);
+	counters_destroy(session->counters);
+	if (session->probes)
+		probe_set_destroy(session->probes);
+	syscall_events_destroy(session->syscalls);
+	pid_list_close(&session->pids);
+	instance_destroy(session->instance);
+}

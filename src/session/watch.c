@@ -1,0 +1,194 @@
+/* Follows the stream's threads for the live run, and answers what the tracker asks of the system.
+ */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "calls/decoder.h"
+#include "kernel/syscall_events.h"
+#include "session/session.h"
+#include "target/exit_status.h"
+#include "target/peek.h"
+
+static void free_thread(void *value)
+{
+	struct live_thread *thread = value;
+
+	if (thread && thread->status_handle >= 0)
+		close(thread->status_handle);
+	free(thread);
+}
+
+static void remember(struct targets *targets, const struct task *task)
+{
+	struct live_thread *thread = xcalloc(1, sizeof(*thread));
+	bool handle = task->tid == task->pid && !targets->session->config->target.all;
+
+	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
+				       handle ? exit_status_open(task->pid) : -1};
+	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
+	map_put(&targets->live, (uint32_t)task->tid, thread);
+}
+
+static void on_birth(struct targets *targets, const struct task_event *event)
+{
+	struct session *session = targets->session;
+	int32_t id = thread_of(event->task)->kernel_tid;
+	struct error error;
+
+	remember(targets, event->task);
+	/* The kernel replaces the pid list with a copy, and a child added to the old one is lost.
+	 */
+	if (event->time >= targets->changed_from && event->time <= targets->changed_until &&
+	    !session->config->target.all && !session->stopping &&
+	    !pid_list_add(&session->pids, &(struct kernel_ids){&id, 1}, &error))
+		session_say(session, "%s", error.text);
+}
+
+static void on_exec(struct targets *targets, const struct task *task)
+{
+	struct session *session = targets->session;
+	bool launch = task->pid == session->command.pid && !targets->command_started;
+	struct error error;
+
+	targets->command_started |= launch;
+	if (!map_get(&targets->live, (uint32_t)task->tid))
+		remember(targets, task);
+	if (session->config->target.detach_on_exec && !launch && !session->stopping &&
+	    !targets_detach(targets, task->pid, &error))
+		session_say(session, "%s", error.text);
+}
+
+static void on_end(struct targets *targets, const struct task_event *event)
+{
+	struct session *session = targets->session;
+	const struct task *task = event->task;
+	int32_t id = thread_of(task)->kernel_tid;
+	struct error ignored;
+
+	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
+	targets->detached_last = event->change == TASK_DETACHED;
+	if (event->change == TASK_DETACHED)
+		return;
+	targets_drop_root(targets, task->tid);
+	/* Without event-fork a dead id stays listed, and could go to a stranger. */
+	if (!session->config->target.follow && (targets->live.count || session->prompt) &&
+	    !session->stopping)
+		pid_list_exclude(&session->pids, &(struct kernel_ids){&id, 1}, &ignored);
+}
+
+static void on_task(struct sink *sink, const struct task_event *event)
+{
+	struct targets *targets = (struct targets *)sink;
+
+	targets->stream_time = event->time;
+	if (event->change == TASK_FOUND)
+		remember(targets, event->task);
+	else if (event->change == TASK_BORN)
+		on_birth(targets, event);
+	else if (event->change == TASK_EXEC)
+		on_exec(targets, event->task);
+	else if (event->change == TASK_SUPERSEDED)
+		free_thread(map_remove(&targets->live, (uint32_t)event->other));
+	else
+		on_end(targets, event);
+}
+
+static void on_tick(struct sink *sink, uint64_t time)
+{
+	((struct targets *)sink)->stream_time = time;
+}
+
+static void on_lost(struct sink *sink, const struct lost_event *event)
+{
+	((struct targets *)sink)->had_loss |= !event->probe;
+}
+
+static int ask_exit_status(void *context, const struct task *task)
+{
+	struct targets *targets = context;
+	const struct live_thread *leader = map_get(&targets->live, (uint32_t)task->pid);
+	struct command *command = &targets->session->command;
+
+	if (task->pid == command->pid && !command->foreign && command_has_ended(command))
+		return command->status;
+	return leader ? exit_status_read(leader->status_handle, task->pid) : -1;
+}
+
+static void move_to_raw(struct session *session)
+{
+	struct error error;
+
+	if (!session->stopping && !syscall_events_use_raw(session->syscalls, &error))
+		session_say(session, "%s", error.text);
+}
+
+static void ask_blocked(void *context, const struct call *call, int32_t kernel_tid)
+{
+	struct session *session = ((struct targets *)context)->session;
+	struct note_thread thread;
+
+	if (!proc_is_ours() || session->stopping)
+		return;
+	/* The return of an exec into a 32-bit program has no per-call event. */
+	if (call->new_program && proc_describe(call->task->tid, &thread) &&
+	    thread.abi != host_arch.native)
+		move_to_raw(session);
+	if (session_captures(session->config))
+		peek_inputs(session->notes, call, kernel_tid, &session->config->style);
+}
+
+static void tell_unseen_program(void *context, const struct task *task)
+{
+	struct session *session = ((struct targets *)context)->session;
+
+	move_to_raw(session);
+	session_say(session,
+		    "Process %d began a 32-bit program, whose first calls were not seen; with -f "
+		    "they are",
+		    task->pid);
+}
+
+struct sink *targets_init(struct targets *targets, struct session *session)
+{
+	static const struct sink_ops ops = {.task = on_task, .tick = on_tick, .lost = on_lost};
+
+	*targets = (struct targets){
+		.sink.ops = &ops,
+		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, targets},
+		.session = session,
+	};
+	return &targets->sink;
+}
+
+void targets_free(struct targets *targets)
+{
+	map_free(&targets->live, free_thread);
+	free(targets->roots.items);
+	free(targets->fresh.items);
+	free(targets->fresh_kernel_ids.items);
+}
+
+void targets_sweep(struct targets *targets)
+{
+	size_t cursor = 0;
+
+	/* Unless records were lost, it is enough to know that the trace is not waiting for nobody.
+	 */
+	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
+		struct note_id note = {.tid = thread->tid};
+		bool alive = proc_is_alive(thread->tid);
+
+		if (alive && !targets->had_loss)
+			return;
+		if (!alive && (thread->tid != thread->pid || targets->live.count == 1 ||
+			       kill(thread->pid, 0) != 0))
+			notes_post(targets->session->notes, NOTE_GONE, &note, sizeof(note));
+	}
+	targets->had_loss = false;
+}
+
+bool targets_have_ended(const struct targets *targets)
+{
+	return !targets->live.count && targets->stream_time > targets->changed_until;
+}
