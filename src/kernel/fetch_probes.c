@@ -12,6 +12,8 @@
 
 #define WORD 8
 #define ARRAY_WORDS_MAX 64
+/* The fixed part of a probe's record holds 3072 bytes, of which the other fields need some. */
+#define PIECE_WORDS_MAX 376U
 
 /* The calls that share one piece at exit. */
 struct exit_group {
@@ -55,7 +57,7 @@ static void put_words(struct text *out, const char *address, unsigned words, boo
 /* A numeric fetch that faults is not flagged, but one shown as a symbol is: that is the proof. */
 static void put_fields(struct text *out, const struct fetch *fetch, const char *field, bool proofs)
 {
-	unsigned words = (fetch->size + WORD - 1U) / WORD;
+	unsigned words = MIN((fetch->size + WORD - 1U) / WORD, PIECE_WORDS_MAX);
 	struct text place = {0};
 
 	put_address(&place, fetch, field);

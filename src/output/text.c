@@ -342,6 +342,9 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	struct text_sink *text = (struct text_sink *)sink;
 	bool ends = event->change == TASK_EXITED || event->change == TASK_SUPERSEDED;
 
+	/* The clone began before there was a second thread to tell it from. */
+	if (event->change == TASK_BORN && text->tasks == 1 && text->pending)
+		open_pending(text);
 	if (event->change == TASK_FOUND || event->change == TASK_BORN)
 		text->tasks++;
 	choose_prefix(text);
