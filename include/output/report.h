@@ -11,7 +11,8 @@ struct report_kind {
 	/* The config and the output must outlive the sink. */
 	struct sink *(*create)(const struct config *config, struct output *output);
 	bool descriptors; /* it needs tracker_options.descriptors */
-	bool stacks;	  /* it shows stacks where -k or --kernel-stack gives them */
+	bool arguments;	  /* it shows memory that arguments point to */
+	bool streams;	  /* it prints as the trace goes on, not only at the end */
 	bool document;	  /* a file for another program, which nothing else may be mixed into */
 };
 

@@ -19,6 +19,7 @@
 #define IN_INTERRUPT (0x08 | 0x10 | 0x40)
 #define FRAMES_MAX 16
 #define COMM_SIZE 16
+#define DEPARTED_MAX 32
 
 struct waking {
 	uint64_t time; /* 0 if there has been none */
@@ -46,6 +47,9 @@ struct waits {
 	struct field stack_size, stack_callers;
 	struct map names; /* of wakers, by waker_key() */
 	uint32_t second;  /* of the names that were last looked up */
+	/* A thread wakes its parent only after the tracker has seen it exit. */
+	struct waking departed[DEPARTED_MAX];
+	size_t departures;
 };
 
 static bool has_flag(const struct waits *waits, enum start_flag flag)
@@ -189,6 +193,31 @@ static void on_switch(void *context, struct thread *thread, const struct record 
 	absence->frame_count = 0;
 }
 
+static void on_task(void *state, struct thread *thread, const struct task_event *event)
+{
+	struct waits *waits = state;
+
+	if (event->change != TASK_EXITED)
+		return;
+	struct waking *slot = &waits->departed[waits->departures++ % DEPARTED_MAX];
+
+	*slot = (struct waking){event->time, thread->kernel_tid, thread->task.tid, ""};
+	memcpy(slot->comm, thread->task.comm, COMM_SIZE);
+}
+
+static void name_departed(const struct waits *waits, struct waking *waking)
+{
+	for (size_t i = 0; i < DEPARTED_MAX; i++) {
+		const struct waking *gone = &waits->departed[i];
+
+		if (gone->kernel_tid == waking->kernel_tid &&
+		    waking->time - gone->time < NS_PER_SEC) {
+			waking->tid = gone->tid;
+			memcpy(waking->comm, gone->comm, COMM_SIZE);
+		}
+	}
+}
+
 /* A waking can come just before the switch that it undoes. A later one replaces it. */
 static void on_waking(void *context, struct thread *waker, const struct record *record)
 {
@@ -209,6 +238,7 @@ static void on_waking(void *context, struct thread *waker, const struct record *
 		memcpy(waking->comm, waker->task.comm, COMM_SIZE);
 	} else {
 		waking->tid = has_flag(waits, START_PID_NAMESPACE) ? -1 : kernel_tid;
+		name_departed(waits, waking);
 	}
 }
 
@@ -311,6 +341,7 @@ const struct decoder waits_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
+	.task = on_task,
 	.lost = on_lost,
 	.destroy = destroy,
 };

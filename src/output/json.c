@@ -35,7 +35,10 @@ void json_signal_args(struct text *out, const struct signal_event *event)
 	text_put(out, "{\"si_signo\":");
 	put_name_or_number(out, signal_name(event->signal), event->signal);
 	text_put(out, ",\"si_code\":");
-	put_name_or_number(out, signal_code_name(event->signal, event->code), event->code);
+	if (event->code == SIGNAL_CODE_UNKNOWN)
+		text_put(out, "null");
+	else
+		put_name_or_number(out, signal_code_name(event->signal, event->code), event->code);
 	text_char(out, '}');
 }
 
@@ -45,7 +48,9 @@ const char *json_exit_name(const struct task_event *event)
 		return "superseded";
 	if (event->change != TASK_EXITED)
 		return NULL;
-	return event->status != -1 && WIFSIGNALED(event->status) ? "killed" : "exited";
+	if (event->status == STATUS_KILLED_UNKNOWN)
+		return "killed";
+	return event->status >= 0 && WIFSIGNALED(event->status) ? "killed" : "exited";
 }
 
 void json_exit_args(struct text *out, const struct task_event *event)
@@ -55,7 +60,9 @@ void json_exit_args(struct text *out, const struct task_event *event)
 	if (event->change == TASK_SUPERSEDED) {
 		text_put(out, "{\"by\":");
 		text_int(out, event->other);
-	} else if (status == -1) {
+	} else if (status == STATUS_KILLED_UNKNOWN) {
+		text_put(out, "{\"signal\":null,\"core_dumped\":null");
+	} else if (status < 0) {
 		text_put(out, "{\"status\":null");
 	} else if (WIFSIGNALED(status)) {
 		text_put(out, "{\"signal\":");

@@ -9,18 +9,18 @@
 static const struct report_kind kinds[] = {
 	{"latency", "percentiles and a histogram for each call", .create = latency_create},
 	{"errors", "failures by call, errno, process and path", .create = errors_create,
-	 .descriptors = true},
-	{"processes", "the process tree, with counts and exit status", .create = processes_create},
+	 .arguments = true, .descriptors = true},
+	{"processes", "the process tree, with counts and exit status", .create = processes_create,
+	 .arguments = true},
 	{"files", "bytes read and written, by file and by process", .create = files_create,
-	 .descriptors = true},
+	 .arguments = true, .descriptors = true},
 	{"futex", "waits by address and thread", .create = futex_create},
-	{"top", "the busiest calls, each second", .create = top_create},
-	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create,
-	 .document = true},
-	{"folded", "collapsed stacks weighted by time", .create = folded_create, .stacks = true,
-	 .document = true},
+	{"top", "the busiest calls, each second", .create = top_create, .streams = true},
+	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create, .streams = true,
+	 .arguments = true, .document = true},
+	{"folded", "collapsed stacks weighted by time", .create = folded_create, .document = true},
 	{"flamegraph", "the same stacks as an SVG image", .create = flamegraph_create,
-	 .stacks = true, .document = true},
+	 .document = true},
 };
 
 const struct report_kind *report_kind_at(size_t index)

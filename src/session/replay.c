@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "output/report.h"
 #include "session/pipeline.h"
 #include "session/run.h"
 
@@ -12,9 +13,18 @@ static bool feed(void *context, const struct chunk *chunk, const void *payload)
 	return !pipeline_has_failed(context);
 }
 
+/* Whether output reaches the terminal before the end, where a line of progress would spoil it. */
+static bool is_screen_busy(const struct config *config, const struct output *output)
+{
+	const struct report_kind *report = report_kind_find(config->report);
+
+	return (output->terminal || output->command) &&
+	       (config_shows_lines(config) || (report && report->streams));
+}
+
 static int play(const struct config *config, struct replay *replay, struct pipeline *pipeline)
 {
-	bool busy_screen = pipeline->output.terminal && config_shows_lines(config);
+	bool busy_screen = is_screen_busy(config, &pipeline->output);
 	struct text losses = {0};
 	struct error error;
 
@@ -40,7 +50,8 @@ int run_replay(const struct config *config)
 	int status = W_EXITCODE(1, 0);
 
 	if (ok && (replay_reads(replay, config->output) || replay_reads(replay, config->record)))
-		ok = fail(&error, "writing to '%s' would destroy the recording", config->replay);
+		ok = fail(&error, "writing to '%s' would destroy the recording; name another file",
+			  config->replay);
 	if (ok && pipeline_open(&pipeline, config, &error)) {
 		signal(SIGXFSZ, SIG_IGN);
 		status = play(config, replay, &pipeline);

@@ -122,7 +122,7 @@ static void render(const struct report *report, const struct node *root)
 {
 	uint32_t deepest = 0;
 
-	for (const struct node *node = root; node; node = node_next(node))
+	for (const struct node *node = root->first_child; node; node = node_next(node))
 		if (pixels(node->total_ns, root) >= NARROWEST_BOX)
 			deepest = MAX(deepest, node->depth);
 	/* For each depth, the time to the left of its next box. */

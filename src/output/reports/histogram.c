@@ -70,6 +70,11 @@ static uint64_t count_by_length(const struct histogram *histogram, uint64_t coun
 	return most;
 }
 
+static uint64_t power_of_two(unsigned exponent)
+{
+	return exponent < 64 ? UINT64_C(1) << exponent : UINT64_MAX;
+}
+
 void histogram_draw(const struct histogram *histogram, struct text *out)
 {
 	uint64_t counts[65] = {0};
@@ -79,8 +84,8 @@ void histogram_draw(const struct histogram *histogram, struct text *out)
 	grid_init(&grid, "    from|   below|    calls|<");
 	for (unsigned bits = bit_length(histogram->min); bits <= bit_length(histogram->max);
 	     bits++) {
-		grid_duration(&grid, bits ? UINT64_C(1) << (bits - 1) : 0);
-		grid_duration(&grid, bits < 64 ? UINT64_C(1) << bits : UINT64_MAX);
+		grid_duration(&grid, bits ? power_of_two(bits - 1) : 0);
+		grid_duration(&grid, power_of_two(bits));
 		grid_number(&grid, counts[bits]);
 		text_repeat(grid_cell(&grid), '#', (counts[bits] * BAR_WIDTH + most - 1) / most);
 	}

@@ -172,7 +172,9 @@ static void put_status(struct text *out, const struct process *process)
 {
 	if (process->exited_threads < process->threads)
 		text_put(out, "running");
-	else if (process->status == -1)
+	else if (process->status == STATUS_KILLED_UNKNOWN)
+		text_put(out, "killed");
+	else if (process->status < 0)
 		text_char(out, '?');
 	else if (!WIFSIGNALED(process->status))
 		text_int(out, WEXITSTATUS(process->status));

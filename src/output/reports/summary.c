@@ -160,8 +160,6 @@ static int compare(const void *left, const void *right, const void *context)
 		return descending(b->group, a->group);
 	if (sort == COLUMN_NAME)
 		return strcmp(a->name, b->name);
-	if (sort == COLUMN_MIN)
-		return descending(figure(b, sort), figure(a, sort));
 	return descending(figure(a, sort), figure(b, sort));
 }
 

@@ -2,10 +2,6 @@
 
 #include <kbuffer.h>
 
-#define COMMIT_LOST (UINT64_C(1) << 31)
-#define COMMIT_COUNT_STORED (UINT64_C(1) << 30)
-#define TYPE_BITS 5
-#define DELTA_BITS 27
 /* The longest record whose length fits in the type bits of its header. */
 #define SHORT_RECORD_MAX ((size_t)28 * 4)
 

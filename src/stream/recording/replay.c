@@ -151,7 +151,7 @@ static void feed(struct playback *playback, const struct chunk *chunk, const voi
 /* What cannot be read is a loss like any other, so no call is paired across it. */
 static void feed_gap(struct playback *playback, uint16_t cpu, uint64_t time)
 {
-	struct note_lost lost = {.cpu = cpu};
+	struct note_lost lost = {.count = LOST_UNCOUNTED, .cpu = cpu, .until = time};
 
 	playback->gaps++;
 	if (!playback->in_gap)
