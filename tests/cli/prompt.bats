@@ -124,10 +124,7 @@ has_lines() {
 	need uprobes
 	open_prompt -e none ./ticker
 	completes() {
-		press C-u
-		type_text "$1"
-		press Tab
-		expect_last "(systrail) $2"
+		expect_completion '(systrail)' "$@"
 	}
 	completes slo slower-than
 	completes 'trace read,epoll_cr' 'trace read,epoll_create'

@@ -58,6 +58,14 @@ expect_last() {
 	wait_until ends_with_line "$1" || fail "The screen ends with:" "$(tail -n 30 screen)"
 }
 
+# expect_completion PROMPT TYPED COMPLETED
+expect_completion() {
+	press C-u
+	type_text "$2"
+	press Tab
+	expect_last "$1 $3"
+}
+
 # Runs systrail --interactive in a new terminal, and waits for its prompt.
 open_prompt() {
 	open_terminal
