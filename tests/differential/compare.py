@@ -1,0 +1,201 @@
+#!/usr/bin/env python3
+"""Compares two traces of one workload, written with -ff: strace's and systrail's.
+
+Addresses, ids, times and random bytes are masked. Each of strace's lines is then
+  identical  systrail has the same line;
+  plainer    systrail's line says less (an address, a cut string, fewer members), and nothing else;
+  wrong      systrail's line has another value;
+  unpaired   the two runs went different ways there, as races allow.
+Fails if a line is wrong, or if too few are identical or too many unpaired.
+"""
+
+import argparse
+import collections
+import difflib
+import glob
+import re
+import sys
+
+STRING = r'"(?:[^"\\]|\\.)*"'
+TOKEN = re.compile(STRING + r"|/\*.*?\*/|[(){}\[\],]|[^\"(){}\[\],/]+|/")
+CLOSERS = {"(": ")", "{": "}", "[": "]"}
+ADDRESS = re.compile(r"(ADDRESS|0x[0-9a-f]+)( /\*.*\*/)?")
+CALL = re.compile(r"(\w+)\((.*)\) = (.*?)$")
+# These return what the scheduler happened to allow.
+RACY = {"wait4", "futex", "rt_sigreturn"}
+
+MASKS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"\) +=", ") ="),
+        (r"0x(7f|55)[0-9a-f]{10}\b", "ADDRESS"),
+        (r"^getrandom\(" + STRING, 'getrandom("RANDOM"'),
+        (r"(port=)(htons\([1-9]\d*\)|" + STRING + r"( /\* htons\(\d+\) \*/)?)", r"\1PORT"),
+        (r"^((?:shm|sem|msg)(?:at|ctl|op|timedop|snd|rcv)\()\d+", r"\1ID"),
+        (r"^((?:shm|sem|msg)get\(.* = )\d+", r"\1ID"),
+        (r"\b(st_ino|stx_ino|d_ino|d_off|stx_mnt_id)=\w+", r"\1=ID"),
+        (r"(left |ru_.time=|stx_.time=|^clock_gettime\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1TIME"),
+        (r"\b(si_.time|st_.time|st_.time_nsec)=\d+( /\*.*?\*/)?", r"\1=TIME"),
+        (r"\{tv_sec=1\d{9}, tv_nsec=\d+\} /\*.*?\*/", "TIME"),
+        (r"\b(uptime|freeram|sharedram|bufferram|procs|f_bfree|f_bavail|f_ffree|ru_[a-z]+)=\d+", r"\1=N"),
+        (r"loads=\[.*?\]", "loads=N"),
+    ]
+]
+PID_PLACES = re.compile(
+    r"^(?:clone3?|v?fork|wait4|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return))\(.*"
+    r"|pid=\d+|FUTEX_WAIT_BITSET.*"
+)
+
+
+def mask(line, pids):
+    for pattern, replacement in MASKS:
+        line = pattern.sub(replacement, line)
+    hide = lambda number: "PID" if number[0] in pids else number[0]
+    line = PID_PLACES.sub(lambda place: re.sub(r"\b\d+\b", hide, place[0]), line)
+    return re.sub(r"^(getp(?:pid|grp)\(\) = )\d+", r"\1PID", line)
+
+
+def read_trace(prefix):
+    """The lines of each thread, keyed by its place in the tree of forks."""
+    files = {path[len(prefix) + 1 :]: path for path in glob.glob(glob.escape(prefix) + ".*")}
+    lines = {}
+    for pid, path in files.items():
+        with open(path, encoding="ascii") as file:
+            lines[pid] = file.read().splitlines()
+    forked = re.compile(r"(?:clone3?|v?fork)\(.*= (\d+)$")
+    children = {
+        pid: [match[1] for match in map(forked.match, own) if match] for pid, own in lines.items()
+    }
+    roots = set(lines).difference(*children.values())
+    if len(roots) != 1:
+        sys.exit(f"{prefix}: {len(roots)} threads have no parent in the trace")
+    threads = {}
+    pending = [((), roots.pop())]
+    while pending:
+        place, pid = pending.pop()
+        threads[place] = [mask(line, files) for line in lines.get(pid, [])]
+        pending += [(place + (i,), child) for i, child in enumerate(children.get(pid, []))]
+    return threads
+
+
+def parse_list(tokens, closer=None):
+    """Comma-separated items, each a list of texts and of (bracket, items) groups."""
+    items = [[]]
+    for token in tokens:
+        if token == closer:
+            break
+        if token == ",":
+            items.append([])
+        elif token in CLOSERS:
+            items[-1].append((token, parse_list(tokens, CLOSERS[token])))
+        elif token.strip():
+            items[-1].append(token.strip())
+    return items
+
+
+def parse(text):
+    return parse_list(iter(TOKEN.findall(text)))
+
+
+def unquote(literal):
+    return literal[1:-1].encode().decode("unicode_escape")
+
+
+def says_no_more(ours, theirs):
+    """Whether one item of ours is theirs, or a plainer form of it."""
+    if ours == theirs:
+        return True
+    if not ours or not theirs:
+        return False
+    if all(isinstance(part, str) for part in ours):
+        name, _, value = " ".join(ours).rpartition("=")
+        if ADDRESS.fullmatch(value) and str(theirs[0]).startswith(name):
+            # A bare number may stand only for something that strace followed a pointer to.
+            pointed = any(isinstance(part, tuple) or part[0] == '"' for part in theirs)
+            return pointed or theirs[0] == ours[0]
+    if ours[-1] == "..." and len(ours) > 1 and str(ours[-2]).startswith('"'):
+        whole = theirs[len(ours) - 2] if len(theirs) > len(ours) - 2 else ""
+        return str(whole).startswith('"') and unquote(whole).startswith(unquote(ours[-2]))
+    return len(ours) == len(theirs) and all(map(part_says_no_more, ours, theirs))
+
+
+def part_says_no_more(ours, theirs):
+    if isinstance(ours, str) or isinstance(theirs, str) or ours[0] != theirs[0]:
+        return ours == theirs
+    shown = [item for item in ours[1] if item != ["..."]]
+    if ours[0] == "{":
+        rest = iter(theirs[1])
+        return all(any(says_no_more(item, other) for other in rest) for item in shown)
+    complete = len(shown) == len(theirs[1]) or len(shown) < len(ours[1])
+    return complete and all(map(says_no_more, shown, theirs[1]))
+
+
+def judge(ours, theirs):
+    if ours == theirs:
+        return "identical"
+    mine, other = CALL.match(ours), CALL.match(theirs)
+    if not mine or not other:
+        return "plainer" if says_no_more(parse(ours)[0], parse(theirs)[0]) else "wrong"
+    same_result = other[3] == mine[3] or other[3].startswith(mine[3] + " (")
+    my_items, their_items = parse(mine[2]), parse(other[2])
+    same_arguments = not mine[2] and mine[1] == "rt_sigreturn" or (
+        len(my_items) == len(their_items) and all(map(says_no_more, my_items, their_items))
+    )
+    if same_result and same_arguments:
+        return "plainer"
+    return "unpaired" if mine[1] in RACY else "wrong"
+
+
+def name_of(line):
+    return re.match(r"--- \w+|\+\+\+|\w*", line)[0]
+
+
+def compare_thread(theirs, ours):
+    """Yields a verdict, their line and our line."""
+    names = difflib.SequenceMatcher(
+        None, list(map(name_of, theirs)), list(map(name_of, ours)), autojunk=False
+    )
+    for kind, start, end, our_start, _ in names.get_opcodes():
+        for offset, line in enumerate(theirs[start:end]):
+            if kind == "equal":
+                yield judge(ours[our_start + offset], line), line, ours[our_start + offset]
+            else:
+                yield "unpaired", line, ""
+
+
+def split_streams(lines):
+    """A signal, and the calls that follow from it, can fall between any two other calls."""
+    racy = lambda line: line.startswith("---") or name_of(line) in RACY
+    return [line for line in lines if not racy(line)], [line for line in lines if racy(line)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("strace", help="the prefix of strace's files")
+    parser.add_argument("systrail", help="the prefix of systrail's files")
+    parser.add_argument("--identical", type=float, default=0, help="the least share, in percent")
+    parser.add_argument("--unpaired", type=float, default=2, help="the largest share, in percent")
+    parser.add_argument("--verbose", action="store_true", help="show every line that differs")
+    options = parser.parse_args()
+
+    ours = read_trace(options.systrail)
+    counts = collections.Counter()
+    for place, theirs in sorted(read_trace(options.strace).items()):
+        for streams in zip(split_streams(theirs), split_streams(ours.get(place, []))):
+            for verdict, their_line, our_line in compare_thread(*streams):
+                counts[verdict] += 1
+                if verdict == "wrong" or options.verbose and verdict != "identical":
+                    print(f"{verdict}:\n  strace:   {their_line}\n  systrail: {our_line}")
+    total = sum(counts.values())
+    share = {verdict: 100 * count / total for verdict, count in counts.items()}
+    print(
+        f"{total} lines:",
+        ", ".join(f"{share.get(v, 0):.1f}% {v}" for v in ("identical", "plainer", "unpaired")) + ",",
+        f"{counts['wrong']} wrong",
+    )
+    too_far = share.get("identical", 0) < options.identical
+    return int(counts["wrong"] > 0 or too_far or share.get("unpaired", 0) > options.unpaired)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
