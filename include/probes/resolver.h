@@ -33,3 +33,7 @@ struct kernel_types *resolver_kernel_types(struct resolver *resolver);
 /* The debug file of a module, or of the kernel itself if module is NULL. */
 struct image *resolver_kernel_image(struct resolver *resolver, const char *module,
 				    const char *debuginfo, struct error *error);
+/* The program of the command, or of the first running target; NULL if there is none to read. */
+struct image *resolver_program(struct resolver *resolver, const struct probe_scope *scope);
+/* Whether a spec's BINARY names a loaded module of the kernel, and no path. */
+bool resolver_is_module(const char *binary);

@@ -1,7 +1,10 @@
 #include "base/alloc.h"
 #include "calls/captures.h"
+#include "calls/events.h"
 #include "calls/lives.h"
+#include "calls/probe_calls.h"
 #include "calls/signals.h"
+#include "calls/stacks.h"
 #include "calls/syscall_calls.h"
 #include "calls/tracker_state.h"
 #include "calls/waits.h"
@@ -10,6 +13,9 @@ static const struct decoder *const decoders[] = {
 	&syscall_decoder,
 	&capture_decoder,
 	&signal_decoder,
+	&probe_calls_decoder,
+	&events_decoder,
+	&stacks_decoder,
 	&waits_decoder,
 	/* Last, because a thread's exit record frees it. */
 	&life_decoder,

@@ -1,0 +1,21 @@
+/* Finds the file that a spec's BINARY means. */
+#pragma once
+
+#include "probes/resolver.h"
+
+struct located {
+	int fd;
+	char *path;    /* as the target sees it; to be freed */
+	char root[32]; /* where the target's / lies if that is not ours, else "" */
+};
+
+/*
+ * Looks among the files that the running targets have mapped, and at what the command would load,
+ * then in the working directory, the loader's cache and PATH. program is the command's image, or
+ * NULL.
+ */
+bool locate_binary(const char *binary, const struct probe_scope *scope, const struct image *program,
+		   struct located *out, struct error *error);
+/* Calls visit with the short name of each file that the targets have loaded, or will. */
+void locate_list(const struct probe_scope *scope, const struct image *program,
+		 void (*visit)(void *context, const char *name), void *context);

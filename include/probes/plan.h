@@ -1,0 +1,33 @@
+/* A spec, turned into all that the kernel and the decoder must be told. It touches no tracefs. */
+#pragma once
+
+#include "calls/probe_notes.h"
+#include "probes/resolver.h"
+#include "probes/spec.h"
+
+struct planned_place {
+	char *place; /* as a probe's definition has it */
+	bool tail;
+};
+
+struct planned_site {
+	struct site_description description; /* less the ids */
+	char *function;
+	struct planned_place *places; /* the entry if there is one, then the returns */
+	size_t place_count;
+	/* " NAME=FETCH:TYPE" for each field; NULL where there is no probe. */
+	char *entry_fields;
+	char *return_fields;
+	char *filter; /* on the entry if there is one; or NULL */
+};
+
+/* Starts as all zeros. Its places are good as long as the resolver lasts. */
+struct plan {
+	struct planned_site *sites;
+	size_t count;
+};
+
+/* Appends remarks a line at a time. Call plan_free() either way. */
+bool plan_make(struct plan *plan, struct resolver *resolver, const struct spec *spec,
+	       const struct probe_scope *scope, struct text *remarks, struct error *error);
+void plan_free(struct plan *plan);

@@ -1,0 +1,18 @@
+/* The tracepoints that the kernel has, as SYSTEM:NAME. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Starts as all zeros. */
+struct tracepoint_names {
+	const char **items; /* sorted */
+	size_t count;
+	struct text storage;
+};
+
+/* Keeps those that match [SYSTEM:]GLOB. If none does, the error has the nearest name. */
+bool tracepoint_names_find(struct tracepoint_names *names, const char *tracefs, const char *pattern,
+			   struct error *error);
+void tracepoint_names_free(struct tracepoint_names *names);
+bool tracepoint_name_matches(const char *pattern, const char *name);

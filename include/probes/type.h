@@ -1,0 +1,72 @@
+/* C types, whether DWARF or BTF describes them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+/* All zeros is void. */
+struct type {
+	const struct type_ops *ops;
+	void *owner;
+	union {
+		void *entry;
+		uint32_t id;
+	};
+	unsigned dimension; /* of an array with several */
+};
+
+enum type_kind {
+	TYPE_VOID,
+	TYPE_INTEGER,
+	TYPE_BOOL,
+	TYPE_FLOAT,
+	TYPE_ENUM,
+	TYPE_POINTER,
+	TYPE_ARRAY,
+	TYPE_STRUCT, /* or union, or class */
+	TYPE_FUNCTION,
+	TYPE_TYPEDEF,
+	TYPE_QUALIFIER,
+	TYPE_OTHER,
+};
+
+struct type_info {
+	enum type_kind kind;
+	const char *name;    /* or NULL */
+	const char *keyword; /* "struct", "const", "*"; or NULL */
+	uint64_t size;
+	uint64_t count; /* of an array; 0 if it is open */
+	struct type self;
+	struct type target; /* what it points at, holds, returns or stands for */
+	bool is_signed;
+	bool incomplete;
+	bool is_text; /* set by type_resolve(): a run of these is a string */
+};
+
+/* Of a struct; or an enumerator, which has only a name and a value. */
+struct member {
+	const char *name; /* NULL for an anonymous struct or a base class */
+	struct type type;
+	uint64_t bit_offset;
+	uint32_t bits; /* of a bitfield, else 0 */
+	uint64_t value;
+};
+
+struct type_ops {
+	void (*describe)(struct type type, struct type_info *out);
+	/* Returns how many there are; the caller frees *out. */
+	size_t (*members)(struct type type, struct member **out);
+	/* Searches for the definition of an incomplete type; returns the type itself if none. */
+	struct type (*define)(struct type type);
+	/* Whether C++ passes a struct by a hidden pointer. May be NULL. */
+	bool (*has_identity)(struct type type);
+};
+
+/* What lies under typedefs and qualifiers. */
+struct type_info type_resolve(struct type type);
+/* The same, but looks further for a struct that is only declared here. */
+struct type_info type_define(struct type type);
+/* With the members of anonymous structs and base classes in their place. The caller frees *out. */
+size_t type_members(const struct type_info *info, struct member **out);
+void type_name(struct text *out, struct type type);

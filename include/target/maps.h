@@ -1,0 +1,20 @@
+/* The executable mappings of a running process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct maps_entry {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;
+	uint64_t inode;
+	const char *path; /* as the process sees it, less any " (deleted)"; empty if anonymous */
+};
+
+/* Calls visit for each until it returns true, and returns whether it did. */
+bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *entry),
+	       void *context);
+/* Opens the very file, even if it is deleted or in another mount namespace; -1 on failure. */
+int maps_open(pid_t pid, const struct maps_entry *entry);

@@ -1,0 +1,340 @@
+#include "probes/fetch.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+/* The kernel's limit. */
+#define ARRAY_LIMIT 64
+
+const char *const fetch_type_names[] = {"u8",	"u16",	  "u32",     "u64",    "s8",  "s16",
+					"s32",	"s64",	  "x8",	     "x16",    "x32", "x64",
+					"char", "string", "ustring", "symbol", NULL};
+
+struct request {
+	const struct view *view;
+	const struct operand *operand;
+	struct fetch *out;
+	struct type_info type;
+	bool user_string;
+	unsigned raw_shift; /* of a bitfield that the cast describes */
+};
+
+struct fetch fetch_absent(const char *remark)
+{
+	return (struct fetch){.description = {.format = FORMAT_ABSENT, .remark = xstrdup(remark)}};
+}
+
+void fetch_free(struct fetch *fetch)
+{
+	value_description_free(&fetch->description);
+	free(fetch->value);
+	free(fetch->pointer);
+	free(fetch->guard);
+	*fetch = (struct fetch){0};
+}
+
+static void give_up(struct fetch *fetch, const char *remark)
+{
+	fetch_free(fetch);
+	*fetch = fetch_absent(remark);
+}
+
+static bool is_readable(struct fetch *fetch, const struct place *place)
+{
+	if (place->kind <= PLACE_UNREACHABLE)
+		give_up(fetch, place->kind == PLACE_GONE ? "<optimised out>" : "<out of reach>");
+	return place->kind > PLACE_UNREACHABLE;
+}
+
+static void describe_scalar(struct value_description *value, const struct type_info *type,
+			    bool kernel)
+{
+	struct member *members;
+	size_t count = type->kind == TYPE_ENUM ? type_members(type, &members) : 0;
+
+	value->size = (uint32_t)MIN(type->size, UINT32_MAX);
+	value->is_signed = type->is_signed;
+	if (type->kind == TYPE_INTEGER)
+		value->format =
+			type->is_text && !strcmp(type->name, "char") ? FORMAT_CHAR : FORMAT_DECIMAL;
+	else if (type->kind == TYPE_POINTER && kernel)
+		value->format = type_resolve(type->target).kind == TYPE_FUNCTION
+					? FORMAT_SYMBOL
+					: FORMAT_KERNEL_POINTER;
+	else if (type->kind == TYPE_POINTER)
+		value->format = FORMAT_POINTER;
+	else if (type->kind == TYPE_BOOL || type->kind == TYPE_FLOAT)
+		value->format = type->kind == TYPE_BOOL ? FORMAT_BOOL : FORMAT_FLOAT;
+	if (type->kind != TYPE_ENUM)
+		return;
+	value->format = FORMAT_ENUM;
+	for (size_t i = 0; i < count; i++)
+		ARRAY_PUSH(value->enumerators, value->enumerator_count,
+			   (struct enumerator){xstrdup(members[i].name), members[i].value});
+	free(members);
+}
+
+static void describe_by_type(struct request *request)
+{
+	struct value_description *value = &request->out->description;
+	const struct type_info *type = &request->type;
+	struct type_info element = type_resolve(type->target);
+	bool kernel = !request->view->points->program;
+	bool is_sequence =
+		type->kind == TYPE_ARRAY || (type->kind == TYPE_POINTER && *type->keyword == '*');
+
+	if (request->operand->is_raw) {
+		value->format = strcmp(request->operand->variable.pieces->base, "$comm")
+					? FORMAT_GUESS
+					: FORMAT_STRING;
+		value->size = request->view->machine->word;
+		value->is_signed = true;
+	} else if (is_sequence && element.is_text &&
+		   (type->kind == TYPE_POINTER || !strcmp(element.name, "char"))) {
+		value->format = FORMAT_STRING;
+	} else if (type->kind == TYPE_ARRAY) {
+		describe_scalar(value, &element, kernel);
+		value->count = (uint32_t)MIN(MAX(type->count, 1), ARRAY_LIMIT);
+		value->cut = type->count != value->count;
+	} else {
+		describe_scalar(value, type, kernel);
+	}
+}
+
+static bool is_width(unsigned long bits)
+{
+	return bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
+/* bWIDTH@OFFSET/CONTAINER */
+static bool cast_bitfield(struct request *request, const char *cast, struct error *error)
+{
+	char *at;
+	unsigned long bits = strtoul(cast + 1, &at, 0);
+	unsigned long shift = *at == '@' ? strtoul(at + 1, &at, 0) : 64;
+	unsigned long container = *at == '/' ? strtoul(at + 1, &at, 0) : 0;
+
+	if (*at || !is_width(container) || !bits || bits > container || shift > container - bits)
+		return fail(error, "a bitfield is bWIDTH@OFFSET/CONTAINER, such as b4@8/32");
+	request->out->description = (struct value_description){
+		.format = FORMAT_DECIMAL, .size = (uint32_t)container / 8, .bits = (uint32_t)bits};
+	request->raw_shift = (unsigned)shift;
+	return true;
+}
+
+static bool cast_element(struct request *request, const char *name, bool is_array)
+{
+	struct value_description *value = &request->out->description;
+	uint64_t own = is_array ? type_resolve(request->type.target).size : request->type.size;
+	char *end;
+
+	request->user_string = !strcmp(name, "ustring");
+	if (request->user_string || !strcmp(name, "string")) {
+		value->format = FORMAT_STRING;
+	} else if (!strcmp(name, "char")) {
+		*value = (struct value_description){.format = FORMAT_CHAR, .size = 1};
+	} else if (!strcmp(name, "symbol") || !strcmp(name, "symstr")) {
+		*value = (struct value_description){.format = FORMAT_SYMBOL,
+						    .size = request->view->machine->word};
+	} else {
+		if (!*name || !strchr("usx", *name))
+			return false;
+		/* Without a width, as in perf probe, only the notation changes. */
+		unsigned long bits = strtoul(name + 1, &end, 10);
+
+		if (!name[1])
+			bits = 8 * (is_width(8 * own) ? own : request->view->machine->word);
+		*value = (struct value_description){.format = *name == 'x' ? FORMAT_HEX
+									   : FORMAT_DECIMAL,
+						    .is_signed = *name == 's',
+						    .size = (uint32_t)bits / 8};
+		return !*end && is_width(bits);
+	}
+	return true;
+}
+
+static bool describe_by_cast(struct request *request, const char *cast, struct error *error)
+{
+	const char *bracket = strchr(cast, '[');
+	char *name = xmemdup(cast, strcspn(cast, "["));
+	bool known = cast_element(request, name, bracket);
+	char *end;
+
+	free(name);
+	if (*cast == 'b' && isdigit((unsigned char)cast[1]))
+		return cast_bitfield(request, cast, error);
+	if (!known)
+		return fail(
+			error,
+			"no type '%s'; there are u8 to u64, s8 to s64, x8 to x64, char, string, "
+			"ustring, symbol, bWIDTH@OFFSET/CONTAINER and TYPE[COUNT]",
+			cast);
+	if (!bracket)
+		return true;
+	unsigned long count = strtoul(bracket + 1, &end, 0);
+
+	if (strcmp(end, "]") != 0 || !count || count > ARRAY_LIMIT)
+		return fail(error, "an array has 1 to %d elements, as in u8[16]", ARRAY_LIMIT);
+	if (request->out->description.format == FORMAT_STRING)
+		return fail(error, "fetch each string on its own, as in argv[1]");
+	request->out->description.count = (uint32_t)count;
+	return true;
+}
+
+static char *written(const struct place *place, int64_t skip, const char *type)
+{
+	struct text text = {0};
+
+	place_write(&text, place, skip);
+	text_printf(&text, ":%s", type);
+	return text_string(&text);
+}
+
+/* The last byte of a number is usually 0, which keeps this string short. */
+static void add_guard(struct request *request, const struct place *place, int64_t last_byte)
+{
+	struct fetch *out = request->out;
+
+	if (place->kind != PLACE_MEMORY || !place->may_fault)
+		return;
+	out->guard = written(place, last_byte, "string");
+	if (!request->view->points->program && out->description.format != FORMAT_STRING &&
+	    *place->base != '@')
+		out->pointer = xasprintf("%s:x64", place->base);
+}
+
+/* Moves whole bytes of the shift into the offset, and returns the rest. */
+static uint64_t absorb(struct place *place, uint64_t shift)
+{
+	if (place->kind != PLACE_MEMORY)
+		return shift;
+	place->offset = (int64_t)((uint64_t)place->offset +
+				  (uint64_t)((int64_t)(shift & ~UINT64_C(7)) / 8));
+	return shift & 7;
+}
+
+static void fetch_number(struct request *request, struct place place, uint64_t shift)
+{
+	struct value_description *value = &request->out->description;
+	unsigned width = value->size * 8;
+	char type[32];
+
+	shift = absorb(&place, shift) + request->raw_shift;
+	if (shift && !value->bits)
+		value->bits = width;
+	for (width = value->bits ? 8 : width; width < shift + value->bits && width <= 64;)
+		width *= 2;
+	if (width > 64 || (place.kind == PLACE_VALUE && place.offset && shift))
+		place.kind = PLACE_UNREACHABLE;
+	if (!is_readable(request->out, &place))
+		return;
+	if (value->bits)
+		snprintf(type, sizeof(type), "b%u@%u/%u", value->bits, (unsigned)shift, width);
+	else
+		snprintf(type, sizeof(type), value->count ? "%c%u[%u]" : "%c%u",
+			 value->is_signed ? 's' : 'u', width, value->count);
+	value->addend = place.kind == PLACE_VALUE ? (uint64_t)place.offset : 0;
+	request->out->value = written(&place, 0, type);
+	request->out->is_exact = !value->addend && !value->count &&
+				 !(value->bits && value->is_signed) &&
+				 value->format != FORMAT_FLOAT;
+	add_guard(request, &place, (int64_t)(width / 8 * MAX(value->count, 1)) - 1);
+}
+
+/* A string or an array lies in the operand itself, or where that points. */
+static void fetch_sequence(struct request *request)
+{
+	const struct operand *operand = request->operand;
+	struct fetch *out = request->out;
+	unsigned word = request->view->machine->word;
+	uint64_t shift;
+	struct place place = operand_place(request->view, operand, 8, &shift);
+	bool is_comm = !strcmp(place.base, "$comm");
+	/* A 32-bit program's $argN is in memory, and is still a pointer. */
+	bool in_place =
+		operand->is_raw
+			? place.kind == PLACE_MEMORY &&
+				  (place.may_fault || *place.base == '@' || !operand->is_local)
+			: request->type.kind == TYPE_ARRAY || request->type.kind == TYPE_STRUCT;
+
+	if (absorb(&place, shift) || (in_place && place.kind == PLACE_VALUE))
+		place.kind = PLACE_UNREACHABLE;
+	if (!is_readable(out, &place))
+		return;
+	struct place data = in_place || is_comm ? place : view_follow(request->view, &place);
+
+	if (data.kind == PLACE_UNREACHABLE) {
+		value_description_free(&out->description);
+		out->description =
+			(struct value_description){.format = FORMAT_POINTER, .size = word};
+		fetch_number(request, place, 0);
+	} else if (out->description.format != FORMAT_STRING) {
+		fetch_number(request, data, 0);
+	} else {
+		out->value = written(&data, 0, request->user_string ? "ustring" : "string");
+		out->is_exact = true;
+		out->description.count = request->type.kind == TYPE_ARRAY
+						 ? (uint32_t)MIN(request->type.size, UINT16_MAX)
+						 : 0;
+		if (in_place || is_comm || (place.kind == PLACE_VALUE && place.offset))
+			return;
+		out->pointer = written(&place, 0, word == 8 ? "x64" : "x32");
+		add_guard(request, &place, word - 1);
+	}
+}
+
+static const char *why_not_shown(const struct request *request)
+{
+	const struct value_description *value = &request->out->description;
+	const struct view *view = request->view;
+
+	if (value->format == FORMAT_ABSENT)
+		return request->type.kind == TYPE_ARRAY ? "[...]" : "{...}";
+	if (request->operand->is_result && view->locals.result_is_doubtful)
+		return "<optimised out>";
+	if (request->operand->is_result &&
+	    (value->format == FORMAT_FLOAT || value->size > view->machine->word))
+		return "<out of reach>";
+	return value->format == FORMAT_STRING || is_width(8UL * value->size) ? NULL
+									     : "<out of reach>";
+}
+
+bool fetch_make(struct fetch *out, const struct view *view, const struct operand *operand,
+		const char *cast, struct error *error)
+{
+	struct request request = {view,	 operand, out, type_resolve(operand->variable.type),
+				  false, 0};
+	struct value_description *value = &out->description;
+	uint64_t shift;
+
+	*out = (struct fetch){0};
+	if (!cast && !operand->is_raw && request.type.kind == TYPE_VOID && operand->is_result) {
+		value->format = FORMAT_VOID;
+		return true;
+	}
+	if (!cast)
+		describe_by_type(&request);
+	else if (!describe_by_cast(&request, cast, error))
+		return false;
+	const char *remark = cast ? NULL : why_not_shown(&request);
+
+	if (remark) {
+		give_up(out, remark);
+	} else if (value->format == FORMAT_STRING || value->count) {
+		fetch_sequence(&request);
+	} else {
+		value->bits = value->bits ? value->bits : operand->bits;
+		/* A wider cast must not take in the variable's neighbours. */
+		if (!value->bits && request.type.size && request.type.size < value->size)
+			value->bits = (uint32_t)request.type.size * 8;
+		struct place place = operand_place(
+			view, operand, value->bits ? value->bits : value->size * 8, &shift);
+
+		fetch_number(&request, place, shift);
+	}
+	return true;
+}

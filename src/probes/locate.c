@@ -1,0 +1,291 @@
+#include "probes/locate.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/nearest.h"
+#include "probes/image.h"
+#include "target/maps.h"
+
+struct search {
+	const char *binary;
+	const struct probe_scope *scope;
+	const struct image *program;
+	pid_t pid;
+	struct located *out;
+};
+
+static const char *last_component(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* "libc" stands for libc.so.6 and libc-2.31.so, but not for libcap.so or libc-client.so. */
+static bool is_short_name(const char *name, const char *path)
+{
+	const char *file = last_component(path);
+
+	if (strncmp(file, name, strlen(name)) != 0)
+		return false;
+	const char *rest = file + strlen(name);
+
+	return !*rest || (strstr(file, ".so") && strchr(".-", *rest) &&
+			  (!strncmp(rest, ".so", 3) || isdigit((unsigned char)rest[1])));
+}
+
+static bool same_inode(const char *path, const struct stat *status)
+{
+	struct stat other;
+
+	return stat(path, &other) == 0 && other.st_ino == status->st_ino &&
+	       other.st_dev == status->st_dev;
+}
+
+static bool take(struct search *search, int fd, const char *path, pid_t pid)
+{
+	struct stat status;
+
+	if (fd < 0)
+		return false;
+	*search->out = (struct located){.fd = fd, .path = xstrdup(path)};
+	if (pid && fstat(fd, &status) == 0 && !same_inode(path, &status))
+		snprintf(search->out->root, sizeof(search->out->root), "/proc/%d/root", pid);
+	return true;
+}
+
+static int open_regular(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return -1;
+	errno = S_ISDIR(status.st_mode) ? EISDIR : ENOEXEC;
+	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+static bool try_path(struct search *search, const char *path)
+{
+	int fd = open_regular(path);
+	char *real = fd < 0 ? NULL : realpath(path, NULL);
+	bool found = take(search, fd, real ? real : path, 0);
+
+	free(real);
+	return found;
+}
+
+/* Skips linker scripts named like libraries, and libraries for another word size. */
+static bool try_library(struct search *search, const char *path)
+{
+	const struct machine *machine =
+		search->program ? search->program->machine : machine_native();
+	int fd = is_short_name(search->binary, path) ? open_regular(path) : -1;
+	Elf32_Ehdr header;
+
+	if (fd < 0)
+		return false;
+	bool suits = read(fd, &header, sizeof(header)) == sizeof(header) &&
+		     !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_machine == machine->elf;
+
+	close(fd);
+	return suits && try_path(search, path);
+}
+
+static bool try_mapping(void *context, const struct maps_entry *entry)
+{
+	struct search *search = context;
+
+	return entry->inode &&
+	       (!strcmp(search->binary, entry->path) ||
+		is_short_name(search->binary, entry->path)) &&
+	       take(search, maps_open(search->pid, entry), entry->path, search->pid);
+}
+
+static bool try_process(struct search *search, pid_t pid)
+{
+	search->pid = pid;
+	if (maps_find(pid, try_mapping, search))
+		return true;
+	if (*search->binary != '/')
+		return false;
+	char *path = xasprintf("/proc/%d/root%s", pid, search->binary);
+	bool found = take(search, open_regular(path), search->binary, pid);
+
+	free(path);
+	return found;
+}
+
+static const char *setting(const struct probe_scope *scope, const char *name)
+{
+	size_t len = strlen(name);
+
+	for (size_t i = scope->environment_count; i--;) {
+		const char *word = scope->environment[i];
+
+		if (!strncmp(word, name, len) && (!word[len] || word[len] == '='))
+			return word[len] ? word + len + 1 : NULL;
+	}
+	return getenv(name);
+}
+
+/* The version that the program asks for comes before any other. */
+static bool try_directory(struct search *search, const char *directory)
+{
+	struct text path = {0};
+	bool found = false;
+	bool needed = false;
+
+	for (size_t i = 0; search->program && !found && i < search->program->needed_count; i++) {
+		path.len = 0;
+		text_printf(&path, "%s/%s", directory, search->program->needed[i]);
+		needed |= is_short_name(search->binary, text_string(&path));
+		found = try_library(search, text_string(&path));
+	}
+	DIR *listing = needed ? NULL : opendir(directory);
+
+	for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
+		path.len = 0;
+		text_printf(&path, "%s/%s", directory, entry->d_name);
+		found = try_library(search, text_string(&path));
+	}
+	if (listing)
+		closedir(listing);
+	text_free(&path);
+	return found;
+}
+
+static bool try_command(struct search *search, const char *directory)
+{
+	char *path = xasprintf("%s/%s", directory, search->binary);
+	bool found = try_path(search, path);
+
+	free(path);
+	return found;
+}
+
+static bool try_each(struct search *search, const char *list,
+		     bool (*try)(struct search *search, const char *item))
+{
+	const char *program = search->program ? search->program->path : "";
+	int origin = (int)(last_component(program) - program);
+	char *copy = xstrdup(list ? list : "");
+	bool found = false;
+
+	for (char *rest = copy, *item; list && !found && (item = strsep(&rest, ":"));) {
+		size_t skip = !strncmp(item, "$ORIGIN", 7) ? 7 : 0;
+
+		skip = !strncmp(item, "${ORIGIN}", 9) ? 9 : skip;
+		char *path =
+			xasprintf("%.*s%s", skip ? origin : 0, program, *item ? item + skip : ".");
+
+		found = try(search, path);
+		free(path);
+	}
+	free(copy);
+	return found;
+}
+
+/* The cache's strings include the path of every library that the loader knows. */
+static bool try_loader_cache(struct search *search)
+{
+	struct text cache = {0};
+	bool found = false;
+
+	file_read(&cache, "/etc/ld.so.cache");
+	for (size_t at = 0; !found && at < cache.len; at += strlen(cache.data + at) + 1)
+		found = cache.data[at] == '/' && try_library(search, cache.data + at);
+	text_free(&cache);
+	return found;
+}
+
+static bool try_command_files(struct search *search)
+{
+	const struct image *program = search->program;
+	const struct probe_scope *scope = search->scope;
+	const char *name = search->binary;
+
+	if (scope->command && !strcmp(last_component(scope->command), search->binary))
+		return try_path(search, scope->command);
+	if (try_each(search, setting(scope, "LD_PRELOAD"), try_library) ||
+	    (program && !program->runpath && try_each(search, program->rpath, try_directory)) ||
+	    try_each(search, setting(scope, "LD_LIBRARY_PATH"), try_directory) ||
+	    (program && try_each(search, program->runpath, try_directory)))
+		return true;
+	for (size_t i = 0; program && i < program->needed_count; i++)
+		if (is_short_name(name, program->needed[i]))
+			search->binary = program->needed[i];
+	bool found = search->binary != name && try_loader_cache(search);
+
+	search->binary = name;
+	return found;
+}
+
+struct listing {
+	void (*visit)(void *context, const char *name);
+	void *context;
+};
+
+static void list_file(const struct listing *listing, const char *path)
+{
+	char *name = xstrdup(last_component(path));
+	char *suffix = strstr(name, ".so");
+
+	if (suffix && suffix > name)
+		*suffix = '\0';
+	listing->visit(listing->context, name);
+	free(name);
+}
+
+static bool list_mapping(void *context, const struct maps_entry *entry)
+{
+	if (entry->inode)
+		list_file(context, entry->path);
+	return false;
+}
+
+void locate_list(const struct probe_scope *scope, const struct image *program,
+		 void (*visit)(void *context, const char *name), void *context)
+{
+	struct listing listing = {visit, context};
+
+	for (size_t i = 0; i < scope->pid_count; i++)
+		maps_find(scope->pids[i], list_mapping, &listing);
+	if (scope->command)
+		list_file(&listing, scope->command);
+	for (size_t i = 0; program && i < program->needed_count; i++)
+		list_file(&listing, program->needed[i]);
+}
+
+static void offer(void *context, const char *name)
+{
+	nearest_offer(context, name);
+}
+
+bool locate_binary(const char *binary, const struct probe_scope *scope, const struct image *program,
+		   struct located *out, struct error *error)
+{
+	struct search search = {binary, scope, program, 0, out};
+	struct nearest nearest;
+
+	for (size_t i = 0; i < scope->pid_count; i++)
+		if (try_process(&search, scope->pids[i]))
+			return true;
+	if (strchr(binary, '/'))
+		return try_path(&search, binary) || fail(error, "cannot open %s: %m", binary);
+	if (try_command_files(&search) || try_directory(&search, ".") ||
+	    try_loader_cache(&search) || try_each(&search, setting(scope, "PATH"), try_command))
+		return true;
+	nearest_init(&nearest, binary);
+	locate_list(scope, program, offer, &nearest);
+	return fail(error, "found no program or library '%s'%s", binary,
+		    *nearest.best ? nearest_hint(&nearest) : "; give its path");
+}

@@ -1,0 +1,188 @@
+#include "probes/resolver.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "probes/hash.h"
+#include "probes/image.h"
+#include "probes/kernel_types.h"
+#include "probes/locate.h"
+
+struct kernel_image {
+	char *module;	     /* "" for the kernel itself */
+	struct image *image; /* NULL if none was found */
+	char *failure;
+};
+
+struct resolver {
+	struct image **images;
+	size_t image_count;
+	struct kernel_image *kernel_images;
+	size_t kernel_image_count;
+	struct symbols kernel;
+	uint64_t modules; /* a hash of those that were loaded when the symbols were read */
+	struct kernel_types *types;
+};
+
+struct resolver *resolver_create(void)
+{
+	return xcalloc(1, sizeof(struct resolver));
+}
+
+static void forget_kernel(struct resolver *resolver)
+{
+	for (size_t i = 0; i < resolver->kernel_image_count; i++) {
+		if (resolver->kernel_images[i].image)
+			image_close(resolver->kernel_images[i].image);
+		free(resolver->kernel_images[i].module);
+		free(resolver->kernel_images[i].failure);
+	}
+	free(resolver->kernel_images);
+	resolver->kernel_images = NULL;
+	resolver->kernel_image_count = 0;
+	if (resolver->types)
+		kernel_types_destroy(resolver->types);
+	resolver->types = NULL;
+	symbols_free(&resolver->kernel);
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	for (size_t i = 0; i < resolver->image_count; i++)
+		image_close(resolver->images[i]);
+	forget_kernel(resolver);
+	free(resolver->images);
+	free(resolver);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+static struct image *adopt(struct resolver *resolver, struct located *file, const char *debuginfo,
+			   struct error *error)
+{
+	struct image *image = NULL;
+	struct stat status = {0};
+
+	fstat(file->fd, &status);
+	for (size_t i = 0; i < resolver->image_count; i++)
+		if (is_same_file(&status, &resolver->images[i]->status))
+			image = resolver->images[i];
+	if (image)
+		close(file->fd);
+	else if ((image = image_open(file->fd, file->path, file->root, debuginfo, error)))
+		ARRAY_PUSH(resolver->images, resolver->image_count, image);
+	free(file->path);
+	return image;
+}
+
+struct image *resolver_program(struct resolver *resolver, const struct probe_scope *scope)
+{
+	char *link = scope->command
+			     ? NULL
+			     : xasprintf("/proc/%d/exe", scope->pid_count ? *scope->pids : 0);
+	char path[4096] = "";
+	struct located file;
+	struct error error;
+
+	if (link && readlink(link, path, sizeof(path) - 1) < 0)
+		*path = '\0';
+	free(link);
+	if (!scope->command && !*path)
+		return NULL;
+	if (!locate_binary(scope->command ? scope->command : path, scope, NULL, &file, &error))
+		return NULL;
+	return adopt(resolver, &file, scope->debuginfo, &error);
+}
+
+struct image *resolver_binary(struct resolver *resolver, const char *binary,
+			      const struct probe_scope *scope, struct error *error)
+{
+	const struct image *program =
+		strchr(binary, '/') ? NULL : resolver_program(resolver, scope);
+	struct located file;
+
+	if (!locate_binary(binary, scope, program, &file, error))
+		return NULL;
+	return adopt(resolver, &file, scope->debuginfo, error);
+}
+
+bool resolver_is_module(const char *binary)
+{
+	char *path = xasprintf("/sys/module/%s/initstate", binary);
+	bool loaded = !strchr(binary, '/') && access(path, F_OK) == 0;
+
+	free(path);
+	return loaded;
+}
+
+static uint64_t hash_modules(void)
+{
+	struct text list = {0};
+	uint64_t hash = HASH_START;
+	char *rest = file_read(&list, "/proc/modules") ? list.data : NULL;
+
+	/* The name and the address: the count of users between them changes all the time. */
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const char *address = strstr(line, " 0x");
+
+		hash = hash_more(hash, line, strcspn(line, " "));
+		hash = address ? hash_more(hash, address, strlen(address)) : hash;
+	}
+	text_free(&list);
+	return hash;
+}
+
+void resolver_refresh(struct resolver *resolver)
+{
+	if (resolver->kernel.count && resolver->modules != hash_modules())
+		forget_kernel(resolver);
+}
+
+struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error)
+{
+	if (resolver->kernel.count)
+		return &resolver->kernel;
+	resolver->modules = hash_modules();
+	if (!file_read(&resolver->kernel.names, "/proc/kallsyms")) {
+		error_set(error,
+			  "cannot read /proc/kallsyms: %m; the kernel needs CONFIG_KALLSYMS");
+		return NULL;
+	}
+	symbols_parse_kernel(&resolver->kernel);
+	return &resolver->kernel;
+}
+
+struct kernel_types *resolver_kernel_types(struct resolver *resolver)
+{
+	if (!resolver->types)
+		resolver->types = kernel_types_create();
+	return resolver->types;
+}
+
+struct image *resolver_kernel_image(struct resolver *resolver, const char *module,
+				    const char *debuginfo, struct error *error)
+{
+	struct kernel_image *known = NULL;
+
+	for (size_t i = 0; i < resolver->kernel_image_count; i++)
+		if (!strcmp(resolver->kernel_images[i].module, module ? module : ""))
+			known = &resolver->kernel_images[i];
+	if (!known) {
+		struct image *image = image_open_kernel(module, debuginfo, error);
+
+		ARRAY_PUSH(resolver->kernel_images, resolver->kernel_image_count,
+			   (struct kernel_image){xstrdup(module ? module : ""), image,
+						 image ? NULL : xstrdup(error->text)});
+		return image;
+	}
+	if (!known->image)
+		error_set(error, "%s", known->failure);
+	return known->image;
+}

@@ -1,0 +1,291 @@
+#include "probes/site_values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "calls/event_fields.h"
+
+/* The kernel takes 128 fields, of which a value may need three. */
+#define VALUE_LIMIT 41
+
+struct builder {
+	struct site_values *values;
+	struct view *view;
+	const struct spec *spec;
+	bool has_entry, has_return;
+	bool explain; /* spend time on a better message */
+	struct error *error;
+};
+
+static struct fetch *find_named(const struct site_values *values, const char *name)
+{
+	for (size_t i = 0; i < values->count; i++)
+		if (!strcmp(values->items[i].description.name, name))
+			return &values->items[i];
+	return NULL;
+}
+
+/* Names are the keys of JSON objects, so no two may be the same. */
+static void add(struct site_values *values, struct fetch fetch, const char *name,
+		enum value_role role)
+{
+	char *unique = xstrdup(name);
+
+	for (unsigned n = 2; find_named(values, unique); n++) {
+		free(unique);
+		unique = xasprintf("%s_%u", name, n);
+	}
+	fetch.description.name = unique;
+	fetch.description.role = role;
+	ARRAY_PUSH(values->items, values->count, fetch);
+}
+
+static const char *name_of(const struct spec_argument *argument)
+{
+	if (argument->name)
+		return argument->name;
+	return argument->expression + (*argument->expression == '$');
+}
+
+static bool explain_absent(struct builder *builder, const struct spec_argument *argument,
+			   const struct operand *operand, const char *remark)
+{
+	struct text more = {0};
+
+	if (strchr("{[", *remark)) {
+		type_name(&more, operand->variable.type);
+		error_set(builder->error, "%s is a whole %s; name one of its %s",
+			  argument->expression, text_string(&more),
+			  *remark == '{' ? "members" : "elements");
+	} else {
+		if (builder->explain && operand->is_local && operand->variable.name)
+			point_explain_variable(builder->view->point, operand->variable.name, &more);
+		error_set(builder->error, "%s is %s here%s", argument->expression,
+			  strstr(remark, "optimised") ? "optimised out"
+						      : "kept where a probe cannot read it, such "
+							"as a floating-point register,",
+			  text_string(&more));
+	}
+	text_free(&more);
+	return spec_blame(builder->error, builder->spec->text, argument->expression_at);
+}
+
+static bool check_timing(struct builder *builder, const struct operand *operand)
+{
+	if (operand->at_return && !builder->has_return)
+		return fail(builder->error,
+			    "$retval needs a return probe, and this point has none");
+	if (operand->is_local && !builder->has_entry)
+		return fail(builder->error,
+			    "arguments are known only at the entry; leave out %%return");
+	return true;
+}
+
+/* Always adds a value, and returns whether that can be read. */
+static bool add_argument(struct builder *builder, const struct spec_argument *argument, bool hidden)
+{
+	const char *text = builder->spec->text;
+	struct fetch fetch = {0};
+	struct operand operand;
+	size_t at;
+	bool ok = (expression_evaluate(builder->view, argument->expression, &operand, &at,
+				       builder->error) &&
+		   check_timing(builder, &operand)) ||
+		  spec_blame(builder->error, text, argument->expression_at + at);
+
+	ok = ok && (fetch_make(&fetch, builder->view, &operand, argument->type, builder->error) ||
+		    spec_blame(builder->error, text, argument->type_at));
+	if (!ok) {
+		fetch_free(&fetch);
+		fetch = fetch_absent("<none>");
+	} else if (fetch.description.format == FORMAT_ABSENT) {
+		ok = explain_absent(builder, argument, &operand, fetch.description.remark);
+	}
+	enum value_role role =
+		operand.at_return || !builder->has_entry ? ROLE_LATE_ARGUMENT : ROLE_ARGUMENT;
+
+	if (operand.is_result)
+		role = ROLE_RESULT;
+	if (operand.at_return && !builder->has_return)
+		role = ROLE_HIDDEN;
+	if (hidden && operand.at_return && builder->has_entry)
+		role = ROLE_LATE_ARGUMENT;
+	else if (hidden)
+		role = ROLE_HIDDEN;
+	add(builder->values, fetch, name_of(argument), role);
+	return ok;
+}
+
+/* The kernel's char * before a size is a buffer, often the user's, with no NUL to end it. */
+static bool is_buffer(const struct view *view, size_t index)
+{
+	const struct locals *locals = &view->locals;
+	struct type_info type = type_resolve(locals->items[index].type);
+	const char *next = index + 1 < locals->count ? locals->items[index + 1].name : NULL;
+
+	return !view->points->program && type.kind == TYPE_POINTER &&
+	       type_resolve(type.target).is_text && next &&
+	       (strstr(next, "len") || strstr(next, "siz") || strstr(next, "count") ||
+		strstr(next, "bytes") || !strcmp(next, "n") || !strcmp(next, "nr"));
+}
+
+static void add_variables(struct builder *builder, bool with_locals)
+{
+	const struct locals *locals = view_locals(builder->view);
+
+	for (size_t i = 0;
+	     locals && i < locals->count && builder->values->count < SPEC_ARGUMENT_LIMIT; i++) {
+		struct operand operand = {.variable = locals->items[i], .is_local = true};
+		bool buffer = is_buffer(builder->view, i);
+		struct fetch fetch;
+		char name[32];
+
+		if (!operand.variable.is_parameter && !with_locals)
+			break;
+		snprintf(name, sizeof(name), "arg%zu", i + 1);
+		fetch_make(&fetch, builder->view, &operand, buffer ? "x64" : NULL, builder->error);
+		if (buffer && fetch.value)
+			fetch.description.format = FORMAT_KERNEL_POINTER;
+		add(builder->values, fetch, operand.variable.name ? operand.variable.name : name,
+		    ROLE_ARGUMENT);
+	}
+}
+
+static bool add_spec_argument(struct builder *builder, const struct spec_argument *argument)
+{
+	bool all = !strcmp(argument->expression, "$vars");
+
+	if (!all && strcmp(argument->expression, "$params") != 0)
+		return add_argument(builder, argument, false);
+	if (!view_locals(builder->view))
+		*builder->error = builder->view->failure;
+	else if (check_timing(builder, &(struct operand){.is_local = true}))
+		return add_variables(builder, all), true;
+	return spec_blame(builder->error, builder->spec->text, argument->expression_at);
+}
+
+static struct fetch *find_result(const struct site_values *values)
+{
+	for (size_t i = 0; i < values->count; i++)
+		if (values->items[i].description.role == ROLE_RESULT)
+			return &values->items[i];
+	return NULL;
+}
+
+/* NULL, with the cause and its position, if the subject cannot be read. */
+static struct fetch *find_subject(struct builder *builder, const struct comparison *comparison)
+{
+	struct site_values *values = builder->values;
+	const char *subject = comparison->subject;
+	struct fetch *fetch = find_named(values, subject + (*subject == '$'));
+
+	if (!fetch && (!strcmp(subject, "ret") || !strcmp(subject, "$retval")))
+		fetch = find_result(values);
+	if (fetch && fetch->value)
+		return fetch;
+	struct spec_argument argument = spec_argument_split(
+		subject, strlen(subject), builder->spec->filter_at + comparison->subject_at);
+	bool ok = add_argument(builder, &argument, true);
+
+	spec_argument_free(&argument);
+	return ok ? &values->items[values->count - 1] : NULL;
+}
+
+static char *translate(struct builder *builder, struct comparison comparison)
+{
+	size_t at = builder->spec->filter_at + comparison.subject_at;
+	const struct fetch *fetch = NULL;
+	char *text = NULL;
+	char field[24];
+
+	if (!comparison_is_common(&comparison) && !(fetch = find_subject(builder, &comparison)))
+		return NULL;
+	if (!fetch) {
+		text = comparison_for_common(&comparison, builder->error);
+	} else if (builder->has_entry && fetch->description.role != ROLE_ARGUMENT &&
+		   fetch->description.role != ROLE_HIDDEN) {
+		error_set(builder->error, "a filter on the result needs %%return");
+	} else if (!fetch->is_exact) {
+		error_set(builder->error, "the kernel cannot compare %s as it is stored here",
+			  comparison.subject);
+	} else {
+		snprintf(field, sizeof(field), "v%td", fetch - builder->values->items);
+		comparison_resolve(&comparison, &fetch->description);
+		at = builder->spec->filter_at + comparison.word_at;
+		if (fetch->description.format != FORMAT_STRING)
+			text = comparison_for_number(&comparison, field,
+						     fetch->description.is_signed, builder->error);
+		else if (comparison.quoted || !comparison.is_number || !fetch->pointer)
+			text = comparison_for_string(&comparison, field, builder->error);
+		else
+			text = (*field = 'p',
+				comparison_for_number(&comparison, field, false, builder->error));
+	}
+	if (!text)
+		spec_blame(builder->error, builder->spec->text, at);
+	return text;
+}
+
+static bool add_filter(struct builder *builder)
+{
+	const struct probe_filter *filter = &builder->spec->filter;
+	char **parts = xcalloc(filter->count, sizeof(*parts));
+	struct text text = {0};
+	size_t done = 0;
+
+	while (done < filter->count &&
+	       (parts[done] = translate(builder, filter->comparisons[done])))
+		done++;
+	if (done == filter->count) {
+		probe_filter_write(filter, parts, &text);
+		builder->values->filter = text_string(&text);
+	}
+	while (done)
+		free(parts[--done]);
+	free(parts);
+	return builder->values->filter;
+}
+
+bool site_values_make(struct site_values *values, struct view *view, bool has_entry,
+		      bool has_return, struct error *error)
+{
+	const struct spec *spec = view->points->spec;
+	struct builder builder = {values, view, spec, has_entry, has_return, false, error};
+	bool is_whole = spec->kind == POINT_FUNCTION || view->point->is_entry;
+
+	*values = (struct site_values){0};
+	for (size_t i = 0; i < spec->argument_count; i++)
+		values->present[i] = add_spec_argument(&builder, &spec->arguments[i]);
+	if (!spec->argument_count && has_entry && is_whole)
+		add_variables(&builder, false);
+	if (has_return && !find_result(values))
+		add_argument(&builder, &(struct spec_argument){.expression = "$retval"}, false);
+	builder.explain = view->points->count == 1;
+	if (spec->filter.count && !add_filter(&builder))
+		return false;
+	return values->count <= VALUE_LIMIT ||
+	       fail(error, "this probe would fetch %zu values, and the limit is %d", values->count,
+		    VALUE_LIMIT);
+}
+
+bool site_values_explain(struct view *view, size_t index, bool has_entry, bool has_return,
+			 struct error *error)
+{
+	const struct spec *spec = view->points->spec;
+	struct site_values values = {0};
+	struct builder builder = {&values, view, spec, has_entry, has_return, true, error};
+
+	add_spec_argument(&builder, &spec->arguments[index]);
+	site_values_free(&values);
+	return false;
+}
+
+void site_values_free(struct site_values *values)
+{
+	for (size_t i = 0; i < values->count; i++)
+		fetch_free(&values->items[i]);
+	free(values->items);
+	free(values->filter);
+	*values = (struct site_values){0};
+}

@@ -1,0 +1,36 @@
+# The programs that the tests of probes look into, each built in the ways that its tests need.
+PROBED := $(BUILD)/tests/probed
+PROBED_SOURCE := tests/programs/probed
+PROBED_FLAGS := -D_GNU_SOURCE -g -O0 -fno-omit-frame-pointer
+
+have_command = $(shell command -v $(1) 2>/dev/null)
+PROBED_COMPILERS := gcc $(if $(call have_command,clang),clang)
+PROBED_VARIANTS := $(foreach compiler,$(PROBED_COMPILERS),$(foreach level,O0 O2, \
+	$(foreach version,4 5,$(PROBED)/values-$(compiler)-$(level)-$(version))))
+PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(compiler)), \
+	$(PROBED)/objects-$(compiler)-O0 $(PROBED)/objects-$(compiler)-O2))
+
+programs: probed-programs
+.PHONY: probed-programs check-debuginfo
+probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
+	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so)
+
+# One word of a name such as values-gcc-O2-5.
+variant = $(word $(1),$(subst -, ,$*))
+
+$(PROBED):
+	$(Q)mkdir -p $@
+
+$(PROBED)/values-%: $(PROBED_SOURCE)/values.c | $(PROBED)
+	$(Q)$(call variant,1) -$(call variant,2) -gdwarf-$(call variant,3) -o $@ $<
+
+$(PROBED)/objects-%: $(PROBED_SOURCE)/objects.cc | $(PROBED)
+	$(Q)$(call variant,1) -$(call variant,2) -g -o $@ $<
+
+$(PROBED)/flow-fixed: PROBED_FLAGS += -no-pie
+$(PROBED)/flow-static: PROBED_FLAGS += -static -DNO_PLUGINS
+$(PROBED)/flow $(PROBED)/flow-fixed $(PROBED)/flow-static: $(PROBED_SOURCE)/flow.c | $(PROBED)
+	$(Q)$(CC) $(PROBED_FLAGS) -o $@ $<
+
+$(PROBED)/libplugin.so: $(PROBED_SOURCE)/plugin.c | $(PROBED)
+	$(Q)$(CC) $(PROBED_FLAGS) -shared -fPIC -o $@ $<
