@@ -68,7 +68,8 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) \
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -pthread
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wshadow $(WERROR)
 ALL_CPPFLAGS := -Iinclude -I$(BUILD)/gen $(PACKAGE_FLAGS) $(FOUND:%=-DHAVE_%=1) $(CPPFLAGS)
-ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -ffunction-sections -fdata-sections \
+# Hidden, or a shared library would call our function in place of its own, as readline's xrealloc.
+ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -fvisibility=hidden -ffunction-sections -fdata-sections \
 	$(if $(filter 1,$(LTO)),-flto=auto) $(CFLAGS)
 ALL_LDFLAGS := -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)

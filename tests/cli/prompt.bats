@@ -103,9 +103,8 @@ has_lines() {
 # bats test_tags=host
 @test "the lines shown and the lines skipped add up" {
 	"$SYSTRAIL" -e close -qq -o trace "$PROGRAMS/ticker" flood 0
-	python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$SYSTRAIL" --interactive -e close -qq \
-		--color=never "$PROGRAMS/ticker" flood 300000 < <(sleep 60 3>&-) >raw
-	kill "$!"
+	TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$SYSTRAIL" --interactive \
+		-e close -qq --color=never "$PROGRAMS/ticker" flood 300000 </dev/null >raw
 	sed 's/.*\r\(.\)/\1/; s/\x1b\[[0-9;?]*[A-Za-z]//g' raw >shown
 	assert_line '^\+\+\+ skipped' shown
 	run -0 awk '/^close/ { total++ } /^\+\+\+ skipped/ { total += $3 } END { print total }' shown

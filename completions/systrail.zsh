@@ -1,0 +1,97 @@
+#compdef systrail
+
+_systrail_syscalls() {
+	local -aU names=(all none ${=$(_call_program syscalls $words[1] --list syscalls 2>/dev/null)})
+	local expl
+	compset -P '*[=,!]'
+	_wanted syscalls expl syscall compadd -qS , -a names
+}
+
+_systrail_events() {
+	local -a names=(${${(f)"$(_call_program events $words[1] --list events 2>/dev/null)"}%% *})
+	local expl
+	_wanted events expl tracepoint compadd -a names
+}
+
+_systrail_functions() {
+	local -a names
+	local expl
+	[[ -z $PREFIX ]] ||
+		names=(${${(f)"$(_call_program functions $words[1] --list functions ${(q)PREFIX}\\\* 2>/dev/null)"}%% *})
+	_wanted functions expl function compadd -a names || _files
+}
+
+_arguments -s -S \
+	'*'{-p+,--attach=}'[trace running processes; repeat it, or give a list]:pid:_pids' \
+	'*'{-f,--follow-forks}'[trace threads and children too]' \
+	'*--all[trace every process on the machine]' \
+	'*'{-E+,--env=}'[set or remove a variable for the command]:name=value:_parameters -g "*export*"' \
+	'*'{-u+,--user=}'[run the command as this user]:user:_users' \
+	'*'{-b+,--detach-on=}'[stop tracing a process when it runs another program]:execve:(execve)' \
+	'*-D[trace as the command'\''s grandchild, not its parent]' \
+	'*--daemonize=-[trace as the command'\''s grandchild, not its parent]::how:(grandchild pgroup session)' \
+	'*'{-I+,--interruptible=}'[when signals end the trace\: anywhere, waiting, never]:when:(anywhere waiting never never_tstp)' \
+	'*-e+[the same as --NAME=SET; a bare SET is --trace]:name=set:_systrail_syscalls' \
+	'*--trace=[syscalls\: names, %class, /regex, all, none, !SET]:set:_systrail_syscalls' \
+	'*--signal=[the signals to show]:set:_sequence _signals' \
+	'*--status=[successful, failed, unfinished, unavailable, detached]:set:(successful failed unfinished unavailable detached)' \
+	'*'{-z,--successful-only}'[only syscalls that succeeded]' \
+	'*'{-Z,--failed-only}'[only syscalls that failed]' \
+	'*'{-P+,--trace-path=}'[only syscalls on this path or its descriptors]:path:_files' \
+	'*--slower-than=[only calls that took at least this long, as in 5ms]:time: ' \
+	'*--probe=[probe a kernel or user function, or a source line]:spec:_systrail_functions' \
+	'*--probe-file=[add the probes in a file, one a line]:file:_files' \
+	'*--event=[show a tracepoint; '\''if FILTER'\'' may follow]:system\:name:_systrail_events' \
+	'*--interactive[a prompt that changes the trace while it runs]' \
+	'*--hold[keep the command back until '\''run'\'' at the prompt]' \
+	'*--debuginfo=[take debug information from this file]:file:_files' \
+	'*'{-k,--stack-traces}'[the user stack under each line]' \
+	'*--kernel-stack[the kernel stack under each line]' \
+	'*--why-slow[split durations\: running, blocked, waiting for a CPU]' \
+	'*'{-o+,--output=}'[write to FILE, or to '\''|COMMAND'\'', in place of stderr]:file:_files' \
+	'*'{-A,--output-append-mode}'[append to the file]' \
+	'*--output-separately[a file FILE.PID for each thread; -ff is this with -f]' \
+	'*--json[JSON Lines in place of text]' \
+	'*--color=-[auto, always or never]::when:(auto always never)' \
+	'*-q[no attach messages; twice, no exit lines either]' \
+	'*--quiet=-[no attach messages; twice, no exit lines either]::set:(attach exit path-resolution personality thread-execve all none)' \
+	'*-t[time of day; -tt with microseconds; -ttt since 1970]' \
+	'*--absolute-timestamps=-[time or unix, and s, ms, us or ns]::format:(time unix s ms us ns)' \
+	'*-r[the time since the line before]' \
+	'*--relative-timestamps=-[the time since the line before]::unit:(s ms us ns)' \
+	'*-T[each call'\''s duration (the default)]' \
+	'*--syscall-times=-[each call'\''s duration (the default)]::unit:(s ms us ns)' \
+	'*--no-durations[leave durations out]' \
+	'*'{-a+,--columns=}'[align results at this column (40)]:column: ' \
+	'*'{-n,--syscall-number}'[each syscall'\''s number]' \
+	'*-Y[each thread'\''s name after its pid]' \
+	'*--decode-pids=[the same as -Y]:comm:(comm none)' \
+	'*'{-s+,--string-limit=}'[show this many bytes of a buffer (32)]:size: ' \
+	'*-x[binary strings in hex; twice, all strings]' \
+	'*--strings-in-hex=-[non-ascii or all]::which:(non-ascii all)' \
+	'*-y[each descriptor'\''s path; twice, socket addresses too]' \
+	'*--decode-fds=-[each descriptor'\''s path; twice, socket addresses too]::set:(path socket all none)' \
+	'*'{-v,--no-abbrev}'[structures and the environment in full]' \
+	'*--abbrev=[the syscalls whose structures are shortened (all)]:set:_systrail_syscalls' \
+	'*--verbose=[the syscalls whose structures are decoded (all)]:set:_systrail_syscalls' \
+	'*--raw=[the syscalls shown as numbers, with nothing captured]:set:_systrail_syscalls' \
+	'*'{-X+,--const-print-style=}'[constants as abbrev, raw or verbose]:style:(abbrev raw verbose)' \
+	'*'{-c,--summary-only}'[a table of calls, errors and wall times, and no lines]' \
+	'*'{-C,--summary}'[the lines, and then that table]' \
+	'*'{-S+,--summary-sort-by=}'[sort it by time, calls, errors, name or nothing]:column:(time calls errors name min-time max-time avg-time nothing)' \
+	'*'{-U+,--summary-columns=}'[choose its columns]:columns:(time-percent total-time calls errors name min-time max-time avg-time)' \
+	'*'{-w,--summary-wall-clock}'[accepted\: the times are always wall times]' \
+	'*--report=[a report in place of the lines; the kinds are below]:kind:(latency errors processes files futex top timeline folded flamegraph)' \
+	'*--counters[at the end, CPU time, switches, faults and cycles]' \
+	'*--record=[save the trace as a trace.dat]:file:_files' \
+	'*--replay=[read a saved trace through any filter or report]:file:_files' \
+	'*--list=[list syscalls, events or functions; a glob may follow]:kind:(syscalls events functions)' \
+	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
+	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
+	'*--buffer-size=[the kernel'\''s ring for each CPU (8M)]:size: ' \
+	'*--spool-limit=[the most backlog to keep for slow output (1G)]:size: ' \
+	'*--seccomp-bpf[accepted\: filtering is always done in the kernel]' \
+	'*--doctor[what this kernel and these rights allow]' \
+	'*'{-V,--version}'[the version]' \
+	'*'{-h,--help}'[this text]' \
+	'(-)*::command:_normal'
