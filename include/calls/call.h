@@ -92,6 +92,7 @@ struct wait_split {
 	uint64_t running_ns;
 	uint64_t blocked_ns;
 	uint64_t runnable_ns;
+	uint64_t unseen_ns; /* in which it got a CPU again, at a moment that was not recorded */
 	/* Of the longest sleep: */
 	uint64_t longest_ns;
 	const char *blocked_in; /* a kernel function, or NULL */

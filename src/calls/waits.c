@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "calls/stacks.h"
+#include "calls/tracker_state.h"
 
 /* Of prev_state. A thread that is preempted has none of these. */
 #define SLEEP_STATES 0xff
@@ -136,22 +137,45 @@ static const char *sleeper_of(struct waits *waits, const struct absence *absence
 	return NULL;
 }
 
-static void charge(struct waits *waits, struct call *call, struct absence *absence, uint64_t now)
+static void charge(struct waits *waits, struct call *call, struct absence *absence, uint64_t end,
+		   bool seen)
 {
 	struct waking *waking = &absence->waking;
-	uint64_t woken = waking->time ? MIN(MAX(waking->time, absence->start), now) : now;
-	uint64_t blocked = absence->asleep ? woken - absence->start : 0;
+	uint64_t woken = seen ? end : absence->start;
 	struct wait_split *wait = &call->wait;
 
+	if (waking->time)
+		woken = MIN(MAX(waking->time, absence->start), end);
+	uint64_t blocked = absence->asleep ? woken - absence->start : 0;
+
 	wait->blocked_ns += blocked;
-	wait->runnable_ns += now - absence->start - blocked;
+	*(seen ? &wait->runnable_ns : &wait->unseen_ns) += end - absence->start - blocked;
 	if (blocked <= wait->longest_ns)
 		return;
-	name_waker(waits, waking, now);
+	name_waker(waits, waking, end);
 	wait->longest_ns = blocked;
 	wait->blocked_in = sleeper_of(waits, absence);
 	wait->waker_tid = waking->time ? waking->tid : -1;
 	memcpy(wait->waker_comm, waking->comm, COMM_SIZE);
+}
+
+/*
+ * Some kernels leave out a switch now and then, with no loss counted. The thread was then back by
+ * the time of its next record, but exactly when is not seen.
+ */
+static void end_absence(struct waits *waits, struct thread *thread, struct absence *absence,
+			uint64_t end, bool seen)
+{
+	struct call *call = thread->top;
+
+	for (; call && call->start > absence->start; call = call->parent) {
+		end = MIN(end, call->start);
+		seen = false;
+	}
+	for (; call && end >= absence->start; call = call->parent)
+		charge(waits, call, absence, end, seen);
+	absence->start = 0;
+	absence->waking = (struct waking){0};
 }
 
 static void switch_in(struct waits *waits, struct thread *thread, const struct record *record)
@@ -164,11 +188,7 @@ static void switch_in(struct waits *waits, struct thread *thread, const struct r
 		field_string(waits->prev_comm, record, waking->comm, COMM_SIZE);
 	if (!absence->start || absence->start > record->time)
 		absence->doubt = record->time;
-	else
-		for (struct call *call = thread->top; call; call = call->parent)
-			charge(waits, call, absence, record->time);
-	absence->start = 0;
-	*waking = (struct waking){0};
+	end_absence(waits, thread, absence, record->time, true);
 }
 
 static void on_switch(void *context, struct thread *thread, const struct record *record)
@@ -187,7 +207,7 @@ static void on_switch(void *context, struct thread *thread, const struct record 
 	struct absence *absence = absence_of(waits, thread);
 
 	if (absence->start)
-		absence->doubt = record->time;
+		end_absence(waits, thread, absence, record->time, false);
 	absence->start = record->time;
 	absence->asleep = field_number(waits->prev_state, record) & SLEEP_STATES;
 	absence->frame_count = 0;
@@ -264,37 +284,31 @@ static void on_leave(void *context, struct thread *thread, struct call *call)
 	if (!call->timed)
 		return;
 	struct absence *absence = absence_of(waits, thread);
-	uint64_t away = wait->blocked_ns + wait->runnable_ns;
 
-	/* It is running now, so if it seems to be away, its return to the CPU was not recorded. */
 	if (absence->start)
-		absence->doubt = call->finish;
-	absence->start = 0;
+		end_absence(waits, thread, absence, call->finish, false);
+	uint64_t away = wait->blocked_ns + wait->runnable_ns + wait->unseen_ns;
+
 	wait->known = absence->doubt <= call->start && away <= call->finish - call->start;
 	wait->running_ns = wait->known ? call->finish - call->start - away : 0;
-}
-
-static bool is_event(const struct tep_event *event, const char *system, const char *name)
-{
-	return !strcmp(event->system, system) && !strcmp(event->name, name);
 }
 
 static void on_format(void *state, struct tep_event *event)
 {
 	struct waits *waits = state;
 
-	if (is_event(event, "sched", "sched_switch")) {
+	if (event_is(event, "sched", "sched_switch")) {
 		waits->prev_pid = field_find(event, "prev_pid");
 		waits->prev_comm = field_find(event, "prev_comm");
 		waits->prev_state = field_find(event, "prev_state");
 		waits->next_pid = field_find(event, "next_pid");
 		tracker_bind(waits->tracker, event->id, on_switch, waits);
-	} else if (is_event(event, "sched", "sched_waking")) {
+	} else if (event_is(event, "sched", "sched_waking")) {
 		waits->woken_pid = field_find(event, "pid");
 		waits->waker_pid = field_find(event, "common_pid");
 		waits->waker_flags = field_find(event, "common_flags");
 		tracker_bind(waits->tracker, event->id, on_waking, waits);
-	} else if (is_event(event, "ftrace", "kernel_stack")) {
+	} else if (event_is(event, "ftrace", "kernel_stack")) {
 		waits->stack_size = field_find(event, "size");
 		waits->stack_callers = field_find(event, "caller");
 		tracker_bind(waits->tracker, event->id, on_stack, waits);
@@ -307,15 +321,10 @@ static void on_note(void *state, const struct record *note)
 	struct note_start start;
 	struct note_waker waker;
 
-	if (note->value == NOTE_START && note->size >= sizeof(start)) {
-		memcpy(&start, note->data, sizeof(start));
-		if (start.flags & START_WHY_SLOW)
-			tracker_on_leave(waits->tracker, on_leave, waits);
-	}
-	if (note->value == NOTE_WAKER && note->size >= sizeof(waker)) {
-		memcpy(&waker, note->data, sizeof(waker));
+	if (note_read(note, NOTE_START, &start, sizeof(start)) && start.flags & START_WHY_SLOW)
+		tracker_on_leave(waits->tracker, on_leave, waits);
+	if (note_read(note, NOTE_WAKER, &waker, sizeof(waker)))
 		remember_waker(waits, &waker);
-	}
 }
 
 static void on_lost(void *state)

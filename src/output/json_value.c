@@ -192,6 +192,8 @@ static void put_wait(struct text *out, const struct wait_split *wait)
 	text_uint(out, wait->blocked_ns);
 	text_put(out, ",\"runnable_ns\":");
 	text_uint(out, wait->runnable_ns);
+	text_put(out, ",\"unseen_ns\":");
+	text_uint(out, wait->unseen_ns);
 	text_put(out, ",\"blocked_in\":");
 	json_name(out, wait->blocked_ns ? wait->blocked_in : NULL);
 	text_put(out, ",\"waker_tid\":");

@@ -46,5 +46,9 @@ void wait_text(struct text *out, const struct wait_split *wait)
 		text_put(out, "; waiting for a CPU ");
 		text_duration(out, wait->runnable_ns);
 	}
+	if (wait->unseen_ns) {
+		text_put(out, "; not seen ");
+		text_duration(out, wait->unseen_ns);
+	}
 	text_char(out, ']');
 }

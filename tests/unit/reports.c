@@ -296,7 +296,8 @@ static void durations_have_three_figures(void **state)
 		text_duration(&text, times[i]);
 		text_char(&text, ' ');
 	}
-	wait_text(&text, &(struct wait_split){true, 10, 5000, 20, 3000, "pipe_read", 9, "s\033h"});
+	wait_text(&text,
+		  &(struct wait_split){true, 10, 5000, 20, 0, 3000, "pipe_read", 9, "s\033h"});
 	assert_string_equal(text_string(&text),
 			    "0ns 999ns 1.00us 12.3us 999us 1.00ms 250ms 31.0s 86400s  "
 			    "[running 10ns; blocked 5.00us, longest 3.00us in pipe_read, "

@@ -11,6 +11,8 @@
 
 /* Deeper processes line up here, which keeps a long chain of forks from filling the page. */
 #define INDENT_MAX 40
+/* Arguments are shown as far as they were captured, up to this, whatever -s says. */
+#define ARGUMENT_MAX 256
 
 struct process {
 	struct process *parent;
@@ -40,6 +42,7 @@ struct processes {
 	size_t count;
 	const struct syscall *execve;
 	const struct syscall *execveat;
+	struct style style;
 	struct value value;
 	struct text scratch;
 };
@@ -143,7 +146,7 @@ static void take_arguments(struct processes *processes, struct process *process,
 
 	argv->text.len = 0;
 	if (!call->printer->argument(argv, call, call->syscall == processes->execve ? 1 : 2,
-				     &processes->report.config->style) ||
+				     &processes->style) ||
 	    strncmp(text_string(&argv->text), "[\"", 2) != 0)
 		return;
 	processes->scratch.len = 0;
@@ -250,6 +253,8 @@ struct sink *processes_create(const struct config *config, struct output *output
 	};
 	struct processes *processes = report_alloc(sizeof(*processes), &ops, config, output);
 
+	style_init(&processes->style);
+	processes->style.string_limit = MAX(config->style.string_limit, ARGUMENT_MAX);
 	processes->execve = syscall_by_name("execve");
 	processes->execveat = syscall_by_name("execveat");
 	return &processes->report.sink;

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "calls/field.h"
+#include "calls/probe_notes.h"
 #include "stream/note.h"
 #include "stream/recording/journal.h"
 #include "stream/recording/page_builder.h"
@@ -94,6 +95,26 @@ static void put_format(struct translation *to, const struct tep_event *event)
 	text_free(&note);
 }
 
+static void post_note(void *context, enum note_type type, uint64_t time, const void *payload,
+		      size_t size)
+{
+	(void)time;
+	put_chunk(context, CHUNK_NOTE, type, payload, size);
+}
+
+/* As if --event had asked for it, unless it is a syscall or the stack of another event. */
+static void show_event(struct translation *to, const struct tep_event *event)
+{
+	bool is_stack = !strcmp(event->name, "kernel_stack") || !strcmp(event->name, "user_stack");
+
+	if (is_stack || !strcmp(event->system, "syscalls") ||
+	    !strcmp(event->system, "raw_syscalls"))
+		return;
+	probe_note_post(&(struct notes){post_note, to}, PROBE_NOTE_EVENT, 0,
+			(uint64_t[]){to->events.count, (uint64_t)event->id}, 2,
+			(const char *[]){NULL}, 1);
+}
+
 static const struct known_event *announce_event(struct translation *to, int id)
 {
 	struct known_event *known = map_get(&to->events, (uint64_t)id);
@@ -107,6 +128,7 @@ static const struct known_event *announce_event(struct translation *to, int id)
 	if (!event)
 		return known;
 	put_format(to, event);
+	show_event(to, event);
 	if (!strcmp(event->name, "task_newtask"))
 		known->child = field_find(event, "pid");
 	return known;

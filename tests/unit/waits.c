@@ -1,0 +1,176 @@
+/* The split of --why-slow, from scheduler records whose times are chosen here. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "calls/waits.h"
+#include "output/wait_text.h"
+#include "syscalls/syscall.h"
+
+#undef fail
+#include <cmocka.h>
+
+#define TARGET 7
+#define STRANGER 9
+#define HARD_INTERRUPT 0x08
+
+enum step_kind {
+	DONE,
+	ENTER,
+	EXIT,
+	SWITCH,
+	WAKING
+};
+
+struct step {
+	uint64_t time;
+	enum step_kind kind;
+	int32_t running;
+	int64_t other; /* the next thread, or the woken one */
+	uint8_t state; /* prev_state, or the flags of a waking */
+};
+
+struct collector {
+	struct sink sink;
+	struct text text;
+};
+
+static void on_leave(struct sink *sink, struct call *call)
+{
+	wait_text(&((struct collector *)sink)->text, &call->wait);
+}
+
+static void post(struct merge_consumer to, enum note_type type, const void *payload, size_t size)
+{
+	to.record(to.context, &(struct record){.kind = RECORD_NOTE,
+					       .value = type,
+					       .data = payload,
+					       .size = (uint32_t)size});
+}
+
+/* Every event here has three longs after the common fields. */
+static void post_format(struct merge_consumer to, const char *system, const char *name, int id,
+			const char *const fields[3])
+{
+	struct text note = {0};
+
+	text_add(&note, system, strlen(system) + 1);
+	text_printf(&note,
+		    "name: %s\nID: %d\nformat:\n"
+		    "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+		    "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+		    "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
+		    name, id);
+	for (int i = 0; i < 3; i++)
+		text_printf(&note, "\tfield:long %s;\toffset:%d;\tsize:8;\tsigned:1;\n", fields[i],
+			    8 + 8 * i);
+	text_put(&note, "\nprint fmt: \"\"\n");
+	post(to, NOTE_FORMAT, note.data, note.len);
+	text_free(&note);
+}
+
+static void post_step(struct merge_consumer to, const struct step *step)
+{
+	int64_t nr = syscall_number(syscall_by_name("getppid"), host_arch.native);
+	struct {
+		uint16_t type;
+		uint8_t flags;
+		int32_t pid;
+		int64_t fields[3];
+	} data = {(uint16_t)step->kind,
+		  step->kind == WAKING ? step->state : 0,
+		  step->running,
+		  {step->kind <= EXIT ? nr : step->other, step->state, step->running}};
+
+	to.record(to.context, &(struct record){.time = step->time,
+					       .data = (const uint8_t *)&data,
+					       .size = sizeof(data)});
+}
+
+static void check(const struct step *steps, const char *expected)
+{
+	struct collector collector = {{&(struct sink_ops){.leave = on_leave}}, {0}};
+	struct tracker *tracker =
+		tracker_create(&(struct tracker_options){.sink = &collector.sink});
+	struct merge_consumer to = tracker_consumer(tracker);
+	struct note_start start = {.abi = host_arch.native, .flags = START_WHY_SLOW};
+	struct note_thread thread = {.kernel_tid = TARGET, .tid = TARGET, .pid = TARGET};
+	struct note_waker waker = {0, STRANGER, "stranger"};
+
+	thread.abi = host_arch.native;
+	post(to, NOTE_WAKER, &waker, sizeof(waker));
+	post(to, NOTE_START, &start, sizeof(start));
+	post(to, NOTE_THREAD, &thread, sizeof(thread));
+	post_format(to, "raw_syscalls", "sys_enter", ENTER, (const char *[]){"id", "args", "c"});
+	post_format(to, "raw_syscalls", "sys_exit", EXIT, (const char *[]){"id", "ret", "c"});
+	post_format(to, "sched", "sched_switch", SWITCH,
+		    (const char *[]){"next_pid", "prev_state", "prev_pid"});
+	post_format(to, "sched", "sched_waking", WAKING, (const char *[]){"pid", "b", "c"});
+	post_step(to, &(struct step){100, ENTER, TARGET, 0, 0});
+	for (; steps->kind != DONE; steps++)
+		post_step(to, steps);
+	post_step(to, &(struct step){900, EXIT, TARGET, 0, 0});
+	tracker_finish(tracker);
+	tracker_destroy(tracker);
+	assert_string_equal(text_string(&collector.text), expected);
+	text_free(&collector.text);
+}
+
+static void the_longest_sleep_names_its_waker(void **state)
+{
+	(void)state;
+	check((struct step[]){{110, SWITCH, TARGET, 0, 1},
+			      {210, WAKING, STRANGER, TARGET, HARD_INTERRUPT},
+			      {215, SWITCH, 0, TARGET, 0},
+			      {300, SWITCH, TARGET, 0, 2},
+			      {800, WAKING, STRANGER, TARGET, 0},
+			      {820, SWITCH, 0, TARGET, 0},
+			      {0}},
+	      " [running 175ns; blocked 600ns, longest 500ns, woken by stranger tid 9; "
+	      "waiting for a CPU 25ns]");
+}
+
+static void an_interrupt_is_not_the_thread_that_it_interrupted(void **state)
+{
+	(void)state;
+	check((struct step[]){{110, SWITCH, TARGET, STRANGER, 1},
+			      {810, WAKING, STRANGER, TARGET, HARD_INTERRUPT},
+			      {810, SWITCH, STRANGER, TARGET, 0},
+			      {0}},
+	      " [running 100ns; blocked 700ns, woken by an interrupt]");
+}
+
+static void preemption_and_an_early_waking_are_not_sleep(void **state)
+{
+	(void)state;
+	check((struct step[]){{200, SWITCH, TARGET, STRANGER, 0},
+			      {400, SWITCH, STRANGER, TARGET, 0},
+			      {495, WAKING, STRANGER, TARGET, 0},
+			      {500, SWITCH, TARGET, 0, 1},
+			      {600, SWITCH, 0, TARGET, 0},
+			      {0}},
+	      " [running 500ns; waiting for a CPU 300ns]");
+}
+
+static void a_missing_switch_is_not_guessed(void **state)
+{
+	(void)state;
+	check((struct step[]){{200, SWITCH, TARGET, 0, 1}, {850, WAKING, 0, TARGET, 0}, {0}},
+	      " [running 100ns; blocked 650ns, woken by an interrupt; not seen 50ns]");
+	check((struct step[]){{500, SWITCH, 0, TARGET, 0}, {0}}, "");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_longest_sleep_names_its_waker),
+		cmocka_unit_test(an_interrupt_is_not_the_thread_that_it_interrupted),
+		cmocka_unit_test(preemption_and_an_early_waking_are_not_sleep),
+		cmocka_unit_test(a_missing_switch_is_not_guessed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
