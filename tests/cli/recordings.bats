@@ -1,0 +1,153 @@
+# --record and --replay.
+# shellcheck disable=SC2016,SC2154 # the inner shells expand their own words; bats sets $stderr
+load helpers
+
+JOBS=$PROGRAMS/report_jobs
+
+# bats test_tags=sanitize
+@test "a replay prints the bytes of the live run, with no rights and without the binary" {
+	need tracing uprobes setpriv
+	cp "$JOBS" jobs
+	"$SYSTRAIL" -f -tt -y -k --probe ./jobs:outer --probe ./jobs:inner --event task:task_rename \
+		--record trace.dat -o live ./jobs counts nested tree hostile
+	rm jobs data
+	assert_equal "$(stat -c %a trace.dat)" 600
+	assert_count 251 ' getppid\(' live
+	assert_count 3 '\} inner ' live
+	setpriv --bounding-set=-all --inh-caps=-all env TZ=UTC-7 \
+		"$SYSTRAIL" -f -tt -y -k --replay trace.dat -o again
+	cmp live again
+}
+
+# bats test_tags=host
+@test "JSON and reports replay to the same bytes, and a replay can filter further" {
+	need tracing
+	local how
+	for how in --json -C '--report processes' '--report top' '--report timeline'; do
+		# shellcheck disable=SC2086
+		"$SYSTRAIL" -f $how --record trace.dat -o live "$JOBS" counts tree
+		# shellcheck disable=SC2086
+		"$SYSTRAIL" -f $how --replay trace.dat -o again
+		cmp live again
+	done
+	run -0 "$SYSTRAIL" --replay trace.dat -Z -qq -e openat -e signal=none
+	assert_count 7 '/no/such/file'
+	assert_count 7 .
+}
+
+@test "alone, --record prints nothing, and trace-cmd reads the file" {
+	need tracing trace-cmd
+	run -0 "$SYSTRAIL" --record trace.dat "$JOBS" counts sleep
+	assert_equal "$output" ''
+	trace-cmd report -N -R -t -i trace.dat >theirs
+	assert_count 250 '^ *report_jobs-[0-9]+ .* sys_enter: +id=110 ' theirs
+	"$SYSTRAIL" --replay trace.dat --json -e getppid -qq -o ours
+	diff <(sed -En 's/.* 0*([0-9]*)\.([0-9]{9}): sys_enter: +id=110 .*/\1\2/p' theirs) \
+		<(sed -E 's/.*"time_ns":([0-9]+).*/\1/' ours)
+}
+
+@test "a file from trace-cmd replays as syscalls and events" {
+	need guest trace-cmd
+	trace-cmd record -B systrail_test -C mono -c -e raw_syscalls -e task -e sched_process_exit \
+		-F "$JOBS" counts tree 2>log
+	"$SYSTRAIL" -f --replay trace.dat -o out
+	assert_count 250 ' getppid\(\) += [0-9]+ <' out
+	assert_count 7 ' openat\(AT_FDCWD, 0x[0-9a-f]+, O_RDONLY\) += -1 ENOENT ' out
+	assert_line ' task:task_rename\(.*newcomm="grandchild"' out
+	assert_line '\+\+\+ exited with 3 \+\+\+' out
+}
+
+# bats test_tags=host
+@test "after kill -9 the recording replays, and converts to a trace.dat" {
+	need tracing trace-cmd
+	start "$JOBS" beats
+	start "$SYSTRAIL" --record killed -o live -e getppid -p "$PID"
+	wait_for_line live '^getppid.* = '
+	kill -KILL "$PID"
+	finish
+	run -0 "$SYSTRAIL" --replay killed --record trace.dat -o again
+	assert_line "'killed' is cut short: its recorder was killed"
+	cmp -n "$(stat -c %s live)" live again
+	trace-cmd report -i trace.dat >theirs
+	assert_line 'report_jobs-[0-9]+ .* sys_enter' theirs
+}
+
+# bats test_tags=host
+@test "on a full disk what was recorded still replays" {
+	need tracing root unshare
+	mkdir disk
+	run -1 unshare -m sh -c 'mount -t tmpfs -o size=1m none disk || exit 9
+		"$0" --record disk/full dd if=/dev/zero of=/dev/null bs=1 count=50000 status=none
+		status=$?; cp disk/full .; exit $status' "$SYSTRAIL"
+	assert_line "cannot write to 'disk/full': No space left on device.*still replays"
+	run -0 "$SYSTRAIL" --replay full -o out
+	assert_line 'cut short'
+	(($(count_lines '^read\(0, .* = 1 ' out) > 1000))
+
+	# There is room for the journal, but not for a second copy.
+	run -1 unshare -m sh -c 'mount -t tmpfs -o size=$(($(stat -c %s full) * 3 / 2)) none disk || exit 9
+		"$0" --replay full --record disk/whole
+		status=$?; cp disk/whole .; ls -A disk >left; exit $status' "$SYSTRAIL"
+	assert_line "cannot turn 'disk/whole' into a trace.dat"
+	assert_equal "$(<left)" whole
+	"$SYSTRAIL" --replay whole -o again
+	cmp out again
+}
+
+# bats test_tags=host,sanitize
+@test "the sample recordings replay as they always did" {
+	local sample
+	for sample in recording.dat recording.journal; do
+		"$SYSTRAIL" --replay "$SAMPLES/$sample" -f -ttt -y --counters -o out
+		diff "$SAMPLES/recording.txt" out
+	done
+	"$SYSTRAIL" --replay - --json -o out < <(cat "$SAMPLES/recording.dat")
+	diff "$SAMPLES/recording.json" out
+	"$SYSTRAIL" --replay "$SAMPLES/trace-cmd.dat" -f -o out
+	assert_count 3 ' clock_nanosleep\(CLOCK_REALTIME, .* = 0 <0\.01' out
+	assert_line ' task:task_rename\(.*newcomm="child"' out
+}
+
+# bats test_tags=host,sanitize
+@test "a cut or damaged file gives what is readable, and says so" {
+	local size
+	size=$(stat -c %s "$SAMPLES/recording.dat")
+	head -c $((size - 4096)) "$SAMPLES/recording.dat" >short
+	run -1 "$SYSTRAIL" --replay short -o out
+	assert_line "^systrail: 'short' is cut short at byte"
+	assert_line 'task_rename\(' out
+
+	cp "$SAMPLES/recording.dat" changed
+	printf 'damage' | dd of=changed bs=1 seek=$((size - 4096 + 20)) conv=notrunc status=none
+	run -1 "$SYSTRAIL" --replay changed -c -o out
+	assert_line "^systrail: 'changed' is damaged in 1 place"
+	assert_line '^\+\+\+ lost some records: these figures are incomplete' out
+
+	for size in 20 2000 $(($(stat -c %s "$SAMPLES/trace-cmd.dat") - 100)); do
+		head -c "$size" "$SAMPLES/trace-cmd.dat" >foreign
+		run -1 "$SYSTRAIL" --replay foreign -o out
+		assert_line "^systrail: 'foreign' is damaged or cut short"
+	done
+}
+
+# bats test_tags=host
+@test "what cannot be recorded or replayed is refused, and nothing is overwritten" {
+	echo 'read(0, "", 1) = 0' >text
+	: >empty
+	cp "$SAMPLES/recording.dat" own
+	run -1 "$SYSTRAIL" --replay text
+	assert_line "'text' is not a recording"
+	run -1 "$SYSTRAIL" --replay empty
+	assert_line "'empty' is empty"
+	run -1 "$SYSTRAIL" --replay . --record own
+	assert_line "'\.' is not a file"
+	run -1 "$SYSTRAIL" --replay missing
+	assert_line "cannot read 'missing': No such file"
+	run -1 "$SYSTRAIL" --replay own --record ./own
+	run -1 "$SYSTRAIL" --replay own -o ./own
+	cmp own "$SAMPLES/recording.dat"
+	need tracing
+	run -1 "$SYSTRAIL" --record no/such/folder touch ran
+	assert_line "cannot record to 'no/such/folder'"
+	[[ ! -e ran ]]
+}

@@ -1,0 +1,123 @@
+/* Any bytes as a recording, through the merge, the tracker and every sink. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "calls/tracker.h"
+#include "output/filter.h"
+#include "output/report.h"
+#include "output/text.h"
+#include "stream/recording/dat_header.h"
+#include "stream/replay.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Mends a journal's checksums, or no change would get past them to the code behind. */
+static void seal(uint8_t *file, size_t size)
+{
+	struct entry entry;
+
+	for (size_t at = sizeof(struct journal_header); at + sizeof(entry) <= size;
+	     at += ENTRY_SPAN(entry.chunk.size)) {
+		memcpy(&entry, file + at, sizeof(entry));
+		if (entry.chunk.size > size - at - sizeof(entry))
+			return;
+		entry.payload_sum = journal_checksum(file + at + sizeof(entry), entry.chunk.size);
+		entry.header_sum = journal_checksum(&entry, offsetof(struct entry, header_sum));
+		memcpy(file + at, &entry, sizeof(entry));
+	}
+}
+
+static void check_output(void *context, const char *bytes, size_t size)
+{
+	(void)context;
+	for (size_t i = 0; i < size; i++)
+		if (((uint8_t)bytes[i] < ' ' && bytes[i] != '\n') || bytes[i] == '\177')
+			abort();
+}
+
+static bool feed(void *merge, const struct chunk *chunk, const void *payload)
+{
+	merge_feed(merge, chunk, payload);
+	return true;
+}
+
+static struct sink *create_sinks(struct config *config, struct output *output, size_t choice)
+{
+	struct sink *sinks[REPORT_SINKS_MAX + 1];
+	size_t kinds = 1;
+
+	while (report_kind_at(kinds))
+		kinds++;
+	*config = (struct config){
+		.filter = {.signals = UINT64_MAX, .status = STATUS_ALL},
+		.text = {.clock = CLOCK_STYLE_TIME, .durations = true, .duration_decimals = 6},
+		.json = true,
+		.report = report_kind_at(choice % kinds)->name,
+		.summary = SUMMARY_ALSO,
+		.counters = !report_kind_at(choice % kinds)->document,
+	};
+	style_init(&config->style);
+	config->style.descriptors = 2;
+	config->filter.syscalls = config->style.verbose;
+	sinks[0] = text_sink_create(config, output);
+	return filter_create(&config->filter, sinks,
+			     1 + reports_create(config, output, true, sinks + 1));
+}
+
+static void play(struct replay *replay, size_t choice)
+{
+	struct output output = {.divert = check_output};
+	struct config config;
+	struct error error;
+	struct sink *sink = create_sinks(&config, &output, choice);
+	struct tracker *tracker =
+		tracker_create(&(struct tracker_options){.sink = sink, .descriptors = true});
+	struct merge *merge = merge_create(tracker_consumer(tracker));
+
+	replay_run(replay, (struct replay_consumer){feed, merge}, false, &error);
+	tracker_finish(tracker);
+	output_flush(&output);
+	merge_destroy(merge);
+	SINK_CALL(sink, destroy);
+	tracker_destroy(tracker);
+	text_free(&output.text);
+}
+
+/* Another tool's file is read by a child process, whose faults are the library's. */
+static bool is_foreign(int fd, const uint8_t *data, size_t size)
+{
+	struct window file = {.fd = fd, .end = size};
+	struct dat_extent journal;
+	bool foreign = size && *data == *DAT_MAGIC &&
+		       (!dat_header_find_journal(&file, &journal) || journal.offset > size ||
+			!memmem(data + journal.offset, size - journal.offset, JOURNAL_MAGIC,
+				sizeof(JOURNAL_MAGIC)));
+
+	text_free(&file.buffer);
+	return foreign;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	uint8_t *file = xmemdup(data, size);
+	int fd = memfd_create("recording", MFD_CLOEXEC);
+	char *path = xasprintf("/proc/self/fd/%d", fd);
+	struct error error;
+
+	if (*file == *JOURNAL_MAGIC)
+		seal(file, size);
+	if (!file_write_all(fd, file, size))
+		abort();
+	struct replay *replay = is_foreign(fd, file, size) ? NULL : replay_open(path, &error);
+
+	if (replay)
+		play(replay, size);
+	replay_close(replay);
+	close(fd);
+	free(path);
+	free(file);
+	return 0;
+}
