@@ -9,6 +9,9 @@ struct shown_value {
 	struct field value;
 	struct field pointer;
 	struct field guard;
+	/* The strings that follow those two in a probe's record, if any do. */
+	struct field after_value;
+	struct field after_guard;
 };
 
 /* What call->site points at, or at a struct that begins with it. */

@@ -47,8 +47,8 @@ struct image *image_open_kernel(const char *module, const char *debuginfo, struc
 void image_close(struct image *image);
 /* Loads them at first, from the debug file if the image is stripped. */
 const struct symbols *image_symbols(struct image *image);
-/* Whether exceptions or panics may unwind its frames. */
-bool image_throws(struct image *image);
+/* Whether it defines or imports any of these symbols, of which NULL is the last. */
+bool image_mentions(struct image *image, const char *const *names);
 /* The code that an IFUNC picked in this process, if that has the same library loaded; else 0. */
 uint64_t image_resolve_here(struct image *image, const char *symbol);
 /* Whether its unwind table has a function begin at address, which tells even in stripped code. */

@@ -214,7 +214,7 @@ static void show_lone_return(struct probes *probes, struct thread *thread, struc
 	struct call *call = push(probes, thread, site, record);
 
 	text_add(&call->return_record, record->data, record->size);
-	call->args_unknown = site->description.entry_event;
+
 	call->finish = record->time;
 	tracker_enter(probes->tracker, call);
 	leave_returned(probes, thread, call);
@@ -293,6 +293,15 @@ static struct field find_field(struct tep_event *event, const char *name)
 	return event ? field_find(event, name) : (struct field){0};
 }
 
+static struct field string_after(struct tep_event *event, const char *name)
+{
+	const struct tep_format_field *field = event ? tep_find_field(event, name) : NULL;
+
+	while (field && (field = field->next) && !(field->flags & TEP_FIELD_IS_DYNAMIC))
+		continue;
+	return field_from(field);
+}
+
 static struct shown_value locate(const struct site *site, size_t index, struct tep_event *event)
 {
 	struct shown_value shown = {.description = &site->description.values[index]};
@@ -300,10 +309,12 @@ static struct shown_value locate(const struct site *site, size_t index, struct t
 
 	snprintf(name, sizeof(name), "v%zu", index);
 	shown.value = find_field(event, name);
+	shown.after_value = string_after(event, name);
 	name[0] = 'p';
 	shown.pointer = find_field(event, name);
 	name[0] = 'g';
 	shown.guard = find_field(event, name);
+	shown.after_guard = string_after(event, name);
 	return shown;
 }
 

@@ -226,13 +226,23 @@ static enum value_kind put_remark(struct text *out, const char *remark)
 	return VALUE_TEXT;
 }
 
-/* A failed string fetch has length 0. So has an empty string that a kernel probe read from a user.
+/*
+ * A string that could not be read has length 0. If a pointer on the way to it could not, it claims
+ * all the room that was left, and the next string starts at the same offset.
  */
+static struct span read_string(const struct reading *in, struct field field, struct field next)
+{
+	struct span bytes = field_bytes(field, in->data, in->size);
+
+	return bytes.data == field_bytes(next, in->data, in->size).data ? (struct span){0} : bytes;
+}
+
+/* An empty string that a kernel probe reads from user memory looks like a failure too. */
 static bool guard_failed(const struct reading *in)
 {
 	const struct shown_value *shown = in->shown;
 
-	if (!shown->guard.size || field_bytes(shown->guard, in->data, in->size).size)
+	if (!shown->guard.size || read_string(in, shown->guard, shown->after_guard).size)
 		return false;
 	if (!shown->pointer.size || shown->description->format == FORMAT_STRING)
 		return true;
@@ -242,7 +252,7 @@ static bool guard_failed(const struct reading *in)
 static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
 {
 	const struct shown_value *shown = in->shown;
-	struct span bytes = field_bytes(shown->value, in->data, in->size);
+	struct span bytes = read_string(in, shown->value, shown->after_value);
 	uint32_t room = shown->description->count;
 
 	if (!bytes.size && shown->pointer.size)

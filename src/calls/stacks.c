@@ -187,7 +187,10 @@ static void on_kernel_stack(void *context, struct thread *thread, const struct r
 	if (!call || call->frame_count || (call->kind == CALL_PROBE && !probe_call_in_kernel(call)))
 		return;
 	for (size_t i = 0; (address = caller(&stacks->kernel, record, i)); i++) {
-		const struct frame *frame = kernel_frame(stacks, address, true);
+		/* On x86 a probe sees the address after its one-byte breakpoint. */
+		bool is_probe = !i && call->kind == CALL_PROBE;
+		bool is_past = is_probe && tracker_start(stacks->tracker)->abi == ABI_X86_64;
+		const struct frame *frame = kernel_frame(stacks, address - is_past, !is_probe);
 		bool leading = !call->frame_count;
 
 		if (!frame->function ? !leading || call->kind != CALL_PROBE

@@ -30,7 +30,7 @@ const struct symbols *image_symbols(struct image *image)
 	return &image->symbols;
 }
 
-bool image_throws(struct image *image)
+bool image_mentions(struct image *image, const char *const *names)
 {
 	return false;
 }

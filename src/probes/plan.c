@@ -15,13 +15,21 @@ struct shortfall {
 	char *first; /* the first of them, and why */
 };
 
+/* Of an exception or a switch of stacks, which the kernel's return trampoline does not survive. */
+enum hazard {
+	HAZARD_UNKNOWN,
+	HAZARD_NONE,
+	HAZARD_POSSIBLE,
+	HAZARD_LIKELY,
+};
+
 struct planner {
 	struct plan *plan;
 	struct points points;
 	bool present[SPEC_ARGUMENT_LIMIT];
 	struct point *first; /* of those that became sites */
 	struct shortfall untimed, skipped, partial, inlined;
-	int target_throws; /* -1 until it is needed */
+	enum hazard hazard;
 	struct error *error;
 };
 
@@ -77,16 +85,21 @@ static bool handles_its_return(const char *name)
 	return false;
 }
 
-static bool target_throws(struct planner *planner)
+static enum hazard find_hazard(const struct points *points)
 {
-	if (planner->target_throws < 0) {
-		struct image *program =
-			resolver_program(planner->points.resolver, planner->points.scope);
+	static const char *const throwing[] = {"__gxx_personality_v0", "__cxa_throw",
+					       "rust_eh_personality", "_Unwind_RaiseException",
+					       NULL};
+	static const char *const switching[] = {"sigaltstack", "swapcontext", "jump_fcontext",
+						NULL};
+	struct image *program = resolver_program(points->resolver, points->scope);
 
-		planner->target_throws = (program && image_throws(program)) +
-					 2 * image_throws(planner->points.program);
-	}
-	return planner->target_throws;
+	if (image_mentions(points->program, throwing))
+		return HAZARD_LIKELY;
+	if (program && (program->is_go || image_mentions(program, throwing) ||
+			image_mentions(program, switching)))
+		return HAZARD_POSSIBLE;
+	return HAZARD_NONE;
 }
 
 /*
@@ -105,9 +118,11 @@ static const char *choose_user_returns(struct planner *planner, const struct poi
 		return "Go moves its stacks, and a return probe would crash it";
 	if (point->address == image->entry || handles_its_return(name))
 		return "it does not return as a function does, and a return probe would crash it";
-	if (!target_throws(planner) && !name_is_mangled(name))
+	if (!planner->hazard)
+		planner->hazard = find_hazard(&planner->points);
+	if (planner->hazard == HAZARD_NONE && !name_is_mangled(name))
 		return NULL;
-	bool may_throw = planner->target_throws >= 2 || name_is_mangled(name);
+	bool may_throw = planner->hazard == HAZARD_LIKELY || name_is_mangled(name);
 	bool found = point->symbol && point->symbol->address == point->address &&
 		     code_find_exits(image, point->symbol, !lone, &returns->exits);
 
@@ -115,9 +130,9 @@ static const char *choose_user_returns(struct planner *planner, const struct poi
 		return may_throw ? "its returns cannot be found, and a return probe would crash it "
 				   "on an exception"
 				 : NULL;
-	/* A C library sees exceptions only from callbacks, so there exact results count for more.
-	 */
-	returns->by_trampoline = !returns->exits.calls || (!may_throw && returns->exits.incomplete);
+	/* Where trouble is only possible, seeing every return counts for more. */
+	returns->by_trampoline = !returns->exits.calls && (may_throw || point->symbol->size == 1);
+	returns->by_trampoline |= (!may_throw && returns->exits.incomplete);
 	if (!returns->by_trampoline && !returns->exits.count)
 		return "it never returns";
 	if (!returns->by_trampoline && lone && returns->exits.incomplete)
@@ -310,7 +325,7 @@ static bool plan_points(struct planner *planner)
 bool plan_make(struct plan *plan, struct resolver *resolver, const struct spec *spec,
 	       const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
-	struct planner planner = {.plan = plan, .target_throws = -1, .error = error};
+	struct planner planner = {.plan = plan, .error = error};
 	bool ok = points_open(&planner.points, resolver, spec, scope, error) &&
 		  points_find(&planner.points, error) && plan_points(&planner);
 

@@ -59,12 +59,13 @@ static bool explain_absent(struct builder *builder, const struct spec_argument *
 			  argument->expression, text_string(&more),
 			  *remark == '{' ? "members" : "elements");
 	} else {
-		if (builder->explain && operand->is_local && operand->variable.name)
+		if (builder->explain && operand->is_local && operand->variable.name &&
+		    !variable_is_present(&operand->variable))
 			point_explain_variable(builder->view->point, operand->variable.name, &more);
-		error_set(builder->error, "%s is %s here%s", argument->expression,
-			  strstr(remark, "optimised") ? "optimised out"
-						      : "kept where a probe cannot read it, such "
-							"as a floating-point register,",
+		error_set(builder->error, "%s is %s%s", argument->expression,
+			  strstr(remark, "optimised") ? "optimised out here"
+						      : "out of a probe's reach here, in a "
+							"floating-point register or computed",
 			  text_string(&more));
 	}
 	text_free(&more);

@@ -27,7 +27,7 @@ $(PROBED)/values-%: $(PROBED_SOURCE)/values.c | $(PROBED)
 $(PROBED)/objects-%: $(PROBED_SOURCE)/objects.cc | $(PROBED)
 	$(Q)$(call variant,1) -$(call variant,2) -g -o $@ $<
 
-$(PROBED)/flow-fixed: PROBED_FLAGS += -no-pie
+$(PROBED)/flow-fixed: PROBED_FLAGS += -no-pie -DSIGNAL_STACK
 $(PROBED)/flow-static: PROBED_FLAGS += -static -DNO_PLUGINS
 $(PROBED)/flow $(PROBED)/flow-fixed $(PROBED)/flow-static: $(PROBED_SOURCE)/flow.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -o $@ $<

@@ -249,10 +249,8 @@ const struct symbols *image_symbols(struct image *image)
 	return &image->symbols;
 }
 
-bool image_throws(struct image *image)
+bool image_mentions(struct image *image, const char *const *names)
 {
-	static const char *const signs[] = {"__gxx_personality_v0", "__cxa_throw",
-					    "rust_eh_personality", "_Unwind_RaiseException"};
 	Elf *elf = image->debug->elf;
 	GElf_Shdr header;
 
@@ -260,8 +258,8 @@ bool image_throws(struct image *image)
 	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
 		Elf_Data *data = header.sh_type == SHT_STRTAB ? elf_getdata(section, NULL) : NULL;
 
-		for (size_t i = 0; data && data->d_buf && i < COUNT_OF(signs); i++)
-			if (memmem(data->d_buf, data->d_size, signs[i], strlen(signs[i])))
+		for (size_t i = 0; data && data->d_buf && names[i]; i++)
+			if (memmem(data->d_buf, data->d_size, names[i], strlen(names[i])))
 				return true;
 	}
 	return false;

@@ -124,7 +124,8 @@ static void place_by_convention(struct gathering *gathering)
 	convention_place(gathering->view.image->machine, placed, locals->count, locals->result,
 			 language == DW_LANG_Rust);
 	for (size_t i = 0; i < locals->count; i++)
-		if (!variable_is_present(&locals->items[i]))
+		if (!variable_is_present(&locals->items[i]) ||
+		    (locals->items[i].pieces->bits && variable_is_present(&placed[i])))
 			locals->items[i] = placed[i];
 	free(placed);
 }

@@ -43,10 +43,15 @@ static void handler(int signal)
 	leaf(signal);
 }
 
-/* The handler's stack lies above this frame, where a caller's would. */
+/* With SIGNAL_STACK the handler's stack lies above this frame, where a caller's would. */
 static int interrupted(void *stack, size_t size)
 {
+#ifdef SIGNAL_STACK
 	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL);
+#else
+	memset(stack, 0, size);
+#endif
+
 	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
 		  NULL);
 	return raise(SIGUSR1) + 5;

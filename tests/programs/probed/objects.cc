@@ -3,7 +3,11 @@
 #include <utility>
 #include <vector>
 
+#ifdef __clang__
 #define KEPT __attribute__((noinline))
+#else
+#define KEPT __attribute__((noipa))
+#endif
 
 volatile int sink;
 
