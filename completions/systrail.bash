@@ -19,7 +19,8 @@ _systrail_values() {
 	--event) "$1" --list events 2>/dev/null | cut -d' ' -f1 ;;
 	--probe | --lines | --vars)
 		[[ $3 && ($3 != */* || $3 == *:*) ]] || return 1
-		"$1" --list functions "$3*" 2>/dev/null | cut -d' ' -f1
+		"$1" --list functions "$3*" 2>/dev/null |
+			BINARY=${3%"${3#*:}"} awk '{ print ENVIRON["BINARY"] $1 }'
 		;;
 	--list) echo syscalls events functions ;;
 	--color) echo auto always never ;;
@@ -45,7 +46,8 @@ _systrail_offer() {
 	local -a words
 	read -rd '' -a words <<<"$3"
 	for word in "${words[@]}"; do
-		[[ $stem$word != "$typed"* ]] || COMPREPLY+=("${stem:${#kept}}${word:$((${#kept} > ${#stem} ? ${#kept} - ${#stem} : 0))}")
+		word=$stem$word
+		[[ $word != "$typed"* ]] || COMPREPLY+=("${word:${#kept}}")
 	done
 }
 

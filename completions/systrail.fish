@@ -16,7 +16,8 @@ end
 
 function __systrail_functions
     set -l typed (commandline -ct | string replace -r '^--[a-z]+=' '')
-    test -z "$typed"; or __systrail_list functions "$typed*" | string replace -r ' .*' ''
+    set -l binary (string match -r '^[^:]*:' -- $typed)
+    test -z "$typed"; or printf '%s\n' "$binary"(__systrail_list functions "$typed*" | string replace -r ' .*' '')
 end
 
 complete -c systrail -s p -l attach -x -a '(__fish_complete_pids)' -d 'trace running processes; repeat it, or give a list'

@@ -18,6 +18,7 @@ _systrail_functions() {
 	local expl
 	[[ -z $PREFIX ]] ||
 		names=(${${(f)"$(_call_program functions $words[1] --list functions ${(q)PREFIX}\\\* 2>/dev/null)"}%% *})
+	compset -P 1 '*:'
 	_wanted functions expl function compadd -a names || _files
 }
 

@@ -25,6 +25,7 @@ void lane_bound(struct lane *lane);
  * that says how many were skipped, if any were.
  */
 void lane_take(struct lane *lane, size_t budget, struct text *out);
+void lane_copy_unfinished(const struct lane *lane, struct text *out);
 
 /* The size of the finished lines. */
 static inline size_t lane_waiting(const struct lane *lane)

@@ -56,7 +56,7 @@ static const struct command commands[] = {
 	 do_hist, offer_counted},
 	{"attach", "PID...", "Trace more processes", "", do_attach, offer_processes},
 	{"detach", "PID...", "Stop tracing processes, which run on",
-	 "systrail ends when it has no process left.\n", do_detach, offer_targets},
+	 "With none left, the prompt stays for attach or quit.\n", do_detach, offer_targets},
 	{"pause", "", "Hold the screen still",
 	 "The processes and the trace go on, and so does a file from -o.\n", do_pause, NULL},
 	{"resume", "", "Show what pause held back, and go on", "", do_resume, NULL},

@@ -64,10 +64,12 @@ static void run_line(struct console *console, const char *line)
 {
 	struct error error;
 
-	/* The user sees Enter taken even if the command is slow. */
+	/* A slow command shows as one: Enter is taken, and there is no prompt until it is done. */
+	editor_hide();
 	terminal_write(&console->terminal);
 	if (!command_run(console->dialogue, line, &error))
 		text_printf(&console->dialogue->reply, "error: %s\n", error.text);
+	editor_show();
 	say_and_clear(console, &console->dialogue->reply);
 	screen_set_paused(&console->screen, console->dialogue->paused);
 }

@@ -38,9 +38,12 @@ static int give_key(FILE *unused)
 	return key >= 0 ? key : CTRL('G');
 }
 
+/* Readline takes what is queued by itself, but the console must see each control key first. */
 static int has_key(void)
 {
-	return active->terminal->key_count > 0;
+	const struct terminal *terminal = active->terminal;
+
+	return terminal->key_count && (unsigned char)terminal->in.data[0] >= ' ';
 }
 
 static void take_line(char *line)

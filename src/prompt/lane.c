@@ -82,3 +82,9 @@ void lane_take(struct lane *lane, size_t budget, struct text *out)
 	text_add(out, lane->bytes.data + lane->head, end - lane->head);
 	advance(lane, end);
 }
+
+void lane_copy_unfinished(const struct lane *lane, struct text *out)
+{
+	if (lane_unfinished(lane))
+		text_add(out, lane->bytes.data + lane->whole, lane_unfinished(lane));
+}

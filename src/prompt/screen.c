@@ -211,7 +211,6 @@ void screen_finish(struct screen *screen)
 
 	screen_set_paused(screen, false);
 	lane_end_line(&screen->command);
-	lane_end_line(&screen->trace);
 	while (!terminal->gone && (due = screen_due(screen))) {
 		if (!terminal->out.len)
 			terminal_wait(terminal, due);
@@ -220,4 +219,6 @@ void screen_finish(struct screen *screen)
 		screen_draw(screen);
 	}
 	screen_erase(screen);
+	/* The trace's own last words will finish this line. */
+	lane_copy_unfinished(&screen->trace, &terminal->out);
 }

@@ -49,8 +49,7 @@ static void release_held(struct script *script)
 	struct text lines = {0};
 
 	lane_take(held, SIZE_MAX, &lines);
-	if (lane_unfinished(held))
-		text_add(&lines, held->bytes.data + held->whole, lane_unfinished(held));
+	lane_copy_unfinished(held, &lines);
 	write_out(script, lines.data, lines.len);
 	text_free(&lines);
 	text_free(&held->bytes);

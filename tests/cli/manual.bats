@@ -112,6 +112,7 @@ run_examples() {
 	diff <(reports) <(in_fish 'systrail -f --report ')
 	assert_equal "$(in_fish 'systrail -e read,getpp')" read,getppid
 	assert_equal "$(in_fish 'systrail -e trace=getpp')" trace=getppid
+	assert_equal "$(in_fish "systrail --probe $PROGRAMS/ticker:tic")" "$PROGRAMS/ticker:tick"
 	in_fish 'systrail -o file -p ' | grep -qx $$
 	in_fish 'systrail -s 9 -f systra' | grep -qx systrail
 }
@@ -119,7 +120,7 @@ run_examples() {
 # bats test_tags=host
 @test "zsh completes options, syscalls, pids and reports" {
 	need zsh tmux
-	local file=$ROOT/completions/systrail.zsh
+	local file=$ROOT/completions/systrail.zsh pid
 	diff <(options) <(sed -n "s/^\t'\*\([^[]*\)\[.*/\1/p" "$file" | tr "{,=" ' ' | options_in)
 	diff <(reports) <(sed -n 's/.*--report=.*(\(.*\)).*/\1/p' "$file" | tr ' ' '\n' | sort)
 
@@ -134,8 +135,9 @@ run_examples() {
 	expect_completion 'zsh>' 'systrail --report fla' 'systrail --report flamegraph'
 	expect_completion 'zsh>' 'systrail --probe ./ticker:tic' 'systrail --probe ./ticker:tick'
 	expect_completion 'zsh>' 'systrail -f ls --recu' 'systrail -f ls --recursive'
+	pid=$(pid_in_terminal sleep)
 	press C-u
-	type_text 'systrail -p '
-	press Tab
-	expect "^ *$(pid_in_terminal sleep) .*sleep"
+	type_text "systrail -p ${pid%?}"
+	press C-d
+	expect "^ *$pid .*sleep"
 }

@@ -88,6 +88,7 @@ has_lines() {
 	echo >pipe
 	expect_shell
 	assert_count 1 '^openat' screen
+	assert_line '^\(systrail\) help run$' screen
 	assert_line '^openat\(AT_FDCWD, "pipe", O_RDONLY\) += 3 ' screen
 }
 
@@ -180,12 +181,14 @@ has_lines() {
 	press C-r x C-c C-c
 	expect '^Use quit or Ctrl-D'
 	expect_last '(systrail)'
+	wait_until pid_in_terminal ticker
 	is_in_state "$(pid_in_terminal ticker)" RS
 }
 
 # bats test_tags=host
 @test "Ctrl-Z stops the job with the terminal restored, and fg brings the line back" {
 	open_prompt -e none ./ticker
+	wait_until pid_in_terminal ticker
 	type_text 'half a li'
 	press C-z
 	expect_shell
@@ -213,11 +216,13 @@ has_lines() {
 	local launched
 	start "$PROGRAMS/ticker"
 	open_prompt -e close sleep 1000
+	wait_until pid_in_terminal sleep
 	launched=$(pid_in_terminal sleep)
 	enter "attach $PID"
 	expect "$PID.* close\(1[0-9]{3}\)"
 	enter quit
 	expect_shell
+	refute_line '^(\)|<unfinished| <unfinished)' screen
 	wait_until is_gone "$launched"
 	is_in_state "$PID" RS
 }

@@ -117,6 +117,7 @@ tell() {
 	wait_for_line replies 'p99'
 	assert_line '^ *[0-9.]+ +[0-9.]+ +[0-9]+ +[0-9]+ +[0-9]+ close$' replies
 	tell "detach $second"
+	exec 7>&-
 	finish
 	assert_equal "$status" 0
 	refute_line 'line [0-9]+:' replies
