@@ -13,6 +13,7 @@ import argparse
 import collections
 import difflib
 import glob
+import itertools
 import re
 import sys
 
@@ -150,23 +151,30 @@ def name_of(line):
     return re.match(r"--- \w+|\+\+\+|\w*", line)[0]
 
 
-def compare_thread(theirs, ours):
+def compare_stream(theirs, ours):
     """Yields a verdict, their line and our line."""
     names = difflib.SequenceMatcher(
         None, list(map(name_of, theirs)), list(map(name_of, ours)), autojunk=False
     )
-    for kind, start, end, our_start, _ in names.get_opcodes():
-        for offset, line in enumerate(theirs[start:end]):
-            if kind == "equal":
-                yield judge(ours[our_start + offset], line), line, ours[our_start + offset]
-            else:
-                yield "unpaired", line, ""
+    for kind, start, end, our_start, our_end in names.get_opcodes():
+        pairs = itertools.zip_longest(theirs[start:end], ours[our_start:our_end], fillvalue="")
+        for their_line, our_line in pairs:
+            yield judge(our_line, their_line) if kind == "equal" else "unpaired", their_line, our_line
 
 
 def split_streams(lines):
     """A signal, and the calls that follow from it, can fall between any two other calls."""
-    racy = lambda line: line.startswith("---") or name_of(line) in RACY
-    return [line for line in lines if not racy(line)], [line for line in lines if racy(line)]
+    streams = collections.defaultdict(list)
+    for line in lines:
+        racy = line.startswith("---") or name_of(line) in RACY
+        streams[(name_of(line), "WNOHANG" in line) if racy else None].append(line)
+    return streams
+
+
+def compare_thread(theirs, ours):
+    theirs, ours = split_streams(theirs), split_streams(ours)
+    for key in {**theirs, **ours}:
+        yield from compare_stream(theirs[key], ours[key])
 
 
 def main():
@@ -181,11 +189,10 @@ def main():
     ours = read_trace(options.systrail)
     counts = collections.Counter()
     for place, theirs in sorted(read_trace(options.strace).items()):
-        for streams in zip(split_streams(theirs), split_streams(ours.get(place, []))):
-            for verdict, their_line, our_line in compare_thread(*streams):
-                counts[verdict] += 1
-                if verdict == "wrong" or options.verbose and verdict != "identical":
-                    print(f"{verdict}:\n  strace:   {their_line}\n  systrail: {our_line}")
+        for verdict, their_line, our_line in compare_thread(theirs, ours.get(place, [])):
+            counts[verdict] += 1
+            if verdict == "wrong" or options.verbose and verdict != "identical":
+                print(f"{verdict}:\n  strace:   {their_line}\n  systrail: {our_line}")
     total = sum(counts.values())
     share = {verdict: 100 * count / total for verdict, count in counts.items()}
     print(
