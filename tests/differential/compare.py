@@ -22,6 +22,8 @@ TOKEN = re.compile(STRING + r"|/\*.*?\*/|[(){}\[\],]|[^\"(){}\[\],/]+|/")
 CLOSERS = {"(": ")", "{": "}", "[": "]"}
 ADDRESS = re.compile(r"(ADDRESS|0x[0-9a-f]+)( /\*.*\*/)?")
 CALL = re.compile(r"(\w+)\((.*)\) = (.*?)$")
+# A call that a signal's line has split in two.
+HALVES = re.compile(r" <unfinished \.\.\.>\n((?:---.*\n)+)<\.\.\. \w+ resumed>(.*)\n")
 # These return what the scheduler happened to allow.
 RACY = {"wait4", "futex", "rt_sigreturn"}
 
@@ -35,7 +37,7 @@ MASKS = [
         (r"^((?:shm|sem|msg)(?:at|ctl|op|timedop|snd|rcv)\()\d+", r"\1ID"),
         (r"^((?:shm|sem|msg)get\(.* = )\d+", r"\1ID"),
         (r"\b(st_ino|stx_ino|d_ino|d_off|stx_mnt_id)=\w+", r"\1=ID"),
-        (r"(left |ru_.time=|stx_.time=|^clock_gettime\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1TIME"),
+        (r"(left |ru_.time=|stx_.time=|^clock_gettime\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1{TIME}"),
         (r"\b(si_.time|st_.time|st_.time_nsec)=\d+( /\*.*?\*/)?", r"\1=TIME"),
         (r"\{tv_sec=1\d{9}, tv_nsec=\d+\} /\*.*?\*/", "TIME"),
         (r"\b(uptime|freeram|sharedram|bufferram|procs|f_bfree|f_bavail|f_ffree|ru_[a-z]+)=\d+", r"\1=N"),
@@ -62,7 +64,7 @@ def read_trace(prefix):
     lines = {}
     for pid, path in files.items():
         with open(path, encoding="ascii") as file:
-            lines[pid] = file.read().splitlines()
+            lines[pid] = HALVES.sub(r"\2\n\1", file.read()).splitlines()
     forked = re.compile(r"(?:clone3?|v?fork)\(.*= (\d+)$")
     children = {
         pid: [match[1] for match in map(forked.match, own) if match] for pid, own in lines.items()

@@ -35,7 +35,7 @@ static void ipc(void)
 	shmctl(segment, IPC_RMID, NULL);
 	semop(semaphores, (struct sembuf[]){{0, 1, SEM_UNDO}, {1, 0, IPC_NOWAIT}}, 2);
 	semctl(semaphores, 0, IPC_RMID, 0);
-	msgsnd(queue, &message, 7, IPC_NOWAIT);
+	msgsnd(queue, &message, sizeof(message.text), IPC_NOWAIT);
 	msgrcv(queue, &message, sizeof(message.text), -9, MSG_NOERROR | IPC_NOWAIT);
 	msgctl(queue, IPC_RMID, NULL);
 }

@@ -59,7 +59,7 @@ PLAN(plan_sets)
 /* With a size of 0 the call only counts. */
 SHOW(show_groups)
 {
-	if ((int)view->args[0])
+	if ((int)view->args[0] || !view->call->ret)
 		print_array(view, &a_uid, value, (uint64_t)view->call->ret);
 	else
 		print_address(view, value);

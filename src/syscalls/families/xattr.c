@@ -18,16 +18,26 @@ SHOW(show_value)
 	print_buffer(view, value, size);
 }
 
+/* With a size of 0 the call only measures. */
+SHOW(show_list)
+{
+	if (view->args[item->length])
+		as_buffer.print(view, item, value);
+	else
+		print_address(view, value);
+}
+
 PLAN(plan_value)
 {
 	plan_bytes(plan, plan_buffer_size(plan) + 1);
 }
 
+static POINTER_TYPE(as_list, show_list, plan_value);
 static POINTER_TYPE(as_value, show_value, plan_value);
 
 #define SET STRING(name), ARG(value, as_value, .length = 3), ULONG(size), FLAGS(flags, set_flags)
 #define GET STRING(name), ARG(value, as_value, .length = 3, .flow = FLOW_OUT), ULONG(size)
-#define LIST BUFFER_OUT(list, 2), ULONG(size)
+#define LIST(size_arg) ARG(list, as_list, .length = (size_arg), .flow = FLOW_OUT), ULONG(size)
 #define AT DIRFD(dirfd), PATH(path), FLAGS(flags, at_flags)
 
 static const struct row rows[] = {
@@ -39,10 +49,10 @@ static const struct row rows[] = {
 	CALL(lgetxattr, FILES, RET_INT, PATH(path), GET),
 	CALL(fgetxattr, DESC, RET_INT, FD(fd), GET),
 	CALL(getxattrat, FILES | DESC, RET_INT, AT, STRING(name), PTR(args), ULONG(size)),
-	CALL(listxattr, FILES, RET_INT, PATH(path), LIST),
-	CALL(llistxattr, FILES, RET_INT, PATH(path), LIST),
-	CALL(flistxattr, DESC, RET_INT, FD(fd), LIST),
-	CALL(listxattrat, FILES | DESC, RET_INT, AT, BUFFER_OUT(list, 4), ULONG(size)),
+	CALL(listxattr, FILES, RET_INT, PATH(path), LIST(2)),
+	CALL(llistxattr, FILES, RET_INT, PATH(path), LIST(2)),
+	CALL(flistxattr, DESC, RET_INT, FD(fd), LIST(2)),
+	CALL(listxattrat, FILES | DESC, RET_INT, AT, LIST(4)),
 	CALL(removexattr, FILES, RET_INT, PATH(path), STRING(name)),
 	CALL(lremovexattr, FILES, RET_INT, PATH(path), STRING(name)),
 	CALL(fremovexattr, DESC, RET_INT, FD(fd), STRING(name)),
