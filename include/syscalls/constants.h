@@ -12,6 +12,7 @@ struct constants {
 	const struct constants *choice;
 	const struct constants *flags;
 	uint64_t choice_mask;
+	bool apart; /* -X gives the choice and the flags a number each */
 };
 
 #define CONSTANT_FIELDS(unknown_, names_, ...) \
@@ -27,6 +28,9 @@ struct constants {
 #define CHOICE_AND_FLAGS(name, choice_, mask, flags_) \
 	const struct constants name = { \
 		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_)}
+#define CHOICE_THEN_FLAGS(name, choice_, mask, flags_) \
+	const struct constants name = { \
+		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_), .apart = true}
 
 /* Appends the name of value, or returns false. */
 bool constant_put_name(struct text *out, const struct constants *table, uint64_t value);

@@ -12,6 +12,8 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "calls/descriptors_table.h"
 #include "syscalls/endpoint.h"
@@ -36,6 +38,7 @@ struct effect {
 	uint32_t close_on_exec; /* that flag */
 	const char *name;	/* of what the call makes */
 	bool at_entry;
+	bool informs; /* changes nothing, so a table stays right without it */
 };
 
 static int argument(const struct change *change, int index)
@@ -320,6 +323,39 @@ static void do_getpeername(const struct change *change)
 	learn(change, true, MEMORY_AFTER);
 }
 
+/* A stat of a descriptor tells what no other call does: an inode, or a device's numbers. */
+static void learn_status(const struct change *change, uint64_t address)
+{
+	struct description *file = descriptors_before(change->call, argument(change, 0));
+	struct stat status;
+
+	if (!file || change->call->abi != host_arch.native ||
+	    !memory_read(&change->call->memory, MEMORY_AFTER, address, &status, sizeof(status)))
+		return;
+	if (!strcmp(file->name, "pipe") || !strcmp(file->name, "socket")) {
+		char *name = xasprintf("%s:[%ju]", file->name, (uintmax_t)status.st_ino);
+
+		free(file->name);
+		file->name = name;
+	} else if (!file->detail && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))) {
+		file->detail = xasprintf("%s %u:%u", S_ISCHR(status.st_mode) ? "char" : "block",
+					 major(status.st_rdev), minor(status.st_rdev));
+	}
+}
+
+static void do_fstat(const struct change *change)
+{
+	learn_status(change, change->call->args[1]);
+}
+
+static void do_fstatat(const struct change *change)
+{
+	struct span path = whole_string(change->call, MEMORY_BEFORE, 1);
+
+	if (path.data && !path.size)
+		learn_status(change, change->call->args[2]);
+}
+
 static void do_chdir(const struct change *change)
 {
 	set(change, AT_FDCWD, path_at(change, AT_FDCWD, 0, true), false);
@@ -354,6 +390,10 @@ static void do_unshare(const struct change *change)
 	{ \
 		.call = #call_, .apply = (apply_), .flags_arg = NEVER_CLOSES \
 	}
+#define INFORMS(call_, apply_) \
+	{ \
+		.call = #call_, .apply = (apply_), .informs = true \
+	}
 #define MAKES(call_, apply_, arg, flag, name_) \
 	{ \
 		.call = #call_, .apply = (apply_), .flags_arg = (arg), .close_on_exec = (flag), \
@@ -383,8 +423,10 @@ static const struct effect effects[] = {
 	MAKES(accept4, do_accept, 3, SOCK_CLOEXEC, NULL),
 	PLAIN(bind, do_bind),
 	PLAIN(connect, do_connect),
-	PLAIN(getsockname, do_getsockname),
-	PLAIN(getpeername, do_getpeername),
+	INFORMS(getsockname, do_getsockname),
+	INFORMS(getpeername, do_getpeername),
+	INFORMS(fstat, do_fstat),
+	INFORMS(newfstatat, do_fstatat),
 	MAKES(memfd_create, do_memfd, 1, MFD_CLOEXEC, NULL),
 	MAKES(signalfd, do_signalfd, NEVER_CLOSES, 0, "anon_inode:[signalfd]"),
 	MAKES(signalfd4, do_signalfd, 3, O_CLOEXEC, "anon_inode:[signalfd]"),
@@ -430,9 +472,12 @@ static const struct effect *effect_of(const struct syscall *syscall)
 
 void descriptors_needed_calls(struct syscall_set *set)
 {
-	for (size_t i = 0; i < syscall_count(); i++)
-		if (effect_of(syscall_at(i)) || syscall_row(syscall_at(i))->result == RET_FD)
+	for (size_t i = 0; i < syscall_count(); i++) {
+		const struct effect *effect = effect_of(syscall_at(i));
+
+		if ((effect && !effect->informs) || syscall_row(syscall_at(i))->result == RET_FD)
 			syscall_set_add(set, syscall_at(i));
+	}
 }
 
 void descriptors_apply_entry(struct descriptors *table, const struct call *call)
@@ -455,6 +500,6 @@ void descriptors_apply_result(struct descriptors *table, const struct call *call
 		effect->apply(&change);
 	else if (syscall_row(call->syscall)->result == RET_FD)
 		set_result(&change, NULL, false);
-	else if (effect && call->args_unknown && effect->apply != do_connect)
+	else if (effect && call->args_unknown && !effect->informs && effect->apply != do_connect)
 		descriptors_forget(table);
 }

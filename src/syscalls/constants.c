@@ -102,8 +102,8 @@ void constant_print(struct text *out, enum constant_style style, const struct co
 		put_unknown(out, table, value);
 }
 
-void constant_print_flags(struct text *out, enum constant_style style,
-			  const struct constants *table, uint64_t value)
+static void print_joined(struct text *out, enum constant_style style, const struct constants *table,
+			 uint64_t value)
 {
 	size_t start = out->len;
 
@@ -129,4 +129,20 @@ void constant_print_flags(struct text *out, enum constant_style style,
 		text_hex(out, rest);
 	}
 	constant_restyle(out, start, style, (int64_t)value, text_hex);
+}
+
+void constant_print_flags(struct text *out, enum constant_style style,
+			  const struct constants *table, uint64_t value)
+{
+	uint64_t flags = value & ~table->choice_mask;
+
+	if (!table->apart && (flags || !table->choice)) {
+		print_joined(out, style, table, value);
+		return;
+	}
+	constant_print(out, style, table->choice, value & table->choice_mask);
+	if (flags) {
+		text_char(out, '|');
+		print_joined(out, style, table->flags, flags);
+	}
 }

@@ -222,7 +222,11 @@ SHOW(show_noted_flags)
 	put(view, " (");
 	put(view, item->name);
 	put(view, *item->name ? " " : "");
-	print_flags(view, item->constants, value);
+	/* strace names F_GETFL's flags under every -X. */
+	constant_print_flags(view->out,
+			     *item->name && item->constants->choice ? CONSTANTS_NAMED
+								    : view->style->constants,
+			     item->constants, value);
 	put(view, ")");
 }
 

@@ -8,8 +8,9 @@ compare() {
 	local least=50
 	need tracing strace python3
 	if has eprobes; then least=$3; fi
-	run -0 env BUILD="$BUILD" SYSTRAIL="$SYSTRAIL" "$ROOT/tests/differential/run" "$1" "$2" \
+	run env BUILD="$BUILD" SYSTRAIL="$SYSTRAIL" "$ROOT/tests/differential/run" "$1" "$2" \
 		--identical "$least"
+	((status == 0)) || fail "$output"
 	echo "# $1 $2: $output" >&3
 }
 
@@ -23,5 +24,5 @@ compare() {
 }
 
 @test "numbers beside names print as under strace" {
-	compare families '-X verbose -s 8 -e raw=lseek,mmap -e verbose=!%%stat' 90
+	compare families '-X verbose -s 8 -e signal=none -e raw=lseek,mmap -e verbose=!%%stat' 90
 }

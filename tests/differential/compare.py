@@ -46,7 +46,7 @@ MASKS = [
 ]
 PID_PLACES = re.compile(
     r"^(?:clone3?|v?fork|wait4|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return))\(.*"
-    r"|pid=\d+|FUTEX_WAIT_BITSET.*"
+    r"|pid=\d+|(FUTEX_WAIT_BITSET|0x109).*"
 )
 
 

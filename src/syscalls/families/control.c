@@ -42,7 +42,7 @@ static CONSTANTS(personas, "PER_", PER_LINUX, PER_LINUX32, PER_BSD);
 static CONSTANTS(persona_flags, "", UNAME26, ADDR_NO_RANDOMIZE, FDPIC_FUNCPTRS, MMAP_PAGE_ZERO,
 		 ADDR_COMPAT_LAYOUT, READ_IMPLIES_EXEC, ADDR_LIMIT_32BIT, SHORT_INODE,
 		 WHOLE_SECONDS, STICKY_TIMEOUTS, ADDR_LIMIT_3GB);
-static CHOICE_AND_FLAGS(personalities, personas, PER_MASK, persona_flags);
+static CHOICE_THEN_FLAGS(personalities, personas, PER_MASK, persona_flags);
 
 SHOW(show_task_name)
 {

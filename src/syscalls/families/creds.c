@@ -14,22 +14,33 @@ CONSTANTS(capabilities, "CAP_", CAP_CHOWN, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH
 static CONSTANTS(versions, "_LINUX_CAPABILITY_VERSION_", _LINUX_CAPABILITY_VERSION_1,
 		 _LINUX_CAPABILITY_VERSION_2, _LINUX_CAPABILITY_VERSION_3);
 
+/* One 32-bit word of a set, whose lowest bit is the capability first. */
+static void print_word(struct view *view, uint32_t word, unsigned first)
+{
+	size_t start = view->out->len;
+	uint32_t rest = word;
+
+	for (unsigned bit = 0; bit < 32 && first + bit < capabilities.count; bit++) {
+		if (!(word >> bit & 1))
+			continue;
+		put(view, rest == word ? "1<<" : "|1<<");
+		constant_put_name(view->out, &capabilities, first + bit);
+		rest &= ~(1U << bit);
+	}
+	if (rest || !word)
+		print_hex(view, rest == word ? "" : "|", rest);
+	if (rest != word)
+		constant_restyle(view->out, start, view->style->constants, word, text_hex);
+}
+
 static void print_capabilities(struct view *view, const char *label, uint32_t low, uint32_t high)
 {
-	uint64_t set = (uint64_t)high << 32 | low;
-	uint64_t named = set & ((UINT64_C(1) << capabilities.count) - 1);
-
 	put(view, label);
-	size_t start = view->out->len;
-
-	for (uint64_t rest = named; rest; rest &= rest - 1) {
-		put(view, rest == named ? "1<<" : "|1<<");
-		constant_put_name(view->out, &capabilities, (uint64_t)__builtin_ctzll(rest));
-	}
-	if (set != named || !set)
-		print_hex(view, named ? "|" : "", set & ~named);
-	if (named)
-		constant_restyle(view->out, start, view->style->constants, (int64_t)set, text_hex);
+	if (low || !high)
+		print_word(view, low, 0);
+	put(view, low && high ? "|" : "");
+	if (high)
+		print_word(view, high, 32);
 }
 
 SHOW(show_sets)

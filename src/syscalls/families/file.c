@@ -46,6 +46,19 @@ static void print_open_how(struct view *view, const void *bytes)
 	put(view, "}");
 }
 
+static void print_special_time(struct view *view, const void *time, uint64_t special)
+{
+	enum constant_style style = view->style->constants;
+
+	if (style != CONSTANTS_NAMED)
+		print_object(view, &a_timespec, time);
+	if (style == CONSTANTS_RAW)
+		return;
+	put(view, style == CONSTANTS_VERBOSE ? " /* " : "");
+	constant_put_name(view->out, &special_times, special);
+	put(view, style == CONSTANTS_VERBOSE ? " */" : "");
+}
+
 static void print_time_pair(struct view *view, const void *bytes, const struct object *unit,
 			    unsigned decimals)
 {
@@ -56,9 +69,10 @@ static void print_time_pair(struct view *view, const void *bytes, const struct o
 		uint64_t fraction = (uint64_t)times[i][1];
 
 		put(view, i ? ", " : "[");
-		if (unit == &a_timespec && view->style->constants == CONSTANTS_NAMED &&
-		    constant_put_name(view->out, &special_times, fraction))
+		if (unit == &a_timespec && (fraction == UTIME_NOW || fraction == UTIME_OMIT)) {
+			print_special_time(view, times[i], fraction);
 			continue;
+		}
 		print_object(view, unit, times[i]);
 		if (fraction < (unit == &a_timespec ? 1000000000 : 1000000))
 			print_date(view, times[i][0], fraction, decimals);

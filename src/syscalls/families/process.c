@@ -153,6 +153,15 @@ PLAN(plan_int)
 	plan_bytes(plan, sizeof(int32_t));
 }
 
+/* By name under every -X, as in strace. */
+static void put_signal(struct view *view, int signal)
+{
+	if (signal_name(signal))
+		put(view, signal_name(signal));
+	else
+		text_int(view->out, signal);
+}
+
 static void print_wait_status(struct view *view, int status)
 {
 	enum {
@@ -166,11 +175,11 @@ static void print_wait_status(struct view *view, int status)
 		put(view, "{WIFCONTINUED(s)");
 	} else if (WIFSTOPPED(status)) {
 		put(view, "{WIFSTOPPED(s) && WSTOPSIG(s) == ");
-		print_signal(view, WSTOPSIG(status) & ~SYSCALL_STOP);
+		put_signal(view, WSTOPSIG(status) & ~SYSCALL_STOP);
 		put(view, WSTOPSIG(status) & SYSCALL_STOP ? " | 0x80" : "");
 	} else {
 		put(view, "{WIFSIGNALED(s) && WTERMSIG(s) == ");
-		print_signal(view, WTERMSIG(status));
+		put_signal(view, WTERMSIG(status));
 		put(view, WCOREDUMP(status) ? " && WCOREDUMP(s)" : "");
 	}
 	put(view, "}");

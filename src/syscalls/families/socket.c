@@ -23,6 +23,7 @@ CONSTANTS(message_flags, "MSG_", MSG_OOB, MSG_PEEK, MSG_DONTROUTE, MSG_CTRUNC, M
 static CONSTANTS(types, "SOCK_", SOCK_STREAM, SOCK_DGRAM, SOCK_RAW, SOCK_RDM, SOCK_SEQPACKET,
 		 SOCK_DCCP, SOCK_PACKET);
 static CONSTANTS(socket_flags, "SOCK_", SOCK_CLOEXEC, SOCK_NONBLOCK);
+static CHOICE_THEN_FLAGS(flagged_types, types, SOCKET_TYPE_MASK, socket_flags);
 static CONSTANTS(internet_protocols, "IPPROTO_", IPPROTO_IP, IPPROTO_TCP, IPPROTO_UDP, IPPROTO_ICMP,
 		 IPPROTO_IGMP, IPPROTO_IPIP, IPPROTO_EGP, IPPROTO_PUP, IPPROTO_IDP, IPPROTO_TP,
 		 IPPROTO_DCCP, IPPROTO_IPV6, IPPROTO_ROUTING, IPPROTO_FRAGMENT, IPPROTO_RSVP,
@@ -97,7 +98,8 @@ static void print_host(struct view *view, int family, const void *host)
 			family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr));
 	put(view, family == AF_INET ? "inet_addr(" : "inet_pton(AF_INET6, ");
 	escape_quoted(view->out, name, strlen(name), false, view->style->escape);
-	put(view, family == AF_INET ? ")" : view->style->constants ? ")" : ", &sin6_addr)");
+	put(view,
+	    family == AF_INET || view->style->constants != CONSTANTS_NAMED ? ")" : ", &sin6_addr)");
 	end_converted(view);
 }
 
@@ -211,15 +213,6 @@ PLAN(plan_sockaddr)
 	plan_bytes(plan, SOCKADDR_SIZE);
 }
 
-SHOW(show_type)
-{
-	print_choice(view, &types, value & SOCKET_TYPE_MASK);
-	if (value & ~(uint64_t)SOCKET_TYPE_MASK) {
-		put(view, "|");
-		print_flags(view, &socket_flags, value & ~(uint64_t)SOCKET_TYPE_MASK);
-	}
-}
-
 SHOW(show_frame_type)
 {
 	put(view, "htons(");
@@ -229,17 +222,17 @@ SHOW(show_frame_type)
 
 POINTER_TYPE(as_sockaddr, show_sockaddr, plan_sockaddr);
 POINTER_TYPE(as_sockaddr_out, show_sockaddr_out, plan_sockaddr);
-static TEXT_TYPE(as_type, show_type);
+
 static TEXT_TYPE(as_frame_type, show_frame_type);
 
-#define KIND CHOICE(domain, address_families), ARG(type, as_type, .size = 4)
+#define KIND CHOICE(domain, address_families), FLAGS(type, flagged_types)
 #define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), LENGTH_BOTH(addrlen)
 #define SEND FD(sockfd), BUFFER_IN(buf, 2), ULONG(len), FLAGS(flags, message_flags)
 #define RECEIVE FD(sockfd), BUFFER_OUT(buf, 2), ULONG(len), FLAGS(flags, message_flags)
 
 static const struct variant protocol_cases[] = {
-	CASE(AF_INET, NAMED_INT(protocol, internet_protocols)),
-	CASE(AF_INET6, NAMED_INT(protocol, internet_protocols)),
+	CASE(AF_INET, CHOICE(protocol, internet_protocols)),
+	CASE(AF_INET6, CHOICE(protocol, internet_protocols)),
 	CASE(AF_NETLINK, CHOICE(protocol, netlink_protocols)),
 	CASE(AF_PACKET, ARG(protocol, as_frame_type)),
 };

@@ -49,10 +49,8 @@ SHOW(show_log_action)
 
 	constant_print(view->out, CONSTANTS_NAMED, &log_actions, value);
 	if (value <= SYSLOG_ACTION_SIZE_BUFFER)
-		constant_restyle(view->out, start,
-				 view->style->constants == CONSTANTS_RAW ? CONSTANTS_RAW
-									 : CONSTANTS_VERBOSE,
-				 (int64_t)value, constant_put_decimal);
+		constant_restyle(view->out, start, CONSTANTS_VERBOSE, (int64_t)value,
+				 constant_put_decimal);
 }
 
 static TEXT_TYPE(as_loads, show_loads);

@@ -4,12 +4,13 @@
 
 #include "syscalls/families.h"
 
-static CONSTANTS(input_modes, "", IGNBRK, BRKINT, IGNPAR, PARMRK, INPCK, ISTRIP, INLCR, IGNCR,
-		 ICRNL, IUCLC, IXON, IXANY, IXOFF, IMAXBEL, IUTF8);
-static CONSTANTS(output_modes, "", OPOST, OLCUC, ONLCR, OCRNL, ONOCR, ONLRET, OFILL, OFDEL);
-static CONSTANTS(control_modes, "", CSTOPB, CREAD, PARENB, PARODD, HUPCL, CLOCAL, CMSPAR, CRTSCTS);
-static CONSTANTS(local_modes, "", ISIG, ICANON, XCASE, ECHO, ECHOE, ECHOK, ECHONL, NOFLSH, IEXTEN,
-		 ECHOCTL, ECHOPRT, ECHOKE, FLUSHO, PENDIN, TOSTOP, EXTPROC);
+static CONSTANTS_OR(input_modes, NULL, IGNBRK, BRKINT, IGNPAR, PARMRK, INPCK, ISTRIP, INLCR, IGNCR,
+		    ICRNL, IUCLC, IXON, IXANY, IXOFF, IMAXBEL, IUTF8);
+static CONSTANTS_OR(output_modes, NULL, OPOST, OLCUC, ONLCR, OCRNL, ONOCR, ONLRET, OFILL, OFDEL);
+static CONSTANTS_OR(control_modes, NULL, CSTOPB, CREAD, PARENB, PARODD, HUPCL, CLOCAL, CMSPAR,
+		    CRTSCTS);
+static CONSTANTS_OR(local_modes, NULL, ISIG, ICANON, XCASE, ECHO, ECHOE, ECHOK, ECHONL, NOFLSH,
+		    IEXTEN, ECHOCTL, ECHOPRT, ECHOKE, FLUSHO, PENDIN, TOSTOP, EXTPROC);
 static CONSTANTS(newline_delays, "NL", NL0, NL1);
 static CONSTANTS(return_delays, "CR", CR0, CR1, CR2, CR3);
 static CONSTANTS(tab_delays, "TAB", TAB0, TAB1, TAB2, XTABS);
@@ -45,24 +46,15 @@ static const struct field control_fields[] = {{&speeds, CBAUD}, {&character_size
 static void print_modes(struct view *view, const char *label, const struct field *fields,
 			const struct constants *flags, tcflag_t modes)
 {
-	uint64_t rest = modes;
-
 	put(view, label);
-	size_t start = view->out->len;
-
+	/* As in strace, a bar follows the last field even when no flag does. */
 	for (const struct field *field = fields; field->choices; field++) {
-		put(view, field > fields ? "|" : "");
-		constant_put_name(view->out, field->choices, modes & field->mask);
-		rest &= ~(uint64_t)field->mask;
+		print_choice(view, field->choices, modes & field->mask);
+		put(view, "|");
+		modes &= ~field->mask;
 	}
-	/* strace leaves the bar after the last field even when no flag follows. */
-	put(view, fields->choices ? "|" : "");
-	size_t flags_start = view->out->len;
-
-	rest = constant_put_flags(view->out, flags_start, flags, rest);
-	if (rest)
-		print_hex(view, view->out->len > flags_start ? "|" : "", rest);
-	constant_restyle(view->out, start, view->style->constants, modes, text_hex);
+	if (modes)
+		print_flags(view, flags, modes);
 }
 
 static void print_termios(struct view *view, const void *bytes)

@@ -5,7 +5,7 @@
 
 static CONSTANTS(set_flags, "XATTR_", XATTR_CREATE, XATTR_REPLACE);
 
-/* A value that is a C string shows without its NUL. */
+/* A value that is a C string shows without its NUL, unless in hex. */
 SHOW(show_value)
 {
 	uint64_t size = view->args[item->length];
@@ -13,7 +13,8 @@ SHOW(show_value)
 
 	if (item->flow == FLOW_OUT && size > (uint64_t)view->call->ret)
 		size = (uint64_t)view->call->ret;
-	if (size && size <= bytes.size && !bytes.data[size - 1])
+	if (view->style->escape == ESCAPE_OCTAL && size && size <= bytes.size &&
+	    !bytes.data[size - 1])
 		size--;
 	print_buffer(view, value, size);
 }
