@@ -71,7 +71,8 @@ def count_lost(argv, stderr):
     if argv[0] == "perf" and os.path.exists(OUTPUT):
         found = subprocess.run(["grep", "-ao", "^LOST [0-9]*", OUTPUT], capture_output=True).stdout
         return sum(int(line.split()[1]) for line in found.splitlines())
-    return sum(int(a or b) for a, b in re.findall(r"lost (\d+)|(\d+) (?:records? )?(?:were )?lost", stderr))
+    # A gap of unknown size counts as one.
+    return sum(map(int, re.findall(r"lost (?:an unknown number of records in )?(\d+)", stderr)))
 
 
 def timed(argv, memory=False, stdout=os.devnull):

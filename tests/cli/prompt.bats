@@ -19,7 +19,7 @@ has_lines() {
 	capture && (($(count_lines "$2" screen) >= $1))
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "a probe typed in mid-run nests in the trace, and leaves it whole when removed" {
 	need uprobes
 	open_prompt -e close -o trace ./ticker
