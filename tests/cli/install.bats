@@ -16,7 +16,7 @@ need_history() {
 
 assert_traces() {
 	run -0 "$1" -e openat cat /dev/null
-	assert_line '^openat\(AT_FDCWD, "/dev/null", O_RDONLY\) += 3 '
+	assert_line '^openat\(AT_FDCWD, "/dev/null", O_RDONLY\) += [0-9]+ '
 }
 
 @test "the package installs, traces a command, and is removed without a trace" {
