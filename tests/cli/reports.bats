@@ -39,7 +39,7 @@ holds() {
 	[[ ! -e ran ]]
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "each report gives the known figures, for syscalls, probes and events" {
 	need tracing uprobes
 	local word

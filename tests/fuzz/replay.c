@@ -1,4 +1,5 @@
 /* Any bytes as a recording, through the merge, the tracker and every sink. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,6 +14,13 @@
 #include "stream/replay.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+const char *__lsan_default_suppressions(void);
+
+/* The library drops a few bytes for each format that it cannot parse. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libtraceevent";
+}
 
 /* Mends a journal's checksums, or no change would get past them to the code behind. */
 static void seal(uint8_t *file, size_t size)
@@ -67,7 +75,26 @@ static struct sink *create_sinks(struct config *config, struct output *output, s
 			     1 + reports_create(config, output, true, sinks + 1));
 }
 
-static void play(struct replay *replay, size_t choice)
+/*
+ * A file with formats costs a fork, and most changes to it only spoil those. So one with none
+ * borrows the sample's, which lets the fuzzer work quickly on records and notes.
+ */
+static void lend_formats(struct merge *merge)
+{
+	int fd = open("tests/samples/recording.journal", O_RDONLY | O_CLOEXEC);
+	struct journal_reader reader;
+	struct entry entry;
+
+	if (!journal_open(&reader, fd, 0, (uint64_t)lseek(fd, 0, SEEK_END)))
+		abort();
+	for (const uint8_t *payload; (payload = journal_next(&reader, &entry));)
+		if (entry.chunk.kind == CHUNK_NOTE && entry.chunk.id == NOTE_FORMAT)
+			merge_feed(merge, &entry.chunk, payload);
+	journal_close(&reader);
+	close(fd);
+}
+
+static void play(struct replay *replay, size_t choice, bool has_formats)
 {
 	struct output output = {.divert = check_output};
 	struct config config;
@@ -77,6 +104,8 @@ static void play(struct replay *replay, size_t choice)
 		tracker_create(&(struct tracker_options){.sink = sink, .descriptors = true});
 	struct merge *merge = merge_create(tracker_consumer(tracker));
 
+	if (!has_formats)
+		lend_formats(merge);
 	replay_run(replay, (struct replay_consumer){feed, merge}, false, &error);
 	tracker_finish(tracker);
 	output_flush(&output);
@@ -114,7 +143,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct replay *replay = is_foreign(fd, file, size) ? NULL : replay_open(path, &error);
 
 	if (replay)
-		play(replay, size);
+		play(replay, size, memmem(file, size, "\nformat:\n", 9));
 	replay_close(replay);
 	close(fd);
 	free(path);

@@ -295,6 +295,30 @@ static void joined_pages_keep_each_record_and_its_time(void **state)
 	text_free(&piece.page);
 }
 
+/* libtraceevent 1.7 divides by zero here. One that does not may be given the format. */
+static void a_format_that_crashes_the_library_is_kept_from_the_tracker(void **state)
+{
+	static const char note[] = "system\0name: bad\nID: 1\nformat:\n"
+				   "\tfield:int a;\toffset:0;\tsize:4;\tsigned:1;\n\n"
+				   "\tfield:int b;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+				   "print fmt: \"%s\", __print_symbolic(REC->b, { 1 / 0, \"x\" }), "
+				   "__print_hex(REC->none, 1)\n";
+	struct fixture *fixture = *state;
+	struct recorder *recorder = record(fixture, 6, 3, 4096);
+	struct tep_handle *tep = tep_alloc();
+
+	recorder_feed(recorder, &(struct chunk){CHUNK_NOTE, NOTE_FORMAT, sizeof(note), 1}, note);
+	assert_true(recorder_finish(recorder, &fixture->error));
+	enum replay_result result = replay(fixture);
+	const char *format = memmem(fixture->replayed.data, fixture->replayed.len, "name: bad", 9);
+
+	assert_int_equal(assert_only_true_pages(fixture), 3);
+	assert_int_equal(result, format ? REPLAY_DONE : REPLAY_DAMAGED);
+	if (format)
+		tep_parse_event(tep, format, strlen(format), "system");
+	tep_free(tep);
+}
+
 static void a_newer_version_is_refused_by_number(void **state)
 {
 	struct fixture *fixture = *state;
@@ -319,6 +343,7 @@ int main(void)
 		WITH_FILE(a_cut_file_gives_what_it_holds),
 		WITH_FILE(a_failed_write_keeps_what_came_before),
 		WITH_FILE(an_idle_trace_does_not_grow_and_an_old_file_turns_private),
+		WITH_FILE(a_format_that_crashes_the_library_is_kept_from_the_tracker),
 		WITH_FILE(a_newer_version_is_refused_by_number),
 		cmocka_unit_test(joined_pages_keep_each_record_and_its_time),
 	};

@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "stream/recording/format_trial.h"
 #include "stream/recording/journal.h"
 
 /* The library can also loop for ever. Opening a sound file takes it well under a second. */
@@ -31,18 +31,6 @@ bool foreign_supported(const char *name, struct error *error)
 		    "was built without libtracecmd; install libtracecmd-dev and build it again",
 		    name);
 #endif
-}
-
-static _Noreturn void run_child(int fd, int out)
-{
-	int null = open("/dev/null", O_WRONLY);
-
-	/* Its complaints hold the file's bytes unescaped, and its crashes are not worth a core. */
-	dup2(null, STDOUT_FILENO);
-	dup2(null, STDERR_FILENO);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	prctl(PR_SET_DUMPABLE, 0);
-	_exit(foreign_translate(fd, out));
 }
 
 static enum receipt receive(int in, void *bytes, size_t size)
@@ -107,7 +95,8 @@ enum replay_result foreign_run(const char *name, int fd, struct replay_consumer 
 
 	if (!child) {
 		close(ends[0]);
-		run_child(fd, ends[1]);
+		become_disposable();
+		_exit(foreign_translate(fd, ends[1]));
 	}
 	if (child < 0)
 		error_set(error, "cannot start a process to read '%s': %m", name);

@@ -14,6 +14,7 @@
 #include "stream/note.h"
 #include "stream/recording/dat_header.h"
 #include "stream/recording/foreign.h"
+#include "stream/recording/format_trial.h"
 #include "stream/recording/progress.h"
 
 struct replay {
@@ -29,6 +30,7 @@ struct replay {
 struct playback {
 	const struct replay *replay;
 	struct replay_consumer consumer;
+	struct format_trial formats;
 	struct text page;
 	uint64_t page_bytes;
 	uint64_t mark;
@@ -199,36 +201,58 @@ static void feed_stored_page(struct playback *playback, struct chunk chunk, cons
 	feed(playback, &chunk, playback->page.data);
 }
 
-static void play_entry(struct playback *playback, const struct chunk *chunk, const uint8_t *payload)
+static bool is_format(const struct chunk *chunk)
 {
-	if (chunk->kind == ENTRY_STORED_PAGE)
-		feed_stored_page(playback, *chunk, payload);
-	if (chunk->kind == ENTRY_END)
-		playback->ended = true;
-	if (chunk->kind == CHUNK_PAGE)
-		playback->in_gap = false;
-	if (chunk->kind == CHUNK_MARK && chunk->time == UINT64_MAX)
-		return;
-	if (chunk->kind == CHUNK_MARK)
-		playback->mark = chunk->time;
-	if (chunk->kind == CHUNK_PAGE || chunk->kind == CHUNK_NOTE || chunk->kind == CHUNK_MARK)
-		feed(playback, chunk, payload);
+	return chunk->kind == CHUNK_NOTE && chunk->id == NOTE_FORMAT;
 }
 
-/* They were saved after the records that needed them. A time of 0 puts them before all else. */
-static void play_lookups(struct playback *playback)
+static void play_entry(struct playback *playback, const struct chunk *chunk, const uint8_t *payload)
+{
+	switch (chunk->kind) {
+	case ENTRY_STORED_PAGE:
+		feed_stored_page(playback, *chunk, payload);
+		break;
+	case CHUNK_PAGE:
+		playback->in_gap = false;
+		feed(playback, chunk, payload);
+		break;
+	case CHUNK_NOTE:
+		if (is_format(chunk) && !format_trial_next_is_safe(&playback->formats))
+			feed_gap(playback, 0, chunk->time);
+		else
+			feed(playback, chunk, payload);
+		break;
+	case CHUNK_MARK:
+		/* The closing mark is fed at the end, whether or not the file has it. */
+		if (chunk->time == UINT64_MAX)
+			break;
+		playback->mark = chunk->time;
+		feed(playback, chunk, payload);
+		break;
+	default:
+		playback->ended = chunk->kind == ENTRY_END;
+	}
+}
+
+/* Lookups were saved after the records that needed them. A time of 0 puts them before all else. */
+static void look_ahead(struct playback *playback)
 {
 	struct journal_reader reader;
 	struct entry entry;
 	const uint8_t *payload;
 
 	open_journal(playback->replay, &reader);
-	while (!playback->stopped && (payload = journal_next(&reader, &entry)))
-		if (entry.chunk.kind == ENTRY_LOOKUP)
-			feed(playback,
-			     &(struct chunk){CHUNK_NOTE, entry.chunk.id, entry.chunk.size, 0},
+	while (!playback->stopped && (payload = journal_next(&reader, &entry))) {
+		const struct chunk *chunk = &entry.chunk;
+
+		if (chunk->kind == ENTRY_LOOKUP && chunk->id != NOTE_FORMAT)
+			feed(playback, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0},
 			     payload);
+		if (is_format(chunk))
+			format_trial_add(&playback->formats, payload, chunk->size);
+	}
 	journal_close(&reader);
+	format_trial_run(&playback->formats);
 }
 
 static void play_stream(struct playback *playback, struct progress *progress)
@@ -291,13 +315,14 @@ enum replay_result replay_run(struct replay *replay, struct replay_consumer cons
 	if (replay->foreign) {
 		result = foreign_run(replay->name, replay->fd, consumer, &line, error);
 	} else {
-		play_lookups(&playback);
+		look_ahead(&playback);
 		play_stream(&playback, &line);
 		result = verdict(&playback, error);
 	}
 	progress_clear(&line);
 	feed(&playback, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
 	text_free(&playback.page);
+	format_trial_free(&playback.formats);
 	return result;
 }
 
