@@ -25,6 +25,10 @@ struct life_state {
 	struct process *process;
 	int32_t child_tid; /* the local id of the child it is creating */
 	int status;	   /* -1 until known */
+	/* An ignored signal that came during the open syscall, to be shown after it. */
+	int held_signal;
+	int held_code;
+	uint64_t held_since;
 	bool killed;
 	bool ended; /* a leader, whose end is told after that of its threads */
 };

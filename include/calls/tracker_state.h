@@ -32,6 +32,7 @@ struct tracker {
 
 	uint64_t time; /* of the last record */
 	uint64_t next_tick;
+	uint64_t signals_held_until;
 	uint64_t gap_until;
 	bool in_gap;
 	bool had_loss;

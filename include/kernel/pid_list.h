@@ -11,6 +11,7 @@ struct kernel_ids {
 struct pid_list {
 	struct instance *instance;
 	struct tracefs_instance *translator; /* only inside a pid namespace */
+	int translator_pipe;
 	bool namespaced;
 	bool written;
 	struct kernel_ids excluded;

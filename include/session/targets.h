@@ -20,10 +20,11 @@ struct targets {
 	struct sink sink; /* the watch, which keeps the rest up to date */
 	struct tracker_oracle oracle;
 	struct session *session;
-	struct map live;  /* struct live_thread by tid */
-	struct ids roots; /* the processes that were launched or attached */
-	struct ids fresh; /* threads announced, and not yet asked what they are doing */
-	struct kernel_ids fresh_kernel_ids;
+	struct map live;	   /* struct live_thread by tid */
+	struct ids roots;	   /* the processes that were launched or attached */
+	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
+	size_t fresh_count;
+	struct map fresh_ids;
 	uint64_t changed_from; /* when the pid list was last being written */
 	uint64_t changed_until;
 	uint64_t stream_time;

@@ -215,7 +215,8 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 
 	/* If an untraced thread made the exec, the leader's id lives on in it. */
 	process->running += thread->life.ended;
-	thread->life = (struct life_state){.process = process, .status = -1};
+	thread->life.ended = thread->life.killed = false;
+	thread->life.status = -1;
 	process->in_exec = 0;
 	process->last_signal = 0;
 	field_string(lives->exec.path, record, path, sizeof(path));
@@ -279,6 +280,7 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 				   .status = final_status(lives, thread, record->time)};
 
 	tracker_leave_all(lives->tracker, thread, CALL_NO_RETURN, record->time);
+	signals_release(lives->tracker, thread, record);
 	if (event.status > 0 && WIFSIGNALED(event.status))
 		signals_tell_fatal(lives->tracker, thread, WTERMSIG(event.status), record);
 	thread->life.ended = true;

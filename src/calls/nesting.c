@@ -75,8 +75,9 @@ static void leave_top(struct tracker *tracker, struct thread *thread, enum call_
 		call->end = end;
 		call->finish = MAX(time, call->start);
 	}
-	/* A syscall that was not seen to begin has its start marked as untimed by its decoder. */
-	call->timed = call->end == CALL_RETURNED && (call->kind != CALL_SYSCALL || call->timed);
+	/* A call that was not seen to begin has no duration. */
+	call->timed = call->end == CALL_RETURNED &&
+		      (call->kind == CALL_SYSCALL ? call->timed : call->entry_record.len > 0);
 	if (call->timed && call->parent)
 		call->parent->nested_ns += call->finish - call->start;
 	if (pinned)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "calls/lives.h"
 #include "calls/tracker_state.h"
 
@@ -12,6 +13,9 @@ enum {
 	SENT = 0,
 	IGNORED = 1
 };
+
+/* How long an ignored signal waits for the end of the call that it came in. */
+#define HOLD_NS (50 * NS_PER_MS)
 
 struct signal_fields {
 	struct tracker *tracker;
@@ -40,6 +44,41 @@ static void tell(struct tracker *tracker, struct thread *thread, int signal, int
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
 		SINK_CALL(tracker->options.sink, signal, &event);
+}
+
+void signals_release(struct tracker *tracker, struct thread *thread, const struct record *record)
+{
+	int signal = thread->life.held_signal;
+
+	thread->life.held_signal = 0;
+	if (signal)
+		tell(tracker, thread, signal, thread->life.held_code, record);
+}
+
+/* It is dropped as it is sent, but strace shows it, as ptrace has it delivered after the call. */
+static void tell_ignored(struct tracker *tracker, struct thread *thread, int signal, int code,
+			 const struct record *record)
+{
+	signals_release(tracker, thread, record);
+	thread->life.held_signal = signal;
+	thread->life.held_code = code;
+	thread->life.held_since = record->time;
+	if (!thread->syscalls.open)
+		signals_release(tracker, thread, record);
+	else
+		tracker->signals_held_until = record->time + HOLD_NS + 2 * SINK_TICK_NS;
+}
+
+static void on_tick(void *state, uint64_t time)
+{
+	struct tracker *tracker = state;
+	size_t cursor = 0;
+
+	if (time > tracker->signals_held_until)
+		return;
+	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));)
+		if (thread->life.held_signal && thread->life.held_since + HOLD_NS <= time)
+			signals_release(tracker, thread, &(struct record){.time = time});
 }
 
 void signals_tell_fatal(struct tracker *tracker, struct thread *thread, int signal,
@@ -93,10 +132,8 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 		return;
 	struct process *process = target->life.process;
 
-	/* An ignored signal is dropped as it is sent. Under ptrace it would be delivered and shown.
-	 */
 	if (result == IGNORED && !process->doomed)
-		tell(fields->tracker, target, signal, code, record);
+		tell_ignored(fields->tracker, target, signal, code, record);
 	if (result != SENT || !kills_by_default(signal) || process->signal_told || process->doomed)
 		return;
 	process->last_signal = signal;
@@ -129,4 +166,4 @@ static void *create(struct tracker *tracker)
 	return tracker;
 }
 
-const struct decoder signal_decoder = {.create = create, .format = on_format};
+const struct decoder signal_decoder = {.create = create, .format = on_format, .tick = on_tick};

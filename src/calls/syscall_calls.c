@@ -11,6 +11,7 @@
 #include "calls/captures.h"
 #include "calls/descriptors.h"
 #include "calls/lives.h"
+#include "calls/signals.h"
 #include "calls/tracker_state.h"
 #include "syscalls/print.h"
 
@@ -360,6 +361,8 @@ static void on_return(void *context, struct thread *thread, const struct record 
 		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
 	if (state->open || open_unseen(syscalls, thread, nr, record))
 		end_call(syscalls, thread, ret, record->time);
+	if (thread->life.held_signal)
+		signals_release(syscalls->tracker, thread, record);
 	/* If the command did not start, what runs next is systrail's own code again. */
 	thread->hidden |= state->launching && ret != 0;
 	state->launching = false;
@@ -476,7 +479,7 @@ static void on_tick(void *state, uint64_t time)
 	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));) {
 		const struct call *call = thread->syscalls.open;
 
-		if (!call || thread->syscalls.asked || thread->hidden ||
+		if (!call || thread->syscalls.asked || thread->hidden || call->settled ||
 		    call->start + ASK_AFTER_NS > time)
 			continue;
 		thread->syscalls.asked = true;

@@ -2,6 +2,7 @@
 
 #include "kernel/tracefs.h"
 #include "probes/browse.h"
+#include "target/command.h"
 
 bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const char *kind,
 	       const char *glob, struct text *out, struct error *error)
@@ -21,20 +22,22 @@ bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const
 bool list_answer(const struct config *config, struct text *out, struct error *error)
 {
 	struct resolver *resolver = resolver_create();
+	struct command command = {.gate = -1};
+	bool ok = !config->target.command || command_prepare(&command, &config->target, error);
 	struct probe_scope scope = {
 		.pids = config->target.pids,
 		.pid_count = config->target.pid_count,
-		.command = config->target.command ? config->target.command[0] : NULL,
+		.command = command.path,
 		.debuginfo = config->debuginfo,
 	};
-	bool ok;
 
-	if (config->mode == MODE_LINES)
+	if (ok && config->mode == MODE_LINES)
 		ok = browse_lines(resolver, config->subject, &scope, out, error);
-	else if (config->mode == MODE_VARS)
+	else if (ok && config->mode == MODE_VARS)
 		ok = browse_variables(resolver, config->subject, &scope, out, error);
-	else
+	else if (ok)
 		ok = list_kind(resolver, &scope, config->subject, config->glob, out, error);
 	resolver_destroy(resolver);
+	command_free(&command);
 	return ok;
 }

@@ -1,5 +1,6 @@
 #include "kernel/pid_list.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -7,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "kernel/tracefs.h"
 #include "target/proc.h"
 
@@ -20,9 +20,12 @@
 /* What the translator has recorded since the last time, as text. */
 static char *take_trace(struct pid_list *list)
 {
-	char *trace = tracefs_instance_file_read(list->translator, "trace_pipe", NULL);
+	struct text trace = {0};
 
-	return trace ? trace : xstrdup("");
+	for (ssize_t got;
+	     (got = read(list->translator_pipe, text_reserve(&trace, 4096), 4096)) > 0;)
+		trace.len += (size_t)got;
+	return text_string(&trace);
 }
 
 /* A line starts "NAME-ID [CPU]", and the name may hold anything. */
@@ -44,7 +47,10 @@ static bool open_translator(struct pid_list *list, struct error *error)
 
 	list->translator = tracefs_instance_create(name);
 	free(name);
-	if (!list->translator ||
+	if (list->translator)
+		list->translator_pipe = tracefs_instance_file_open(
+			list->translator, "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (!list->translator || list->translator_pipe < 0 ||
 	    tracefs_instance_file_write(list->translator, "trace_options", "markers") < 0 ||
 	    tracefs_instance_file_write(list->translator, "trace_marker", "self") < 0)
 		return tracefs_refused(error,
@@ -72,6 +78,8 @@ bool pid_list_open(struct pid_list *list, struct instance *instance, bool follow
 
 void pid_list_close(struct pid_list *list)
 {
+	if (list->translator && list->translator_pipe >= 0)
+		close(list->translator_pipe);
 	tracefs_instance_free(list->translator);
 	free(list->excluded.items);
 	*list = (struct pid_list){0};

@@ -10,6 +10,7 @@
 #include "target/carriers.h"
 #include "target/counters.h"
 #include "target/descriptor_seed.h"
+#include "target/peek.h"
 #include "target/sideband.h"
 
 /* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
@@ -46,9 +47,8 @@ static bool announce(struct targets *targets, struct note_thread *thread, struct
 	if (!thread->kernel_tid)
 		return true;
 	notes_post(session->notes, NOTE_THREAD, thread, sizeof(*thread));
-	ARRAY_PUSH(targets->fresh.items, targets->fresh.count, thread->tid);
-	ARRAY_PUSH(targets->fresh_kernel_ids.items, targets->fresh_kernel_ids.count,
-		   thread->kernel_tid);
+	ARRAY_PUSH(targets->fresh, targets->fresh_count, *thread);
+	map_put(&targets->fresh_ids, (uint32_t)thread->tid, targets);
 	targets->found_compat |= thread->abi != host_arch.native;
 	return watch_with_perf(session, thread, error);
 }
@@ -66,8 +66,9 @@ static bool scan_process(struct targets *targets, pid_t pid, struct error *error
 	for (size_t i = 0; ok && i < tids.count; i++) {
 		pid_t tid = tids.items[i];
 
-		if (!map_get(&targets->live, (uint32_t)tid) && !contains(&targets->fresh, tid) &&
-		    proc_is_alive(tid) && proc_describe(tid, &thread))
+		if (!map_get(&targets->live, (uint32_t)tid) &&
+		    !map_get(&targets->fresh_ids, (uint32_t)tid) && proc_is_alive(tid) &&
+		    proc_describe(tid, &thread))
 			ok = announce(targets, &thread, error);
 	}
 	free(tids.items);
@@ -76,14 +77,16 @@ static bool scan_process(struct targets *targets, pid_t pid, struct error *error
 
 static bool list_fresh(struct targets *targets, size_t first, struct error *error)
 {
-	struct kernel_ids ids = {targets->fresh_kernel_ids.items + first,
-				 targets->fresh_kernel_ids.count - first};
+	struct kernel_ids ids = {0};
 	bool ok = true;
 
+	for (size_t i = first; i < targets->fresh_count; i++)
+		ARRAY_PUSH(ids.items, ids.count, targets->fresh[i].kernel_tid);
 	targets->changed_from = first ? targets->changed_from : monotonic_ns();
 	if (!targets->session->config->target.all)
 		ok = pid_list_add(&targets->session->pids, &ids, error);
 	targets->changed_until = monotonic_ns();
+	free(ids.items);
 	return ok;
 }
 
@@ -187,21 +190,39 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 	return (!config->all || list_machine(targets, error)) && list_fresh(targets, 0, error);
 }
 
-static void ask_what_it_does(struct session *session, pid_t tid, int32_t kernel_tid, bool seed)
+/* The inputs follow at once: with thousands of threads, the tracker would ask for them too late. */
+static void post_blocked(struct session *session, const struct note_thread *thread,
+			 const struct note_blocked *blocked)
 {
-	struct note_blocked blocked = {.kernel_tid = kernel_tid};
+	struct task task = {.tid = thread->tid};
+	struct call call = {.task = &task,
+			    .start = monotonic_ns(),
+			    .syscall = syscall_by_number(thread->abi, blocked->nr),
+			    .abi = thread->abi,
+			    .nr = blocked->nr};
+
+	memcpy(call.args, blocked->args, sizeof(call.args));
+	session->notes->post(session->notes->context, NOTE_BLOCKED, call.start, blocked,
+			     sizeof(*blocked));
+	if (session_captures(session->config))
+		peek_inputs(session->notes, &call, thread->kernel_tid, &session->config->style);
+}
+
+static void ask_what_it_does(struct session *session, const struct note_thread *thread, bool seed)
+{
+	struct note_blocked blocked = {.kernel_tid = thread->kernel_tid};
+	struct note_id gone = {.tid = thread->tid};
 
 	if (!proc_is_ours())
 		return;
-	if (seed)
-		descriptor_seed(session->notes, tid, kernel_tid);
-	if (tid == session->command.pid && command_is_held(&session->command))
+	if (seed && session_streams_descriptors(session->config))
+		descriptor_seed(session->notes, thread->tid, thread->kernel_tid);
+	if (thread->launched)
 		return;
-	if (proc_blocked_call(tid, &blocked))
-		notes_post(session->notes, NOTE_BLOCKED, &blocked, sizeof(blocked));
-	else if (!proc_is_alive(tid))
-		notes_post(session->notes, NOTE_GONE, &(struct note_id){.tid = tid},
-			   sizeof(struct note_id));
+	if (proc_blocked_call(thread->tid, &blocked))
+		post_blocked(session, thread, &blocked);
+	else if (!proc_is_alive(thread->tid))
+		notes_post(session->notes, NOTE_GONE, &gone, sizeof(gone));
 }
 
 static void say_attached(struct session *session, pid_t pid)
@@ -226,30 +247,24 @@ static void say_attached(struct session *session, pid_t pid)
 static bool settle(struct targets *targets, size_t first, struct error *error)
 {
 	struct session *session = targets->session;
-	bool descriptors = session->config->record || config_tracks_descriptors(session->config);
-	struct note_thread thread;
-	pid_t seeded = 0;
 	bool ok = true;
 
 	for (int scan = 0; ok && scan < SCANS_MAX; scan++) {
-		size_t known = targets->fresh.count;
+		size_t known = targets->fresh_count;
 
 		for (size_t i = first; ok && i < targets->roots.count; i++)
 			ok = scan_process(targets, targets->roots.items[i], error);
-		if (targets->fresh.count == known)
+		if (targets->fresh_count == known)
 			break;
 		ok = ok &&
 		     (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
 		     list_fresh(targets, known, error);
 	}
-	for (size_t i = 0; ok && i < targets->fresh.count; i++) {
-		pid_t tid = targets->fresh.items[i];
-		bool seed = descriptors && proc_describe(tid, &thread) && thread.pid != seeded;
-
-		seeded = seed ? thread.pid : seeded;
-		ask_what_it_does(session, tid, targets->fresh_kernel_ids.items[i], seed);
-	}
-	targets->fresh.count = targets->fresh_kernel_ids.count = 0;
+	for (size_t i = 0; ok && i < targets->fresh_count; i++)
+		ask_what_it_does(session, &targets->fresh[i],
+				 !i || targets->fresh[i].pid != targets->fresh[i - 1].pid);
+	targets->fresh_count = 0;
+	map_free(&targets->fresh_ids, NULL);
 	targets->changed_until = monotonic_ns();
 	for (size_t i = first; ok && i < targets->roots.count; i++)
 		say_attached(session, targets->roots.items[i]);

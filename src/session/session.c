@@ -63,11 +63,11 @@ bool session_captures(const struct config *config)
 {
 	const struct report_kind *report = report_kind_find(config->report);
 
-	return config_shows_lines(config) || config->record || config->filter.paths.count || report;
+	return config_shows_lines(config) || config->record || config->filter.paths.count ||
+	       (report && report->arguments);
 }
 
-/* A recording gets the descriptors' calls too, so that -y and -P can be asked of it later. */
-static bool streams_descriptors(const struct config *config)
+bool session_streams_descriptors(const struct config *config)
 {
 	return config->record || config_tracks_descriptors(config);
 }
@@ -88,7 +88,7 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 
 	if (session_captures(session->config))
 		captured = *set;
-	if (streams_descriptors(session->config)) {
+	if (session_streams_descriptors(session->config)) {
 		descriptors_needed_calls(&wanted);
 		descriptors_needed_calls(&captured);
 	}
@@ -135,7 +135,7 @@ static void post_start(struct session *session)
 			 (config->user_stacks ? START_USER_STACKS : 0) |
 			 (config->kernel_stacks ? START_KERNEL_STACKS : START_ALTERED_MARKS) |
 			 (config->why_slow ? START_WHY_SLOW : 0) |
-			 (streams_descriptors(config) ? START_DESCRIPTORS : 0),
+			 (session_streams_descriptors(config) ? START_DESCRIPTORS : 0),
 	};
 
 	notes_post(session->notes, NOTE_START, &start, sizeof(start));

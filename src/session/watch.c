@@ -165,8 +165,8 @@ void targets_free(struct targets *targets)
 {
 	map_free(&targets->live, free_thread);
 	free(targets->roots.items);
-	free(targets->fresh.items);
-	free(targets->fresh_kernel_ids.items);
+	free(targets->fresh);
+	map_free(&targets->fresh_ids, NULL);
 }
 
 void targets_sweep(struct targets *targets)

@@ -92,7 +92,9 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 	if (call->syscall && call->abi == host_arch.native && !call->new_program)
 		count = syscall_fetches(call->syscall, style, fetches);
 	for (size_t i = 0; i < count; i++)
-		any |= applies(&fetches[i], call) && call->args[fetches[i].arg];
+		any |= applies(&fetches[i], call) && call->args[fetches[i].arg] &&
+		       (fetches[i].hops ||
+			!is_captured(call, &fetches[i], call->args[fetches[i].arg]));
 	if (!any || !is_blocked_in(call))
 		return;
 	for (size_t i = 0; i < count; i++)

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# Attaching to running processes.
+
+load helpers
+load engine
+
+# bats test_tags=sanitize
+@test "each blocked thread shows its call and its inputs at once, and Ctrl-C leaves them running" {
+	start "$SCENES" sleepers 3
+	target=$PID
+	wait_until test -e ready
+	attach -f -e clock_nanosleep -p "$target"
+	assert_line "^systrail: Process $target attached with 4 threads$" messages
+	shows_sleepers() { assert_count 3 "${PID_PREFIX}clock_nanosleep\(CLOCK_REALTIME, 0, \{tv_sec=1234, tv_nsec=0\}" trace 2>/dev/null; }
+	wait_until shows_sleepers
+	assert_line '^TracerPid:.0$' "/proc/$target/status"
+	kill -INT "$TRACER"
+	finish "$TRACER"
+	assert_equal "$status" 0
+	assert_line "^systrail: Process $target detached$" messages
+	refute_line 'restart_syscall|EINTR' trace
+	touch go
+	finish "$target"
+	assert_equal "$status" 0
+}
+
+@test "systrail ends with the last of a list of targets, and says how each ended" {
+	mkfifo line
+	start sleep 100
+	first=$PID
+	start sleep 100
+	second=$PID
+	start bash -c 'exec 5<>line; read -ru 5; exit 3'
+	third=$PID
+	wait_until is_blocked_in "$third" 0
+	attach -e read -p "$first $second" -p "$third,$first"
+	wait_for_line trace "^$third +read\(5, "
+	echo >line
+	kill -TERM "$first"
+	kill -KILL "$second"
+	finish "$TRACER"
+	assert_equal "$status" 0
+	assert_count 3 attached messages
+	refute_line detached messages
+	assert_line "^$first +\+\+\+ killed by SIGTERM" trace
+	assert_line "^$second +\+\+\+ killed by SIGKILL" trace
+	assert_line "^$third +\+\+\+ exited with 3" trace
+	# Nobody knows when that call began.
+	assert_line "^$third .*\) += 1$" trace
+}
+
+# bats test_tags=host,sanitize
+@test "threads born while attaching are all traced" {
+	start "$SCENES" spawner 1500 >count
+	target=$PID
+	wait_until test -e ready
+	attach -f -e getppid -p "$target"
+	touch stop
+	wait_until test -s count
+	touch go
+	all_marked() { assert_count "$(<count)" 'getppid\(' trace 2>/dev/null; }
+	wait_until all_marked
+	touch end
+	finish "$TRACER"
+	assert_count $(($(<count) + 1)) 'exited with 0' trace
+}
+
+# bats test_tags=host
+@test "without -f one thread is traced, and the user is told" {
+	start "$SCENES" sleepers 2
+	wait_until test -e ready
+	attach -p "$PID"
+	wait_for_line messages 'only one of its 3 threads is traced; -f traces them all'
+	touch go
+	finish "$TRACER"
+	refute_line 'tv_sec=1234' trace
+}
+
+# bats test_tags=host
+@test "2,000 threads each show their call" {
+	start "$SCENES" sleepers 2000
+	wait_until test -e ready
+	attach -f -e clock_nanosleep -p "$PID"
+	touch go
+	finish "$TRACER"
+	assert_count 2000 'tv_sec=1234' trace
+	assert_count 2001 'exited with 0' trace
+}
+
+# bats test_tags=host
+@test "a target that exits while systrail attaches never makes it hang" {
+	for delay in 0.005 0.02 0.04 0.06 0.08 0.12; do
+		start sleep "$delay"
+		start "$SYSTRAIL" -f -p "$PID" 2>>messages
+		finish
+		((status <= 1))
+	done
+}
+
+# bats test_tags=host
+@test "a missing process is named, and the others are still traced" {
+	run -1 "$SYSTRAIL" -p 4194303
+	assert_line '^systrail: cannot attach to 4194303: no such process'
+	start sleep 100
+	target=$PID
+	attach -p 4194303 -p "$target"
+	assert_line 'cannot attach to 4194303' messages
+	kill "$target"
+	finish "$TRACER"
+	assert_line 'killed by SIGTERM' trace
+}
+
+@test "--all shows other processes, but neither systrail nor the reader of its output" {
+	need guest
+	start bash -c 'until [[ -e stop ]]; do : </etc/group; sleep 0.2; done'
+	other=$PID
+	start "$SYSTRAIL" --all -Y -e openat,read,write -o '|cat | cat >trace'
+	wait_for_line trace "^$other<bash> openat\(AT_FDCWD, \"/etc/group\""
+	kill -INT "$PID"
+	finish
+	assert_equal "$status" 0
+	refute_line '^[0-9]+<(systrail.*|cat|tracefs-janitor)>' trace
+}

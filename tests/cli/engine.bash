@@ -1,0 +1,59 @@
+# Helpers for the tests of the engine.
+# shellcheck disable=SC2034 # the tests use these variables
+
+SCENES=$PROGRAMS/scenes
+DURATION=' <[0-9]+\.[0-9]{6}>'
+PID_PREFIX='^[0-9]+ +'
+
+setup() {
+	common_setup
+	need tracing
+}
+
+# The name of the instance that a running systrail owns.
+instance_of() {
+	local link
+	link=$(readlink "/proc/$1"/fd/* 2>/dev/null | grep -Eo -m 1 'systrail_[0-9a-f]{12}') || return
+	echo "$link"
+}
+
+is_cleaned_up() {
+	[[ ! -e $TRACEFS/instances/$1 ]] && ! grep -q "$1" "$TRACEFS/dynamic_events"
+}
+
+# Attaches in the background, with the tracer's pid in $TRACER, the trace in ./trace, and its
+# messages in ./messages.
+attach() {
+	start "$SYSTRAIL" -o trace "$@" 2>messages
+	TRACER=$PID
+	wait_for_line messages 'attached'
+}
+
+# The process that cleans up after a running systrail.
+janitor_of() {
+	local children child
+	read -ra children <"/proc/$1/task/$1/children"
+	for child in "${children[@]}"; do
+		if [[ $(<"/proc/$child/comm") == tracefs-janitor ]]; then
+			echo "$child"
+			return
+		fi
+	done
+	return 1
+}
+
+# Checks a trace of `scenes seeks COUNT` under -e lseek, in which records were lost.
+assert_losses_add_up() {
+	local count=$1 trace=$2 messages=$3 seen lost wrong
+	read -r seen lost wrong < <(awk '
+		/^lseek\(.* = / { seen += 2; if ($2 + 0 != $5 + 0) wrong++; next }
+		/^lseek\(|^<\.\.\. lseek resumed/ { seen++ }
+		/^\+\+\+ lost/ { lost += $3 }
+		END { print seen + 0, lost + 0, wrong + 0 }' "$trace")
+	((lost > 0)) || fail "nothing was lost"
+	assert_equal "$wrong" 0
+	assert_line "lost $lost records in all" "$messages"
+	# The records of the exec, before the first lseek, may be among the lost ones.
+	((seen + lost >= 2 * count && seen + lost <= 2 * count + ${4:-8})) ||
+		fail "$seen seen and $lost lost, of $((2 * count)) made"
+}

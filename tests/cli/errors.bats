@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# Each mistake and each obstacle names its cause and its fix, and the command does not run.
+
+load helpers
+load engine
+
+setup() {
+	common_setup
+}
+
+# bats test_tags=host
+@test "a bad command line is refused with the nearest name" {
+	refused() {
+		run -1 "$SYSTRAIL" "${@:2}" touch ran
+		assert_line "^systrail: .*$1"
+		[[ ! -e ran ]]
+	}
+	refused 'opnat.*did you mean openat' -e opnat
+	refused 'did you mean --follow-forks' --folow-forks
+	refused "no qualifier 'singal'; did you mean signal" -e singal=INT
+	refused 'inject is not available: it needs ptrace' --inject=read:error=EIO
+	refused 'fault is not available: it needs ptrace' -e fault=read
+	refused "'5' is not a duration" --slower-than 5
+	refused "'nginx' is not a process id.*pidof nginx" -p nginx
+	refused 'list of process ids is empty' -p ''
+	refused "no user 'no-such-user'" -u no-such-user
+	refused '--hold needs --interactive' --hold
+	refused 'half of this machine' --buffer-size 9000G
+	run -1 "$SYSTRAIL"
+	assert_line 'nothing to trace'
+}
+
+# bats test_tags=host
+@test "a command that cannot run is explained" {
+	run -1 "$SYSTRAIL" no-such-command
+	assert_line "cannot run 'no-such-command': command not found"
+	echo 'echo hi' >script
+	run -1 "$SYSTRAIL" ./script
+	assert_line 'Permission denied; make it executable'
+	need tracing
+	chmod +x script
+	run -1 "$SYSTRAIL" ./script
+	assert_line '^execve\("\./script".* = -1 ENOEXEC'
+	assert_line 'a script needs a #! line'
+	refute_line exit_group
+}
+
+# bats test_tags=host
+@test "an output that cannot be written is an error, and the command is not harmed" {
+	need tracing
+	run -1 "$SYSTRAIL" -o missing/trace touch ran
+	assert_line "cannot write the trace to 'missing/trace': No such file"
+	run -1 "$SYSTRAIL" -ff -o missing/trace touch ran
+	assert_line "cannot write the trace to 'missing/trace\.PID'"
+	[[ ! -e ran ]]
+	run -1 "$SYSTRAIL" -o /dev/full sh -c 'sleep 0.2; touch ran'
+	assert_line 'cannot write to /dev/full: No space left on device; .*free some space'
+	[[ -e ran ]]
+}
+
+@test "no rights, a read-only tracefs and a missing one each come with the fix" {
+	need root tracing
+	run -1 setpriv --reuid 65534 --clear-groups /proc/self/fd/5 true 5<"$SYSTRAIL"
+	assert_line 'tracing needs root: run systrail with sudo'
+	# These mounts exist only in the new namespace.
+	run -1 unshare -m sh -c "mount -o remount,bind,ro $TRACEFS && exec '$SYSTRAIL' true"
+	assert_line 'mounted read-only: run .mount -o remount,rw'
+	run -1 unshare -m sh -c "umount -l $TRACEFS; umount -l /sys/kernel/debug 2>/dev/null
+		mount -t tmpfs none /sys/kernel && exec '$SYSTRAIL' true"
+	assert_line 'tracefs is not mounted.*mount -t tracefs'
+}
+
+@test "--doctor agrees with what the kernel takes" {
+	need tracing
+	run -0 "$SYSTRAIL" --doctor
+	for kind in kprobes eprobes uprobes; do
+		if has "$kind"; then
+			assert_line "^  $kind .* yes$"
+		else
+			assert_line "^  $kind .* no +needs CONFIG_"
+		fi
+	done
+}
+
+# bats test_tags=host
+@test "--list syscalls, -V and -h need no rights" {
+	run -0 "$SYSTRAIL" --list syscalls 'open*'
+	assert_line '^openat .*file'
+	refute_line '^read'
+	run -0 "$SYSTRAIL" -V
+	assert_line '^systrail [^ ]+$'
+	run -0 "$SYSTRAIL" -h
+	assert_line '^Usage: systrail'
+}
