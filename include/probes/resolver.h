@@ -35,5 +35,5 @@ struct image *resolver_kernel_image(struct resolver *resolver, const char *modul
 				    const char *debuginfo, struct error *error);
 /* The program of the command, or of the first running target; NULL if there is none to read. */
 struct image *resolver_program(struct resolver *resolver, const struct probe_scope *scope);
-/* Whether a spec's BINARY names a loaded module of the kernel, and no path. */
-bool resolver_is_module(const char *binary);
+/* Whether a spec's BINARY names a loaded module of the kernel, and no file of the targets. */
+bool resolver_is_module(const char *binary, const struct probe_scope *scope);

@@ -126,6 +126,26 @@ static void set_filter(struct shown_event *event, struct tep_event *format, cons
 	}
 }
 
+static struct shown_event *bind_event(struct events *events, struct tep_event *format)
+{
+	struct shown_event *event = map_get(&events->by_id, (uint64_t)format->id);
+
+	if (!event) {
+		event = describe(events->tracker, format);
+		map_put(&events->by_id, (uint64_t)format->id, event);
+		tracker_bind(events->tracker, format->id, on_record, event);
+	}
+	return event;
+}
+
+/* This one has to be seen before the handler that ends the thread, so it cannot wait to be asked
+ * for. */
+static void on_format(void *state, struct tep_event *format)
+{
+	if (!strcmp(format->name, "sched_process_exit"))
+		bind_event(state, format);
+}
+
 static void add_event(struct events *events, const struct record *note)
 {
 	uint64_t numbers[2];
@@ -134,15 +154,11 @@ static void add_event(struct events *events, const struct record *note)
 	if (!probe_note_read(note, numbers, 2, &filter, 1) || numbers[1] > UINT16_MAX)
 		return;
 	struct tep_event *format = tracker_event(events->tracker, (int)numbers[1]);
-	struct shown_event *event = map_get(&events->by_id, numbers[1]);
 
 	if (!format)
 		return;
-	if (!event) {
-		event = describe(events->tracker, format);
-		map_put(&events->by_id, numbers[1], event);
-		tracker_bind(events->tracker, format->id, on_record, event);
-	}
+	struct shown_event *event = bind_event(events, format);
+
 	event->number = numbers[0];
 	event->hits = 0;
 	set_filter(event, format, filter);
@@ -204,4 +220,9 @@ static void destroy(void *state)
 	free(events);
 }
 
-const struct decoder events_decoder = {.create = create, .note = on_note, .destroy = destroy};
+const struct decoder events_decoder = {
+	.create = create,
+	.format = on_format,
+	.note = on_note,
+	.destroy = destroy,
+};

@@ -131,7 +131,8 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 		return true;
 	}
 	bool ok = probe_events_supported(set->instance,
-					 !spec.binary || resolver_is_module(spec.binary), error) &&
+					 !spec.binary || resolver_is_module(spec.binary, scope),
+					 error) &&
 		  plan_make(&plan, set->resolver, &spec, scope, remarks, error);
 
 	if (ok) {

@@ -114,7 +114,7 @@ static void complete_point(struct completer *completer)
 		offer(completer, "%return");
 	} else if (colon) {
 		char *binary = xmemdup(word, (size_t)(colon - word));
-		bool is_module = resolver_is_module(binary);
+		bool is_module = resolver_is_module(binary, completer->scope);
 		struct image *image = is_module ? NULL
 						: resolver_binary(completer->resolver, binary,
 								  completer->scope, &ignored);

@@ -147,6 +147,13 @@ static bool plain_matches(const struct name_pattern *pattern, const char *symbol
 	char *plain = demangle(symbol, parameters);
 	bool matches = text_matches(pattern, plain);
 
+	/* Rust's newer names put the type of a method in brackets: <shop::Till>::add. */
+	char *close = *plain == '<' && !strstr(plain, " as ") ? strstr(plain, ">::") : NULL;
+
+	if (close) {
+		memmove(close, close + 1, strlen(close));
+		memmove(plain, plain + 1, strlen(plain));
+	}
 	for (char *at; (at = strstr(plain, anonymous));)
 		memmove(at, at + strlen(anonymous), strlen(at + strlen(anonymous)) + 1);
 	matches = matches || text_matches(pattern, plain);

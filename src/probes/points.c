@@ -22,7 +22,7 @@ bool points_open(struct points *points, struct resolver *resolver, const struct 
 		 const struct probe_scope *scope, struct error *error)
 {
 	*points = (struct points){.resolver = resolver, .scope = scope, .spec = spec};
-	if (spec->binary && !resolver_is_module(spec->binary)) {
+	if (spec->binary && !resolver_is_module(spec->binary, scope)) {
 		points->program = resolver_binary(resolver, spec->binary, scope, error);
 		if (!points->program)
 			return spec_blame(error, spec->text, spec->binary_at);
@@ -125,7 +125,8 @@ bool point_locals(const struct points *points, struct point *point, struct local
 	if (!point_load_source(points, point, by_btf ? &later : error))
 		return by_btf && fail(error, "%s, and %s", error->text, later.text);
 	source_locals(point->image, &point->source, out);
-	return true;
+	return out->known ||
+	       fail(error, "the debug info of %s has lines but no types", point->function);
 }
 
 static void add_point(struct points *points, const char *name, const struct symbol *symbol,

@@ -113,13 +113,23 @@ struct image *resolver_binary(struct resolver *resolver, const char *binary,
 	return adopt(resolver, &file, scope->debuginfo, error);
 }
 
-bool resolver_is_module(const char *binary)
+static void forget_if_named(void *context, const char *name)
+{
+	const char **binary = context;
+
+	if (*binary && !strcmp(*binary, name))
+		*binary = NULL;
+}
+
+bool resolver_is_module(const char *binary, const struct probe_scope *scope)
 {
 	char *path = xasprintf("/sys/module/%s/initstate", binary);
 	bool loaded = !strchr(binary, '/') && access(path, F_OK) == 0;
 
 	free(path);
-	return loaded;
+	if (loaded)
+		locate_list(scope, NULL, forget_if_named, &binary);
+	return loaded && binary;
 }
 
 static uint64_t hash_modules(void)

@@ -13,7 +13,7 @@ PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(comp
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
 probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
-	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so)
+	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers)
 
 # One word of a name such as values-gcc-O2-5.
 variant = $(word $(1),$(subst -, ,$*))
@@ -34,3 +34,10 @@ $(PROBED)/flow $(PROBED)/flow-fixed $(PROBED)/flow-static: $(PROBED_SOURCE)/flow
 
 $(PROBED)/libplugin.so: $(PROBED_SOURCE)/plugin.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -shared -fPIC -o $@ $<
+
+$(PROBED)/sleepers: $(PROBED_SOURCE)/sleepers.c | $(PROBED)
+	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $<
+
+# Downloads about 900 MB, so it is no part of `make check`.
+check-debuginfo: all
+	$(Q)BUILD=$(BUILD) tests/debuginfo/run

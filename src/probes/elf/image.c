@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <link.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -103,7 +104,15 @@ static bool read_headers(struct image *image, struct error *error)
 	image->machine = machine_for_elf(header.e_machine);
 	if (!image->machine)
 		return fail(error, "%s is built for another processor", image->path);
-	image->bytes = (const uint8_t *)elf_rawfile(elf, &image->size);
+	/* The kernel writes its breakpoints into every private mapping of a file, but no shared
+	 * one. */
+	void *bytes =
+		mmap(NULL, (size_t)image->status.st_size, PROT_READ, MAP_SHARED, image->fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return fail(error, "cannot map %s: %m", image->path);
+	image->bytes = bytes;
+	image->size = (size_t)image->status.st_size;
 	image->entry = header.e_entry;
 	image->is_module = header.e_type == ET_REL;
 	read_segments(image, elf);
@@ -193,6 +202,8 @@ struct image *image_open(int fd, const char *path, const char *root, const char 
 
 void image_close(struct image *image)
 {
+	if (image->bytes)
+		munmap((void *)image->bytes, image->size);
 	dwfl_end(image->debug->dwfl);
 	elf_end(image->debug->elf);
 	close(image->fd);

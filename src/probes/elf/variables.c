@@ -130,6 +130,34 @@ static void place_by_convention(struct gathering *gathering)
 	free(placed);
 }
 
+/* Assembly and -g1 describe a function without its types, which would look like void f(void). */
+static bool has_types(Dwarf_Die *function)
+{
+	Dwarf_Attribute name;
+	Dwarf_Die unit;
+	Dwarf_Die die;
+
+	if (!dwarf_attr_integrate(function, DW_AT_name, &name) ||
+	    !dwarf_cu_die(name.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		return true;
+	if (dwarf_srclang(&unit) == DW_LANG_Mips_Assembler)
+		return false;
+	if (dwarf_hasattr_integrate(function, DW_AT_type) || die_flag(function, DW_AT_prototyped))
+		return true;
+	FOR_EACH_CHILD(die, function)
+	{
+		if (dwarf_hasattr_integrate(&die, DW_AT_type) &&
+		    dwarf_tag(&die) != DW_TAG_inlined_subroutine)
+			return true;
+	}
+	FOR_EACH_CHILD(die, &unit)
+	{
+		if (dwarf_tag(&die) == DW_TAG_base_type || dwarf_tag(&die) == DW_TAG_imported_unit)
+			return true;
+	}
+	return false;
+}
+
 void source_locals(struct image *image, const struct source_point *point, struct locals *out)
 {
 	const struct symbol *symbol = symbols_at(image_symbols(image), point->address);
@@ -140,7 +168,7 @@ void source_locals(struct image *image, const struct source_point *point, struct
 
 	*out = (struct locals){0};
 	if (!dwarf_die_addr_die(dwarf, point->copy, &scope) ||
-	    !dwarf_die_addr_die(dwarf, point->frame, &function))
+	    !dwarf_die_addr_die(dwarf, point->frame, &function) || !has_types(&scope))
 		return;
 	bool at_entry =
 		symbol && symbol->address == point->address && !strstr(symbol->name, ".cold");

@@ -111,7 +111,7 @@ int main(int argc, char **argv)
 	if (!strcmp(what, "plug"))
 		return plug(argv[2]);
 	if (!strcmp(what, "strlen"))
-		return strlen(argv[2]) == 0;
+		return strlen(argv[2]) != 4;
 	while (!strcmp(what, "await") && await() > 0)
 		leaf(0);
 	return leaf(6) != 7;

@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# Probes on the kernel's functions, with types from BTF.
+# shellcheck disable=SC2016,SC2154 # $arg3 is systrail's, and the helpers set variables
+
+load helpers
+load probes
+
+@test "a kernel without kprobes says so before the command starts" {
+	need tracing
+	! has kprobes || skip 'this kernel has kprobes'
+	refused CONFIG_KPROBE_EVENTS --probe do_sys_openat2
+}
+
+@test "--vars needs no debug package at a function's entry" {
+	need btf
+	run -0 "$SYSTRAIL" --vars vfs_read
+	assert_line '^ +struct file \* +file$'
+	assert_line '^ +size_t +count$'
+}
+
+@test "a kernel function nests in its syscall, with parameters, members and errors by type" {
+	need kprobes btf
+	echo -n hello >greeting
+	traced -e openat --probe 'do_sys_openat2 filename how->flags if filename ~ "*ting"' \
+		--probe 'vfs_read name=file->f_path.dentry->d_name.name file->f_inode->i_size n=$arg3 if name == "greeting"' \
+		--probe 'getname_flags%return' --probe 'do_filp_open%return if ret >= -4095' \
+		sh -c 'read -r word <greeting; read -r word <missing; :'
+	grep -A4 '^openat(AT_FDCWD, "greeting"' trace >around
+	assert_line '^  do_sys_openat2\(filename="greeting", how->flags=[0-9]+\)' around
+	assert_line "^  \} do_sys_openat2 += 3 $TIMED" around
+	assert_count 5 '^vfs_read\(name="greeting", file->f_inode->i_size=5, n=1\) = 1$'
+	assert_line 'do_filp_open\(\) = -ENOENT'
+}
+
+@test "a glob and a module's function show their parameters, and a stack starts at the function" {
+	need kprobes btf guest
+	traced --kernel-stack --probe 'ksys_wri?e' --probe 'vfs_write%entry count' \
+		--probe '9p:v9fs_file_open name=file->f_path.dentry->d_name.name if name == "flow.probes"' \
+		sh -c "echo four <'$SAMPLES/flow.probes'"
+	assert_line '^v9fs_file_open\(name="flow.probes"\) = 0$'
+	assert_line '^ksys_write\(fd=1, buf=ADDRESS, count=5\) \{$'
+	output=$(grep -A3 'vfs_write(count=5)' trace | sed -En 's/^ > .*\((.*)\+.*/\1/p')
+	assert_trace <<-'E'
+		vfs_write
+		ksys_write
+		do_syscall_64
+	E
+}
+
+@test "hundreds of blocked threads miss no return" {
+	need kprobes
+	traced -f --probe 'hrtimer_nanosleep n=\1' "$PROBED/sleepers" 300
+	assert_count 300 "hrtimer_nanosleep.* = -[0-9]+ $TIMED" trace
+	refute_line missed
+}
+
+@test "returns that the kernel missed are reported" {
+	need kprobes guest
+	traced -f --probe 'hrtimer_* n=\1 if n == 2' "$PROBED/sleepers" 600
+	assert_line 'missed [0-9]+ .*hrtimer_nanosleep'
+}
+
+@test "a mistake gets the nearest name, the members, or the kernel's own reason" {
+	need kprobes btf
+	refused "no kernel function 'vfs_raed'; did you mean vfs_read\?" --probe vfs_raed
+	refused "struct file has no member 'f_pso'; did you mean f_pos\?" --probe 'vfs_read file->f_pso'
+	refused 'not an instruction boundary' --probe vfs_read+2
+}
