@@ -31,7 +31,7 @@ extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out,
 void print_signal_set(struct view *view, uint64_t set);
 /* A count of clock ticks, with the seconds that it makes in a comment. */
 void print_ticks(struct view *view, uint64_t ticks);
-void print_sockaddr(struct view *view, uint64_t address, uint64_t size);
+void print_sockaddr(struct view *view, uint64_t pointer, uint64_t size);
 /* The buffers hold no more than total bytes between them. */
 void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total);
 

@@ -31,13 +31,13 @@ MASKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\) +=", ") ="),
-        (r"0x(7f|55)[0-9a-f]{10}\b", "ADDRESS"),
+        (r"0x(7[ef]|5[56])[0-9a-f]{10}\b", "ADDRESS"),
         (r"^getrandom\(" + STRING, 'getrandom("RANDOM"'),
         (r"(port=)(htons\([1-9]\d*\)|" + STRING + r"( /\* htons\(\d+\) \*/)?)", r"\1PORT"),
         (r"^((?:shm|sem|msg)(?:at|ctl|op|timedop|snd|rcv)\()\d+", r"\1ID"),
         (r"^((?:shm|sem|msg)get\(.* = )\d+", r"\1ID"),
         (r"\b(st_ino|stx_ino|d_ino|d_off|stx_mnt_id)=\w+", r"\1=ID"),
-        (r"(left |ru_.time=|stx_.time=|^clock_gettime\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1{TIME}"),
+        (r"(left |ru_.time=|stx_.time=|^(?:clock_gettime|gettimeofday)\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1{TIME}"),
         (r"\b(si_.time|st_.time|st_.time_nsec)=\d+( /\*.*?\*/)?", r"\1=TIME"),
         (r"\{tv_sec=1\d{9}, tv_nsec=\d+\} /\*.*?\*/", "TIME"),
         (r"\b(uptime|freeram|sharedram|bufferram|procs|f_bfree|f_bavail|f_ffree|ru_[a-z]+)=\d+", r"\1=N"),

@@ -22,7 +22,7 @@ static void names(void)
 	int directory = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	symlink("file", "link");
-	readlink("link", text, sizeof(text));
+	(void)readlink("link", text, sizeof(text));
 	readlinkat(directory, "link", text, 2);
 	linkat(directory, "file", AT_FDCWD, "hard", AT_SYMLINK_FOLLOW);
 	renameat2(directory, "hard", directory, "file", RENAME_NOREPLACE);
@@ -31,7 +31,7 @@ static void names(void)
 	mknod("fifo", S_IFIFO | 0600, 0);
 	mknodat(directory, "missing/null", S_IFCHR | S_ISGID | 0666, makedev(1, 3));
 	getcwd(text, sizeof(text));
-	access("file", R_OK | W_OK);
+	(void)access("file", R_OK | W_OK);
 	faccessat(directory, "nothing", F_OK, AT_EACCESS);
 	syscall(SYS_getdents64, directory, text, sizeof(text));
 	syscall(SYS_getdents64, directory, text, sizeof(text));

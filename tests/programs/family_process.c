@@ -63,7 +63,7 @@ static void settings(void)
 	setrlimit(RLIMIT_CORE, &limit);
 	getrlimit(RLIMIT_STACK, &limit);
 	getresuid(&ids[0], &ids[1], &ids[2]);
-	setreuid((uid_t)-1, ids[1]);
+	syscall(SYS_setreuid, -1, ids[1]);
 	syscall(SYS_capget, &header, capabilities);
 	sched_getaffinity(0, sizeof(cpus), &cpus);
 	sched_setaffinity(0, sizeof(cpus), &cpus);

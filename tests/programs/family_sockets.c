@@ -20,7 +20,7 @@ static void stream(void *address, socklen_t size)
 	if (bind(server, address, size) || listen(server, 5))
 		return;
 	getsockname(server, address, &size);
-	connect(client, address, size);
+	(void)connect(client, address, size);
 	int served = accept4(server, (struct sockaddr *)&peer, &peer_size, SOCK_NONBLOCK);
 
 	send(client, "GET /\r\n", 7, MSG_NOSIGNAL);
@@ -56,7 +56,7 @@ static void datagrams(void)
 	socklen_t size = sizeof(address);
 	char text[4];
 
-	bind(fd, (struct sockaddr *)&address, size);
+	(void)bind(fd, (struct sockaddr *)&address, size);
 	getsockname(fd, (struct sockaddr *)&address, &size);
 	sendto(fd, "datagram", 8, 0, (struct sockaddr *)&address, size);
 	recvfrom(fd, text, sizeof(text), MSG_TRUNC, (struct sockaddr *)&address, &size);
@@ -64,8 +64,8 @@ static void datagrams(void)
 	sendmmsg(fd, batch, 2, 0);
 	part = (struct iovec){text, sizeof(text)};
 	recvmmsg(fd, batch, 1, 0, NULL);
-	bind(socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE), (struct sockaddr *)&netlink,
-	     sizeof(netlink));
+	(void)bind(socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE), (struct sockaddr *)&netlink,
+		   sizeof(netlink));
 }
 
 static void pass_descriptor(void)
@@ -83,8 +83,8 @@ static void pass_descriptor(void)
 		return;
 	memcpy(CMSG_DATA(&control.header), &pair[0], sizeof(int));
 	sendmsg(pair[0], &message, 0);
-	recvmsg(pair[1], &message, MSG_CMSG_CLOEXEC);
-	recvmsg(pair[1], &message, MSG_DONTWAIT);
+	(void)recvmsg(pair[1], &message, MSG_CMSG_CLOEXEC);
+	(void)recvmsg(pair[1], &message, MSG_DONTWAIT);
 }
 
 int main(void)
@@ -98,8 +98,8 @@ int main(void)
 	stream(&in6, sizeof(in6));
 	stream(&path, sizeof(path));
 	unlink("family.socket");
-	connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&abstract,
-		offsetof(struct sockaddr_un, sun_path) + 14);
+	(void)connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&abstract,
+		      offsetof(struct sockaddr_un, sun_path) + 14);
 	options();
 	datagrams();
 	pass_descriptor();

@@ -118,7 +118,7 @@ static size_t entry_size(struct span entries, size_t offset)
 {
 	uint16_t size;
 
-	if (entries.size - offset <= offsetof(struct dirent64, d_name))
+	if (!entries.data || entries.size - offset <= offsetof(struct dirent64, d_name))
 		return 0;
 	memcpy(&size, entries.data + offset + offsetof(struct dirent64, d_reclen), sizeof(size));
 	return size > offsetof(struct dirent64, d_name) && size <= entries.size - offset ? size : 0;
