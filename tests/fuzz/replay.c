@@ -87,9 +87,15 @@ static void lend_formats(struct merge *merge)
 
 	if (!journal_open(&reader, fd, 0, (uint64_t)lseek(fd, 0, SEEK_END)))
 		abort();
-	for (const uint8_t *payload; (payload = journal_next(&reader, &entry));)
-		if (entry.chunk.kind == CHUNK_NOTE && entry.chunk.id == NOTE_FORMAT)
-			merge_feed(merge, &entry.chunk, payload);
+	for (const uint8_t *payload; (payload = journal_next(&reader, &entry));) {
+		const uint8_t *print = memmem(payload, entry.chunk.size, "print fmt:", 10);
+
+		if (entry.chunk.kind != CHUNK_NOTE || entry.chunk.id != NOTE_FORMAT || !print)
+			continue;
+		/* Parsing the print formats would take most of the time. */
+		entry.chunk.size = (uint32_t)(print - payload);
+		merge_feed(merge, &entry.chunk, payload);
+	}
 	journal_close(&reader);
 	close(fd);
 }

@@ -295,14 +295,13 @@ static void joined_pages_keep_each_record_and_its_time(void **state)
 	text_free(&piece.page);
 }
 
-/* libtraceevent 1.7 divides by zero here. One that does not may be given the format. */
+/* libtraceevent 1.7 follows a NULL pointer here. One that does not may be given the format. */
 static void a_format_that_crashes_the_library_is_kept_from_the_tracker(void **state)
 {
 	static const char note[] = "system\0name: bad\nID: 1\nformat:\n"
 				   "\tfield:int a;\toffset:0;\tsize:4;\tsigned:1;\n\n"
 				   "\tfield:int b;\toffset:4;\tsize:4;\tsigned:1;\n\n"
-				   "print fmt: \"%s\", __print_symbolic(REC->b, { 1 / 0, \"x\" }), "
-				   "__print_hex(REC->none, 1)\n";
+				   "print fmt: \"%d\", REC->none[0]], REC->b\n";
 	struct fixture *fixture = *state;
 	struct recorder *recorder = record(fixture, 6, 3, 4096);
 	struct tep_handle *tep = tep_alloc();
