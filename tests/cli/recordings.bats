@@ -123,7 +123,7 @@ JOBS=$PROGRAMS/report_jobs
 	assert_line "^systrail: 'changed' is damaged in 1 place"
 	assert_line '^\+\+\+ lost some records: these figures are incomplete' out
 
-	for size in 20 2000 $(($(stat -c %s "$SAMPLES/trace-cmd.dat") - 100)); do
+	for size in 20 2000 $(($(stat -c %s "$SAMPLES/trace-cmd.dat") - 1000)); do
 		head -c "$size" "$SAMPLES/trace-cmd.dat" >foreign
 		run -1 "$SYSTRAIL" --replay foreign -o out
 		assert_line "^systrail: 'foreign' is damaged or cut short"
