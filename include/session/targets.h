@@ -38,8 +38,10 @@ struct targets {
 struct sink *targets_init(struct targets *targets, struct session *session);
 void targets_free(struct targets *targets);
 
-/* Announces the command, the processes of -p or the whole machine, and writes the pid list. */
+/* Announces the command and the processes of -p, and writes the pid list. */
 bool targets_list_initial(struct targets *targets, struct error *error);
+/* For --all, just before tracing begins: announces every process but those that would feed back. */
+bool targets_list_machine(struct targets *targets, struct error *error);
 /* Once tracing is on: finds threads born meanwhile, and what each is blocked in. */
 bool targets_settle_initial(struct targets *targets, struct error *error);
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error);

@@ -18,6 +18,7 @@ struct page_cursor {
 	const uint8_t *at;
 	const uint8_t *end;
 	uint64_t time;
+	uint64_t padding_ns; /* the time in discarded records since the last absolute stamp */
 	bool lost;	     /* records were overwritten before this page */
 	uint64_t lost_count; /* 0 if the page had no room to say */
 };

@@ -30,11 +30,13 @@ struct capture_fields {
 	struct field data; /* all the numbered fields, which lie end to end */
 };
 
-static bool proven(struct field proof, const struct record *record)
+/* A field whose fetch failed takes no room, but may claim the text of the next one. */
+static bool proven(struct field proof, struct field next, const struct record *record)
 {
 	struct span text = field_bytes(proof, record->data, record->size);
 
-	return text.size && text.data[0];
+	return text.size && text.data[0] &&
+	       text.data != field_bytes(next, record->data, record->size).data;
 }
 
 /* A fetch that faults leaves stale bytes, so only what a proof covers is taken. */
@@ -49,12 +51,13 @@ static struct span proven_bytes(const struct capture_fields *fields, const struc
 		if (string.size && string.data[0])
 			return string;
 		/* An empty string is reported as a fault. */
-		data.size = data.size && !data.data[0] && proven(fields->first_proof, record);
+		data.size = data.size && !data.data[0] &&
+			    proven(fields->first_proof, fields->string, record);
 		return data;
 	}
-	if (!proven(fields->first_proof, record))
+	if (!proven(fields->first_proof, fields->last_proof, record))
 		return (struct span){0};
-	if (fields->last_proof.size && !proven(fields->last_proof, record))
+	if (fields->last_proof.size && !proven(fields->last_proof, (struct field){0}, record))
 		data.size =
 			MIN(data.size, MAX(WORD, (PAGE_MIN - address % PAGE_MIN) / WORD * WORD));
 	return data;

@@ -136,8 +136,8 @@ static bool announce_command(struct targets *targets, struct error *error)
 	return announce(targets, &thread, error);
 }
 
-/* With event-fork, the threads and children that these create later are left out too. */
-static bool list_machine(struct targets *targets, struct error *error)
+/* With event-fork, the threads and children that ours create later are left out too. */
+bool targets_list_machine(struct targets *targets, struct error *error)
 {
 	struct session *session = targets->session;
 	int outputs[] = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO};
@@ -187,7 +187,7 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 	for (size_t i = !!config->command; i < targets->roots.count; i++)
 		if (!scan_process(targets, targets->roots.items[i], error))
 			return false;
-	return (!config->all || list_machine(targets, error)) && list_fresh(targets, 0, error);
+	return list_fresh(targets, 0, error);
 }
 
 /* The inputs follow at once: with thousands of threads, the tracker would ask for them too late. */

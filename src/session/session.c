@@ -256,6 +256,7 @@ static bool start(struct session *session, struct error *error)
 	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
 	if (session->interrupts < 0 ||
 	    !reader_start(session->reader, &session->rings, hook, error) ||
+	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
 	    !instance_write(session->instance, "tracing_on", "1", error) ||
 	    !targets_settle_initial(&session->targets, error))
 		return false;

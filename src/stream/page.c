@@ -68,6 +68,8 @@ bool page_next(struct page_cursor *cursor, struct record *record)
 			cursor->time = type == KBUFFER_TYPE_TIME_EXTEND
 					       ? cursor->time + delta
 					       : (cursor->time & ~STAMP_MASK) | delta;
+			if (type == KBUFFER_TYPE_TIME_STAMP)
+				cursor->padding_ns = 0;
 			cursor->at += 8;
 			continue;
 		}
@@ -82,6 +84,7 @@ bool page_next(struct page_cursor *cursor, struct record *record)
 			break;
 		cursor->at = data + size;
 		cursor->time += delta;
+		cursor->padding_ns += type == KBUFFER_TYPE_PADDING ? delta : 0;
 		if (type == KBUFFER_TYPE_PADDING || size < COMMON_FIELDS_SIZE)
 			continue;
 		record->time = cursor->time;

@@ -25,8 +25,9 @@
 #define BUSY_BYTES ((size_t)32 * 1024)
 
 struct ring_progress {
-	uint64_t last_time; /* of the newest record read */
-	uint64_t losses;    /* reported so far */
+	uint64_t last_time;  /* of the newest record read */
+	uint64_t skipped_ns; /* see mend_stamp() */
+	uint64_t losses;     /* reported so far */
 };
 
 struct reader {
@@ -103,20 +104,30 @@ static void post_loss(struct reader *reader, size_t index, uint64_t stored, uint
 	     &note, sizeof(note));
 }
 
-/* Only the last page of a run is walked: it says where a gap after it would begin. */
-static void remember_end(struct ring_progress *progress, const struct text *block, size_t *at)
+/*
+ * The kernel's reader skips the time in discarded records, so when it hands out a ring page in
+ * several parts, the later ones are stamped too early by that much.
+ */
+static void mend_stamp(struct ring_progress *progress, uint8_t *page)
 {
-	struct page_cursor cursor;
-	struct record record;
-	struct chunk chunk;
+	uint64_t stamp;
 
-	if (*at == SIZE_MAX)
-		return;
-	memcpy(&chunk, block->data + *at, sizeof(chunk));
-	page_open(&cursor, (const uint8_t *)block->data + *at + sizeof(chunk), chunk.size);
+	memcpy(&stamp, page, sizeof(stamp));
+	if (stamp + progress->skipped_ns == progress->last_time)
+		memcpy(page, &progress->last_time, sizeof(stamp));
+	else
+		progress->skipped_ns = 0;
+}
+
+static void pass_page(struct ring_progress *progress, struct page_cursor cursor)
+{
+	struct record record;
+
+	cursor.padding_ns = progress->skipped_ns;
 	while (page_next(&cursor, &record))
-		progress->last_time = record.time;
-	*at = SIZE_MAX;
+		continue;
+	progress->last_time = cursor.time;
+	progress->skipped_ns = cursor.padding_ns;
 }
 
 /* Reads until the ring is empty or has passed until, and returns the bytes read. */
@@ -127,32 +138,27 @@ static size_t drain_ring(struct reader *reader, size_t index, uint64_t until)
 	struct text *block = &reader->block;
 	size_t room = CHUNK_SPAN(reader->rings->page_size);
 	struct page_cursor cursor = {0};
-	size_t last_page = SIZE_MAX;
 	size_t total = 0;
 
 	while (cursor.time <= until) {
-		if (block->len + room >= SPOOL_BLOCK_SIZE && block->len) {
-			remember_end(progress, block, &last_page);
+		if (block->len + room >= SPOOL_BLOCK_SIZE && block->len)
 			spool_put(reader->spool, block);
-		}
 		uint8_t *at = (uint8_t *)text_reserve(block, room);
 		uint8_t *page = at + sizeof(struct chunk);
 		size_t size = page_used(page, ring_read(ring, page));
 
 		if (!size)
 			break;
+		mend_stamp(progress, page);
 		page_open(&cursor, page, size);
-		if (cursor.lost) {
-			remember_end(progress, block, &last_page);
+		if (cursor.lost)
 			post_loss(reader, index, cursor.lost_count, cursor.time);
-		}
+		pass_page(progress, cursor);
 		memcpy(at, &(struct chunk){CHUNK_PAGE, ring->cpu, (uint32_t)size, cursor.time},
 		       sizeof(struct chunk));
-		last_page = block->len;
 		block->len += CHUNK_SPAN(size);
 		total += size;
 	}
-	remember_end(progress, block, &last_page);
 	return total;
 }
 

@@ -114,10 +114,10 @@ load engine
 	need guest
 	start bash -c 'until [[ -e stop ]]; do : </etc/group; sleep 0.2; done'
 	other=$PID
-	start "$SYSTRAIL" --all -Y -e openat,read,write -o '|cat | cat >trace'
+	start "$SYSTRAIL" --all -Y -e openat,read,write -o '|tee | tee trace >/dev/null'
 	wait_for_line trace "^$other<bash> openat\(AT_FDCWD, \"/etc/group\""
 	kill -INT "$PID"
 	finish
 	assert_equal "$status" 0
-	refute_line '^[0-9]+<(systrail.*|cat|tracefs-janitor)>' trace
+	refute_line '^[0-9]+<(systrail.*|tee|tracefs-janitor)>' trace
 }
