@@ -213,6 +213,30 @@ setup() {
 	assert_line '^ +2 +1 +0 +1 +flow:leaf$' replies
 }
 
+# bats test_tags=host
+@test "pairing recovers after lost records, and no duration spans them" {
+	mkfifo input
+	exec 5<>input
+	start sh -c "exec '$PROBED/flow' await <input"
+	target=$PID
+	wait_until grep -qs probed/flow "/proc/$target/maps"
+	start "$SYSTRAIL" -o trace -e read --buffer-size 64K -p "$target" --probe flow:await
+	wait_for_line trace '^read\('
+	echo >&5
+	wait_for_line trace '^await\(\) \{'
+	kill -STOP "$PID"
+	wait_until is_in_state "$PID" T
+	head -c 5000 /dev/zero >&5
+	wait_until eval '! read -rt0 -u5'
+	kill -CONT "$PID"
+	wait_for_line trace 'lost [0-9]+ records'
+	printf xy >&5
+	wait_for_line trace '"y", 1\)'
+	assert_line '^\} await += \? <lost' trace
+	refute_line '^ +await' trace
+	wait_until eval 'grep -A1 "\"y\", 1)" trace | grep -Eq "^\} await += 1 $TIMED"'
+}
+
 @test "the kernel's fetch notation works, and unreadable memory is never made up" {
 	traced --probe 'values-gcc-O2-5:describe%entry n=+0($arg1):char[2] l=+0(+8($arg1)):string
 		b=+40($arg1):b4@8/32 c=$comm g=@counter:s32 k=\42' "$PROBED/values-gcc-O2-5"

@@ -10,27 +10,19 @@ setup() {
 	VMLINUX=$(echo "$KERNEL_DEBUG"/boot/vmlinux-*)
 }
 
-# line_with POINT VARIABLE: the last line of a function where the variable can be read.
-line_with() {
-	local line
-	for line in $("$SYSTRAIL" --debuginfo "$KERNEL_DEBUG" --lines "$1" | awk '/^ +[0-9]+/ {print $1}' | tac); do
-		"$SYSTRAIL" --debuginfo "$KERNEL_DEBUG" --vars "$1:$line" | grep -q " $2\$" && break
-	done
-	echo "$line"
-}
-
 @test "a kernel function has the lines and variables that perf probe finds" {
 	perf probe -k "$VMLINUX" -V ksys_write:6 | awk '/^\t\t/ {print $NF}' | sort -u >theirs
 	"$SYSTRAIL" --debuginfo "$VMLINUX" --vars ksys_write:6 | awk '/^ / && !/\(/ {print $NF}' | sort -u >ours
 	assert_line '^count$' ours
-	assert_equal "$(comm -13 theirs ours)" ''
+	# ret is a constant there, which perf probe leaves out.
+	assert_equal "$(comm -13 theirs ours)" ret
 	run -0 "$SYSTRAIL" --debuginfo "$VMLINUX" --lines ksys_write
 	assert_line '^<ksys_write@.*fs/read_write.c:0>$'
 	assert_count 2 '^ +(0|6)$'
 }
 
 @test "a line of the kernel fires once, with its locals and globals" {
-	traced --debuginfo "$VMLINUX" --probe "end=ksys_write:$(line_with ksys_write ret) ret" \
+	traced --debuginfo "$VMLINUX" --probe 'end=ksys_write:12 ret' \
 		--probe 'ksys_write:6 count buf[1] init_task.comm init_uts_ns.name.sysname' /bin/echo four
 	assert_trace <<-'E'
 		ksys_write:6(count=5, buf[1]='o', init_task.comm="swapper/0", init_uts_ns.name.sysname="Linux")
