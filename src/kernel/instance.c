@@ -39,11 +39,7 @@ static bool make_directory(struct instance *instance, struct error *error)
 	if (!instance->handle)
 		return tracefs_refused(error, "cannot create a tracefs instance");
 	instance->path = xasprintf("%s/instances/%s", instance->tracefs, instance->janitor.name);
-	if (instance_has(instance, "trace_clock"))
-		return true;
-	/* Under lockdown the directory appears, but stays empty. */
-	errno = EPERM;
-	return tracefs_refused(error, "cannot use a tracefs instance");
+	return true;
 }
 
 struct instance *instance_create(struct error *error)

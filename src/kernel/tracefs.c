@@ -62,6 +62,16 @@ static void explain_missing(struct error *error)
 			  "', or in a container pass /sys/kernel/tracing in from the host");
 }
 
+/* Lockdown refuses to open any file, while a new instance fails with a misleading error. */
+static bool opens_files(const char *tracefs)
+{
+	struct text ignored = {0};
+	bool opens = file_read(&ignored, "%s/trace_clock", tracefs) || errno != EPERM;
+
+	text_free(&ignored);
+	return opens;
+}
+
 const char *tracefs_locate(struct error *error)
 {
 	tracefs_set_loglevel(TEP_LOG_NONE);
@@ -72,7 +82,7 @@ const char *tracefs_locate(struct error *error)
 		return NULL;
 	}
 	char *instances = xasprintf("%s/instances", path);
-	bool usable = !eaccess(instances, R_OK | W_OK | X_OK);
+	bool usable = !eaccess(instances, R_OK | W_OK | X_OK) && opens_files(path);
 
 	if (!usable && errno == ENOENT)
 		error_set(

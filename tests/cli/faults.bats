@@ -105,7 +105,7 @@ assert_no_orphans() {
 		start "${prefix[@]}" "$SYSTRAIL" -e lseek -o "trace$i" "$SCENES" seeks "${i}00"
 		tracers+=("$PID")
 	done
-	for tracer in "${tracers[@]}"; do finish "$tracer" || break; done
+	for each in "${tracers[@]}"; do finish "$each" || break; done
 	kept=$(grep -c "$other/keep" "$TRACEFS/dynamic_events")
 	echo "-:$other/keep" >>"$TRACEFS/dynamic_events"
 	rmdir "$TRACEFS/instances/$other"

@@ -98,9 +98,10 @@ enabled_events() {
 
 # bats test_tags=host
 @test "lines of several threads stay in time order" {
+	# shellcheck disable=SC2016 # the traced shell expands it
 	"$SYSTRAIL" -f -ttt -o trace sh -c 'for i in 1 2 3; do sleep 0.0$i & ls / | wc -l & done; wait' >/dev/null
 	awk '$2 < last { exit 1 } { last = $2 }' trace
-	assert_line 'clock_nanosleep\(CLOCK_REALTIME, 0, \{tv_sec=0, tv_nsec=30000000\}|clock_nanosleep\(CLOCK_REALTIME, 0, 0x' trace
+	assert_count 3 'clock_nanosleep\(CLOCK_REALTIME' trace
 	assert_equal "$(grep -c 'unfinished \.\.\.>$' trace)" "$(grep -c ' resumed>' trace)"
 }
 
