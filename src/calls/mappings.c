@@ -35,7 +35,7 @@ static const struct mapped_file *file_of(struct mappings *mappings, const char *
 					 uint64_t inode)
 {
 	size_t size = strlen(path) + 1;
-	uint64_t key = hash_more(hash_more(HASH_START, path, size), &inode, sizeof(inode));
+	uint64_t key = hash_number(hash_more(HASH_START, path, size), inode);
 	struct mapped_file *file = map_get(&mappings->files, key);
 
 	if (!file) {

@@ -25,9 +25,7 @@ struct stacks {
 
 static uint64_t frame_key(uint64_t file, uint64_t offset, bool returns_here)
 {
-	const uint64_t parts[] = {file, offset, returns_here};
-
-	return hash_more(HASH_START, parts, sizeof(parts));
+	return hash_number(hash_number(hash_number(HASH_START, file), offset), returns_here);
 }
 
 static const char *keep_string(char **room, const char *string)

@@ -47,6 +47,11 @@ bool name_is_fragment(const char *symbol)
 	       !strncmp(symbol, "__cfi_", strlen("__cfi_"));
 }
 
+static void cut(char *at, size_t len)
+{
+	memmove(at, at + len, strlen(at + len) + 1);
+}
+
 static char *demangle(const char *symbol, bool parameters)
 {
 	char *stem = xmemdup(symbol, stem_length(symbol));
@@ -60,7 +65,7 @@ static char *demangle(const char *symbol, bool parameters)
 
 	free(stem);
 	for (char *tag, *end; (tag = strstr(plain, "[abi:")) && (end = strchr(tag, ']'));)
-		memmove(tag, end + 1, strlen(end));
+		cut(tag, (size_t)(end + 1 - tag));
 	return plain;
 }
 
@@ -83,6 +88,7 @@ char *name_with_parameters(const char *symbol)
 
 struct name_pattern name_pattern(const char *text)
 {
+	static const char made_up[] = "operator anonymous namespace closure std";
 	struct name_pattern pattern = {.text = text, .is_glob = spec_is_glob(text)};
 	size_t end = strcspn(text, "(<[");
 	size_t best = 0;
@@ -94,7 +100,7 @@ struct name_pattern name_pattern(const char *text)
 		while (isalnum((unsigned char)text[at + len]) || text[at + len] == '_')
 			len++;
 		if (len > best && len < sizeof(pattern.needle) &&
-		    !memmem("operator anonymous namespace closure std", 40, text + at, len)) {
+		    !memmem(made_up, sizeof(made_up), text + at, len)) {
 			memcpy(pattern.needle, text + at, len);
 			pattern.needle[best = len] = '\0';
 		}
@@ -151,11 +157,11 @@ static bool plain_matches(const struct name_pattern *pattern, const char *symbol
 	char *close = *plain == '<' && !strstr(plain, " as ") ? strstr(plain, ">::") : NULL;
 
 	if (close) {
-		memmove(close, close + 1, strlen(close));
-		memmove(plain, plain + 1, strlen(plain));
+		cut(close, 1);
+		cut(plain, 1);
 	}
 	for (char *at; (at = strstr(plain, anonymous));)
-		memmove(at, at + strlen(anonymous), strlen(at + strlen(anonymous)) + 1);
+		cut(at, strlen(anonymous));
 	matches = matches || text_matches(pattern, plain);
 	drop_template_arguments(plain);
 	matches = matches || text_matches(pattern, plain);

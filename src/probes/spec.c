@@ -302,6 +302,19 @@ static bool parse_rest(struct spec *spec, const char *at, struct error *error)
 	return true;
 }
 
+/* A spec is saved as one line of a probe file, and echoed to the terminal. */
+static bool check_characters(struct spec *spec, struct error *error)
+{
+	for (char *c = spec->text; *c; c++) {
+		if (isspace((unsigned char)*c))
+			*c = ' ';
+		else if (iscntrl((unsigned char)*c))
+			return mistake(spec, (size_t)(c - spec->text),
+				       "a spec cannot hold control characters", error);
+	}
+	return true;
+}
+
 bool spec_parse(struct spec *spec, const char *text, struct error *error)
 {
 	text += strspn(text, SPACE);
@@ -310,13 +323,11 @@ bool spec_parse(struct spec *spec, const char *text, struct error *error)
 	while (len && isspace((unsigned char)text[len - 1]))
 		len--;
 	*spec = (struct spec){.text = xmemdup(text, len)};
-	/* A spec is one line in a probe file. */
-	for (char *c = spec->text; *c; c++)
-		if (isspace((unsigned char)*c))
-			*c = ' ';
+
 	const char *at = spec->text;
 
-	if (parse_point(spec, &at, error) && parse_rest(spec, at, error))
+	if (check_characters(spec, error) && parse_point(spec, &at, error) &&
+	    parse_rest(spec, at, error))
 		return true;
 	spec_free(spec);
 	return false;

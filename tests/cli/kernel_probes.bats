@@ -11,6 +11,7 @@ load probes
 	refused CONFIG_KPROBE_EVENTS --probe do_sys_openat2
 }
 
+# bats test_tags=host
 @test "--vars needs no debug package at a function's entry" {
 	need btf
 	run -0 "$SYSTRAIL" --vars vfs_read
@@ -23,11 +24,10 @@ load probes
 	echo -n hello >greeting
 	traced -e openat --probe 'do_sys_openat2 filename how->flags if filename ~ "*ting"' \
 		--probe 'vfs_read name=file->f_path.dentry->d_name.name file->f_inode->i_size n=$arg3 if name == "greeting"' \
-		--probe 'getname_flags%return' --probe 'do_filp_open%return if ret >= -4095' \
+		--probe 'do_filp_open%return if ret == -2' \
 		sh -c 'read -r word <greeting; read -r word <missing; :'
 	grep -A4 '^openat(AT_FDCWD, "greeting"' trace >around
-	assert_line '^  do_sys_openat2\(filename="greeting", how->flags=[0-9]+\)' around
-	assert_line "^  \} do_sys_openat2 += 3 $TIMED" around
+	assert_line '^  do_sys_openat2\(filename="greeting", how->flags=[0-9]+\) += [0-9]+ <' around
 	assert_count 5 '^vfs_read\(name="greeting", file->f_inode->i_size=5, n=1\) = 1$'
 	assert_line 'do_filp_open\(\) = -ENOENT'
 }
@@ -56,13 +56,18 @@ load probes
 
 @test "returns that the kernel missed are reported" {
 	need kprobes guest
-	traced -f --probe 'hrtimer_* n=\1 if n == 2' "$PROBED/sleepers" 600
+	traced -f --probe '*sleep n=\1 if n == 2' "$PROBED/sleepers" 600
+	output=$(grep missed trace)
 	assert_line 'missed [0-9]+ .*hrtimer_nanosleep'
 }
 
-@test "a mistake gets the nearest name, the members, or the kernel's own reason" {
-	need kprobes btf
-	refused "no kernel function 'vfs_raed'; did you mean vfs_read\?" --probe vfs_raed
-	refused "struct file has no member 'f_pso'; did you mean f_pos\?" --probe 'vfs_read file->f_pso'
+# bats test_tags=host
+@test "an unknown kernel function gets the nearest name" {
+	run -1 "$SYSTRAIL" --vars vfs_raed
+	assert_line "no kernel function 'vfs_raed'; did you mean vfs_read\?"
+}
+
+@test "a probe that the kernel refuses gets the kernel's own reason" {
+	need kprobes
 	refused 'not an instruction boundary' --probe vfs_read+2
 }

@@ -26,12 +26,14 @@ setup() {
 	assert_count 3 "\} descend .* $TIMED" trace
 }
 
+# bats test_tags=host
 @test "the trampoline's own syscall is hidden" {
 	traced -e all --probe flow:leaf "$PROBED/flow"
 	assert_line '^leaf\(value=6\) = 7$'
 	refute_line 'uretprobe|syscall_'
 }
 
+# bats test_tags=host
 @test "pairing recovers after longjmp and execve" {
 	traced --probe 'flow:[cjm][aui][tmd]*' --probe flow:leaf "$PROBED/flow" jump
 	assert_trace <<-'E'
@@ -54,6 +56,7 @@ setup() {
 	E
 }
 
+# bats test_tags=host
 @test "a signal handler nests, also on a stack above the interrupted one" {
 	for program in flow flow-fixed; do
 		traced --probe "$program:interrupted size" --probe "$program:leaf" "$PROBED/$program" signal
@@ -62,6 +65,7 @@ setup() {
 	done
 }
 
+# bats test_tags=host
 @test "returns past a depth of 64 are reported as missed" {
 	traced --probe flow:descend "$PROBED/flow" descend 69
 	assert_count 64 "\} descend .* $TIMED" trace
@@ -176,6 +180,7 @@ setup() {
 	assert_trace <<<'plugin_work(arg1=3) = 6'
 }
 
+# bats test_tags=host
 @test "a target in another mount namespace has its own copy probed" {
 	need unshare
 	mkdir box
@@ -230,11 +235,12 @@ setup() {
 	wait_until eval '! read -rt0 -u5'
 	kill -CONT "$PID"
 	wait_for_line trace 'lost [0-9]+ records'
-	printf xy >&5
-	wait_for_line trace '"y", 1\)'
+	kill "$target"
+	finish
 	assert_line '^\} await += \? <lost' trace
 	refute_line '^ +await' trace
-	wait_until eval 'grep -A1 "\"y\", 1)" trace | grep -Eq "^\} await += 1 $TIMED"'
+	sed -n '/lost [0-9]* records/,$p' trace >after
+	assert_line "^\} await += 1 $TIMED" after
 }
 
 @test "the kernel's fetch notation works, and unreadable memory is never made up" {
