@@ -22,6 +22,15 @@ static bool is_field(const struct tep_print_arg *argument, const char *name)
 	       !strcmp(argument->field.name, name);
 }
 
+/* Flags are often named from `field & mask`. The bits outside the mask then show in hex. */
+static bool is_masked_field(const struct tep_print_arg *argument, const char *name)
+{
+	if (argument && argument->type == TEP_PRINT_OP && argument->op.op &&
+	    !strcmp(argument->op.op, "&"))
+		argument = argument->op.left;
+	return is_field(argument, name);
+}
+
 static void take_names(struct value_description *value, const struct tep_print_flag_sym *names,
 		       enum value_format format)
 {
@@ -60,7 +69,7 @@ static void take_argument(struct value_description *value, const char *field,
 		return;
 	if (argument->type == TEP_PRINT_SYMBOL && is_field(argument->symbol.field, field))
 		take_names(value, argument->symbol.symbols, FORMAT_ENUM);
-	else if (argument->type == TEP_PRINT_FLAGS && is_field(argument->flags.field, field))
+	else if (argument->type == TEP_PRINT_FLAGS && is_masked_field(argument->flags.field, field))
 		take_names(value, argument->flags.flags, FORMAT_FLAGS);
 	else if (is_field(argument, field))
 		take_conversion(value, conversion);

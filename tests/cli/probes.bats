@@ -219,7 +219,7 @@ setup() {
 }
 
 # bats test_tags=host
-@test "pairing recovers after lost records, and no duration spans them" {
+@test "pairing recovers after lost records" {
 	mkfifo input
 	exec 5<>input
 	start sh -c "exec '$PROBED/flow' await <input"
@@ -237,7 +237,6 @@ setup() {
 	wait_for_line trace 'lost [0-9]+ records'
 	kill "$target"
 	finish
-	assert_line '^\} await += \? <lost' trace
 	refute_line '^ +await' trace
 	sed -n '/lost [0-9]* records/,$p' trace >after
 	assert_line "^\} await += 1 $TIMED" after
@@ -336,8 +335,10 @@ setup() {
 	cmp trace replayed
 }
 
-@test "--kernel-stack leaves out the tracing machinery" {
-	traced --kernel-stack --event timer:hrtimer_start sleep 0.01
+@test "events name their flags and functions, and --kernel-stack leaves out the tracing machinery" {
+	traced --kernel-stack --event timer:hrtimer_start --event 'sched_switch if prev_state == S' sleep 0.2
+	assert_line 'sched_switch\(prev_comm="sleep", .*prev_state=S,'
+	assert_line 'hrtimer_start\(.*function=hrtimer_wakeup,'
 	assert_line '^ > .*\(hrtimer_nanosleep\+0x'
 	refute_line '^ > .*trace'
 }

@@ -144,3 +144,16 @@ numbered_lines() {
 	traced --probe ./terse:sum ./terse
 	assert_trace <<<'sum() = 21'
 }
+
+@test "link-time optimisation, split DWARF and type units change nothing" {
+	need tracing uprobes
+	for flag in -flto -gsplit-dwarf -fdebug-types-section; do
+		gcc -O2 -g "$flag" -o other "$SOURCES/values.c"
+		traced --probe './other:describe shape->colour if shape != 0' --probe './other:twice:2 value' ./other
+		assert_trace <<-'E' || fail "with $flag"
+			describe(shape->colour=BLUE) = "head"
+			twice:2(value=4)
+			twice:2(value=21)
+		E
+	done
+}

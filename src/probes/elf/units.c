@@ -120,9 +120,14 @@ static bool has_string(Dwarf *dwarf, const char *name)
 bool debug_may_name(const struct image_debug *debug, const char *name)
 {
 	Dwarf *shared = dwarf_getalt(debug->dwarf);
+	Dwarf_CU *first;
+	uint8_t type = 0;
 
-	return strlen(name) < INLINE_STRING_MAX / 2 || strpbrk(name, ":(<.") ||
-	       has_string(debug->dwarf, name) || (shared && has_string(shared, name));
+	/* Split units keep their strings in files of their own. */
+	dwarf_get_units(debug->dwarf, NULL, &first, NULL, &type, NULL, NULL);
+	return type == DW_UT_skeleton || strlen(name) < INLINE_STRING_MAX / 2 ||
+	       strpbrk(name, ":(<.") || has_string(debug->dwarf, name) ||
+	       (shared && has_string(shared, name));
 }
 
 /* 0 if it has no code. The first range is the entry's even if a cold one lies lower. */
