@@ -134,6 +134,7 @@ struct call {
 	int32_t nr;
 	uint8_t arg_count; /* of a call with no row */
 	bool args_unknown; /* only its exit was seen */
+	bool entry_lost;   /* and that may be because records were lost */
 	bool new_program;  /* an exec that has replaced the memory */
 	bool settled;	   /* still open, but nothing more will be captured before its end */
 	uint64_t args[6];

@@ -31,5 +31,7 @@ bool proc_describe(pid_t tid, struct note_thread *thread);
 bool proc_stat(pid_t tid, struct proc_stat *stat);
 /* Neither gone nor a zombie. */
 bool proc_is_alive(pid_t tid);
+/* By a signal or a debugger. */
+bool proc_is_stopped(pid_t tid);
 /* Whether the thread sleeps inside a syscall. Fills in the number and the arguments. */
 bool proc_blocked_call(pid_t tid, struct note_blocked *call);

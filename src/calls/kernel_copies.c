@@ -81,8 +81,12 @@ size_t kernel_string_exact_length(const uint8_t *bytes, size_t size, bool *cut)
 		if (bytes[i] >= 0xc0) {
 			character = i;
 			needed = 1U + (bytes[i] >= 0xe0) + (bytes[i] >= 0xf0);
+		} else if (bytes[i] >= 0x80 && !needed) {
+			/* Not UTF-8, so nothing says whether a dot after it is real. */
+			character = i + 1;
+			needed = i + 1 < len && bytes[i + 1] == '.';
 		} else {
-			needed = bytes[i] >= 0x80 && needed ? needed - 1 : 0;
+			needed = bytes[i] >= 0x80 ? needed - 1 : 0;
 		}
 	}
 	return len;

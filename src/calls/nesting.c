@@ -18,7 +18,8 @@ static struct call *fresh_call(struct tracker *tracker)
 	if (!call)
 		return xcalloc(1, sizeof(*call));
 	tracker->spare_calls = call->parent;
-	call->timed = call->args_unknown = call->settled = call->new_program = false;
+	call->timed = call->args_unknown = call->entry_lost = call->settled = call->new_program =
+		false;
 	if (tracker->start.flags & START_WHY_SLOW)
 		call->wait = (struct wait_split){0};
 	call->nested_ns = call->new_stack = call->stack_pointer = 0;

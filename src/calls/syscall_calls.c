@@ -310,7 +310,7 @@ static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t n
 		thread->task.abi = abi_compat(native);
 }
 
-/* The entry was lost, or came before the trace or this call's event began. */
+/* The entry was lost, or came before the trace began, or seccomp refused the call ahead of it. */
 static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_t nr,
 			const struct record *record)
 {
@@ -322,6 +322,7 @@ static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_
 
 	memset(call->args, 0, sizeof(call->args));
 	call->args_unknown = true;
+	call->entry_lost = syscalls->tracker->had_loss;
 	if (thread->task.descriptors)
 		descriptors_enter(&thread->task, call);
 	return true;

@@ -1,5 +1,6 @@
 #include "kernel/copies.h"
 
+#include "base/alloc.h"
 #include "calls/captures.h"
 #include "syscalls/fetch.h"
 
@@ -25,11 +26,26 @@ bool copies_are_useful(const struct call_event *event, const struct syscall *sys
 	return false;
 }
 
-/* A byte from 0x80 to 0x9f inside a UTF-8 character needs no test: the copy itself shows it. */
+#define CONTROL "\x01-\x1f\x7f"
+#define HIGH_CONTROL "\x80-\x9f"
+
+/*
+ * The first glob lets a clean string through quickly. The rest pass over a byte from 0x80 to 0x9f
+ * inside a character of UTF-8, where the copy itself shows the damage and keeps what comes before.
+ */
 static void put_altered_test(struct text *out, const char *field)
 {
-	text_printf(out, "%s%s.ustring~\"*[\x01-\x1f\x7f]*\"||%s.ustring~\"*[ -~][\x80-\x9f]*\"",
+	static const char *const after_character[] = {"", "*[ -~]", "*[\xc0-\xdf]?",
+						      "*[\xe0-\xef]??", "*[\xf0-\xff]???"};
+
+	text_printf(out,
+		    "%s%s.ustring~\"*[" CONTROL HIGH_CONTROL "]*\"&&(%s.ustring~\"*[" CONTROL
+		    "]*\"",
 		    out->len ? "||" : "", field, field);
+	for (size_t i = 0; i < COUNT_OF(after_character); i++)
+		text_printf(out, "||%s.ustring~\"%s[" HIGH_CONTROL "]*\"", field,
+			    after_character[i]);
+	text_char(out, ')');
 }
 
 bool copies_guard(struct instance *instance, const struct call_event *event,

@@ -43,8 +43,9 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 	if (!size)
 		size = rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN));
 	snprintf(kb, sizeof(kb), "%" PRIu64, (size + 1023) / 1024);
-	/* Wakes an idle reader early in a burst. Older kernels lack the file. */
-	instance_write(instance, "buffer_percent", "1", &ignored);
+	/* Wakes an idle reader at the first record. Older kernels lack the file, and do so anyway.
+	 */
+	instance_write(instance, "buffer_percent", "0", &ignored);
 	/* A new instance inherits the options of the top one, where somebody may have changed them.
 	 */
 	return instance_write(instance, "trace_clock", "mono", error) &&

@@ -238,8 +238,8 @@ static void put_second_half(struct text_sink *text, struct call *call)
 	struct line line = new_line(text);
 
 	line_resume(&line, call);
-	if (call->kind != CALL_SYSCALL || call->args_unknown) {
-		if (call->args_unknown)
+	if (call->kind != CALL_SYSCALL || call->entry_lost) {
+		if (call->entry_lost)
 			text_char(line.out, ')');
 		line_finish(&line, call);
 		put_frames(&line, call);
@@ -262,7 +262,7 @@ static void on_leave(struct sink *sink, struct call *call)
 
 		text->open = NULL;
 		put_rest(text, &line, call);
-	} else if (call->marks.printed || call->args_unknown) {
+	} else if (call->marks.printed || call->entry_lost) {
 		if (!whole)
 			put_second_half(text, call);
 	} else {

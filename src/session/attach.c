@@ -217,7 +217,8 @@ static void ask_what_it_does(struct session *session, const struct note_thread *
 		return;
 	if (seed && session_streams_descriptors(session->config))
 		descriptor_seed(session->notes, thread->tid, thread->kernel_tid);
-	if (thread->launched)
+	/* /proc shows the last call of a stopped thread, though that has returned. */
+	if (thread->launched || proc_is_stopped(thread->tid))
 		return;
 	if (proc_blocked_call(thread->tid, &blocked))
 		post_blocked(session, thread, &blocked);
@@ -237,6 +238,9 @@ static void say_attached(struct session *session, pid_t pid)
 		session_say(session, "Process %d attached with %zu threads", pid, tids.count);
 	else
 		session_say(session, "Process %d attached", pid);
+	if (proc_is_stopped(pid))
+		session_say(session,
+			    "Process %d is stopped, and makes no calls until it is continued", pid);
 	if (tids.count > 1 && !config->target.follow && !config->as_strace)
 		session_say(session, "only one of its %zu threads is traced; -f traces them all",
 			    tids.count);

@@ -1,10 +1,12 @@
 #include "session/session.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
@@ -164,6 +166,18 @@ static bool open_user_side(struct session *session, struct error *error)
 	       command_fork(&session->command, &config->target, stdio, error);
 }
 
+/* Whoever is at the other end of the command's input or output must see the command close it. */
+static void let_go_of_standard_streams(void)
+{
+	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	if (nothing < 0)
+		return;
+	dup2(nothing, STDIN_FILENO);
+	dup2(nothing, STDOUT_FILENO);
+	close(nothing);
+}
+
 static bool open_perf(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
@@ -270,9 +284,13 @@ bool session_open(struct session *session, const struct config *config, struct e
 	*session = (struct session){.config = config, .command.gate = -1};
 	struct sink *watch = targets_init(&session->targets, session);
 
-	if (!open_user_side(session, error) || !open_stream(session, error) ||
-	    !open_perf(session, error) || !targets_list_initial(&session->targets, error) ||
-	    !enable_events(session, error) || !start(session, error))
+	if (!open_user_side(session, error))
+		return false;
+	if (!session->prompt)
+		let_go_of_standard_streams();
+	if (!open_stream(session, error) || !open_perf(session, error) ||
+	    !targets_list_initial(&session->targets, error) || !enable_events(session, error) ||
+	    !start(session, error))
 		return false;
 	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
 	return true;

@@ -18,8 +18,8 @@
 /* A record is stamped before it can be read, so the newest ones may still be on their way. */
 #define COMMIT_SLACK_NS (2 * NS_PER_MS)
 #define BUSY_PAUSE_MS 1
-#define ACTIVE_PAUSE_MS 4
-#define IDLE_PAUSE_MS 30
+#define ACTIVE_PAUSE_MS 3
+#define IDLE_PAUSE_MS 80
 /* For this long after a record, rounds stay frequent: a call that blocks must show soon. */
 #define ACTIVE_NS (100 * NS_PER_MS)
 #define BUSY_BYTES ((size_t)32 * 1024)
@@ -40,6 +40,7 @@ struct reader {
 	bool started;
 	int wake;
 	atomic_bool stopping;
+	atomic_bool idle;
 
 	pthread_mutex_t lock;
 	struct text posted; /* chunks of notes, under the lock */
@@ -66,6 +67,8 @@ static void post(void *context, enum note_type type, uint64_t time, const void *
 		  (struct chunk){CHUNK_NOTE, type, (uint32_t)size, time ? time : monotonic_ns()},
 		  payload);
 	pthread_mutex_unlock(&reader->lock);
+	if (atomic_exchange(&reader->idle, false))
+		reader_nudge(reader);
 }
 
 struct reader *reader_create(struct spool *spool)
@@ -187,17 +190,24 @@ static void send_mark(struct reader *reader, uint64_t time)
 		spool_put(reader->spool, &reader->block);
 }
 
-/* Returns whether it was woken on purpose. */
-static bool pause_for(struct reader *reader, struct pollfd *fds, bool watch_rings, int ms)
+/* Returns whether something cut the pause short. */
+static bool pause_for(struct reader *reader, struct pollfd *fds, int ms)
 {
+	bool idle = ms == IDLE_PAUSE_MS;
 	size_t count = 0;
 	eventfd_t value;
 
 	fds[count++] = (struct pollfd){.fd = reader->wake, .events = POLLIN};
-	for (size_t i = 0; watch_rings && i < reader->rings->count; i++)
+	/* A watched ring has the target wake us for its next record, which only idleness is worth.
+	 */
+	for (size_t i = 0; idle && i < reader->rings->count; i++)
 		if (!reader->rings->items[i].offline)
 			fds[count++] = (struct pollfd){reader->rings->items[i].fd, POLLIN, 0};
-	return poll(fds, count, ms) > 0 && fds[0].revents && !eventfd_read(reader->wake, &value);
+	bool woken = poll(fds, count, ms) > 0;
+
+	if (fds[0].revents)
+		eventfd_read(reader->wake, &value);
+	return woken;
 }
 
 static void *run(void *context)
@@ -215,13 +225,10 @@ static void *run(void *context)
 		send_mark(reader, now - COMMIT_SLACK_NS);
 		if (bytes)
 			active_until = now + ACTIVE_NS;
-		/* Some kernels wake a poll for every record, so the first pause ignores the rings.
-		 */
-		bool active = now < active_until;
-		bool woken = active && pause_for(reader, fds, false, BUSY_PAUSE_MS);
+		int ms = bytes >= BUSY_BYTES ? BUSY_PAUSE_MS : ACTIVE_PAUSE_MS;
 
-		if (!woken && bytes < BUSY_BYTES &&
-		    pause_for(reader, fds, true, active ? ACTIVE_PAUSE_MS : IDLE_PAUSE_MS))
+		atomic_store(&reader->idle, now >= active_until);
+		if (pause_for(reader, fds, now < active_until ? ms : IDLE_PAUSE_MS))
 			active_until = monotonic_ns() + ACTIVE_NS;
 	}
 	drain_rings(reader, UINT64_MAX - 1);

@@ -122,6 +122,13 @@ bool proc_is_alive(pid_t tid)
 	return proc_stat(tid, &stat) && stat.state != 'Z' && stat.state != 'X';
 }
 
+bool proc_is_stopped(pid_t tid)
+{
+	struct proc_stat stat;
+
+	return proc_stat(tid, &stat) && (stat.state == 'T' || stat.state == 't');
+}
+
 bool proc_blocked_call(pid_t tid, struct note_blocked *call)
 {
 	struct text text = {0};

@@ -121,3 +121,15 @@ load engine
 	assert_equal "$status" 0
 	refute_line '^[0-9]+<(systrail.*|tee|tracefs-janitor)>' trace
 }
+
+# bats test_tags=host
+@test "a stopped process is called stopped, not blocked in its last call" {
+	start sh -c 'kill -STOP $$; exit 0'
+	target=$PID
+	wait_until is_in_state "$target" T
+	attach -p "$target"
+	wait_for_line messages "Process $target is stopped"
+	kill -CONT "$target"
+	finish "$TRACER"
+	refute_line '^kill' trace
+}

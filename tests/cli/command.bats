@@ -21,8 +21,8 @@ load engine
 		assert_line '^rmdir\("/missing/untouched"\)' trace
 		assert_line '^rmdir\("/missing/caf\\303\\251\.txt"\)' trace
 		assert_line '^rmdir\(""\)' trace
-		assert_count 7 '^rmdir\(' trace
-		refute_line 'new\.line|\\342\.' trace
+		assert_count 10 '^rmdir\(' trace
+		refute_line 'new\.line|\\342\.|\..*-jis' trace
 		if has eprobes; then
 			assert_equal "$(grep -m 1 '^rmdir' trace | cut -d '"' -f 2 | wc -c)" 3901
 			assert_line '^rmdir\("/missing/new\\nline"\)' trace
@@ -195,4 +195,17 @@ load engine
 @test "a number with no name still prints" {
 	"$SYSTRAIL" -o trace "$SCENES" unknown 999
 	assert_line '^syscall_0x3e7\(0x1, 0x2, 0x3, 0x4, 0x5, 0x6\) += -1 ENOSYS ' trace
+}
+
+@test "a call that seccomp refuses is a whole line, though the kernel records no entry" {
+	"$SYSTRAIL" -e rmdir -o trace "$SCENES" refused
+	assert_count 2 '^rmdir\(.*\) += -1 EPERM \(Operation not permitted\)$' trace
+}
+
+# bats test_tags=host
+@test "the reader of the command's output sees it closed at once" {
+	# shellcheck disable=SC2016 # the traced shell expands it
+	"$SYSTRAIL" -o trace sh -c 'exec >&-; i=0; until [ -e seen ] || [ $((i += 1)) = 200 ]; do sleep 0.05; done; test -e seen' |
+		{ cat && touch seen; }
+	assert_equal "${PIPESTATUS[0]}" 0
 }

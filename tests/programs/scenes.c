@@ -1,12 +1,17 @@
 /* Small situations in the life of a process, for the tests of the engine. The first argument picks
  * one. */
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -183,6 +188,9 @@ static int paths(long length)
 	syscall(SYS_rmdir, "/missing/new\nline");
 	syscall(SYS_rmdir, "/missing/caf\xc3\xa9.txt");
 	syscall(SYS_rmdir, "/missing/euro\xe2\x82\xac");
+	syscall(SYS_rmdir, "\x82\xa0-jis");
+	syscall(SYS_rmdir, "\xc3\xa9\x85-jis");
+	syscall(SYS_rmdir, "\xb0\x81-jis");
 	syscall(SYS_rmdir, "");
 	probe_untouched("/missing/untouched");
 	return 0;
@@ -191,6 +199,23 @@ static int paths(long length)
 static int unknown_call(long number)
 {
 	return syscall(number, 1L, 2L, 3L, 4L, 5L, 6L) < 0 ? 0 : 99;
+}
+
+static int refused_call(long unused)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rmdir, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = {sizeof(steps) / sizeof(*steps), steps};
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+	syscall(SYS_rmdir, "/missing/first");
+	syscall(SYS_rmdir, "/missing/second");
+	return (int)unused;
 }
 
 static int user_ids(long unused)
@@ -217,6 +242,7 @@ int main(int argc, char **argv)
 		{"paths", paths},
 		{"unknown", unknown_call},
 		{"ids", user_ids},
+		{"refused", refused_call},
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++)

@@ -59,6 +59,7 @@ static void a_copied_string_is_exact_only_up_to_its_damage(void **state)
 	(void)state;
 	memset(cut, 'a', 165);
 	assert_exact(cut, 165, true);
+	assert_exact("\xb0.z", 1, true);
 	assert_exact("wait...", 7, false);
 	assert_exact("caf\xc3\xa9.txt", 9, false);
 	assert_exact("ab\xe2.\xac", 2, true);
