@@ -17,5 +17,5 @@ bool parse_size(const char *word, uint64_t *bytes, struct error *error);
 bool parse_number(const char *word, uint64_t min, uint64_t max, uint64_t *value,
 		  struct error *error);
 
-/* CLOCK_MONOTONIC, which also stamps the records. */
+/* CLOCK_MONOTONIC as outside any time namespace, which also stamps the records. */
 uint64_t monotonic_ns(void);

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "calls/decoder.h"
-#include "syscalls/set.h"
+#include "calls/syscall_meaning.h"
 
 extern const struct decoder syscall_decoder;
 
-/* Adds the calls that must be in the stream, shown or not, to follow a process's life. */
-void syscall_calls_needed(struct syscall_set *set);
 /*
  * For a thread that goes on to something else while its exec is open. A 32-bit program fires no
  * per-call event, not even for the return of the exec that began it.
  */
 void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *thread, uint64_t time);
-bool syscall_is_exec(const struct syscall *syscall);

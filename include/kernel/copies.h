@@ -7,6 +7,9 @@
 /* Asks for the longest copies that the kernel allows. */
 void copies_enlarge(struct instance *instance);
 
+/* Whether the kernel would neither cut nor alter this string. */
+bool copies_keep_whole(const char *string);
+
 /* Whether the call's entry event holds a copy that this style would show. */
 bool copies_are_useful(const struct call_event *event, const struct syscall *syscall,
 		       const struct style *style);

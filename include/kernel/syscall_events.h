@@ -21,5 +21,7 @@ void syscall_events_destroy(struct syscall_events *events);
 /* Traces the calls in wanted from now on, and captures memory for those in captured. */
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
 			   const struct syscall_set *captured, struct error *error);
+/* Whether a call that names this path would have it captured whole. */
+bool syscall_events_capture_path(const struct syscall_events *events, const char *path);
 /* Moves to raw_syscalls for good, as a 32-bit program needs. */
 bool syscall_events_use_raw(struct syscall_events *events, struct error *error);

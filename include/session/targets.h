@@ -13,7 +13,7 @@ struct live_thread {
 	pid_t tid;
 	pid_t pid;
 	int32_t kernel_tid;
-	int status_handle; /* of a process's leader, or -1 */
+	int status_handle; /* of its process; under -f only the leader has one, and the rest -1 */
 };
 
 struct targets {
@@ -29,7 +29,6 @@ struct targets {
 	uint64_t changed_until;
 	uint64_t stream_time;
 	bool found_compat; /* a 32-bit target */
-	bool command_started;
 	bool detached_last;
 	bool had_loss;
 };

@@ -38,6 +38,7 @@ enum start_flag {
 	START_DESCRIPTORS = 1 << 6, /* the calls that change descriptors are all in the stream */
 	START_ALTERED_MARKS =
 		1 << 7, /* a kernel stack after an entry says that its copy is inexact */
+	START_DETACH_ON_EXEC = 1 << 8,
 };
 
 struct note_start {

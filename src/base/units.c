@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 struct unit {
 	const char *suffix;
@@ -67,12 +66,4 @@ bool parse_number(const char *word, uint64_t min, uint64_t max, uint64_t *value,
 	if (isdigit((unsigned char)*word) && !*end && !errno && *value >= min && *value <= max)
 		return true;
 	return fail(error, "'%s' is not a number from %" PRIu64 " to %" PRIu64, word, min, max);
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SEC + (uint64_t)now.tv_nsec;
 }

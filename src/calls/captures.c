@@ -8,7 +8,7 @@
 
 #include "base/alloc.h"
 #include "calls/lives.h"
-#include "calls/syscall_calls.h"
+#include "calls/syscall_meaning.h"
 #include "calls/tracker_state.h"
 
 /* The smallest page that any kernel has: a proof covers at least this much. */

@@ -178,14 +178,25 @@ static bool describes_wanted(const struct wanted *wanted, const struct descripti
 	return description && is_wanted(wanted, description->name, strlen(description->name));
 }
 
+/* Of a path that was cut, it is better to show a call too many than to hide the one asked for. */
+static bool may_be_wanted(const struct wanted *wanted, struct span start)
+{
+	for (size_t i = 0; i < wanted->count; i++)
+		if (!strncmp(wanted->paths[i], (const char *)start.data, start.size))
+			return true;
+	return false;
+}
+
 static bool path_is_wanted(const struct wanted *wanted, const struct call *call, int directory,
 			   uint64_t address)
 {
 	bool cut;
 	struct span path = memory_string(&call->memory, MEMORY_BEFORE, address, &cut);
 
-	if (!path.data || cut || !path.size)
+	if (!path.data || !path.size)
 		return false;
+	if (cut)
+		return may_be_wanted(wanted, path);
 	if (is_wanted(wanted, path.data, path.size))
 		return true;
 	struct description *full =

@@ -265,7 +265,10 @@ static int final_status(struct lives *lives, struct thread *thread, uint64_t tim
 		status = process->last_signal;
 	if (status >= 0)
 		process->status = status;
-	return status < 0 && thread->life.killed ? STATUS_KILLED_UNKNOWN : status;
+	/* An untraced thread's exit_group reaches this one as SIGKILL too. */
+	bool by_signal = thread->life.killed && (lives->tracker->start.flags & START_FOLLOW);
+
+	return status < 0 && by_signal ? STATUS_KILLED_UNKNOWN : status;
 }
 
 static void on_exit_record(void *context, struct thread *thread, const struct record *record)
@@ -355,7 +358,7 @@ static void take_id_note(struct lives *lives, const struct record *note, struct 
 	if (note->value == NOTE_LOCAL_ID && (lives->tracker->start.flags & START_PID_NAMESPACE))
 		thread->life.child_tid = id.value;
 	else if (note->value == NOTE_DETACH)
-		retire(lives, thread, (struct task_event){TASK_DETACHED, .time = note->time});
+		lives_detach(lives, thread, note->time);
 	else if (note->value == NOTE_GONE)
 		retire_unseen(lives, thread, note->time);
 }
@@ -380,13 +383,18 @@ static void on_note(void *state, const struct record *note)
 		map_put(&lives->statuses, status.exit_time, xmemdup(&status, sizeof(status)));
 }
 
+void lives_detach(struct lives *lives, struct thread *thread, uint64_t time)
+{
+	retire(lives, thread, (struct task_event){TASK_DETACHED, .time = time});
+}
+
 void lives_detach_all(struct lives *lives, uint64_t time)
 {
 	size_t count;
 	struct thread **threads = tracker_threads(lives->tracker, &count);
 
 	for (size_t i = 0; i < count; i++)
-		retire(lives, threads[i], (struct task_event){TASK_DETACHED, .time = time});
+		lives_detach(lives, threads[i], time);
 	free(threads);
 }
 

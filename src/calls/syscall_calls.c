@@ -1,7 +1,6 @@
 #include "calls/syscall_calls.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -19,7 +18,6 @@
 /* The kernel's own errors for an interrupted call, which no header exports. */
 #define KERNEL_ERESTARTSYS 512
 #define KERNEL_ERESTART_RESTARTBLOCK 516
-#define UNKNOWN_NAMES_MAX 4096
 #define ASK_AFTER_NS (10 * NS_PER_MS)
 #define ASK_WITHIN_NS (100 * NS_PER_MS)
 
@@ -29,39 +27,9 @@ enum source {
 	FROM_EVENT = 1 << 1,
 };
 
-/* The few calls that mean something here. */
-enum role {
-	ROLE_NONE,
-	ROLE_EXEC,
-	ROLE_EXIT,
-	ROLE_EXIT_GROUP,
-	ROLE_RESTART,
-	ROLE_TRAMPOLINE, /* made by a uprobe, not by the program */
-};
-
-static const struct {
-	const char *name;
-	enum role role;
-} roles[] = {
-	{"execve", ROLE_EXEC},
-	{"execveat", ROLE_EXEC},
-	{"exit", ROLE_EXIT},
-	{"exit_group", ROLE_EXIT_GROUP},
-	{"restart_syscall", ROLE_RESTART},
-	{"uretprobe", ROLE_TRAMPOLINE},
-	{"uprobe", ROLE_TRAMPOLINE},
-};
-
-struct meaning {
-	const struct syscall *syscall;
-	const char *name;
-	enum role role;
-};
-
 struct syscalls {
 	struct tracker *tracker;
-	struct meaning *meanings[ABI_COUNT]; /* by number, filled in as they are met */
-	struct map unknown_names;
+	struct meanings meanings;
 };
 
 struct syscall_fields {
@@ -73,55 +41,6 @@ struct syscall_fields {
 	const char *name; /* the kernel's, for a call with no row */
 	uint8_t arg_count;
 };
-
-static enum role role_of(const struct syscall *syscall)
-{
-	for (size_t i = 0; syscall && i < COUNT_OF(roles); i++)
-		if (!strcmp(roles[i].name, syscall_name(syscall)))
-			return roles[i].role;
-	return ROLE_NONE;
-}
-
-bool syscall_is_exec(const struct syscall *syscall)
-{
-	return role_of(syscall) == ROLE_EXEC;
-}
-
-void syscall_calls_needed(struct syscall_set *set)
-{
-	for (size_t i = 0; i < COUNT_OF(roles); i++)
-		if (roles[i].role <= ROLE_EXIT_GROUP)
-			syscall_set_add(set, syscall_by_name(roles[i].name));
-}
-
-static const char *unknown_name(struct syscalls *syscalls, int32_t nr)
-{
-	char *name = map_get(&syscalls->unknown_names, (uint32_t)nr);
-
-	if (!name && syscalls->unknown_names.count == UNKNOWN_NAMES_MAX)
-		return "syscall_unknown";
-	if (!name) {
-		name = xasprintf("syscall_%#" PRIx64, (uint64_t)(int64_t)nr);
-		map_put(&syscalls->unknown_names, (uint32_t)nr, name);
-	}
-	return name;
-}
-
-static struct meaning meaning_of(struct syscalls *syscalls, enum abi abi, int32_t nr)
-{
-	if (nr < 0 || nr >= SYSCALL_NUMBERS_MAX)
-		return (struct meaning){.name = unknown_name(syscalls, nr)};
-	struct meaning *meaning = &syscalls->meanings[abi][nr];
-
-	if (!meaning->name) {
-		const struct syscall *syscall = syscall_by_number(abi, nr);
-
-		*meaning = (struct meaning){
-			syscall, syscall ? syscall_name(syscall) : unknown_name(syscalls, nr),
-			role_of(syscall)};
-	}
-	return *meaning;
-}
 
 static struct call *push(struct syscalls *syscalls, struct thread *thread, struct meaning meaning,
 			 int32_t nr, const struct record *record)
@@ -258,7 +177,7 @@ static void on_entry(void *context, struct thread *thread, const struct record *
 	state->exit_sources = 0;
 	state->seen = true;
 	state->newborn = false;
-	struct meaning meaning = meaning_of(syscalls, thread->task.abi, nr);
+	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, nr);
 
 	if (meaning.role != ROLE_TRAMPOLINE)
 		begin_call(fields, thread, meaning, nr, record);
@@ -282,7 +201,7 @@ static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t r
 	if (ret < 0 && ret >= -ERRNO_MAX) {
 		call->error = (int)-ret;
 		if (call->error == KERNEL_ERESTART_RESTARTBLOCK && !call->restarted &&
-		    role_of(call->syscall) != ROLE_RESTART)
+		    meaning_of(&syscalls->meanings, call->abi, call->nr).role != ROLE_RESTART)
 			thread->syscalls.interrupted = call->syscall;
 		/* The thread is woken only to die: the program never sees this result. */
 		if ((process->doomed || (process->in_exec && process->running > 1)) &&
@@ -304,17 +223,28 @@ static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t n
 		process->in_exec--;
 	if (ret != 0)
 		return;
-	if (meaning_of(syscalls, native, nr).role == ROLE_EXEC)
+	if (meaning_of(&syscalls->meanings, native, nr).role == ROLE_EXEC)
 		thread->task.abi = native;
-	else if (meaning_of(syscalls, abi_compat(native), nr).role == ROLE_EXEC)
+	else if (meaning_of(&syscalls->meanings, abi_compat(native), nr).role == ROLE_EXEC)
 		thread->task.abi = abi_compat(native);
+}
+
+static void after_exec(struct tracker *tracker, struct thread *thread, int64_t ret, uint64_t time)
+{
+	bool launch = thread->syscalls.launching;
+
+	thread->syscalls.launching = false;
+	/* If the command did not start, what runs next is systrail's own code again. */
+	thread->hidden |= launch && ret != 0;
+	if (!launch && ret == 0 && (tracker->start.flags & START_DETACH_ON_EXEC))
+		lives_detach(tracker_decoder_state(tracker, &life_decoder), thread, time);
 }
 
 /* The entry was lost, or came before the trace began, or seccomp refused the call ahead of it. */
 static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_t nr,
 			const struct record *record)
 {
-	struct meaning meaning = meaning_of(syscalls, thread->task.abi, nr);
+	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, nr);
 
 	if (nr == -1 || meaning.role == ROLE_TRAMPOLINE)
 		return false;
@@ -352,7 +282,7 @@ static void on_return(void *context, struct thread *thread, const struct record 
 	state->newborn = false;
 	if (repeat || first)
 		return;
-	bool exec = call && meaning_of(syscalls, call->abi, call->nr).role == ROLE_EXEC;
+	bool exec = call && meaning_of(&syscalls->meanings, call->abi, call->nr).role == ROLE_EXEC;
 
 	if (exec)
 		end_exec(syscalls, thread, nr, ret);
@@ -364,9 +294,8 @@ static void on_return(void *context, struct thread *thread, const struct record 
 		end_call(syscalls, thread, ret, record->time);
 	if (thread->life.held_signal)
 		signals_release(syscalls->tracker, thread, record);
-	/* If the command did not start, what runs next is systrail's own code again. */
-	thread->hidden |= state->launching && ret != 0;
-	state->launching = false;
+	if (exec)
+		after_exec(syscalls->tracker, thread, ret, record->time);
 }
 
 static void find_raw_arguments(struct syscall_fields *fields, struct tep_event *event)
@@ -423,7 +352,7 @@ static void open_blocked(struct syscalls *syscalls, const struct note_blocked *b
 
 	if (!thread || thread->syscalls.seen || thread->syscalls.open || thread->top)
 		return;
-	struct meaning meaning = meaning_of(syscalls, thread->task.abi, blocked->nr);
+	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, blocked->nr);
 	struct call *call = push(syscalls, thread, meaning, blocked->nr, note);
 
 	memcpy(call->args, blocked->args, sizeof(call->args));
@@ -493,9 +422,6 @@ static void *create(struct tracker *tracker)
 	struct syscalls *syscalls = xcalloc(1, sizeof(*syscalls));
 
 	syscalls->tracker = tracker;
-	for (size_t abi = 0; abi < ABI_COUNT; abi++)
-		syscalls->meanings[abi] =
-			tracker_own(tracker, xcalloc(SYSCALL_NUMBERS_MAX, sizeof(struct meaning)));
 	return syscalls;
 }
 
@@ -503,7 +429,7 @@ static void destroy(void *state)
 {
 	struct syscalls *syscalls = state;
 
-	map_free(&syscalls->unknown_names, free);
+	meanings_free(&syscalls->meanings);
 	free(syscalls);
 }
 

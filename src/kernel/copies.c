@@ -4,12 +4,22 @@
 #include "calls/captures.h"
 #include "syscalls/fetch.h"
 
+#define COPY_SIZE_MAX 165
+
 void copies_enlarge(struct instance *instance)
 {
 	struct error ignored;
 
 	/* The kernel lowers this to its limit. */
 	instance_write(instance, "syscall_user_buf_size", "4096", &ignored);
+}
+
+bool copies_keep_whole(const char *string)
+{
+	for (const uint8_t *at = (const uint8_t *)string; *at; at++)
+		if (*at < ' ' || (*at >= 0x7f && *at <= 0x9f))
+			return false;
+	return strlen(string) <= COPY_SIZE_MAX;
 }
 
 bool copies_are_useful(const struct call_event *event, const struct syscall *syscall,

@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "calls/captures.h"
-#include "calls/syscall_calls.h"
+#include "calls/syscall_meaning.h"
 #include "kernel/relay.h"
 
 #define WORD 8

@@ -71,6 +71,11 @@ void syscall_events_destroy(struct syscall_events *events)
 	free(events);
 }
 
+bool syscall_events_capture_path(const struct syscall_events *events, const char *path)
+{
+	return events->probes.can.eprobes || (events->probes.can.copies && copies_keep_whole(path));
+}
+
 /* sigreturn ends with no number, so it has no exit event; a call left out of the build has none. */
 static bool suits_per_call_events(const struct syscall_events *events)
 {

@@ -244,6 +244,9 @@ static void say_attached(struct session *session, pid_t pid)
 	if (tids.count > 1 && !config->target.follow && !config->as_strace)
 		session_say(session, "only one of its %zu threads is traced; -f traces them all",
 			    tids.count);
+	if (tids.count > 1 && !config->target.follow && config_tracks_descriptors(config))
+		session_say(session,
+			    "a descriptor that another thread replaces keeps its old name");
 	free(tids.items);
 }
 

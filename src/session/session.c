@@ -11,7 +11,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "calls/descriptors.h"
-#include "calls/syscall_calls.h"
+#include "calls/syscall_meaning.h"
 #include "kernel/scheduler.h"
 #include "kernel/stack_options.h"
 #include "kernel/syscall_events.h"
@@ -137,6 +137,7 @@ static void post_start(struct session *session)
 			 (config->user_stacks ? START_USER_STACKS : 0) |
 			 (config->kernel_stacks ? START_KERNEL_STACKS : START_ALTERED_MARKS) |
 			 (config->why_slow ? START_WHY_SLOW : 0) |
+			 (config->target.detach_on_exec ? START_DETACH_ON_EXEC : 0) |
 			 (session_streams_descriptors(config) ? START_DESCRIPTORS : 0),
 	};
 
@@ -257,6 +258,19 @@ static bool enable_events(struct session *session, struct error *error)
 				    error);
 }
 
+static void warn_of_cut_paths(struct session *session)
+{
+	const struct words *paths = &session->config->filter.paths;
+
+	for (size_t i = 0; i < paths->count; i++)
+		if (!syscall_events_capture_path(session->syscalls, paths->items[i]))
+			session_say(
+				session,
+				"this kernel does not capture all of '%s', so -P matches only its "
+				"start, and no descriptor opened from it; see --doctor",
+				paths->items[i]);
+}
+
 static void drain_sideband(void *sideband)
 {
 	sideband_drain(sideband);
@@ -266,6 +280,7 @@ static bool start(struct session *session, struct error *error)
 {
 	struct reader_hook hook = {session->sideband ? drain_sideband : NULL, session->sideband};
 
+	warn_of_cut_paths(session);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
 	if (session->interrupts < 0 ||

@@ -7,6 +7,7 @@
 #include "calls/decoder.h"
 #include "kernel/syscall_events.h"
 #include "session/session.h"
+#include "stream/spool.h"
 #include "target/exit_status.h"
 #include "target/peek.h"
 
@@ -22,7 +23,8 @@ static void free_thread(void *value)
 static void remember(struct targets *targets, const struct task *task)
 {
 	struct live_thread *thread = xcalloc(1, sizeof(*thread));
-	bool handle = task->tid == task->pid && !targets->session->config->target.all;
+	const struct target_config *config = &targets->session->config->target;
+	bool handle = (task->tid == task->pid || !config->follow) && !config->all;
 
 	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
 				       handle ? exit_status_open(task->pid) : -1};
@@ -45,36 +47,27 @@ static void on_birth(struct targets *targets, const struct task_event *event)
 		session_say(session, "%s", error.text);
 }
 
-static void on_exec(struct targets *targets, const struct task *task)
-{
-	struct session *session = targets->session;
-	bool launch = task->pid == session->command.pid && !targets->command_started;
-	struct error error;
-
-	targets->command_started |= launch;
-	if (!map_get(&targets->live, (uint32_t)task->tid))
-		remember(targets, task);
-	if (session->config->target.detach_on_exec && !launch && !session->stopping &&
-	    !targets_detach(targets, task->pid, &error))
-		session_say(session, "%s", error.text);
-}
-
 static void on_end(struct targets *targets, const struct task_event *event)
 {
 	struct session *session = targets->session;
+	const struct config *config = session->config;
 	const struct task *task = event->task;
+	bool released = event->change == TASK_DETACHED && config->target.detach_on_exec &&
+			!spool_is_done(session->spool);
 	int32_t id = thread_of(task)->kernel_tid;
 	struct error ignored;
 
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
 	targets->detached_last = event->change == TASK_DETACHED;
-	if (event->change == TASK_DETACHED)
+	if (event->change == TASK_DETACHED && !released)
 		return;
 	targets_drop_root(targets, task->tid);
 	/* Without event-fork a dead id stays listed, and could go to a stranger. */
-	if (!session->config->target.follow && (targets->live.count || session->prompt) &&
+	if ((released || !config->target.follow) && (targets->live.count || session->prompt) &&
 	    !session->stopping)
 		pid_list_exclude(&session->pids, &(struct kernel_ids){&id, 1}, &ignored);
+	if (released && !(config->filter.quiet & QUIET_ATTACH))
+		session_say(session, "Process %d detached", task->tid);
 }
 
 static void on_task(struct sink *sink, const struct task_event *event)
@@ -86,11 +79,9 @@ static void on_task(struct sink *sink, const struct task_event *event)
 		remember(targets, event->task);
 	else if (event->change == TASK_BORN)
 		on_birth(targets, event);
-	else if (event->change == TASK_EXEC)
-		on_exec(targets, event->task);
 	else if (event->change == TASK_SUPERSEDED)
 		free_thread(map_remove(&targets->live, (uint32_t)event->other));
-	else
+	else if (event->change != TASK_EXEC)
 		on_end(targets, event);
 }
 
@@ -107,12 +98,13 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 static int ask_exit_status(void *context, const struct task *task)
 {
 	struct targets *targets = context;
-	const struct live_thread *leader = map_get(&targets->live, (uint32_t)task->pid);
+	pid_t holder = targets->session->config->target.follow ? task->pid : task->tid;
+	const struct live_thread *thread = map_get(&targets->live, (uint32_t)holder);
 	struct command *command = &targets->session->command;
 
 	if (task->pid == command->pid && !command->foreign && command_has_ended(command))
 		return command->status;
-	return leader ? exit_status_read(leader->status_handle, task->pid) : -1;
+	return thread ? exit_status_read(thread->status_handle, task->pid) : -1;
 }
 
 static void move_to_raw(struct session *session)
@@ -169,6 +161,17 @@ void targets_free(struct targets *targets)
 	map_free(&targets->fresh_ids, NULL);
 }
 
+/* The end of such a leader is told with theirs. */
+static bool outlived_by_threads(const struct targets *targets, const struct live_thread *thread)
+{
+	struct ids tids = {0};
+
+	if (thread->tid == thread->pid && targets->session->config->target.follow)
+		proc_list(&tids, thread->pid);
+	free(tids.items);
+	return tids.count > 1;
+}
+
 void targets_sweep(struct targets *targets)
 {
 	size_t cursor = 0;
@@ -181,8 +184,7 @@ void targets_sweep(struct targets *targets)
 
 		if (alive && !targets->had_loss)
 			return;
-		if (!alive && (thread->tid != thread->pid || targets->live.count == 1 ||
-			       kill(thread->pid, 0) != 0))
+		if (!alive && !outlived_by_threads(targets, thread))
 			notes_post(targets->session->notes, NOTE_GONE, &note, sizeof(note));
 	}
 	targets->had_loss = false;

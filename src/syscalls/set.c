@@ -159,6 +159,21 @@ static bool add_syscall_word(void *target, const char *word, struct error *error
 	       fail_unknown(word, error);
 }
 
+/* strace's NAME@64 and NAME@32. One row serves every ABI, so both mean the row. */
+static bool add_syscall_for_abi(void *target, const char *word, struct error *error)
+{
+	const char *suffix = strrchr(word, '@');
+
+	if (!suffix || (strcmp(suffix, "@64") != 0 && strcmp(suffix, "@32") != 0 &&
+			strcmp(suffix, "@x32") != 0))
+		return add_syscall_word(target, word, error);
+	char *name = xmemdup(word, (size_t)(suffix - word));
+	bool ok = add_syscall_word(target, name, error);
+
+	free(name);
+	return ok;
+}
+
 static char *trim(char *word)
 {
 	size_t size = strlen(word);
@@ -194,7 +209,7 @@ bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *
 	struct syscall_set parsed = {0};
 	bool negated;
 
-	if (!parse_list(list, add_syscall_word, &parsed, &negated, error))
+	if (!parse_list(list, add_syscall_for_abi, &parsed, &negated, error))
 		return false;
 	if (negated)
 		invert(&parsed);

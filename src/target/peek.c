@@ -1,18 +1,46 @@
 #include "target/peek.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <sys/param.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "syscalls/fetch.h"
 #include "target/proc.h"
 
 #define PAGE_MIN 4096
+#define PAGEMAP_PRESENT (UINT64_C(1) << 63)
+
+/* Reading an absent page would fault it in, and hang if that is what the target hangs on. */
+static bool is_present(pid_t tid, uint64_t address)
+{
+	uint64_t page = address / (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t entry = 0;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/pagemap", tid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	bool known =
+		pread(fd, &entry, sizeof(entry), (off_t)(page * sizeof(entry))) == sizeof(entry);
+
+	close(fd);
+	return known && (entry & PAGEMAP_PRESENT);
+}
 
 /* In two parts, because a read gives only the parts that it could copy whole. */
 static size_t read_memory(pid_t tid, uint64_t address, void *out, size_t size)
 {
 	size_t first = MIN(size, PAGE_MIN - address % PAGE_MIN);
+
+	if (!is_present(tid, address))
+		return 0;
+	if (size > first && !is_present(tid, address + first))
+		size = first;
 	struct iovec here = {out, size};
 	/* NOLINTBEGIN(performance-no-int-to-ptr): these are the target's addresses. */
 	struct iovec there[] = {{(void *)address, first},

@@ -133,3 +133,15 @@ load engine
 	finish "$TRACER"
 	refute_line '^kill' trace
 }
+
+# bats test_tags=host
+@test "a single thread ends with the status of its process" {
+	start "$SCENES" sleepers 1
+	wait_until test -e ready
+	threads=("/proc/$PID/task"/*)
+	[[ ${threads[0]##*/} == "$PID" ]] && thread=${threads[1]} || thread=${threads[0]}
+	attach -p "${thread##*/}"
+	touch go
+	finish "$TRACER"
+	assert_line '^\+\+\+ exited with 0' trace
+}

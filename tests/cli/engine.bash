@@ -53,7 +53,7 @@ assert_losses_add_up() {
 	((lost > 0)) || fail "nothing was lost"
 	assert_equal "$wrong" 0
 	assert_line "lost $lost records in all" "$messages"
-	# The records of the exec, before the first lseek, may be among the lost ones.
-	((seen + lost >= 2 * count && seen + lost <= 2 * count + ${4:-8})) ||
+	# A few lost records may be others: the exec's, or a signal that an interrupt sent meanwhile.
+	((seen + lost >= 2 * count && seen + lost <= 2 * count + 12)) ||
 		fail "$seen seen and $lost lost, of $((2 * count)) made"
 }

@@ -17,7 +17,7 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 # bats test_tags=host,sanitize
 @test "past the spool limit, seen and lost records add up" {
 	"$SYSTRAIL" -e lseek --spool-limit 1M --buffer-size 1M -o "$STALLED" "$SCENES" seeks 300000 2>messages
-	assert_losses_add_up 300000 trace messages 0
+	assert_losses_add_up 300000 trace messages
 	assert_line 'raise that' messages
 }
 
@@ -27,14 +27,14 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 	mkdir small
 	TMPDIR=$PWD/small unshare -m sh -c 'mount -t tmpfs -o size=1M none small && exec "$@"' sh \
 		"$SYSTRAIL" -e lseek -o "$STALLED" "$SCENES" seeks 1000000 2>messages
-	assert_losses_add_up 1000000 trace messages 0
+	assert_losses_add_up 1000000 trace messages
 	assert_line 'could not be kept in .*/small: No space left on device; set TMPDIR' messages
 }
 
 @test "with a tiny ring, seen and lost records add up and no call is paired across a gap" {
 	count=$((${SYSTRAIL_GUEST:-0} ? 20000 : 500000))
 	"$SYSTRAIL" -e lseek --buffer-size 4K -o trace "$SCENES" seeks "$count" 2>messages
-	assert_losses_add_up "$count" trace messages 12
+	assert_losses_add_up "$count" trace messages
 	assert_line 'raise --buffer-size' messages
 }
 
@@ -180,4 +180,26 @@ assert_no_orphans() {
 	assert_line '^65534 0$'
 	assert_line '^getuid\(\) += 65534 '
 	assert_line '^geteuid\(\) += 0 '
+}
+
+# bats test_tags=host
+@test "a time namespace shifts neither the trace nor its clock" {
+	need root
+	for shift in -5 1000; do
+		unshare -T --monotonic "$shift" "$SYSTRAIL" -ttt -e clock_nanosleep -o trace sleep 0.1
+		assert_line 'clock_nanosleep.* = 0' trace
+		read -r when _ <trace
+		((EPOCHSECONDS - ${when%.*} >= 0 && EPOCHSECONDS - ${when%.*} < 500))
+	done
+}
+
+# bats test_tags=host
+@test "a target that hangs on a page does not hang systrail" {
+	need root
+	start "$SCENES" stuck
+	wait_until is_blocked_in "$PID" 84
+	attach -p "$PID"
+	wait_for_line trace '^rmdir\(0x'
+	kill -INT "$TRACER"
+	finish "$TRACER"
 }

@@ -32,7 +32,7 @@ enabled_events() {
 # bats test_tags=host
 @test "-e takes lists, negation, classes, regular expressions and none" {
 	trace() { "$SYSTRAIL" -qq -o trace -e "$1" cat /etc/passwd >/dev/null; }
-	trace 'trace=openat,close'
+	trace 'trace=openat,close@64'
 	assert_equal "$(names)" closeopenat
 	trace '?no_such_call,/^mpro'
 	assert_equal "$(names)" mprotect
@@ -135,4 +135,12 @@ enabled_events() {
 	"$SYSTRAIL" --color=always -e getpid -o trace sh -c :
 	[[ $(sed $'s/\e\\[[0-9;]*m//g' trace) =~ ^getpid\(\)\ {32}= ]]
 	[[ $(<trace) == *$'\e['* ]]
+}
+
+# bats test_tags=host
+@test "-P finds a path that the kernel cuts" {
+	run "$SYSTRAIL" -e rmdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
+	assert_line '^rmdir\("/missing/euro'
+	refute_line plain
+	has eprobes || assert_line 'does not capture all of'
 }

@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -218,6 +220,22 @@ static int refused_call(long unused)
 	return (int)unused;
 }
 
+/* The path lies in a page whose fault nobody ever answers. */
+static int stuck_on_page(long unused)
+{
+	size_t size = (size_t)getpagesize();
+	char *page = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int fd = (int)syscall(SYS_userfaultfd, 0);
+	struct uffdio_api api = {.api = UFFD_API};
+	struct uffdio_register range = {{(unsigned long)page, size},
+					.mode = UFFDIO_REGISTER_MODE_MISSING};
+
+	if (ioctl(fd, UFFDIO_API, &api) || ioctl(fd, UFFDIO_REGISTER, &range))
+		return 99;
+	syscall(SYS_rmdir, page);
+	return (int)unused;
+}
+
 static int user_ids(long unused)
 {
 	printf("%ld %ld\n", syscall(SYS_getuid), syscall(SYS_geteuid));
@@ -242,6 +260,7 @@ int main(int argc, char **argv)
 		{"paths", paths},
 		{"unknown", unknown_call},
 		{"ids", user_ids},
+		{"stuck", stuck_on_page},
 		{"refused", refused_call},
 	};
 
