@@ -8,7 +8,7 @@
 enum task_change {
 	TASK_FOUND,	 /* launched or attached */
 	TASK_BORN,	 /* a new thread or child; other is its creator's tid */
-	TASK_EXEC,	 /* path is its new program; task->comm is new too */
+	TASK_EXEC,	 /* path is its new program, task->comm is new too, and other was its tid */
 	TASK_SUPERSEDED, /* a leader, replaced by the execve of thread other */
 	TASK_EXITED,	 /* status is as wait() gives it, or negative if it is unknown */
 	TASK_DETACHED,

@@ -46,7 +46,7 @@ bool targets_settle_initial(struct targets *targets, struct error *error);
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error);
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 
-/* Tells the stream of threads that ended with no record of it. Call it now and then. */
+/* Tells the stream what became of threads with no record of it. Call it now and then. */
 void targets_sweep(struct targets *targets);
 /* Whether the stream has shown the end of every one. */
 bool targets_have_ended(const struct targets *targets);

@@ -49,6 +49,12 @@ struct note_start {
 	uint32_t reserved;
 };
 
+enum thread_state {
+	THREAD_RUNNING,
+	THREAD_LAUNCHED,  /* hide its calls until its execve */
+	THREAD_CORRECTED, /* only news of a thread that is known, after lost records */
+};
+
 /* A thread that existed before it was traced. A kernel id is what records hold. */
 struct note_thread {
 	int32_t kernel_tid;
@@ -56,7 +62,7 @@ struct note_thread {
 	int32_t pid;
 	int32_t parent_pid;
 	uint32_t abi;
-	uint32_t launched; /* hide its calls until its execve */
+	uint32_t state; /* enum thread_state */
 	char comm[16];
 };
 

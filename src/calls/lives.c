@@ -1,12 +1,12 @@
 #include "calls/lives.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "calls/descriptors.h"
+#include "calls/ends.h"
 #include "calls/signals.h"
 #include "calls/syscall_calls.h"
 #include "calls/tracker_state.h"
@@ -15,7 +15,7 @@ struct lives {
 	struct tracker *tracker;
 	struct map processes; /* by pid */
 	struct map by_tid;    /* threads by the id that the user sees */
-	struct map statuses;  /* struct note_status by exit time */
+	struct ends ends;
 	struct field common_pid;
 	struct {
 		struct field pid, comm, flags;
@@ -58,21 +58,26 @@ static void list(struct lives *lives, struct thread *thread)
 	map_put(&lives->by_tid, (uint32_t)thread->task.tid, thread);
 }
 
-/* Ends the thread's calls, tells of its end and frees it. */
-static void retire(struct lives *lives, struct thread *thread, struct task_event event)
+static void leave_process(struct lives *lives, struct thread *thread)
 {
 	struct process *process = thread->life.process;
 
-	tracker_leave_all(lives->tracker, thread,
-			  event.change == TASK_DETACHED ? CALL_DETACHED : CALL_NO_RETURN,
-			  event.time);
-	tracker_task_event(lives->tracker, thread, event);
-	unlist(lives, thread);
 	process->running -= !thread->life.ended;
 	if (process->leader == thread)
 		process->leader = NULL;
 	if (!--process->references)
 		free(map_remove(&lives->processes, (uint32_t)process->pid));
+}
+
+/* Ends the thread's calls, tells of its end and frees it. */
+static void retire(struct lives *lives, struct thread *thread, struct task_event event)
+{
+	tracker_leave_all(lives->tracker, thread,
+			  event.change == TASK_DETACHED ? CALL_DETACHED : CALL_NO_RETURN,
+			  event.time);
+	tracker_task_event(lives->tracker, thread, event);
+	unlist(lives, thread);
+	leave_process(lives, thread);
 	if (thread->task.descriptors)
 		descriptors_release(thread->task.descriptors);
 	memory_free(&thread->syscalls.early);
@@ -80,11 +85,11 @@ static void retire(struct lives *lives, struct thread *thread, struct task_event
 	free(thread);
 }
 
-static void retire_unseen(struct lives *lives, struct thread *thread, uint64_t time)
+static void retire_unseen(struct lives *lives, struct thread *thread, int status, uint64_t time)
 {
 	tracker_leave_all(lives->tracker, thread, CALL_LOST, time);
 	retire(lives, thread,
-	       (struct task_event){.change = TASK_EXITED, .time = time, .status = -1});
+	       (struct task_event){.change = TASK_EXITED, .time = time, .status = status});
 }
 
 static struct thread *add_thread(struct lives *lives, int32_t kernel_tid, struct task task)
@@ -143,7 +148,7 @@ static void on_birth(void *context, struct thread *parent, const struct record *
 	if (namesake && !lives->tracker->had_loss)
 		return;
 	if (namesake)
-		retire_unseen(lives, namesake, record->time);
+		retire_unseen(lives, namesake, -1, record->time);
 	struct task task = parent->task;
 
 	task.tid = parent->life.child_tid ? parent->life.child_tid : kernel_tid;
@@ -203,6 +208,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 	int32_t kernel_tid = (int32_t)field_number(lives->exec.pid, record);
 	struct thread *caller =
 		tracker_thread(lives->tracker, (int32_t)field_number(lives->exec.old_pid, record));
+	int32_t old_tid = caller ? caller->task.tid : 0;
 	char path[4096];
 
 	if (caller && caller->kernel_tid != kernel_tid) {
@@ -224,51 +230,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 		descriptors_exec(&thread->task);
 	tracker_task_event(lives->tracker, thread,
 			   (struct task_event){TASK_EXEC, .time = record->time, .cpu = record->cpu,
-					       .path = path});
-}
-
-/* What was asked of the live system goes into the recording, where a replay finds it. */
-static int look_up_status(struct lives *lives, const struct thread *thread, uint64_t time)
-{
-	const struct tracker_options *options = &lives->tracker->options;
-	const struct note_status *known = map_get(&lives->statuses, time);
-
-	if (!options->oracle)
-		return known && known->kernel_tid == thread->kernel_tid ? known->status : -1;
-	struct note_status note = {
-		time, thread->kernel_tid,
-		options->oracle->exit_status(options->oracle->context, &thread->task)};
-
-	if (options->lookups)
-		notes_post(options->lookups, NOTE_STATUS, &note, sizeof(note));
-	return note.status;
-}
-
-/*
- * No tracepoint holds the exit status. The arguments of exit calls do, and a probe on do_exit where
- * there are kprobes; else a killed process has to be asked about, or its signal seen as it was
- * sent.
- */
-static int final_status(struct lives *lives, struct thread *thread, uint64_t time)
-{
-	struct process *process = thread->life.process;
-
-	if (thread->life.status >= 0)
-		return thread->life.status;
-	if (process->status >= 0)
-		return process->status;
-	if (process->in_exec)
-		return 0;
-	int status = look_up_status(lives, thread, time);
-
-	if (status < 0 && thread->life.killed && process->last_signal)
-		status = process->last_signal;
-	if (status >= 0)
-		process->status = status;
-	/* An untraced thread's exit_group reaches this one as SIGKILL too. */
-	bool by_signal = thread->life.killed && (lives->tracker->start.flags & START_FOLLOW);
-
-	return status < 0 && by_signal ? STATUS_KILLED_UNKNOWN : status;
+					       .other = old_tid, .path = path});
 }
 
 static void on_exit_record(void *context, struct thread *thread, const struct record *record)
@@ -280,7 +242,7 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 	syscall_calls_end_unseen_exec(lives->tracker, thread, record->time);
 	struct process *process = thread->life.process;
 	struct task_event event = {TASK_EXITED, .time = record->time, .cpu = record->cpu,
-				   .status = final_status(lives, thread, record->time)};
+				   .status = ends_final_status(&lives->ends, thread, record->time)};
 
 	tracker_leave_all(lives->tracker, thread, CALL_NO_RETURN, record->time);
 	signals_release(lives->tracker, thread, record);
@@ -292,9 +254,12 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 	struct thread *leader = process->leader;
 	bool last = !process->running && leader && leader->life.ended;
 
+	/* An untraced thread's exec ends the leader too, and then goes on under its id. */
+	bool may_go_on = thread == leader && thread->life.killed && event.status == -1;
+
 	if (thread != leader)
 		retire(lives, thread, event);
-	if (last)
+	if (last && !may_go_on)
 		retire(lives, leader, event);
 }
 
@@ -322,6 +287,19 @@ static void on_format(void *state, struct tep_event *event)
 	}
 }
 
+/* Its birth, its exec or its new name may have been among lost records. */
+static void correct(struct lives *lives, struct thread *thread, const struct task *real)
+{
+	memcpy(thread->task.comm, real->comm, sizeof(real->comm));
+	thread->task.abi = real->abi;
+	if (thread->task.pid == real->pid || thread->life.ended)
+		return;
+	leave_process(lives, thread);
+	thread->task.pid = real->pid;
+	thread->task.parent_pid = real->parent_pid;
+	thread->life.process = join_process(lives, thread);
+}
+
 static void announce(struct lives *lives, const struct note_thread *note, uint64_t time)
 {
 	struct task task = {
@@ -331,12 +309,18 @@ static void announce(struct lives *lives, const struct note_thread *note, uint64
 		.abi = note->abi < ABI_COUNT ? note->abi : lives->tracker->start.abi,
 	};
 
-	if (tracker_thread(lives->tracker, note->kernel_tid))
-		return;
-	memcpy(task.comm, note->comm, sizeof(task.comm));
-	struct thread *thread = add_thread(lives, note->kernel_tid, task);
+	struct thread *thread = tracker_thread(lives->tracker, note->kernel_tid);
 
-	thread->hidden = note->launched;
+	memcpy(task.comm, note->comm, sizeof(task.comm) - 1);
+	if (thread) {
+		correct(lives, thread, &task);
+		return;
+	}
+	if (note->state == THREAD_CORRECTED)
+		return;
+	thread = add_thread(lives, note->kernel_tid, task);
+
+	thread->hidden = note->state == THREAD_LAUNCHED;
 	found(lives, thread, time);
 }
 
@@ -360,14 +344,14 @@ static void take_id_note(struct lives *lives, const struct record *note, struct 
 	else if (note->value == NOTE_DETACH)
 		lives_detach(lives, thread, note->time);
 	else if (note->value == NOTE_GONE)
-		retire_unseen(lives, thread, note->time);
+		retire_unseen(lives, thread, ends_look_up(&lives->ends, thread, note->time),
+			      note->time);
 }
 
 static void on_note(void *state, const struct record *note)
 {
 	struct lives *lives = state;
 	struct note_thread thread;
-	struct note_status status;
 	struct note_id id;
 
 	if (note_read(note, NOTE_THREAD, &thread, sizeof(thread)))
@@ -378,9 +362,8 @@ static void on_note(void *state, const struct record *note)
 		 note_read(note, NOTE_DETACH, &id, sizeof(id)) ||
 		 note_read(note, NOTE_GONE, &id, sizeof(id)))
 		take_id_note(lives, note, id);
-	else if (note_read(note, NOTE_STATUS, &status, sizeof(status)) &&
-		 !map_get(&lives->statuses, status.exit_time))
-		map_put(&lives->statuses, status.exit_time, xmemdup(&status, sizeof(status)));
+	else
+		ends_take_note(&lives->ends, note);
 }
 
 void lives_detach(struct lives *lives, struct thread *thread, uint64_t time)
@@ -393,16 +376,37 @@ void lives_detach_all(struct lives *lives, uint64_t time)
 	size_t count;
 	struct thread **threads = tracker_threads(lives->tracker, &count);
 
-	for (size_t i = 0; i < count; i++)
-		lives_detach(lives, threads[i], time);
+	for (size_t i = 0; i < count; i++) {
+		int status = threads[i]->life.ended && !threads[i]->life.process->running
+				     ? ends_look_up(&lives->ends, threads[i], time)
+				     : -1;
+
+		if (status >= 0)
+			retire_unseen(lives, threads[i], status, time);
+		else
+			lives_detach(lives, threads[i], time);
+	}
 	free(threads);
+}
+
+static void on_lost(void *state)
+{
+	struct lives *lives = state;
+	size_t cursor = 0;
+
+	for (struct process *process; (process = map_next(&lives->processes, &cursor));)
+		process->in_exec = 0;
+	/* The command's execve may be among them. */
+	cursor = 0;
+	for (struct thread *thread; (thread = map_next(&lives->tracker->threads, &cursor));)
+		thread->hidden = false;
 }
 
 static void *create(struct tracker *tracker)
 {
 	struct lives *lives = xcalloc(1, sizeof(*lives));
 
-	lives->tracker = tracker;
+	lives->tracker = lives->ends.tracker = tracker;
 	return lives;
 }
 
@@ -412,7 +416,7 @@ static void destroy(void *state)
 
 	map_free(&lives->processes, free);
 	map_free(&lives->by_tid, NULL);
-	map_free(&lives->statuses, free);
+	ends_free(&lives->ends);
 	free(lives);
 }
 
@@ -420,5 +424,6 @@ const struct decoder life_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
+	.lost = on_lost,
 	.destroy = destroy,
 };

@@ -108,8 +108,10 @@ static bool append_ids(struct pid_list *list, const char *file, const char *firs
 	struct text words = {0};
 
 	text_put(&words, first);
+	/* 0 is what a thread that has gone translates to, and would mean the idle task. */
 	for (size_t i = 0; i < ids->count; i++)
-		text_printf(&words, " %d", ids->items[i]);
+		if (ids->items[i] > 0)
+			text_printf(&words, " %d", ids->items[i]);
 	/* One write for all: each waits for the kernel to retire the old list. */
 	bool ok = !words.len || instance_append(list->instance, file, text_string(&words), error);
 

@@ -34,8 +34,8 @@ static bool watch_with_perf(struct session *session, const struct note_thread *t
 		session_say(session, "%s", error->text);
 	if (!session->counters)
 		return true;
-	return (thread->launched ? counters_add_command : counters_add_thread)(session->counters,
-									       thread->tid, error);
+	return (thread->state == THREAD_LAUNCHED ? counters_add_command : counters_add_thread)(
+		session->counters, thread->tid, error);
 }
 
 /* The note goes out before the id is listed, so no record is ever a stranger's. */
@@ -80,8 +80,17 @@ static bool list_fresh(struct targets *targets, size_t first, struct error *erro
 	struct kernel_ids ids = {0};
 	bool ok = true;
 
-	for (size_t i = first; i < targets->fresh_count; i++)
-		ARRAY_PUSH(ids.items, ids.count, targets->fresh[i].kernel_tid);
+	for (size_t i = first; i < targets->fresh_count; i++) {
+		const struct note_thread *thread = &targets->fresh[i];
+		bool first_of_process = i == first || thread->pid != thread[-1].pid;
+
+		ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+		/* A thread that execs goes on under its leader's id. Until then that id's records
+		 * are dropped. */
+		if (first_of_process && thread->tid != thread->pid)
+			ARRAY_PUSH(ids.items, ids.count,
+				   pid_list_translate(&targets->session->pids, thread->pid));
+	}
 	targets->changed_from = first ? targets->changed_from : monotonic_ns();
 	if (!targets->session->config->target.all)
 		ok = pid_list_add(&targets->session->pids, &ids, error);
@@ -125,7 +134,7 @@ static bool announce_command(struct targets *targets, struct error *error)
 				     .pid = pid,
 				     .parent_pid = getpid(),
 				     .abi = host_arch.native,
-				     .launched = true,
+				     .state = THREAD_LAUNCHED,
 				     .comm = "systrail"};
 
 	command_post_arguments(
@@ -218,7 +227,7 @@ static void ask_what_it_does(struct session *session, const struct note_thread *
 	if (seed && session_streams_descriptors(session->config))
 		descriptor_seed(session->notes, thread->tid, thread->kernel_tid);
 	/* /proc shows the last call of a stopped thread, though that has returned. */
-	if (thread->launched || proc_is_stopped(thread->tid))
+	if (thread->state == THREAD_LAUNCHED || proc_is_stopped(thread->tid))
 		return;
 	if (proc_blocked_call(thread->tid, &blocked))
 		post_blocked(session, thread, &blocked);

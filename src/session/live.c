@@ -14,6 +14,7 @@
 #define BATCH_NS (5 * NS_PER_MS)
 #define POLL_PROBES_NS (100 * NS_PER_MS)
 #define SWEEP_NS NS_PER_SEC
+#define SWEEP_AFTER_LOSS_NS (100 * NS_PER_MS)
 /* After a fatal signal, long enough to show what it does to the command. */
 #define SIGNAL_GRACE_NS (100 * NS_PER_MS)
 /* A terminal that is this far behind when the user interrupts is not made to catch up. */
@@ -149,7 +150,8 @@ static void do_chores(struct loop *loop)
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
 	}
-	if (now >= loop->next_sweep) {
+	if (now >= loop->next_sweep || (session->targets.had_loss &&
+					now + SWEEP_NS - SWEEP_AFTER_LOSS_NS >= loop->next_sweep)) {
 		loop->next_sweep = now + SWEEP_NS;
 		targets_sweep(&session->targets);
 	}

@@ -47,6 +47,15 @@ static void on_birth(struct targets *targets, const struct task_event *event)
 		session_say(session, "%s", error.text);
 }
 
+/* A thread that execs takes the id of its leader. */
+static void on_exec(struct targets *targets, const struct task_event *event)
+{
+	if (!event->other || event->other == event->task->tid)
+		return;
+	free_thread(map_remove(&targets->live, (uint32_t)event->other));
+	remember(targets, event->task);
+}
+
 static void on_end(struct targets *targets, const struct task_event *event)
 {
 	struct session *session = targets->session;
@@ -75,13 +84,15 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	struct targets *targets = (struct targets *)sink;
 
 	targets->stream_time = event->time;
-	if (event->change == TASK_FOUND)
+	/* In a pid namespace, a thread whose birth was lost has no id that /proc would know. */
+	if (event->change == TASK_FOUND &&
+	    (event->task->comm[0] || !targets->session->pids.namespaced))
 		remember(targets, event->task);
 	else if (event->change == TASK_BORN)
 		on_birth(targets, event);
-	else if (event->change == TASK_SUPERSEDED)
-		free_thread(map_remove(&targets->live, (uint32_t)event->other));
-	else if (event->change != TASK_EXEC)
+	else if (event->change == TASK_EXEC)
+		on_exec(targets, event);
+	else if (event->change == TASK_EXITED || event->change == TASK_DETACHED)
 		on_end(targets, event);
 }
 
@@ -172,6 +183,17 @@ static bool outlived_by_threads(const struct targets *targets, const struct live
 	return tids.count > 1;
 }
 
+static void post_correction(const struct targets *targets, const struct live_thread *thread)
+{
+	struct note_thread note;
+
+	if (!proc_is_ours() || !proc_describe(thread->tid, &note))
+		return;
+	note.kernel_tid = thread->kernel_tid;
+	note.state = THREAD_CORRECTED;
+	notes_post(targets->session->notes, NOTE_THREAD, &note, sizeof(note));
+}
+
 void targets_sweep(struct targets *targets)
 {
 	size_t cursor = 0;
@@ -184,6 +206,8 @@ void targets_sweep(struct targets *targets)
 
 		if (alive && !targets->had_loss)
 			return;
+		if (alive)
+			post_correction(targets, thread);
 		if (!alive && !outlived_by_threads(targets, thread))
 			notes_post(targets->session->notes, NOTE_GONE, &note, sizeof(note));
 	}

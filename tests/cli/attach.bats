@@ -145,3 +145,24 @@ load engine
 	finish "$TRACER"
 	assert_line '^\+\+\+ exited with 0' trace
 }
+
+# bats test_tags=host
+@test "the trace follows an exec by one thread when only some of the threads are traced" {
+	for who in leader thread survivor; do
+		rm -f ready go messages
+		start "$SCENES" late-exec "$([[ $who == survivor ]] && echo 1)"
+		target=$PID
+		wait_until test -e ready
+		for thread in "/proc/$target/task"/*; do [[ $thread == */$target ]] || break; done
+		case $who in
+		leader) attach -p "$target" ;;
+		thread) attach -p "${thread##*/}" ;;
+		survivor) wait_until is_in_state "$target" Z && attach -f -p "$target" ;;
+		esac
+		touch go
+		finish "$TRACER"
+		assert_line 'exit_group\(4\)' trace
+		assert_line '\+\+\+ exited with 4' trace
+		refute_line 'unknown' trace
+	done
+}

@@ -67,6 +67,23 @@ static void *exit_late(void *unused)
 	exit(7);
 }
 
+static void *exec_on_go(void *unused)
+{
+	close(creat("ready", 0600));
+	wait_for_file("go");
+	execl("/bin/sh", "sh", "-c", "sleep 0.3; exit 4", NULL);
+	return unused;
+}
+
+static int late_exec(long leader_exits)
+{
+	spawn(exec_on_go, NULL);
+	if (leader_exits)
+		pthread_exit(NULL);
+	pause();
+	return 0;
+}
+
 static int leader_exit(long unused)
 {
 	(void)unused;
@@ -260,6 +277,7 @@ int main(int argc, char **argv)
 		{"paths", paths},
 		{"unknown", unknown_call},
 		{"ids", user_ids},
+		{"late-exec", late_exec},
 		{"stuck", stuck_on_page},
 		{"refused", refused_call},
 	};
