@@ -25,6 +25,8 @@ extern const struct decoder life_decoder;
  * record can only be a stranger's.
  */
 struct thread *lives_adopt(struct lives *lives, const struct record *record);
+/* The id of a leader that has ended lives on in an untraced thread that made an exec. */
+void lives_revive(struct thread *thread);
 /* Frees the thread. */
 void lives_detach(struct lives *lives, struct thread *thread, uint64_t time);
 void lives_detach_all(struct lives *lives, uint64_t time);

@@ -13,7 +13,7 @@ struct tracker_oracle {
 	int (*exit_status)(void *context, const struct task *task);
 	/* A syscall has been open for a while and lacks inputs: post them as NOTE_MEMORY. */
 	void (*blocked)(void *context, const struct call *call, int32_t kernel_tid);
-	/* A 32-bit program made calls that no event in use could show. */
+	/* A new program made calls unseen: it is a 32-bit one, or an untraced thread began it. */
 	void (*unseen_program)(void *context, const struct task *task);
 	void *context;
 };

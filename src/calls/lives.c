@@ -202,6 +202,13 @@ static void supersede(struct lives *lives, struct thread *thread, int32_t kernel
 	list(lives, thread);
 }
 
+void lives_revive(struct thread *thread)
+{
+	thread->life.process->running += thread->life.ended;
+	thread->life.ended = thread->life.killed = false;
+	thread->life.status = -1;
+}
+
 static void on_exec(void *context, struct thread *thread, const struct record *record)
 {
 	struct lives *lives = context;
@@ -219,10 +226,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 		return;
 	struct process *process = thread->life.process;
 
-	/* If an untraced thread made the exec, the leader's id lives on in it. */
-	process->running += thread->life.ended;
-	thread->life.ended = thread->life.killed = false;
-	thread->life.status = -1;
+	lives_revive(thread);
 	process->in_exec = 0;
 	process->last_signal = 0;
 	field_string(lives->exec.path, record, path, sizeof(path));

@@ -142,9 +142,19 @@ void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *threa
 		oracle->unseen_program(oracle->context, &thread->task);
 }
 
-static struct thread *adopt(struct syscalls *syscalls, const struct record *record)
+/* The thread of a syscall record that has none, or one that has ended. NULL for a stranger. */
+static struct thread *recover(struct tracker *tracker, struct thread *thread,
+			      const struct record *record)
 {
-	return lives_adopt(tracker_decoder_state(syscalls->tracker, &life_decoder), record);
+	const struct tracker_oracle *oracle = tracker->options.oracle;
+
+	if (!thread)
+		return lives_adopt(tracker_decoder_state(tracker, &life_decoder), record);
+	/* The kernel notices a thread's new id only at its next context switch. */
+	lives_revive(thread);
+	if (oracle)
+		oracle->unseen_program(oracle->context, &thread->task);
+	return thread;
 }
 
 static void on_entry(void *context, struct thread *thread, const struct record *record)
@@ -153,7 +163,8 @@ static void on_entry(void *context, struct thread *thread, const struct record *
 	struct syscalls *syscalls = fields->syscalls;
 	int32_t nr = (int32_t)field_number(fields->nr, record);
 
-	if (!thread && !(thread = adopt(syscalls, record)))
+	if ((!thread || thread->life.ended) &&
+	    !(thread = recover(syscalls->tracker, thread, record)))
 		return;
 	struct syscall_state *state = &thread->syscalls;
 
@@ -265,7 +276,8 @@ static void on_return(void *context, struct thread *thread, const struct record 
 	int32_t nr = (int32_t)field_number(fields->nr, record);
 	int64_t ret = (int64_t)field_number(fields->ret, record);
 
-	if (!thread && !(thread = adopt(syscalls, record)))
+	if ((!thread || thread->life.ended) &&
+	    !(thread = recover(syscalls->tracker, thread, record)))
 		return;
 	struct syscall_state *state = &thread->syscalls;
 

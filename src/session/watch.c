@@ -144,12 +144,14 @@ static void ask_blocked(void *context, const struct call *call, int32_t kernel_t
 static void tell_unseen_program(void *context, const struct task *task)
 {
 	struct session *session = ((struct targets *)context)->session;
+	bool compat = task->abi != host_arch.native;
 
-	move_to_raw(session);
-	session_say(session,
-		    "Process %d began a 32-bit program, whose first calls were not seen; with -f "
-		    "they are",
-		    task->pid);
+	if (compat)
+		move_to_raw(session);
+	session_say(
+		session,
+		"Process %d began a %s program, whose first calls were not seen; with -f they are",
+		task->pid, compat ? "32-bit" : "new");
 }
 
 struct sink *targets_init(struct targets *targets, struct session *session)
