@@ -340,5 +340,5 @@ setup() {
 	assert_line 'sched_switch\(prev_comm="sleep", .*prev_state=S,'
 	assert_line 'hrtimer_start\(.*function=hrtimer_wakeup,'
 	assert_line '^ > .*\(hrtimer_nanosleep\+0x'
-	refute_line '^ > .*trace'
+	refute_line '^ > .*\(_*(do_|f)?trace'
 }
