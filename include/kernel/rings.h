@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/instance.h"
+#include "stream/cycles.h"
 
 struct ring {
 	struct tracefs_cpu *handle;
@@ -15,6 +16,8 @@ struct rings {
 	struct ring *items;
 	size_t count;
 	size_t page_size;
+	bool in_cycles; /* records are stamped in cycles, not nanoseconds */
+	struct cycle_map cycles;
 };
 
 /* The size of each ring when none was asked for: their total is capped on large machines. */

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "stream/cycles.h"
 #include "stream/record.h"
 
 /* The time stamp and the commit word of a 64-bit kernel's page. */
@@ -18,9 +19,9 @@ struct page_cursor {
 	const uint8_t *at;
 	const uint8_t *end;
 	uint64_t time;
-	uint64_t padding_ns; /* the time in discarded records since the last absolute stamp */
-	bool lost;	     /* records were overwritten before this page */
-	uint64_t lost_count; /* 0 if the page had no room to say */
+	uint64_t padding_time; /* the time in discarded records since the last absolute stamp */
+	bool lost;	       /* records were overwritten before this page */
+	uint64_t lost_count;   /* 0 if the page had no room to say */
 };
 
 /* How many of the page's size bytes mean something. */
@@ -28,3 +29,9 @@ size_t page_used(const uint8_t *page, size_t size);
 void page_open(struct page_cursor *cursor, const uint8_t *page, size_t size);
 /* Sets the time, data and size of the next record; false at the end of the page. */
 bool page_next(struct page_cursor *cursor, struct record *record);
+/*
+ * Rewrites a page that was stamped in cycles to nanoseconds from earliest to latest, and returns
+ * the time at its end. The size must hold the header.
+ */
+uint64_t page_retime(uint8_t *page, size_t size, const struct cycle_map *map, uint64_t earliest,
+		     uint64_t latest);

@@ -37,12 +37,19 @@ struct arch {
 	/* A 16-bit field of pt_regs that holds regs_native_mode in native code; -1 if none. */
 	int regs_mode;
 	unsigned regs_native_mode;
+	/* The cycle counter's names as a clock source (with its newline) and in tracefs, or NULL.
+	 */
+	const char *cycle_source;
+	const char *cycle_clock;
 	/* Registers in the kernel's fetch notation, for user functions. */
 	const char *stack_register;
 	const char *argument_registers[8]; /* NULL past the last */
 };
 
 extern const struct arch host_arch;
+
+/* Reads that counter; 0 where it has no names. */
+uint64_t arch_cycles(void);
 
 const char *abi_name(enum abi abi);
 /* 4 or 8. */

@@ -35,6 +35,16 @@ static size_t read_page_size(const struct instance *instance)
 	return size ? size : (size_t)sysconf(_SC_PAGESIZE);
 }
 
+/* The default clock is not comparable across CPUs. */
+static bool choose_clock(struct rings *rings, struct instance *instance, struct error *error)
+{
+	const char *cycles = cycles_trace_clock();
+
+	cycle_map_update(&rings->cycles, cycles_sample());
+	rings->in_cycles = cycles && instance_write(instance, "trace_clock", cycles, error);
+	return rings->in_cycles || instance_write(instance, "trace_clock", "mono", error);
+}
+
 static bool configure(struct instance *instance, uint64_t size, struct error *error)
 {
 	struct error ignored;
@@ -48,8 +58,7 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 	instance_write(instance, "buffer_percent", "0", &ignored);
 	/* A new instance inherits the options of the top one, where somebody may have changed them.
 	 */
-	return instance_write(instance, "trace_clock", "mono", error) &&
-	       instance_write(instance, "buffer_size_kb", kb, error) &&
+	return instance_write(instance, "buffer_size_kb", kb, error) &&
 	       instance_write(instance, "trace_options", "overwrite", error) &&
 	       instance_write(instance, "trace_options", "nostacktrace", error) &&
 	       instance_write(instance, "trace_options", "nouserstacktrace", error) &&
@@ -59,7 +68,7 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error)
 {
 	*rings = (struct rings){.instance = instance};
-	if (!configure(instance, size, error))
+	if (!choose_clock(rings, instance, error) || !configure(instance, size, error))
 		return false;
 	rings->page_size = read_page_size(instance);
 	/* Every possible CPU has a directory, so one that comes online later is read too. */

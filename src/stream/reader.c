@@ -25,9 +25,11 @@
 #define BUSY_BYTES ((size_t)32 * 1024)
 
 struct ring_progress {
-	uint64_t last_time;  /* of the newest record read */
-	uint64_t skipped_ns; /* see mend_stamp() */
-	uint64_t losses;     /* reported so far */
+	uint64_t last_time; /* of the newest record read */
+	/* For mend_stamp(), on the ring's own clock. */
+	uint64_t last_stamp;
+	uint64_t skipped;
+	uint64_t losses; /* reported so far */
 };
 
 struct reader {
@@ -111,26 +113,31 @@ static void post_loss(struct reader *reader, size_t index, uint64_t stored, uint
  * The kernel's reader skips the time in discarded records, so when it hands out a ring page in
  * several parts, the later ones are stamped too early by that much.
  */
-static void mend_stamp(struct ring_progress *progress, uint8_t *page)
+static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t size)
 {
-	uint64_t stamp;
-
-	memcpy(&stamp, page, sizeof(stamp));
-	if (stamp + progress->skipped_ns == progress->last_time)
-		memcpy(page, &progress->last_time, sizeof(stamp));
-	else
-		progress->skipped_ns = 0;
-}
-
-static void pass_page(struct ring_progress *progress, struct page_cursor cursor)
-{
+	struct page_cursor cursor;
 	struct record record;
 
-	cursor.padding_ns = progress->skipped_ns;
+	page_open(&cursor, page, size);
+	if (cursor.time + progress->skipped == progress->last_stamp) {
+		memcpy(page, &progress->last_stamp, sizeof(progress->last_stamp));
+		cursor.time = progress->last_stamp;
+		cursor.padding_time = progress->skipped;
+	}
 	while (page_next(&cursor, &record))
 		continue;
-	progress->last_time = cursor.time;
-	progress->skipped_ns = cursor.padding_ns;
+	progress->last_stamp = cursor.time;
+	progress->skipped = cursor.padding_time;
+}
+
+/* Leaves the page in true nanoseconds, and returns the time at its end. */
+static uint64_t settle_times(const struct rings *rings, struct ring_progress *progress,
+			     uint8_t *page, size_t size)
+{
+	mend_stamp(progress, page, size);
+	if (!rings->in_cycles)
+		return progress->last_stamp;
+	return page_retime(page, size, &rings->cycles, progress->last_time, monotonic_ns());
 }
 
 /* Reads until the ring is empty or has passed until, and returns the bytes read. */
@@ -152,11 +159,12 @@ static size_t drain_ring(struct reader *reader, size_t index, uint64_t until)
 
 		if (!size)
 			break;
-		mend_stamp(progress, page);
+		uint64_t end = settle_times(reader->rings, progress, page, size);
+
 		page_open(&cursor, page, size);
 		if (cursor.lost)
 			post_loss(reader, index, cursor.lost_count, cursor.time);
-		pass_page(progress, cursor);
+		progress->last_time = end;
 		memcpy(at, &(struct chunk){CHUNK_PAGE, ring->cpu, (uint32_t)size, cursor.time},
 		       sizeof(struct chunk));
 		block->len += CHUNK_SPAN(size);
@@ -169,6 +177,8 @@ static size_t drain_rings(struct reader *reader, uint64_t until)
 {
 	size_t total = 0;
 
+	if (reader->rings->in_cycles)
+		cycle_map_update(&reader->rings->cycles, cycles_sample());
 	for (size_t i = 0; i < reader->rings->count; i++)
 		total += drain_ring(reader, i, until);
 	if (reader->hook.run)

@@ -209,3 +209,13 @@ load engine
 		{ cat && touch seen; }
 	assert_equal "${PIPESTATUS[0]}" 0
 }
+
+@test "each call lies between the program's own readings of CLOCK_MONOTONIC" {
+	"$SYSTRAIL" --json -e getppid -o trace "$SCENES" clocked 200 >readings
+	sed -En 's/.*"getppid".*"time_ns":([0-9]+),"duration_ns":([0-9]+).*/\1 \2/p' trace >calls
+	assert_count 200 . calls
+	# Records may be stamped in cycles and converted, which an emulator makes less exact.
+	slack=$((${SYSTRAIL_GUEST:-0} ? 100000 : 2000))
+	run awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)
+	assert_equal "$output" ""
+}

@@ -253,6 +253,27 @@ static int stuck_on_page(long unused)
 	return (int)unused;
 }
 
+static long long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Prints the clock before and after each getppid, some after a pause. */
+static int clocked_calls(long count)
+{
+	for (long i = 0; i < count; i++) {
+		long long before = now_ns();
+
+		syscall(SYS_getppid);
+		printf("%lld %lld\n", before, now_ns());
+		usleep(i % 50 ? 100 : 150000);
+	}
+	return 0;
+}
+
 static int user_ids(long unused)
 {
 	printf("%ld %ld\n", syscall(SYS_getuid), syscall(SYS_geteuid));
@@ -277,6 +298,7 @@ int main(int argc, char **argv)
 		{"paths", paths},
 		{"unknown", unknown_call},
 		{"ids", user_ids},
+		{"clocked", clocked_calls},
 		{"late-exec", late_exec},
 		{"stuck", stuck_on_page},
 		{"refused", refused_call},
