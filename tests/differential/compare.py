@@ -41,6 +41,8 @@ MASKS = [
         (r"\b(si_.time|st_.time|st_.time_nsec)=\d+( /\*.*?\*/)?", r"\1=TIME"),
         (r"\{tv_sec=1\d{9}, tv_nsec=\d+\} /\*.*?\*/", "TIME"),
         (r"\b(uptime|freeram|sharedram|bufferram|procs|f_bfree|f_bavail|f_ffree|ru_[a-z]+)=\d+", r"\1=N"),
+        # A new thread that ends before strace looks has already cleared its id.
+        (r"parent_tid=\[0\]", "parent_tid=[PID]"),
         (r"loads=\[.*?\]", "loads=N"),
     ]
 ]
