@@ -6,11 +6,14 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "calls/captures.h"
 #include "kernel/copies.h"
 #include "kernel/fetch_probes.h"
 
 /* Per-call events are always cheaper to run, but each takes time to set up. */
 #define SHORT_LIST_MAX 48
+/* The kernel takes about 60 ms to remove each trigger, and all must be gone within 2 s. */
+#define MARKED_MAX 12
 #define ENTRY_PREFIX "sys_enter_"
 
 struct row_state {
@@ -76,10 +79,26 @@ bool syscall_events_capture_path(const struct syscall_events *events, const char
 	return events->probes.can.eprobes || (events->probes.can.copies && copies_keep_whole(path));
 }
 
+/* Whether its per-call event has, or would get, the trigger of copies_guard(). */
+static bool needs_mark(const struct syscall_events *events, const struct syscall *syscall)
+{
+	bool marked = false;
+	bool string;
+
+	if (!events->probes.can.copies || syscall_number(syscall, host_arch.native) < 0 ||
+	    !(syscall_set_has(&events->wanted, syscall) ||
+	      events->rows[syscall_index(syscall)].guarded))
+		return false;
+	for (unsigned i = 0; i < syscall_arg_count(syscall) && !marked; i++)
+		marked = kernel_copy_is_usable(syscall, i, &string) && string;
+	return marked;
+}
+
 /* sigreturn ends with no number, so it has no exit event; a call left out of the build has none. */
 static bool suits_per_call_events(const struct syscall_events *events)
 {
 	size_t count = 0;
+	size_t marked = 0;
 
 	if (events->wanted.unknown || events->options.raw_only)
 		return false;
@@ -87,6 +106,8 @@ static bool suits_per_call_events(const struct syscall_events *events)
 		const struct syscall *syscall = syscall_at(i);
 		struct call_event event;
 
+		if (needs_mark(events, syscall) && ++marked > MARKED_MAX)
+			return false;
 		if (!syscall_set_has(&events->wanted, syscall) ||
 		    syscall_number(syscall, host_arch.native) < 0)
 			continue;
