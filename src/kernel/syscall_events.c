@@ -12,8 +12,8 @@
 
 /* Per-call events are always cheaper to run, but each takes time to set up. */
 #define SHORT_LIST_MAX 48
-/* The kernel takes about 60 ms to remove each trigger, and all must be gone within 2 s. */
-#define MARKED_MAX 12
+/* The kernel takes about 90 ms to remove each trigger, and all must be gone within 2 s. */
+#define MARKED_MAX 6
 #define ENTRY_PREFIX "sys_enter_"
 
 struct row_state {
