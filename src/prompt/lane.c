@@ -37,11 +37,14 @@ static size_t line_after(const struct lane *lane, size_t start)
 	return (size_t)(end - lane->bytes.data) + 1;
 }
 
+/* Not memrchr(): a sanitizer checks its whole range, megabytes for each line. */
 static size_t line_before(const struct lane *lane, size_t end)
 {
-	const char *last = memrchr(lane->bytes.data + lane->head, '\n', end - lane->head - 1);
+	size_t start = end - 1;
 
-	return last ? (size_t)(last - lane->bytes.data) + 1 : lane->head;
+	while (start > lane->head && lane->bytes.data[start - 1] != '\n')
+		start--;
+	return start;
 }
 
 void lane_keep_newest(struct lane *lane, size_t bytes, size_t lines)
