@@ -103,10 +103,10 @@ static void begin_call(const struct syscall_fields *fields, struct thread *threa
 	struct syscall_state *state = &thread->syscalls;
 	bool launch = thread->hidden && meaning.role == ROLE_EXEC;
 
+	state->launching = launch;
 	if (launch) {
 		tracker_leave_all(syscalls->tracker, thread, CALL_DETACHED, record->time);
 		thread->hidden = false;
-		state->launching = true;
 	}
 	struct call *call = push(syscalls, thread, meaning, nr, record);
 
@@ -294,13 +294,16 @@ static void on_return(void *context, struct thread *thread, const struct record 
 	state->newborn = false;
 	if (repeat || first)
 		return;
+	if (call && tracker_spans_gap(syscalls->tracker, call, record->cpu, record->time)) {
+		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
+		call = NULL;
+	}
 	bool exec = call && meaning_of(&syscalls->meanings, call->abi, call->nr).role == ROLE_EXEC;
 
 	if (exec)
 		end_exec(syscalls, thread, nr, ret);
 	/* sigreturn restores the registers, the call's number among them. */
-	if (call && ((nr != call->nr && nr != -1 && !exec) ||
-		     tracker_spans_gap(syscalls->tracker, call, record->cpu, record->time)))
+	if (call && nr != call->nr && nr != -1 && !exec)
 		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
 	if (state->open || open_unseen(syscalls, thread, nr, record))
 		end_call(syscalls, thread, ret, record->time);

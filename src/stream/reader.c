@@ -173,10 +173,20 @@ static size_t drain_ring(struct reader *reader, size_t index, uint64_t until)
 	return total;
 }
 
+static void send_notes(struct reader *reader)
+{
+	pthread_mutex_lock(&reader->lock);
+	text_add(&reader->block, reader->posted.data, reader->posted.len);
+	reader->posted.len = 0;
+	pthread_mutex_unlock(&reader->lock);
+}
+
 static size_t drain_rings(struct reader *reader, uint64_t until)
 {
 	size_t total = 0;
 
+	/* A recorder sees chunks unmerged, and needs formats and names before the pages. */
+	send_notes(reader);
 	if (reader->rings->in_cycles)
 		cycle_map_update(&reader->rings->cycles, cycles_sample());
 	for (size_t i = 0; i < reader->rings->count; i++)
@@ -188,10 +198,7 @@ static size_t drain_rings(struct reader *reader, uint64_t until)
 
 static void send_mark(struct reader *reader, uint64_t time)
 {
-	pthread_mutex_lock(&reader->lock);
-	text_add(&reader->block, reader->posted.data, reader->posted.len);
-	reader->posted.len = 0;
-	pthread_mutex_unlock(&reader->lock);
+	send_notes(reader);
 	add_chunk(&reader->block, (struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
 	reader->mark = time;
 	/* Behind a backlog the block may as well fill up. */
@@ -262,6 +269,9 @@ bool reader_start(struct reader *reader, struct rings *rings, struct reader_hook
 	reader->rings = rings;
 	reader->hook = hook;
 	reader->progress = xcalloc(rings->count, sizeof(*reader->progress));
+	/* Tracing starts after this, so no gap can begin ahead of the notes that set it up. */
+	for (size_t i = 0; i < rings->count; i++)
+		reader->progress[i].last_time = monotonic_ns();
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	int code = pthread_create(&reader->thread, NULL, run, reader);

@@ -115,9 +115,11 @@ load engine
 
 # bats test_tags=host
 @test "the command inherits no descriptor, signal state, limit or priority of systrail's" {
-	report='grep -E "^Sig(Blk|Ign|Cgt)" /proc/$$/status; ls /proc/$$/fd; ulimit -n; nice'
+	report='ls /proc/self/fd; ulimit -n; nice'
 	trap '' USR2 PIPE
 	ulimit -Sn 500
+	assert_equal "$("$SYSTRAIL" -o trace grep -E '^Sig(Blk|Ign)' /proc/self/status)" \
+		"$(grep -E '^Sig(Blk|Ign)' /proc/self/status)"
 	assert_equal "$("$SYSTRAIL" -f -o '|cat >trace' bash -c "$report")" "$(bash -c "$report")"
 	assert_equal "$("$SYSTRAIL" -o trace bash -c "$report" <&-)" "$(bash -c "$report" <&-)"
 }
