@@ -56,13 +56,14 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 	/* Wakes an idle reader at the first record. Older kernels lack the file, and do so anyway.
 	 */
 	instance_write(instance, "buffer_percent", "0", &ignored);
-	/* A new instance inherits the options of the top one, where somebody may have changed them.
+	/*
+	 * A new instance inherits the options of the top one, where somebody may have changed them.
+	 * Never change record-cmd or record-tgid: the kernel applies those to every instance.
 	 */
 	return instance_write(instance, "buffer_size_kb", kb, error) &&
 	       instance_write(instance, "trace_options", "overwrite", error) &&
 	       instance_write(instance, "trace_options", "nostacktrace", error) &&
-	       instance_write(instance, "trace_options", "nouserstacktrace", error) &&
-	       instance_write(instance, "trace_options", "norecord-cmd", error);
+	       instance_write(instance, "trace_options", "nouserstacktrace", error);
 }
 
 bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error)

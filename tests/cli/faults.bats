@@ -113,6 +113,19 @@ assert_no_orphans() {
 	for ((i = 1; i <= count; i++)); do assert_count "${i}00" '^lseek' "trace$i"; done
 }
 
+@test "somebody else's trace still has the names of its tasks after a run" {
+	need guest
+	other=$TRACEFS/instances/bats_other_$$
+	mkdir "$other"
+	echo 1 >"$other/events/sched/sched_process_exit/enable"
+	"$SYSTRAIL" -e none -o /dev/null true
+	cp /bin/sleep stranger
+	./stranger 0.1
+	cp "$other/trace" trace
+	rmdir "$other"
+	assert_line '^ *stranger-[0-9]+ .* comm=stranger ' trace
+}
+
 @test "inside a pid namespace, pids are the ones seen there" {
 	need root
 	unshare -pf --mount-proc "$SYSTRAIL" -f -e getpid,vfork -o trace "$SCENES" vfork
