@@ -28,6 +28,7 @@ enum abi program_abi(const char *path);
 void proc_list(struct ids *ids, pid_t pid);
 /* Fills in all but the kernel's id. False if the thread is gone. */
 bool proc_describe(pid_t tid, struct note_thread *thread);
+bool proc_name(pid_t tid, char *name, size_t size);
 bool proc_stat(pid_t tid, struct proc_stat *stat);
 /* Neither gone nor a zombie. */
 bool proc_is_alive(pid_t tid);

@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "base/map.h"
 #include "base/units.h"
 #include "calls/stacks.h"
@@ -86,19 +85,16 @@ static void remember_waker(struct waits *waits, const struct note_waker *waker)
 
 static void look_up_waker(struct waits *waits, uint32_t second, int32_t kernel_tid)
 {
-	const struct notes *lookups = tracker_options(waits->tracker)->lookups;
+	const struct tracker_options *options = tracker_options(waits->tracker);
 	struct note_waker waker = {.second = second, .kernel_tid = kernel_tid};
-	struct text comm = {0};
 
-	if (file_read(&comm, "/proc/%d/comm", kernel_tid) && comm.len)
-		memcpy(waker.comm, comm.data, MIN(comm.len - 1, COMM_SIZE - 1));
-	text_free(&comm);
+	options->oracle->thread_name(kernel_tid, waker.comm, sizeof(waker.comm));
 	if (second != waits->second)
 		map_free(&waits->names, free);
 	waits->second = second;
 	remember_waker(waits, &waker);
-	if (lookups && *waker.comm)
-		notes_post(lookups, NOTE_WAKER, &waker, sizeof(waker));
+	if (options->lookups && *waker.comm)
+		notes_post(options->lookups, NOTE_WAKER, &waker, sizeof(waker));
 }
 
 /* No record holds the name of a waker that is not traced. */
@@ -109,7 +105,7 @@ static void name_waker(struct waits *waits, struct waking *waking, uint64_t now)
 
 	if (waking->tid <= 0 || *waking->comm)
 		return;
-	if (tracker_options(waits->tracker)->live && !map_get(&waits->names, key))
+	if (tracker_options(waits->tracker)->oracle && !map_get(&waits->names, key))
 		look_up_waker(waits, second, waking->kernel_tid);
 	const char *name = map_get(&waits->names, key);
 

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "calls/decoder.h"
+#include "kernel/scheduler.h"
 #include "kernel/syscall_events.h"
 #include "session/session.h"
 #include "stream/spool.h"
@@ -154,13 +155,20 @@ static void tell_unseen_program(void *context, const struct task *task)
 		task->pid, compat ? "32-bit" : "new");
 }
 
+/* Asked only outside a pid namespace, where the kernel's ids are those of /proc. */
+static bool ask_thread_name(int32_t kernel_tid, char *name, size_t size)
+{
+	return proc_name(kernel_tid, name, size) || scheduler_saved_name(kernel_tid, name, size);
+}
+
 struct sink *targets_init(struct targets *targets, struct session *session)
 {
 	static const struct sink_ops ops = {.task = on_task, .tick = on_tick, .lost = on_lost};
 
 	*targets = (struct targets){
 		.sink.ops = &ops,
-		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, targets},
+		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
+			   targets},
 		.session = session,
 	};
 	return &targets->sink;

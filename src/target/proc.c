@@ -66,6 +66,17 @@ enum abi program_abi(const char *path)
 	return narrow ? host_arch.compat : host_arch.native;
 }
 
+bool proc_name(pid_t tid, char *name, size_t size)
+{
+	struct text line = {0};
+	bool found = file_read(&line, "/proc/%d/comm", tid) && line.len;
+
+	if (found)
+		snprintf(name, size, "%.*s", (int)line.len - 1, line.data);
+	text_free(&line);
+	return found;
+}
+
 bool proc_describe(pid_t tid, struct note_thread *thread)
 {
 	struct text text = {0};
@@ -79,8 +90,7 @@ bool proc_describe(pid_t tid, struct note_thread *thread)
 		.parent_pid = status_field(text.data, "\nPPid:"),
 		.abi = program_abi(program),
 	};
-	if (file_read(&text, "/proc/%d/comm", tid) && text.len)
-		snprintf(thread->comm, sizeof(thread->comm), "%.*s", (int)text.len - 1, text.data);
+	proc_name(tid, thread->comm, sizeof(thread->comm));
 	text_free(&text);
 	return found && thread->pid;
 }

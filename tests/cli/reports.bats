@@ -141,11 +141,17 @@ assert calls[-1]["comm"] == "<&\x1b[1m;\"\ufffd"'
 	need tracing
 	"$SYSTRAIL" --why-slow --slower-than 150ms -e read,clock_nanosleep --record trace.dat -o live \
 		"$JOBS" sleep pipe
-	local blocked="\[running $TIME; blocked [0-9]{3}ms(, longest $TIME)?"
-	assert_count 2 "^clock_nanosleep.*> $blocked in do_nanosleep, woken by an interrupt[];]" live
+	local blocked="\[running $TIME; blocked ([0-9]{3}m|[0-9.]+)s(, longest $TIME)?"
+	assert_count 1 "^clock_nanosleep.*> $blocked in do_nanosleep, woken by an interrupt[];]" live
 	assert_line "^read.*> $blocked in (anon_)?pipe_read, woken by writer tid [0-9]+[];]" live
 	"$SYSTRAIL" --why-slow --slower-than 150ms -e read,clock_nanosleep --replay trace.dat -o again
 	cmp live again
+}
+
+@test "--why-slow names a waker that has exited" {
+	need guest
+	"$SYSTRAIL" --why-slow -e read -o out "$JOBS" brief-pipe
+	assert_line '^read.* in pipe_read, woken by writer tid [0-9]+[];]' out
 }
 
 @test "--why-slow shows two spinners on one CPU waiting for it" {

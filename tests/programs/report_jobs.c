@@ -106,26 +106,48 @@ static void nap(void)
 	sleep_ms(200);
 }
 
-/* The writer stays for a while, so that its name can be read even if it is not traced. */
-static void pipe_wait(void)
+static void await_sleep(pid_t pid)
 {
+	char path[32];
+	char stat[64] = "";
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	while (!strstr(stat, ") S ")) {
+		int fd = open(path, O_RDONLY);
+
+		need(read(fd, stat, sizeof(stat) - 1) > 0);
+		close(fd);
+	}
+}
+
+static void read_from_writer(long writer_stays_ms)
+{
+	pid_t reader = getpid();
 	int ends[2];
 	char byte = 0;
 
 	need(!pipe(ends));
-	pid_t writer = fork();
-
-	if (!writer) {
+	if (!fork()) {
 		prctl(PR_SET_NAME, "writer");
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		await_sleep(reader);
 		sleep_ms(400);
 		need(write(ends[1], "x", 1) == 1);
-		pause();
+		sleep_ms(writer_stays_ms);
+		_exit(0);
 	}
 	need(read(ends[0], &byte, 1) == 1);
-	sleep_ms(400);
-	kill(writer, SIGKILL);
 	wait(NULL);
+}
+
+static void pipe_wait(void)
+{
+	read_from_writer(1000);
+}
+
+/* The writer is gone at once, and /proc no longer has its name. */
+static void brief_pipe_wait(void)
+{
+	read_from_writer(0);
 }
 
 /* Uses 200 ms of CPU time. */
@@ -194,10 +216,17 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} jobs[] = {
-		{"counts", counts},   {"futex", futexes}, {"tree", tree},
-		{"hostile", hostile}, {"nested", outer},  {"sleep", nap},
-		{"pipe", pipe_wait},  {"faults", faults}, {"spinners", spinners},
+		{"counts", counts},
+		{"futex", futexes},
+		{"tree", tree},
+		{"hostile", hostile},
+		{"nested", outer},
+		{"sleep", nap},
+		{"pipe", pipe_wait},
+		{"faults", faults},
+		{"spinners", spinners},
 		{"beats", beats},
+		{"brief-pipe", brief_pipe_wait},
 	};
 
 	for (int i = 1; i < argc; i++)
