@@ -22,6 +22,7 @@ struct source_range {
 	unsigned first, last;
 	uint64_t near; /* an address in a unit that has the file, or 0 */
 	bool only_near;
+	unsigned function_line; /* if not 0, only lines of the function that is declared there */
 };
 
 /* Needed before the others. The error, which may be NULL, names what to install. */

@@ -201,8 +201,8 @@ static void put_source(struct text *out, const char *function, const struct list
 static bool show_file_lines(struct points *points, struct text *out, struct error *error)
 {
 	const struct spec *spec = points->spec;
-	struct source_range range = {spec->target, MAX((unsigned)spec->number, 1), UINT_MAX, 0,
-				     false};
+	struct source_range range = {
+		.file = spec->target, .first = MAX((unsigned)spec->number, 1), .last = UINT_MAX};
 	struct image *image = points_debug_image(points, error);
 	struct source_point *lines;
 

@@ -291,15 +291,14 @@ bool points_find_function(struct points *points, struct error *error)
 size_t point_function_lines(const struct point *point, bool every_copy, struct source_point **out)
 {
 	const struct source_point *source = &point->source;
-	struct source_range range = {source->file, source->function_line, UINT_MAX, source->address,
-				     !every_copy};
-	size_t count = source_find_lines(point->image, &range, out);
-	size_t kept = 0;
+	struct source_range range = {.file = source->file,
+				     .first = source->function_line,
+				     .last = UINT_MAX,
+				     .near = source->address,
+				     .only_near = !every_copy,
+				     .function_line = source->function_line};
 
-	for (size_t i = 0; i < count; i++)
-		if ((*out)[i].function_line == source->function_line)
-			(*out)[kept++] = (*out)[i];
-	return kept;
+	return source_find_lines(point->image, &range, out);
 }
 
 /* Appends the few of the lines that are nearest to line, as PREFIX:NUMBER counted from base. */
@@ -347,14 +346,13 @@ void point_explain_variable(const struct point *point, const char *name, struct 
 }
 
 static void add_line(struct points *points, struct image *image, const char *module,
-		     const struct source_range *range, unsigned function_line)
+		     const struct source_range *range)
 {
 	struct source_point *found;
 	size_t count = source_find_lines(image, range, &found);
 
 	for (size_t i = 0; i < count; i++)
-		if (!function_line || found[i].function_line == function_line)
-			add_source_point(points, image, module, &found[i]);
+		add_source_point(points, image, module, &found[i]);
 	free(found);
 }
 
@@ -374,18 +372,19 @@ static bool explain_line(const struct spec *spec, struct source_point *lines, si
 static bool find_file_line(struct points *points, struct error *error)
 {
 	const struct spec *spec = points->spec;
-	struct source_range range = {spec->target, (unsigned)spec->number, (unsigned)spec->number,
-				     0, false};
+	struct source_range range = {.file = spec->target,
+				     .first = (unsigned)spec->number,
+				     .last = (unsigned)spec->number};
 	struct image *image = points_debug_image(points, error);
 	struct source_point *lines;
 
 	if (!image)
 		return false;
-	add_line(points, image, points->module, &range, 0);
+	add_line(points, image, points->module, &range);
 	if (points->count)
 		return true;
 	size_t count = source_find_lines(
-		image, &(struct source_range){spec->target, 0, UINT_MAX, 0, false}, &lines);
+		image, &(struct source_range){.file = spec->target, .last = UINT_MAX}, &lines);
 
 	if (count)
 		return explain_line(spec, lines, count, 0, error);
@@ -417,9 +416,11 @@ static bool find_function_line(struct points *points, struct points *entries, st
 
 		described = entry;
 		add_line(points, entry->image, entry->symbol ? entry->symbol->module : NULL,
-			 &(struct source_range){entry->source.file, line, line,
-						entry->source.address, false},
-			 entry->source.function_line);
+			 &(struct source_range){.file = entry->source.file,
+						.first = line,
+						.last = line,
+						.near = entry->source.address,
+						.function_line = entry->source.function_line});
 	}
 	if (points->count || !described)
 		return points->count;

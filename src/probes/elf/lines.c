@@ -61,7 +61,13 @@ static bool same_file(const char *left, const char *right)
 
 static void add_row(struct line_search *search, struct row row)
 {
-	if (row.copy && row.line >= search->range->first && row.line <= search->range->last)
+	const struct source_range *range = search->range;
+	Dwarf_Word declared;
+
+	if (!row.copy || row.line < range->first || row.line > range->last)
+		return;
+	die_number(&row.copy->die, DW_AT_decl_line, &declared);
+	if (!range->function_line || declared == range->function_line)
 		ARRAY_PUSH(search->rows, search->row_count, row);
 }
 
@@ -136,7 +142,6 @@ static void add_table(struct line_search *search, Dwarf_Lines *table, size_t siz
 		dwarf_lineno(entry, &line);
 		dwarf_linebeginstatement(entry, &statement);
 		dwarf_lineendsequence(entry, &end);
-		search->marks_statements |= !statement;
 		row.line = (unsigned)line;
 		if (!statement || end || row.line < search->range->first ||
 		    row.line > search->range->last ||
@@ -216,26 +221,55 @@ static bool mentions_file(Dwarf_Die *unit, const char *file)
 	return false;
 }
 
+static bool marks_statements(Dwarf_Die *unit, Dwarf_Lines *table, size_t size)
+{
+	Dwarf_Attribute storage;
+	const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &storage));
+	bool statement = true;
+
+	for (size_t i = 0; statement && i < size; i++)
+		dwarf_linebeginstatement(dwarf_onesrcline(table, i), &statement);
+	return !statement && producer && !strncmp(producer, "GNU ", 4);
+}
+
+/* False if no row lies between the top of the wanted function and the last wanted line. */
+static bool leads_to_range(const struct source_range *range, Dwarf_Lines *table, size_t size)
+{
+	/* The line that names a function need not have a row. */
+	if (!range->function_line || range->first == range->function_line)
+		return true;
+	for (size_t i = 0; i < size; i++) {
+		Dwarf_Line *entry = dwarf_onesrcline(table, i);
+		int line = 0;
+
+		dwarf_lineno(entry, &line);
+		if ((unsigned)line >= range->function_line && (unsigned)line <= range->last &&
+		    same_file(dwarf_linesrc(entry, NULL, NULL), range->file))
+			return true;
+	}
+	return false;
+}
+
 static void search_unit(struct line_search *search, Dwarf_Die *unit)
 {
 	struct function_copy *copies;
-	Dwarf_Attribute storage;
 	Dwarf_Lines *table;
 	size_t size;
 
 	if (!mentions_file(unit, search->range->file) ||
 	    dwarf_getsrclines(unit, &table, &size) != 0)
 		return;
-	const char *producer = dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &storage));
+	search->marks_statements = marks_statements(unit, table, size);
+	/* With such marks each copy of a function has rows, and the slow walk can be saved. */
+	if (!size || (search->marks_statements && !leads_to_range(search->range, table, size)))
+		return;
 	size_t count = debug_copies(unit, 0, &copies);
 
 	for (size_t i = 0; i < count; i++)
 		add_stretches(search, &copies[i]);
 	for (size_t i = 0; i < count; i++)
 		add_call(search, &copies[i]);
-	search->marks_statements = false;
 	add_table(search, table, size);
-	search->marks_statements &= producer && !strncmp(producer, "GNU ", 4);
 	choose_all(search);
 	free(copies);
 	free(search->stretches);

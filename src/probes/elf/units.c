@@ -148,6 +148,13 @@ struct copy_search {
 	size_t count;
 };
 
+/* The methods of lambdas and of Rust's types are defined inside their structs. */
+static bool may_hold_code(int tag)
+{
+	return tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site &&
+	       tag != DW_TAG_GNU_call_site;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
 static void collect(struct copy_search *search, Dwarf_Die *parent, Dwarf_Die *frame, int depth)
 {
@@ -163,9 +170,7 @@ static void collect(struct copy_search *search, Dwarf_Die *parent, Dwarf_Die *fr
 		if (entry && (!search->pc || dwarf_haspc(&die, search->pc) > 0))
 			ARRAY_PUSH(search->copies, search->count,
 				   (struct function_copy){die, real ? die : *frame, entry});
-		/* The methods of lambdas and of Rust's types are defined inside their structs. */
-		if (depth < DIE_DEPTH_LIMIT && tag != DW_TAG_enumeration_type &&
-		    dwarf_haschildren(&die))
+		if (depth < DIE_DEPTH_LIMIT && may_hold_code(tag) && dwarf_haschildren(&die))
 			collect(search, &die, real ? &die : frame, depth + 1);
 	}
 }
