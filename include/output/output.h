@@ -12,6 +12,7 @@ struct output {
 	int error; /* errno of the first failed write; later bytes are dropped */
 	bool terminal;
 	bool color;
+	bool holds_old_text;
 	char *name;
 	pid_t command; /* of -o '|CMD', or 0 */
 	/* If set, takes the bytes in place of fd. */
@@ -23,6 +24,8 @@ struct output {
 
 /* A NULL name is stderr; "|CMD" and "!CMD" start a shell command. */
 bool output_open(struct output *output, const char *name, bool append, struct error *error);
+/* Empties the file, unless it is appended to. Until then a mistake costs the user nothing. */
+bool output_begin(struct output *output, struct error *error);
 void output_flush(struct output *output);
 /* Flushes, closes, waits for the command, and reports the first write that failed. */
 bool output_close(struct output *output, struct error *error);

@@ -29,6 +29,8 @@ bool config_tracks_descriptors(const struct config *config);
 
 /* Opens the files. On failure the pipeline must still be closed. */
 bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error);
+/* Empties them, which is left until all else has been found in order. */
+bool pipeline_begin(struct pipeline *pipeline, struct error *error);
 /* A live run passes its oracle and its own sink, which the pipeline takes over; a replay, NULL. */
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sink *watch);

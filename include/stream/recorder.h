@@ -7,8 +7,10 @@
 
 struct recorder;
 
-/* Creates or empties the file, with mode 0600. A pipe or a device gets the journal. */
+/* Opens or creates the file, and leaves what is in it. A pipe or a device gets the journal. */
 struct recorder *recorder_create(const char *path, struct error *error);
+/* Empties the file and gives it mode 0600. Nothing is fed before this. */
+bool recorder_begin(struct recorder *recorder, struct error *error);
 /* Takes each chunk, before the merge does. All is on its way to the disk at each mark. */
 void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const void *payload);
 /* For tracker_options.lookups. Post from the thread that feeds. */

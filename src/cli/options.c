@@ -180,8 +180,6 @@ static bool check_output(const struct config *config, struct error *error)
 		return fail(error,
 			    "-ff writes text lines to a file for each thread, so it cannot go "
 			    "with a pipe, --json, a summary or a report; use -f");
-	if (config->output && config->record && !strcmp(config->output, config->record))
-		return fail(error, "-o and --record name the same file");
 	return reports_check(config, error);
 }
 

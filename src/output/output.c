@@ -5,11 +5,14 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
+
+#define CANNOT_WRITE "cannot write the trace to '%s': %m; give -o another file"
 
 static int spawn_shell(pid_t *pid, const char *command, int input)
 {
@@ -43,11 +46,13 @@ static bool open_command(struct output *output, const char *command, struct erro
 
 static bool open_file(struct output *output, const char *path, bool append, struct error *error)
 {
-	output->fd =
-		open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
+	struct stat status;
+
+	output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0), 0666);
 	if (output->fd < 0)
-		return fail(error, "cannot write the trace to '%s': %m; give -o another file",
-			    path);
+		return fail(error, CANNOT_WRITE, path);
+	output->holds_old_text =
+		!append && !fstat(output->fd, &status) && S_ISREG(status.st_mode) && status.st_size;
 	return true;
 }
 
@@ -60,6 +65,12 @@ bool output_open(struct output *output, const char *name, bool append, struct er
 	output->name = xstrdup(name ? name : "standard error");
 	output->terminal = isatty(output->fd);
 	return true;
+}
+
+bool output_begin(struct output *output, struct error *error)
+{
+	return !output->holds_old_text || !ftruncate(output->fd, 0) ||
+	       fail(error, CANNOT_WRITE, output->name);
 }
 
 void output_flush(struct output *output)

@@ -33,9 +33,10 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 	bool append = files->config->append || map_get(&files->written, (uint32_t)tid);
 	struct error error;
 
-	if (!output_open(&file->output, name, append, &error)) {
+	if (!output_open(&file->output, name, append, &error) ||
+	    !output_begin(&file->output, &error)) {
 		keep_first(files, &error);
-		file->output = (struct output){.error = error.code};
+		file->output.error = error.code;
 	}
 	free(name);
 	file->output.color = files->config->text.color == COLOR_ALWAYS;

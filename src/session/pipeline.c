@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -49,6 +50,15 @@ static bool can_create_beside(const char *prefix, struct error *error)
 	return ok;
 }
 
+static bool are_one_file(const char *left, const char *right)
+{
+	struct stat a;
+	struct stat b;
+
+	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
+}
+
 bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error)
 {
 	bool separate = config->text.separate_files;
@@ -61,7 +71,15 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 	pipeline->output.color = wants_color(config, &pipeline->output);
 	if (config->record)
 		pipeline->recorder = recorder_create(config->record, error);
+	if (config->record && config->output && are_one_file(config->record, config->output))
+		return fail(error, "-o and --record name the same file");
 	return !config->record || pipeline->recorder;
+}
+
+bool pipeline_begin(struct pipeline *pipeline, struct error *error)
+{
+	return output_begin(&pipeline->output, error) &&
+	       (!pipeline->recorder || recorder_begin(pipeline->recorder, error));
 }
 
 static void count_loss(struct sink *sink, const struct lost_event *event)

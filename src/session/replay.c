@@ -52,7 +52,7 @@ int run_replay(const struct config *config)
 	if (ok && (replay_reads(replay, config->output) || replay_reads(replay, config->record)))
 		ok = fail(&error, "writing to '%s' would destroy the recording; name another file",
 			  config->replay);
-	if (ok && pipeline_open(&pipeline, config, &error)) {
+	if (ok && pipeline_open(&pipeline, config, &error) && pipeline_begin(&pipeline, &error)) {
 		signal(SIGXFSZ, SIG_IGN);
 		status = play(config, replay, &pipeline);
 	} else {

@@ -305,7 +305,7 @@ bool session_open(struct session *session, const struct config *config, struct e
 		let_go_of_standard_streams();
 	if (!open_stream(session, error) || !open_perf(session, error) ||
 	    !targets_list_initial(&session->targets, error) || !enable_events(session, error) ||
-	    !start(session, error))
+	    !pipeline_begin(&session->pipeline, error) || !start(session, error))
 		return false;
 	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
 	return true;

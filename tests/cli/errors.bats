@@ -58,6 +58,24 @@ setup() {
 	[[ -e ran ]]
 }
 
+# bats test_tags=host
+@test "a mistake that keeps the trace from starting leaves older files as they were" {
+	need tracing
+	echo 'an older trace, longer than the new one' | tee text recording >older
+	run -1 "$SYSTRAIL" -o text --record recording --probe libc:no_such_function true
+	run -1 "$SYSTRAIL" -o text --record recording --event sched:no_such_event true
+	run -1 "$SYSTRAIL" -o text --record recording -p 4194303
+	run -1 "$SYSTRAIL" -o text --record missing/recording true
+	run -1 "$SYSTRAIL" -o text --record ./text true
+	assert_line 'name the same file'
+	cmp older text
+	cmp older recording
+	"$SYSTRAIL" -o text --record recording -e none true
+	assert_equal "$(<text)" '+++ exited with 0 +++'
+	run -0 "$SYSTRAIL" --replay recording
+	assert_equal "$output" "$(<text)"
+}
+
 @test "no rights, a read-only tracefs and a missing one each come with the fix" {
 	need root tracing
 	run -1 setpriv --reuid 65534 --clear-groups /proc/self/fd/5 true 5<"$SYSTRAIL"

@@ -87,6 +87,7 @@ static struct recorder *record(struct fixture *fixture, unsigned seed, int round
 	uint64_t time = 1000;
 
 	assert_non_null(recorder);
+	assert_true(recorder_begin(recorder, &fixture->error));
 	fixture->fed.len = 0;
 	for (int i = 0; i < rounds; i++) {
 		random_page(&builder, &seed, &time, page_size);
@@ -259,6 +260,7 @@ static void an_idle_trace_does_not_grow_and_an_old_file_turns_private(void **sta
 	assert_int_equal(chmod(fixture->path, 0666), 0);
 	struct recorder *recorder = recorder_create(fixture->path, &fixture->error);
 
+	assert_true(recorder_begin(recorder, &fixture->error));
 	for (uint64_t time = 1; time < 10000; time++)
 		recorder_feed(recorder, &(struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
 	assert_int_equal(stat(fixture->path, &status), 0);

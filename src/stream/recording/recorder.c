@@ -16,6 +16,7 @@
 
 #define BATCH ((size_t)256 * 1024)
 #define PRIVATE_MODE 0600
+#define CANNOT_RECORD "cannot record to '%s': %m; give --record another file"
 
 struct recorder {
 	char *name;
@@ -25,6 +26,7 @@ struct recorder {
 	uint64_t size;
 	uint32_t largest_page;
 	struct text pending;
+	bool begun;
 	bool idle;	    /* nothing but marks has come since the last mark that was saved */
 	uint64_t idle_mark; /* the latest of those, which stands for them all; or 0 */
 	struct notes lookups;
@@ -75,27 +77,6 @@ static void post_lookup(void *context, enum note_type type, uint64_t time, const
 	recorder_feed(context, &chunk, payload);
 }
 
-/* An older file keeps its mode when it is emptied, so that is set as well. */
-static int open_private(const char *path, bool *regular)
-{
-	struct stat status;
-	int access = !stat(path, &status) && !S_ISREG(status.st_mode) ? O_WRONLY : O_RDWR;
-	int fd = open(path, access | O_CREAT | O_CLOEXEC | O_NOCTTY, PRIVATE_MODE);
-
-	if (fd < 0)
-		return -1;
-	*regular = !fstat(fd, &status) && S_ISREG(status.st_mode);
-	/* A file system with no modes refuses the change even to the owner. */
-	if (!*regular || ((!fchmod(fd, PRIVATE_MODE) || status.st_uid == geteuid()) &&
-			  (!status.st_size || !ftruncate(fd, 0))))
-		return fd;
-	int code = errno;
-
-	close(fd);
-	errno = code;
-	return -1;
-}
-
 static void destroy(struct recorder *recorder)
 {
 	text_free(&recorder->pending);
@@ -106,24 +87,44 @@ static void destroy(struct recorder *recorder)
 
 struct recorder *recorder_create(const char *path, struct error *error)
 {
-	bool regular = false;
+	struct stat status;
+	bool regular = stat(path, &status) || S_ISREG(status.st_mode);
+	int fd = open(path, (regular ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NOCTTY,
+		      PRIVATE_MODE);
+
+	if (fd < 0) {
+		error_set(error, CANNOT_RECORD, path);
+		return NULL;
+	}
 	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
 
 	recorder->name = xstrdup(path);
 	recorder->lookups = (struct notes){post_lookup, recorder};
-	recorder->fd = open_private(path, &regular);
-	recorder->error = recorder->fd < 0 ? errno : 0;
+	recorder->fd = fd;
 	recorder->real_path = regular ? realpath(path, NULL) : NULL;
+	return recorder;
+}
+
+/* An older file keeps its mode when it is emptied, so that is set as well. */
+static bool make_empty_and_private(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return true;
+	/* A file system with no modes refuses the change even to the owner. */
+	return (!fchmod(fd, PRIVATE_MODE) || status.st_uid == geteuid()) &&
+	       (!status.st_size || !ftruncate(fd, 0));
+}
+
+bool recorder_begin(struct recorder *recorder, struct error *error)
+{
+	recorder->error = make_empty_and_private(recorder->fd) ? 0 : errno;
 	journal_put_header(&recorder->pending);
 	flush(recorder);
-	if (!recorder->error)
-		return recorder;
+	recorder->begun = !recorder->error;
 	errno = recorder->error;
-	error_set(error, "cannot record to '%s': %m; give --record another file", path);
-	if (recorder->fd >= 0)
-		close(recorder->fd);
-	destroy(recorder);
-	return NULL;
+	return recorder->begun || fail(error, CANNOT_RECORD, recorder->name);
 }
 
 const struct notes *recorder_lookups(struct recorder *recorder)
@@ -216,7 +217,7 @@ bool recorder_finish(struct recorder *recorder, struct error *error)
 {
 	if (!recorder)
 		return true;
-	bool done = complete(recorder, error);
+	bool done = !recorder->begun || complete(recorder, error);
 
 	close(recorder->fd);
 	destroy(recorder);
