@@ -86,9 +86,11 @@ bool read_pids(struct parser *parser, const char *value, struct error *error)
 		uint64_t pid = 0;
 		bool known = false;
 
-		ok = parse_number(word, 1, INT_MAX, &pid, error) ||
-		     fail(error, "'%s' is not a process id; for a name, try -p \"$(pidof %s)\"",
-			  word, word);
+		ok = parse_number(word, 1, INT_MAX, &pid, error);
+		if (!ok && word[strspn(word, "-0123456789")])
+			error_set(error,
+				  "'%s' is not a process id; for a name, try -p \"$(pidof %s)\"",
+				  word, word);
 		for (size_t i = 0; i < target->pid_count; i++)
 			known |= target->pids[i] == (pid_t)pid;
 		if (ok && !known)
