@@ -23,6 +23,9 @@ struct task_event {
 	int32_t other;
 	int status;
 	const char *path;
+	/* Of the TASK_EXEC that starts the command, when its execve began: until then it only
+	 * waited. */
+	uint64_t launch_time;
 	bool quiet; /* -qq or -e signal= hides its line; reports still count it */
 };
 

@@ -224,6 +224,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 	}
 	if (!thread)
 		return;
+	const struct call *launch = thread->syscalls.launching ? thread->syscalls.open : NULL;
 	struct process *process = thread->life.process;
 
 	lives_revive(thread);
@@ -234,7 +235,8 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 		descriptors_exec(&thread->task);
 	tracker_task_event(lives->tracker, thread,
 			   (struct task_event){TASK_EXEC, .time = record->time, .cpu = record->cpu,
-					       .other = old_tid, .path = path});
+					       .other = old_tid, .path = path,
+					       .launch_time = launch ? launch->start : 0});
 }
 
 static void on_exit_record(void *context, struct thread *thread, const struct record *record)

@@ -177,6 +177,15 @@ assert calls[-1]["comm"] == "<&\x1b[1m;\"\ufffd"'
 }
 
 # bats test_tags=host
+@test "a command's elapsed time starts with its execve, however long it was held" {
+	need tracing
+	{ sleep 3 && echo run; } | "$SYSTRAIL" --interactive --hold --counters --record trace.dat true
+	run -0 "$SYSTRAIL" --replay trace.dat --counters --report processes
+	assert_line '^ *[0-9.]+[mu]s  elapsed$'
+	assert_line " [0-9.]+[mu]s +0  true$"
+}
+
+# bats test_tags=host
 @test "--counters counts an attached process, and stays out of a report's file" {
 	need tracing xmllint
 	start "$JOBS" beats

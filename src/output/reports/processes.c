@@ -109,6 +109,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	struct processes *processes = (struct processes *)sink;
 	struct process *process = process_of(processes, event->task, event->time);
 
+	if (event->launch_time)
+		process->start = event->launch_time;
 	if (event->change == TASK_EXEC) {
 		process->named_by_comm = !event->path || !*event->path;
 		if (!process->named_by_comm)

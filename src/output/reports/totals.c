@@ -40,6 +40,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 	if (!totals->start)
 		totals->start = event->time;
+	if (event->launch_time)
+		totals->start = event->launch_time;
 	totals->end = event->time;
 }
 
