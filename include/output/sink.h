@@ -35,7 +35,6 @@ struct signal_event {
 	uint16_t cpu;
 	int signal;
 	int code; /* or SIGNAL_CODE_UNKNOWN */
-	bool stops;
 };
 
 /* The kernel turns most fatal signals into SIGKILL before it records their delivery. */
@@ -61,6 +60,8 @@ struct sink_ops {
 	/* A call ended, in any way. Inner calls end first. */
 	void (*leave)(struct sink *sink, struct call *call);
 	void (*signal)(struct sink *sink, const struct signal_event *event);
+	/* That signal has stopped the thread. */
+	void (*stop)(struct sink *sink, const struct signal_event *event);
 	void (*task)(struct sink *sink, const struct task_event *event);
 	void (*lost)(struct sink *sink, const struct lost_event *event);
 	/* A note that the tracker has no use for. The payload is not to be trusted. */

@@ -22,28 +22,40 @@ struct signal_fields {
 	struct field signal, code, handler, target, result;
 };
 
+static bool is_terminal_stop(int signal)
+{
+	return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
 static bool kills_by_default(int signal)
 {
-	static const int harmless[] = {SIGCHLD, SIGCONT, SIGURG,  SIGWINCH,
-				       SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
+	static const int harmless[] = {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSTOP};
 
 	for (size_t i = 0; i < COUNT_OF(harmless); i++)
 		if (harmless[i] == signal)
 			return false;
-	return signal > 0 && signal < NSIG;
+	return signal > 0 && signal < NSIG && !is_terminal_stop(signal);
 }
 
 static void tell(struct tracker *tracker, struct thread *thread, int signal, int code,
 		 const struct record *record)
 {
-	struct signal_event event = {
-		&thread->task, record->time, record->cpu, signal, code,
-		/* The other stop signals do nothing in an orphaned process group. */
-		signal == SIGSTOP};
+	struct signal_event event = {&thread->task, record->time, record->cpu, signal, code};
 
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
 		SINK_CALL(tracker->options.sink, signal, &event);
+}
+
+static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
+		      const struct record *record)
+{
+	struct signal_event event = {&thread->task, record->time, record->cpu, signal,
+				     SIGNAL_CODE_UNKNOWN};
+
+	thread->life.process->stop_signal = 0;
+	if (!thread->hidden)
+		SINK_CALL(tracker->options.sink, stop, &event);
 }
 
 void signals_release(struct tracker *tracker, struct thread *thread, const struct record *record)
@@ -116,6 +128,10 @@ static void on_deliver(void *context, struct thread *thread, const struct record
 		process->last_signal = 0;
 	}
 	tell(fields->tracker, thread, signal, code, record);
+	if (signal == SIGSTOP)
+		tell_stop(fields->tracker, thread, signal, record);
+	else if (is_terminal_stop(signal) && !field_number(fields->handler, record))
+		process->stop_signal = signal;
 }
 
 static void on_generate(void *context, struct thread *sender, const struct record *record)
@@ -127,7 +143,10 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 	int code = (int)field_number(fields->code, record);
 	uint64_t result = field_number(fields->result, record);
 
-	(void)sender;
+	/* Those signals do nothing in an orphaned process group. A real stop is told to the parent.
+	 */
+	if (sender && sender->life.process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
+		tell_stop(fields->tracker, sender, sender->life.process->stop_signal, record);
 	if (!target || target->life.ended)
 		return;
 	struct process *process = target->life.process;

@@ -161,6 +161,14 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 		EACH_SINK(filter, signal, event);
 }
 
+static void on_stop(struct sink *sink, const struct signal_event *event)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (shows_signal(filter, event->signal))
+		EACH_SINK(filter, stop, event);
+}
+
 static bool is_quiet(const struct filter *filter, const struct task_event *event)
 {
 	unsigned quiet = filter->config->quiet;
@@ -255,6 +263,7 @@ struct sink *filter_create(const struct filter_config *config, struct sink *cons
 		.enter = on_enter,
 		.leave = on_leave,
 		.signal = on_signal,
+		.stop = on_stop,
 		.task = on_task,
 		.lost = on_lost,
 		.note = on_note,

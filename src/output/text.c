@@ -310,9 +310,17 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 	struct line line = new_line(text);
 
 	line_signal(&line, event);
-	if (event->stops)
-		line_stopped(&line, event);
 	output_commit(text->output);
+}
+
+static void on_stop(struct sink *sink, const struct signal_event *event)
+{
+	struct text_sink *text = (struct text_sink *)sink;
+
+	interrupt(text);
+	struct line line = new_line(text);
+
+	line_stopped(&line, event);
 }
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
@@ -396,6 +404,7 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 		.enter = on_enter,
 		.leave = on_leave,
 		.signal = on_signal,
+		.stop = on_stop,
 		.task = on_task,
 		.lost = on_lost,
 		.tick = on_tick,

@@ -90,6 +90,13 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 	SINK_CALL(text, signal, event);
 }
 
+static void on_stop(struct sink *sink, const struct signal_event *event)
+{
+	struct sink *text = sink_of(sink, event->task);
+
+	SINK_CALL(text, stop, event);
+}
+
 static void on_task(struct sink *sink, const struct task_event *event)
 {
 	struct text_files *files = (struct text_files *)sink;
@@ -146,6 +153,7 @@ struct sink *text_files_create(const struct config *config, struct error *error)
 		.enter = on_enter,
 		.leave = on_leave,
 		.signal = on_signal,
+		.stop = on_stop,
 		.task = on_task,
 		.lost = on_lost,
 		.tick = on_tick,

@@ -44,10 +44,10 @@ static void on_fatal(int signal, siginfo_t *info, void *context)
 	on_other(signal, info, context);
 }
 
+/* With SA_NOCLDSTOP, no record would tell that the command has stopped. */
 static void handle(int signal, void (*handler)(int, siginfo_t *, void *), sigset_t *handled)
 {
-	struct sigaction action = {.sa_sigaction = handler,
-				   .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
+	struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
 
 	sigfillset(&action.sa_mask);
 	sigaction(signal, &action, NULL);

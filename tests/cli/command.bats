@@ -168,7 +168,16 @@ load engine
 	kill -CONT -- "-$PID"
 	wait_for_line trace restart_syscall
 	assert_line '--- SIGTSTP ' trace
+	assert_count 1 '--- stopped by SIGTSTP ---' trace
 	kill "$sleeper"
+}
+
+# bats test_tags=host
+@test "SIGTSTP stops nothing in an orphaned process group, and no stop is shown" {
+	# shellcheck disable=SC2016 # the traced shell expands it
+	run -0 "$SYSTRAIL" -e none setsid sh -c 'kill -TSTP $$'
+	assert_line '^--- SIGTSTP '
+	refute_line stopped
 }
 
 # bats test_tags=host
