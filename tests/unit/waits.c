@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "calls/waits.h"
 #include "output/wait_text.h"
+#include "support/feed.h"
 #include "syscalls/syscall.h"
 
 #undef fail
@@ -43,51 +44,16 @@ static void on_leave(struct sink *sink, struct call *call)
 	wait_text(&((struct collector *)sink)->text, &call->wait);
 }
 
-static void post(struct merge_consumer to, enum note_type type, const void *payload, size_t size)
-{
-	to.record(to.context, &(struct record){.kind = RECORD_NOTE,
-					       .value = type,
-					       .data = payload,
-					       .size = (uint32_t)size});
-}
-
-/* Every event here has three longs after the common fields. */
-static void post_format(struct merge_consumer to, const char *system, const char *name, int id,
-			const char *const fields[3])
-{
-	struct text note = {0};
-
-	text_add(&note, system, strlen(system) + 1);
-	text_printf(&note,
-		    "name: %s\nID: %d\nformat:\n"
-		    "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-		    "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-		    "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
-		    name, id);
-	for (int i = 0; i < 3; i++)
-		text_printf(&note, "\tfield:long %s;\toffset:%d;\tsize:8;\tsigned:1;\n", fields[i],
-			    8 + 8 * i);
-	text_put(&note, "\nprint fmt: \"\"\n");
-	post(to, NOTE_FORMAT, note.data, note.len);
-	text_free(&note);
-}
-
-static void post_step(struct merge_consumer to, const struct step *step)
+static void feed_step(struct merge_consumer to, const struct step *step)
 {
 	int64_t nr = syscall_number(syscall_by_name("getppid"), host_arch.native);
-	struct {
-		uint16_t type;
-		uint8_t flags;
-		int32_t pid;
-		int64_t fields[3];
-	} data = {(uint16_t)step->kind,
-		  step->kind == WAKING ? step->state : 0,
-		  step->running,
-		  {step->kind <= EXIT ? nr : step->other, step->state, step->running}};
 
-	to.record(to.context, &(struct record){.time = step->time,
-					       .data = (const uint8_t *)&data,
-					       .size = sizeof(data)});
+	feed_event(to, step->time,
+		   (struct feed_event){
+			   (uint16_t)step->kind,
+			   step->kind == WAKING ? step->state : 0,
+			   step->running,
+			   {step->kind <= EXIT ? nr : step->other, step->state, step->running}});
 }
 
 static void check(const struct step *steps, const char *expected)
@@ -96,23 +62,19 @@ static void check(const struct step *steps, const char *expected)
 	struct tracker *tracker =
 		tracker_create(&(struct tracker_options){.sink = &collector.sink});
 	struct merge_consumer to = tracker_consumer(tracker);
-	struct note_start start = {.abi = host_arch.native, .flags = START_WHY_SLOW};
-	struct note_thread thread = {.kernel_tid = TARGET, .tid = TARGET, .pid = TARGET};
 	struct note_waker waker = {0, STRANGER, "stranger"};
 
-	thread.abi = host_arch.native;
-	post(to, NOTE_WAKER, &waker, sizeof(waker));
-	post(to, NOTE_START, &start, sizeof(start));
-	post(to, NOTE_THREAD, &thread, sizeof(thread));
-	post_format(to, "raw_syscalls", "sys_enter", ENTER, (const char *[]){"id", "args", "c"});
-	post_format(to, "raw_syscalls", "sys_exit", EXIT, (const char *[]){"id", "ret", "c"});
-	post_format(to, "sched", "sched_switch", SWITCH,
+	feed_note(to, NOTE_WAKER, &waker, sizeof(waker));
+	feed_start(to, START_WHY_SLOW, TARGET);
+	feed_format(to, "raw_syscalls", "sys_enter", ENTER, (const char *[]){"id", "args", "c"});
+	feed_format(to, "raw_syscalls", "sys_exit", EXIT, (const char *[]){"id", "ret", "c"});
+	feed_format(to, "sched", "sched_switch", SWITCH,
 		    (const char *[]){"next_pid", "prev_state", "prev_pid"});
-	post_format(to, "sched", "sched_waking", WAKING, (const char *[]){"pid", "b", "c"});
-	post_step(to, &(struct step){100, ENTER, TARGET, 0, 0});
+	feed_format(to, "sched", "sched_waking", WAKING, (const char *[]){"pid", "b", "c"});
+	feed_step(to, &(struct step){100, ENTER, TARGET, 0, 0});
 	for (; steps->kind != DONE; steps++)
-		post_step(to, steps);
-	post_step(to, &(struct step){900, EXIT, TARGET, 0, 0});
+		feed_step(to, steps);
+	feed_step(to, &(struct step){900, EXIT, TARGET, 0, 0});
 	tracker_finish(tracker);
 	tracker_destroy(tracker);
 	assert_string_equal(text_string(&collector.text), expected);
