@@ -6,7 +6,7 @@
 /* NULL outside its code. */
 const struct segment *code_segment(const struct image *image, uint64_t address);
 /* Whether an instruction that can be probed starts at address, within function if that is known. */
-bool code_check(const struct image *image, const struct symbol *function, uint64_t address,
+bool code_check(struct image *image, const struct symbol *function, uint64_t address,
 		struct error *error);
 /* The functions that an IFUNC may pick. Returns how many there are; the caller frees *out. */
 size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out);

@@ -53,3 +53,6 @@ bool image_mentions(struct image *image, const char *const *names);
 uint64_t image_resolve_here(struct image *image, const char *symbol);
 /* Whether its unwind table has a function begin at address, which tells even in stripped code. */
 bool image_starts_function(struct image *image, uint64_t address);
+/* The start of an instruction at or before address, going by the unwind table; 0 if it is silent.
+ */
+uint64_t image_instruction_before(struct image *image, uint64_t address);

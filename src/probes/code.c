@@ -26,27 +26,29 @@ static bool decode_at(const struct image *image, uint64_t address, struct instru
 						 segment->size - into, address, out);
 }
 
-bool code_check(const struct image *image, const struct symbol *function, uint64_t address,
+bool code_check(struct image *image, const struct symbol *function, uint64_t address,
 		struct error *error)
 {
-	uint64_t at = function ? function->address : address;
+	uint64_t base = function ? function->address : 0;
+	uint64_t at = function ? base : image_instruction_before(image, address);
+	const char *sign = function ? "+" : "";
 	struct instruction instruction;
 
 	if (!code_segment(image, address))
 		return fail(error, "%#" PRIx64 " is outside the code of %s", address, image->path);
-	for (; at <= address && decode_at(image, at, &instruction); at += instruction.length) {
+	for (at = at ? at : address; at <= address && decode_at(image, at, &instruction);
+	     at += instruction.length) {
 		if (at == address)
 			return !instruction.unprobeable ||
 			       fail(error,
 				    "the kernel cannot probe the instruction at %#" PRIx64
 				    "; the next one is at %#" PRIx64,
 				    at, at + instruction.length);
-		if (function && at + instruction.length > address)
+		if (at + instruction.length > address)
 			return fail(error,
 				    "that is inside an instruction, where a probe would crash the "
-				    "program; the nearest start at +%#" PRIx64 " and +%#" PRIx64,
-				    at - function->address,
-				    at + instruction.length - function->address);
+				    "program; the nearest start at %s%#" PRIx64 " and %s%#" PRIx64,
+				    sign, at - base, sign, at + instruction.length - base);
 	}
 	return fail(error, "cannot decode the instruction at %#" PRIx64 " of %s", at, image->path);
 }

@@ -45,6 +45,11 @@ bool image_starts_function(struct image *image, uint64_t address)
 	return false;
 }
 
+uint64_t image_instruction_before(struct image *image, uint64_t address)
+{
+	return 0;
+}
+
 bool source_load(struct image *image, struct error *error)
 {
 	return image_open_kernel(NULL, NULL, error);

@@ -273,8 +273,9 @@ static bool plan_point(struct planner *planner, struct point *point)
 	struct view view = view_make(points, point);
 	struct site_values values = {0};
 	struct returns returns = {0};
+	const struct symbol entry = {.address = point->address};
 	bool ok = ((!points->program ||
-		    code_check(points->program, point->is_entry ? NULL : point->symbol,
+		    code_check(points->program, point->is_entry ? &entry : point->symbol,
 			       point->address, planner->error)) &&
 		   choose_returns(planner, point, &returns)) ||
 		  spec_blame(planner->error, spec->text, spec->target_at);

@@ -174,6 +174,8 @@ setup() {
 		strip -o 'bare copy' "$PROBED/$program"
 		traced --probe "leaf='./bare copy':0x$address \$arg1:s32 \$retval:s32" './bare copy'
 		assert_trace <<<'leaf(arg1=6) = 7'
+		inside=$(printf '%#x' $((0x$address + 2)))
+		refused 'inside an instruction.* start at 0x' --probe "'./bare copy':$inside"
 	done
 	strip -o libplugin.so "$PROBED/libplugin.so"
 	traced --probe 'libplugin:plugin_work $arg1' "$PROBED/flow" plug ./libplugin.so

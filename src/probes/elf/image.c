@@ -319,6 +319,20 @@ bool image_starts_function(struct image *image, uint64_t address)
 	return false;
 }
 
+uint64_t image_instruction_before(struct image *image, uint64_t address)
+{
+	Dwarf_Addr bias;
+	Dwarf_Addr start = 0;
+	Dwarf_Frame *frame;
+	Dwarf_CFI *table = dwfl_module_eh_cfi(image->debug->module, &bias);
+
+	if (!table || dwarf_cfi_addrframe(table, address - bias, &frame) != 0)
+		return 0;
+	dwarf_frame_info(frame, &start, NULL, NULL);
+	free(frame);
+	return start + bias;
+}
+
 bool source_load(struct image *image, struct error *error)
 {
 	struct image_debug *debug = image->debug;
