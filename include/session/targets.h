@@ -25,8 +25,8 @@ struct targets {
 	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
 	size_t fresh_count;
 	struct map fresh_ids;
-	uint64_t changed_from; /* when the pid list was last being written */
-	uint64_t changed_until;
+	struct ids maybe_unlisted; /* born while the pid list was being written */
+	uint64_t changed_until;	   /* when threads were last being added */
 	uint64_t stream_time;
 	bool found_compat; /* a 32-bit target */
 	bool detached_last;
@@ -46,6 +46,8 @@ bool targets_settle_initial(struct targets *targets, struct error *error);
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error);
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 
+/* Lists the children that a change of the pid list has dropped. Call it after decoding. */
+void targets_relist(struct targets *targets);
 /* Tells the stream what became of threads with no record of it. Call it now and then. */
 void targets_sweep(struct targets *targets);
 /* Whether the stream has shown the end of every one. */

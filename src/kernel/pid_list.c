@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/map.h"
+#include "base/units.h"
 #include "kernel/tracefs.h"
 #include "target/proc.h"
 
@@ -127,11 +129,41 @@ static bool contains(const struct kernel_ids *ids, int32_t id)
 	return false;
 }
 
+static struct kernel_ids read_ids(const struct pid_list *list, const char *file)
+{
+	struct kernel_ids ids = {0};
+	struct text words = {0};
+
+	instance_read(list->instance, file, &words);
+	for (char *at = words.data, *end;; at = end) {
+		int32_t id = (int32_t)strtol(at, &end, 10);
+
+		if (end == at)
+			break;
+		ARRAY_PUSH(ids.items, ids.count, id);
+	}
+	text_free(&words);
+	return ids;
+}
+
+static struct kernel_ids difference(const struct kernel_ids *ids, const struct kernel_ids *others)
+{
+	struct kernel_ids rest = {0};
+	struct map unwanted = {0};
+
+	for (size_t i = 0; i < others->count; i++)
+		map_put(&unwanted, (uint32_t)others->items[i], &others->items[i]);
+	for (size_t i = 0; i < ids->count; i++)
+		if (ids->items[i] > 0 && !map_get(&unwanted, (uint32_t)ids->items[i]))
+			ARRAY_PUSH(rest.items, rest.count, ids->items[i]);
+	map_free(&unwanted, NULL);
+	return rest;
+}
+
 /* The others on the list are traced for a moment, but the tracker no longer knows them. */
 static bool readmit(struct pid_list *list, const struct kernel_ids *ids, struct error *error)
 {
 	struct kernel_ids *excluded = &list->excluded;
-	struct text now = {0};
 	bool any = false;
 
 	for (size_t i = 0; i < excluded->count && !any; i++)
@@ -139,31 +171,45 @@ static bool readmit(struct pid_list *list, const struct kernel_ids *ids, struct 
 	if (!any)
 		return true;
 	/* The kernel has added the children of the excluded. */
-	instance_read(list->instance, "set_event_notrace_pid", &now);
-	excluded->count = 0;
-	for (char *at = now.data, *end;; at = end) {
-		int32_t id = (int32_t)strtol(at, &end, 10);
+	struct kernel_ids now = read_ids(list, "set_event_notrace_pid");
 
-		if (end == at)
-			break;
-		if (!contains(ids, id))
-			ARRAY_PUSH(excluded->items, excluded->count, id);
-	}
-	text_free(&now);
+	free(excluded->items);
+	*excluded = difference(&now, ids);
+	free(now.items);
 	return instance_write(list->instance, "set_event_notrace_pid", " ", error) &&
 	       append_ids(list, "set_event_notrace_pid", "", excluded, error);
+}
+
+static bool append_listed(struct pid_list *list, const char *first, const struct kernel_ids *ids,
+			  struct error *error)
+{
+	bool ok = append_ids(list, "set_event_pid", first, ids, error);
+
+	list->changed_at = monotonic_ns();
+	return ok;
+}
+
+static bool append_missing(struct pid_list *list, const struct kernel_ids *ids, struct error *error)
+{
+	struct kernel_ids listed = read_ids(list, "set_event_pid");
+	struct kernel_ids missing = difference(ids, &listed);
+	bool ok = !missing.count || append_listed(list, "", &missing, error);
+
+	free(missing.items);
+	free(listed.items);
+	return ok;
 }
 
 bool pid_list_add(struct pid_list *list, const struct kernel_ids *ids, struct error *error)
 {
 	if (!list->written) {
 		/* Before 5.16 the list takes no id above pid_max. */
-		list->written = append_ids(list, "set_event_pid", NOBODY, ids, error);
+		list->written = append_listed(list, NOBODY, ids, error);
 		if (list->written || !ids->count)
 			return list->written;
 	}
 	list->written = true;
-	return readmit(list, ids, error) && append_ids(list, "set_event_pid", "", ids, error);
+	return readmit(list, ids, error) && append_missing(list, ids, error);
 }
 
 /* An id cannot be taken off set_event_pid without emptying it, which would trace everything. */

@@ -91,7 +91,6 @@ static bool list_fresh(struct targets *targets, size_t first, struct error *erro
 			ARRAY_PUSH(ids.items, ids.count,
 				   pid_list_translate(&targets->session->pids, thread->pid));
 	}
-	targets->changed_from = first ? targets->changed_from : monotonic_ns();
 	if (!targets->session->config->target.all)
 		ok = pid_list_add(&targets->session->pids, &ids, error);
 	targets->changed_until = monotonic_ns();
@@ -259,13 +258,14 @@ static void say_attached(struct session *session, pid_t pid)
 	free(tids.items);
 }
 
-/* Scans the roots from first on until no new thread turns up. */
+/* Scans the roots from first on until a scan finds no thread that the kernel has not listed. */
 static bool settle(struct targets *targets, size_t first, struct error *error)
 {
 	struct session *session = targets->session;
 	bool ok = true;
 
 	for (int scan = 0; ok && scan < SCANS_MAX; scan++) {
+		uint64_t changed_at = session->pids.changed_at;
 		size_t known = targets->fresh_count;
 
 		for (size_t i = first; ok && i < targets->roots.count; i++)
@@ -275,6 +275,8 @@ static bool settle(struct targets *targets, size_t first, struct error *error)
 		ok = ok &&
 		     (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
 		     list_fresh(targets, known, error);
+		if (session->pids.changed_at == changed_at)
+			break;
 	}
 	for (size_t i = 0; ok && i < targets->fresh_count; i++)
 		ask_what_it_does(session, &targets->fresh[i],

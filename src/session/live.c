@@ -146,6 +146,7 @@ static void do_chores(struct loop *loop)
 	}
 	if (session->stopping)
 		return;
+	targets_relist(&session->targets);
 	if (now >= loop->next_probe_poll) {
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);

@@ -35,17 +35,11 @@ static void remember(struct targets *targets, const struct task *task)
 
 static void on_birth(struct targets *targets, const struct task_event *event)
 {
-	struct session *session = targets->session;
-	int32_t id = thread_of(event->task)->kernel_tid;
-	struct error error;
+	struct ids *doubtful = &targets->maybe_unlisted;
 
 	remember(targets, event->task);
-	/* The kernel replaces the pid list with a copy, and a child added to the old one is lost.
-	 */
-	if (event->time >= targets->changed_from && event->time <= targets->changed_until &&
-	    !session->config->target.all && !session->stopping &&
-	    !pid_list_add(&session->pids, &(struct kernel_ids){&id, 1}, &error))
-		session_say(session, "%s", error.text);
+	if (event->time <= targets->session->pids.changed_at)
+		ARRAY_PUSH(doubtful->items, doubtful->count, event->task->tid);
 }
 
 /* A thread that execs takes the id of its leader. */
@@ -178,6 +172,7 @@ void targets_free(struct targets *targets)
 {
 	map_free(&targets->live, free_thread);
 	free(targets->roots.items);
+	free(targets->maybe_unlisted.items);
 	free(targets->fresh);
 	map_free(&targets->fresh_ids, NULL);
 }
@@ -202,6 +197,25 @@ static void post_correction(const struct targets *targets, const struct live_thr
 	note.kernel_tid = thread->kernel_tid;
 	note.state = THREAD_CORRECTED;
 	notes_post(targets->session->notes, NOTE_THREAD, &note, sizeof(note));
+}
+
+void targets_relist(struct targets *targets)
+{
+	struct ids *doubtful = &targets->maybe_unlisted;
+	struct kernel_ids ids = {0};
+	struct error error;
+
+	for (size_t i = 0; i < doubtful->count; i++) {
+		const struct live_thread *thread =
+			map_get(&targets->live, (uint32_t)doubtful->items[i]);
+
+		if (thread && proc_is_alive(thread->tid))
+			ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+	}
+	doubtful->count = 0;
+	if (ids.count && !pid_list_add(&targets->session->pids, &ids, &error))
+		session_say(targets->session, "%s", error.text);
+	free(ids.items);
 }
 
 void targets_sweep(struct targets *targets)
