@@ -14,7 +14,6 @@ struct ids {
 struct proc_stat {
 	char state;
 	int exit_status;
-	uint64_t started_ticks;
 };
 
 bool proc_in_pid_namespace(void);
@@ -29,7 +28,8 @@ void proc_list(struct ids *ids, pid_t pid);
 /* Fills in all but the kernel's id. False if the thread is gone. */
 bool proc_describe(pid_t tid, struct note_thread *thread);
 bool proc_name(pid_t tid, char *name, size_t size);
-bool proc_stat(pid_t tid, struct proc_stat *stat);
+/* Of the whole process. */
+bool proc_stat(pid_t pid, struct proc_stat *stat);
 /* Neither gone nor a zombie. */
 bool proc_is_alive(pid_t tid);
 /* By a signal or a debugger. */

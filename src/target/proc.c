@@ -95,16 +95,15 @@ bool proc_describe(pid_t tid, struct note_thread *thread)
 	return found && thread->pid;
 }
 
-bool proc_stat(pid_t tid, struct proc_stat *stat)
+bool proc_stat(pid_t pid, struct proc_stat *stat)
 {
 	enum {
 		STATE = 3,
-		START_TIME = 22,
 		EXIT_CODE = 52
 	};
 	struct text text = {0};
 
-	file_read(&text, "/proc/%d/stat", tid);
+	file_read(&text, "/proc/%d/stat", pid);
 	/* The name, which is field 2, may hold spaces and parentheses. */
 	const char *at = strrchr(text.data, ')');
 	bool found = at;
@@ -114,8 +113,6 @@ bool proc_stat(pid_t tid, struct proc_stat *stat)
 		at++;
 		if (field == STATE)
 			stat->state = *at;
-		else if (field == START_TIME)
-			stat->started_ticks = strtoull(at, NULL, 10);
 		else if (field == EXIT_CODE)
 			stat->exit_status = (int)strtol(at, NULL, 10);
 	}
@@ -123,20 +120,35 @@ bool proc_stat(pid_t tid, struct proc_stat *stat)
 	return found;
 }
 
+/* As in ps, or 0 if it is gone. Outside task/, the kernel would add up all threads at each read. */
+static char thread_state(pid_t tid)
+{
+	struct text text = {0};
+	char state = 0;
+
+	file_read(&text, "/proc/%d/task/%d/stat", tid, tid);
+	const char *name_end = strrchr(text.data, ')');
+
+	if (name_end && name_end[1])
+		state = name_end[2];
+	text_free(&text);
+	return state;
+}
+
 bool proc_is_alive(pid_t tid)
 {
-	struct proc_stat stat;
-
 	if (!proc_is_ours())
 		return !kill(tid, 0);
-	return proc_stat(tid, &stat) && stat.state != 'Z' && stat.state != 'X';
+	char state = thread_state(tid);
+
+	return state && state != 'Z' && state != 'X';
 }
 
 bool proc_is_stopped(pid_t tid)
 {
-	struct proc_stat stat;
+	char state = thread_state(tid);
 
-	return proc_stat(tid, &stat) && (stat.state == 'T' || stat.state == 't');
+	return state == 'T' || state == 't';
 }
 
 bool proc_blocked_call(pid_t tid, struct note_blocked *call)
