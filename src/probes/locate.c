@@ -286,6 +286,7 @@ bool locate_binary(const char *binary, const struct probe_scope *scope, const st
 		return true;
 	nearest_init(&nearest, binary);
 	locate_list(scope, program, offer, &nearest);
-	return fail(error, "found no program or library '%s'%s", binary,
-		    *nearest.best ? nearest_hint(&nearest) : "; give its path");
+	return fail(error, "found no program or library '%s'%s%s its path", binary,
+		    nearest_hint(&nearest),
+		    *nearest.best ? " If it is loaded later, give" : "; give");
 }
