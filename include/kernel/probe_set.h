@@ -11,6 +11,7 @@ struct tracker;
 /* Loads nothing until a probe needs it. */
 struct probe_set *probe_set_create(struct instance *instance);
 void probe_set_destroy(struct probe_set *set);
+size_t probe_set_count(const struct probe_set *set);
 /* For browsing and completion, so that they share what is already loaded. */
 struct resolver *probe_set_resolver(struct probe_set *set);
 

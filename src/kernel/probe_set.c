@@ -60,6 +60,11 @@ void probe_set_destroy(struct probe_set *set)
 	free(set);
 }
 
+size_t probe_set_count(const struct probe_set *set)
+{
+	return set->count;
+}
+
 struct resolver *probe_set_resolver(struct probe_set *set)
 {
 	return set->resolver;

@@ -32,10 +32,13 @@ static const struct sink *statistics_of(const struct dialogue *dialogue)
 bool do_probe(struct dialogue *dialogue, const char *spec, struct error *error)
 {
 	struct probe_scope scope = scope_of(dialogue);
+	struct probe_set *probes = probes_of(dialogue);
+	size_t before = probe_set_count(probes);
 
-	if (!probe_set_add(probes_of(dialogue), spec, &scope, &dialogue->reply, error))
+	if (!probe_set_add(probes, spec, &scope, &dialogue->reply, error))
 		return false;
-	probe_set_describe_newest(probes_of(dialogue), &dialogue->reply);
+	if (probe_set_count(probes) > before)
+		probe_set_describe_newest(probes, &dialogue->reply);
 	return true;
 }
 

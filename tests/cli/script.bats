@@ -89,6 +89,14 @@ tell() {
 }
 
 # bats test_tags=host
+@test "a probe that is given twice is confirmed once" {
+	need uprobes
+	run "$SYSTRAIL" --interactive --hold ./ticker <<<$'probe ticker:tick\nprobe ticker:main\nprobe ticker:tick\nquit'
+	assert_count 2 '^probe [12]: '
+	assert_line '^that is already probe 1$'
+}
+
+# bats test_tags=host
 @test "lines, vars and list answer as their options do" {
 	local command
 	for command in 'lines ./ticker:tick' 'vars ./ticker:tick' 'list syscalls open*' \
