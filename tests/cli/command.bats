@@ -107,7 +107,7 @@ load engine
 	assert_count 1 execve trace
 	"$SYSTRAIL" -f -e execve -o trace sh -c '(sleep 0.3; /bin/true) & exit 0'
 	assert_line '"/bin/true"' trace
-	run "$SYSTRAIL" -f -e execve,wait4 sh -c 'sleep 0.1; :'
+	run "$SYSTRAIL" -f -e execve,wait4 sh -c 'sleep 0.5; :'
 	assert_line '^execve\("[^"]*/sh"'
 	assert_line '^\[pid +[0-9]+\] wait4\(-1,  <unfinished \.\.\.>$'
 	assert_line "^<\.\.\. wait4 resumed>.*\) += [0-9]+$DURATION"

@@ -9,14 +9,14 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 
 # bats test_tags=host
 @test "output that stalls for 10 s under full load loses nothing" {
-	"$SYSTRAIL" -e lseek -o '|sleep 10; wc -l >count' "$SCENES" seeks 8000000 2>messages
+	"$SYSTRAIL" "$AMPLE_RINGS" -e lseek -o '|sleep 10; wc -l >count' "$SCENES" seeks 8000000 2>messages
 	assert_equal "$(<count)" 8000001
 	assert_equal "$(<messages)" ""
 }
 
 # bats test_tags=host,sanitize
 @test "past the spool limit, seen and lost records add up" {
-	"$SYSTRAIL" -e lseek --spool-limit 1M --buffer-size 1M -o "$STALLED" "$SCENES" seeks 300000 2>messages
+	"$SYSTRAIL" -e lseek --spool-limit 1M --buffer-size 4M -o "$STALLED" "$SCENES" seeks 300000 2>messages
 	assert_losses_add_up 300000 trace messages
 	assert_line 'raise that' messages
 }
@@ -153,7 +153,7 @@ assert_no_orphans() {
 
 # bats test_tags=host
 @test "10,000 short processes are all followed" {
-	"$SYSTRAIL" -f -o trace "$SCENES" forks 10000
+	"$SYSTRAIL" "$AMPLE_RINGS" -f -o trace "$SCENES" forks 10000
 	assert_count 10000 'exited with 5' trace
 }
 

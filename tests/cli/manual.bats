@@ -67,11 +67,13 @@ in_fish() {
 	assert_equal "$output" ''
 }
 
-# Runs the examples that match, or with -v those that do not. Those with -p get a short-lived process.
+# Runs the examples that match, or with -v those that do not. Those with -p get a process that
+# ends once they have attached.
 run_examples() {
 	local example count=0
 	while read -r example; do
-		[[ $example != *PID* ]] || start sleep 1
+		rm -f out
+		[[ $example != *PID* ]] || start sh -c 'until grep -qs attached out; do sleep 0.1; done'
 		PID=$PID bash -o pipefail -c "$example" >out 2>&1 </dev/null || fail "$example" "$(tail out)"
 		[[ -s out || $example == *' --record '* || $example == *' -o tar'* ]] || fail "no output: $example"
 		count=$((count + 1))

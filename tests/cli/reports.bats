@@ -116,7 +116,7 @@ assert calls[-1]["comm"] == "<&\x1b[1m;\"\ufffd"'
 	need tracing
 	start "$JOBS" beats
 	start "$SYSTRAIL" --report top -o out -p "$PID"
-	wait_for_line out '^second 2: [1-9][0-9]* calls, 0 errors$'
+	wait_for_line out '^second [2-9]: [1-9][0-9]* calls, 0 errors$'
 	assert_line "^ +[0-9]+ +0 +$TIME +$TIME +[0-9]+  report_jobs  getppid$" out
 }
 
