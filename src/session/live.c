@@ -236,7 +236,9 @@ static int final_status(struct session *session, bool pipe_closed)
 	}
 	if (command->pid <= 0 || command_is_held(command))
 		return 0;
-	if (session->fatal_signal)
+	/* A signal that was meant for the command may be read only after it has ended the command.
+	 */
+	if (session->fatal_signal && session_interruptible(session->config) < INTERRUPT_NEVER)
 		return session->fatal_signal;
 	if (session->quit && command_runs(session))
 		kill(command->pid, SIGKILL);

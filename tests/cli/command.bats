@@ -158,6 +158,17 @@ load engine
 }
 
 # bats test_tags=host
+@test "with the trace going to a file, an interrupt after the command's end keeps its status" {
+	# shellcheck disable=SC2016 # the traced shell expands it
+	start "$SYSTRAIL" -f -e none -o trace sh -c 'sleep 100 3>&- & echo $! >child; exit 9'
+	wait_for_line trace 'exited with 9'
+	kill -INT "$PID"
+	finish
+	kill "$(<child)"
+	assert_equal "$status" 9
+}
+
+# bats test_tags=host
 @test "Ctrl-Z stops both, and the trace goes on afterwards" {
 	start "$SYSTRAIL" -f -e clock_nanosleep,restart_syscall -o trace sleep 100
 	wait_for_line trace clock_nanosleep
