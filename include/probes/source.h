@@ -23,6 +23,7 @@ struct source_range {
 	uint64_t near; /* an address in a unit that has the file, or 0 */
 	bool only_near;
 	unsigned function_line; /* if not 0, only lines of the function that is declared there */
+	void *copy;		/* of that function, as in struct source_point; or NULL */
 };
 
 /* Needed before the others. The error, which may be NULL, names what to install. */

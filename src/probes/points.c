@@ -296,7 +296,8 @@ size_t point_function_lines(const struct point *point, bool every_copy, struct s
 				     .last = UINT_MAX,
 				     .near = source->address,
 				     .only_near = !every_copy,
-				     .function_line = source->function_line};
+				     .function_line = source->function_line,
+				     .copy = source->copy};
 
 	return source_find_lines(point->image, &range, out);
 }
@@ -420,7 +421,8 @@ static bool find_function_line(struct points *points, struct points *entries, st
 						.first = line,
 						.last = line,
 						.near = entry->source.address,
-						.function_line = entry->source.function_line});
+						.function_line = entry->source.function_line,
+						.copy = entry->source.copy});
 	}
 	if (points->count || !described)
 		return points->count;

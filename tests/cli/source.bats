@@ -157,3 +157,18 @@ numbered_lines() {
 		E
 	done
 }
+
+@test "a line fires in a copy that link-time optimisation has inlined into another file" {
+	need tracing uprobes clang
+	printf '%s\n' 'volatile int kept;' 'int helper(int x)' '{' '	kept = x;' '	return kept + 1;' '}' \
+		'int (*volatile pointer)(int) = helper;' >helper.c
+	printf '%s\n' 'int helper(int x);' 'extern int (*volatile pointer)(int);' \
+		'int main(int argc, char **argv)' '{' '	return helper(argc) + pointer(7) == 0;' '}' >main.c
+	for compiler in gcc clang; do
+		"$compiler" -O2 -g -flto -o joined helper.c main.c
+		for point in helper:2 helper.c:4; do
+			traced --probe "line=./joined:$point x" ./joined
+			assert_trace <<<$'line(x=1)\nline(x=7)' || fail "at $point with $compiler"
+		done
+	done
+}

@@ -46,6 +46,9 @@ bool debug_unit_at(struct image_debug *debug, uint64_t pc, Dwarf_Die *unit);
 /* False only if no entry can have this name, which is much quicker to tell than the opposite. */
 bool debug_may_name(const struct image_debug *debug, const char *name);
 
+/* False only if nothing in the unit refers to the entry, which is of another unit. */
+bool debug_may_refer(Dwarf_Die *unit, Dwarf_Die *entry);
+
 /* One copy of a function's code: the real one, or an inlined one. */
 struct function_copy {
 	Dwarf_Die die;

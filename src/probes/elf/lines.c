@@ -25,6 +25,9 @@ struct line_search {
 	const struct source_range *range;
 	struct source_point *points;
 	size_t count;
+	struct source_point
+		*unmarked; /* in inlined copies that have the line's code, but not its start */
+	size_t unmarked_count;
 	/* Of the unit in hand: */
 	struct stretch *stretches;
 	size_t stretch_count;
@@ -35,7 +38,9 @@ struct line_search {
 
 /* Where a call or a declaration stands, for rows that the line table does not have. */
 #define COLUMN_OF_ENTRY (-1)
-#define COLUMN_OF_CALL INT_MAX
+#define COLUMN_OF_CALL (INT_MAX - 1)
+/* For a row that is not marked as the start of a statement. */
+#define COLUMN_UNMARKED INT_MAX
 
 static const char *skip_dots(const char *path)
 {
@@ -143,20 +148,24 @@ static void add_table(struct line_search *search, Dwarf_Lines *table, size_t siz
 		dwarf_linebeginstatement(entry, &statement);
 		dwarf_lineendsequence(entry, &end);
 		row.line = (unsigned)line;
-		if (!statement || end || row.line < search->range->first ||
-		    row.line > search->range->last ||
+		if ((!statement && !search->marks_statements) || end ||
+		    row.line < search->range->first || row.line > search->range->last ||
 		    !same_file(dwarf_linesrc(entry, NULL, NULL), search->range->file))
 			continue;
 		dwarf_lineaddr(entry, &row.pc);
 		dwarf_linecol(entry, &row.column);
 		row.copy = owner_of(search, row.pc, row.line, NULL);
-		add_row(search, row);
+		if (!statement)
+			row.column = COLUMN_UNMARKED;
+		if (statement || (row.copy && row.copy->die.addr != row.copy->frame.addr))
+			add_row(search, row);
 	}
 }
 
 static int rank(const struct row *row)
 {
-	return (row->column != COLUMN_OF_ENTRY) + (row->column == COLUMN_OF_CALL);
+	return (row->column != COLUMN_OF_ENTRY) + (row->column >= COLUMN_OF_CALL) +
+	       (row->column == COLUMN_UNMARKED);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -184,6 +193,11 @@ static void choose_rows(struct line_search *search, const struct row *rows, size
 	int column = rows->column;
 	uint64_t last = 0;
 
+	if (column == COLUMN_UNMARKED) {
+		ARRAY_PUSH(search->unmarked, search->unmarked_count,
+			   debug_point(search->debug, rows->copy, rows->pc, rows->line));
+		return;
+	}
 	for (size_t i = 1; all_ways && i < count; i++)
 		column = rows[i].column < column ? rows[i].column : column;
 	for (size_t i = 0; i < (all_ways && column ? count : 1); i++) {
@@ -279,6 +293,22 @@ static void search_unit(struct line_search *search, Dwarf_Die *unit)
 	search->stretch_count = search->row_count = 0;
 }
 
+/* gcc may drop a copy's mark. A line that has none anywhere only continues a statement. */
+static void add_unmarked(struct line_search *search)
+{
+	size_t marked = search->count;
+
+	for (size_t i = 0; i < search->unmarked_count; i++) {
+		size_t other = 0;
+
+		while (other < marked && search->points[other].line != search->unmarked[i].line)
+			other++;
+		if (other < marked)
+			ARRAY_PUSH(search->points, search->count, search->unmarked[i]);
+	}
+	free(search->unmarked);
+}
+
 static int compare_points(const void *left, const void *right)
 {
 	const struct source_point *a = left;
@@ -301,30 +331,66 @@ static size_t sort_points(struct source_point *points, size_t count)
 	return kept;
 }
 
+/*
+ * A function that a compiled file defines has one entry, to which all its copies refer, also those
+ * that link-time optimisation has put in other units. False if the function is not of that kind.
+ */
+static bool search_other_copies(struct line_search *search, void *copy)
+{
+	const char *file = search->range->file;
+	Dwarf_Attribute storage;
+	Dwarf_Die origin;
+	Dwarf_Die unit;
+
+	if (!copy || !dwarf_die_addr_die(search->debug->dwarf, copy, &origin))
+		return false;
+	for (int depth = 0;
+	     depth < DIE_DEPTH_LIMIT && dwarf_attr(&origin, DW_AT_abstract_origin, &storage);
+	     depth++)
+		if (!dwarf_formref_die(&storage, &origin))
+			return false;
+	if (!dwarf_diecu(&origin, &unit, NULL, NULL) || !same_file(dwarf_diename(&unit), file))
+		return false;
+	for (Dwarf_CU *cursor = NULL; debug_next_unit(search->debug, &cursor, &unit);)
+		if (!same_file(dwarf_diename(&unit), file) && debug_may_refer(&unit, &origin))
+			search_unit(search, &unit);
+	return true;
+}
+
+/* Reading every line table is slow, and a file that is compiled is seldom also included. */
+static void search_image(struct line_search *search, bool is_kernel)
+{
+	const struct source_range *range = search->range;
+	bool compiled = false;
+	Dwarf_Die unit;
+
+	for (Dwarf_CU *cursor = NULL; debug_next_unit(search->debug, &cursor, &unit);) {
+		if (same_file(dwarf_diename(&unit), range->file)) {
+			compiled |= dwarf_hasattr(&unit, DW_AT_ranges) ||
+				    dwarf_hasattr(&unit, DW_AT_low_pc);
+			search_unit(search, &unit);
+		}
+	}
+	if (!is_kernel &&
+	    search_other_copies(search, search->count ? search->points->copy : range->copy))
+		return;
+	for (Dwarf_CU *cursor = NULL; !compiled && debug_next_unit(search->debug, &cursor, &unit);)
+		search_unit(search, &unit);
+}
+
 size_t source_find_lines(struct image *image, const struct source_range *range,
 			 struct source_point **out)
 {
 	struct line_search search = {.debug = image->debug, .range = range};
 	Dwarf_Die unit;
 
-	/* Reading every line table is slow, and a file that is compiled is seldom also included. */
 	if (range->near && debug_unit_at(search.debug, range->near - search.debug->bias, &unit) &&
 	    (range->only_near ||
 	     (image->is_kernel && same_file(dwarf_diename(&unit), range->file))))
 		search_unit(&search, &unit);
-	for (int pass = 0; pass < 2 && !search.count && !range->only_near; pass++) {
-		bool named = false;
-
-		for (Dwarf_CU *cursor = NULL; debug_next_unit(search.debug, &cursor, &unit);) {
-			if (pass || same_file(dwarf_diename(&unit), range->file)) {
-				named |= dwarf_hasattr(&unit, DW_AT_ranges) ||
-					 dwarf_hasattr(&unit, DW_AT_low_pc);
-				search_unit(&search, &unit);
-			}
-		}
-		if (named)
-			break;
-	}
+	if (!search.count && !range->only_near)
+		search_image(&search, image->is_kernel);
+	add_unmarked(&search);
 	*out = search.points;
 	return sort_points(search.points, search.count);
 }

@@ -130,6 +130,22 @@ bool debug_may_name(const struct image_debug *debug, const char *name)
 	       (shared && has_string(shared, name));
 }
 
+/* Such a reference is the entry's offset, and looking for those bytes needs no decoding. */
+bool debug_may_refer(Dwarf_Die *unit, Dwarf_Die *entry)
+{
+	Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
+	uint32_t wanted = (uint32_t)dwarf_dieoffset(entry);
+	Dwarf_Off start = dwarf_dieoffset(unit);
+	Dwarf_Off end;
+	Dwarf_Die last;
+
+	if (dwarf_tag(unit) != DW_TAG_compile_unit ||
+	    dwarf_nextcu(dwarf, start - dwarf_cuoffset(unit), &end, NULL, NULL, NULL, NULL) != 0 ||
+	    end <= start || !dwarf_offdie(dwarf, end - 1, &last))
+		return true;
+	return memmem(unit->addr, end - start, &wanted, sizeof(wanted));
+}
+
 /* 0 if it has no code. The first range is the entry's even if a cold one lies lower. */
 static uint64_t entry_of(Dwarf_Die *die)
 {
