@@ -25,8 +25,8 @@ struct line_search {
 	const struct source_range *range;
 	struct source_point *points;
 	size_t count;
-	struct source_point
-		*unmarked; /* in inlined copies that have the line's code, but not its start */
+	/* In inlined copies that have the line's code, but no mark of its start. */
+	struct source_point *unmarked;
 	size_t unmarked_count;
 	/* Of the unit in hand: */
 	struct stretch *stretches;
@@ -246,24 +246,6 @@ static bool marks_statements(Dwarf_Die *unit, Dwarf_Lines *table, size_t size)
 	return !statement && producer && !strncmp(producer, "GNU ", 4);
 }
 
-/* False if no row lies between the top of the wanted function and the last wanted line. */
-static bool leads_to_range(const struct source_range *range, Dwarf_Lines *table, size_t size)
-{
-	/* The line that names a function need not have a row. */
-	if (!range->function_line || range->first == range->function_line)
-		return true;
-	for (size_t i = 0; i < size; i++) {
-		Dwarf_Line *entry = dwarf_onesrcline(table, i);
-		int line = 0;
-
-		dwarf_lineno(entry, &line);
-		if ((unsigned)line >= range->function_line && (unsigned)line <= range->last &&
-		    same_file(dwarf_linesrc(entry, NULL, NULL), range->file))
-			return true;
-	}
-	return false;
-}
-
 static void search_unit(struct line_search *search, Dwarf_Die *unit)
 {
 	struct function_copy *copies;
@@ -274,9 +256,6 @@ static void search_unit(struct line_search *search, Dwarf_Die *unit)
 	    dwarf_getsrclines(unit, &table, &size) != 0)
 		return;
 	search->marks_statements = marks_statements(unit, table, size);
-	/* With such marks each copy of a function has rows, and the slow walk can be saved. */
-	if (!size || (search->marks_statements && !leads_to_range(search->range, table, size)))
-		return;
 	size_t count = debug_copies(unit, 0, &copies);
 
 	for (size_t i = 0; i < count; i++)
