@@ -95,7 +95,8 @@ bool proc_describe(pid_t tid, struct note_thread *thread)
 	return found && thread->pid;
 }
 
-bool proc_stat(pid_t pid, struct proc_stat *stat)
+/* Outside task/, the kernel adds up all the threads of the process at each read. */
+static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 {
 	enum {
 		STATE = 3,
@@ -103,7 +104,10 @@ bool proc_stat(pid_t pid, struct proc_stat *stat)
 	};
 	struct text text = {0};
 
-	file_read(&text, "/proc/%d/stat", pid);
+	if (one_thread)
+		file_read(&text, "/proc/%d/task/%d/stat", id, id);
+	else
+		file_read(&text, "/proc/%d/stat", id);
 	/* The name, which is field 2, may hold spaces and parentheses. */
 	const char *at = strrchr(text.data, ')');
 	bool found = at;
@@ -120,19 +124,18 @@ bool proc_stat(pid_t pid, struct proc_stat *stat)
 	return found;
 }
 
-/* As in ps, or 0 if it is gone. Outside task/, the kernel would add up all threads at each read. */
+bool proc_stat(pid_t pid, struct proc_stat *stat)
+{
+	return read_stat(pid, false, stat);
+}
+
+/* As in ps, or 0 if it is gone. */
 static char thread_state(pid_t tid)
 {
-	struct text text = {0};
-	char state = 0;
+	struct proc_stat stat;
 
-	file_read(&text, "/proc/%d/task/%d/stat", tid, tid);
-	const char *name_end = strrchr(text.data, ')');
-
-	if (name_end && name_end[1])
-		state = name_end[2];
-	text_free(&text);
-	return state;
+	read_stat(tid, true, &stat);
+	return stat.state;
 }
 
 bool proc_is_alive(pid_t tid)
