@@ -76,7 +76,7 @@ LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^
 
 SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
 ifeq ($(filter ELFUTILS,$(FOUND)),)
-SOURCES := $(filter-out src/probes/elf/%,$(SOURCES))
+SOURCES := $(filter-out src/symbols/elf/%,$(SOURCES))
 endif
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libsystrail.a

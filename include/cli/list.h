@@ -1,7 +1,7 @@
 /* --list, --lines and --vars: what can be traced. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
 #include "probes/resolver.h"
 
 /* kind is syscalls, events or functions; glob may be NULL. */

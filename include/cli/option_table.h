@@ -1,7 +1,7 @@
 /* The rows of the option table. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
 
 /* What repeated letters add up to, settled once all options are read. */
 struct parser {

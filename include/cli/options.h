@@ -1,7 +1,7 @@
 /* The command line: one table feeds both the parser and --help. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
 
 /* The config points into argv. It must be freed even after a failure. */
 bool options_parse(struct config *config, int argc, char **argv, struct error *error);

@@ -1,8 +1,8 @@
 /* The sink that passes on what the filters select, to any number of others. */
 #pragma once
 
-#include "cli/config.h"
-#include "output/sink.h"
+#include "model/config.h"
+#include "model/sink.h"
 
 #define FILTER_SINKS_MAX 8
 

@@ -1,9 +1,9 @@
 /* JSON Lines: one object for each finished call or event. docs/json.md has the schema. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
+#include "model/sink.h"
 #include "output/output.h"
-#include "output/sink.h"
 
 struct sink *json_create(const struct config *config, struct output *output);
 

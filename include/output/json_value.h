@@ -1,7 +1,7 @@
 /* Pieces of JSON. Whatever the bytes, the result is valid UTF-8 with no control character. */
 #pragma once
 
-#include "calls/call.h"
+#include "model/call.h"
 
 /* In quotes. Returns false if some byte was not UTF-8, and so became U+FFFD. */
 bool json_string(struct text *out, const void *bytes, size_t size);

@@ -1,8 +1,8 @@
 /* The parts of a line of the text output. output/text.c decides which are written, and when. */
 #pragma once
 
-#include "cli/config.h"
-#include "output/sink.h"
+#include "model/config.h"
+#include "model/sink.h"
 
 enum pid_prefix {
 	PREFIX_NONE,

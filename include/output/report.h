@@ -1,9 +1,9 @@
 /* The sinks other than the text: JSON Lines, the summary, the counters and each --report. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
+#include "model/sink.h"
 #include "output/output.h"
-#include "output/sink.h"
 
 struct report_kind {
 	const char *name;

@@ -1,8 +1,8 @@
 /* Counts and durations by name, behind -c, --report latency and the prompt. */
 #pragma once
 
-#include "cli/config.h"
-#include "output/sink.h"
+#include "model/config.h"
+#include "model/sink.h"
 
 /* A sink that counts and prints nothing. The rest show its state at any moment. */
 struct sink *statistics_create(const struct config *config);

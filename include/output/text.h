@@ -1,9 +1,9 @@
 /* The trace as lines of text, in strace's grammar. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
+#include "model/sink.h"
 #include "output/output.h"
-#include "output/sink.h"
 
 struct sink *text_sink_create(const struct config *config, struct output *output);
 

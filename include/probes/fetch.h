@@ -1,8 +1,8 @@
 /* What the kernel must fetch for one value of a probe, and how to show it. */
 #pragma once
 
-#include "calls/probe_notes.h"
 #include "probes/expression.h"
+#include "wire/probe_notes.h"
 
 /* The strings are "FETCH:TYPE" in the kernel's notation, or NULL; see struct value_description. */
 struct fetch {

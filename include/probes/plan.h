@@ -1,9 +1,9 @@
 /* A spec, turned into all that the kernel and the decoder must be told. It touches no tracefs. */
 #pragma once
 
-#include "calls/probe_notes.h"
 #include "probes/resolver.h"
 #include "probes/spec.h"
+#include "wire/probe_notes.h"
 
 struct planned_place {
 	char *place; /* as a probe's definition has it */

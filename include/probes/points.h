@@ -2,8 +2,8 @@
 #pragma once
 
 #include "probes/resolver.h"
-#include "probes/source.h"
 #include "probes/spec.h"
+#include "symbols/source.h"
 
 #define POINT_LIMIT 1000
 

@@ -1,8 +1,8 @@
 /* Names addresses of this machine's kernel and files. */
 #pragma once
 
-#include "calls/call.h"
-#include "calls/mappings.h"
+#include "model/call.h"
+#include "model/mappings.h"
 
 struct symboliser;
 

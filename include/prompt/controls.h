@@ -1,8 +1,8 @@
 /* What the prompt's commands can do to a running trace. */
 #pragma once
 
-#include "kernel/probe_set.h"
-#include "output/sink.h"
+#include "model/sink.h"
+#include "source/tracefs/probe_set.h"
 #include "syscalls/set.h"
 
 /* The prompt parses the arguments and words the replies. Each call gets context first. */

@@ -1,7 +1,7 @@
 /* The signals that systrail itself gets, turned into something that a poll loop can read. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
 
 struct interrupt {
 	int signal;

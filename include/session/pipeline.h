@@ -1,9 +1,9 @@
 /* All that lies between the chunks and the outputs, live or in a replay. */
 #pragma once
 
-#include "calls/tracker.h"
-#include "cli/config.h"
+#include "model/config.h"
 #include "output/output.h"
+#include "tracker/tracker.h"
 
 struct loss_totals {
 	struct sink sink;

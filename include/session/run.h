@@ -1,7 +1,7 @@
 /* The two ways to run: live, and from a recording. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
 
 /* Each prints its own messages, and returns how systrail should end, as a wait status. */
 int run_live(const struct config *config);

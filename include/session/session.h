@@ -1,12 +1,12 @@
 /* A live trace: what it is made of, and what its parts may ask of it. */
 #pragma once
 
-#include "kernel/pid_list.h"
-#include "kernel/probe_set.h"
-#include "kernel/rings.h"
 #include "session/pipeline.h"
 #include "session/targets.h"
-#include "target/command.h"
+#include "source/launch.h"
+#include "source/tracefs/pid_list.h"
+#include "source/tracefs/probe_set.h"
+#include "source/tracefs/rings.h"
 
 struct session {
 	const struct config *config;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/map.h"
-#include "calls/tracker.h"
-#include "kernel/pid_list.h"
-#include "target/proc.h"
+#include "host/proc.h"
+#include "source/tracefs/pid_list.h"
+#include "tracker/tracker.h"
 
 struct session;
 

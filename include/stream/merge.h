@@ -1,8 +1,8 @@
 /* Orders the records of all CPUs, and the notes, by time. */
 #pragma once
 
-#include "stream/chunk.h"
-#include "stream/record.h"
+#include "wire/chunk.h"
+#include "wire/record.h"
 
 struct merge;
 

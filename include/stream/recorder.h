@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "stream/chunk.h"
-#include "stream/note.h"
+#include "wire/chunk.h"
+#include "wire/note.h"
 
 struct recorder;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "stream/chunk.h"
+#include "wire/chunk.h"
 
 struct replay;
 

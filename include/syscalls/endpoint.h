@@ -1,7 +1,7 @@
 /* Sockets and their ends, as -yy names them. */
 #pragma once
 
-#include "calls/memory.h"
+#include "model/memory.h"
 
 /* "TCP", "UDPv6", "UNIX-STREAM" and so on, from the arguments of socket(); or NULL. */
 const char *endpoint_protocol(int domain, int type, int protocol);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/escape.h"
-#include "calls/call.h"
+#include "model/call.h"
 #include "syscalls/set.h"
 
 enum constant_style {

@@ -1,7 +1,7 @@
 /* The syscall table: one row for each name, shared by all ABIs. */
 #pragma once
 
-#include "syscalls/arch.h"
+#include "model/arch.h"
 
 #define SYSCALL_ROWS_MAX 640
 #define SYSCALL_NUMBERS_MAX 1024

@@ -3,9 +3,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "kernel/abilities.h"
-#include "kernel/tracefs.h"
-#include "target/proc.h"
+#include "host/proc.h"
+#include "source/tracefs/abilities.h"
+#include "source/tracefs/mount.h"
 
 #ifdef HAVE_ELFUTILS
 #define WITH_ELFUTILS true

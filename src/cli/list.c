@@ -1,8 +1,8 @@
 #include "cli/list.h"
 
-#include "kernel/tracefs.h"
 #include "probes/browse.h"
-#include "target/command.h"
+#include "source/launch.h"
+#include "source/tracefs/mount.h"
 
 bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const char *kind,
 	       const char *glob, struct text *out, struct error *error)

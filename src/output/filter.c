@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "calls/descriptors.h"
+#include "model/descriptors.h"
 
 struct filter {
 	struct sink sink;

@@ -8,9 +8,9 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
-#include "probes/names.h"
 #include "probes/points.h"
 #include "probes/tracepoint_names.h"
+#include "symbols/names.h"
 
 static int compare_names(const void *left, const void *right)
 {

@@ -8,8 +8,8 @@
 #include "base/alloc.h"
 #include "probes/fetch.h"
 #include "probes/locate.h"
-#include "probes/names.h"
 #include "probes/tracepoint_names.h"
+#include "symbols/names.h"
 
 struct completer {
 	struct resolver *resolver;

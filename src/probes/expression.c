@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/nearest.h"
-#include "probes/convention.h"
+#include "symbols/convention.h"
 
 #define NESTING_LIMIT 8
 #define ARGUMENT_NUMBER_LIMIT 64

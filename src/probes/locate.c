@@ -12,8 +12,8 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/nearest.h"
-#include "probes/image.h"
-#include "target/maps.h"
+#include "host/maps.h"
+#include "symbols/image.h"
 
 struct search {
 	const char *binary;

@@ -5,9 +5,9 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
-#include "probes/code.h"
-#include "probes/names.h"
 #include "probes/site_values.h"
+#include "symbols/code.h"
+#include "symbols/names.h"
 
 /* Some sites of a spec got less than was asked for. */
 struct shortfall {

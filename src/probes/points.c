@@ -7,9 +7,9 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/nearest.h"
-#include "probes/code.h"
-#include "probes/kernel_types.h"
-#include "probes/names.h"
+#include "symbols/code.h"
+#include "symbols/kernel_types.h"
+#include "symbols/names.h"
 
 #define LINES_SUGGESTED 3
 

@@ -6,10 +6,10 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "probes/hash.h"
-#include "probes/image.h"
-#include "probes/kernel_types.h"
+#include "base/hash.h"
 #include "probes/locate.h"
+#include "symbols/image.h"
+#include "symbols/kernel_types.h"
 
 struct kernel_image {
 	char *module;	     /* "" for the kernel itself */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "calls/event_fields.h"
+#include "probes/event_fields.h"
 
 /* The kernel takes 128 fields, of which a value may need three. */
 #define VALUE_LIMIT 41

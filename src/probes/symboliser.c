@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "probes/names.h"
+#include "host/maps.h"
 #include "probes/points.h"
-#include "target/maps.h"
+#include "symbols/names.h"
 
 /* Each image holds descriptors, and a long build maps thousands of files. */
 #define IMAGE_LIMIT 128

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "probes/code.h"
 #include "probes/expression.h"
+#include "symbols/code.h"
 
 struct view view_make(const struct points *points, struct point *point)
 {

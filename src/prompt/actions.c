@@ -8,9 +8,9 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "host/proc.h"
 #include "output/statistics.h"
 #include "probes/browse.h"
-#include "target/proc.h"
 
 #define SEPARATORS PROMPT_BLANKS ","
 

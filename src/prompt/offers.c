@@ -7,9 +7,9 @@
 #include <readline/readline.h>
 
 #include "base/alloc.h"
-#include "kernel/tracefs.h"
+#include "host/proc.h"
 #include "output/statistics.h"
-#include "target/proc.h"
+#include "source/tracefs/mount.h"
 
 /* Sets where the last item of a list starts, and returns that item. */
 static const char *last_item(const char *typed, const char *separators, struct completions *out)

@@ -5,13 +5,13 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "kernel/syscall_events.h"
+#include "host/carriers.h"
+#include "host/descriptor_seed.h"
 #include "session/session.h"
-#include "target/carriers.h"
-#include "target/counters.h"
-#include "target/descriptor_seed.h"
-#include "target/peek.h"
-#include "target/sideband.h"
+#include "source/peek.h"
+#include "source/perf/counters.h"
+#include "source/perf/sideband.h"
+#include "source/tracefs/syscall_events.h"
 
 /* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
 #define SCANS_MAX 16

@@ -9,7 +9,7 @@
 #include "session/interrupts.h"
 #include "session/run.h"
 #include "session/session.h"
-#include "stream/reader.h"
+#include "source/reader.h"
 
 #define BATCH_NS (5 * NS_PER_MS)
 #define POLL_PROBES_NS (100 * NS_PER_MS)

@@ -10,19 +10,19 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "calls/descriptors.h"
-#include "calls/syscall_meaning.h"
-#include "kernel/scheduler.h"
-#include "kernel/stack_options.h"
-#include "kernel/syscall_events.h"
-#include "kernel/tracefs.h"
+#include "model/descriptors.h"
 #include "output/report.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
 #include "session/run.h"
-#include "stream/reader.h"
-#include "target/counters.h"
-#include "target/sideband.h"
+#include "source/perf/counters.h"
+#include "source/perf/sideband.h"
+#include "source/reader.h"
+#include "source/tracefs/mount.h"
+#include "source/tracefs/scheduler.h"
+#include "source/tracefs/stack_options.h"
+#include "source/tracefs/syscall_events.h"
+#include "syscalls/roles.h"
 
 /* Ahead of a target that keeps every CPU busy, and behind the reader. */
 #define DECODER_NICE (-15)

@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "calls/decoder.h"
-#include "kernel/scheduler.h"
-#include "kernel/syscall_events.h"
+#include "host/exit_status.h"
 #include "session/session.h"
+#include "source/peek.h"
+#include "source/tracefs/scheduler.h"
+#include "source/tracefs/syscall_events.h"
 #include "stream/spool.h"
-#include "target/exit_status.h"
-#include "target/peek.h"
+#include "tracker/decoder.h"
 
 static void free_thread(void *value)
 {

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
-#include "stream/page.h"
+#include "wire/page.h"
 
 /* A copy of a page or a note. */
 struct held {

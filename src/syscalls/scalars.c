@@ -4,7 +4,7 @@
 #include <sys/sysmacros.h>
 #include <time.h>
 
-#include "calls/descriptors.h"
+#include "model/descriptors.h"
 #include "syscalls/view.h"
 
 void print_address(struct view *view, uint64_t address)

@@ -6,12 +6,12 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "calls/tracker.h"
 #include "output/filter.h"
 #include "output/report.h"
 #include "output/text.h"
 #include "stream/recording/dat_header.h"
 #include "stream/replay.h"
+#include "tracker/tracker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 const char *__lsan_default_suppressions(void);

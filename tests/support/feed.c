@@ -1,7 +1,7 @@
 #include "support/feed.h"
 
 #include "base/text.h"
-#include "syscalls/arch.h"
+#include "model/arch.h"
 
 void feed_note(struct merge_consumer to, enum note_type type, const void *payload, size_t size)
 {

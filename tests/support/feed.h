@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stream/merge.h"
-#include "stream/note.h"
+#include "wire/note.h"
 
 /* Every event here has three longs after the common fields. */
 struct feed_event {

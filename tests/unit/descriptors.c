@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "calls/descriptors_table.h"
-#include "target/descriptor_seed.h"
+#include "host/descriptor_seed.h"
+#include "model/descriptors_table.h"
 
 #include <cmocka.h>
 

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "calls/captures.h"
-#include "kernel/call_event.h"
-#include "kernel/error_log.h"
-#include "kernel/rings.h"
+#include "source/tracefs/call_event.h"
+#include "source/tracefs/error_log.h"
+#include "source/tracefs/rings.h"
+#include "tracker/captures.h"
 
 #include <cmocka.h>
 

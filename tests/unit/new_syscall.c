@@ -4,10 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "calls/tracker.h"
 #include "cli/options.h"
 #include "output/text.h"
 #include "support/feed.h"
+#include "tracker/tracker.h"
 
 #undef fail
 #include <cmocka.h>

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "calls/probe_notes.h"
 #include "probes/complete.h"
-#include "probes/names.h"
 #include "probes/spec.h"
+#include "symbols/names.h"
+#include "wire/probe_notes.h"
 
 #include <cmocka.h>
 

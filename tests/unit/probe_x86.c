@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "probes/machine.h"
+#include "symbols/machine.h"
 
 #include <cmocka.h>
 

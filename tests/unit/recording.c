@@ -13,11 +13,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "stream/note.h"
 #include "stream/recorder.h"
 #include "stream/recording/dat_header.h"
 #include "stream/recording/page_builder.h"
 #include "stream/replay.h"
+#include "wire/note.h"
 
 #undef fail
 #include <cmocka.h>

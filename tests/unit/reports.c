@@ -15,7 +15,7 @@
 #include "output/reports/histogram.h"
 #include "output/statistics.h"
 #include "output/wait_text.h"
-#include "target/counters.h"
+#include "source/perf/counters.h"
 
 #undef fail
 #include <cmocka.h>

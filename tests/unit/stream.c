@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 #include "stream/merge.h"
-#include "stream/page.h"
 #include "stream/spool.h"
+#include "wire/page.h"
 
 #include <cmocka.h>
 

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "calls/waits.h"
 #include "output/wait_text.h"
 #include "support/feed.h"
 #include "syscalls/syscall.h"
+#include "tracker/waits.h"
 
 #undef fail
 #include <cmocka.h>

@@ -1,9 +1,9 @@
 /* What all reports share: where they write, and their account of what was lost. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
+#include "model/sink.h"
 #include "output/output.h"
-#include "output/sink.h"
 
 /* The first member of each report's own struct. */
 struct report {

@@ -1,9 +1,9 @@
 /* The constructors behind the table in output/report.h. */
 #pragma once
 
-#include "cli/config.h"
+#include "model/config.h"
+#include "model/sink.h"
 #include "output/output.h"
-#include "output/sink.h"
 
 struct sink *summary_create(const struct config *config, struct output *output);
 struct sink *latency_create(const struct config *config, struct output *output);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "calls/field.h"
 #include "stream/recording/journal.h"
+#include "wire/field.h"
 
 #define DAT_MAGIC "\x17\x08\x44tracing"
 

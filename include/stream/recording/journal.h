@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 #include "base/text.h"
-#include "stream/chunk.h"
-#include "stream/page.h"
+#include "wire/chunk.h"
+#include "wire/page.h"
 
 #define JOURNAL_MAGIC "\177systrail"
 #define JOURNAL_VERSION 1

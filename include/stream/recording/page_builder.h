@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "base/text.h"
-#include "stream/page.h"
+#include "wire/page.h"
 
 /* What a page may take, beside the bytes added to it, for a time extend and a record's header. */
 #define PAGE_OVERHEAD 20

@@ -1,7 +1,7 @@
 /* Failures by call and errno, and then by process and path as well. */
 #include <stdlib.h>
 
-#include "calls/descriptors.h"
+#include "model/descriptors.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"

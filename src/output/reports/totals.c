@@ -4,7 +4,7 @@
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
-#include "target/counters.h"
+#include "source/perf/counters.h"
 
 /* perf's names. A remark gives the counter in proportion to another. */
 static const struct {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "stream/note.h"
+#include "wire/note.h"
 
 /* Far from trace-cmd's own, which count up from 1. Its readers pass over what they do not know. */
 #define OPTION_JOURNAL 0x7379

@@ -12,12 +12,12 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/map.h"
-#include "calls/field.h"
-#include "calls/probe_notes.h"
-#include "stream/note.h"
+#include "model/arch.h"
 #include "stream/recording/journal.h"
 #include "stream/recording/page_builder.h"
-#include "syscalls/arch.h"
+#include "wire/field.h"
+#include "wire/note.h"
+#include "wire/probe_notes.h"
 
 #define PAGE_LIMIT 4096
 #define RECORD_MAX 65536

@@ -11,11 +11,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "stream/note.h"
 #include "stream/recording/dat_header.h"
 #include "stream/recording/foreign.h"
 #include "stream/recording/format_trial.h"
 #include "stream/recording/progress.h"
+#include "wire/note.h"
 
 struct replay {
 	char *name;

@@ -1,0 +1,38 @@
+/* What /proc says about threads. Ids are those of our own pid namespace. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "model/arch.h"
+#include "wire/note.h"
+
+struct ids {
+	pid_t *items;
+	size_t count;
+};
+
+struct proc_stat {
+	char state;
+	int exit_status;
+};
+
+bool proc_in_pid_namespace(void);
+/* False if /proc is missing, or belongs to another pid namespace and so to other processes. */
+bool proc_is_ours(void);
+
+/* The ABI of the program in this file; the native one if that cannot be told. */
+enum abi program_abi(const char *path);
+
+/* Appends the threads of a process, or every process if pid is 0. */
+void proc_list(struct ids *ids, pid_t pid);
+/* Fills in all but the kernel's id. False if the thread is gone. */
+bool proc_describe(pid_t tid, struct note_thread *thread);
+bool proc_name(pid_t tid, char *name, size_t size);
+/* Of the whole process. */
+bool proc_stat(pid_t pid, struct proc_stat *stat);
+/* Neither gone nor a zombie. */
+bool proc_is_alive(pid_t tid);
+/* By a signal or a debugger. */
+bool proc_is_stopped(pid_t tid);
+/* Whether the thread sleeps inside a syscall. Fills in the number and the arguments. */
+bool proc_blocked_call(pid_t tid, struct note_blocked *call);

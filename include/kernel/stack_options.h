@@ -1,7 +1,0 @@
-/* Makes the kernel follow each record of an instance with a stack. */
-#pragma once
-
-#include "kernel/instance.h"
-
-/* Also announces the formats of the stack records. Does nothing if neither is wanted. */
-bool stack_options_enable(struct instance *instance, bool user, bool kernel, struct error *error);

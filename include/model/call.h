@@ -1,0 +1,160 @@
+/* What the records mean: threads, and their syscalls, probed calls and events. Sinks read these. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/arch.h"
+#include "model/memory.h"
+
+struct call;
+struct call_descriptors;
+struct descriptors;
+struct style;
+struct syscall;
+
+/* A thread, with ids as systrail's pid namespace sees them. */
+struct task {
+	int32_t tid;
+	int32_t pid;
+	int32_t parent_pid; /* 0 if unknown */
+	uint64_t serial;    /* never reused, unlike the ids */
+	char comm[16];	    /* the target's bytes, NUL-terminated */
+	enum abi abi;
+	struct descriptors *descriptors; /* NULL unless descriptors are tracked */
+};
+
+enum call_kind {
+	CALL_SYSCALL,
+	CALL_PROBE,
+	CALL_EVENT,
+};
+
+enum call_end {
+	CALL_OPEN,	/* still running */
+	CALL_RETURNED,	/* has a result */
+	CALL_POINT,	/* an event or a single-point probe: no result, no duration */
+	CALL_NO_RETURN, /* the thread exited or replaced its program inside it */
+	CALL_UNWOUND,	/* left by longjmp or an exception, or its return was missed */
+	CALL_LOST,	/* its end may be among lost records */
+	CALL_DETACHED,	/* the trace or the probe ended first */
+};
+
+/* How a value is held in struct value's text. */
+enum value_kind {
+	VALUE_NONE,    /* not shown, such as the mode of an open without O_CREAT */
+	VALUE_NUMBER,  /* a decimal integer */
+	VALUE_POINTER, /* 0x and hex digits */
+	VALUE_STRING,  /* the target's own bytes, not yet escaped */
+	VALUE_TEXT,    /* decoded as in the text output: printable ASCII */
+};
+
+/* One argument, for sinks that need them apart. The caller owns text and may reuse it. */
+struct value {
+	const char *name;
+	enum value_kind kind;
+	bool cut; /* a string that went on */
+	struct text text;
+};
+
+/* How a kind of call shows its arguments and result. */
+struct call_printer {
+	/*
+	 * Appends arguments from index first on, as they stand between the parentheses. While the
+	 * call is open it stops, after any ", ", at the first that only the end can give. Returns
+	 * where to go on.
+	 */
+	unsigned (*arguments)(struct text *out, const struct call *call, unsigned first,
+			      const struct style *style);
+	/* Appends what follows "= " for a call that returned; nothing for a void function. */
+	void (*result)(struct text *out, const struct call *call, const struct style *style);
+	/* Fills in argument index of a call that has ended; false past the last. */
+	bool (*argument)(struct value *out, const struct call *call, unsigned index,
+			 const struct style *style);
+	/* The result as one value: the number -1 for a failed syscall. */
+	void (*result_value)(struct value *out, const struct call *call, const struct style *style);
+};
+
+/* The strings are not yet escaped, and live as long as the tracker. */
+struct frame {
+	uint64_t address;     /* in the object, when that is known */
+	uint64_t offset;      /* from the start of the function */
+	const char *function; /* demangled; NULL if unknown */
+	const char *object;   /* the file or module; NULL if unknown */
+	const char *file;     /* NULL if unknown */
+	uint32_t line;
+	bool kernel;
+};
+
+/* Where a call's duration went. */
+struct wait_split {
+	bool known;
+	uint64_t running_ns;
+	uint64_t blocked_ns;
+	uint64_t runnable_ns;
+	uint64_t unseen_ns; /* in which it got a CPU again, at a moment that was not recorded */
+	/* Of the longest sleep: */
+	uint64_t longest_ns;
+	const char *blocked_in; /* a kernel function, or NULL */
+	int32_t waker_tid;	/* 0 for an interrupt, -1 if unknown */
+	char waker_comm[16];
+};
+
+struct call_marks {
+	struct call *older; /* neighbours among the calls that may yet prove slow */
+	struct call *newer;
+	bool waiting;
+	bool announced;
+	bool printed; /* its first half is in the text */
+	bool frames_printed;
+	uint16_t next_arg;
+	void *hole;
+};
+
+/* Valid from a sink's enter() to the end of its leave(). */
+struct call {
+	enum call_kind kind;
+	enum call_end end;
+	const struct task *task;
+	struct call *parent; /* the open call around this one */
+	const struct call_printer *printer;
+	const char *name; /* printable ASCII; lives as long as the tracker, so it can be a key */
+	uint32_t depth;
+	uint16_t cpu;
+	bool timed; /* finish - start is its true duration */
+	uint64_t start;
+	uint64_t finish;
+	uint64_t nested_ns; /* time in the timed calls directly inside it */
+	int error;	    /* the errno of a failed call, or 0 */
+
+	/* Syscalls. */
+	const struct syscall *syscall;	 /* NULL for a number with no row */
+	const struct syscall *restarted; /* what restart_syscall resumes, if known */
+	enum abi abi;
+	int32_t nr;
+	uint8_t arg_count; /* of a call with no row */
+	bool args_unknown; /* only its exit was seen */
+	bool entry_lost;   /* and that may be because records were lost */
+	bool new_program;  /* an exec that has replaced the memory */
+	bool settled;	   /* still open, but nothing more will be captured before its end */
+	uint64_t args[6];
+	int64_t ret;
+	struct memory memory;
+	uint64_t new_stack;		      /* the stack pointer after an execve, or 0 */
+	struct call_descriptors *descriptors; /* see model/descriptors.h */
+
+	/* Probes and events: the decoder's own description, and copies of the records. */
+	const void *site;
+	uint64_t stack_pointer;
+	struct text entry_record;
+	struct text return_record;
+
+	/* The stack at entry, innermost first: the kernel's frames, then the user's. */
+	const struct frame **frames;
+	uint32_t frame_count;
+	uint32_t frame_capacity;
+	struct wait_split wait;
+
+	/* Kept by the filter and the text sink. */
+	struct call_marks marks;
+};

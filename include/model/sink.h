@@ -1,0 +1,87 @@
+/* Where calls go: the text, JSON and each report sit behind this. */
+#pragma once
+
+#include "base/error.h"
+#include "model/call.h"
+#include "wire/note.h"
+
+enum task_change {
+	TASK_FOUND,	 /* launched or attached */
+	TASK_BORN,	 /* a new thread or child; other is its creator's tid */
+	TASK_EXEC,	 /* path is its new program, task->comm is new too, and other was its tid */
+	TASK_SUPERSEDED, /* a leader, replaced by the execve of thread other */
+	TASK_EXITED,	 /* status is as wait() gives it, or negative if it is unknown */
+	TASK_DETACHED,
+};
+
+/* After the last three, which end all its calls first, the task is freed. */
+struct task_event {
+	enum task_change change;
+	const struct task *task;
+	uint64_t time;
+	uint16_t cpu;
+	int32_t other;
+	int status;
+	const char *path;
+	/* Of the TASK_EXEC that starts the command, when its execve began: until then it only
+	 * waited. */
+	uint64_t launch_time;
+	bool quiet; /* -qq or -e signal= hides its line; reports still count it */
+};
+
+struct signal_event {
+	const struct task *task;
+	uint64_t time;
+	uint16_t cpu;
+	int signal;
+	int code; /* or SIGNAL_CODE_UNKNOWN */
+};
+
+/* The kernel turns most fatal signals into SIGKILL before it records their delivery. */
+#define SIGNAL_CODE_UNKNOWN INT32_MIN
+/* As task_event.status: killed, but by which signal is not known. */
+#define STATUS_KILLED_UNKNOWN (-2)
+
+struct lost_event {
+	uint64_t time;
+	uint16_t cpu;
+	uint64_t count;	   /* 0 if the kernel did not say */
+	const char *probe; /* if set, count returns of this probe were missed, not records lost */
+};
+
+struct sink;
+
+/* Any of these may be NULL. */
+struct sink_ops {
+	/* Comes before all else. */
+	void (*start)(struct sink *sink, const struct note_start *start, uint64_t time);
+	/* A call began. A filter on results holds this back, so leave() may come without it. */
+	void (*enter)(struct sink *sink, struct call *call);
+	/* A call ended, in any way. Inner calls end first. */
+	void (*leave)(struct sink *sink, struct call *call);
+	void (*signal)(struct sink *sink, const struct signal_event *event);
+	/* That signal has stopped the thread. */
+	void (*stop)(struct sink *sink, const struct signal_event *event);
+	void (*task)(struct sink *sink, const struct task_event *event);
+	void (*lost)(struct sink *sink, const struct lost_event *event);
+	/* A note that the tracker has no use for. The payload is not to be trusted. */
+	void (*note)(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size);
+	/*
+	 * The stream has passed time, a multiple of SINK_TICK_NS. Idle ticks may be skipped, and a
+	 * replay skips other ones than the live run did: do all that is due, oldest first.
+	 */
+	void (*tick)(struct sink *sink, uint64_t time);
+	/* The stream is over: write the report. */
+	void (*finish)(struct sink *sink, uint64_t time);
+	void (*destroy)(struct sink *sink);
+};
+
+#define SINK_TICK_NS UINT64_C(10000000)
+
+/* The first member of each sink's own struct. */
+struct sink {
+	const struct sink_ops *ops;
+};
+
+#define SINK_CALL(sink, op, ...) \
+	((sink)->ops->op ? (sink)->ops->op((sink), ##__VA_ARGS__) : (void)0)

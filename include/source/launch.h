@@ -1,0 +1,40 @@
+/* The command to trace: forked early, and held just before its execve until all is ready. */
+#pragma once
+
+#include <signal.h>
+
+#include "model/config.h"
+#include "wire/note.h"
+
+struct command {
+	char *path;
+	char **argv;
+	char **envp;
+	pid_t pid;
+	int gate; /* it runs when a byte comes through this, and exits if it closes first */
+	struct command_failure *failure;
+	bool foreign; /* under -D it is our grandparent, and cannot be waited for */
+	bool ended;
+	int status;
+};
+
+/* Finds the program and the user, so that a mistake is reported before anything is set up. */
+bool command_prepare(struct command *command, const struct target_config *config,
+		     struct error *error);
+/* Call it before signals, limits or priorities are changed: the command inherits all of those. */
+bool command_fork(struct command *command, const struct target_config *config, const int stdio[3],
+		  struct error *error);
+bool command_is_held(const struct command *command);
+/* Posts the execve's strings, which lie at the same addresses in the child. */
+void command_post_arguments(const struct command *command, const struct notes *notes,
+			    bool environment);
+void command_release(struct command *command);
+/* Whether the program is a 32-bit one. */
+bool command_is_compat(const struct command *command);
+
+/* Whether it has ended, and with which wait status. It stays a zombie, so its id is not reused. */
+bool command_has_ended(struct command *command);
+/* Waits for its end. False if it could not be started. */
+bool command_wait(struct command *command, struct error *error);
+/* A command that is still held exits without running. */
+void command_free(struct command *command);

@@ -1,0 +1,12 @@
+/* Reads the inputs of a call that is blocked, and so cannot have changed them yet. */
+#pragma once
+
+#include "syscalls/print.h"
+#include "wire/note.h"
+
+/*
+ * Posts the inputs that call->memory lacks as NOTE_MEMORY, then an empty one. The tracker takes
+ * them only if the stream shows that the same call was still open when they had been read.
+ */
+void peek_inputs(const struct notes *notes, const struct call *call, int32_t kernel_tid,
+		 const struct style *style);

@@ -1,0 +1,44 @@
+/* The tracefs events behind one probe or --event of the user's. */
+#pragma once
+
+#include "probes/plan.h"
+#include "source/tracefs/instance.h"
+
+struct user_event {
+	char *system;
+	char *name;
+	bool has_filter;
+	/* For a kernel return probe, by the lines of kprobe_profile: */
+	struct return_site {
+		uint32_t id;
+		uint64_t misses;
+	} * returns;
+	size_t return_count;
+};
+
+struct user_events {
+	struct user_event *items;
+	size_t count;
+	size_t site_count;
+};
+
+/* Whether this kernel has kprobes, or uprobes. The error names the config option. */
+bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error);
+/* Defines, announces and enables a plan. *serial numbers sites and events, and only ever grows. */
+bool probe_events_install(struct user_events *events, struct instance *instance, struct plan *plan,
+			  uint32_t number, uint32_t *serial, struct text *remarks,
+			  struct error *error);
+/* Posts the returns missed since the last time, given the text of kprobe_profile. */
+void probe_events_count_misses(struct user_events *events, const struct notes *notes,
+			       const char *profile);
+
+/* Turns on the tracepoints of 'SYSTEM:NAME [if FILTER]', but for those that skip() returns true
+ * for. */
+bool tracepoints_install(struct user_events *events, struct instance *instance, const char *spec,
+			 uint32_t number,
+			 bool (*skip)(void *context, const char *system, const char *name),
+			 void *context, struct text *remarks, struct error *error);
+
+/* Turns them off. Deleting a probe would wipe the ring, so that waits for the end of the trace. */
+void user_events_disable(struct user_events *events, struct instance *instance);
+void user_events_free(struct user_events *events);

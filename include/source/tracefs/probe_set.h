@@ -1,0 +1,43 @@
+/* The user's probes and tracepoints in a running instance. */
+#pragma once
+
+#include "probes/complete.h"
+#include "probes/resolver.h"
+#include "source/tracefs/instance.h"
+
+struct probe_set;
+struct tracker;
+
+/* Loads nothing until a probe needs it. */
+struct probe_set *probe_set_create(struct instance *instance);
+void probe_set_destroy(struct probe_set *set);
+size_t probe_set_count(const struct probe_set *set);
+/* For browsing and completion, so that they share what is already loaded. */
+struct resolver *probe_set_resolver(struct probe_set *set);
+
+/*
+ * Each takes effect at once, or fails and changes nothing. What the user should know, such as a
+ * return probe that was left out, is appended to remarks a line at a time.
+ */
+bool probe_set_add(struct probe_set *set, const char *spec, const struct probe_scope *scope,
+		   struct text *remarks, struct error *error);
+bool probe_set_add_file(struct probe_set *set, const char *path, const struct probe_scope *scope,
+			struct text *remarks, struct error *error);
+/* 'SYSTEM:NAME [if FILTER]', with globs. */
+bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *remarks,
+			 struct error *error);
+/* Probes and events by name, alias, number or glob. Says in remarks what went. */
+bool probe_set_remove(struct probe_set *set, const char *which, struct text *remarks,
+		      struct error *error);
+
+/* Posts notes for returns missed since the last time. Cheap when there is no return probe. */
+void probe_set_poll(struct probe_set *set);
+/* Writes a probe file that probe_set_add_file() reads back. */
+bool probe_set_save(const struct probe_set *set, const char *path, struct error *error);
+
+/* Appends a line that confirms the newest probe or event, with its number. */
+void probe_set_describe_newest(const struct probe_set *set, struct text *out);
+/* Appends the table of probes and events, with the hits and misses that tracker has seen. */
+void probe_set_table(const struct probe_set *set, const struct tracker *tracker, struct text *out);
+/* Offers the names that probe_set_remove() takes. */
+void probe_set_complete(const struct probe_set *set, const char *typed, struct completions *out);

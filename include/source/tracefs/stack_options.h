@@ -1,0 +1,7 @@
+/* Makes the kernel follow each record of an instance with a stack. */
+#pragma once
+
+#include "source/tracefs/instance.h"
+
+/* Also announces the formats of the stack records. Does nothing if neither is wanted. */
+bool stack_options_enable(struct instance *instance, bool user, bool kernel, struct error *error);

@@ -1,0 +1,27 @@
+/* Turns on the cheapest events that show a set of syscalls, and the best capture for them. */
+#pragma once
+
+#include "source/tracefs/instance.h"
+#include "syscalls/print.h"
+
+struct syscall_events;
+
+struct syscall_events_options {
+	const struct style *style;
+	bool raw_only; /* never use per-call events in place of raw_syscalls */
+	bool follow;   /* children may run 32-bit programs at any moment */
+};
+
+/* Turns on the events of threads' lives and signals. The pid list must be set already. */
+struct syscall_events *syscall_events_create(struct instance *instance,
+					     const struct syscall_events_options *options,
+					     struct error *error);
+void syscall_events_destroy(struct syscall_events *events);
+
+/* Traces the calls in wanted from now on, and captures memory for those in captured. */
+bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
+			   const struct syscall_set *captured, struct error *error);
+/* Whether a call that names this path would have it captured whole. */
+bool syscall_events_capture_path(const struct syscall_events *events, const char *path);
+/* Moves to raw_syscalls for good, as a 32-bit program needs. */
+bool syscall_events_use_raw(struct syscall_events *events, struct error *error);

@@ -1,0 +1,84 @@
+/* What the files of src/probes/elf/ share: an image's elfutils handles, and ways through DWARF. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include "symbols/source.h"
+
+/* Damaged debug info can nest without end. */
+#define DIE_DEPTH_LIMIT 128
+
+#define FOR_EACH_CHILD(child, parent) \
+	for (int more_ = dwarf_child(parent, &(child)); more_ == 0; \
+	     more_ = dwarf_siblingof(&(child), &(child)))
+
+struct unit_range {
+	uint64_t low, high;
+	Dwarf_Die unit;
+};
+
+struct image_debug {
+	Elf *elf;
+	Dwfl *dwfl;
+	Dwfl_Module *module;
+	Dwfl_Callbacks callbacks;
+	char *search_path;
+	char *given; /* the file of --debuginfo, until it has been handed over */
+	Dwarf *dwarf;
+	Dwarf_Addr bias; /* add it to an address of the DWARF to get the image's */
+	bool have_symbols;
+	struct unit_range *ranges; /* read only if there is no .debug_aranges to go by */
+	size_t range_count;
+};
+
+/* The build id of an ELF file in hex, to be freed: "" if it has none, NULL if it is no such file.
+ */
+char *debug_file_build_id(const char *path);
+char *debug_build_id_text(const void *bytes, size_t size);
+/* Appends how to get the debug info of a file, or of the kernel if path is NULL. */
+void debug_advice(struct text *out, const char *path);
+
+/* Steps through the compilation units, from *cursor = NULL. */
+bool debug_next_unit(const struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit);
+/* pc is an address of the DWARF. */
+bool debug_unit_at(struct image_debug *debug, uint64_t pc, Dwarf_Die *unit);
+/* False only if no entry can have this name, which is much quicker to tell than the opposite. */
+bool debug_may_name(const struct image_debug *debug, const char *name);
+
+/* False only if nothing in the unit refers to the entry, which is of another unit. */
+bool debug_may_refer(Dwarf_Die *unit, Dwarf_Die *entry);
+
+/* One copy of a function's code: the real one, or an inlined one. */
+struct function_copy {
+	Dwarf_Die die;
+	Dwarf_Die frame;
+	uint64_t entry;
+};
+
+/* The copies in a unit, outer before inner; only those around pc unless that is 0. Free *out. */
+size_t debug_copies(Dwarf_Die *unit, uint64_t pc, struct function_copy **out);
+struct source_point debug_point(const struct image_debug *debug, struct function_copy *copy,
+				uint64_t pc, unsigned line);
+
+/* These follow abstract origins and specifications. */
+bool die_number(Dwarf_Die *die, unsigned attribute, Dwarf_Word *value);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+const char *die_file(Dwarf_Die *die, unsigned attribute);
+const char *die_symbol_name(Dwarf_Die *die);
+struct type die_type(Dwarf *dwarf, Dwarf_Die *die);
+
+/* Where a point's variables are worked out. */
+struct frame_view {
+	struct image *image;
+	Dwarf_Die *function; /* the real one, or NULL */
+	uint64_t pc;
+	bool at_entry;
+};
+
+/* Fills in variable->pieces from the entry of a variable. */
+void location_read(const struct frame_view *view, Dwarf_Die *die, struct variable *variable);
+/* Whether the entry gives one place in the frame for the whole function, prologue or not. */
+bool location_ignores_prologue(Dwarf_Die *die);
+/* Whether the stack at an address is just as a call leaves it, unlike in a function's cold part. */
+bool location_has_no_frame(struct image *image, uint64_t address);

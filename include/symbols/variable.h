@@ -1,0 +1,54 @@
+/* Where the variables are at one point of a program. */
+#pragma once
+
+#include "symbols/machine.h"
+#include "symbols/type.h"
+
+#define PLACE_BASE_SIZE 128
+#define VARIABLE_PIECES 6
+
+enum place_kind {
+	PLACE_GONE,	   /* optimised out */
+	PLACE_UNREACHABLE, /* in a register or an expression that probes cannot read */
+	PLACE_VALUE,	   /* it is base + offset */
+	PLACE_MEMORY,	   /* it lies at base + offset */
+	PLACE_ADDRESS,	   /* it is the address offset of the file */
+	PLACE_STATIC,	   /* it lies at that address */
+};
+
+struct place {
+	enum place_kind kind;
+	char base[PLACE_BASE_SIZE]; /* in the kernel's fetch notation */
+	int64_t offset;
+	uint64_t bits; /* how much of the variable is here; 0 for all */
+	bool may_fault;
+	bool in_user; /* +uOFFSET() */
+};
+
+struct variable {
+	const char *name; /* NULL for a parameter that has none */
+	struct type type;
+	bool is_parameter;
+	struct place pieces[VARIABLE_PIECES];
+};
+
+/* Starts as all zeros, which means that nothing is known. Free the items with free(). */
+struct locals {
+	bool known;
+	struct variable *items; /* the parameters in order, then inner variables after outer ones */
+	size_t count;
+	struct type result;
+	bool result_is_doubtful; /* the compiler may have dropped it */
+};
+
+struct place place_make(enum place_kind kind, const char *base, int64_t offset);
+/* Appends the fetch of what is in a PLACE_MEMORY, skip bytes on, or of the base of a PLACE_VALUE.
+ */
+void place_write(struct text *out, const struct place *place, int64_t skip);
+/* The memory that a pointer in this place points at. */
+struct place place_follow(const struct place *place, const struct machine *machine);
+
+/* Whether any of it can be read. */
+bool variable_is_present(const struct variable *variable);
+/* The innermost of this name, or NULL. */
+const struct variable *locals_find(const struct locals *locals, const char *name);

@@ -1,0 +1,134 @@
+/*
+ * Notes carry all that the output depends on but the kernel's rings do not hold. They travel in
+ * the stream and in recordings, so a replay prints what the live run printed. Types and layouts
+ * are part of the file format: add to them, never change them.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum note_type {
+	NOTE_START = 1,	      /* struct note_start */
+	NOTE_FORMAT = 2,      /* an event's system, a NUL, and the text of its format file */
+	NOTE_THREAD = 3,      /* struct note_thread */
+	NOTE_BLOCKED = 4,     /* struct note_blocked */
+	NOTE_MEMORY = 5,      /* struct note_memory, then the bytes */
+	NOTE_DETACH = 6,      /* struct note_id: tracing of this thread was stopped */
+	NOTE_STATUS = 7,      /* struct note_status */
+	NOTE_LOCAL_ID = 8,    /* struct note_id: the local ids of a thread and of its next child */
+	NOTE_CAPTURE = 9,     /* struct note_capture */
+	NOTE_SETTING = 10,    /* a filter set or changed: "trace=SET", "slower-than=5ms" */
+	NOTE_LOST = 11,	      /* struct note_lost; it stands for the mark on the page */
+	NOTE_LAUNCH = 12,     /* as NOTE_MEMORY, for the execve of the launched command */
+	NOTE_END = 13,	      /* the trace was stopped here */
+	NOTE_GONE = 14,	      /* struct note_id: the thread has ended, but its record was lost */
+	NOTE_DESCRIPTOR = 32, /* see model/descriptors.h */
+	NOTE_PROBE = 48,      /* 48 to 63: see tracker/probe_calls.h and tracker/stacks.h */
+	NOTE_COUNTERS = 64,   /* 64 to 79: totals and settings of the reports */
+};
+
+enum start_flag {
+	START_FOLLOW = 1 << 0,	      /* children are traced too */
+	START_ALL = 1 << 1,	      /* threads may appear unannounced */
+	START_PID_NAMESPACE = 1 << 2, /* records hold other ids than the user sees */
+	START_USER_STACKS = 1 << 3,
+	START_KERNEL_STACKS = 1 << 4,
+	START_WHY_SLOW = 1 << 5,
+	START_DESCRIPTORS = 1 << 6, /* the calls that change descriptors are all in the stream */
+	START_ALTERED_MARKS =
+		1 << 7, /* a kernel stack after an entry says that its copy is inexact */
+	START_DETACH_ON_EXEC = 1 << 8,
+};
+
+struct note_start {
+	int64_t wall_offset_ns; /* CLOCK_REALTIME less CLOCK_MONOTONIC */
+	int32_t utc_offset_s;
+	uint32_t abi; /* the kernel's own enum abi */
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+enum thread_state {
+	THREAD_RUNNING,
+	THREAD_LAUNCHED,  /* hide its calls until its execve */
+	THREAD_CORRECTED, /* only news of a thread that is known, after lost records */
+};
+
+/* A thread that existed before it was traced. A kernel id is what records hold. */
+struct note_thread {
+	int32_t kernel_tid;
+	int32_t tid;
+	int32_t pid;
+	int32_t parent_pid;
+	uint32_t abi;
+	uint32_t state; /* enum thread_state */
+	char comm[16];
+};
+
+/* A call that was in progress when the thread was attached. */
+struct note_blocked {
+	int32_t kernel_tid;
+	int32_t nr;
+	uint64_t args[6];
+};
+
+/* Memory read from a blocked thread. It holds only if the same call is open at the note's time. */
+struct note_memory {
+	uint64_t call_start;
+	uint64_t address;
+	int32_t kernel_tid;
+	uint32_t flags; /* enum piece_flag */
+};
+
+struct note_id {
+	int32_t tid;
+	int32_t value;
+};
+
+/* The wait status of the thread that ended at exit_time, which the rings did not tell. */
+struct note_status {
+	uint64_t exit_time;
+	int32_t kernel_tid;
+	int32_t status;
+};
+
+enum capture_role {
+	CAPTURE_ENTRY = 1,	/* memory as a syscall begins */
+	CAPTURE_LATE_INPUT = 2, /* an input as it ends, in case the page was absent before */
+	CAPTURE_OUTPUT = 3,
+	CAPTURE_NEW_STACK = 4, /* the output at the stack pointer */
+	CAPTURE_EXIT_CODE = 5,
+};
+
+/* The event with this id is one of systrail's own probes. */
+struct note_capture {
+	uint16_t event_id;
+	uint8_t role; /* enum capture_role */
+	uint8_t reserved;
+};
+
+/* As note_lost.count: a damaged place in a file. */
+#define LOST_UNCOUNTED UINT64_MAX
+
+/* The lost records lay between the note's time and until. */
+struct note_lost {
+	uint64_t count;
+	uint64_t until;
+	uint32_t cpu;
+	uint32_t reserved;
+};
+
+/* Where notes go. Live, any thread may post. */
+struct notes {
+	/* A time of 0 means now. */
+	void (*post)(void *context, enum note_type type, uint64_t time, const void *payload,
+		     size_t size);
+	void *context;
+};
+
+static inline void notes_post(const struct notes *notes, enum note_type type, const void *payload,
+			      size_t size)
+{
+	notes->post(notes->context, type, 0, payload, size);
+}

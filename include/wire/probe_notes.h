@@ -1,0 +1,114 @@
+/*
+ * The notes of probes, events and stacks. Each payload is a version, then numbers in LEB128 and
+ * NUL-terminated strings. Readers ignore what follows the fields that they know.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/text.h"
+#include "wire/note.h"
+#include "wire/record.h"
+
+#define PROBE_NOTE_VERSION 1
+
+enum probe_note {
+	PROBE_NOTE_SITE = NOTE_PROBE, /* struct site_description */
+	PROBE_NOTE_REMOVED,	      /* the number of a probe or event */
+	PROBE_NOTE_MISSED,	      /* a site's id, and how many returns the kernel missed */
+	PROBE_NOTE_EVENT,   /* number, event id, and a filter that the kernel does not apply */
+	PROBE_NOTE_MAPPING, /* pid, start, end, file offset, inode, path */
+	PROBE_NOTE_FORK,    /* pid, and the parent whose mappings it copies */
+	PROBE_NOTE_EXEC,    /* pid */
+	PROBE_NOTE_FRAME,   /* key, address, offset, line, kernel, function, object, file */
+};
+
+/* The values of these enums are stored in recordings. */
+enum value_format {
+	FORMAT_ABSENT, /* nothing was fetched; the remark says why */
+	FORMAT_VOID,
+	FORMAT_GUESS, /* a word of unknown type */
+	FORMAT_DECIMAL,
+	FORMAT_HEX,
+	FORMAT_POINTER,
+	FORMAT_KERNEL_POINTER, /* may hold an errno */
+	FORMAT_STRING,
+	FORMAT_CHAR,
+	FORMAT_BOOL,
+	FORMAT_FLOAT,
+	FORMAT_ENUM,
+	FORMAT_FLAGS,
+	FORMAT_SYMBOL,
+	FORMAT_IP_ADDRESS,
+	FORMAT_COUNT,
+};
+
+enum value_role {
+	ROLE_ARGUMENT,
+	ROLE_LATE_ARGUMENT, /* fetched at the return */
+	ROLE_RESULT,
+	ROLE_HIDDEN, /* only the filter uses it */
+	ROLE_COUNT,
+};
+
+enum site_flag {
+	SITE_KERNEL = 1 << 0,
+	SITE_FILTERED = 1 << 1,	  /* returns come for calls whose entry was dropped */
+	SITE_TRAMPOLINE = 1 << 2, /* the return is caught by replacing the return address */
+};
+
+struct enumerator {
+	char *name;
+	uint64_t value;
+};
+
+/*
+ * Value i of a site is in the field "v<i>". The kernel does not flag a number that it failed to
+ * read, so "g<i>" may hold a string read from the same place, and "p<i>" the pointer followed.
+ */
+struct value_description {
+	char *name;
+	char *remark;
+	enum value_format format;
+	enum value_role role;
+	bool is_signed;
+	uint32_t size;	/* of the value, or of each element */
+	uint32_t bits;	/* of a bitfield, else 0 */
+	uint32_t count; /* elements of an array, or the room for a string; else 0 */
+	bool cut;	/* the array has more */
+	uint64_t addend;
+	struct enumerator *enumerators;
+	size_t enumerator_count;
+};
+
+/*
+ * One probed place. Sites may share an event, so records carry the id in the field "site". Calls
+ * also have "sp", and entries "ra". A return that is "tail" left by a jump, without a result.
+ */
+struct site_description {
+	uint32_t id;
+	uint32_t number; /* of the probe that it belongs to */
+	uint32_t flags;
+	uint32_t entry_event; /* ids; 0 for none */
+	uint32_t return_event;
+	/* How far the stack pointer at the return may lie above that at the entry. */
+	uint32_t rise_min;
+	uint32_t rise_max;
+	char *name;
+	struct value_description *values;
+	size_t value_count;
+};
+
+void value_description_free(struct value_description *value);
+void site_description_free(struct site_description *site);
+void site_description_post(const struct notes *notes, const struct site_description *site);
+/* On failure there is nothing to free. */
+bool site_description_read(struct site_description *site, const struct record *note);
+
+/* Posts a note of numbers followed by strings, of which NULL is stored as empty. */
+void probe_note_post(const struct notes *notes, enum probe_note type, uint64_t time,
+		     const uint64_t *numbers, size_t number_count, const char *const *strings,
+		     size_t string_count);
+/* Reads one back. The strings point into the note. False if it is damaged or too new. */
+bool probe_note_read(const struct record *note, uint64_t *numbers, size_t number_count,
+		     const char **strings, size_t string_count);

@@ -1,0 +1,73 @@
+#include "host/maps.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define DELETED " (deleted)"
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static bool parse_line(char *at, struct maps_entry *entry)
+{
+	entry->start = strtoull(at, &at, 16);
+	if (*at != '-')
+		return false;
+	entry->end = strtoull(at + 1, &at, 16);
+	if (strnlen(at, 6) < 6 || at[3] != 'x')
+		return false;
+	entry->offset = strtoull(at + 6, &at, 16);
+	if (!*at || !(at = strchr(at + 1, ' ')))
+		return false;
+	entry->inode = strtoull(at, &at, 10);
+	at += strspn(at, " ");
+	size_t len = strlen(at);
+
+	if (len > strlen(DELETED) && !strcmp(at + len - strlen(DELETED), DELETED))
+		at[len - strlen(DELETED)] = '\0';
+	entry->path = at;
+	return true;
+}
+
+bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *entry),
+	       void *context)
+{
+	struct text text = {0};
+	struct maps_entry entry;
+	bool found = false;
+	char *rest = file_read(&text, "/proc/%d/maps", pid) ? text.data : NULL;
+
+	for (char *line; !found && (line = strsep(&rest, "\n"));)
+		found = parse_line(line, &entry) && visit(context, &entry);
+	text_free(&text);
+	return found;
+}
+
+/* The path may name another file by now, and that need not be one that is safe to open. */
+static int open_inode(const char *path, uint64_t inode)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_ino != inode)
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+int maps_open(pid_t pid, const struct maps_entry *entry)
+{
+	char path[PATH_MAX + 32];
+
+	snprintf(path, sizeof(path), "/proc/%d/root%s", pid, entry->path);
+	int fd = open_inode(path, entry->inode);
+
+	if (fd < 0)
+		fd = open_inode(entry->path, entry->inode);
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, entry->start,
+		 entry->end);
+	return fd >= 0 ? fd : open_inode(path, entry->inode);
+}

@@ -1,0 +1,142 @@
+#include "source/peek.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "host/proc.h"
+#include "syscalls/fetch.h"
+
+#define PAGE_MIN 4096
+#define PAGEMAP_PRESENT (UINT64_C(1) << 63)
+
+/* Reading an absent page would fault it in, and hang if that is what the target hangs on. */
+static bool is_present(pid_t tid, uint64_t address)
+{
+	uint64_t page = address / (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t entry = 0;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/pagemap", tid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	bool known =
+		pread(fd, &entry, sizeof(entry), (off_t)(page * sizeof(entry))) == sizeof(entry);
+
+	close(fd);
+	return known && (entry & PAGEMAP_PRESENT);
+}
+
+/* In two parts, because a read gives only the parts that it could copy whole. */
+static size_t read_memory(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	size_t first = MIN(size, PAGE_MIN - address % PAGE_MIN);
+
+	if (!is_present(tid, address))
+		return 0;
+	if (size > first && !is_present(tid, address + first))
+		size = first;
+	struct iovec here = {out, size};
+	/* NOLINTBEGIN(performance-no-int-to-ptr): these are the target's addresses. */
+	struct iovec there[] = {{(void *)address, first},
+				{(void *)(address + first), size - first}};
+	/* NOLINTEND(performance-no-int-to-ptr) */
+	ssize_t got = process_vm_readv(tid, &here, 1, there, size > first ? 2 : 1, 0);
+
+	return got > 0 ? (size_t)got : 0;
+}
+
+static bool applies(const struct fetch *fetch, const struct call *call)
+{
+	uint32_t value = (uint32_t)call->args[fetch->test_arg];
+
+	return fetch->when <= FETCH_ENTRY && fetch->arg != FETCH_STACK &&
+	       (fetch->test == FETCH_ALWAYS ||
+		(fetch->test == FETCH_IF_ABOVE ? value > fetch->test_value
+					       : value == fetch->test_value));
+}
+
+static bool is_captured(const struct call *call, const struct fetch *fetch, uint64_t address)
+{
+	bool cut;
+
+	if (fetch->size)
+		return memory_at(&call->memory, MEMORY_BEFORE, address).size >= fetch->size;
+	return memory_string(&call->memory, MEMORY_BEFORE, address, &cut).data && !cut;
+}
+
+static void read_piece(struct memory *pieces, const struct call *call, const struct fetch *fetch)
+{
+	uint64_t address = call->args[fetch->arg];
+	char bytes[PATH_MAX];
+
+	for (unsigned hop = 0; hop < fetch->hops && address; hop++)
+		if (read_memory(call->task->tid, address + fetch->hop_offsets[hop], &address,
+				sizeof(address)) != sizeof(address))
+			return;
+	if (!address || is_captured(call, fetch, address))
+		return;
+	size_t size = read_memory(call->task->tid, address, bytes,
+				  fetch->size ? fetch->size : sizeof(bytes));
+
+	if (!fetch->size)
+		size = MIN(size, strnlen(bytes, size) + 1);
+	memory_add(pieces, address, bytes, size, fetch->size ? 0 : PIECE_STRING);
+}
+
+static bool is_blocked_in(const struct call *call)
+{
+	struct note_blocked now;
+
+	return proc_blocked_call(call->task->tid, &now) && now.nr == call->nr &&
+	       !memcmp(now.args, call->args, syscall_arg_count(call->syscall) * sizeof(*now.args));
+}
+
+static void post_piece(const struct notes *notes, struct note_memory head, const void *bytes,
+		       size_t size)
+{
+	struct text note = {0};
+
+	text_add(&note, &head, sizeof(head));
+	text_add(&note, bytes, size);
+	notes_post(notes, NOTE_MEMORY, note.data, note.len);
+	text_free(&note);
+}
+
+void peek_inputs(const struct notes *notes, const struct call *call, int32_t kernel_tid,
+		 const struct style *style)
+{
+	struct note_memory head = {.call_start = call->start, .kernel_tid = kernel_tid};
+	struct fetch fetches[FETCHES_MAX];
+	struct memory pieces = {0};
+	size_t count = 0;
+	bool any = false;
+
+	if (call->syscall && call->abi == host_arch.native && !call->new_program)
+		count = syscall_fetches(call->syscall, style, fetches);
+	for (size_t i = 0; i < count; i++)
+		any |= applies(&fetches[i], call) && call->args[fetches[i].arg] &&
+		       (fetches[i].hops ||
+			!is_captured(call, &fetches[i], call->args[fetches[i].arg]));
+	if (!any || !is_blocked_in(call))
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (applies(&fetches[i], call))
+			read_piece(&pieces, call, &fetches[i]);
+	/* A call that has woken may be writing its results over them. */
+	if (pieces.count && is_blocked_in(call)) {
+		for (uint32_t i = 0; i < pieces.count; i++) {
+			head.address = pieces.pieces[i].address;
+			head.flags = pieces.pieces[i].flags;
+			post_piece(notes, head, pieces.bytes.data + pieces.pieces[i].offset,
+				   pieces.pieces[i].size);
+		}
+		post_piece(notes, head, NULL, 0);
+	}
+	memory_free(&pieces);
+}

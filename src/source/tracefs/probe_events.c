@@ -1,0 +1,299 @@
+#include "source/tracefs/probe_events.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/escape.h"
+
+/* Calls that can be open at once in a kernel function, on the whole machine. Each takes memory. */
+#define MAXACTIVE_FEW 4096
+#define MAXACTIVE_MANY 512
+#define FEW_SITES 32
+#define NAME_STEM_LIMIT 24
+
+/* Sites whose records look alike share an event: the kernel is slow to turn each event off. */
+struct group {
+	char *shape;
+	struct user_event event;
+	const char *filter;
+	bool is_return;
+	bool is_defined;
+	int id;
+};
+
+struct installer {
+	struct instance *instance;
+	uint32_t *serial;
+	struct group *groups;
+	size_t group_count;
+	size_t (*members)[2]; /* for each site, its groups for entry and return, plus 1 */
+	unsigned maxactive;
+	struct error *error;
+};
+
+bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error)
+{
+	char *path = xasprintf("%s/%cprobe_events", instance_tracefs(instance), kernel ? 'k' : 'u');
+	bool exists = access(path, F_OK) == 0;
+
+	free(path);
+	if (exists || !kernel)
+		return exists || fail(error, "this kernel cannot probe programs: it was built "
+					     "without CONFIG_UPROBE_EVENTS");
+	return fail(error, "this kernel cannot probe its own functions: it was built without "
+			   "CONFIG_KPROBE_EVENTS; --event shows its tracepoints, and "
+			   "BINARY:FUNCTION probes a program");
+}
+
+/* The names and types of the fields, without what they fetch. */
+static char *shape_of(const char *fields, char kind, const char *filter)
+{
+	struct text shape = {0};
+
+	text_printf(&shape, "%c %s", kind, filter ? filter : "");
+	for (const char *at = fields; *at;) {
+		size_t len = 1 + strcspn(at + 1, " ");
+		const char *type = memrchr(at, ':', len);
+
+		text_add(&shape, at, strcspn(at, "="));
+		text_add(&shape, type, (size_t)(at + len - type));
+		at += len;
+	}
+	return text_string(&shape);
+}
+
+/* kprobe_profile leaves out the group, so the name itself must be ours alone. */
+static char *event_name(struct installer *installer, const char *function, bool is_return)
+{
+	const char *owner = strchr(instance_name(installer->instance), '_');
+	struct text name = {0};
+
+	text_put(&name, isalpha((unsigned char)*function) ? "" : "p");
+	for (; *function && name.len < NAME_STEM_LIMIT; function++)
+		text_char(&name, isalnum((unsigned char)*function) ? *function : '_');
+	text_printf(&name, "%s%s_%u", is_return ? "_ret" : "", owner ? owner : "",
+		    ++*installer->serial);
+	return text_string(&name);
+}
+
+static size_t group_for(struct installer *installer, const struct planned_site *site,
+			bool is_return, char kind)
+{
+	const char *filter = is_return && site->entry_fields ? NULL : site->filter;
+	char *shape = shape_of(is_return ? site->return_fields : site->entry_fields,
+			       is_return && kind == 'p' ? 'x' : kind, filter);
+
+	for (size_t i = 0; i < installer->group_count; i++) {
+		if (!strcmp(installer->groups[i].shape, shape)) {
+			free(shape);
+			return i;
+		}
+	}
+	ARRAY_PUSH(
+		installer->groups, installer->group_count,
+		(struct group){.shape = shape,
+			       .event = {.system = xstrdup(instance_name(installer->instance)),
+					 .name = event_name(installer, site->function, is_return)},
+			       .filter = filter,
+			       .is_return = is_return});
+	return installer->group_count - 1;
+}
+
+static bool define_place(struct installer *installer, const struct planned_site *site, size_t index,
+			 size_t members[2])
+{
+	uint32_t flags = site->description.flags;
+	bool is_return = index || !site->entry_fields;
+	char kind = is_return && flags & SITE_TRAMPOLINE ? 'r' : 'p';
+	size_t chosen = group_for(installer, site, is_return, kind);
+	struct group *group = &installer->groups[chosen];
+	bool counts_misses = kind == 'r' && flags & SITE_KERNEL;
+	struct text line = {0};
+
+	text_char(&line, kind);
+	if (counts_misses)
+		text_uint(&line, installer->maxactive);
+	text_printf(&line, ":%s/%s %s site=\\%u:u32", group->event.system, group->event.name,
+		    site->places[index].place, site->description.id);
+	if (is_return && kind == 'p')
+		text_printf(&line, " tail=\\%d:u8", site->places[index].tail);
+	text_put(&line, is_return ? site->return_fields : site->entry_fields);
+	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
+
+	text_free(&line);
+	if (ok && counts_misses)
+		ARRAY_PUSH(group->event.returns, group->event.return_count,
+			   (struct return_site){site->description.id, 0});
+	group->is_defined |= ok;
+	members[is_return] = ok ? chosen + 1 : members[is_return];
+	return ok;
+}
+
+/* A site that fails halfway leaves records that no note describes, and the decoder drops those. */
+static size_t define_sites(struct installer *installer, struct plan *plan, struct text *remarks)
+{
+	struct text refused = {0};
+	size_t defined = 0;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		struct planned_site *site = &plan->sites[i];
+		size_t done = 0;
+
+		site->description.id = ++*installer->serial;
+		while (done < site->place_count &&
+		       define_place(installer, site, done, installer->members[i]))
+			done++;
+		if (done == site->place_count) {
+			defined++;
+			continue;
+		}
+		site->description.id = 0;
+		if (!refused.len)
+			escape_name(&refused, site->function);
+	}
+	if (!defined)
+		error_set(installer->error, "cannot probe %s: %s", text_string(&refused),
+			  installer->error->text);
+	else if (defined < plan->count)
+		text_printf(
+			remarks,
+			"left out %zu of %zu places that the kernel refuses to probe, such as %s\n",
+			plan->count - defined, plan->count, text_string(&refused));
+	text_free(&refused);
+	return defined;
+}
+
+static bool announce(struct installer *installer, struct plan *plan, uint32_t number)
+{
+	struct instance *instance = installer->instance;
+
+	for (size_t i = 0; i < installer->group_count; i++) {
+		struct group *group = &installer->groups[i];
+		const struct user_event *event = &group->event;
+
+		if (!group->is_defined)
+			continue;
+		group->id = event_announce(instance, event->system, event->name, installer->error);
+		if (group->id < 0 ||
+		    (group->filter && !event_filter(instance, event->system, event->name,
+						    group->filter, installer->error)))
+			return false;
+	}
+	for (size_t i = 0; i < plan->count; i++) {
+		struct site_description *site = &plan->sites[i].description;
+		const size_t *members = installer->members[i];
+
+		site->number = number;
+		site->entry_event = members[0] ? (uint32_t)installer->groups[members[0] - 1].id : 0;
+		site->return_event =
+			members[1] ? (uint32_t)installer->groups[members[1] - 1].id : 0;
+		if (site->id)
+			site_description_post(instance_notes(instance), site);
+	}
+	return true;
+}
+
+/* Returns go first, so that no call is seen to begin that cannot be seen to end. */
+static bool enable(struct installer *installer, struct user_events *events)
+{
+	for (int returns = 1; returns >= 0; returns--) {
+		for (size_t i = 0; i < installer->group_count; i++) {
+			struct group *group = &installer->groups[i];
+
+			if (!group->is_defined || group->is_return != returns)
+				continue;
+			if (!event_enable(installer->instance, group->event.system,
+					  group->event.name, installer->error))
+				return false;
+			ARRAY_PUSH(events->items, events->count, group->event);
+			group->event = (struct user_event){0};
+		}
+	}
+	return true;
+}
+
+static void free_event(struct user_event *event)
+{
+	free(event->system);
+	free(event->name);
+	free(event->returns);
+}
+
+bool probe_events_install(struct user_events *events, struct instance *instance, struct plan *plan,
+			  uint32_t number, uint32_t *serial, struct text *remarks,
+			  struct error *error)
+{
+	struct installer installer = {
+		.instance = instance,
+		.serial = serial,
+		.members = xcalloc(plan->count, sizeof(*installer.members)),
+		.maxactive = plan->count <= FEW_SITES ? MAXACTIVE_FEW : MAXACTIVE_MANY,
+		.error = error,
+	};
+
+	events->site_count = define_sites(&installer, plan, remarks);
+	bool ok = events->site_count && announce(&installer, plan, number) &&
+		  enable(&installer, events);
+
+	for (size_t i = 0; i < installer.group_count; i++) {
+		free_event(&installer.groups[i].event);
+		free(installer.groups[i].shape);
+	}
+	free(installer.groups);
+	free(installer.members);
+	return ok;
+}
+
+/* Each probe has a line "NAME HITS MISSES", and those of one event stand in the order defined. */
+static void count_misses(struct user_event *event, const struct notes *notes, const char *profile)
+{
+	size_t len = strlen(event->name);
+	size_t index = 0;
+
+	for (const char *at = profile;
+	     index < event->return_count && (at = strstr(at, event->name)); at += len) {
+		char *end;
+
+		if (at == profile || at[-1] != ' ' || at[len] != ' ')
+			continue;
+		struct return_site *site = &event->returns[index++];
+
+		strtoull(at + len, &end, 10);
+		uint64_t misses = strtoull(end, NULL, 10);
+
+		if (misses > site->misses)
+			probe_note_post(notes, PROBE_NOTE_MISSED, 0,
+					(uint64_t[]){site->id, misses - site->misses}, 2, NULL, 0);
+		site->misses = misses;
+	}
+}
+
+void probe_events_count_misses(struct user_events *events, const struct notes *notes,
+			       const char *profile)
+{
+	for (size_t i = 0; i < events->count; i++)
+		count_misses(&events->items[i], notes, profile);
+}
+
+void user_events_disable(struct user_events *events, struct instance *instance)
+{
+	struct error ignored;
+
+	for (size_t i = events->count; i--;) {
+		const struct user_event *event = &events->items[i];
+
+		event_disable(instance, event->system, event->name, &ignored);
+		if (event->has_filter)
+			event_filter(instance, event->system, event->name, NULL, &ignored);
+	}
+}
+
+void user_events_free(struct user_events *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		free_event(&events->items[i]);
+	free(events->items);
+	*events = (struct user_events){0};
+}

@@ -1,0 +1,327 @@
+#include "source/tracefs/probe_set.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/nearest.h"
+#include "probes/probe_file.h"
+#include "source/tracefs/probe_events.h"
+#include "tracker/events.h"
+#include "tracker/probe_calls.h"
+
+struct entry {
+	uint32_t number;
+	bool is_event;
+	bool watches_misses;
+	char *spec;
+	char **names; /* that it can be removed by; the first is the one to offer */
+	size_t name_count;
+	struct user_events events;
+};
+
+struct probe_set {
+	struct instance *instance;
+	struct resolver *resolver;
+	struct entry *entries;
+	size_t count;
+	uint32_t last_number;
+	uint32_t serial;
+};
+
+struct probe_set *probe_set_create(struct instance *instance)
+{
+	struct probe_set *set = xcalloc(1, sizeof(*set));
+
+	set->instance = instance;
+	set->resolver = resolver_create();
+	return set;
+}
+
+static void free_entry(struct entry *entry)
+{
+	for (size_t i = 0; i < entry->name_count; i++)
+		free(entry->names[i]);
+	user_events_free(&entry->events);
+	free(entry->names);
+	free(entry->spec);
+}
+
+void probe_set_destroy(struct probe_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		free_entry(&set->entries[i]);
+	resolver_destroy(set->resolver);
+	free(set->entries);
+	free(set);
+}
+
+size_t probe_set_count(const struct probe_set *set)
+{
+	return set->count;
+}
+
+struct resolver *probe_set_resolver(struct probe_set *set)
+{
+	return set->resolver;
+}
+
+static void retire(struct probe_set *set, struct entry *entry)
+{
+	/* The note goes first: while the events go off one by one, calls would be seen in part. */
+	probe_note_post(instance_notes(set->instance), PROBE_NOTE_REMOVED, 0,
+			(uint64_t[]){entry->number}, 1, NULL, 0);
+	user_events_disable(&entry->events, set->instance);
+	free_entry(entry);
+}
+
+static bool keep_if(struct probe_set *set, struct entry *entry, bool ok)
+{
+	if (!ok) {
+		retire(set, entry);
+		return false;
+	}
+	for (size_t i = 0; i < entry->events.count; i++)
+		entry->watches_misses |= entry->events.items[i].return_count > 0;
+	set->last_number = entry->number;
+	ARRAY_PUSH(set->entries, set->count, *entry);
+	return true;
+}
+
+static void add_name(struct entry *entry, const char *name, size_t len)
+{
+	ARRAY_PUSH(entry->names, entry->name_count, xmemdup(name, len));
+}
+
+static void name_probe(struct entry *entry, const struct spec *spec, const struct plan *plan)
+{
+	const char *point = spec->text + (spec->binary ? spec->binary_at : spec->target_at);
+	const char *target = spec->text + spec->target_at;
+
+	if (spec->alias)
+		add_name(entry, spec->alias, strlen(spec->alias));
+	add_name(entry, target, spec_point_length(target));
+	add_name(entry, point, spec_point_length(point));
+	add_name(entry, spec->target, strlen(spec->target));
+	add_name(entry, spec->text, strlen(spec->text));
+	for (size_t i = 0; !spec_is_glob(spec->target) && i < plan->count; i++)
+		add_name(entry, plan->sites[i].description.name,
+			 strlen(plan->sites[i].description.name));
+}
+
+static bool is_new(const struct probe_set *set, const struct spec *spec, struct error *error)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (!set->entries[i].is_event && !strcmp(set->entries[i].spec, spec->text))
+			return fail(error, "that is already probe %" PRIu32,
+				    set->entries[i].number);
+	return true;
+}
+
+bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
+		   struct text *remarks, struct error *error)
+{
+	struct plan plan = {0};
+	struct spec spec;
+
+	if (!spec_parse(&spec, text, error))
+		return false;
+	if (!is_new(set, &spec, error)) {
+		text_printf(remarks, "%s\n", error->text);
+		spec_free(&spec);
+		return true;
+	}
+	bool ok = probe_events_supported(set->instance,
+					 !spec.binary || resolver_is_module(spec.binary, scope),
+					 error) &&
+		  plan_make(&plan, set->resolver, &spec, scope, remarks, error);
+
+	if (ok) {
+		struct entry entry = {.number = set->last_number + 1, .spec = xstrdup(spec.text)};
+
+		name_probe(&entry, &spec, &plan);
+		ok = keep_if(set, &entry,
+			     probe_events_install(&entry.events, set->instance, &plan, entry.number,
+						  &set->serial, remarks, error));
+	}
+	plan_free(&plan);
+	spec_free(&spec);
+	return ok;
+}
+
+static bool has_tracepoint(void *context, const char *system, const char *name)
+{
+	const struct probe_set *set = context;
+
+	for (size_t i = 0; i < set->count; i++) {
+		const struct user_events *events = &set->entries[i].events;
+
+		for (size_t j = 0; j < events->count; j++)
+			if (!strcmp(events->items[j].name, name) &&
+			    !strcmp(events->items[j].system, system))
+				return true;
+	}
+	return false;
+}
+
+bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *remarks,
+			 struct error *error)
+{
+	while (isspace((unsigned char)*spec))
+		spec++;
+	struct entry entry = {
+		.number = set->last_number + 1, .is_event = true, .spec = xstrdup(spec)};
+	size_t len = strcspn(spec, " \t\r\n");
+	const char *colon = memchr(spec, ':', len);
+
+	for (char *c = entry.spec; *c; c++)
+		*c = isspace((unsigned char)*c) ? ' ' : *c;
+	add_name(&entry, spec, len);
+	if (colon)
+		add_name(&entry, colon + 1, len - (size_t)(colon + 1 - spec));
+	return keep_if(set, &entry,
+		       tracepoints_install(&entry.events, set->instance, entry.spec, entry.number,
+					   has_tracepoint, set, remarks, error));
+}
+
+struct file_context {
+	struct probe_set *set;
+	const struct probe_scope *scope;
+	struct text *remarks;
+	struct error *error;
+};
+
+static bool add_line(void *context, const char *spec, bool is_event)
+{
+	const struct file_context *file = context;
+
+	return is_event ? probe_set_add_event(file->set, spec, file->remarks, file->error)
+			: probe_set_add(file->set, spec, file->scope, file->remarks, file->error);
+}
+
+bool probe_set_add_file(struct probe_set *set, const char *path, const struct probe_scope *scope,
+			struct text *remarks, struct error *error)
+{
+	size_t before = set->count;
+
+	if (probe_file_read(path, add_line, &(struct file_context){set, scope, remarks, error},
+			    error))
+		return true;
+	while (set->count > before)
+		retire(set, &set->entries[--set->count]);
+	return false;
+}
+
+static bool is_meant(const struct entry *entry, const char *which)
+{
+	char *end;
+
+	if (strtoul(which, &end, 10) == entry->number && !*end)
+		return true;
+	for (size_t i = 0; i < entry->name_count; i++)
+		if (!strcmp(which, entry->names[i]) || fnmatch(which, entry->names[i], 0) == 0)
+			return true;
+	return false;
+}
+
+static void put_title(const struct entry *entry, struct text *out)
+{
+	text_printf(out, "%s %" PRIu32 ": ", entry->is_event ? "event" : "probe", entry->number);
+	text_put(out, entry->spec);
+}
+
+bool probe_set_remove(struct probe_set *set, const char *which, struct text *remarks,
+		      struct error *error)
+{
+	struct nearest nearest;
+	size_t kept = 0;
+
+	probe_set_poll(set);
+	nearest_init(&nearest, which);
+	for (size_t i = 0; i < set->count; i++) {
+		struct entry *entry = &set->entries[i];
+
+		if (!is_meant(entry, which)) {
+			nearest_offer(&nearest, entry->names[0]);
+			set->entries[kept++] = *entry;
+			continue;
+		}
+		text_put(remarks, "removed ");
+		put_title(entry, remarks);
+		text_char(remarks, '\n');
+		retire(set, entry);
+	}
+	if (kept == set->count)
+		return fail(error, "no probe or event '%s'%s", which,
+			    *nearest.best ? nearest_hint(&nearest) : "; 'probes' lists them");
+	set->count = kept;
+	return true;
+}
+
+void probe_set_poll(struct probe_set *set)
+{
+	struct text profile = {0};
+
+	for (size_t i = 0; i < set->count; i++) {
+		if (!set->entries[i].watches_misses)
+			continue;
+		if (!profile.data)
+			file_read(&profile, "%s/kprobe_profile", instance_tracefs(set->instance));
+		probe_events_count_misses(&set->entries[i].events, instance_notes(set->instance),
+					  profile.data);
+	}
+	text_free(&profile);
+}
+
+bool probe_set_save(const struct probe_set *set, const char *path, struct error *error)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file)
+		return fail(error, "cannot write %s: %m", path);
+	fputs("# Probes for systrail --probe-file\n", file);
+	for (size_t i = 0; i < set->count; i++)
+		fprintf(file, "%s%s\n", set->entries[i].is_event ? PROBE_FILE_EVENT : "",
+			set->entries[i].spec);
+	bool failed = ferror(file);
+
+	return (fclose(file) == 0 && !failed) || fail(error, "cannot write %s: %m", path);
+}
+
+void probe_set_describe_newest(const struct probe_set *set, struct text *out)
+{
+	if (!set->count)
+		return;
+	const struct entry *entry = &set->entries[set->count - 1];
+
+	put_title(entry, out);
+	if (entry->events.site_count > 1)
+		text_printf(out, " (%zu %s)", entry->events.site_count,
+			    entry->is_event ? "events" : "places");
+	text_char(out, '\n');
+}
+
+void probe_set_table(const struct probe_set *set, const struct tracker *tracker, struct text *out)
+{
+	text_put(out, set->count ? "  #       hits   misses  places  spec\n" : "no probes\n");
+	for (size_t i = 0; i < set->count; i++) {
+		const struct entry *entry = &set->entries[i];
+		struct probe_counts counts = probe_calls_counts(tracker, entry->number);
+
+		if (entry->is_event)
+			counts.hits = events_hits(tracker, entry->number);
+		text_printf(out, "%3" PRIu32 " %10" PRIu64 " %8" PRIu64 " %7zu  %s%s\n",
+			    entry->number, counts.hits, counts.misses, entry->events.site_count,
+			    entry->is_event ? PROBE_FILE_EVENT : "", entry->spec);
+	}
+}
+
+void probe_set_complete(const struct probe_set *set, const char *typed, struct completions *out)
+{
+	for (size_t i = 0; i < set->count; i++)
+		completions_offer(out, typed, set->entries[i].names[0]);
+}

@@ -1,0 +1,350 @@
+#include "symbols/image.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "symbols/elf/debug.h"
+
+char *debug_build_id_text(const void *bytes, size_t size)
+{
+	struct text hex = {0};
+
+	for (size_t i = 0; i < size; i++)
+		text_printf(&hex, "%02x", ((const uint8_t *)bytes)[i]);
+	return text_string(&hex);
+}
+
+static char *build_id_of(Elf *elf)
+{
+	const void *bytes = NULL;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return debug_build_id_text(bytes, size > 0 ? (size_t)size : 0);
+}
+
+char *debug_file_build_id(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	char *id = elf_kind(elf) == ELF_K_ELF ? build_id_of(elf) : NULL;
+
+	elf_end(elf);
+	close(fd);
+	return id;
+}
+
+static void read_segments(struct image *image, Elf *elf)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
+		if (header.p_type == PT_LOAD && header.p_offset <= image->size &&
+		    header.p_filesz <= image->size - header.p_offset)
+			ARRAY_PUSH(image->segments, image->segment_count,
+				   (struct segment){header.p_vaddr, header.p_offset,
+						    header.p_filesz, header.p_flags & PF_X});
+}
+
+static void read_dynamic(struct image *image, Elf *elf, Elf_Data *data, size_t strings)
+{
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
+		const char *string = elf_strptr(elf, strings, entry.d_un.d_val);
+
+		if (entry.d_tag == DT_NEEDED && string)
+			ARRAY_PUSH(image->needed, image->needed_count, string);
+		else if (entry.d_tag == DT_RPATH)
+			image->rpath = string;
+		else if (entry.d_tag == DT_RUNPATH)
+			image->runpath = string;
+	}
+}
+
+static void read_sections(struct image *image, Elf *elf)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+
+		if (header.sh_type == SHT_DYNAMIC)
+			read_dynamic(image, elf, elf_getdata(section, NULL), header.sh_link);
+		image->is_go |= name && (strstr(name, ".gopclntab") || !strncmp(name, ".go.", 4) ||
+					 !strcmp(name, ".note.go.buildid"));
+	}
+}
+
+static bool read_headers(struct image *image, struct error *error)
+{
+	GElf_Ehdr header;
+
+	elf_version(EV_CURRENT);
+	if (fstat(image->fd, &image->status) != 0 || !S_ISREG(image->status.st_mode))
+		return fail(error, "%s is not a regular file", image->path);
+	Elf *elf = image->debug->elf = elf_begin(image->fd, ELF_C_READ_MMAP, NULL);
+
+	if (!gelf_getehdr(elf, &header))
+		return fail(error, "%s is not an ELF file; for a script, name its interpreter",
+			    image->path);
+	image->machine = machine_for_elf(header.e_machine);
+	if (!image->machine)
+		return fail(error, "%s is built for another processor", image->path);
+	/* The kernel writes its breakpoints into every private mapping of a file, but no shared
+	 * one. */
+	void *bytes =
+		mmap(NULL, (size_t)image->status.st_size, PROT_READ, MAP_SHARED, image->fd, 0);
+
+	if (bytes == MAP_FAILED)
+		return fail(error, "cannot map %s: %m", image->path);
+	image->bytes = bytes;
+	image->size = (size_t)image->status.st_size;
+	image->entry = header.e_entry;
+	image->is_module = header.e_type == ET_REL;
+	read_segments(image, elf);
+	read_sections(image, elf);
+	return true;
+}
+
+static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
+			  const char *file, const char *link, GElf_Word crc, char **found)
+{
+	struct image_debug *debug = *userdata;
+
+	/* A later call is for the file that dwz shares among several debug files. */
+	if (!debug || !debug->given)
+		return dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc,
+						    found);
+	*found = debug->given;
+	debug->given = NULL;
+	return open(*found, O_RDONLY | O_CLOEXEC);
+}
+
+static void consider_given(struct image *image, const char *debuginfo)
+{
+	char *own = build_id_of(image->debug->elf);
+	char *other = debug_file_build_id(debuginfo);
+
+	if (!other)
+		image->refusal = access(debuginfo, R_OK) == 0
+					 ? xasprintf("%s is not an ELF file", debuginfo)
+					 : xasprintf("cannot read %s: %m", debuginfo);
+	else if (strcmp(own, other) != 0)
+		image->refusal =
+			xasprintf("refused %s: its build id is %s, but that of %s is %s", debuginfo,
+				  *other ? other : "missing", image->path, *own ? own : "missing");
+	else
+		image->debug->given = xstrdup(debuginfo);
+	free(own);
+	free(other);
+}
+
+static bool report_module(struct image *image, const char *root, const char *debuginfo,
+			  struct error *error)
+{
+	struct image_debug *debug = image->debug;
+	struct stat status;
+	bool is_directory = debuginfo && stat(debuginfo, &status) == 0 && S_ISDIR(status.st_mode);
+	char *directory = is_directory ? realpath(debuginfo, NULL) : NULL;
+	char *path = xasprintf("%s%s", root, image->path);
+	int fd = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
+	void **userdata;
+
+	if (debuginfo && !is_directory)
+		consider_given(image, debuginfo);
+	debug->search_path = xasprintf(":.debug:%s/usr/lib/debug:/usr/lib/debug%s%s", root,
+				       directory ? ":" : "", directory ? directory : "");
+	debug->callbacks = (Dwfl_Callbacks){.find_debuginfo = find_debuginfo,
+					    .section_address = dwfl_offline_section_address,
+					    .debuginfo_path = &debug->search_path};
+	debug->dwfl = dwfl_begin(&debug->callbacks);
+	debug->module = image->is_module ? dwfl_report_offline(debug->dwfl, path, path, fd)
+					 : dwfl_report_elf(debug->dwfl, path, path, fd, 0, true);
+	free(path);
+	free(directory);
+	if (!debug->module) {
+		close(fd);
+		return fail(error, "cannot read %s: %s", image->path, dwfl_errmsg(-1));
+	}
+	dwfl_report_end(debug->dwfl, NULL, NULL);
+	dwfl_module_info(debug->module, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
+	*userdata = debug;
+	return true;
+}
+
+struct image *image_open(int fd, const char *path, const char *root, const char *debuginfo,
+			 struct error *error)
+{
+	struct image *image = xcalloc(1, sizeof(*image));
+
+	image->fd = fd;
+	image->path = xstrdup(path);
+	image->debug = xcalloc(1, sizeof(*image->debug));
+	if (read_headers(image, error) && report_module(image, root, debuginfo, error))
+		return image;
+	image_close(image);
+	return NULL;
+}
+
+void image_close(struct image *image)
+{
+	if (image->bytes)
+		munmap((void *)image->bytes, image->size);
+	dwfl_end(image->debug->dwfl);
+	elf_end(image->debug->elf);
+	close(image->fd);
+	symbols_free(&image->symbols);
+	free(image->debug->search_path);
+	free(image->debug->given);
+	free(image->debug->ranges);
+	free(image->debug);
+	free(image->segments);
+	free(image->needed);
+	free(image->refusal);
+	free(image->path);
+	free(image);
+}
+
+static void add_symbol(struct image *image, int index)
+{
+	GElf_Sym entry;
+	GElf_Addr address;
+	GElf_Word section;
+	const char *name = dwfl_module_getsym_info(image->debug->module, index, &entry, &address,
+						   &section, NULL, NULL);
+	unsigned type = name ? GELF_ST_TYPE(entry.st_info) : STT_NOTYPE;
+
+	if (!name || !*name || section == SHN_UNDEF ||
+	    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT &&
+	     !(image->is_kernel && !strcmp(name, "_stext"))))
+		return;
+	/* Less any @VERSION. The items get their names once the storage has stopped moving. */
+	text_add(&image->symbols.names, name, strcspn(name, "@"));
+	text_char(&image->symbols.names, '\0');
+	ARRAY_PUSH(image->symbols.items, image->symbols.count,
+		   (struct symbol){.address = address,
+				   .size = entry.st_size,
+				   .is_function = type != STT_OBJECT,
+				   .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+				   .is_indirect = type == STT_GNU_IFUNC});
+}
+
+const struct symbols *image_symbols(struct image *image)
+{
+	if (image->debug->have_symbols)
+		return &image->symbols;
+	int count = dwfl_module_getsymtab(image->debug->module);
+
+	for (int i = 1; i < count; i++)
+		add_symbol(image, i);
+	const char *name = image->symbols.names.data;
+
+	for (size_t i = 0; i < image->symbols.count; i++, name += strlen(name) + 1)
+		image->symbols.items[i].name = name;
+	symbols_sort(&image->symbols);
+	image->debug->have_symbols = true;
+	return &image->symbols;
+}
+
+bool image_mentions(struct image *image, const char *const *names)
+{
+	Elf *elf = image->debug->elf;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		Elf_Data *data = header.sh_type == SHT_STRTAB ? elf_getdata(section, NULL) : NULL;
+
+		for (size_t i = 0; data && data->d_buf && names[i]; i++)
+			if (memmem(data->d_buf, data->d_size, names[i], strlen(names[i])))
+				return true;
+	}
+	return false;
+}
+
+uint64_t image_resolve_here(struct image *image, const char *symbol)
+{
+	void *code = dlsym(RTLD_DEFAULT, symbol);
+	struct link_map *library;
+	Dl_info info;
+
+	if (!code || !dladdr1(code, &info, (void **)&library, RTLD_DL_LINKMAP))
+		return 0;
+	char *loaded = debug_file_build_id(info.dli_fname);
+	char *own = build_id_of(image->debug->elf);
+	bool same = loaded && *own && !strcmp(loaded, own);
+
+	free(loaded);
+	free(own);
+	return same ? (uintptr_t)code - library->l_addr : 0;
+}
+
+bool image_starts_function(struct image *image, uint64_t address)
+{
+	/* The index in .eh_frame_hdr, as every linker writes it: pairs of signed 32-bit offsets. */
+	static const uint8_t layout[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+					 DW_EH_PE_datarel | DW_EH_PE_sdata4};
+	enum {
+		HEADER = 12,
+		PAIR = 8
+	};
+	GElf_Phdr table;
+	int32_t offset;
+
+	for (int i = 0; gelf_getphdr(image->debug->elf, i, &table); i++) {
+		if (table.p_type != PT_GNU_EH_FRAME || table.p_offset > image->size ||
+		    table.p_filesz > image->size - table.p_offset || table.p_filesz < HEADER ||
+		    memcmp(image->bytes + table.p_offset, layout, sizeof(layout)) != 0)
+			continue;
+		for (uint64_t at = HEADER; at + PAIR <= table.p_filesz; at += PAIR) {
+			memcpy(&offset, image->bytes + table.p_offset + at, sizeof(offset));
+			if (table.p_vaddr + (uint64_t)offset == address)
+				return location_has_no_frame(image, address);
+		}
+	}
+	return false;
+}
+
+uint64_t image_instruction_before(struct image *image, uint64_t address)
+{
+	Dwarf_Addr bias;
+	Dwarf_Addr start = 0;
+	Dwarf_Frame *frame;
+	Dwarf_CFI *table = dwfl_module_eh_cfi(image->debug->module, &bias);
+
+	if (!table || dwarf_cfi_addrframe(table, address - bias, &frame) != 0)
+		return 0;
+	dwarf_frame_info(frame, &start, NULL, NULL);
+	free(frame);
+	return start + bias;
+}
+
+bool source_load(struct image *image, struct error *error)
+{
+	struct image_debug *debug = image->debug;
+	struct text advice = {0};
+
+	debug->dwarf = dwfl_module_getdwarf(debug->module, &debug->bias);
+	if (debug->dwarf || !error)
+		return debug->dwarf;
+	if (image->refusal)
+		return fail(error, "%s", image->refusal);
+	debug_advice(&advice, image->is_kernel ? NULL : image->path);
+	error_set(error, "%s has no debug info; %s", image->path, text_string(&advice));
+	text_free(&advice);
+	return false;
+}

@@ -1,0 +1,99 @@
+/* Stands in for src/probes/elf/. No image ever opens, so only the first two can be reached. */
+#include "symbols/source.h"
+
+#ifndef HAVE_ELFUTILS
+
+#include <unistd.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error)
+{
+	error_set(error, "this systrail was built without elfutils, which reads programs and their "
+			 "debug info; install libdw-dev and build it again");
+	return NULL;
+}
+
+struct image *image_open(int fd, const char *path, const char *root, const char *debuginfo,
+			 struct error *error)
+{
+	close(fd);
+	return image_open_kernel(NULL, NULL, error);
+}
+
+void image_close(struct image *image)
+{
+}
+
+const struct symbols *image_symbols(struct image *image)
+{
+	return &image->symbols;
+}
+
+bool image_mentions(struct image *image, const char *const *names)
+{
+	return false;
+}
+
+uint64_t image_resolve_here(struct image *image, const char *symbol)
+{
+	return 0;
+}
+
+bool image_starts_function(struct image *image, uint64_t address)
+{
+	return false;
+}
+
+uint64_t image_instruction_before(struct image *image, uint64_t address)
+{
+	return 0;
+}
+
+bool source_load(struct image *image, struct error *error)
+{
+	return image_open_kernel(NULL, NULL, error);
+}
+
+bool source_point_at(struct image *image, uint64_t address, bool outermost,
+		     struct source_point *out)
+{
+	return false;
+}
+
+bool source_position(struct image *image, uint64_t address, const char **file, uint32_t *line)
+{
+	return false;
+}
+
+size_t source_find_lines(struct image *image, const struct source_range *range,
+			 struct source_point **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+size_t source_find_inlined(struct image *image, const char *function, uint64_t near,
+			   struct source_point **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+void source_locals(struct image *image, const struct source_point *point, struct locals *out)
+{
+	*out = (struct locals){0};
+}
+
+bool source_global(struct image *image, const struct source_point *point, const char *name,
+		   struct variable *out)
+{
+	return false;
+}
+
+void source_list_globals(struct image *image, const struct source_point *point,
+			 void (*visit)(void *context, const char *name), void *context)
+{
+}
+
+#endif

@@ -1,0 +1,400 @@
+#include "tracker/probe_values.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "syscalls/print.h"
+#include "syscalls/syscall.h"
+#include "tracker/stacks.h"
+
+#define ERRNO_LIMIT 4095
+#define NULL_PAGE 4096
+
+/* One value of one record on its way to the output. */
+struct reading {
+	const struct shown_values *site;
+	const struct shown_value *shown;
+	const uint8_t *data;
+	size_t size;
+	const struct style *style;
+};
+
+static uint64_t truncated(uint64_t raw, unsigned bits, bool is_signed)
+{
+	if (!bits || bits >= 64)
+		return raw;
+	uint64_t sign = UINT64_C(1) << (bits - 1);
+
+	raw &= (sign << 1) - 1;
+	return is_signed ? (raw ^ sign) - sign : raw;
+}
+
+static uint64_t typed(const struct value_description *type, uint64_t raw)
+{
+	return truncated(raw + type->addend, type->bits ? type->bits : type->size * 8,
+			 type->is_signed);
+}
+
+static int pointer_error(uint64_t value)
+{
+	return -value <= ERRNO_LIMIT ? (int)-value : 0;
+}
+
+static enum value_kind put_decimal(struct text *out, uint64_t value, bool is_signed)
+{
+	if (is_signed)
+		text_int(out, (int64_t)value);
+	else
+		text_uint(out, value);
+	return VALUE_NUMBER;
+}
+
+static enum value_kind put_pointer(struct text *out, uint64_t value)
+{
+	const char *error = pointer_error(value) ? errno_name(pointer_error(value)) : NULL;
+
+	if (!error) {
+		text_hex(out, value);
+		return VALUE_POINTER;
+	}
+	text_char(out, '-');
+	text_put(out, error);
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_char(struct text *out, uint64_t value, const struct style *style)
+{
+	uint8_t byte = (uint8_t)value;
+
+	text_char(out, '\'');
+	if (byte == '\'')
+		text_put(out, "\\'");
+	else
+		escape_bytes(out, &byte, 1, style->escape);
+	text_char(out, '\'');
+	return VALUE_TEXT;
+}
+
+/* The fewest digits that read back as the same number. */
+static enum value_kind put_float(struct text *out, uint64_t raw, unsigned size)
+{
+	uint32_t low = (uint32_t)raw;
+	size_t start = out->len;
+	double value;
+	float single;
+
+	memcpy(&value, &raw, sizeof(value));
+	memcpy(&single, &low, sizeof(single));
+	bool is_single = size == sizeof(single);
+
+	text_printf(out, "%.*g", is_single ? 6 : 15, is_single ? single : value);
+	double back = strtod(text_string(out) + start, NULL);
+
+	if (is_single ? (float)back != single : back != value) {
+		out->len = start;
+		text_printf(out, "%.*g", is_single ? 9 : 17, is_single ? single : value);
+	}
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_enum(struct text *out, const struct value_description *type,
+				uint64_t value)
+{
+	unsigned bits = type->size * 8;
+
+	for (size_t i = 0; i < type->enumerator_count; i++) {
+		if (!truncated(type->enumerators[i].value ^ value, bits, false)) {
+			text_put(out, type->enumerators[i].name);
+			return VALUE_TEXT;
+		}
+	}
+	return put_decimal(out, value, type->is_signed);
+}
+
+static enum value_kind put_flags(struct text *out, const struct value_description *type,
+				 uint64_t value)
+{
+	size_t start = out->len;
+
+	value = truncated(value, type->size * 8, false);
+	for (size_t i = 0; i < type->enumerator_count; i++) {
+		uint64_t mask = type->enumerators[i].value;
+
+		if (!mask || (value & mask) != mask)
+			continue;
+		if (out->len > start)
+			text_char(out, '|');
+		text_put(out, type->enumerators[i].name);
+		value &= ~mask;
+	}
+	if (value && out->len > start)
+		text_char(out, '|');
+	if (value || out->len == start)
+		text_hex(out, value);
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_symbol(struct text *out, struct tracker *tracker, uint64_t address)
+{
+	const struct frame *frame = stacks_kernel_frame(tracker, address, false);
+
+	if (!frame->function)
+		return put_pointer(out, address);
+	escape_name(out, frame->function);
+	if (frame->offset) {
+		text_char(out, '+');
+		text_hex(out, frame->offset);
+	}
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_number(struct text *out, const struct reading *in, uint64_t raw)
+{
+	const struct value_description *type = in->shown->description;
+	uint64_t value = typed(type, raw);
+	bool named = in->style->constants != CONSTANTS_RAW;
+
+	switch (type->format) {
+	case FORMAT_GUESS:
+		if (value <= INT32_MAX || pointer_error(value))
+			return put_decimal(out, value, true);
+		break;
+	case FORMAT_DECIMAL:
+		return put_decimal(out, value, type->is_signed);
+	case FORMAT_KERNEL_POINTER:
+		return put_pointer(out, value);
+	case FORMAT_CHAR:
+		return put_char(out, value, in->style);
+	case FORMAT_BOOL:
+		if (value > 1)
+			return put_decimal(out, value, false);
+		text_put(out, value ? "true" : "false");
+		return VALUE_TEXT;
+	case FORMAT_FLOAT:
+		return put_float(out, value, type->size);
+	case FORMAT_ENUM:
+		return named ? put_enum(out, type, value)
+			     : put_decimal(out, value, type->is_signed);
+	case FORMAT_FLAGS:
+		if (named)
+			return put_flags(out, type, value);
+		break;
+	case FORMAT_SYMBOL:
+		return put_symbol(out, in->site->tracker, value);
+	default:
+		break;
+	}
+	text_hex(out, truncated(value, type->size * 8, false));
+	return VALUE_POINTER;
+}
+
+static enum value_kind put_array(struct text *out, const struct reading *in, struct span bytes)
+{
+	const struct value_description *type = in->shown->description;
+	size_t count = type->size ? bytes.size / type->size : 0;
+	size_t shown = MIN(count, in->style->string_limit);
+	struct field element = {.size = (uint16_t)type->size};
+
+	text_char(out, '[');
+	for (size_t i = 0; i < shown; i++) {
+		if (i)
+			text_put(out, ", ");
+		put_number(out, in, field_read(element, bytes.data + i * type->size, type->size));
+	}
+	if (shown < count || type->cut)
+		text_put(out, shown ? ", ..." : "...");
+	text_char(out, ']');
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_ip_address(struct text *out, struct span bytes)
+{
+	uint8_t address[sizeof(struct in6_addr)] = {0};
+	char name[INET6_ADDRSTRLEN] = "";
+
+	memcpy(address, bytes.data, MIN(bytes.size, sizeof(address)));
+	inet_ntop(bytes.size == sizeof(struct in_addr) ? AF_INET : AF_INET6, address, name,
+		  sizeof(name));
+	text_put(out, name);
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_remark(struct text *out, const char *remark)
+{
+	text_put(out, remark);
+	return VALUE_TEXT;
+}
+
+/*
+ * A string that could not be read has length 0. If a pointer on the way to it could not, it claims
+ * all the room that was left, and the next string starts at the same offset.
+ */
+static struct span read_string(const struct reading *in, struct field field, struct field next)
+{
+	struct span bytes = field_bytes(field, in->data, in->size);
+
+	return bytes.data == field_bytes(next, in->data, in->size).data ? (struct span){0} : bytes;
+}
+
+/* An empty string that a kernel probe reads from user memory looks like a failure too. */
+static bool guard_failed(const struct reading *in)
+{
+	const struct shown_value *shown = in->shown;
+
+	if (!shown->guard.size || read_string(in, shown->guard, shown->after_guard).size)
+		return false;
+	if (!shown->pointer.size || shown->description->format == FORMAT_STRING)
+		return true;
+	return (int64_t)field_read(shown->pointer, in->data, in->size) < NULL_PAGE;
+}
+
+static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
+{
+	const struct shown_value *shown = in->shown;
+	struct span bytes = read_string(in, shown->value, shown->after_value);
+	uint32_t room = shown->description->count;
+
+	if (!bytes.size && shown->pointer.size)
+		return put_pointer(out, field_read(shown->pointer, in->data, in->size));
+	if (!bytes.size)
+		return put_remark(out, "<unreadable>");
+	size_t len = strnlen((const char *)bytes.data, room ? MIN(room, bytes.size) : bytes.size);
+
+	*cut = len > in->style->string_limit;
+	len = MIN(len, in->style->string_limit);
+	if (quote)
+		escape_quoted(out, bytes.data, len, *cut, in->style->escape);
+	else
+		text_add(out, bytes.data, len);
+	return VALUE_STRING;
+}
+
+static enum value_kind put_value(struct text *out, const struct reading *in, bool quote, bool *cut)
+{
+	const struct value_description *type = in->shown->description;
+	struct span bytes = field_bytes(in->shown->value, in->data, in->size);
+
+	if (type->format == FORMAT_VOID)
+		return VALUE_NONE;
+	if (type->format == FORMAT_ABSENT)
+		return put_remark(out, type->remark);
+	if (!in->size)
+		return put_remark(out, "?");
+	if (guard_failed(in))
+		return put_remark(out, "<unreadable>");
+	if (type->format == FORMAT_STRING)
+		return put_string(out, in, quote, cut);
+	if (!bytes.data)
+		return put_remark(out, "<unreadable>");
+	if (type->format == FORMAT_IP_ADDRESS)
+		return put_ip_address(out, bytes);
+	if (type->count)
+		return put_array(out, in, bytes);
+	return put_number(out, in, field_read(in->shown->value, in->data, in->size));
+}
+
+static struct reading reading_of(const struct call *call, const struct shown_value *shown,
+				 const struct style *style)
+{
+	const struct text *record = shown->description->role == ROLE_ARGUMENT
+					    ? &call->entry_record
+					    : &call->return_record;
+
+	return (struct reading){call->site, shown, (const uint8_t *)record->data, record->len,
+				style};
+}
+
+static void print_value(struct text *out, const struct call *call, const struct shown_value *shown,
+			const struct style *style)
+{
+	struct reading in = reading_of(call, shown, style);
+	size_t start = out->len;
+	bool cut;
+
+	if (put_value(out, &in, true, &cut) == VALUE_POINTER && out->len == start + 1 &&
+	    shown->description->format != FORMAT_HEX &&
+	    shown->description->format != FORMAT_FLAGS) {
+		out->len = start;
+		text_put(out, "NULL");
+	}
+}
+
+static void fill_value(struct value *out, const struct call *call, const struct shown_value *shown,
+		       const struct style *style)
+{
+	out->text.len = 0;
+	out->cut = false;
+	out->kind = VALUE_NONE;
+	if (!shown->description)
+		return;
+	struct reading in = reading_of(call, shown, style);
+
+	out->name = shown->description->name;
+	out->kind = put_value(&out->text, &in, false, &out->cut);
+	if (out->kind == VALUE_POINTER && out->text.len == 1) {
+		out->text.len = 0;
+		text_put(&out->text, "0x0");
+	}
+}
+
+static unsigned print_arguments(struct text *out, const struct call *call, unsigned first,
+				const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	for (unsigned i = first; i < site->count; i++) {
+		const struct shown_value *shown = &site->arguments[i];
+
+		if (call->end == CALL_OPEN && shown->description->role != ROLE_ARGUMENT)
+			return i;
+		text_put(out, shown->description->name);
+		text_char(out, '=');
+		print_value(out, call, shown, style);
+		if (i + 1 < site->count)
+			text_put(out, ", ");
+	}
+	return (unsigned)site->count;
+}
+
+static void print_result(struct text *out, const struct call *call, const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	if (site->result.description)
+		print_value(out, call, &site->result, style);
+}
+
+static bool fill_argument(struct value *out, const struct call *call, unsigned index,
+			  const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	if (index < site->count)
+		fill_value(out, call, &site->arguments[index], style);
+	return index < site->count;
+}
+
+static void fill_result(struct value *out, const struct call *call, const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	fill_value(out, call, &site->result, style);
+}
+
+const struct call_printer probe_values_printer = {
+	.arguments = print_arguments,
+	.result = print_result,
+	.argument = fill_argument,
+	.result_value = fill_result,
+};
+
+int probe_values_error(const struct call *call)
+{
+	const struct shown_value *result = &((const struct shown_values *)call->site)->result;
+
+	if (!result->description || result->description->format != FORMAT_KERNEL_POINTER)
+		return 0;
+	return pointer_error(field_read(result->value, (const uint8_t *)call->return_record.data,
+					call->return_record.len));
+}

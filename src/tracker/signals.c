@@ -1,0 +1,188 @@
+#include "tracker/signals.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "tracker/threads.h"
+#include "tracker/tracker_state.h"
+
+/* The kernel's TRACE_SIGNAL_* results, which no header exports. */
+enum {
+	SENT = 0,
+	IGNORED = 1
+};
+
+/* How long an ignored signal waits for the end of the call that it came in. */
+#define HOLD_NS (50 * NS_PER_MS)
+
+struct signal_fields {
+	struct tracker *tracker;
+	struct field signal, code, handler, target, result;
+};
+
+static bool is_terminal_stop(int signal)
+{
+	return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+static bool kills_by_default(int signal)
+{
+	static const int harmless[] = {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSTOP};
+
+	for (size_t i = 0; i < COUNT_OF(harmless); i++)
+		if (harmless[i] == signal)
+			return false;
+	return signal > 0 && signal < NSIG && !is_terminal_stop(signal);
+}
+
+static void tell(struct tracker *tracker, struct thread *thread, int signal, int code,
+		 const struct record *record)
+{
+	struct signal_event event = {&thread->task, record->time, record->cpu, signal, code};
+
+	tracker_close_point(tracker, thread);
+	if (!thread->hidden)
+		SINK_CALL(tracker->options.sink, signal, &event);
+}
+
+static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
+		      const struct record *record)
+{
+	struct signal_event event = {&thread->task, record->time, record->cpu, signal,
+				     SIGNAL_CODE_UNKNOWN};
+
+	thread->life.process->stop_signal = 0;
+	if (!thread->hidden)
+		SINK_CALL(tracker->options.sink, stop, &event);
+}
+
+void signals_release(struct tracker *tracker, struct thread *thread, const struct record *record)
+{
+	int signal = thread->life.held_signal;
+
+	thread->life.held_signal = 0;
+	if (signal)
+		tell(tracker, thread, signal, thread->life.held_code, record);
+}
+
+/* It is dropped as it is sent, but strace shows it, as ptrace has it delivered after the call. */
+static void tell_ignored(struct tracker *tracker, struct thread *thread, int signal, int code,
+			 const struct record *record)
+{
+	signals_release(tracker, thread, record);
+	thread->life.held_signal = signal;
+	thread->life.held_code = code;
+	thread->life.held_since = record->time;
+	if (!thread->syscalls.open)
+		signals_release(tracker, thread, record);
+	else
+		tracker->signals_held_until = record->time + HOLD_NS + 2 * SINK_TICK_NS;
+}
+
+static void on_tick(void *state, uint64_t time)
+{
+	struct tracker *tracker = state;
+	size_t cursor = 0;
+
+	if (time > tracker->signals_held_until)
+		return;
+	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));)
+		if (thread->life.held_signal && thread->life.held_since + HOLD_NS <= time)
+			signals_release(tracker, thread, &(struct record){.time = time});
+}
+
+void signals_tell_fatal(struct tracker *tracker, struct thread *thread, int signal,
+			const struct record *record)
+{
+	struct process *process = thread->life.process;
+
+	if (process->signal_told || signal == SIGKILL)
+		return;
+	process->signal_told = true;
+	tell(tracker, thread, signal,
+	     process->last_signal == signal ? process->last_code : SIGNAL_CODE_UNKNOWN, record);
+}
+
+static void on_deliver(void *context, struct thread *thread, const struct record *record)
+{
+	const struct signal_fields *fields = context;
+	int signal = (int)field_number(fields->signal, record);
+	int code = (int)field_number(fields->code, record);
+
+	if (!thread)
+		return;
+	struct process *process = thread->life.process;
+
+	/* Whatever ends a whole process reaches its threads as SIGKILL. */
+	if (signal == SIGKILL) {
+		thread->life.killed = true;
+		return;
+	}
+	if (!field_number(fields->handler, record) && kills_by_default(signal)) {
+		thread->life.killed = process->signal_told = true;
+		process->last_signal = signal;
+		process->last_code = code;
+	} else if (process->last_signal == signal) {
+		process->last_signal = 0;
+	}
+	tell(fields->tracker, thread, signal, code, record);
+	if (signal == SIGSTOP)
+		tell_stop(fields->tracker, thread, signal, record);
+	else if (is_terminal_stop(signal) && !field_number(fields->handler, record))
+		process->stop_signal = signal;
+}
+
+static void on_generate(void *context, struct thread *sender, const struct record *record)
+{
+	const struct signal_fields *fields = context;
+	struct thread *target =
+		tracker_thread(fields->tracker, (int32_t)field_number(fields->target, record));
+	int signal = (int)field_number(fields->signal, record);
+	int code = (int)field_number(fields->code, record);
+	uint64_t result = field_number(fields->result, record);
+
+	/* Those signals do nothing in an orphaned process group. A real stop is told to the parent.
+	 */
+	if (sender && sender->life.process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
+		tell_stop(fields->tracker, sender, sender->life.process->stop_signal, record);
+	if (!target || target->life.ended)
+		return;
+	struct process *process = target->life.process;
+
+	if (result == IGNORED && !process->doomed)
+		tell_ignored(fields->tracker, target, signal, code, record);
+	if (result != SENT || !kills_by_default(signal) || process->signal_told || process->doomed)
+		return;
+	process->last_signal = signal;
+	process->last_code = code;
+	process->doomed = signal == SIGKILL;
+}
+
+static void on_format(void *state, struct tep_event *event)
+{
+	struct tracker *tracker = state;
+	bool delivery = event_is(event, "signal", "signal_deliver");
+
+	if (!delivery && !event_is(event, "signal", "signal_generate"))
+		return;
+	struct signal_fields *fields = tracker_own(tracker, xcalloc(1, sizeof(*fields)));
+
+	*fields = (struct signal_fields){
+		.tracker = tracker,
+		.signal = field_find(event, "sig"),
+		.code = field_find(event, "code"),
+		.handler = field_find(event, "sa_handler"),
+		.target = field_find(event, "pid"),
+		.result = field_find(event, "result"),
+	};
+	tracker_bind(tracker, event->id, delivery ? on_deliver : on_generate, fields);
+}
+
+static void *create(struct tracker *tracker)
+{
+	return tracker;
+}
+
+const struct decoder signal_decoder = {.create = create, .format = on_format, .tick = on_tick};
