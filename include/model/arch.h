@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "wire/abi.h"
+
 /* Where a native clone takes these two. */
 #ifdef __x86_64__
 #define CLONE_ARG_CHILD_TID 3
@@ -13,15 +15,6 @@
 #define CLONE_ARG_TLS 3
 #define CLONE_ARG_CHILD_TID 4
 #endif
-
-/* The values are stored in recordings. */
-enum abi {
-	ABI_X86_64,
-	ABI_I386,
-	ABI_AARCH64,
-	ABI_ARM,
-	ABI_COUNT,
-};
 
 /* The machine that this binary was built for. */
 struct arch {
