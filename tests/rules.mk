@@ -10,7 +10,7 @@ PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer
 FUZZ_SECONDS ?= 10
 
 .PHONY: units programs fuzzers check asan tsan cross minimal fuzz lint lint-format lint-shell \
-	lint-tidy format bench bench-tools
+	lint-layers lint-tidy format bench bench-tools
 
 units: $(UNITS)
 fuzzers: $(FUZZERS)
@@ -80,7 +80,7 @@ SCRIPTS = $(filter %.bash %.bats,$(FILES)) \
 	$(shell grep -lE '^#!/(usr/)?bin/(env )?(ba|busybox )?sh' /dev/null $(filter-out %.bash %.bats,$(FILES)))
 
 lint:
-	$(Q)$(MAKE) $(PARALLEL) -k -Otarget lint-format lint-shell lint-tidy
+	$(Q)$(MAKE) $(PARALLEL) -k -Otarget lint-format lint-shell lint-layers lint-tidy
 
 lint-format:
 	$(Q)$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
@@ -88,15 +88,25 @@ lint-format:
 lint-shell:
 	$(Q)$(if $(strip $(SCRIPTS)),shellcheck $(SCRIPTS))
 
-ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
-lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+lint-layers:
+	$(Q)tests/tools/layers $(FILES)
 
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard include/*/*.h) | $(GENERATED)
+ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
+TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))
+TIDY_FLAGS = $(LANGUAGE) $(WARNINGS) $(ALL_CPPFLAGS) -Itests
+lint-tidy: $(TIDIED)
+
+# clang-tidy drops the -M options, so the compiler lists the headers that each verdict rests on.
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
 	$(call say,TIDY)
 	@mkdir -p $(@D)
-	$(Q)clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(ALL_CPPFLAGS) -Itests >$@.log 2>&1 || \
+	$(Q)$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || \
 		{ grep -v ' generated\.$$' $@.log; exit 1; }
 	@mv $@.log $@
+
+$(filter $(BUILD)/tidy/tests/programs/%,$(TIDIED)): tests/programs/.clang-tidy
+-include $(TIDIED:.ok=.d)
 endif
 
 format:

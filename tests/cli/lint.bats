@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# The project's own lint, on small trees made for it.
+# bats file_tags=host
+
+load helpers
+
+LAYERS=$ROOT/tests/tools/layers
+
+# write FILE LINE...
+write() {
+	mkdir -p "${1%/*}"
+	printf '%s\n' "${@:2}" >"$1"
+}
+
+setup() {
+	common_setup
+	write include/base/text.h 'struct text { int size; };'
+	write src/base/text.c '#include "base/text.h"'
+	write include/cli/list.h '#include "base/text.h"' '/* struct text { */'
+	write src/cli/list.c '#include "cli/list.h"' '#include "base/text.h"'
+}
+
+@test "includes that point one way pass" {
+	run -0 "$LAYERS"
+	assert_equal "$output" ''
+}
+
+@test "an include of a later layer fails" {
+	write src/base/deep/map.c '' '#include "cli/list.h"'
+	run -1 "$LAYERS"
+	assert_equal "$output" 'src/base/deep/map.c:2: base/ may not include cli/list.h, which is of a later layer'
+	run -1 "$LAYERS" src/base/deep/map.c
+	run -0 "$LAYERS" src/cli/list.c
+}
+
+@test "a circle fails, though no header closes it" {
+	write include/base/map.h '#include "base/text.h"'
+	write include/base/hash.h '#include "base/map.h"'
+	write src/base/text.c '#include "base/text.h"' '#include "base/hash.h"'
+	run -1 "$LAYERS"
+	assert_equal "$output" 'include/base/hash.h:1: a circle of includes: base/hash -> base/map -> base/text -> base/hash'
+	run -1 "$LAYERS" src/base/text.c
+}
+
+@test "a second struct of one name fails" {
+	write src/cli/help.c 'struct text {' '	char *bytes;' '};'
+	run -1 "$LAYERS"
+	assert_equal "$output" "include/base/text.h:1: 'text' also names a type at src/cli/help.c:1"
+}
+
+@test "a folder that is no layer fails" {
+	write src/misc/odds.c ''
+	run -1 "$LAYERS"
+	assert_line '^src/misc/odds.c:1: its folder is not among the layers'
+}
+
+@test "a file is linted again when a header changes, however deep it lies" {
+	need clang-tidy
+	mkdir tests
+	cp "$ROOT"/{Makefile,.clang-tidy} .
+	cp "$ROOT/tests/rules.mk" tests
+	write include/base/deep/down.h '#pragma once'
+	write src/base/text.c '#include "base/deep/down.h"'
+	tidy() { MAKEFLAGS='' make BUILD=build lint-tidy FILES=src/base/text.c; }
+	run -0 tidy
+	assert_line TIDY
+	run -0 tidy
+	refute_line TIDY
+	write include/base/deep/down.h '#define TWICE(x) x + x'
+	touch -d '+2 seconds' include/base/deep/down.h
+	run -2 tidy
+	assert_line 'down\.h.*bugprone-macro-parentheses'
+}
