@@ -1,7 +1,7 @@
 /* The values that one site of a probe fetches, and its filter in terms of them. */
 #pragma once
 
-#include "probes/fetch.h"
+#include "probes/value_fetch.h"
 
 struct site_values {
 	struct fetch *items;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "prompt/editor.h"
-#include "prompt/tame.h"
+#include "prompt/escape_filter.h"
 
 /* The most that one unfinished line takes up. */
 #define SCREEN_OPEN_ROWS 3U

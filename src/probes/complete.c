@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "probes/fetch.h"
 #include "probes/locate.h"
 #include "probes/tracepoint_names.h"
+#include "probes/value_fetch.h"
 #include "symbols/names.h"
 
 struct completer {

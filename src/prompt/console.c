@@ -7,8 +7,8 @@
 
 #include "base/alloc.h"
 #include "prompt/editor.h"
-#include "prompt/keeper.h"
 #include "prompt/screen.h"
+#include "prompt/terminal_restorer.h"
 
 /* More than a pty holds. */
 #define PTY_BYTES_MAX ((size_t)128 * 1024)

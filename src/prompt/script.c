@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "prompt/lane.h"
+#include "prompt/line_queue.h"
 
 #define LINE_BYTES_MAX ((size_t)64 * 1024)
 

@@ -5,8 +5,8 @@
 #include "base/alloc.h"
 #include "prompt/actions.h"
 #include "prompt/choices.h"
+#include "prompt/escape_filter.h"
 #include "prompt/pace.h"
-#include "prompt/tame.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

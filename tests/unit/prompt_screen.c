@@ -8,8 +8,8 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "prompt/choices.h"
+#include "prompt/escape_filter.h"
 #include "prompt/pace.h"
-#include "prompt/tame.h"
 
 #include <cmocka.h>
 

@@ -1,4 +1,4 @@
-#include "prompt/lane.h"
+#include "prompt/line_queue.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Reduces a program's terminal output to lines of text and colour, which cannot hurt the prompt. */
 #pragma once
 
-#include "prompt/lane.h"
+#include "prompt/line_queue.h"
 
 /* Longer lines are broken. */
 #define TAME_LINE_MAX 16384

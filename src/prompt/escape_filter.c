@@ -1,4 +1,4 @@
-#include "prompt/tame.h"
+#include "prompt/escape_filter.h"
 
 static void add_text(struct tame *tame, struct lane *lane, char c)
 {

@@ -1,4 +1,4 @@
-#include "probes/fetch.h"
+#include "probes/value_fetch.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "prompt/keeper.h"
+#include "prompt/terminal_restorer.h"
 
 #include <errno.h>
 #include <fcntl.h>
