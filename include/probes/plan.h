@@ -22,12 +22,12 @@ struct planned_site {
 };
 
 /* Starts as all zeros. Its places are good as long as the resolver lasts. */
-struct plan {
+struct probe_plan {
 	struct planned_site *sites;
 	size_t count;
 };
 
-/* Appends remarks a line at a time. Call plan_free() either way. */
-bool plan_make(struct plan *plan, struct resolver *resolver, const struct spec *spec,
-	       const struct probe_scope *scope, struct text *remarks, struct error *error);
-void plan_free(struct plan *plan);
+/* Appends remarks a line at a time. Call probe_plan_free() either way. */
+bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const struct spec *spec,
+		     const struct probe_scope *scope, struct text *remarks, struct error *error);
+void probe_plan_free(struct probe_plan *plan);

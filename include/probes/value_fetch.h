@@ -5,7 +5,7 @@
 #include "wire/probe_notes.h"
 
 /* The strings are "FETCH:TYPE" in the kernel's notation, or NULL; see struct value_description. */
-struct fetch {
+struct value_fetch {
 	struct value_description description;
 	char *value;
 	char *pointer;
@@ -14,10 +14,10 @@ struct fetch {
 };
 
 /* cast is the spec's TYPE or NULL. What cannot be read becomes FORMAT_ABSENT; only a cast fails. */
-bool fetch_make(struct fetch *out, const struct view *view, const struct operand *operand,
-		const char *cast, struct error *error);
-struct fetch fetch_absent(const char *remark);
-void fetch_free(struct fetch *fetch);
+bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
+		      const struct operand *operand, const char *cast, struct error *error);
+struct value_fetch value_fetch_absent(const char *remark);
+void value_fetch_free(struct value_fetch *fetch);
 
 /* The names that a TYPE can have, ending with NULL. */
-extern const char *const fetch_type_names[];
+extern const char *const value_fetch_type_names[];

@@ -12,7 +12,7 @@ struct dialogue {
 	bool ended; /* no more commands are to be run */
 };
 
-struct command {
+struct prompt_command {
 	const char *name;
 	const char *usage; /* its argument: empty for none, in brackets if it may be left out */
 	const char *summary;
@@ -25,10 +25,10 @@ struct command {
 };
 
 /* In the order of the help, then NULL. */
-const struct command *command_at(size_t index);
+const struct prompt_command *command_at(size_t index);
 
 /* Splits the line in place. A blank line or a comment gives true with *command NULL. */
-bool command_parse(char *line, const struct command **command, const char **argument,
+bool command_parse(char *line, const struct prompt_command **command, const char **argument,
 		   struct error *error);
 bool command_run(struct dialogue *dialogue, const char *line, struct error *error);
 /* The line ends at the cursor. */

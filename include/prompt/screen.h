@@ -10,10 +10,10 @@
 /* Starts as all zeros but for the terminal. */
 struct screen {
 	struct terminal *terminal;
-	struct lane replies;
-	struct lane command;
-	struct lane trace;
-	struct tame tame;
+	struct line_queue replies;
+	struct line_queue command;
+	struct line_queue trace;
+	struct escape_filter filter;
 	bool paused;
 
 	/* The rows above the prompt that show unfinished lines. */
@@ -24,7 +24,7 @@ struct screen {
 	uint64_t behind_since; /* 0 while the screen keeps up with the trace */
 	bool flooded;
 	uint64_t sampled_at;
-	uint64_t unseen; /* lines that were counted in place of joining the trace's lane */
+	uint64_t unseen; /* lines that were counted in place of joining the trace's queue */
 };
 
 void screen_free(struct screen *screen);

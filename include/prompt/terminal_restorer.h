@@ -7,4 +7,4 @@
 #include "prompt/terminal.h"
 
 /* The keeper begins once the returned descriptor closes; -1 on failure. */
-int keeper_start(const struct terminal *terminal, int pty_master, struct error *error);
+int terminal_restorer_start(const struct terminal *terminal, int pty_master, struct error *error);

@@ -10,4 +10,4 @@ struct place convention_argument(const struct machine *machine, bool is_go, unsi
  * language that passes those its own way. What it cannot place is left unreachable.
  */
 void convention_place(const struct machine *machine, struct variable *parameters, size_t count,
-		      struct type result, bool scalars_only);
+		      struct data_type result, bool scalars_only);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* All zeros is void. */
-struct type {
+struct data_type {
 	const struct type_ops *ops;
 	void *owner;
 	union {
@@ -37,8 +37,8 @@ struct type_info {
 	const char *keyword; /* "struct", "const", "*"; or NULL */
 	uint64_t size;
 	uint64_t count; /* of an array; 0 if it is open */
-	struct type self;
-	struct type target; /* what it points at, holds, returns or stands for */
+	struct data_type self;
+	struct data_type target; /* what it points at, holds, returns or stands for */
 	bool is_signed;
 	bool incomplete;
 	bool is_text; /* set by type_resolve(): a run of these is a string */
@@ -47,26 +47,26 @@ struct type_info {
 /* Of a struct; or an enumerator, which has only a name and a value. */
 struct member {
 	const char *name; /* NULL for an anonymous struct or a base class */
-	struct type type;
+	struct data_type type;
 	uint64_t bit_offset;
 	uint32_t bits; /* of a bitfield, else 0 */
 	uint64_t value;
 };
 
 struct type_ops {
-	void (*describe)(struct type type, struct type_info *out);
+	void (*describe)(struct data_type type, struct type_info *out);
 	/* Returns how many there are; the caller frees *out. */
-	size_t (*members)(struct type type, struct member **out);
+	size_t (*members)(struct data_type type, struct member **out);
 	/* Searches for the definition of an incomplete type; returns the type itself if none. */
-	struct type (*define)(struct type type);
+	struct data_type (*define)(struct data_type type);
 	/* Whether C++ passes a struct by a hidden pointer. May be NULL. */
-	bool (*has_identity)(struct type type);
+	bool (*has_identity)(struct data_type type);
 };
 
 /* What lies under typedefs and qualifiers. */
-struct type_info type_resolve(struct type type);
+struct type_info type_resolve(struct data_type type);
 /* The same, but looks further for a struct that is only declared here. */
-struct type_info type_define(struct type type);
+struct type_info type_define(struct data_type type);
 /* With the members of anonymous structs and base classes in their place. The caller frees *out. */
 size_t type_members(const struct type_info *info, struct member **out);
-void type_name(struct text *out, struct type type);
+void type_name(struct text *out, struct data_type type);

@@ -27,7 +27,7 @@ struct place {
 
 struct variable {
 	const char *name; /* NULL for a parameter that has none */
-	struct type type;
+	struct data_type type;
 	bool is_parameter;
 	struct place pieces[VARIABLE_PIECES];
 };
@@ -37,7 +37,7 @@ struct locals {
 	bool known;
 	struct variable *items; /* the parameters in order, then inner variables after outer ones */
 	size_t count;
-	struct type result;
+	struct data_type result;
 	bool result_is_doubtful; /* the compiler may have dropped it */
 };
 

@@ -6,15 +6,15 @@
 #include "base/hash.h"
 #include "wire/probe_notes.h"
 
-struct process {
+struct address_space {
 	struct mapping *items; /* a later one hides what it overlaps */
 	size_t count;
 	int threads;
 };
 
-static struct process *process_of(struct mappings *mappings, uint64_t pid)
+static struct address_space *process_of(struct mappings *mappings, uint64_t pid)
 {
-	struct process *process = map_get(&mappings->processes, (uint32_t)pid);
+	struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
 
 	if (!process) {
 		process = xcalloc(1, sizeof(*process));
@@ -25,7 +25,7 @@ static struct process *process_of(struct mappings *mappings, uint64_t pid)
 
 static void free_process(void *item)
 {
-	struct process *process = item;
+	struct address_space *process = item;
 
 	free(process->items);
 	free(process);
@@ -48,7 +48,7 @@ static const struct mapped_file *file_of(struct mappings *mappings, const char *
 	return file;
 }
 
-static void add_mapping(struct process *process, struct mapping mapping)
+static void add_mapping(struct address_space *process, struct mapping mapping)
 {
 	size_t kept = 0;
 
@@ -60,7 +60,7 @@ static void add_mapping(struct process *process, struct mapping mapping)
 	process->count = kept + 1;
 }
 
-static void copy_mappings(struct process *child, const struct process *parent)
+static void copy_mappings(struct address_space *child, const struct address_space *parent)
 {
 	if (child == parent)
 		return;
@@ -88,7 +88,7 @@ void mappings_note(struct mappings *mappings, const struct record *note)
 
 void mappings_count_thread(struct mappings *mappings, int32_t pid, int change)
 {
-	struct process *process = process_of(mappings, (uint32_t)pid);
+	struct address_space *process = process_of(mappings, (uint32_t)pid);
 
 	process->threads += change;
 	if (process->threads <= 0)
@@ -97,7 +97,7 @@ void mappings_count_thread(struct mappings *mappings, int32_t pid, int change)
 
 const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid, uint64_t address)
 {
-	const struct process *process = map_get(&mappings->processes, (uint32_t)pid);
+	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
 
 	for (size_t i = process ? process->count : 0; i--;)
 		if (address >= process->items[i].start && address < process->items[i].end)

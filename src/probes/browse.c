@@ -143,13 +143,13 @@ static void put_source_line(struct text *out, const char *line, size_t len)
 }
 
 /* Lines first to last, numbered from base where they can be probed. */
-struct listing {
+struct source_listing {
 	const struct source_point *lines;
 	size_t count;
 	unsigned first, last, base;
 };
 
-static void put_listing(struct text *out, const struct listing *listing, const char *source)
+static void put_listing(struct text *out, const struct source_listing *listing, const char *source)
 {
 	const struct source_point *next = listing->lines;
 	const struct source_point *end = next + listing->count;
@@ -177,7 +177,7 @@ static void put_listing(struct text *out, const struct listing *listing, const c
 	}
 }
 
-static void put_source(struct text *out, const char *function, const struct listing *listing)
+static void put_source(struct text *out, const char *function, const struct source_listing *listing)
 {
 	struct text source = {0};
 	char *path = read_source(listing->lines, &source);
@@ -211,7 +211,8 @@ static bool show_file_lines(struct points *points, struct text *out, struct erro
 	size_t count = source_find_lines(image, &range, &lines);
 
 	if (count)
-		put_source(out, NULL, &(struct listing){lines, count, range.first, UINT_MAX, 0});
+		put_source(out, NULL,
+			   &(struct source_listing){lines, count, range.first, UINT_MAX, 0});
 	free(lines);
 	return count || fail(error, "no code of %s comes from line %u or later of a file named %s",
 			     image->path, range.first, spec->target);
@@ -240,7 +241,8 @@ static bool show_lines(struct points *points, struct text *out, struct error *er
 
 		if (count)
 			put_source(out, point->function,
-				   &(struct listing){lines, count, base + skip, UINT_MAX, base});
+				   &(struct source_listing){lines, count, base + skip, UINT_MAX,
+							    base});
 		else
 			error_set(error, "the debug info has no lines for %s", point->function);
 		shown |= count > 0;

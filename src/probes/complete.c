@@ -139,8 +139,8 @@ static void complete_point(struct completer *completer)
 	}
 }
 
-static void offer_members(struct completer *completer, struct view *view, const char *start,
-			  const char *end)
+static void offer_members(struct completer *completer, struct point_context *here,
+			  const char *start, const char *end)
 {
 	char *expression = xmemdup(start, (size_t)(end - start));
 	struct member *members = NULL;
@@ -149,7 +149,7 @@ static void offer_members(struct completer *completer, struct view *view, const 
 	size_t count = 0;
 	size_t at;
 
-	if (expression_evaluate(view, expression, &operand, &at, &ignored)) {
+	if (expression_evaluate(here, expression, &operand, &at, &ignored)) {
 		struct type_info info = type_define(operand.variable.type);
 
 		if (info.kind == TYPE_POINTER || info.kind == TYPE_ARRAY)
@@ -162,23 +162,24 @@ static void offer_members(struct completer *completer, struct view *view, const 
 	free(expression);
 }
 
-static void offer_variables(struct completer *completer, struct view *view)
+static void offer_variables(struct completer *completer, struct point_context *here)
 {
 	static const char *const words[] = {"$arg1",   "$arg2",	 "$arg3", "$arg4",
 					    "$arg5",   "$arg6",	 "$comm", "$params",
 					    "$retval", "$stack", "$vars"};
-	const struct locals *locals = view_locals(view);
+	const struct locals *locals = point_context_locals(here);
 
 	for (size_t i = 0; *completer->word == '$' && i < COUNT_OF(words); i++)
 		offer(completer, words[i]);
 	for (size_t i = 0; locals && i < locals->count; i++)
 		if (variable_is_present(&locals->items[i]))
 			offer(completer, locals->items[i].name);
-	if (*completer->word && view->point->source.copy)
-		source_list_globals(view->point->image, &view->point->source, offer, completer);
+	if (*completer->word && here->point->source.copy)
+		source_list_globals(here->point->image, &here->point->source, offer, completer);
 }
 
-static void complete_expression(struct completer *completer, struct view *view, const char *start)
+static void complete_expression(struct completer *completer, struct point_context *here,
+				const char *start)
 {
 	const char *name = start + strlen(start);
 
@@ -186,9 +187,9 @@ static void complete_expression(struct completer *completer, struct view *view, 
 		name--;
 	start_at(completer, name);
 	if (name == start)
-		offer_variables(completer, view);
+		offer_variables(completer, here);
 	else
-		offer_members(completer, view, start,
+		offer_members(completer, here, start,
 			      name - 1 - (name[-1] == '>' && name - 1 > start));
 }
 
@@ -205,15 +206,15 @@ static void complete_argument(struct completer *completer, size_t point_end)
 		word--;
 	if (spec_separator(word)) {
 		start_at(completer, spec_separator(word) + 1);
-		for (size_t i = 0; fetch_type_names[i]; i++)
-			offer(completer, fetch_type_names[i]);
+		for (size_t i = 0; value_fetch_type_names[i]; i++)
+			offer(completer, value_fetch_type_names[i]);
 	} else if (spec_parse(&spec, text, &ignored)) {
 		if (points_open(&points, completer->resolver, &spec, completer->scope, &ignored) &&
 		    points_find(&points, &ignored)) {
-			struct view view = view_make(&points, points.items);
+			struct point_context here = point_context_make(&points, points.items);
 
-			complete_expression(completer, &view, word);
-			view_free(&view);
+			complete_expression(completer, &here, word);
+			point_context_free(&here);
 		}
 		points_free(&points);
 		spec_free(&spec);

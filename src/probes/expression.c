@@ -15,8 +15,8 @@
 #define ARGUMENT_NUMBER_LIMIT 64
 #define LIST_LIMIT 900
 
-struct parser {
-	struct view *view;
+struct expression_parser {
+	struct point_context *here;
 	const char *at;
 	struct operand *operand;
 	struct error *error;
@@ -41,7 +41,7 @@ static size_t name_length(const char *text)
 	return len;
 }
 
-static bool take(struct parser *parser, const char *token)
+static bool take(struct expression_parser *parser, const char *token)
 {
 	bool found = !strncmp(parser->at, token, strlen(token));
 
@@ -49,7 +49,7 @@ static bool take(struct parser *parser, const char *token)
 	return found;
 }
 
-static bool take_number(struct parser *parser, int64_t *value)
+static bool take_number(struct expression_parser *parser, int64_t *value)
 {
 	char *end;
 
@@ -61,7 +61,7 @@ static bool take_number(struct parser *parser, int64_t *value)
 	return true;
 }
 
-static bool wrong_type(struct parser *parser, const char *wanted)
+static bool wrong_type(struct expression_parser *parser, const char *wanted)
 {
 	struct text name = {0};
 
@@ -75,19 +75,19 @@ static bool wrong_type(struct parser *parser, const char *wanted)
 	return false;
 }
 
-static void follow_pointer(struct parser *parser, struct type target)
+static void follow_pointer(struct expression_parser *parser, struct data_type target)
 {
 	struct operand *operand = parser->operand;
 	uint64_t shift;
-	struct place pointer = operand_place(parser->view, operand,
-					     (uint64_t)8 * parser->view->machine->word, &shift);
+	struct place pointer = operand_place(parser->here, operand,
+					     (uint64_t)8 * parser->here->machine->word, &shift);
 
 	if (pointer.kind == PLACE_MEMORY)
 		pointer.offset =
 			(int64_t)((uint64_t)pointer.offset + (uint64_t)((int64_t)shift / 8));
 	else if (shift)
 		pointer.kind = PLACE_UNREACHABLE;
-	set_place(operand, view_follow(parser->view, &pointer));
+	set_place(operand, point_context_follow(parser->here, &pointer));
 	operand->variable.type = target;
 }
 
@@ -101,8 +101,8 @@ static void list_name(struct text *list, struct nearest *nearest, const char *na
 	text_put(list, list->len >= LIST_LIMIT ? ", ..." : "");
 }
 
-static bool no_member(struct parser *parser, const char *name, const struct member *members,
-		      size_t count)
+static bool no_member(struct expression_parser *parser, const char *name,
+		      const struct member *members, size_t count)
 {
 	struct text type = {0};
 	struct text list = {0};
@@ -125,7 +125,7 @@ static bool no_member(struct parser *parser, const char *name, const struct memb
 }
 
 /* Either of -> and . does for a pointer, a reference or a struct. */
-static bool parse_member(struct parser *parser)
+static bool parse_member(struct expression_parser *parser)
 {
 	struct operand *operand = parser->operand;
 	struct type_info info = type_define(operand->variable.type);
@@ -157,7 +157,7 @@ static bool parse_member(struct parser *parser)
 	return i < count;
 }
 
-static bool select_element(struct parser *parser, int64_t index)
+static bool select_element(struct expression_parser *parser, int64_t index)
 {
 	struct operand *operand = parser->operand;
 	struct type_info info = type_resolve(operand->variable.type);
@@ -177,7 +177,7 @@ static bool select_element(struct parser *parser, int64_t index)
 	return true;
 }
 
-static bool parse_postfix(struct parser *parser)
+static bool parse_postfix(struct expression_parser *parser)
 {
 	for (int64_t index; *parser->at;) {
 		parser->operand->is_result = false;
@@ -195,33 +195,33 @@ static bool parse_postfix(struct parser *parser)
 	return true;
 }
 
-static bool no_variable(struct parser *parser, const char *name, const char *more)
+static bool no_variable(struct expression_parser *parser, const char *name, const char *more)
 {
-	struct view *view = parser->view;
+	struct point_context *here = parser->here;
 	struct text elsewhere = {0};
 	struct text list = {0};
 	struct nearest nearest;
 
 	nearest_init(&nearest, name);
-	for (size_t i = 0; i < view->locals.count; i++)
-		if (view->locals.items[i].name)
-			list_name(&list, &nearest, view->locals.items[i].name);
-	point_explain_variable(view->point, name, &elsewhere);
+	for (size_t i = 0; i < here->locals.count; i++)
+		if (here->locals.items[i].name)
+			list_name(&list, &nearest, here->locals.items[i].name);
+	point_explain_variable(here->point, name, &elsewhere);
 	if (!elsewhere.len && *nearest.best)
 		text_put(&elsewhere, nearest_hint(&nearest));
 	else if (!elsewhere.len && list.len)
 		text_printf(&elsewhere, "; it has %s", text_string(&list));
-	error_set(parser->error, "no variable '%s' here in %s%s%s%s", name, view->point->function,
+	error_set(parser->error, "no variable '%s' here in %s%s%s%s", name, here->point->function,
 		  text_string(&elsewhere), *more ? "\nOnly parameters are known: " : "", more);
 	text_free(&elsewhere);
 	text_free(&list);
 	return false;
 }
 
-static bool find_variable(struct parser *parser, const char *name)
+static bool find_variable(struct expression_parser *parser, const char *name)
 {
-	struct view *view = parser->view;
-	const struct locals *locals = view_locals(view);
+	struct point_context *here = parser->here;
+	const struct locals *locals = point_context_locals(here);
 	const struct variable *local = locals ? locals_find(locals, name) : NULL;
 	struct error missing = {0};
 
@@ -230,47 +230,48 @@ static bool find_variable(struct parser *parser, const char *name)
 		parser->operand->variable = *local;
 		return true;
 	}
-	point_load_source(view->points, view->point, &missing);
-	if (view->point->image && source_load(view->point->image, NULL) &&
-	    source_global(view->point->image, &view->point->source, name,
+	point_load_source(here->points, here->point, &missing);
+	if (here->point->image && source_load(here->point->image, NULL) &&
+	    source_global(here->point->image, &here->point->source, name,
 			  &parser->operand->variable))
 		return true;
 	if (!locals)
-		return fail(parser->error, "cannot look up '%s': %s", name, view->failure.text);
+		return fail(parser->error, "cannot look up '%s': %s", name, here->failure.text);
 	return no_variable(parser, name, missing.text);
 }
 
-static bool parse_numbered_argument(struct parser *parser, unsigned long number, bool typed)
+static bool parse_numbered_argument(struct expression_parser *parser, unsigned long number,
+				    bool typed)
 {
-	struct view *view = parser->view;
-	const struct locals *locals = typed ? view_locals(view) : NULL;
-	const struct image *program = view->points->program;
+	struct point_context *here = parser->here;
+	const struct locals *locals = typed ? point_context_locals(here) : NULL;
+	const struct image *program = here->points->program;
 
 	if (!number || number > ARGUMENT_NUMBER_LIMIT)
 		return fail(parser->error, "arguments are numbered from $arg1 to $arg%d",
 			    ARGUMENT_NUMBER_LIMIT);
 	parser->operand->is_local = true;
-	locals = view->point->source.inlined ? view_locals(view) : locals;
+	locals = here->point->source.inlined ? point_context_locals(here) : locals;
 	if (locals && number <= locals->count && locals->items[number - 1].is_parameter) {
 		parser->operand->variable = locals->items[number - 1];
 		parser->operand->is_raw = false;
 		return true;
 	}
-	if (!view->point->symbol ? !view->point->is_entry
-				 : view->point->symbol->address != view->point->address)
+	if (!here->point->symbol ? !here->point->is_entry
+				 : here->point->symbol->address != here->point->address)
 		return fail(parser->error,
 			    "$arg%lu is known only at a function's first instruction; "
 			    "name a variable or a register",
 			    number);
-	set_place(parser->operand, convention_argument(view->machine, program && program->is_go,
+	set_place(parser->operand, convention_argument(here->machine, program && program->is_go,
 						       (unsigned)number - 1));
 	return true;
 }
 
-static bool parse_dollar(struct parser *parser, const char *word, bool typed)
+static bool parse_dollar(struct expression_parser *parser, const char *word, bool typed)
 {
 	struct operand *operand = parser->operand;
-	const struct machine *machine = parser->view->machine;
+	const struct machine *machine = parser->here->machine;
 	size_t letters = strcspn(word, "0123456789");
 	char *end;
 	unsigned long number = strtoul(word + letters, &end, 10);
@@ -287,12 +288,12 @@ static bool parse_dollar(struct parser *parser, const char *word, bool typed)
 		set_place(operand,
 			  place_make(PLACE_VALUE, *word == 's' ? machine->sp : "$comm", 0));
 	} else if (!strcmp(word, "retval")) {
-		const struct locals *locals = view_locals(parser->view);
+		const struct locals *locals = point_context_locals(parser->here);
 
 		set_place(operand, place_make(PLACE_VALUE, machine->result, 0));
 		operand->at_return = operand->is_result = true;
 		operand->is_raw = !locals;
-		operand->variable.type = locals ? locals->result : (struct type){0};
+		operand->variable.type = locals ? locals->result : (struct data_type){0};
 	} else {
 		return fail(parser->error,
 			    "expected $argN, $retval, $stack, $stackN, $comm, $params or $vars");
@@ -300,9 +301,9 @@ static bool parse_dollar(struct parser *parser, const char *word, bool typed)
 	return true;
 }
 
-static bool parse_register(struct parser *parser, const char *word)
+static bool parse_register(struct expression_parser *parser, const char *word)
 {
-	const struct machine *machine = parser->view->machine;
+	const struct machine *machine = parser->here->machine;
 	struct text list = {0};
 
 	for (size_t i = 0; i < COUNT_OF(machine->dwarf) + 2; i++) {
@@ -326,9 +327,9 @@ static bool parse_register(struct parser *parser, const char *word)
 	return false;
 }
 
-static bool parse_symbol(struct parser *parser, const char *word)
+static bool parse_symbol(struct expression_parser *parser, const char *word)
 {
-	const struct points *points = parser->view->points;
+	const struct points *points = parser->here->points;
 	const struct symbol *symbol = symbols_named(points->symbols, word, NULL, NULL);
 	char *base = xasprintf("@%s", word);
 	struct place place = place_make(PLACE_MEMORY, base, 0);
@@ -342,7 +343,7 @@ static bool parse_symbol(struct parser *parser, const char *word)
 	return true;
 }
 
-static bool parse_word(struct parser *parser, bool nested)
+static bool parse_word(struct expression_parser *parser, bool nested)
 {
 	char sigil = strchr("$%@", *parser->at) ? *parser->at : '\0';
 	const char *start = parser->at + (sigil != '\0');
@@ -365,7 +366,7 @@ static bool parse_word(struct parser *parser, bool nested)
 }
 
 /* A register, a $word, a variable, @ADDRESS, @SYMBOL+OFFSET or \CONSTANT. */
-static bool parse_base(struct parser *parser, bool nested)
+static bool parse_base(struct expression_parser *parser, bool nested)
 {
 	struct place *place = parser->operand->variable.pieces;
 	const char *start = parser->at;
@@ -397,7 +398,7 @@ static bool parse_base(struct parser *parser, bool nested)
 }
 
 /* +OFFSET(+OFFSET(BASE)): the offsets are read from the outside in, and applied the other way. */
-static bool parse_dereferences(struct parser *parser)
+static bool parse_dereferences(struct expression_parser *parser)
 {
 	int64_t offsets[NESTING_LIMIT];
 	bool in_user[NESTING_LIMIT];
@@ -423,7 +424,7 @@ static bool parse_dereferences(struct parser *parser)
 	while (depth--) {
 		if (!take(parser, ")"))
 			return fail(parser->error, "expected )");
-		follow_pointer(parser, (struct type){0});
+		follow_pointer(parser, (struct data_type){0});
 		parser->operand->variable.pieces->offset =
 			(int64_t)((uint64_t)parser->operand->variable.pieces->offset +
 				  (uint64_t)offsets[depth]);
@@ -434,11 +435,11 @@ static bool parse_dereferences(struct parser *parser)
 	return true;
 }
 
-bool expression_evaluate(struct view *view, const char *text, struct operand *out, size_t *at,
-			 struct error *error)
+bool expression_evaluate(struct point_context *here, const char *text, struct operand *out,
+			 size_t *at, struct error *error)
 {
 	size_t stars = strspn(text, "*");
-	struct parser parser = {view, text + stars, out, error};
+	struct expression_parser parser = {here, text + stars, out, error};
 
 	*out = (struct operand){0};
 	bool ok = parse_dereferences(&parser) && parse_postfix(&parser);

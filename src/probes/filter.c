@@ -12,7 +12,7 @@
 
 static const char *const operators[] = {"==", "!=", "<=", ">=", "<", ">", "&", "~"};
 
-struct parser {
+struct filter_parser {
 	const char *text;
 	const char *at;
 	struct probe_filter *filter;
@@ -20,13 +20,13 @@ struct parser {
 	struct error *error;
 };
 
-static void skip_space(struct parser *parser)
+static void skip_space(struct filter_parser *parser)
 {
 	while (isspace((unsigned char)*parser->at))
 		parser->at++;
 }
 
-static bool take(struct parser *parser, const char *token)
+static bool take(struct filter_parser *parser, const char *token)
 {
 	skip_space(parser);
 	if (strncmp(parser->at, token, strlen(token)) != 0)
@@ -52,7 +52,7 @@ static size_t subject_length(const char *text)
 	return len;
 }
 
-static bool parse_word(struct parser *parser, struct comparison *comparison)
+static bool parse_word(struct filter_parser *parser, struct comparison *comparison)
 {
 	const char *start = parser->at;
 	char *end;
@@ -83,7 +83,7 @@ static bool parse_word(struct parser *parser, struct comparison *comparison)
 	return true;
 }
 
-static bool parse_comparison(struct parser *parser)
+static bool parse_comparison(struct filter_parser *parser)
 {
 	struct probe_filter *filter = parser->filter;
 	size_t len = subject_length(parser->at);
@@ -108,7 +108,7 @@ static bool parse_comparison(struct parser *parser)
 	return fail(parser->error, "expected one of == != < <= > >= & ~");
 }
 
-static bool parse_expression(struct parser *parser)
+static bool parse_expression(struct filter_parser *parser)
 {
 	for (size_t depth = 0;;) {
 		bool negate = false;
@@ -140,7 +140,7 @@ static bool parse_expression(struct parser *parser)
 bool probe_filter_parse(struct probe_filter *filter, const char *text, size_t *at,
 			struct error *error)
 {
-	struct parser parser = {.text = text, .at = text, .filter = filter, .error = error};
+	struct filter_parser parser = {.text = text, .at = text, .filter = filter, .error = error};
 
 	*filter = (struct probe_filter){0};
 	bool ok = parse_expression(&parser);

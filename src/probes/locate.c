@@ -15,7 +15,7 @@
 #include "host/maps.h"
 #include "symbols/image.h"
 
-struct search {
+struct file_search {
 	const char *binary;
 	const struct probe_scope *scope;
 	const struct image *program;
@@ -51,7 +51,7 @@ static bool same_inode(const char *path, const struct stat *status)
 	       other.st_dev == status->st_dev;
 }
 
-static bool take(struct search *search, int fd, const char *path, pid_t pid)
+static bool take(struct file_search *search, int fd, const char *path, pid_t pid)
 {
 	struct stat status;
 
@@ -73,7 +73,7 @@ static int open_regular(const char *path)
 	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
-static bool try_path(struct search *search, const char *path)
+static bool try_path(struct file_search *search, const char *path)
 {
 	int fd = open_regular(path);
 	char *real = fd < 0 ? NULL : realpath(path, NULL);
@@ -84,7 +84,7 @@ static bool try_path(struct search *search, const char *path)
 }
 
 /* Skips linker scripts named like libraries, and libraries for another word size. */
-static bool try_library(struct search *search, const char *path)
+static bool try_library(struct file_search *search, const char *path)
 {
 	const struct machine *machine =
 		search->program ? search->program->machine : machine_native();
@@ -102,7 +102,7 @@ static bool try_library(struct search *search, const char *path)
 
 static bool try_mapping(void *context, const struct maps_entry *entry)
 {
-	struct search *search = context;
+	struct file_search *search = context;
 
 	return entry->inode &&
 	       (!strcmp(search->binary, entry->path) ||
@@ -110,7 +110,7 @@ static bool try_mapping(void *context, const struct maps_entry *entry)
 	       take(search, maps_open(search->pid, entry), entry->path, search->pid);
 }
 
-static bool try_process(struct search *search, pid_t pid)
+static bool try_process(struct file_search *search, pid_t pid)
 {
 	search->pid = pid;
 	if (maps_find(pid, try_mapping, search))
@@ -138,7 +138,7 @@ static const char *setting(const struct probe_scope *scope, const char *name)
 }
 
 /* The version that the program asks for comes before any other. */
-static bool try_directory(struct search *search, const char *directory)
+static bool try_directory(struct file_search *search, const char *directory)
 {
 	struct text path = {0};
 	bool found = false;
@@ -150,20 +150,20 @@ static bool try_directory(struct search *search, const char *directory)
 		needed |= is_short_name(search->binary, text_string(&path));
 		found = try_library(search, text_string(&path));
 	}
-	DIR *listing = needed ? NULL : opendir(directory);
+	DIR *visitor = needed ? NULL : opendir(directory);
 
-	for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
+	for (struct dirent *entry; visitor && !found && (entry = readdir(visitor));) {
 		path.len = 0;
 		text_printf(&path, "%s/%s", directory, entry->d_name);
 		found = try_library(search, text_string(&path));
 	}
-	if (listing)
-		closedir(listing);
+	if (visitor)
+		closedir(visitor);
 	text_free(&path);
 	return found;
 }
 
-static bool try_command(struct search *search, const char *directory)
+static bool try_command(struct file_search *search, const char *directory)
 {
 	char *path = xasprintf("%s/%s", directory, search->binary);
 	bool found = try_path(search, path);
@@ -172,8 +172,8 @@ static bool try_command(struct search *search, const char *directory)
 	return found;
 }
 
-static bool try_each(struct search *search, const char *list,
-		     bool (*try)(struct search *search, const char *item))
+static bool try_each(struct file_search *search, const char *list,
+		     bool (*try)(struct file_search *search, const char *item))
 {
 	const char *program = search->program ? search->program->path : "";
 	int origin = (int)(last_component(program) - program);
@@ -195,7 +195,7 @@ static bool try_each(struct search *search, const char *list,
 }
 
 /* The cache's strings include the path of every library that the loader knows. */
-static bool try_loader_cache(struct search *search)
+static bool try_loader_cache(struct file_search *search)
 {
 	struct text cache = {0};
 	bool found = false;
@@ -207,7 +207,7 @@ static bool try_loader_cache(struct search *search)
 	return found;
 }
 
-static bool try_command_files(struct search *search)
+static bool try_command_files(struct file_search *search)
 {
 	const struct image *program = search->program;
 	const struct probe_scope *scope = search->scope;
@@ -229,19 +229,19 @@ static bool try_command_files(struct search *search)
 	return found;
 }
 
-struct listing {
+struct file_visitor {
 	void (*visit)(void *context, const char *name);
 	void *context;
 };
 
-static void list_file(const struct listing *listing, const char *path)
+static void list_file(const struct file_visitor *visitor, const char *path)
 {
 	char *name = xstrdup(last_component(path));
 	char *suffix = strstr(name, ".so");
 
 	if (suffix && suffix > name)
 		*suffix = '\0';
-	listing->visit(listing->context, name);
+	visitor->visit(visitor->context, name);
 	free(name);
 }
 
@@ -255,14 +255,14 @@ static bool list_mapping(void *context, const struct maps_entry *entry)
 void locate_list(const struct probe_scope *scope, const struct image *program,
 		 void (*visit)(void *context, const char *name), void *context)
 {
-	struct listing listing = {visit, context};
+	struct file_visitor visitor = {visit, context};
 
 	for (size_t i = 0; i < scope->pid_count; i++)
-		maps_find(scope->pids[i], list_mapping, &listing);
+		maps_find(scope->pids[i], list_mapping, &visitor);
 	if (scope->command)
-		list_file(&listing, scope->command);
+		list_file(&visitor, scope->command);
 	for (size_t i = 0; program && i < program->needed_count; i++)
-		list_file(&listing, program->needed[i]);
+		list_file(&visitor, program->needed[i]);
 }
 
 static void offer(void *context, const char *name)
@@ -273,7 +273,7 @@ static void offer(void *context, const char *name)
 bool locate_binary(const char *binary, const struct probe_scope *scope, const struct image *program,
 		   struct located *out, struct error *error)
 {
-	struct search search = {binary, scope, program, 0, out};
+	struct file_search search = {binary, scope, program, 0, out};
 	struct nearest nearest;
 
 	for (size_t i = 0; i < scope->pid_count; i++)

@@ -24,7 +24,7 @@ enum hazard {
 };
 
 struct planner {
-	struct plan *plan;
+	struct probe_plan *plan;
 	struct points points;
 	bool present[SPEC_ARGUMENT_LIMIT];
 	struct point *first; /* of those that became sites */
@@ -203,20 +203,20 @@ static char *site_name(const struct spec *spec, const struct point *point)
 	return xstrdup(point->function);
 }
 
-static char *write_fields(const struct view *view, const struct site_values *values, bool at_entry,
-			  bool has_entry)
+static char *write_fields(const struct point_context *here, const struct site_values *values,
+			  bool at_entry, bool has_entry)
 {
-	const struct point *point = view->point;
-	unsigned bits = view->machine->word * 8;
+	const struct point *point = here->point;
+	unsigned bits = here->machine->word * 8;
 	struct text out = {0};
 
-	text_printf(&out, " sp=%s:x%u", view->machine->sp, bits);
+	text_printf(&out, " sp=%s:x%u", here->machine->sp, bits);
 	if (at_entry &&
 	    (point->is_entry || (point->symbol && point->symbol->address == point->address &&
 				 !name_is_fragment(point->symbol->name))))
-		text_printf(&out, " ra=%s:x%u", view->machine->return_address, bits);
+		text_printf(&out, " ra=%s:x%u", here->machine->return_address, bits);
 	for (size_t i = 0; i < values->count; i++) {
-		const struct fetch *fetch = &values->items[i];
+		const struct value_fetch *fetch = &values->items[i];
 		enum value_role role = fetch->description.role;
 		const char *const fields[] = {fetch->value, fetch->pointer, fetch->guard};
 
@@ -229,11 +229,11 @@ static char *write_fields(const struct view *view, const struct site_values *val
 	return text_string(&out);
 }
 
-static void add_site(struct planner *planner, const struct view *view, struct site_values *values,
-		     const struct returns *returns)
+static void add_site(struct planner *planner, const struct point_context *here,
+		     struct site_values *values, const struct returns *returns)
 {
 	const struct points *points = &planner->points;
-	const struct point *point = view->point;
+	const struct point *point = here->point;
 	bool has_entry = points->spec->suffix != SUFFIX_RETURN;
 	bool by_trampoline = returns->wanted && returns->by_trampoline;
 	struct planned_site site = {
@@ -241,12 +241,12 @@ static void add_site(struct planner *planner, const struct view *view, struct si
 				.flags = (points->program ? 0 : SITE_KERNEL) |
 					 (values->filter ? SITE_FILTERED : 0) |
 					 (by_trampoline ? SITE_TRAMPOLINE : 0),
-				.rise_min = by_trampoline ? view->machine->pushed : 0,
-				.rise_max = by_trampoline ? view->machine->popped_max : 0},
+				.rise_min = by_trampoline ? here->machine->pushed : 0,
+				.rise_max = by_trampoline ? here->machine->popped_max : 0},
 		.function = xstrdup(point->function),
-		.entry_fields = has_entry ? write_fields(view, values, true, true) : NULL,
+		.entry_fields = has_entry ? write_fields(here, values, true, true) : NULL,
 		.return_fields =
-			returns->wanted ? write_fields(view, values, false, has_entry) : NULL,
+			returns->wanted ? write_fields(here, values, false, has_entry) : NULL,
 		.filter = values->filter,
 	};
 
@@ -270,7 +270,7 @@ static bool plan_point(struct planner *planner, struct point *point)
 {
 	const struct points *points = &planner->points;
 	const struct spec *spec = points->spec;
-	struct view view = view_make(points, point);
+	struct point_context here = point_context_make(points, point);
 	struct site_values values = {0};
 	struct returns returns = {0};
 	const struct symbol entry = {.address = point->address};
@@ -280,15 +280,15 @@ static bool plan_point(struct planner *planner, struct point *point)
 		   choose_returns(planner, point, &returns)) ||
 		  spec_blame(planner->error, spec->text, spec->target_at);
 
-	ok = ok && site_values_make(&values, &view, spec->suffix != SUFFIX_RETURN, returns.wanted,
+	ok = ok && site_values_make(&values, &here, spec->suffix != SUFFIX_RETURN, returns.wanted,
 				    planner->error);
 	if (ok)
-		add_site(planner, &view, &values, &returns);
+		add_site(planner, &here, &values, &returns);
 	else
 		fall_short(&planner->skipped, point, planner->error->text);
 	free(returns.exits.items);
 	site_values_free(&values);
-	view_free(&view);
+	point_context_free(&here);
 	return ok;
 }
 
@@ -300,11 +300,11 @@ static bool check_arguments(struct planner *planner)
 	for (size_t i = 0; i < planner->points.spec->argument_count; i++) {
 		if (planner->present[i])
 			continue;
-		struct view view = view_make(&planner->points, planner->first);
+		struct point_context here = point_context_make(&planner->points, planner->first);
 
-		site_values_explain(&view, i, site->entry_fields, site->return_fields,
+		site_values_explain(&here, i, site->entry_fields, site->return_fields,
 				    planner->error);
-		view_free(&view);
+		point_context_free(&here);
 		return false;
 	}
 	return true;
@@ -323,8 +323,8 @@ static bool plan_points(struct planner *planner)
 	return planner->first && check_arguments(planner);
 }
 
-bool plan_make(struct plan *plan, struct resolver *resolver, const struct spec *spec,
-	       const struct probe_scope *scope, struct text *remarks, struct error *error)
+bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const struct spec *spec,
+		     const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
 	struct planner planner = {.plan = plan, .error = error};
 	bool ok = points_open(&planner.points, resolver, spec, scope, error) &&
@@ -341,7 +341,7 @@ bool plan_make(struct plan *plan, struct resolver *resolver, const struct spec *
 	return ok;
 }
 
-void plan_free(struct plan *plan)
+void probe_plan_free(struct probe_plan *plan)
 {
 	for (size_t i = 0; i < plan->count; i++) {
 		struct planned_site *site = &plan->sites[i];
@@ -356,5 +356,5 @@ void plan_free(struct plan *plan)
 		free(site->filter);
 	}
 	free(plan->sites);
-	*plan = (struct plan){0};
+	*plan = (struct probe_plan){0};
 }

@@ -6,25 +6,25 @@
 #include "probes/expression.h"
 #include "symbols/code.h"
 
-struct view view_make(const struct points *points, struct point *point)
+struct point_context point_context_make(const struct points *points, struct point *point)
 {
-	return (struct view){.points = points,
-			     .point = point,
-			     .machine =
-				     points->program ? points->program->machine : machine_native()};
+	return (struct point_context){.points = points,
+				      .point = point,
+				      .machine = points->program ? points->program->machine
+								 : machine_native()};
 }
 
-const struct locals *view_locals(struct view *view)
+const struct locals *point_context_locals(struct point_context *here)
 {
-	if (!view->loaded)
-		point_locals(view->points, view->point, &view->locals, &view->failure);
-	view->loaded = true;
-	return view->locals.known ? &view->locals : NULL;
+	if (!here->loaded)
+		point_locals(here->points, here->point, &here->locals, &here->failure);
+	here->loaded = true;
+	return here->locals.known ? &here->locals : NULL;
 }
 
-void view_free(struct view *view)
+void point_context_free(struct point_context *here)
 {
-	free(view->locals.items);
+	free(here->locals.items);
 }
 
 /* The kernel finds a program's data from the probe's own offset in the file. */
@@ -59,28 +59,28 @@ static struct place lower_in_kernel(const struct point *point, const struct plac
 					    : place_make(PLACE_MEMORY, "@", (int64_t)address);
 }
 
-static struct place lower(const struct view *view, struct place place)
+static struct place lower(const struct point_context *here, struct place place)
 {
 	if (place.kind != PLACE_ADDRESS && place.kind != PLACE_STATIC)
 		return place;
-	return view->points->program ? lower_in_program(view->point, view->machine, &place)
-				     : lower_in_kernel(view->point, &place);
+	return here->points->program ? lower_in_program(here->point, here->machine, &place)
+				     : lower_in_kernel(here->point, &place);
 }
 
-struct place view_follow(const struct view *view, const struct place *pointer)
+struct place point_context_follow(const struct point_context *here, const struct place *pointer)
 {
-	return lower(view, place_follow(pointer, view->machine));
+	return lower(here, place_follow(pointer, here->machine));
 }
 
-struct place operand_place(const struct view *view, const struct operand *operand, uint64_t bits,
-			   uint64_t *shift)
+struct place operand_place(const struct point_context *here, const struct operand *operand,
+			   uint64_t bits, uint64_t *shift)
 {
 	*shift = operand->bit_offset;
 	for (size_t i = 0; i < VARIABLE_PIECES; i++) {
 		const struct place *piece = &operand->variable.pieces[i];
 
 		if (!piece->bits || *shift + bits <= piece->bits)
-			return lower(view, *piece);
+			return lower(here, *piece);
 		if (*shift < piece->bits)
 			return (struct place){.kind = PLACE_UNREACHABLE};
 		*shift -= piece->bits;

@@ -11,14 +11,14 @@
 
 struct builder {
 	struct site_values *values;
-	struct view *view;
+	struct point_context *here;
 	const struct spec *spec;
 	bool has_entry, has_return;
 	bool explain; /* spend time on a better message */
 	struct error *error;
 };
 
-static struct fetch *find_named(const struct site_values *values, const char *name)
+static struct value_fetch *find_named(const struct site_values *values, const char *name)
 {
 	for (size_t i = 0; i < values->count; i++)
 		if (!strcmp(values->items[i].description.name, name))
@@ -27,7 +27,7 @@ static struct fetch *find_named(const struct site_values *values, const char *na
 }
 
 /* Names are the keys of JSON objects, so no two may be the same. */
-static void add(struct site_values *values, struct fetch fetch, const char *name,
+static void add(struct site_values *values, struct value_fetch fetch, const char *name,
 		enum value_role role)
 {
 	char *unique = xstrdup(name);
@@ -61,7 +61,7 @@ static bool explain_absent(struct builder *builder, const struct spec_argument *
 	} else {
 		if (builder->explain && operand->is_local && operand->variable.name &&
 		    !variable_is_present(&operand->variable))
-			point_explain_variable(builder->view->point, operand->variable.name, &more);
+			point_explain_variable(builder->here->point, operand->variable.name, &more);
 		error_set(builder->error, "%s is %s%s", argument->expression,
 			  strstr(remark, "optimised") ? "optimised out here"
 						      : "out of a probe's reach here, in a "
@@ -87,19 +87,20 @@ static bool check_timing(struct builder *builder, const struct operand *operand)
 static bool add_argument(struct builder *builder, const struct spec_argument *argument, bool hidden)
 {
 	const char *text = builder->spec->text;
-	struct fetch fetch = {0};
+	struct value_fetch fetch = {0};
 	struct operand operand;
 	size_t at;
-	bool ok = (expression_evaluate(builder->view, argument->expression, &operand, &at,
+	bool ok = (expression_evaluate(builder->here, argument->expression, &operand, &at,
 				       builder->error) &&
 		   check_timing(builder, &operand)) ||
 		  spec_blame(builder->error, text, argument->expression_at + at);
 
-	ok = ok && (fetch_make(&fetch, builder->view, &operand, argument->type, builder->error) ||
-		    spec_blame(builder->error, text, argument->type_at));
+	ok = ok &&
+	     (value_fetch_make(&fetch, builder->here, &operand, argument->type, builder->error) ||
+	      spec_blame(builder->error, text, argument->type_at));
 	if (!ok) {
-		fetch_free(&fetch);
-		fetch = fetch_absent("<none>");
+		value_fetch_free(&fetch);
+		fetch = value_fetch_absent("<none>");
 	} else if (fetch.description.format == FORMAT_ABSENT) {
 		ok = explain_absent(builder, argument, &operand, fetch.description.remark);
 	}
@@ -119,13 +120,13 @@ static bool add_argument(struct builder *builder, const struct spec_argument *ar
 }
 
 /* The kernel's char * before a size is a buffer, often the user's, with no NUL to end it. */
-static bool is_buffer(const struct view *view, size_t index)
+static bool is_buffer(const struct point_context *here, size_t index)
 {
-	const struct locals *locals = &view->locals;
+	const struct locals *locals = &here->locals;
 	struct type_info type = type_resolve(locals->items[index].type);
 	const char *next = index + 1 < locals->count ? locals->items[index + 1].name : NULL;
 
-	return !view->points->program && type.kind == TYPE_POINTER &&
+	return !here->points->program && type.kind == TYPE_POINTER &&
 	       type_resolve(type.target).is_text && next &&
 	       (strstr(next, "len") || strstr(next, "siz") || strstr(next, "count") ||
 		strstr(next, "bytes") || !strcmp(next, "n") || !strcmp(next, "nr"));
@@ -133,19 +134,20 @@ static bool is_buffer(const struct view *view, size_t index)
 
 static void add_variables(struct builder *builder, bool with_locals)
 {
-	const struct locals *locals = view_locals(builder->view);
+	const struct locals *locals = point_context_locals(builder->here);
 
 	for (size_t i = 0;
 	     locals && i < locals->count && builder->values->count < SPEC_ARGUMENT_LIMIT; i++) {
 		struct operand operand = {.variable = locals->items[i], .is_local = true};
-		bool buffer = is_buffer(builder->view, i);
-		struct fetch fetch;
+		bool buffer = is_buffer(builder->here, i);
+		struct value_fetch fetch;
 		char name[32];
 
 		if (!operand.variable.is_parameter && !with_locals)
 			break;
 		snprintf(name, sizeof(name), "arg%zu", i + 1);
-		fetch_make(&fetch, builder->view, &operand, buffer ? "x64" : NULL, builder->error);
+		value_fetch_make(&fetch, builder->here, &operand, buffer ? "x64" : NULL,
+				 builder->error);
 		if (buffer && fetch.value)
 			fetch.description.format = FORMAT_KERNEL_POINTER;
 		add(builder->values, fetch, operand.variable.name ? operand.variable.name : name,
@@ -159,14 +161,14 @@ static bool add_spec_argument(struct builder *builder, const struct spec_argumen
 
 	if (!all && strcmp(argument->expression, "$params") != 0)
 		return add_argument(builder, argument, false);
-	if (!view_locals(builder->view))
-		*builder->error = builder->view->failure;
+	if (!point_context_locals(builder->here))
+		*builder->error = builder->here->failure;
 	else if (check_timing(builder, &(struct operand){.is_local = true}))
 		return add_variables(builder, all), true;
 	return spec_blame(builder->error, builder->spec->text, argument->expression_at);
 }
 
-static struct fetch *find_result(const struct site_values *values)
+static struct value_fetch *find_result(const struct site_values *values)
 {
 	for (size_t i = 0; i < values->count; i++)
 		if (values->items[i].description.role == ROLE_RESULT)
@@ -175,11 +177,12 @@ static struct fetch *find_result(const struct site_values *values)
 }
 
 /* NULL, with the cause and its position, if the subject cannot be read. */
-static struct fetch *find_subject(struct builder *builder, const struct comparison *comparison)
+static struct value_fetch *find_subject(struct builder *builder,
+					const struct comparison *comparison)
 {
 	struct site_values *values = builder->values;
 	const char *subject = comparison->subject;
-	struct fetch *fetch = find_named(values, subject + (*subject == '$'));
+	struct value_fetch *fetch = find_named(values, subject + (*subject == '$'));
 
 	if (!fetch && (!strcmp(subject, "ret") || !strcmp(subject, "$retval")))
 		fetch = find_result(values);
@@ -196,7 +199,7 @@ static struct fetch *find_subject(struct builder *builder, const struct comparis
 static char *translate(struct builder *builder, struct comparison comparison)
 {
 	size_t at = builder->spec->filter_at + comparison.subject_at;
-	const struct fetch *fetch = NULL;
+	const struct value_fetch *fetch = NULL;
 	char *text = NULL;
 	char field[24];
 
@@ -248,12 +251,12 @@ static bool add_filter(struct builder *builder)
 	return builder->values->filter;
 }
 
-bool site_values_make(struct site_values *values, struct view *view, bool has_entry,
+bool site_values_make(struct site_values *values, struct point_context *here, bool has_entry,
 		      bool has_return, struct error *error)
 {
-	const struct spec *spec = view->points->spec;
-	struct builder builder = {values, view, spec, has_entry, has_return, false, error};
-	bool is_whole = spec->kind == POINT_FUNCTION || view->point->is_entry;
+	const struct spec *spec = here->points->spec;
+	struct builder builder = {values, here, spec, has_entry, has_return, false, error};
+	bool is_whole = spec->kind == POINT_FUNCTION || here->point->is_entry;
 
 	*values = (struct site_values){0};
 	for (size_t i = 0; i < spec->argument_count; i++)
@@ -262,7 +265,7 @@ bool site_values_make(struct site_values *values, struct view *view, bool has_en
 		add_variables(&builder, false);
 	if (has_return && !find_result(values))
 		add_argument(&builder, &(struct spec_argument){.expression = "$retval"}, false);
-	builder.explain = view->points->count == 1;
+	builder.explain = here->points->count == 1;
 	if (spec->filter.count && !add_filter(&builder))
 		return false;
 	return values->count <= VALUE_LIMIT ||
@@ -270,12 +273,12 @@ bool site_values_make(struct site_values *values, struct view *view, bool has_en
 		    VALUE_LIMIT);
 }
 
-bool site_values_explain(struct view *view, size_t index, bool has_entry, bool has_return,
+bool site_values_explain(struct point_context *here, size_t index, bool has_entry, bool has_return,
 			 struct error *error)
 {
-	const struct spec *spec = view->points->spec;
+	const struct spec *spec = here->points->spec;
 	struct site_values values = {0};
-	struct builder builder = {&values, view, spec, has_entry, has_return, true, error};
+	struct builder builder = {&values, here, spec, has_entry, has_return, true, error};
 
 	add_spec_argument(&builder, &spec->arguments[index]);
 	site_values_free(&values);
@@ -285,7 +288,7 @@ bool site_values_explain(struct view *view, size_t index, bool has_entry, bool h
 void site_values_free(struct site_values *values)
 {
 	for (size_t i = 0; i < values->count; i++)
-		fetch_free(&values->items[i]);
+		value_fetch_free(&values->items[i]);
 	free(values->items);
 	free(values->filter);
 	*values = (struct site_values){0};

@@ -10,40 +10,41 @@
 /* The kernel's limit. */
 #define ARRAY_LIMIT 64
 
-const char *const fetch_type_names[] = {"u8",	"u16",	  "u32",     "u64",    "s8",  "s16",
-					"s32",	"s64",	  "x8",	     "x16",    "x32", "x64",
-					"char", "string", "ustring", "symbol", NULL};
+const char *const value_fetch_type_names[] = {"u8",   "u16",	"u32",	   "u64",    "s8",  "s16",
+					      "s32",  "s64",	"x8",	   "x16",    "x32", "x64",
+					      "char", "string", "ustring", "symbol", NULL};
 
-struct request {
-	const struct view *view;
+struct value_request {
+	const struct point_context *here;
 	const struct operand *operand;
-	struct fetch *out;
+	struct value_fetch *out;
 	struct type_info type;
 	bool user_string;
 	unsigned raw_shift; /* of a bitfield that the cast describes */
 };
 
-struct fetch fetch_absent(const char *remark)
+struct value_fetch value_fetch_absent(const char *remark)
 {
-	return (struct fetch){.description = {.format = FORMAT_ABSENT, .remark = xstrdup(remark)}};
+	return (struct value_fetch){
+		.description = {.format = FORMAT_ABSENT, .remark = xstrdup(remark)}};
 }
 
-void fetch_free(struct fetch *fetch)
+void value_fetch_free(struct value_fetch *fetch)
 {
 	value_description_free(&fetch->description);
 	free(fetch->value);
 	free(fetch->pointer);
 	free(fetch->guard);
-	*fetch = (struct fetch){0};
+	*fetch = (struct value_fetch){0};
 }
 
-static void give_up(struct fetch *fetch, const char *remark)
+static void give_up(struct value_fetch *fetch, const char *remark)
 {
-	fetch_free(fetch);
-	*fetch = fetch_absent(remark);
+	value_fetch_free(fetch);
+	*fetch = value_fetch_absent(remark);
 }
 
-static bool is_readable(struct fetch *fetch, const struct place *place)
+static bool is_readable(struct value_fetch *fetch, const struct place *place)
 {
 	if (place->kind <= PLACE_UNREACHABLE)
 		give_up(fetch, place->kind == PLACE_GONE ? "<optimised out>" : "<out of reach>");
@@ -78,12 +79,12 @@ static void describe_scalar(struct value_description *value, const struct type_i
 	free(members);
 }
 
-static void describe_by_type(struct request *request)
+static void describe_by_type(struct value_request *request)
 {
 	struct value_description *value = &request->out->description;
 	const struct type_info *type = &request->type;
 	struct type_info element = type_resolve(type->target);
-	bool kernel = !request->view->points->program;
+	bool kernel = !request->here->points->program;
 	bool is_sequence =
 		type->kind == TYPE_ARRAY || (type->kind == TYPE_POINTER && *type->keyword == '*');
 
@@ -91,7 +92,7 @@ static void describe_by_type(struct request *request)
 		value->format = strcmp(request->operand->variable.pieces->base, "$comm")
 					? FORMAT_GUESS
 					: FORMAT_STRING;
-		value->size = request->view->machine->word;
+		value->size = request->here->machine->word;
 		value->is_signed = true;
 	} else if (is_sequence && element.is_text &&
 		   (type->kind == TYPE_POINTER || !strcmp(element.name, "char"))) {
@@ -111,7 +112,7 @@ static bool is_width(unsigned long bits)
 }
 
 /* bWIDTH@OFFSET/CONTAINER */
-static bool cast_bitfield(struct request *request, const char *cast, struct error *error)
+static bool cast_bitfield(struct value_request *request, const char *cast, struct error *error)
 {
 	char *at;
 	unsigned long bits = strtoul(cast + 1, &at, 0);
@@ -126,7 +127,7 @@ static bool cast_bitfield(struct request *request, const char *cast, struct erro
 	return true;
 }
 
-static bool cast_element(struct request *request, const char *name, bool is_array)
+static bool cast_element(struct value_request *request, const char *name, bool is_array)
 {
 	struct value_description *value = &request->out->description;
 	uint64_t own = is_array ? type_resolve(request->type.target).size : request->type.size;
@@ -139,7 +140,7 @@ static bool cast_element(struct request *request, const char *name, bool is_arra
 		*value = (struct value_description){.format = FORMAT_CHAR, .size = 1};
 	} else if (!strcmp(name, "symbol") || !strcmp(name, "symstr")) {
 		*value = (struct value_description){.format = FORMAT_SYMBOL,
-						    .size = request->view->machine->word};
+						    .size = request->here->machine->word};
 	} else {
 		if (!*name || !strchr("usx", *name))
 			return false;
@@ -147,7 +148,7 @@ static bool cast_element(struct request *request, const char *name, bool is_arra
 		unsigned long bits = strtoul(name + 1, &end, 10);
 
 		if (!name[1])
-			bits = 8 * (is_width(8 * own) ? own : request->view->machine->word);
+			bits = 8 * (is_width(8 * own) ? own : request->here->machine->word);
 		*value = (struct value_description){.format = *name == 'x' ? FORMAT_HEX
 									   : FORMAT_DECIMAL,
 						    .is_signed = *name == 's',
@@ -157,7 +158,7 @@ static bool cast_element(struct request *request, const char *name, bool is_arra
 	return true;
 }
 
-static bool describe_by_cast(struct request *request, const char *cast, struct error *error)
+static bool describe_by_cast(struct value_request *request, const char *cast, struct error *error)
 {
 	const char *bracket = strchr(cast, '[');
 	char *name = xmemdup(cast, strcspn(cast, "["));
@@ -195,14 +196,14 @@ static char *written(const struct place *place, int64_t skip, const char *type)
 }
 
 /* The last byte of a number is usually 0, which keeps this string short. */
-static void add_guard(struct request *request, const struct place *place, int64_t last_byte)
+static void add_guard(struct value_request *request, const struct place *place, int64_t last_byte)
 {
-	struct fetch *out = request->out;
+	struct value_fetch *out = request->out;
 
 	if (place->kind != PLACE_MEMORY || !place->may_fault)
 		return;
 	out->guard = written(place, last_byte, "string");
-	if (!request->view->points->program && out->description.format != FORMAT_STRING &&
+	if (!request->here->points->program && out->description.format != FORMAT_STRING &&
 	    *place->base != '@')
 		out->pointer = xasprintf("%s:x64", place->base);
 }
@@ -217,7 +218,7 @@ static uint64_t absorb(struct place *place, uint64_t shift)
 	return shift & 7;
 }
 
-static void fetch_number(struct request *request, struct place place, uint64_t shift)
+static void fetch_number(struct value_request *request, struct place place, uint64_t shift)
 {
 	struct value_description *value = &request->out->description;
 	unsigned width = value->size * 8;
@@ -246,13 +247,13 @@ static void fetch_number(struct request *request, struct place place, uint64_t s
 }
 
 /* A string or an array lies in the operand itself, or where that points. */
-static void fetch_sequence(struct request *request)
+static void fetch_sequence(struct value_request *request)
 {
 	const struct operand *operand = request->operand;
-	struct fetch *out = request->out;
-	unsigned word = request->view->machine->word;
+	struct value_fetch *out = request->out;
+	unsigned word = request->here->machine->word;
 	uint64_t shift;
-	struct place place = operand_place(request->view, operand, 8, &shift);
+	struct place place = operand_place(request->here, operand, 8, &shift);
 	bool is_comm = !strcmp(place.base, "$comm");
 	/* A 32-bit program's $argN is in memory, and is still a pointer. */
 	bool in_place =
@@ -265,7 +266,8 @@ static void fetch_sequence(struct request *request)
 		place.kind = PLACE_UNREACHABLE;
 	if (!is_readable(out, &place))
 		return;
-	struct place data = in_place || is_comm ? place : view_follow(request->view, &place);
+	struct place data =
+		in_place || is_comm ? place : point_context_follow(request->here, &place);
 
 	if (data.kind == PLACE_UNREACHABLE) {
 		value_description_free(&out->description);
@@ -287,31 +289,31 @@ static void fetch_sequence(struct request *request)
 	}
 }
 
-static const char *why_not_shown(const struct request *request)
+static const char *why_not_shown(const struct value_request *request)
 {
 	const struct value_description *value = &request->out->description;
-	const struct view *view = request->view;
+	const struct point_context *here = request->here;
 
 	if (value->format == FORMAT_ABSENT)
 		return request->type.kind == TYPE_ARRAY ? "[...]" : "{...}";
-	if (request->operand->is_result && view->locals.result_is_doubtful)
+	if (request->operand->is_result && here->locals.result_is_doubtful)
 		return "<optimised out>";
 	if (request->operand->is_result &&
-	    (value->format == FORMAT_FLOAT || value->size > view->machine->word))
+	    (value->format == FORMAT_FLOAT || value->size > here->machine->word))
 		return "<out of reach>";
 	return value->format == FORMAT_STRING || is_width(8UL * value->size) ? NULL
 									     : "<out of reach>";
 }
 
-bool fetch_make(struct fetch *out, const struct view *view, const struct operand *operand,
-		const char *cast, struct error *error)
+bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
+		      const struct operand *operand, const char *cast, struct error *error)
 {
-	struct request request = {view,	 operand, out, type_resolve(operand->variable.type),
-				  false, 0};
+	struct value_request request = {here,  operand, out, type_resolve(operand->variable.type),
+					false, 0};
 	struct value_description *value = &out->description;
 	uint64_t shift;
 
-	*out = (struct fetch){0};
+	*out = (struct value_fetch){0};
 	if (!cast && !operand->is_raw && request.type.kind == TYPE_VOID && operand->is_result) {
 		value->format = FORMAT_VOID;
 		return true;
@@ -332,7 +334,7 @@ bool fetch_make(struct fetch *out, const struct view *view, const struct operand
 		if (!value->bits && request.type.size && request.type.size < value->size)
 			value->bits = (uint32_t)request.type.size * 8;
 		struct place place = operand_place(
-			view, operand, value->bits ? value->bits : value->size * 8, &shift);
+			here, operand, value->bits ? value->bits : value->size * 8, &shift);
 
 		fetch_number(&request, place, shift);
 	}

@@ -12,7 +12,7 @@
 static command_action do_help;
 static command_offer offer_commands;
 
-static const struct command commands[] = {
+static const struct prompt_command commands[] = {
 	{"probe", "SPEC", "Probe a function or a source line",
 	 "[ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER].\n"
 	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE or\n"
@@ -67,12 +67,12 @@ static const struct command commands[] = {
 	 NULL},
 };
 
-const struct command *command_at(size_t index)
+const struct prompt_command *command_at(size_t index)
 {
 	return index < COUNT_OF(commands) ? &commands[index] : NULL;
 }
 
-static const struct command *find(const char *name, struct error *error)
+static const struct prompt_command *find(const char *name, struct error *error)
 {
 	struct nearest nearest;
 	struct text shown = {0};
@@ -101,7 +101,7 @@ static char *trim(char *line)
 	return line + strspn(line, PROMPT_BLANKS);
 }
 
-bool command_parse(char *line, const struct command **command, const char **argument,
+bool command_parse(char *line, const struct prompt_command **command, const char **argument,
 		   struct error *error)
 {
 	char *name = trim(line);
@@ -128,7 +128,7 @@ bool command_parse(char *line, const struct command **command, const char **argu
 bool command_run(struct dialogue *dialogue, const char *line, struct error *error)
 {
 	char *copy = xstrdup(line);
-	const struct command *command;
+	const struct prompt_command *command;
 	const char *argument;
 	bool done = command_parse(copy, &command, &argument, error) &&
 		    (!command || command->run(dialogue, argument, error));
@@ -137,7 +137,7 @@ bool command_run(struct dialogue *dialogue, const char *line, struct error *erro
 	return done;
 }
 
-static void describe(const struct command *command, struct text *out)
+static void describe(const struct prompt_command *command, struct text *out)
 {
 	text_printf(out, "%s %-*s%s\n", command->name, 31 - (int)strlen(command->name),
 		    command->usage, command->summary);
@@ -153,7 +153,7 @@ static bool do_help(struct dialogue *dialogue, const char *name, struct error *e
 		return true;
 	}
 
-	const struct command *command = find(name, error);
+	const struct prompt_command *command = find(name, error);
 
 	if (!command)
 		return false;
@@ -179,7 +179,7 @@ void command_complete(const struct controls *controls, const char *line, struct 
 	if (typed[length]) {
 		char *name = xmemdup(typed, length);
 		struct error unused;
-		const struct command *command = find(name, &unused);
+		const struct prompt_command *command = find(name, &unused);
 
 		free(name);
 		offer = command ? command->complete : NULL;

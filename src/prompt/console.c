@@ -76,11 +76,11 @@ static void run_line(struct console *console, const char *line)
 
 static void interrupt(struct console *console)
 {
-	struct lane *replies = &console->screen.replies;
+	struct line_queue *replies = &console->screen.replies;
 	bool typed = editor_cancel(&console->editor);
 
-	if (lane_waiting(replies))
-		lane_keep_newest(replies, 0, 0);
+	if (line_queue_waiting(replies))
+		line_queue_keep_newest(replies, 0, 0);
 	else if (!typed)
 		say(&console->front, "Use quit or Ctrl-D to leave, or pause to hold the screen.\n");
 }
@@ -271,7 +271,8 @@ struct front *console_create(struct dialogue *dialogue, struct error *error)
 		return NULL;
 	}
 	if (open_pty(console, error))
-		console->lifeline = keeper_start(&console->terminal, console->master, error);
+		console->lifeline =
+			terminal_restorer_start(&console->terminal, console->master, error);
 	if (console->lifeline < 0) {
 		release(console);
 		return NULL;

@@ -1,75 +1,79 @@
 #include "prompt/escape_filter.h"
 
-static void add_text(struct tame *tame, struct lane *lane, char c)
+static void add_text(struct escape_filter *filter, struct line_queue *queue, char c)
 {
-	if (tame->returned && c != '\n')
-		lane->bytes.len = lane->whole;
-	tame->returned = false;
-	if (c != '\n' && lane_unfinished(lane) >= TAME_LINE_MAX)
-		lane_end_line(lane);
-	lane_add(lane, &c, 1);
+	if (filter->returned && c != '\n')
+		queue->bytes.len = queue->whole;
+	filter->returned = false;
+	if (c != '\n' && line_queue_unfinished(queue) >= ESCAPE_FILTER_LINE_MAX)
+		line_queue_end_line(queue);
+	line_queue_add(queue, &c, 1);
 }
 
-static void add_color(struct tame *tame, struct lane *lane)
+static void add_color(struct escape_filter *filter, struct line_queue *queue)
 {
-	if (tame->parameter_count >= sizeof(tame->parameters))
+	if (filter->parameter_count >= sizeof(filter->parameters))
 		return;
-	tame->parameters[tame->parameter_count] = '\0';
-	if (strspn(tame->parameters, "0123456789;:") != tame->parameter_count)
+	filter->parameters[filter->parameter_count] = '\0';
+	if (strspn(filter->parameters, "0123456789;:") != filter->parameter_count)
 		return;
-	add_text(tame, lane, '\33');
-	text_printf(&lane->bytes, "[%sm", tame->parameters);
+	add_text(filter, queue, '\33');
+	text_printf(&queue->bytes, "[%sm", filter->parameters);
 }
 
-static enum tame_state in_text(struct tame *tame, struct lane *lane, unsigned char c)
+static enum escape_filter_state in_text(struct escape_filter *filter, struct line_queue *queue,
+					unsigned char c)
 {
 	if (c == '\r')
-		tame->returned = true;
+		filter->returned = true;
 	else if (c == '\n' || c == '\t' || (c >= ' ' && c != 0x7f))
-		add_text(tame, lane, (char)c);
-	return TAME_TEXT;
+		add_text(filter, queue, (char)c);
+	return READING_TEXT;
 }
 
-static enum tame_state in_escape(struct tame *tame, unsigned char c)
+static enum escape_filter_state in_escape(struct escape_filter *filter, unsigned char c)
 {
-	tame->parameter_count = 0;
+	filter->parameter_count = 0;
 	if (c == '[')
-		return TAME_SEQUENCE;
+		return READING_SEQUENCE;
 	if (c && strchr("]PX^_k", c))
-		return TAME_STRING;
-	return c < '0' ? TAME_ESCAPE : TAME_TEXT;
+		return READING_STRING;
+	return c < '0' ? READING_ESCAPE : READING_TEXT;
 }
 
-static enum tame_state in_sequence(struct tame *tame, struct lane *lane, unsigned char c)
+static enum escape_filter_state in_sequence(struct escape_filter *filter, struct line_queue *queue,
+					    unsigned char c)
 {
 	if (c == 'm')
-		add_color(tame, lane);
+		add_color(filter, queue);
 	if (c >= '@')
-		return TAME_TEXT;
-	if (tame->parameter_count < sizeof(tame->parameters))
-		tame->parameters[tame->parameter_count++] = (char)c;
-	return TAME_SEQUENCE;
+		return READING_TEXT;
+	if (filter->parameter_count < sizeof(filter->parameters))
+		filter->parameters[filter->parameter_count++] = (char)c;
+	return READING_SEQUENCE;
 }
 
-static enum tame_state step(struct tame *tame, struct lane *lane, unsigned char c)
+static enum escape_filter_state step(struct escape_filter *filter, struct line_queue *queue,
+				     unsigned char c)
 {
 	if (c == '\33')
-		return TAME_ESCAPE;
+		return READING_ESCAPE;
 	/* A newline ends any sequence, so that a stray ESC cannot swallow all that follows. */
-	switch (c == '\n' ? TAME_TEXT : tame->state) {
-	case TAME_ESCAPE:
-		return in_escape(tame, c);
-	case TAME_SEQUENCE:
-		return in_sequence(tame, lane, c);
-	case TAME_STRING:
-		return c == '\a' ? TAME_TEXT : TAME_STRING;
+	switch (c == '\n' ? READING_TEXT : filter->state) {
+	case READING_ESCAPE:
+		return in_escape(filter, c);
+	case READING_SEQUENCE:
+		return in_sequence(filter, queue, c);
+	case READING_STRING:
+		return c == '\a' ? READING_TEXT : READING_STRING;
 	default:
-		return in_text(tame, lane, c);
+		return in_text(filter, queue, c);
 	}
 }
 
-void tame_add(struct tame *tame, struct lane *lane, const char *bytes, size_t size)
+void escape_filter_add(struct escape_filter *filter, struct line_queue *queue, const char *bytes,
+		       size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		tame->state = step(tame, lane, (unsigned char)bytes[i]);
+		filter->state = step(filter, queue, (unsigned char)bytes[i]);
 }

@@ -4,90 +4,90 @@
 
 #define BACKLOG ((size_t)2 << 20)
 
-void lane_add(struct lane *lane, const char *bytes, size_t size)
+void line_queue_add(struct line_queue *queue, const char *bytes, size_t size)
 {
 	const char *last = size ? memrchr(bytes, '\n', size) : NULL;
 
 	if (last)
-		lane->whole = lane->bytes.len + (size_t)(last - bytes) + 1;
-	text_add(&lane->bytes, bytes, size);
+		queue->whole = queue->bytes.len + (size_t)(last - bytes) + 1;
+	text_add(&queue->bytes, bytes, size);
 }
 
-void lane_end_line(struct lane *lane)
+void line_queue_end_line(struct line_queue *queue)
 {
-	if (lane_unfinished(lane))
-		lane_add(lane, "\n", 1);
+	if (line_queue_unfinished(queue))
+		line_queue_add(queue, "\n", 1);
 }
 
-static void advance(struct lane *lane, size_t head)
+static void advance(struct line_queue *queue, size_t head)
 {
-	lane->head = head;
-	if (head <= lane->bytes.len / 2)
+	queue->head = head;
+	if (head <= queue->bytes.len / 2)
 		return;
-	memmove(lane->bytes.data, lane->bytes.data + head, lane->bytes.len - head);
-	lane->bytes.len -= head;
-	lane->whole -= head;
-	lane->head = 0;
+	memmove(queue->bytes.data, queue->bytes.data + head, queue->bytes.len - head);
+	queue->bytes.len -= head;
+	queue->whole -= head;
+	queue->head = 0;
 }
 
-static size_t line_after(const struct lane *lane, size_t start)
+static size_t line_after(const struct line_queue *queue, size_t start)
 {
-	const char *end = memchr(lane->bytes.data + start, '\n', lane->whole - start);
+	const char *end = memchr(queue->bytes.data + start, '\n', queue->whole - start);
 
-	return (size_t)(end - lane->bytes.data) + 1;
+	return (size_t)(end - queue->bytes.data) + 1;
 }
 
 /* Not memrchr(): a sanitizer checks its whole range, megabytes for each line. */
-static size_t line_before(const struct lane *lane, size_t end)
+static size_t line_before(const struct line_queue *queue, size_t end)
 {
 	size_t start = end - 1;
 
-	while (start > lane->head && lane->bytes.data[start - 1] != '\n')
+	while (start > queue->head && queue->bytes.data[start - 1] != '\n')
 		start--;
 	return start;
 }
 
-void lane_keep_newest(struct lane *lane, size_t bytes, size_t lines)
+void line_queue_keep_newest(struct line_queue *queue, size_t bytes, size_t lines)
 {
-	size_t kept = lane->whole;
+	size_t kept = queue->whole;
 
-	for (; lines && kept > lane->head; lines--) {
-		size_t start = line_before(lane, kept);
+	for (; lines && kept > queue->head; lines--) {
+		size_t start = line_before(queue, kept);
 
-		if (lane->whole - start > bytes)
+		if (queue->whole - start > bytes)
 			break;
 		kept = start;
 	}
-	for (size_t at = lane->head; at < kept; at = line_after(lane, at))
-		lane->skipped++;
-	advance(lane, kept);
+	for (size_t at = queue->head; at < kept; at = line_after(queue, at))
+		queue->skipped++;
+	advance(queue, kept);
 }
 
-void lane_bound(struct lane *lane)
+void line_queue_bound(struct line_queue *queue)
 {
-	if (lane_waiting(lane) > 2 * BACKLOG)
-		lane_keep_newest(lane, BACKLOG, SIZE_MAX);
+	if (line_queue_waiting(queue) > 2 * BACKLOG)
+		line_queue_keep_newest(queue, BACKLOG, SIZE_MAX);
 }
 
-void lane_take(struct lane *lane, size_t budget, struct text *out)
+void line_queue_take(struct line_queue *queue, size_t budget, struct text *out)
 {
-	if (lane->skipped)
-		text_printf(out, "+++ skipped %" PRIu64 " line%s on screen +++\n", lane->skipped,
-			    lane->skipped == 1 ? "" : "s");
-	lane->skipped = 0;
-	if (!lane_waiting(lane))
+	if (queue->skipped)
+		text_printf(out, "+++ skipped %" PRIu64 " line%s on screen +++\n", queue->skipped,
+			    queue->skipped == 1 ? "" : "s");
+	queue->skipped = 0;
+	if (!line_queue_waiting(queue))
 		return;
 
-	size_t end = line_after(lane, lane->head);
+	size_t end = line_after(queue, queue->head);
 
-	while (end < lane->whole && line_after(lane, end) - lane->head <= budget)
-		end = line_after(lane, end);
-	text_add(out, lane->bytes.data + lane->head, end - lane->head);
-	advance(lane, end);
+	while (end < queue->whole && line_after(queue, end) - queue->head <= budget)
+		end = line_after(queue, end);
+	text_add(out, queue->bytes.data + queue->head, end - queue->head);
+	advance(queue, end);
 }
 
-void lane_copy_unfinished(const struct lane *lane, struct text *out)
+void line_queue_copy_unfinished(const struct line_queue *queue, struct text *out)
 {
-	if (lane_unfinished(lane))
-		text_add(out, lane->bytes.data + lane->whole, lane_unfinished(lane));
+	if (line_queue_unfinished(queue))
+		text_add(out, queue->bytes.data + queue->whole, line_queue_unfinished(queue));
 }

@@ -19,29 +19,30 @@ void screen_free(struct screen *screen)
 
 void screen_add_reply(struct screen *screen, const char *bytes, size_t size)
 {
-	tame_add(&(struct tame){0}, &screen->replies, bytes, size);
-	lane_end_line(&screen->replies);
+	escape_filter_add(&(struct escape_filter){0}, &screen->replies, bytes, size);
+	line_queue_end_line(&screen->replies);
 }
 
 void screen_add_trace(struct screen *screen, const char *bytes, size_t size)
 {
-	lane_add(&screen->trace, bytes, size);
+	line_queue_add(&screen->trace, bytes, size);
 	if (screen->flooded && !screen->paused &&
-	    lane_waiting(&screen->trace) > 4 * screen->terminal->pace.window)
-		lane_keep_newest(&screen->trace, 2 * screen->terminal->pace.window, SIZE_MAX);
-	lane_bound(&screen->trace);
+	    line_queue_waiting(&screen->trace) > 4 * screen->terminal->pace.window)
+		line_queue_keep_newest(&screen->trace, 2 * screen->terminal->pace.window, SIZE_MAX);
+	line_queue_bound(&screen->trace);
 	screen->changed |= !screen->paused;
 }
 
 bool screen_wants_command(const struct screen *screen)
 {
-	return screen->paused || lane_waiting(&screen->command) < screen->terminal->pace.window;
+	return screen->paused ||
+	       line_queue_waiting(&screen->command) < screen->terminal->pace.window;
 }
 
 void screen_add_command(struct screen *screen, const char *bytes, size_t size)
 {
-	tame_add(&screen->tame, &screen->command, bytes, size);
-	lane_bound(&screen->command);
+	escape_filter_add(&screen->filter, &screen->command, bytes, size);
+	line_queue_bound(&screen->command);
 	screen->changed |= !screen->paused;
 }
 
@@ -57,31 +58,32 @@ void screen_set_paused(struct screen *screen, bool paused)
 bool screen_is_full(const struct screen *screen)
 {
 	return screen->flooded && !screen->paused &&
-	       lane_waiting(&screen->trace) > screen->terminal->pace.window;
+	       line_queue_waiting(&screen->trace) > screen->terminal->pace.window;
 }
 
 uint64_t screen_due(const struct screen *screen)
 {
 	uint64_t frame = pace_next_frame(&screen->terminal->pace);
 
-	if (lane_has_news(&screen->replies))
+	if (line_queue_has_news(&screen->replies))
 		return frame;
 	if (screen->paused)
 		return screen->changed ? frame : 0;
-	if (lane_has_news(&screen->command))
+	if (line_queue_has_news(&screen->command))
 		return frame;
 	if (screen->flooded)
 		return MAX(frame, screen->sampled_at + SAMPLE_NS);
-	return screen->changed || lane_has_news(&screen->trace) ? frame : 0;
+	return screen->changed || line_queue_has_news(&screen->trace) ? frame : 0;
 }
 
 /* Leaves so few lines that the count of the skipped ones stays in view. */
 static bool take_sample(struct screen *screen, size_t budget, uint64_t now, struct text *out)
 {
-	if (lane_waiting(&screen->trace) <= budget && !screen->trace.skipped && !screen->unseen)
+	if (line_queue_waiting(&screen->trace) <= budget && !screen->trace.skipped &&
+	    !screen->unseen)
 		return false;
-	lane_keep_newest(&screen->trace, budget, screen->terminal->size.ws_row / 3U);
-	lane_take(&screen->trace, budget, out);
+	line_queue_keep_newest(&screen->trace, budget, screen->terminal->size.ws_row / 3U);
+	line_queue_take(&screen->trace, budget, out);
 	screen->trace.skipped = screen->unseen;
 	screen->unseen = 0;
 	screen->sampled_at = now;
@@ -98,8 +100,8 @@ static void take_trace(struct screen *screen, size_t budget, uint64_t now, struc
 		if (screen->flooded)
 			return;
 	}
-	lane_take(&screen->trace, budget, out);
-	if (lane_waiting(&screen->trace) < BEHIND_BYTES)
+	line_queue_take(&screen->trace, budget, out);
+	if (line_queue_waiting(&screen->trace) < BEHIND_BYTES)
 		screen->behind_since = 0;
 	else if (!screen->behind_since)
 		screen->behind_since = now;
@@ -108,15 +110,15 @@ static void take_trace(struct screen *screen, size_t budget, uint64_t now, struc
 /* A reply goes first and in one piece, so that a table is not mixed with the trace. */
 static void take_lines(struct screen *screen, size_t budget, uint64_t now, struct text *out)
 {
-	if (lane_has_news(&screen->replies)) {
-		lane_take(&screen->replies, budget, out);
+	if (line_queue_has_news(&screen->replies)) {
+		line_queue_take(&screen->replies, budget, out);
 		return;
 	}
 	if (screen->paused)
 		return;
-	if (lane_has_news(&screen->command)) {
-		budget /= lane_has_news(&screen->trace) ? 2 : 1;
-		lane_take(&screen->command, budget, out);
+	if (line_queue_has_news(&screen->command)) {
+		budget /= line_queue_has_news(&screen->trace) ? 2 : 1;
+		line_queue_take(&screen->command, budget, out);
 		text_put(out, "\33[m");
 	}
 	take_trace(screen, budget, now, out);
@@ -132,18 +134,18 @@ static void end_open_row(struct screen *screen, unsigned width)
  * Draws an unfinished line, such as a blocked call. We break the rows, with the terminal's
  * wrapping off, so that their number is sure whatever the width of the characters.
  */
-static void draw_unfinished(struct screen *screen, const struct lane *lane)
+static void draw_unfinished(struct screen *screen, const struct line_queue *queue)
 {
 	struct terminal *terminal = screen->terminal;
 	unsigned rows_left = MIN(SCREEN_OPEN_ROWS, terminal->size.ws_row / 4U);
 	unsigned column = 0;
 	bool in_color = false;
 
-	if (!lane_unfinished(lane) || lane_waiting(lane) || !rows_left)
+	if (!line_queue_unfinished(queue) || line_queue_waiting(queue) || !rows_left)
 		return;
 	text_put(&terminal->out, "\33[?7l");
-	for (size_t i = lane->whole; i < lane->bytes.len; i++) {
-		char c = lane->bytes.data[i];
+	for (size_t i = queue->whole; i < queue->bytes.len; i++) {
+		char c = queue->bytes.data[i];
 		bool takes_room = !in_color && c != '\33' && (c & 0xc0) != 0x80;
 
 		in_color = c == '\33' || (in_color && c != 'm');
@@ -210,7 +212,7 @@ void screen_finish(struct screen *screen)
 	uint64_t due;
 
 	screen_set_paused(screen, false);
-	lane_end_line(&screen->command);
+	line_queue_end_line(&screen->command);
 	while (!terminal->gone && (due = screen_due(screen))) {
 		if (!terminal->out.len)
 			terminal_wait(terminal, due);
@@ -220,5 +222,5 @@ void screen_finish(struct screen *screen)
 	}
 	screen_erase(screen);
 	/* The trace's own last words will finish this line. */
-	lane_copy_unfinished(&screen->trace, &terminal->out);
+	line_queue_copy_unfinished(&screen->trace, &terminal->out);
 }

@@ -13,11 +13,11 @@
 struct script {
 	struct front front;
 	struct dialogue *dialogue;
-	struct lane input;
+	struct line_queue input;
 	size_t line_number;
 	bool at_end;
-	struct lane held; /* the trace, during a pause */
-	bool mid_line;	  /* stderr has an unfinished line of the trace */
+	struct line_queue held; /* the trace, during a pause */
+	bool mid_line;		/* stderr has an unfinished line of the trace */
 };
 
 static struct script *script_of(const struct front *front)
@@ -38,22 +38,22 @@ static bool show(struct front *front, const char *bytes, size_t size)
 
 	if (!script->dialogue->paused)
 		return write_out(script, bytes, size);
-	lane_add(&script->held, bytes, size);
-	lane_bound(&script->held);
+	line_queue_add(&script->held, bytes, size);
+	line_queue_bound(&script->held);
 	return true;
 }
 
 static void release_held(struct script *script)
 {
-	struct lane *held = &script->held;
+	struct line_queue *held = &script->held;
 	struct text lines = {0};
 
-	lane_take(held, SIZE_MAX, &lines);
-	lane_copy_unfinished(held, &lines);
+	line_queue_take(held, SIZE_MAX, &lines);
+	line_queue_copy_unfinished(held, &lines);
 	write_out(script, lines.data, lines.len);
 	text_free(&lines);
 	text_free(&held->bytes);
-	*held = (struct lane){0};
+	*held = (struct line_queue){0};
 }
 
 static void say(struct front *front, const char *lines)
@@ -86,17 +86,17 @@ static void read_input(struct script *script)
 	ssize_t size = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (size > 0) {
-		lane_add(&script->input, bytes, (size_t)size);
+		line_queue_add(&script->input, bytes, (size_t)size);
 	} else if (!size || (errno != EAGAIN && errno != EINTR)) {
-		lane_end_line(&script->input);
+		line_queue_end_line(&script->input);
 		script->at_end = true;
 	}
-	if (lane_unfinished(&script->input) > LINE_BYTES_MAX ||
+	if (line_queue_unfinished(&script->input) > LINE_BYTES_MAX ||
 	    (size > 0 && memchr(bytes, '\0', (size_t)size))) {
 		say(&script->front,
 		    "systrail: stdin has a NUL byte or a line of over 64 KiB, so no "
 		    "more commands are read; give it text, one command a line\n");
-		lane_keep_newest(&script->input, 0, 0);
+		line_queue_keep_newest(&script->input, 0, 0);
 		script->at_end = true;
 	}
 }
@@ -122,7 +122,7 @@ static int prepare(struct front *front, struct pollfd fds[PROMPT_FDS])
 
 	if (script->dialogue->ended)
 		return -1;
-	if (lane_waiting(&script->input) || script->at_end)
+	if (line_queue_waiting(&script->input) || script->at_end)
 		return 0;
 	fds[0].fd = STDIN_FILENO;
 	return -1;
@@ -138,8 +138,8 @@ static void work(struct front *front, const struct pollfd fds[PROMPT_FDS])
 		return;
 	if (fds[0].revents)
 		read_input(script);
-	if (lane_waiting(&script->input)) {
-		lane_take(&script->input, 0, &line);
+	if (line_queue_waiting(&script->input)) {
+		line_queue_take(&script->input, 0, &line);
 		run_line(script, text_string(&line));
 		text_free(&line);
 	} else if (script->at_end) {

@@ -40,7 +40,7 @@ static void restore(const struct terminal *terminal)
 	file_write_all(TERMINAL, reset, strlen(reset));
 }
 
-static void relay(void)
+static void copy_output(void)
 {
 	struct pollfd watch = {.fd = MASTER, .events = POLLIN};
 	char bytes[4096];
@@ -55,7 +55,7 @@ static void relay(void)
 	}
 }
 
-static void keep(const struct terminal *terminal, int lifeline, int pty_master)
+static void outlive_owner(const struct terminal *terminal, int lifeline, int pty_master)
 {
 	sigset_t none;
 	char byte;
@@ -67,10 +67,10 @@ static void keep(const struct terminal *terminal, int lifeline, int pty_master)
 	while (read(LIFELINE, &byte, 1) < 0 && errno == EINTR)
 		continue;
 	restore(terminal);
-	relay();
+	copy_output();
 }
 
-int keeper_start(const struct terminal *terminal, int pty_master, struct error *error)
+int terminal_restorer_start(const struct terminal *terminal, int pty_master, struct error *error)
 {
 	int ends[2];
 
@@ -85,7 +85,7 @@ int keeper_start(const struct terminal *terminal, int pty_master, struct error *
 		/* Its own session spares it signals to our group, and job control. */
 		setsid();
 		if (!fork())
-			keep(terminal, ends[0], pty_master);
+			outlive_owner(terminal, ends[0], pty_master);
 		_exit(0);
 	}
 	if (child < 0) {

@@ -81,7 +81,7 @@ size_t code_implementations(struct image *image, const struct symbol *indirect, 
 	return count;
 }
 
-struct search {
+struct exit_search {
 	struct image *image;
 	struct code_exits *exits;
 	bool follow;
@@ -90,7 +90,7 @@ struct search {
 };
 
 /* Whether the code at target is, or now will be, searched too. */
-static bool follow_jump(struct search *search, uint64_t target)
+static bool follow_jump(struct exit_search *search, uint64_t target)
 {
 	const struct symbol *function = symbols_at(image_symbols(search->image), target);
 
@@ -104,7 +104,7 @@ static bool follow_jump(struct search *search, uint64_t target)
 	return true;
 }
 
-static void note_instruction(struct search *search, const struct symbol *function, uint64_t at,
+static void note_instruction(struct exit_search *search, const struct symbol *function, uint64_t at,
 			     const struct instruction *instruction)
 {
 	struct code_exits *exits = search->exits;
@@ -122,7 +122,7 @@ static void note_instruction(struct search *search, const struct symbol *functio
 }
 
 /* Data among the code would show as a branch into an instruction, or as a ragged end. */
-static bool search_function(struct search *search, const struct symbol *function)
+static bool search_function(struct exit_search *search, const struct symbol *function)
 {
 	enum {
 		START = 1,
@@ -151,7 +151,7 @@ static bool search_function(struct search *search, const struct symbol *function
 bool code_find_exits(struct image *image, const struct symbol *function, bool follow,
 		     struct code_exits *out)
 {
-	struct search search = {image, out, follow, {function}, 1};
+	struct exit_search search = {image, out, follow, {function}, 1};
 
 	*out = (struct code_exits){0};
 	for (size_t i = 0; i < search.count; i++) {

@@ -63,7 +63,7 @@ static void add_parts(const struct type_info *info, uint64_t bit_offset, struct 
 	free(members);
 }
 
-static struct passing classify(struct type type)
+static struct passing classify(struct data_type type)
 {
 	struct passing passing = {.size = type_define(type).size};
 	struct member *parts = NULL;
@@ -144,7 +144,7 @@ static bool place_parameter(struct caller *caller, struct variable *parameter, b
 }
 
 /* A struct that is returned in memory has its address passed first. */
-static bool place_result(struct caller *caller, struct type result, bool scalars_only)
+static bool place_result(struct caller *caller, struct data_type result, bool scalars_only)
 {
 	if (type_resolve(result).kind != TYPE_STRUCT || caller->machine->elf == EM_AARCH64)
 		return true;
@@ -158,7 +158,7 @@ static bool place_result(struct caller *caller, struct type result, bool scalars
 }
 
 void convention_place(const struct machine *machine, struct variable *parameters, size_t count,
-		      struct type result, bool scalars_only)
+		      struct data_type result, bool scalars_only)
 {
 	struct caller caller = {.machine = machine};
 	bool sure = place_result(&caller, result, scalars_only);

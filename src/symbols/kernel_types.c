@@ -13,22 +13,23 @@
 #include "base/map.h"
 #include "symbols/convention.h"
 
-struct unit {
+struct btf_unit {
 	char *module; /* "vmlinux" for the kernel */
 	struct btf *btf;
 	struct map functions; /* by the hash of the name */
 };
 
 struct kernel_types {
-	struct unit *units; /* the kernel's first, since the others build on it */
+	struct btf_unit *units; /* the kernel's first, since the others build on it */
 	size_t count;
 };
 
 static const struct type_ops btf_ops;
 
-static struct type type_of(void *btf, uint32_t id)
+static struct data_type type_of(void *btf, uint32_t id)
 {
-	return id ? (struct type){.ops = &btf_ops, .owner = btf, .id = id} : (struct type){0};
+	return id ? (struct data_type){.ops = &btf_ops, .owner = btf, .id = id}
+		  : (struct data_type){0};
 }
 
 static const char *name_of(const struct btf *btf, uint32_t offset)
@@ -38,7 +39,7 @@ static const char *name_of(const struct btf *btf, uint32_t offset)
 	return name && *name ? name : NULL;
 }
 
-static void describe(struct type type, struct type_info *out)
+static void describe(struct data_type type, struct type_info *out)
 {
 	static const struct {
 		enum type_kind kind;
@@ -99,7 +100,7 @@ static struct member member_at(void *btf, const struct btf_type *entry, uint32_t
 			       .bits = btf_member_bitfield_size(entry, i)};
 }
 
-static size_t members(struct type type, struct member **out)
+static size_t members(struct data_type type, struct member **out)
 {
 	const struct btf_type *entry = btf__type_by_id(type.owner, type.id);
 	size_t count = 0;
@@ -110,7 +111,7 @@ static size_t members(struct type type, struct member **out)
 	return count;
 }
 
-static struct type define(struct type type)
+static struct data_type define(struct data_type type)
 {
 	const struct btf_type *entry = btf__type_by_id(type.owner, type.id);
 	int id =
@@ -127,7 +128,7 @@ static uint64_t key_of(const char *name)
 	return hash_more(HASH_START, name, strlen(name));
 }
 
-static const struct unit *load(struct kernel_types *types, const char *module, struct btf *base)
+static const struct btf_unit *load(struct kernel_types *types, const char *module, struct btf *base)
 {
 	for (size_t i = 0; i < types->count; i++)
 		if (!strcmp(types->units[i].module, module))
@@ -135,7 +136,7 @@ static const struct unit *load(struct kernel_types *types, const char *module, s
 	char *path = xasprintf("/sys/kernel/btf/%s", module);
 
 	libbpf_set_print(NULL);
-	struct unit unit = {.module = xstrdup(module), .btf = btf__parse_raw_split(path, base)};
+	struct btf_unit unit = {.module = xstrdup(module), .btf = btf__parse_raw_split(path, base)};
 
 	free(path);
 	if (libbpf_get_error(unit.btf))
@@ -155,7 +156,7 @@ static const struct unit *load(struct kernel_types *types, const char *module, s
 bool kernel_types_function(struct kernel_types *types, const char *module, const char *name,
 			   struct locals *out, struct error *error)
 {
-	const struct unit *unit = load(types, "vmlinux", NULL);
+	const struct btf_unit *unit = load(types, "vmlinux", NULL);
 
 	if (unit->btf && module)
 		unit = load(types, module, unit->btf);

@@ -10,7 +10,7 @@
 #define DEPTH_LIMIT 32
 #define MEMBER_LIMIT 65536
 
-static struct type_info describe(struct type type)
+static struct type_info describe(struct data_type type)
 {
 	struct type_info info = {.self = type};
 
@@ -19,7 +19,7 @@ static struct type_info describe(struct type type)
 	return info;
 }
 
-static struct type_info strip(struct type type)
+static struct type_info strip(struct data_type type)
 {
 	struct type_info info = describe(type);
 	bool renamed = false;
@@ -37,7 +37,7 @@ static struct type_info strip(struct type type)
 	return info;
 }
 
-struct type_info type_resolve(struct type type)
+struct type_info type_resolve(struct data_type type)
 {
 	struct type_info info = strip(type);
 	struct type_info element = info;
@@ -51,7 +51,7 @@ struct type_info type_resolve(struct type type)
 	return info;
 }
 
-struct type_info type_define(struct type type)
+struct type_info type_define(struct data_type type)
 {
 	struct type_info info = type_resolve(type);
 
@@ -126,7 +126,7 @@ static bool add_layer(const struct type_info *info, struct text *qualifiers,
 	return true;
 }
 
-void type_name(struct text *out, struct type type)
+void type_name(struct text *out, struct data_type type)
 {
 	struct text qualifiers = {0};
 	struct text declarator = {0};

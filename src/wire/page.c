@@ -55,7 +55,7 @@ void page_open(struct page_cursor *cursor, const uint8_t *page, size_t size)
 }
 
 /* A record, or one of the markers between records. */
-struct item {
+struct page_item {
 	uint32_t type;
 	const uint8_t *data;
 	size_t size;
@@ -66,7 +66,7 @@ static bool is_time(uint32_t type)
 	return type == KBUFFER_TYPE_TIME_EXTEND || type == KBUFFER_TYPE_TIME_STAMP;
 }
 
-static inline bool next_item(struct page_cursor *cursor, struct item *item)
+static inline bool next_item(struct page_cursor *cursor, struct page_item *item)
 {
 	if (cursor->end - cursor->at < 8)
 		return false;
@@ -74,7 +74,7 @@ static inline bool next_item(struct page_cursor *cursor, struct item *item)
 	uint32_t type = header & ((1U << TYPE_BITS) - 1);
 	uint64_t delta = header >> TYPE_BITS;
 
-	*item = (struct item){type, cursor->at + 4, (size_t)type * 4};
+	*item = (struct page_item){type, cursor->at + 4, (size_t)type * 4};
 	if (is_time(type)) {
 		delta += (uint64_t)load32(item->data) << DELTA_BITS;
 		item->size = 4;
@@ -99,7 +99,7 @@ static inline bool next_item(struct page_cursor *cursor, struct item *item)
 
 bool page_next(struct page_cursor *cursor, struct record *record)
 {
-	struct item item;
+	struct page_item item;
 
 	while (next_item(cursor, &item)) {
 		if (item.type >= KBUFFER_TYPE_PADDING || item.size < COMMON_FIELDS_SIZE)
@@ -133,7 +133,7 @@ uint64_t page_retime(uint8_t *page, size_t size, const struct cycle_map *map, ui
 		     uint64_t latest)
 {
 	struct page_cursor cursor;
-	struct item item;
+	struct page_item item;
 
 	page_open(&cursor, page, size);
 	uint64_t reached = MAX(earliest, MIN(latest, cycle_map_ns(map, cursor.time)));

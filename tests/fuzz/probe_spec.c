@@ -16,21 +16,21 @@ static void plan_arguments(const char *arguments)
 	const struct probe_scope scope = {0};
 	struct completions completions = {0};
 	struct text remarks = {0};
-	struct plan plan = {0};
+	struct probe_plan plan = {0};
 	struct error error;
 	struct spec spec;
 
 	resolver = resolver ? resolver : resolver_create();
 	if (spec_parse(&spec, text, &error)) {
 		/* A line break would start a second definition in the kernel. */
-		if (plan_make(&plan, resolver, &spec, &scope, &remarks, &error))
+		if (probe_plan_make(&plan, resolver, &spec, &scope, &remarks, &error))
 			assert(!strpbrk(plan.sites->entry_fields, "\n#;"));
 		spec_free(&spec);
 	}
 	complete_spec(resolver, text, &scope, &completions);
 	assert(completions.start <= strlen(text));
 	completions_free(&completions);
-	plan_free(&plan);
+	probe_plan_free(&plan);
 	text_free(&remarks);
 	free(text);
 }

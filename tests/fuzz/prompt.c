@@ -56,7 +56,7 @@ static void complete(const char *line)
 }
 
 /* The other commands hand their argument whole to parsers that have fuzzers of their own. */
-static bool parses_its_argument(const struct command *command)
+static bool parses_its_argument(const struct prompt_command *command)
 {
 	return command->run == do_trace || command->run == do_slower_than ||
 	       command->run == do_attach || command->run == do_detach ||
@@ -67,7 +67,7 @@ static void parse(const char *line)
 {
 	struct dialogue dialogue = {.controls = controls};
 	char *copy = xstrdup(line);
-	const struct command *command;
+	const struct prompt_command *command;
 	const char *argument;
 	struct error error = {0};
 
@@ -85,14 +85,14 @@ static void parse(const char *line)
 
 static void filter(const char *bytes, size_t size)
 {
-	struct tame tame = {0};
-	struct lane lane = {0};
+	struct escape_filter filter = {0};
+	struct line_queue queue = {0};
 	struct text text = {0};
 	struct pace pace;
 
-	tame_add(&tame, &lane, bytes, size);
-	lane_end_line(&lane);
-	lane_take(&lane, SIZE_MAX, &text);
+	escape_filter_add(&filter, &queue, bytes, size);
+	line_queue_end_line(&queue);
+	line_queue_take(&queue, SIZE_MAX, &text);
 	for (const char *c = text_string(&text); (c = strchr(c, '\33')); c++)
 		assert(c[1] == '[' && c[2 + strspn(c + 2, "0123456789;:")] == 'm');
 	assert(strlen(text.data) == text.len && !strpbrk(text.data, "\r\b\a"));
@@ -105,7 +105,7 @@ static void filter(const char *bytes, size_t size)
 
 	assert(keys <= text.len && text.len - keys < strlen(PACE_ANSWER));
 	text_free(&text);
-	text_free(&lane.bytes);
+	text_free(&queue.bytes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* The parts of the prompt's screen that need no terminal: lanes, taming, pacing and choices. */
+/* The parts of the prompt's screen that need no terminal: queues, escapes, pacing and choices. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -13,47 +13,47 @@
 
 #include <cmocka.h>
 
-static void add(struct lane *lane, const char *string)
+static void add(struct line_queue *queue, const char *string)
 {
-	lane_add(lane, string, strlen(string));
+	line_queue_add(queue, string, strlen(string));
 }
 
-static void assert_takes(struct lane *lane, size_t budget, const char *expected)
+static void assert_takes(struct line_queue *queue, size_t budget, const char *expected)
 {
 	struct text out = {0};
 
-	lane_take(lane, budget, &out);
+	line_queue_take(queue, budget, &out);
 	assert_string_equal(text_string(&out), expected);
 	text_free(&out);
 }
 
 static void a_lane_gives_only_whole_lines_and_at_least_one(void **state)
 {
-	struct lane lane = {0};
+	struct line_queue queue = {0};
 
 	(void)state;
-	add(&lane, "one\ntwo\nthree\nread(0, ");
-	assert_takes(&lane, 1, "one\n");
-	assert_takes(&lane, 10, "two\nthree\n");
-	assert_takes(&lane, 100, "");
-	add(&lane, "\"\", 1) = 0\n");
-	assert_takes(&lane, 100, "read(0, \"\", 1) = 0\n");
-	text_free(&lane.bytes);
+	add(&queue, "one\ntwo\nthree\nread(0, ");
+	assert_takes(&queue, 1, "one\n");
+	assert_takes(&queue, 10, "two\nthree\n");
+	assert_takes(&queue, 100, "");
+	add(&queue, "\"\", 1) = 0\n");
+	assert_takes(&queue, 100, "read(0, \"\", 1) = 0\n");
+	text_free(&queue.bytes);
 }
 
 static void skipped_lines_are_announced_once(void **state)
 {
-	struct lane lane = {0};
+	struct line_queue queue = {0};
 
 	(void)state;
-	add(&lane, "a\n\nc\nd\ne");
-	lane_keep_newest(&lane, 100, 2);
-	assert_takes(&lane, 2, "+++ skipped 2 lines on screen +++\nc\n");
-	lane_keep_newest(&lane, 1, 100);
-	assert_takes(&lane, 2, "+++ skipped 1 line on screen +++\n");
-	lane_end_line(&lane);
-	assert_takes(&lane, 2, "e\n");
-	text_free(&lane.bytes);
+	add(&queue, "a\n\nc\nd\ne");
+	line_queue_keep_newest(&queue, 100, 2);
+	assert_takes(&queue, 2, "+++ skipped 2 lines on screen +++\nc\n");
+	line_queue_keep_newest(&queue, 1, 100);
+	assert_takes(&queue, 2, "+++ skipped 1 line on screen +++\n");
+	line_queue_end_line(&queue);
+	assert_takes(&queue, 2, "e\n");
+	text_free(&queue.bytes);
 }
 
 /* Each line holds its number, so the counts of skipped lines must bridge every gap exactly. */
@@ -71,7 +71,7 @@ static void shown_and_skipped_lines_add_up(void **state)
 {
 	unsigned seed = 7;
 	unsigned long made = 0, next = 0;
-	struct lane lane = {0};
+	struct line_queue queue = {0};
 	struct text text = {0};
 
 	(void)state;
@@ -79,16 +79,16 @@ static void shown_and_skipped_lines_add_up(void **state)
 		text.len = 0;
 		for (int count = rand_r(&seed) % 20; count; count--)
 			text_printf(&text, "%lu\n", made++);
-		lane_add(&lane, text.data, text.len);
+		line_queue_add(&queue, text.data, text.len);
 		if (rand_r(&seed) % 4 == 0)
-			lane_keep_newest(&lane, rand_r(&seed) % 80, rand_r(&seed) % 12);
+			line_queue_keep_newest(&queue, rand_r(&seed) % 80, rand_r(&seed) % 12);
 		text.len = 0;
-		lane_take(&lane, round ? (size_t)(rand_r(&seed) % 60) : SIZE_MAX, &text);
+		line_queue_take(&queue, round ? (size_t)(rand_r(&seed) % 60) : SIZE_MAX, &text);
 		check_numbers(text_string(&text), &next);
 	}
 	assert_int_equal(next, made);
 	text_free(&text);
-	text_free(&lane.bytes);
+	text_free(&queue.bytes);
 }
 
 static void a_command_keeps_its_text_and_colour_only(void **state)
@@ -105,13 +105,13 @@ static void a_command_keeps_its_text_and_colour_only(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct tame tame = {0};
-		struct lane lane = {0};
+		struct escape_filter filter = {0};
+		struct line_queue queue = {0};
 
 		for (const char *c = cases[i][0]; *c; c++)
-			tame_add(&tame, &lane, c, 1);
-		assert_takes(&lane, SIZE_MAX, cases[i][1]);
-		text_free(&lane.bytes);
+			escape_filter_add(&filter, &queue, c, 1);
+		assert_takes(&queue, SIZE_MAX, cases[i][1]);
+		text_free(&queue.bytes);
 	}
 }
 

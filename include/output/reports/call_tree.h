@@ -14,7 +14,7 @@ enum node_kind {
 };
 
 struct node {
-	struct row row;
+	struct table_row row;
 	struct node *parent;
 	struct node *first_child; /* these two go by name, and are set at the end */
 	struct node *next_sibling;

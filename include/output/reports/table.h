@@ -4,11 +4,11 @@
 #include "base/map.h"
 
 /* The first member of each row. */
-struct row {
+struct table_row {
 	const void *key; /* aligned for any type, and followed by a NUL */
 	size_t key_size;
 	size_t index;
-	struct row *same_hash;
+	struct table_row *same_hash;
 };
 
 /* Starts as all zeros. */
@@ -18,7 +18,7 @@ struct table {
 	size_t count;
 };
 
-/* The row with this key. A new one has row_size bytes, all zero after the struct row. */
+/* The row with this key. A new one has row_size bytes, all zero after the struct table_row. */
 void *table_row(struct table *table, size_t row_size, const void *key, size_t key_size);
 
 typedef int row_compare(const void *a, const void *b, const void *context);

@@ -15,7 +15,7 @@ enum tally_group {
 };
 
 struct tally {
-	struct row row;
+	struct table_row row;
 	const char *name;
 	enum tally_group group;
 	uint64_t calls;

@@ -25,9 +25,9 @@ struct user_events {
 /* Whether this kernel has kprobes, or uprobes. The error names the config option. */
 bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error);
 /* Defines, announces and enables a plan. *serial numbers sites and events, and only ever grows. */
-bool probe_events_install(struct user_events *events, struct instance *instance, struct plan *plan,
-			  uint32_t number, uint32_t *serial, struct text *remarks,
-			  struct error *error);
+bool probe_events_install(struct user_events *events, struct instance *instance,
+			  struct probe_plan *plan, uint32_t number, uint32_t *serial,
+			  struct text *remarks, struct error *error);
 /* Posts the returns missed since the last time, given the text of kprobe_profile. */
 void probe_events_count_misses(struct user_events *events, const struct notes *notes,
 			       const char *profile);

@@ -66,7 +66,7 @@ bool die_number(Dwarf_Die *die, unsigned attribute, Dwarf_Word *value);
 bool die_flag(Dwarf_Die *die, unsigned attribute);
 const char *die_file(Dwarf_Die *die, unsigned attribute);
 const char *die_symbol_name(Dwarf_Die *die);
-struct type die_type(Dwarf *dwarf, Dwarf_Die *die);
+struct data_type die_type(Dwarf *dwarf, Dwarf_Die *die);
 
 /* Where a point's variables are worked out. */
 struct frame_view {

@@ -15,7 +15,7 @@ struct failure_key {
 };
 
 struct failure {
-	struct row row;
+	struct table_row row;
 	uint64_t count;
 };
 

@@ -31,7 +31,7 @@ static const struct transfer {
 };
 
 struct traffic {
-	struct row row;
+	struct table_row row;
 	struct {
 		uint64_t bytes;
 		uint64_t calls;

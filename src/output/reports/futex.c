@@ -15,9 +15,9 @@ struct waits_key {
 	int32_t tid; /* 0 in the row for all threads */
 };
 
-struct waits {
-	struct row row;
-	const struct waits *all_threads;
+struct futex_waits {
+	struct table_row row;
+	const struct futex_waits *all_threads;
 	char comm[16];
 	uint64_t count;
 	uint64_t timeouts;
@@ -46,10 +46,10 @@ static bool is_wait(const struct futex *futex, const struct call *call)
 	       command == FUTEX_LOCK_PI2 || command == FUTEX_WAIT_REQUEUE_PI;
 }
 
-static struct waits *add(struct futex *futex, const struct call *call, int32_t tid)
+static struct futex_waits *add(struct futex *futex, const struct call *call, int32_t tid)
 {
 	struct waits_key key = {call->args[0], call->task->pid, tid};
-	struct waits *waits = table_row(&futex->waits, sizeof(*waits), &key, sizeof(key));
+	struct futex_waits *waits = table_row(&futex->waits, sizeof(*waits), &key, sizeof(key));
 
 	memcpy(waits->comm, call->task->comm, sizeof(waits->comm));
 	waits->count++;
@@ -66,7 +66,7 @@ static void on_leave(struct sink *sink, struct call *call)
 
 	if (!is_wait(futex, call))
 		return;
-	struct waits *all_threads = add(futex, call, 0);
+	struct futex_waits *all_threads = add(futex, call, 0);
 
 	all_threads->all_threads = all_threads;
 	if (call->task->tid)
@@ -76,8 +76,8 @@ static void on_leave(struct sink *sink, struct call *call)
 /* An address's own row comes before its threads': it has no less time, and it came first. */
 static int by_address_then_time(const void *left, const void *right, const void *context)
 {
-	const struct waits *a = left;
-	const struct waits *b = right;
+	const struct futex_waits *a = left;
+	const struct futex_waits *b = right;
 
 	(void)context;
 	if (a->all_threads != b->all_threads) {
@@ -88,7 +88,7 @@ static int by_address_then_time(const void *left, const void *right, const void 
 					  : descending(a->total_ns, b->total_ns);
 }
 
-static void put_waits(struct grid *grid, const struct waits *waits)
+static void put_waits(struct grid *grid, const struct futex_waits *waits)
 {
 	const struct waits_key *key = waits->row.key;
 

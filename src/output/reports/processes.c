@@ -14,11 +14,11 @@
 /* Arguments are shown as far as they were captured, up to this, whatever -s says. */
 #define ARGUMENT_MAX 256
 
-struct process {
-	struct process *parent;
-	struct process *first_child;
-	struct process *last_child;
-	struct process *next_sibling;
+struct process_node {
+	struct process_node *parent;
+	struct process_node *first_child;
+	struct process_node *last_child;
+	struct process_node *next_sibling;
 	char *command; /* escaped */
 	int32_t pid;
 	int status;
@@ -35,7 +35,7 @@ struct process {
 
 struct processes {
 	struct report report;
-	struct process root;
+	struct process_node root;
 	struct map by_pid;    /* the latest process with each id */
 	struct map by_thread; /* by the serial of each live thread */
 	void **all;
@@ -47,7 +47,7 @@ struct processes {
 	struct text scratch;
 };
 
-static void set_command(struct processes *processes, struct process *process, const char *name)
+static void set_command(struct processes *processes, struct process_node *process, const char *name)
 {
 	processes->scratch.len = 0;
 	escape_name(&processes->scratch, name);
@@ -55,19 +55,19 @@ static void set_command(struct processes *processes, struct process *process, co
 	process->command = xstrdup(text_string(&processes->scratch));
 }
 
-static struct process *add_process(struct processes *processes, const struct task *task,
-				   uint64_t time)
+static struct process_node *add_process(struct processes *processes, const struct task *task,
+					uint64_t time)
 {
-	struct process *process = xcalloc(1, sizeof(*process));
-	struct process *parent = map_get(&processes->by_pid, (uint32_t)task->parent_pid);
+	struct process_node *process = xcalloc(1, sizeof(*process));
+	struct process_node *parent = map_get(&processes->by_pid, (uint32_t)task->parent_pid);
 
 	if (!parent || !parent->live_threads)
 		parent = &processes->root;
-	*process = (struct process){.parent = parent,
-				    .pid = task->pid,
-				    .status = -1,
-				    .named_by_comm = true,
-				    .start = time};
+	*process = (struct process_node){.parent = parent,
+					 .pid = task->pid,
+					 .status = -1,
+					 .named_by_comm = true,
+					 .start = time};
 	set_command(processes, process, task->comm);
 	*(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = process;
 	parent->last_child = process;
@@ -76,10 +76,10 @@ static struct process *add_process(struct processes *processes, const struct tas
 	return process;
 }
 
-static struct process *process_of(struct processes *processes, const struct task *task,
-				  uint64_t time)
+static struct process_node *process_of(struct processes *processes, const struct task *task,
+				       uint64_t time)
 {
-	struct process *process = map_get(&processes->by_thread, task->serial);
+	struct process_node *process = map_get(&processes->by_thread, task->serial);
 
 	if (process)
 		return process;
@@ -92,7 +92,7 @@ static struct process *process_of(struct processes *processes, const struct task
 	return process;
 }
 
-static void end_thread(struct processes *processes, struct process *process,
+static void end_thread(struct processes *processes, struct process_node *process,
 		       const struct task_event *event)
 {
 	map_remove(&processes->by_thread, event->task->serial);
@@ -107,7 +107,7 @@ static void end_thread(struct processes *processes, struct process *process,
 static void on_task(struct sink *sink, const struct task_event *event)
 {
 	struct processes *processes = (struct processes *)sink;
-	struct process *process = process_of(processes, event->task, event->time);
+	struct process_node *process = process_of(processes, event->task, event->time);
 
 	if (event->launch_time)
 		process->start = event->launch_time;
@@ -141,7 +141,7 @@ static void put_words(struct text *out, const char *list)
 	}
 }
 
-static void take_arguments(struct processes *processes, struct process *process,
+static void take_arguments(struct processes *processes, struct process_node *process,
 			   const struct call *call)
 {
 	struct value *argv = &processes->value;
@@ -161,7 +161,7 @@ static void take_arguments(struct processes *processes, struct process *process,
 static void on_leave(struct sink *sink, struct call *call)
 {
 	struct processes *processes = (struct processes *)sink;
-	struct process *process = process_of(processes, call->task, call->start);
+	struct process_node *process = process_of(processes, call->task, call->start);
 
 	if (!call_counts(call))
 		return;
@@ -173,7 +173,7 @@ static void on_leave(struct sink *sink, struct call *call)
 		take_arguments(processes, process, call);
 }
 
-static void put_status(struct text *out, const struct process *process)
+static void put_status(struct text *out, const struct process_node *process)
 {
 	if (process->exited_threads < process->threads)
 		text_put(out, "running");
@@ -189,7 +189,7 @@ static void put_status(struct text *out, const struct process *process)
 		text_printf(out, "signal %d", WTERMSIG(process->status));
 }
 
-static void put_process(struct grid *grid, const struct process *process, size_t depth,
+static void put_process(struct grid *grid, const struct process_node *process, size_t depth,
 			uint64_t now)
 {
 	uint64_t end = process->live_threads ? now : process->end;
@@ -209,7 +209,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 {
 	struct processes *processes = (struct processes *)sink;
 	struct text *out = &processes->report.output->text;
-	const struct process *process = processes->root.first_child;
+	const struct process_node *process = processes->root.first_child;
 	struct grid grid;
 
 	grid_init(&grid, "pid|threads|calls|errors|in calls|elapsed|exit|<command");
@@ -233,7 +233,7 @@ static void on_destroy(struct sink *sink)
 	struct processes *processes = (struct processes *)sink;
 
 	for (size_t i = 0; i < processes->count; i++) {
-		free(((struct process *)processes->all[i])->command);
+		free(((struct process_node *)processes->all[i])->command);
 		free(processes->all[i]);
 	}
 	free(processes->all);

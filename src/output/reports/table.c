@@ -23,14 +23,14 @@ static uint64_t hash_bytes(const uint8_t *bytes, size_t size)
 void *table_row(struct table *table, size_t row_size, const void *key, size_t key_size)
 {
 	uint64_t hash = hash_bytes(key, key_size);
-	struct row *first = map_get(&table->by_hash, hash);
+	struct table_row *first = map_get(&table->by_hash, hash);
 
-	for (struct row *row = first; row; row = row->same_hash)
+	for (struct table_row *row = first; row; row = row->same_hash)
 		if (row->key_size == key_size && !memcmp(row->key, key, key_size))
 			return row;
-	struct row *row = xcalloc(1, row_size);
+	struct table_row *row = xcalloc(1, row_size);
 
-	*row = (struct row){xmemdup(key, key_size), key_size, table->count, first};
+	*row = (struct table_row){xmemdup(key, key_size), key_size, table->count, first};
 	map_put(&table->by_hash, hash, row);
 	ARRAY_PUSH(table->rows, table->count, row);
 	return row;
@@ -44,8 +44,8 @@ struct order {
 static int compare_stably(const void *left, const void *right, void *context)
 {
 	const struct order *order = context;
-	const struct row *a = *(void *const *)left;
-	const struct row *b = *(void *const *)right;
+	const struct table_row *a = *(void *const *)left;
+	const struct table_row *b = *(void *const *)right;
 	int result = order->compare(a, b, order->context);
 
 	return result ? result : (a->index > b->index) - (a->index < b->index);
@@ -65,7 +65,7 @@ void **table_sorted(const struct table *table, row_compare *compare, const void 
 void table_free(struct table *table)
 {
 	for (size_t i = 0; i < table->count; i++) {
-		struct row *row = table->rows[i];
+		struct table_row *row = table->rows[i];
 
 		free((void *)row->key);
 		free(row);

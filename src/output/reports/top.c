@@ -22,7 +22,7 @@ struct activity_key {
 };
 
 struct activity {
-	struct row row;
+	struct table_row row;
 	uint64_t calls;
 	uint64_t errors;
 	uint64_t total_ns;

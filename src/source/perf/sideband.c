@@ -19,7 +19,7 @@
 #define RING_BYTES ((size_t)256 * 1024)
 
 /* One for each CPU, shared by all the threads that are watched. */
-struct ring {
+struct sideband_ring {
 	struct perf_event_mmap_page *page;
 	int fd;
 };
@@ -28,7 +28,7 @@ struct sideband {
 	struct notes notes;
 	unsigned flags;
 	pthread_mutex_t lock;
-	struct ring *rings;
+	struct sideband_ring *rings;
 	int cpus;
 	size_t page_size;
 	int *fds;
@@ -98,7 +98,7 @@ static int open_event(const struct sideband *sideband, pid_t tid, int cpu)
 
 static bool watch_cpu(struct sideband *sideband, pid_t tid, int cpu)
 {
-	struct ring *ring = &sideband->rings[cpu];
+	struct sideband_ring *ring = &sideband->rings[cpu];
 	int fd = open_event(sideband, tid, cpu);
 
 	/* The CPU is offline, or the thread has gone. */
@@ -111,7 +111,7 @@ static bool watch_cpu(struct sideband *sideband, pid_t tid, int cpu)
 			  MAP_SHARED, fd, 0);
 
 	if (page != MAP_FAILED)
-		*ring = (struct ring){page, fd};
+		*ring = (struct sideband_ring){page, fd};
 	return page != MAP_FAILED;
 }
 

@@ -132,7 +132,8 @@ static bool define_place(struct installer *installer, const struct planned_site 
 }
 
 /* A site that fails halfway leaves records that no note describes, and the decoder drops those. */
-static size_t define_sites(struct installer *installer, struct plan *plan, struct text *remarks)
+static size_t define_sites(struct installer *installer, struct probe_plan *plan,
+			   struct text *remarks)
 {
 	struct text refused = {0};
 	size_t defined = 0;
@@ -165,7 +166,7 @@ static size_t define_sites(struct installer *installer, struct plan *plan, struc
 	return defined;
 }
 
-static bool announce(struct installer *installer, struct plan *plan, uint32_t number)
+static bool announce(struct installer *installer, struct probe_plan *plan, uint32_t number)
 {
 	struct instance *instance = installer->instance;
 
@@ -221,9 +222,9 @@ static void free_event(struct user_event *event)
 	free(event->returns);
 }
 
-bool probe_events_install(struct user_events *events, struct instance *instance, struct plan *plan,
-			  uint32_t number, uint32_t *serial, struct text *remarks,
-			  struct error *error)
+bool probe_events_install(struct user_events *events, struct instance *instance,
+			  struct probe_plan *plan, uint32_t number, uint32_t *serial,
+			  struct text *remarks, struct error *error)
 {
 	struct installer installer = {
 		.instance = instance,

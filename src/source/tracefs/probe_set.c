@@ -14,7 +14,7 @@
 #include "tracker/events.h"
 #include "tracker/probe_calls.h"
 
-struct entry {
+struct added_probe {
 	uint32_t number;
 	bool is_event;
 	bool watches_misses;
@@ -27,7 +27,7 @@ struct entry {
 struct probe_set {
 	struct instance *instance;
 	struct resolver *resolver;
-	struct entry *entries;
+	struct added_probe *entries;
 	size_t count;
 	uint32_t last_number;
 	uint32_t serial;
@@ -42,7 +42,7 @@ struct probe_set *probe_set_create(struct instance *instance)
 	return set;
 }
 
-static void free_entry(struct entry *entry)
+static void free_entry(struct added_probe *entry)
 {
 	for (size_t i = 0; i < entry->name_count; i++)
 		free(entry->names[i]);
@@ -70,7 +70,7 @@ struct resolver *probe_set_resolver(struct probe_set *set)
 	return set->resolver;
 }
 
-static void retire(struct probe_set *set, struct entry *entry)
+static void retire(struct probe_set *set, struct added_probe *entry)
 {
 	/* The note goes first: while the events go off one by one, calls would be seen in part. */
 	probe_note_post(instance_notes(set->instance), PROBE_NOTE_REMOVED, 0,
@@ -79,7 +79,7 @@ static void retire(struct probe_set *set, struct entry *entry)
 	free_entry(entry);
 }
 
-static bool keep_if(struct probe_set *set, struct entry *entry, bool ok)
+static bool keep_if(struct probe_set *set, struct added_probe *entry, bool ok)
 {
 	if (!ok) {
 		retire(set, entry);
@@ -92,12 +92,13 @@ static bool keep_if(struct probe_set *set, struct entry *entry, bool ok)
 	return true;
 }
 
-static void add_name(struct entry *entry, const char *name, size_t len)
+static void add_name(struct added_probe *entry, const char *name, size_t len)
 {
 	ARRAY_PUSH(entry->names, entry->name_count, xmemdup(name, len));
 }
 
-static void name_probe(struct entry *entry, const struct spec *spec, const struct plan *plan)
+static void name_probe(struct added_probe *entry, const struct spec *spec,
+		       const struct probe_plan *plan)
 {
 	const char *point = spec->text + (spec->binary ? spec->binary_at : spec->target_at);
 	const char *target = spec->text + spec->target_at;
@@ -125,7 +126,7 @@ static bool is_new(const struct probe_set *set, const struct spec *spec, struct 
 bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
 		   struct text *remarks, struct error *error)
 {
-	struct plan plan = {0};
+	struct probe_plan plan = {0};
 	struct spec spec;
 
 	if (!spec_parse(&spec, text, error))
@@ -138,17 +139,18 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 	bool ok = probe_events_supported(set->instance,
 					 !spec.binary || resolver_is_module(spec.binary, scope),
 					 error) &&
-		  plan_make(&plan, set->resolver, &spec, scope, remarks, error);
+		  probe_plan_make(&plan, set->resolver, &spec, scope, remarks, error);
 
 	if (ok) {
-		struct entry entry = {.number = set->last_number + 1, .spec = xstrdup(spec.text)};
+		struct added_probe entry = {.number = set->last_number + 1,
+					    .spec = xstrdup(spec.text)};
 
 		name_probe(&entry, &spec, &plan);
 		ok = keep_if(set, &entry,
 			     probe_events_install(&entry.events, set->instance, &plan, entry.number,
 						  &set->serial, remarks, error));
 	}
-	plan_free(&plan);
+	probe_plan_free(&plan);
 	spec_free(&spec);
 	return ok;
 }
@@ -173,7 +175,7 @@ bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *r
 {
 	while (isspace((unsigned char)*spec))
 		spec++;
-	struct entry entry = {
+	struct added_probe entry = {
 		.number = set->last_number + 1, .is_event = true, .spec = xstrdup(spec)};
 	size_t len = strcspn(spec, " \t\r\n");
 	const char *colon = memchr(spec, ':', len);
@@ -216,7 +218,7 @@ bool probe_set_add_file(struct probe_set *set, const char *path, const struct pr
 	return false;
 }
 
-static bool is_meant(const struct entry *entry, const char *which)
+static bool is_meant(const struct added_probe *entry, const char *which)
 {
 	char *end;
 
@@ -228,7 +230,7 @@ static bool is_meant(const struct entry *entry, const char *which)
 	return false;
 }
 
-static void put_title(const struct entry *entry, struct text *out)
+static void put_title(const struct added_probe *entry, struct text *out)
 {
 	text_printf(out, "%s %" PRIu32 ": ", entry->is_event ? "event" : "probe", entry->number);
 	text_put(out, entry->spec);
@@ -243,7 +245,7 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
 	probe_set_poll(set);
 	nearest_init(&nearest, which);
 	for (size_t i = 0; i < set->count; i++) {
-		struct entry *entry = &set->entries[i];
+		struct added_probe *entry = &set->entries[i];
 
 		if (!is_meant(entry, which)) {
 			nearest_offer(&nearest, entry->names[0]);
@@ -296,7 +298,7 @@ void probe_set_describe_newest(const struct probe_set *set, struct text *out)
 {
 	if (!set->count)
 		return;
-	const struct entry *entry = &set->entries[set->count - 1];
+	const struct added_probe *entry = &set->entries[set->count - 1];
 
 	put_title(entry, out);
 	if (entry->events.site_count > 1)
@@ -309,7 +311,7 @@ void probe_set_table(const struct probe_set *set, const struct tracker *tracker,
 {
 	text_put(out, set->count ? "  #       hits   misses  places  spec\n" : "no probes\n");
 	for (size_t i = 0; i < set->count; i++) {
-		const struct entry *entry = &set->entries[i];
+		const struct added_probe *entry = &set->entries[i];
 		struct probe_counts counts = probe_calls_counts(tracker, entry->number);
 
 		if (entry->is_event)

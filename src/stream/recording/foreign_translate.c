@@ -22,7 +22,7 @@
 #define PAGE_LIMIT 4096
 #define RECORD_MAX 65536
 
-struct known_event {
+struct foreign_event {
 	struct field child; /* of an event that announces a new thread */
 };
 
@@ -115,9 +115,9 @@ static void show_event(struct translation *to, const struct tep_event *event)
 			(const char *[]){NULL}, 1);
 }
 
-static const struct known_event *announce_event(struct translation *to, int id)
+static const struct foreign_event *announce_event(struct translation *to, int id)
 {
-	struct known_event *known = map_get(&to->events, (uint64_t)id);
+	struct foreign_event *known = map_get(&to->events, (uint64_t)id);
 
 	if (known)
 		return known;
@@ -157,7 +157,7 @@ static void announce(struct translation *to, struct tep_record *record)
 	if (!to->started)
 		put_chunk(to, CHUNK_NOTE, NOTE_START, &start, sizeof(start));
 	to->started = true;
-	const struct known_event *event = announce_event(to, tep_data_type(to->tep, record));
+	const struct foreign_event *event = announce_event(to, tep_data_type(to->tep, record));
 
 	announce_thread(to, tep_data_pid(to->tep, record));
 	if (event->child.size)

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "symbols/elf/debug.h"
 
-struct search {
+struct debug_file_search {
 	const char *module;
 	uint8_t id[64];
 	size_t id_size;
@@ -88,7 +88,7 @@ void debug_advice(struct text *out, const char *path)
 	free(package);
 }
 
-static void read_running_id(struct search *search)
+static void read_running_id(struct debug_file_search *search)
 {
 	struct text notes = {0};
 	Elf32_Nhdr note;
@@ -113,7 +113,7 @@ static void read_running_id(struct search *search)
 	text_free(&notes);
 }
 
-static void try_file(struct search *search, const char *path)
+static void try_file(struct debug_file_search *search, const char *path)
 {
 	char *id = search->found ? NULL : debug_file_build_id(path);
 
@@ -137,7 +137,7 @@ static bool is_wanted_name(const char *name, const char *module)
 	return !*module && (!strcmp(name, ".ko") || !strcmp(name, ".ko.debug"));
 }
 
-static void try_tree(struct search *search, const char *top)
+static void try_tree(struct debug_file_search *search, const char *top)
 {
 	char *tops[] = {(char *)top, NULL};
 	FTS *tree =
@@ -153,7 +153,7 @@ static void try_tree(struct search *search, const char *top)
 		fts_close(tree);
 }
 
-static void try_usual_places(struct search *search)
+static void try_usual_places(struct debug_file_search *search)
 {
 	static const char *const places[][2] = {
 		{"/usr/lib/debug/boot/vmlinux-", ""},
@@ -178,7 +178,7 @@ static void try_usual_places(struct search *search)
 }
 
 /* Asks libdw, which looks under .build-id and then at the user's debuginfod servers. */
-static int open_by_build_id(struct search *search)
+static int open_by_build_id(struct debug_file_search *search)
 {
 	const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
 	Dwfl *dwfl = dwfl_begin(&callbacks);
@@ -194,7 +194,7 @@ static int open_by_build_id(struct search *search)
 	return fd;
 }
 
-static void explain(const struct search *search, struct error *error)
+static void explain(const struct debug_file_search *search, struct error *error)
 {
 	struct text advice = {0};
 
@@ -210,7 +210,7 @@ static void explain(const struct search *search, struct error *error)
 
 struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error)
 {
-	struct search search = {.module = module};
+	struct debug_file_search search = {.module = module};
 	struct image *image = NULL;
 
 	read_running_id(&search);

@@ -13,7 +13,7 @@ struct stretch {
 	struct function_copy *copy;
 };
 
-struct row {
+struct line_row {
 	uint64_t pc;
 	unsigned line;
 	int column;
@@ -31,7 +31,7 @@ struct line_search {
 	/* Of the unit in hand: */
 	struct stretch *stretches;
 	size_t stretch_count;
-	struct row *rows;
+	struct line_row *rows;
 	size_t row_count;
 	bool marks_statements;
 };
@@ -64,7 +64,7 @@ static bool same_file(const char *left, const char *right)
 	return (a == left && (b == right || b[-1] == '/')) || (b == right && a[-1] == '/');
 }
 
-static void add_row(struct line_search *search, struct row row)
+static void add_row(struct line_search *search, struct line_row row)
 {
 	const struct source_range *range = search->range;
 	Dwarf_Word declared;
@@ -93,7 +93,7 @@ static void add_stretches(struct line_search *search, struct function_copy *copy
 	stretch.low = copy->entry;
 	stretch.high = copy->entry + 1;
 	ARRAY_PUSH(search->stretches, search->stretch_count, stretch);
-	add_row(search, (struct row){copy->entry, stretch.declared, COLUMN_OF_ENTRY, copy});
+	add_row(search, (struct line_row){copy->entry, stretch.declared, COLUMN_OF_ENTRY, copy});
 }
 
 /* Of the functions around pc, a line belongs to the last that is declared before it. */
@@ -131,8 +131,9 @@ static void add_call(struct line_search *search, struct function_copy *copy)
 	if (die_number(&copy->die, DW_AT_call_line, &line) && line >= search->range->first &&
 	    line <= search->range->last &&
 	    same_file(die_file(&copy->die, DW_AT_call_file), search->range->file))
-		add_row(search, (struct row){copy->entry, (unsigned)line, COLUMN_OF_CALL,
-					     owner_of(search, copy->entry, (unsigned)line, copy)});
+		add_row(search,
+			(struct line_row){copy->entry, (unsigned)line, COLUMN_OF_CALL,
+					  owner_of(search, copy->entry, (unsigned)line, copy)});
 }
 
 static void add_table(struct line_search *search, Dwarf_Lines *table, size_t size)
@@ -141,7 +142,7 @@ static void add_table(struct line_search *search, Dwarf_Lines *table, size_t siz
 		Dwarf_Line *entry = dwarf_onesrcline(table, i);
 		bool statement = false;
 		bool end = false;
-		struct row row = {0};
+		struct line_row row = {0};
 		int line = 0;
 
 		dwarf_lineno(entry, &line);
@@ -162,7 +163,7 @@ static void add_table(struct line_search *search, Dwarf_Lines *table, size_t siz
 	}
 }
 
-static int rank(const struct row *row)
+static int rank(const struct line_row *row)
 {
 	return (row->column != COLUMN_OF_ENTRY) + (row->column >= COLUMN_OF_CALL) +
 	       (row->column == COLUMN_UNMARKED);
@@ -170,8 +171,8 @@ static int rank(const struct row *row)
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct row *a = left;
-	const struct row *b = right;
+	const struct line_row *a = left;
+	const struct line_row *b = right;
 
 	if (a->line != b->line)
 		return a->line < b->line ? -1 : 1;
@@ -187,7 +188,7 @@ static int compare_rows(const void *left, const void *right)
  * statement begins, so every row of the line's first statement is a separate way into it. Other
  * tables repeat a line whenever its code resumes, and there only the first row is sure.
  */
-static void choose_rows(struct line_search *search, const struct row *rows, size_t count)
+static void choose_rows(struct line_search *search, const struct line_row *rows, size_t count)
 {
 	bool all_ways = search->marks_statements && rank(rows) == 1;
 	int column = rows->column;

@@ -4,17 +4,17 @@
 
 static const struct type_ops dwarf_ops;
 
-struct type die_type(Dwarf *dwarf, Dwarf_Die *die)
+struct data_type die_type(Dwarf *dwarf, Dwarf_Die *die)
 {
 	Dwarf_Attribute storage;
 	Dwarf_Die type;
 
 	if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &storage), &type))
-		return (struct type){0};
+		return (struct data_type){0};
 	/* With -fdebug-types-section, this is a stub for an entry in a unit of its own. */
 	if (dwarf_attr(&type, DW_AT_signature, &storage))
 		dwarf_formref_die(&storage, &type);
-	return (struct type){.ops = &dwarf_ops, .owner = dwarf, .entry = type.addr};
+	return (struct data_type){.ops = &dwarf_ops, .owner = dwarf, .entry = type.addr};
 }
 
 static void describe_base(Dwarf_Die *die, struct type_info *out)
@@ -33,7 +33,7 @@ static void describe_base(Dwarf_Die *die, struct type_info *out)
 		out->kind = TYPE_VOID;
 }
 
-static void describe_array(struct type type, Dwarf_Die *die, struct type_info *out)
+static void describe_array(struct data_type type, Dwarf_Die *die, struct type_info *out)
 {
 	unsigned dimensions = 0;
 	Dwarf_Word bound;
@@ -69,7 +69,7 @@ static bool enum_is_signed(Dwarf_Die *die)
 	return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 }
 
-static void describe(struct type type, struct type_info *out)
+static void describe(struct data_type type, struct type_info *out)
 {
 	static const struct {
 		int tag;
@@ -143,7 +143,7 @@ static bool read_member(Dwarf *dwarf, Dwarf_Die *die, struct member *member)
 	return true;
 }
 
-static size_t members(struct type type, struct member **out)
+static size_t members(struct data_type type, struct member **out)
 {
 	struct member member;
 	size_t count = 0;
@@ -189,7 +189,7 @@ static void *find_definition(Dwarf_Die *scope, Dwarf_Die *declaration, int depth
 	return found;
 }
 
-static struct type define(struct type type)
+static struct data_type define(struct data_type type)
 {
 	Dwarf *files[] = {type.owner, dwarf_getalt(type.owner)};
 	Dwarf_Die declaration;
@@ -208,7 +208,7 @@ static struct type define(struct type type)
 }
 
 /* A constructor whose only parameter, after this, is a reference to the class. */
-static bool is_copy_constructor(Dwarf_Die *method, struct type class)
+static bool is_copy_constructor(Dwarf_Die *method, struct data_type class)
 {
 	const char *name = dwarf_diename(method);
 	struct type_info info = type_resolve(class);
@@ -229,7 +229,7 @@ static bool is_copy_constructor(Dwarf_Die *method, struct type class)
 }
 
 /* clang says so outright. With gcc it follows from the methods that the programmer wrote. */
-static bool has_identity(struct type type)
+static bool has_identity(struct data_type type)
 {
 	Dwarf_Word value;
 	Dwarf_Die parent;
