@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "syscalls/set.h"
 
-/* The few calls that mean something here. */
+/* The few calls that the tracker must act on. */
 enum role {
 	ROLE_NONE,
 	ROLE_EXEC,
@@ -14,21 +14,22 @@ enum role {
 	ROLE_TRAMPOLINE, /* made by a uprobe, not by the program */
 };
 
-struct meaning {
+struct syscall_identity {
 	const struct syscall *syscall;
 	const char *name;
 	enum role role;
 };
 
 /* Starts as all zeros, and is filled in as numbers are met. */
-struct meanings {
-	struct meaning known[ABI_COUNT][SYSCALL_NUMBERS_MAX];
+struct syscall_identities {
+	struct syscall_identity known[ABI_COUNT][SYSCALL_NUMBERS_MAX];
 	struct map unknown_names;
 };
 
-/* The name lives as long as meanings. */
-struct meaning meaning_of(struct meanings *meanings, enum abi abi, int32_t nr);
-void meanings_free(struct meanings *meanings);
+/* What this number stands for. Any number has a name, which lives as long as identities. */
+struct syscall_identity syscall_identify(struct syscall_identities *identities, enum abi abi,
+					 int32_t nr);
+void syscall_identities_free(struct syscall_identities *identities);
 
 /* Adds the calls that must be in the stream, shown or not, to follow a process's life. */
 void syscall_calls_needed(struct syscall_set *set);

@@ -1,7 +1,6 @@
 /* Pairs each thread's syscall entries and exits, from raw_syscalls and the per-call events. */
 #pragma once
 
-#include "syscalls/roles.h"
 #include "tracker/decoder.h"
 
 extern const struct decoder syscall_decoder;

@@ -1,40 +1,21 @@
-/* Turns records into calls. It makes no tracefs call, so it runs the same live and in replay. */
+/*
+ * The tracker turns records into threads and calls, and hands those to a sink. Its core knows no
+ * event: it keeps the time, the threads and their open calls, and gives each record to the
+ * decoders that asked for it. It makes no tracefs call, so it runs the same live and in replay.
+ */
 #pragma once
 
-#include "model/call.h"
-#include "model/sink.h"
 #include "stream/merge.h"
+#include "tracker/options.h"
 
 struct tracker;
 
-/* What the running system can tell, where the rings cannot. */
-struct tracker_oracle {
-	/* The wait status of a process that has just been killed, or -1. */
-	int (*exit_status)(void *context, const struct task *task);
-	/* A syscall has been open for a while and lacks inputs: post them as NOTE_MEMORY. */
-	void (*blocked)(void *context, const struct call *call, int32_t kernel_tid);
-	/* A new program made calls unseen: it is a 32-bit one, or an untraced thread began it. */
-	void (*unseen_program)(void *context, const struct task *task);
-	/* The name of any thread, traced or not, which may have ended. False if none is known. */
-	bool (*thread_name)(int32_t kernel_tid, char *name, size_t size);
-	void *context;
-};
-
-struct tracker_options {
-	const struct tracker_oracle *oracle; /* NULL in a replay */
-	struct sink *sink;
-	bool descriptors; /* keep descriptor tables, if the stream allows it */
-	/* The stream is this machine's, now: addresses may be looked up in its files and kernel. */
-	bool live;
-	/* Takes what was looked up, for a recording, which delivers it before any record. Or NULL.
-	 */
-	const struct notes *lookups;
-	const char *debuginfo; /* --debuginfo, or NULL */
-};
-
+/* Copies the options. All that they point to must outlive the tracker. */
 struct tracker *tracker_create(const struct tracker_options *options);
 /* What merge_create() needs to feed this tracker. */
 struct merge_consumer tracker_consumer(struct tracker *tracker);
-/* Ends the calls that are still open, and finishes the sink. */
+/* Call once, at the end of the stream: ends the calls that are still open, and finishes the sink.
+ */
 void tracker_finish(struct tracker *tracker);
+/* Frees the tracker and its decoders, but not the sink. Accepts NULL. */
 void tracker_destroy(struct tracker *tracker);

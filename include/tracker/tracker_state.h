@@ -1,13 +1,23 @@
-/* The inside of the tracker, for its own parts: dispatch, nesting, lives and syscalls. */
+/* The inside of the tracker's core: tracker.c, decoder.c, nesting.c and threads.c. Not for
+ * decoders. */
 #pragma once
 
 #include "base/map.h"
-#include "tracker/decoder.h"
+#include "tracker/options.h"
+#include "tracker/position.h"
+#include "tracker/thread.h"
+#include "wire/record.h"
 
-#define DECODERS_MAX 12
+#define EVENT_IDS (UINT16_MAX + 1)
+
+/* Calls one function of every decoder that has it. */
+#define EACH_DECODER(tracker, op, ...) \
+	for (size_t i = 0; (tracker)->options.decoders[i]; i++) \
+		if ((tracker)->options.decoders[i]->op) \
+	(tracker)->options.decoders[i]->op((tracker)->states[i], ##__VA_ARGS__)
 
 struct binding {
-	record_handler *handler;
+	void (*handler)(void *context, struct thread *thread, const struct record *record);
 	void *context;
 	struct binding *next;
 };
@@ -15,56 +25,27 @@ struct binding {
 struct tracker {
 	struct tracker_options options;
 	struct note_start start;
+	struct stream_position position;
 	struct tep_handle *formats;
 	struct binding **bindings; /* by event id */
 	uint16_t stack_ids[2];	   /* these events belong to the record before them */
-	void *states[DECODERS_MAX];
+	void **states;		   /* of the decoders, in their order */
 	void **owned;
 	size_t owned_count;
 
-	struct map threads; /* by kernel id */
+	struct map threads;	  /* by kernel id */
+	struct map local_threads; /* by the id that the user sees */
+	struct map processes;	  /* by pid */
 	struct thread *recent;
+	size_t thread_size; /* with the decoders' rooms */
 	uint64_t serial;
 
 	struct call *spare_calls;
 	void (*on_leave)(void *context, struct thread *thread, struct call *call);
 	void *on_leave_context;
 
-	uint64_t time; /* of the last record */
 	uint64_t next_tick;
-	uint64_t signals_held_until;
 	uint64_t gap_until;
-	bool in_gap;
-	bool had_loss;
 	bool losses_are_noted;
 	bool started;
-	bool descriptors;
 };
-
-/* The decoders, in the order in which they see things; NULL past the last. */
-const struct decoder *decoder_at(size_t index);
-
-/* Tells the decoders and the sink. */
-void tracker_task_event(struct tracker *tracker, struct thread *thread, struct task_event event);
-/* The threads, oldest first, in an array to free(). They may be removed while it is walked. */
-struct thread **tracker_threads(const struct tracker *tracker, size_t *count);
-/* Ends all the thread's open calls. */
-void tracker_leave_all(struct tracker *tracker, struct thread *thread, enum call_end end,
-		       uint64_t time);
-/* Ends the single point that was waiting for its stack. */
-void tracker_close_point(struct tracker *tracker, struct thread *thread);
-void tracker_free_calls(struct tracker *tracker);
-
-/* Copies a note's fixed part; false if the note is of another type or too short. */
-static inline bool note_read(const struct record *note, enum note_type type, void *out, size_t size)
-{
-	if (note->value != type || note->size < size)
-		return false;
-	memcpy(out, note->data, size);
-	return true;
-}
-
-static inline bool event_is(const struct tep_event *event, const char *system, const char *name)
-{
-	return !strcmp(event->name, name) && !strcmp(event->system, system);
-}

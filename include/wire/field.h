@@ -54,3 +54,9 @@ static inline uint64_t field_number(struct field field, const struct record *rec
 {
 	return field_read(field, record->data, record->size);
 }
+
+/* Whether this is the event system:name. */
+static inline bool event_is(const struct tep_event *event, const char *system, const char *name)
+{
+	return !strcmp(event->name, name) && !strcmp(event->system, system);
+}

@@ -5,8 +5,10 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "wire/record.h"
 
 enum note_type {
 	NOTE_START = 1,	      /* struct note_start */
@@ -131,4 +133,13 @@ static inline void notes_post(const struct notes *notes, enum note_type type, co
 			      size_t size)
 {
 	notes->post(notes->context, type, 0, payload, size);
+}
+
+/* Copies a note's fixed part; false if the note is of another type or too short. */
+static inline bool note_read(const struct record *note, enum note_type type, void *out, size_t size)
+{
+	if (note->value != type || note->size < size)
+		return false;
+	memcpy(out, note->data, size);
+	return true;
 }

@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where every kernel record holds its event's id and the running thread. */
+#define COMMON_TYPE_OFFSET 0
+#define COMMON_PID_OFFSET 4
+
 enum record_kind {
 	RECORD_EVENT, /* data is a kernel record of at least 8 bytes, from common_type on */
 	RECORD_NOTE,  /* data is the payload of a note; value is its enum note_type */

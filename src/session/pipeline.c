@@ -12,6 +12,7 @@
 #include "output/statistics.h"
 #include "output/text.h"
 #include "stream/recorder.h"
+#include "tracker/decoders.h"
 
 bool config_shows_lines(const struct config *config)
 {
@@ -112,6 +113,7 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		sinks[count++] = watch;
 	pipeline->filter = filter_create(&config->filter, sinks, count);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
+		.decoders = all_decoders,
 		.oracle = oracle,
 		.sink = pipeline->filter,
 		.descriptors = config_tracks_descriptors(config),

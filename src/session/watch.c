@@ -10,7 +10,7 @@
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/syscall_events.h"
 #include "stream/spool.h"
-#include "tracker/decoder.h"
+#include "tracker/thread.h"
 
 static void free_thread(void *value)
 {

@@ -40,36 +40,37 @@ void syscall_calls_needed(struct syscall_set *set)
 			syscall_set_add(set, syscall_by_name(roles[i].name));
 }
 
-static const char *unknown_name(struct meanings *meanings, int32_t nr)
+static const char *unknown_name(struct syscall_identities *identities, int32_t nr)
 {
-	char *name = map_get(&meanings->unknown_names, (uint32_t)nr);
+	char *name = map_get(&identities->unknown_names, (uint32_t)nr);
 
-	if (!name && meanings->unknown_names.count == UNKNOWN_NAMES_MAX)
+	if (!name && identities->unknown_names.count == UNKNOWN_NAMES_MAX)
 		return "syscall_unknown";
 	if (!name) {
 		name = xasprintf("syscall_%#" PRIx64, (uint64_t)(int64_t)nr);
-		map_put(&meanings->unknown_names, (uint32_t)nr, name);
+		map_put(&identities->unknown_names, (uint32_t)nr, name);
 	}
 	return name;
 }
 
-struct meaning meaning_of(struct meanings *meanings, enum abi abi, int32_t nr)
+struct syscall_identity syscall_identify(struct syscall_identities *identities, enum abi abi,
+					 int32_t nr)
 {
 	if (nr < 0 || nr >= SYSCALL_NUMBERS_MAX)
-		return (struct meaning){.name = unknown_name(meanings, nr)};
-	struct meaning *meaning = &meanings->known[abi][nr];
+		return (struct syscall_identity){.name = unknown_name(identities, nr)};
+	struct syscall_identity *identity = &identities->known[abi][nr];
 
-	if (!meaning->name) {
+	if (!identity->name) {
 		const struct syscall *syscall = syscall_by_number(abi, nr);
 
-		*meaning = (struct meaning){
-			syscall, syscall ? syscall_name(syscall) : unknown_name(meanings, nr),
+		*identity = (struct syscall_identity){
+			syscall, syscall ? syscall_name(syscall) : unknown_name(identities, nr),
 			role_of(syscall)};
 	}
-	return *meaning;
+	return *identity;
 }
 
-void meanings_free(struct meanings *meanings)
+void syscall_identities_free(struct syscall_identities *identities)
 {
-	map_free(&meanings->unknown_names, free);
+	map_free(&identities->unknown_names, free);
 }

@@ -8,15 +8,24 @@
 
 #include "base/alloc.h"
 #include "syscalls/roles.h"
+#include "tracker/nesting.h"
 #include "tracker/threads.h"
-#include "tracker/tracker_state.h"
+#include "wire/capture_fields.h"
 
 /* The smallest page that any kernel has: a proof covers at least this much. */
 #define PAGE_MIN 4096
 #define WORD 8
 
+/* For each thread: what was captured ahead of the entry record of the call with this number. */
+struct early_pieces {
+	struct memory memory;
+	const void *first; /* the event that gave the first of them */
+	int32_t nr;
+};
+
 struct captures {
 	struct tracker *tracker;
+	size_t room;
 	struct memory launch;
 	struct {
 		struct field state, family, protocol, port, address4, address6;
@@ -25,6 +34,7 @@ struct captures {
 };
 
 struct capture_fields {
+	const struct captures *captures;
 	enum capture_role role;
 	struct field nr, address, first_proof, last_proof, string, code;
 	struct field data; /* all the numbered fields, which lie end to end */
@@ -86,17 +96,17 @@ static void on_capture(void *context, struct thread *thread, const struct record
 
 	if (!thread || !bytes.size)
 		return;
-	struct syscall_state *state = &thread->syscalls;
-	struct call *call = state->open;
+	struct early_pieces *early = thread_room(thread, fields->captures->room);
+	struct call *call = thread->syscall;
 
 	if (fields->role == CAPTURE_ENTRY && (!call || call->nr != nr)) {
 		/* A call that is captured but no longer traced has no entry to claim its pieces. */
-		if (state->early_nr != nr || state->early_first == fields)
-			memory_clear(&state->early);
-		if (!state->early.count)
-			state->early_first = fields;
-		state->early_nr = nr;
-		memory_add(&state->early, address, bytes.data, bytes.size, flags);
+		if (early->nr != nr || early->first == fields)
+			memory_clear(&early->memory);
+		if (!early->memory.count)
+			early->first = fields;
+		early->nr = nr;
+		memory_add(&early->memory, address, bytes.data, bytes.size, flags);
 		return;
 	}
 	/* An exec ends under the number of execve, whichever call it was. */
@@ -115,7 +125,7 @@ static void on_exit_code(void *context, struct thread *thread, const struct reco
 	const struct capture_fields *fields = context;
 
 	if (thread)
-		thread->life.status = (int)(field_number(fields->code, record) & 0xffff);
+		thread->status = (int)(field_number(fields->code, record) & 0xffff);
 }
 
 static struct field find_data(struct tep_event *event)
@@ -139,6 +149,7 @@ static void bind_capture(struct captures *captures, struct note_capture note)
 	struct capture_fields *fields = tracker_own(captures->tracker, xcalloc(1, sizeof(*fields)));
 
 	*fields = (struct capture_fields){
+		.captures = captures,
 		.role = note.role,
 		.nr = field_find(event, CAPTURE_NR),
 		.address = field_find(event, CAPTURE_ADDRESS),
@@ -156,7 +167,7 @@ static void bind_capture(struct captures *captures, struct note_capture note)
 static void on_tcp_state(void *context, struct thread *thread, const struct record *record)
 {
 	const struct captures *captures = context;
-	struct call *call = thread ? thread->syscalls.open : NULL;
+	struct call *call = thread ? thread->syscall : NULL;
 
 	if (!call || call->syscall != captures->connect || call->args_unknown ||
 	    field_number(captures->tcp.state, record) != TCP_SYN_SENT ||
@@ -187,8 +198,8 @@ static void on_altered_mark(void *context, struct thread *thread, const struct r
 	struct call *call = thread ? thread->newest : NULL;
 
 	(void)record;
-	if (!call || call->kind != CALL_SYSCALL || thread->syscalls.launching ||
-	    !(captures->tracker->start.flags & START_ALTERED_MARKS))
+	if (!call || call->kind != CALL_SYSCALL || thread->launching ||
+	    !(tracker_start(captures->tracker)->flags & START_ALTERED_MARKS))
 		return;
 	for (uint32_t i = 0; i < call->memory.count; i++) {
 		struct piece *piece = &call->memory.pieces[i];
@@ -222,11 +233,12 @@ static void on_format(void *state, struct tep_event *event)
 static void add_blocked_memory(struct captures *captures, struct note_memory head,
 			       struct span bytes)
 {
-	struct thread *thread = tracker_thread(captures->tracker, head.kernel_tid);
-	struct call *call = thread ? thread->syscalls.open : NULL;
+	struct thread *thread = threads_find(captures->tracker, head.kernel_tid);
+	struct call *call = thread ? thread->syscall : NULL;
 
 	if (!call || call->start != head.call_start ||
-	    tracker_spans_gap(captures->tracker, call, call->cpu, captures->tracker->time))
+	    tracker_spans_gap(captures->tracker, call, call->cpu,
+			      tracker_position(captures->tracker)->time))
 		return;
 	memory_add(&call->memory, head.address, bytes.data, bytes.size, head.flags & PIECE_STRING);
 	call->settled |= !bytes.size;
@@ -249,23 +261,45 @@ static void on_note(void *state, const struct record *note)
 			   note->size - sizeof(head), head.flags & PIECE_STRING);
 }
 
-void captures_add_launch(struct tracker *tracker, struct call *call)
+static void take_early_pieces(struct early_pieces *early, struct call *call)
 {
-	const struct captures *captures = tracker_decoder_state(tracker, &capture_decoder);
-	const struct memory *launch = &captures->launch;
+	if (early->nr == call->nr) {
+		struct memory empty = call->memory;
 
+		call->memory = early->memory;
+		early->memory = empty;
+	}
+	memory_clear(&early->memory);
+}
+
+static void add_launch(const struct memory *launch, struct call *call)
+{
 	for (uint32_t i = 0; i < launch->count; i++)
 		memory_add(&call->memory, launch->pieces[i].address,
 			   launch->bytes.data + launch->pieces[i].offset, launch->pieces[i].size,
 			   launch->pieces[i].flags);
 }
 
+void captures_claim(struct tracker *tracker, struct thread *thread)
+{
+	const struct captures *captures = tracker_decoder_state(tracker, &capture_decoder);
+	struct early_pieces *early = thread_room(thread, captures->room);
+
+	if (early->memory.count)
+		take_early_pieces(early, thread->syscall);
+	if (thread->launching)
+		add_launch(&captures->launch, thread->syscall);
+}
+
 /* The tracepoint has execve's path exactly as it was passed, even from an untouched page. */
 static void on_task(void *state, struct thread *thread, const struct task_event *event)
 {
-	struct call *call = thread->syscalls.open;
+	const struct captures *captures = state;
+	struct early_pieces *early = thread_room(thread, captures->room);
+	struct call *call = thread->syscall;
 
-	(void)state;
+	if (event->change >= TASK_SUPERSEDED)
+		memory_free(&early->memory);
 	if (event->change != TASK_EXEC || !call || !syscall_is_exec(call->syscall))
 		return;
 	call->new_program = true;
@@ -279,6 +313,7 @@ static void *create(struct tracker *tracker)
 	struct captures *captures = xcalloc(1, sizeof(*captures));
 
 	captures->tracker = tracker;
+	captures->room = tracker_reserve_room(tracker, sizeof(struct early_pieces));
 	return captures;
 }
 

@@ -1,29 +1,25 @@
-#include "base/alloc.h"
+#include "tracker/decoders.h"
+
 #include "tracker/captures.h"
 #include "tracker/events.h"
+#include "tracker/frames.h"
+#include "tracker/lifecycle.h"
 #include "tracker/probe_calls.h"
 #include "tracker/signals.h"
 #include "tracker/stacks.h"
 #include "tracker/syscall_calls.h"
-#include "tracker/threads.h"
-#include "tracker/tracker_state.h"
 #include "tracker/waits.h"
 
-static const struct decoder *const decoders[] = {
+const struct decoder *const all_decoders[] = {
 	&syscall_decoder,
 	&capture_decoder,
 	&signal_decoder,
 	&probe_calls_decoder,
 	&events_decoder,
+	&frames_decoder,
 	&stacks_decoder,
 	&waits_decoder,
 	/* Last, because a thread's exit record frees it. */
-	&life_decoder,
+	&lifecycle_decoder,
+	NULL,
 };
-
-_Static_assert(COUNT_OF(decoders) <= DECODERS_MAX, "the tracker has no room for every decoder");
-
-const struct decoder *decoder_at(size_t index)
-{
-	return index < COUNT_OF(decoders) ? decoders[index] : NULL;
-}

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/map.h"
 #include "probes/event_fields.h"
+#include "tracker/nesting.h"
 #include "tracker/probe_values.h"
 
 struct shown_event {

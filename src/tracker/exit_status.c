@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "tracker/threads.h"
-#include "tracker/tracker_state.h"
 
 static uint64_t key_of(int32_t kernel_tid, uint64_t time)
 {
@@ -12,11 +10,12 @@ static uint64_t key_of(int32_t kernel_tid, uint64_t time)
 }
 
 /* What was asked of the live system goes into the recording, where a replay finds it. */
-int ends_look_up(struct ends *ends, const struct thread *thread, uint64_t time)
+int exit_statuses_look_up(struct exit_statuses *statuses, const struct thread *thread,
+			  uint64_t time)
 {
-	const struct tracker_options *options = &ends->tracker->options;
+	const struct tracker_options *options = tracker_options(statuses->tracker);
 	const struct note_status *known =
-		map_get(&ends->statuses, key_of(thread->kernel_tid, time));
+		map_get(&statuses->recorded, key_of(thread->kernel_tid, time));
 
 	if (!options->oracle)
 		return known && known->kernel_tid == thread->kernel_tid ? known->status : -1;
@@ -34,29 +33,29 @@ int ends_look_up(struct ends *ends, const struct thread *thread, uint64_t time)
  * there are kprobes; else a killed process has to be asked about, or its signal seen as it was
  * sent.
  */
-int ends_final_status(struct ends *ends, struct thread *thread, uint64_t time)
+int exit_statuses_settle(struct exit_statuses *statuses, struct thread *thread, uint64_t time)
 {
-	struct process *process = thread->life.process;
+	struct process *process = thread->process;
 
-	if (thread->life.status >= 0)
-		return thread->life.status;
+	if (thread->status >= 0)
+		return thread->status;
 	if (process->status >= 0)
 		return process->status;
 	if (process->in_exec)
 		return 0;
-	int status = ends_look_up(ends, thread, time);
+	int status = exit_statuses_look_up(statuses, thread, time);
 
-	if (status < 0 && thread->life.killed && process->last_signal)
+	if (status < 0 && thread->killed && process->last_signal)
 		status = process->last_signal;
 	if (status >= 0)
 		process->status = status;
 	/* An untraced thread's exit_group reaches this one as SIGKILL too. */
-	bool by_signal = thread->life.killed && (ends->tracker->start.flags & START_FOLLOW);
+	bool by_signal = thread->killed && (tracker_start(statuses->tracker)->flags & START_FOLLOW);
 
 	return status < 0 && by_signal ? STATUS_KILLED_UNKNOWN : status;
 }
 
-void ends_take_note(struct ends *ends, const struct record *note)
+void exit_statuses_take_note(struct exit_statuses *statuses, const struct record *note)
 {
 	struct note_status status;
 
@@ -64,11 +63,11 @@ void ends_take_note(struct ends *ends, const struct record *note)
 		return;
 	uint64_t key = key_of(status.kernel_tid, status.exit_time);
 
-	if (!map_get(&ends->statuses, key))
-		map_put(&ends->statuses, key, xmemdup(&status, sizeof(status)));
+	if (!map_get(&statuses->recorded, key))
+		map_put(&statuses->recorded, key, xmemdup(&status, sizeof(status)));
 }
 
-void ends_free(struct ends *ends)
+void exit_statuses_free(struct exit_statuses *statuses)
 {
-	map_free(&ends->statuses, free);
+	map_free(&statuses->recorded, free);
 }

@@ -1,5 +1,4 @@
-/* The copies of paths and buffers that newer kernels put in their per-call events. */
-#include "tracker/captures.h"
+#include "tracker/kernel_copies.h"
 
 #include <sys/param.h>
 
@@ -33,7 +32,7 @@ bool kernel_copy_is_usable(const struct syscall *syscall, unsigned arg, bool *st
 	return false;
 }
 
-void captures_find_copies(struct kernel_copies *copies, struct tep_event *event)
+void kernel_copies_find(struct kernel_copies *copies, struct tep_event *event)
 {
 	const struct syscall *syscall = syscall_by_event(event->name + strlen("sys_enter_"));
 	const struct tep_format_field *field = event->format.fields;
@@ -93,8 +92,8 @@ size_t kernel_string_exact_length(const uint8_t *bytes, size_t size, bool *cut)
 	return len;
 }
 
-void captures_add_copies(struct call *call, const struct kernel_copies *copies,
-			 const struct record *record)
+void kernel_copies_add(struct call *call, const struct kernel_copies *copies,
+		       const struct record *record)
 {
 	for (size_t i = 0; i < copies->count; i++) {
 		struct span copy = field_bytes(copies->items[i].field, record->data, record->size);

@@ -1,4 +1,4 @@
-#include "tracker/threads.h"
+#include "tracker/lifecycle.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -7,16 +7,15 @@
 #include "base/alloc.h"
 #include "model/descriptors.h"
 #include "tracker/exit_status.h"
+#include "tracker/nesting.h"
 #include "tracker/signals.h"
 #include "tracker/syscall_calls.h"
-#include "tracker/tracker_state.h"
+#include "tracker/threads.h"
 
-struct lives {
+struct lifecycle {
 	struct tracker *tracker;
-	struct map processes; /* by pid */
-	struct map by_tid;    /* threads by the id that the user sees */
-	struct ends ends;
-	struct field common_pid;
+	size_t child_room; /* holds the local id of the child that a thread is creating, or 0 */
+	struct exit_statuses statuses;
 	struct {
 		struct field pid, comm, flags;
 	} birth;
@@ -28,212 +27,104 @@ struct lives {
 	} exec;
 };
 
-static struct process *join_process(struct lives *lives, struct thread *thread)
+static void retire_unseen(struct lifecycle *lifecycle, struct thread *thread, int status,
+			  uint64_t time)
 {
-	struct process *process = map_get(&lives->processes, (uint32_t)thread->task.pid);
-
-	if (!process) {
-		process = xcalloc(1, sizeof(*process));
-		*process = (struct process){.pid = thread->task.pid, .status = -1};
-		map_put(&lives->processes, (uint32_t)process->pid, process);
-	}
-	process->references++;
-	process->running++;
-	if (thread->task.tid == process->pid)
-		process->leader = thread;
-	return process;
-}
-
-static void unlist(struct lives *lives, struct thread *thread)
-{
-	map_remove(&lives->tracker->threads, (uint32_t)thread->kernel_tid);
-	if (map_get(&lives->by_tid, (uint32_t)thread->task.tid) == thread)
-		map_remove(&lives->by_tid, (uint32_t)thread->task.tid);
-	lives->tracker->recent = NULL;
-}
-
-static void list(struct lives *lives, struct thread *thread)
-{
-	map_put(&lives->tracker->threads, (uint32_t)thread->kernel_tid, thread);
-	map_put(&lives->by_tid, (uint32_t)thread->task.tid, thread);
-}
-
-static void leave_process(struct lives *lives, struct thread *thread)
-{
-	struct process *process = thread->life.process;
-
-	process->running -= !thread->life.ended;
-	if (process->leader == thread)
-		process->leader = NULL;
-	if (!--process->references)
-		free(map_remove(&lives->processes, (uint32_t)process->pid));
-}
-
-/* Ends the thread's calls, tells of its end and frees it. */
-static void retire(struct lives *lives, struct thread *thread, struct task_event event)
-{
-	tracker_leave_all(lives->tracker, thread,
-			  event.change == TASK_DETACHED ? CALL_DETACHED : CALL_NO_RETURN,
-			  event.time);
-	tracker_task_event(lives->tracker, thread, event);
-	unlist(lives, thread);
-	leave_process(lives, thread);
-	if (thread->task.descriptors)
-		descriptors_release(thread->task.descriptors);
-	memory_free(&thread->syscalls.early);
-	free(thread->wait_state);
-	free(thread);
-}
-
-static void retire_unseen(struct lives *lives, struct thread *thread, int status, uint64_t time)
-{
-	tracker_leave_all(lives->tracker, thread, CALL_LOST, time);
-	retire(lives, thread,
-	       (struct task_event){.change = TASK_EXITED, .time = time, .status = status});
-}
-
-static struct thread *add_thread(struct lives *lives, int32_t kernel_tid, struct task task)
-{
-	struct thread *thread = xcalloc(1, sizeof(*thread));
-
-	thread->task = task;
-	thread->task.serial = ++lives->tracker->serial;
-	thread->task.comm[sizeof(task.comm) - 1] = '\0';
-	thread->kernel_tid = kernel_tid;
-	thread->life.status = -1;
-	thread->life.process = join_process(lives, thread);
-	list(lives, thread);
-	return thread;
-}
-
-static void found(struct lives *lives, struct thread *thread, uint64_t time)
-{
-	const struct thread *leader = thread->life.process->leader;
-
-	if (lives->tracker->descriptors)
-		thread->task.descriptors = leader && leader != thread
-						   ? descriptors_clone(leader->task.descriptors,
-								       CLONE_FILES | CLONE_FS)
-						   : descriptors_create();
-	tracker_task_event(lives->tracker, thread,
-			   (struct task_event){.change = TASK_FOUND, .time = time});
-}
-
-struct thread *lives_adopt(struct lives *lives, const struct record *record)
-{
-	uint32_t flags = lives->tracker->start.flags;
-	int32_t tid = (int32_t)field_number(lives->common_pid, record);
-
-	if (tid <= 0 || !(flags & START_ALL || (flags & START_FOLLOW && lives->tracker->had_loss)))
-		return NULL;
-	struct thread *thread =
-		add_thread(lives, tid,
-			   (struct task){.tid = tid, .pid = tid, .abi = lives->tracker->start.abi});
-
-	found(lives, thread, record->time);
-	return thread;
+	tracker_leave_all(lifecycle->tracker, thread, CALL_LOST, time);
+	threads_retire(lifecycle->tracker, thread,
+		       (struct task_event){.change = TASK_EXITED, .time = time, .status = status});
 }
 
 static void on_birth(void *context, struct thread *parent, const struct record *record)
 {
-	struct lives *lives = context;
-	int32_t kernel_tid = (int32_t)field_number(lives->birth.pid, record);
-	uint64_t flags = field_number(lives->birth.flags, record);
-	struct thread *namesake = tracker_thread(lives->tracker, kernel_tid);
+	struct lifecycle *lifecycle = context;
+	int32_t kernel_tid = (int32_t)field_number(lifecycle->birth.pid, record);
+	uint64_t flags = field_number(lifecycle->birth.flags, record);
+	struct thread *namesake = threads_find(lifecycle->tracker, kernel_tid);
 
 	if (!parent || parent == namesake ||
-	    !(lives->tracker->start.flags & (START_FOLLOW | START_ALL)))
+	    !(tracker_start(lifecycle->tracker)->flags & (START_FOLLOW | START_ALL)))
 		return;
 	/* A thread born while its process is being attached is found twice. */
-	if (namesake && !lives->tracker->had_loss)
+	if (namesake && !tracker_position(lifecycle->tracker)->had_loss)
 		return;
 	if (namesake)
-		retire_unseen(lives, namesake, -1, record->time);
+		retire_unseen(lifecycle, namesake, -1, record->time);
 	struct task task = parent->task;
+	int32_t *child_tid = thread_room(parent, lifecycle->child_room);
 
-	task.tid = parent->life.child_tid ? parent->life.child_tid : kernel_tid;
-	parent->life.child_tid = 0;
+	task.tid = *child_tid ? *child_tid : kernel_tid;
+	*child_tid = 0;
 	if (!(flags & CLONE_THREAD))
 		task.pid = task.tid;
 	if (!(flags & (CLONE_THREAD | CLONE_PARENT)))
 		task.parent_pid = parent->task.pid;
-	field_string(lives->birth.comm, record, task.comm, sizeof(task.comm));
+	field_string(lifecycle->birth.comm, record, task.comm, sizeof(task.comm));
 	if (task.descriptors)
 		task.descriptors = descriptors_clone(task.descriptors, flags);
-	struct thread *child = add_thread(lives, kernel_tid, task);
+	struct thread *child = threads_add(lifecycle->tracker, kernel_tid, task);
 
-	child->syscalls.newborn = true;
-	tracker_task_event(lives->tracker, child,
+	child->newborn = true;
+	tracker_task_event(lifecycle->tracker, child,
 			   (struct task_event){TASK_BORN, .time = record->time, .cpu = record->cpu,
 					       .other = parent->task.tid});
 }
 
 static void on_rename(void *context, struct thread *running, const struct record *record)
 {
-	struct lives *lives = context;
+	struct lifecycle *lifecycle = context;
 	/* Some kernels leave out whose name it is. */
 	struct thread *thread =
-		lives->rename.pid.size
-			? tracker_thread(lives->tracker,
-					 (int32_t)field_number(lives->rename.pid, record))
+		lifecycle->rename.pid.size
+			? threads_find(lifecycle->tracker,
+				       (int32_t)field_number(lifecycle->rename.pid, record))
 			: running;
 
 	if (thread)
-		field_string(lives->rename.comm, record, thread->task.comm,
+		field_string(lifecycle->rename.comm, record, thread->task.comm,
 			     sizeof(thread->task.comm));
 }
 
 /* A thread that execs takes over the ids of its leader, which the kernel has ended. */
-static void supersede(struct lives *lives, struct thread *thread, int32_t kernel_tid,
+static void supersede(struct lifecycle *lifecycle, struct thread *thread, int32_t kernel_tid,
 		      const struct record *record)
 {
-	struct thread *leader = tracker_thread(lives->tracker, kernel_tid);
+	struct thread *leader = threads_find(lifecycle->tracker, kernel_tid);
 
 	if (leader) {
 		memcpy(thread->task.comm, leader->task.comm, sizeof(leader->task.comm));
-		retire(lives, leader,
-		       (struct task_event){TASK_SUPERSEDED, .time = record->time,
-					   .cpu = record->cpu, .other = thread->task.tid});
+		threads_retire(lifecycle->tracker, leader,
+			       (struct task_event){TASK_SUPERSEDED, .time = record->time,
+						   .cpu = record->cpu, .other = thread->task.tid});
 	}
-	unlist(lives, thread);
-	thread->kernel_tid = kernel_tid;
-	thread->task.tid = thread->task.pid;
-	thread->life.process->leader = thread;
-	list(lives, thread);
-}
-
-void lives_revive(struct thread *thread)
-{
-	thread->life.process->running += thread->life.ended;
-	thread->life.ended = thread->life.killed = false;
-	thread->life.status = -1;
+	threads_promote(lifecycle->tracker, thread, kernel_tid);
 }
 
 static void on_exec(void *context, struct thread *thread, const struct record *record)
 {
-	struct lives *lives = context;
-	int32_t kernel_tid = (int32_t)field_number(lives->exec.pid, record);
-	struct thread *caller =
-		tracker_thread(lives->tracker, (int32_t)field_number(lives->exec.old_pid, record));
+	struct lifecycle *lifecycle = context;
+	int32_t kernel_tid = (int32_t)field_number(lifecycle->exec.pid, record);
+	struct thread *caller = threads_find(
+		lifecycle->tracker, (int32_t)field_number(lifecycle->exec.old_pid, record));
 	int32_t old_tid = caller ? caller->task.tid : 0;
 	char path[4096];
 
 	if (caller && caller->kernel_tid != kernel_tid) {
-		supersede(lives, caller, kernel_tid, record);
+		supersede(lifecycle, caller, kernel_tid, record);
 		thread = caller;
 	}
 	if (!thread)
 		return;
-	const struct call *launch = thread->syscalls.launching ? thread->syscalls.open : NULL;
-	struct process *process = thread->life.process;
+	const struct call *launch = thread->launching ? thread->syscall : NULL;
+	struct process *process = thread->process;
 
-	lives_revive(thread);
+	threads_revive(thread);
 	process->in_exec = 0;
 	process->last_signal = 0;
-	field_string(lives->exec.path, record, path, sizeof(path));
+	field_string(lifecycle->exec.path, record, path, sizeof(path));
 	if (thread->task.descriptors)
 		descriptors_exec(&thread->task);
-	tracker_task_event(lives->tracker, thread,
+	tracker_task_event(lifecycle->tracker, thread,
 			   (struct task_event){TASK_EXEC, .time = record->time, .cpu = record->cpu,
 					       .other = old_tid, .path = path,
 					       .launch_time = launch ? launch->start : 0});
@@ -241,195 +132,192 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 
 static void on_exit_record(void *context, struct thread *thread, const struct record *record)
 {
-	struct lives *lives = context;
+	struct lifecycle *lifecycle = context;
 
-	if (!thread || thread->life.ended)
+	if (!thread || thread->ended)
 		return;
-	syscall_calls_end_unseen_exec(lives->tracker, thread, record->time);
-	struct process *process = thread->life.process;
-	struct task_event event = {TASK_EXITED, .time = record->time, .cpu = record->cpu,
-				   .status = ends_final_status(&lives->ends, thread, record->time)};
+	syscall_calls_end_unseen_exec(lifecycle->tracker, thread, record->time);
+	struct process *process = thread->process;
+	struct task_event event = {
+		TASK_EXITED, .time = record->time, .cpu = record->cpu,
+		.status = exit_statuses_settle(&lifecycle->statuses, thread, record->time)};
 
-	tracker_leave_all(lives->tracker, thread, CALL_NO_RETURN, record->time);
-	signals_release(lives->tracker, thread, record);
+	tracker_leave_all(lifecycle->tracker, thread, CALL_NO_RETURN, record->time);
+	signals_release(lifecycle->tracker, thread, record);
 	if (event.status > 0 && WIFSIGNALED(event.status))
-		signals_tell_fatal(lives->tracker, thread, WTERMSIG(event.status), record);
-	thread->life.ended = true;
+		signals_tell_fatal(lifecycle->tracker, thread, WTERMSIG(event.status), record);
+	thread->ended = true;
 	process->running--;
 	/* As with wait(), a leader ends last, and with the status of the process. */
 	struct thread *leader = process->leader;
-	bool last = !process->running && leader && leader->life.ended;
+	bool last = !process->running && leader && leader->ended;
 
 	/* An untraced thread's exec ends the leader too, and then goes on under its id. */
-	bool may_go_on = thread == leader && thread->life.killed && event.status == -1;
+	bool may_go_on = thread == leader && thread->killed && event.status == -1;
 
 	if (thread != leader)
-		retire(lives, thread, event);
+		threads_retire(lifecycle->tracker, thread, event);
 	if (last && !may_go_on)
-		retire(lives, leader, event);
+		threads_retire(lifecycle->tracker, leader, event);
 }
 
 static void on_format(void *state, struct tep_event *event)
 {
-	struct lives *lives = state;
+	struct lifecycle *lifecycle = state;
 
-	lives->common_pid = field_find(event, "common_pid");
 	if (event_is(event, "task", "task_newtask")) {
-		lives->birth.pid = field_find(event, "pid");
-		lives->birth.comm = field_find(event, "comm");
-		lives->birth.flags = field_find(event, "clone_flags");
-		tracker_bind(lives->tracker, event->id, on_birth, lives);
+		lifecycle->birth.pid = field_find(event, "pid");
+		lifecycle->birth.comm = field_find(event, "comm");
+		lifecycle->birth.flags = field_find(event, "clone_flags");
+		tracker_bind(lifecycle->tracker, event->id, on_birth, lifecycle);
 	} else if (event_is(event, "task", "task_rename")) {
-		lives->rename.pid = field_find(event, "pid");
-		lives->rename.comm = field_find(event, "newcomm");
-		tracker_bind(lives->tracker, event->id, on_rename, lives);
+		lifecycle->rename.pid = field_find(event, "pid");
+		lifecycle->rename.comm = field_find(event, "newcomm");
+		tracker_bind(lifecycle->tracker, event->id, on_rename, lifecycle);
 	} else if (event_is(event, "sched", "sched_process_exec")) {
-		lives->exec.path = field_find(event, "filename");
-		lives->exec.pid = field_find(event, "pid");
-		lives->exec.old_pid = field_find(event, "old_pid");
-		tracker_bind(lives->tracker, event->id, on_exec, lives);
+		lifecycle->exec.path = field_find(event, "filename");
+		lifecycle->exec.pid = field_find(event, "pid");
+		lifecycle->exec.old_pid = field_find(event, "old_pid");
+		tracker_bind(lifecycle->tracker, event->id, on_exec, lifecycle);
 	} else if (event_is(event, "sched", "sched_process_exit")) {
-		tracker_bind(lives->tracker, event->id, on_exit_record, lives);
+		tracker_bind(lifecycle->tracker, event->id, on_exit_record, lifecycle);
 	}
 }
 
 /* Its birth, its exec or its new name may have been among lost records. */
-static void correct(struct lives *lives, struct thread *thread, const struct task *real)
+static void correct(struct lifecycle *lifecycle, struct thread *thread, const struct task *real)
 {
 	memcpy(thread->task.comm, real->comm, sizeof(real->comm));
 	thread->task.abi = real->abi;
-	if (thread->task.pid == real->pid || thread->life.ended)
+	if (thread->task.pid == real->pid || thread->ended)
 		return;
-	leave_process(lives, thread);
-	thread->task.pid = real->pid;
 	thread->task.parent_pid = real->parent_pid;
-	thread->life.process = join_process(lives, thread);
+	threads_move(lifecycle->tracker, thread, real->pid);
 }
 
-static void announce(struct lives *lives, const struct note_thread *note, uint64_t time)
+static void announce(struct lifecycle *lifecycle, const struct note_thread *note, uint64_t time)
 {
 	struct task task = {
 		.tid = note->tid,
 		.pid = note->pid,
 		.parent_pid = note->parent_pid,
-		.abi = note->abi < ABI_COUNT ? note->abi : lives->tracker->start.abi,
+		.abi = note->abi < ABI_COUNT ? note->abi : tracker_start(lifecycle->tracker)->abi,
 	};
 
-	struct thread *thread = tracker_thread(lives->tracker, note->kernel_tid);
+	struct thread *thread = threads_find(lifecycle->tracker, note->kernel_tid);
 
 	memcpy(task.comm, note->comm, sizeof(task.comm) - 1);
 	if (thread) {
-		correct(lives, thread, &task);
+		correct(lifecycle, thread, &task);
 		return;
 	}
 	if (note->state == THREAD_CORRECTED)
 		return;
-	thread = add_thread(lives, note->kernel_tid, task);
+	thread = threads_add(lifecycle->tracker, note->kernel_tid, task);
 
 	thread->hidden = note->state == THREAD_LAUNCHED;
-	found(lives, thread, time);
+	threads_tell_found(lifecycle->tracker, thread, time);
 }
 
-static void seed_descriptor(struct lives *lives, const struct record *note, int32_t kernel_tid)
+static void seed_descriptor(struct lifecycle *lifecycle, const struct record *note,
+			    int32_t kernel_tid)
 {
-	struct thread *thread = tracker_thread(lives->tracker, kernel_tid);
+	struct thread *thread = threads_find(lifecycle->tracker, kernel_tid);
 
 	if (thread && thread->task.descriptors)
 		descriptors_seed(thread->task.descriptors, note->data, note->size);
 }
 
 /* These notes name a thread by the id that the user sees. */
-static void take_id_note(struct lives *lives, const struct record *note, struct note_id id)
+static void take_id_note(struct lifecycle *lifecycle, const struct record *note, struct note_id id)
 {
-	struct thread *thread = map_get(&lives->by_tid, (uint32_t)id.tid);
+	struct thread *thread = threads_find_local(lifecycle->tracker, id.tid);
 
 	if (!thread)
 		return;
-	if (note->value == NOTE_LOCAL_ID && (lives->tracker->start.flags & START_PID_NAMESPACE))
-		thread->life.child_tid = id.value;
+	if (note->value == NOTE_LOCAL_ID &&
+	    (tracker_start(lifecycle->tracker)->flags & START_PID_NAMESPACE))
+		*(int32_t *)thread_room(thread, lifecycle->child_room) = id.value;
 	else if (note->value == NOTE_DETACH)
-		lives_detach(lives, thread, note->time);
+		threads_detach(lifecycle->tracker, thread, note->time);
 	else if (note->value == NOTE_GONE)
-		retire_unseen(lives, thread, ends_look_up(&lives->ends, thread, note->time),
+		retire_unseen(lifecycle, thread,
+			      exit_statuses_look_up(&lifecycle->statuses, thread, note->time),
 			      note->time);
 }
 
 static void on_note(void *state, const struct record *note)
 {
-	struct lives *lives = state;
+	struct lifecycle *lifecycle = state;
 	struct note_thread thread;
 	struct note_id id;
 
 	if (note_read(note, NOTE_THREAD, &thread, sizeof(thread)))
-		announce(lives, &thread, note->time);
+		announce(lifecycle, &thread, note->time);
 	else if (note_read(note, NOTE_DESCRIPTOR, &id.tid, sizeof(id.tid)))
-		seed_descriptor(lives, note, id.tid);
+		seed_descriptor(lifecycle, note, id.tid);
 	else if (note_read(note, NOTE_LOCAL_ID, &id, sizeof(id)) ||
 		 note_read(note, NOTE_DETACH, &id, sizeof(id)) ||
 		 note_read(note, NOTE_GONE, &id, sizeof(id)))
-		take_id_note(lives, note, id);
+		take_id_note(lifecycle, note, id);
 	else
-		ends_take_note(&lives->ends, note);
+		exit_statuses_take_note(&lifecycle->statuses, note);
 }
 
-void lives_detach(struct lives *lives, struct thread *thread, uint64_t time)
+/* A leader that has ended may still have a status to ask for. */
+static void on_finish(void *state, uint64_t time)
 {
-	retire(lives, thread, (struct task_event){TASK_DETACHED, .time = time});
-}
-
-void lives_detach_all(struct lives *lives, uint64_t time)
-{
+	struct lifecycle *lifecycle = state;
 	size_t count;
-	struct thread **threads = tracker_threads(lives->tracker, &count);
+	struct thread **threads = threads_by_age(lifecycle->tracker, &count);
 
 	for (size_t i = 0; i < count; i++) {
-		int status = threads[i]->life.ended && !threads[i]->life.process->running
-				     ? ends_look_up(&lives->ends, threads[i], time)
+		int status = threads[i]->ended && !threads[i]->process->running
+				     ? exit_statuses_look_up(&lifecycle->statuses, threads[i], time)
 				     : -1;
 
 		if (status >= 0)
-			retire_unseen(lives, threads[i], status, time);
+			retire_unseen(lifecycle, threads[i], status, time);
 		else
-			lives_detach(lives, threads[i], time);
+			threads_detach(lifecycle->tracker, threads[i], time);
 	}
 	free(threads);
 }
 
 static void on_lost(void *state)
 {
-	struct lives *lives = state;
+	struct lifecycle *lifecycle = state;
 	size_t cursor = 0;
 
-	for (struct process *process; (process = map_next(&lives->processes, &cursor));)
-		process->in_exec = 0;
-	/* The command's execve may be among them. */
-	cursor = 0;
-	for (struct thread *thread; (thread = map_next(&lives->tracker->threads, &cursor));)
+	for (struct thread *thread; (thread = threads_next(lifecycle->tracker, &cursor));) {
+		thread->process->in_exec = 0;
+		/* The command's execve may be among them. */
 		thread->hidden = false;
+	}
 }
 
 static void *create(struct tracker *tracker)
 {
-	struct lives *lives = xcalloc(1, sizeof(*lives));
+	struct lifecycle *lifecycle = xcalloc(1, sizeof(*lifecycle));
 
-	lives->tracker = lives->ends.tracker = tracker;
-	return lives;
+	lifecycle->tracker = lifecycle->statuses.tracker = tracker;
+	lifecycle->child_room = tracker_reserve_room(tracker, sizeof(int32_t));
+	return lifecycle;
 }
 
 static void destroy(void *state)
 {
-	struct lives *lives = state;
+	struct lifecycle *lifecycle = state;
 
-	map_free(&lives->processes, free);
-	map_free(&lives->by_tid, NULL);
-	ends_free(&lives->ends);
-	free(lives);
+	exit_statuses_free(&lifecycle->statuses);
+	free(lifecycle);
 }
 
-const struct decoder life_decoder = {
+const struct decoder lifecycle_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
 	.lost = on_lost,
+	.finish = on_finish,
 	.destroy = destroy,
 };

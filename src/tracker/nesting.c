@@ -1,4 +1,5 @@
-/* Each thread's stack of open calls. */
+#include "tracker/nesting.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -89,8 +90,8 @@ static void leave_top(struct tracker *tracker, struct thread *thread, enum call_
 		SINK_CALL(tracker->options.sink, leave, call);
 	if (pinned)
 		descriptors_unpin(call);
-	if (thread->syscalls.open == call)
-		thread->syscalls.open = NULL;
+	if (thread->syscall == call)
+		thread->syscall = NULL;
 	thread->top = call->parent;
 	thread->newest = NULL;
 	call->parent = tracker->spare_calls;

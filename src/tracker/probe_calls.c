@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "tracker/nesting.h"
 #include "tracker/probe_values.h"
 
 /* The kernel catches the returns of only so many nested user functions of one thread. */

@@ -6,7 +6,7 @@
 
 #include "syscalls/print.h"
 #include "syscalls/syscall.h"
-#include "tracker/stacks.h"
+#include "tracker/frames.h"
 
 #define ERRNO_LIMIT 4095
 #define NULL_PAGE 4096
@@ -137,7 +137,7 @@ static enum value_kind put_flags(struct text *out, const struct value_descriptio
 
 static enum value_kind put_symbol(struct text *out, struct tracker *tracker, uint64_t address)
 {
-	const struct frame *frame = stacks_kernel_frame(tracker, address, false);
+	const struct frame *frame = frames_kernel(tracker, address, false);
 
 	if (!frame->function)
 		return put_pointer(out, address);

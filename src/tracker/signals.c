@@ -5,8 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "tracker/nesting.h"
 #include "tracker/threads.h"
-#include "tracker/tracker_state.h"
 
 /* The kernel's TRACE_SIGNAL_* results, which no header exports. */
 enum {
@@ -17,7 +17,21 @@ enum {
 /* How long an ignored signal waits for the end of the call that it came in. */
 #define HOLD_NS (50 * NS_PER_MS)
 
+/* For each thread: an ignored signal that came during the open syscall, to be shown after it. */
+struct held_signal {
+	int signal; /* 0 if there is none */
+	int code;
+	uint64_t since;
+};
+
+struct signals {
+	struct tracker *tracker;
+	size_t room;
+	uint64_t held_until; /* after this time, no thread holds one */
+};
+
 struct signal_fields {
+	struct signals *signals;
 	struct tracker *tracker;
 	struct field signal, code, handler, target, result;
 };
@@ -44,7 +58,7 @@ static void tell(struct tracker *tracker, struct thread *thread, int signal, int
 
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
-		SINK_CALL(tracker->options.sink, signal, &event);
+		SINK_CALL(tracker_options(tracker)->sink, signal, &event);
 }
 
 static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
@@ -53,50 +67,56 @@ static void tell_stop(struct tracker *tracker, struct thread *thread, int signal
 	struct signal_event event = {&thread->task, record->time, record->cpu, signal,
 				     SIGNAL_CODE_UNKNOWN};
 
-	thread->life.process->stop_signal = 0;
+	thread->process->stop_signal = 0;
 	if (!thread->hidden)
-		SINK_CALL(tracker->options.sink, stop, &event);
+		SINK_CALL(tracker_options(tracker)->sink, stop, &event);
 }
 
 void signals_release(struct tracker *tracker, struct thread *thread, const struct record *record)
 {
-	int signal = thread->life.held_signal;
+	const struct signals *signals = tracker_decoder_state(tracker, &signal_decoder);
+	struct held_signal *held = thread_room(thread, signals->room);
+	int signal = held->signal;
 
-	thread->life.held_signal = 0;
+	held->signal = 0;
 	if (signal)
-		tell(tracker, thread, signal, thread->life.held_code, record);
+		tell(tracker, thread, signal, held->code, record);
 }
 
 /* It is dropped as it is sent, but strace shows it, as ptrace has it delivered after the call. */
-static void tell_ignored(struct tracker *tracker, struct thread *thread, int signal, int code,
+static void tell_ignored(struct signals *signals, struct thread *thread, int signal, int code,
 			 const struct record *record)
 {
-	signals_release(tracker, thread, record);
-	thread->life.held_signal = signal;
-	thread->life.held_code = code;
-	thread->life.held_since = record->time;
-	if (!thread->syscalls.open)
-		signals_release(tracker, thread, record);
+	struct held_signal *held = thread_room(thread, signals->room);
+
+	signals_release(signals->tracker, thread, record);
+	*held = (struct held_signal){signal, code, record->time};
+	if (!thread->syscall)
+		signals_release(signals->tracker, thread, record);
 	else
-		tracker->signals_held_until = record->time + HOLD_NS + 2 * SINK_TICK_NS;
+		signals->held_until = record->time + HOLD_NS + 2 * SINK_TICK_NS;
 }
 
 static void on_tick(void *state, uint64_t time)
 {
-	struct tracker *tracker = state;
+	struct signals *signals = state;
+	struct tracker *tracker = signals->tracker;
 	size_t cursor = 0;
 
-	if (time > tracker->signals_held_until)
+	if (time > signals->held_until)
 		return;
-	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));)
-		if (thread->life.held_signal && thread->life.held_since + HOLD_NS <= time)
+	for (struct thread *thread; (thread = threads_next(tracker, &cursor));) {
+		const struct held_signal *held = thread_room(thread, signals->room);
+
+		if (held->signal && held->since + HOLD_NS <= time)
 			signals_release(tracker, thread, &(struct record){.time = time});
+	}
 }
 
 void signals_tell_fatal(struct tracker *tracker, struct thread *thread, int signal,
 			const struct record *record)
 {
-	struct process *process = thread->life.process;
+	struct process *process = thread->process;
 
 	if (process->signal_told || signal == SIGKILL)
 		return;
@@ -113,15 +133,15 @@ static void on_deliver(void *context, struct thread *thread, const struct record
 
 	if (!thread)
 		return;
-	struct process *process = thread->life.process;
+	struct process *process = thread->process;
 
 	/* Whatever ends a whole process reaches its threads as SIGKILL. */
 	if (signal == SIGKILL) {
-		thread->life.killed = true;
+		thread->killed = true;
 		return;
 	}
 	if (!field_number(fields->handler, record) && kills_by_default(signal)) {
-		thread->life.killed = process->signal_told = true;
+		thread->killed = process->signal_told = true;
 		process->last_signal = signal;
 		process->last_code = code;
 	} else if (process->last_signal == signal) {
@@ -138,21 +158,21 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 {
 	const struct signal_fields *fields = context;
 	struct thread *target =
-		tracker_thread(fields->tracker, (int32_t)field_number(fields->target, record));
+		threads_find(fields->tracker, (int32_t)field_number(fields->target, record));
 	int signal = (int)field_number(fields->signal, record);
 	int code = (int)field_number(fields->code, record);
 	uint64_t result = field_number(fields->result, record);
 
 	/* Those signals do nothing in an orphaned process group. A real stop is told to the parent.
 	 */
-	if (sender && sender->life.process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
-		tell_stop(fields->tracker, sender, sender->life.process->stop_signal, record);
-	if (!target || target->life.ended)
+	if (sender && sender->process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
+		tell_stop(fields->tracker, sender, sender->process->stop_signal, record);
+	if (!target || target->ended)
 		return;
-	struct process *process = target->life.process;
+	struct process *process = target->process;
 
 	if (result == IGNORED && !process->doomed)
-		tell_ignored(fields->tracker, target, signal, code, record);
+		tell_ignored(fields->signals, target, signal, code, record);
 	if (result != SENT || !kills_by_default(signal) || process->signal_told || process->doomed)
 		return;
 	process->last_signal = signal;
@@ -162,7 +182,8 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 
 static void on_format(void *state, struct tep_event *event)
 {
-	struct tracker *tracker = state;
+	struct signals *signals = state;
+	struct tracker *tracker = signals->tracker;
 	bool delivery = event_is(event, "signal", "signal_deliver");
 
 	if (!delivery && !event_is(event, "signal", "signal_generate"))
@@ -170,6 +191,7 @@ static void on_format(void *state, struct tep_event *event)
 	struct signal_fields *fields = tracker_own(tracker, xcalloc(1, sizeof(*fields)));
 
 	*fields = (struct signal_fields){
+		.signals = signals,
 		.tracker = tracker,
 		.signal = field_find(event, "sig"),
 		.code = field_find(event, "code"),
@@ -182,7 +204,11 @@ static void on_format(void *state, struct tep_event *event)
 
 static void *create(struct tracker *tracker)
 {
-	return tracker;
+	struct signals *signals = tracker_own(tracker, xcalloc(1, sizeof(*signals)));
+
+	signals->tracker = tracker;
+	signals->room = tracker_reserve_room(tracker, sizeof(struct held_signal));
+	return signals;
 }
 
 const struct decoder signal_decoder = {.create = create, .format = on_format, .tick = on_tick};

@@ -9,10 +9,12 @@
 #include "base/units.h"
 #include "model/descriptors.h"
 #include "syscalls/print.h"
+#include "syscalls/roles.h"
 #include "tracker/captures.h"
+#include "tracker/kernel_copies.h"
+#include "tracker/nesting.h"
 #include "tracker/signals.h"
 #include "tracker/threads.h"
-#include "tracker/tracker_state.h"
 
 #define ERRNO_MAX 4095
 /* The kernel's own errors for an interrupted call, which no header exports. */
@@ -27,9 +29,21 @@ enum source {
 	FROM_EVENT = 1 << 1,
 };
 
+/* What this decoder keeps for each thread. */
+struct syscall_state {
+	const struct syscall *interrupted; /* what a restart_syscall would resume */
+	int32_t last_nr;		   /* of the last exit */
+	uint8_t entry_sources;
+	uint8_t exit_sources;
+	bool seen;  /* has had a syscall record */
+	bool asked; /* the oracle knows of the open call */
+};
+
 struct syscalls {
 	struct tracker *tracker;
-	struct meanings meanings;
+	const struct note_start *start;
+	size_t room;
+	struct syscall_identities identities;
 };
 
 struct syscall_fields {
@@ -42,28 +56,33 @@ struct syscall_fields {
 	uint8_t arg_count;
 };
 
-static struct call *push(struct syscalls *syscalls, struct thread *thread, struct meaning meaning,
-			 int32_t nr, const struct record *record)
+static struct syscall_state *state_of(const struct syscalls *syscalls, struct thread *thread)
+{
+	return thread_room(thread, syscalls->room);
+}
+
+static struct call *push(struct syscalls *syscalls, struct thread *thread,
+			 struct syscall_identity identity, int32_t nr, const struct record *record)
 {
 	struct call *call = tracker_push(syscalls->tracker, thread, CALL_SYSCALL, record);
 
 	call->printer = &syscall_printer;
-	call->syscall = meaning.syscall;
-	call->name = meaning.name;
+	call->syscall = identity.syscall;
+	call->name = identity.name;
 	call->abi = thread->task.abi;
 	call->nr = nr;
 	call->arg_count = COUNT_OF(call->args);
-	if (meaning.role == ROLE_RESTART)
-		call->restarted = thread->syscalls.interrupted;
-	thread->syscalls.open = call;
-	thread->syscalls.asked = false;
+	if (identity.role == ROLE_RESTART)
+		call->restarted = state_of(syscalls, thread)->interrupted;
+	thread->syscall = call;
+	state_of(syscalls, thread)->asked = false;
 	return call;
 }
 
 static void show(struct syscalls *syscalls, struct thread *thread, struct call *call)
 {
 	if (thread->task.descriptors) {
-		if (syscalls->tracker->in_gap)
+		if (tracker_position(syscalls->tracker)->in_gap)
 			descriptors_forget(thread->task.descriptors);
 		descriptors_enter(&thread->task, call);
 	}
@@ -72,71 +91,56 @@ static void show(struct syscalls *syscalls, struct thread *thread, struct call *
 
 static void play_role(struct thread *thread, const struct call *call, enum role role)
 {
-	struct process *process = thread->life.process;
+	struct process *process = thread->process;
 	int status = W_EXITCODE((int)(call->args[0] & 0xff), 0);
 
 	if (role == ROLE_EXEC) {
 		process->in_exec++;
 	} else if (role == ROLE_EXIT) {
-		thread->life.status = status;
+		thread->status = status;
 	} else if (role == ROLE_EXIT_GROUP && !process->doomed) {
 		process->status = status;
 		process->doomed = true;
 	}
 }
 
-static void take_early_pieces(struct syscall_state *state, struct call *call)
-{
-	if (state->early_nr == call->nr) {
-		struct memory empty = call->memory;
-
-		call->memory = state->early;
-		state->early = empty;
-	}
-	memory_clear(&state->early);
-}
-
 static void begin_call(const struct syscall_fields *fields, struct thread *thread,
-		       struct meaning meaning, int32_t nr, const struct record *record)
+		       struct syscall_identity identity, int32_t nr, const struct record *record)
 {
 	struct syscalls *syscalls = fields->syscalls;
-	struct syscall_state *state = &thread->syscalls;
-	bool launch = thread->hidden && meaning.role == ROLE_EXEC;
+	bool launch = thread->hidden && identity.role == ROLE_EXEC;
 
-	state->launching = launch;
+	thread->launching = launch;
 	if (launch) {
 		tracker_leave_all(syscalls->tracker, thread, CALL_DETACHED, record->time);
 		thread->hidden = false;
 	}
-	struct call *call = push(syscalls, thread, meaning, nr, record);
+	struct call *call = push(syscalls, thread, identity, nr, record);
 
 	call->timed = true;
 	for (size_t i = 0; i < COUNT_OF(call->args); i++)
 		call->args[i] = field_number(fields->args[i], record);
-	if (state->early.count)
-		take_early_pieces(state, call);
+	captures_claim(syscalls->tracker, thread);
 	if (fields->copies.count)
-		captures_add_copies(call, &fields->copies, record);
-	if (launch)
-		captures_add_launch(syscalls->tracker, call);
-	if (!meaning.syscall && fields->name) {
+		kernel_copies_add(call, &fields->copies, record);
+	if (!identity.syscall && fields->name) {
 		call->name = fields->name;
 		call->arg_count = fields->arg_count;
 	}
-	if (meaning.role)
-		play_role(thread, call, meaning.role);
+	if (identity.role)
+		play_role(thread, call, identity.role);
 	show(syscalls, thread, call);
 }
 
 void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *thread, uint64_t time)
 {
-	const struct tracker_oracle *oracle = tracker->options.oracle;
-	struct call *call = thread->syscalls.open;
+	const struct tracker_oracle *oracle = tracker_options(tracker)->oracle;
+	struct call *call = thread->syscall;
 
-	if (!call || !call->new_program || tracker->had_loss)
+	if (!call || !call->new_program || tracker_position(tracker)->had_loss)
 		return;
-	thread->task.abi = abi_compat(tracker->start.abi);
-	thread->syscalls.launching = call->timed = false;
+	thread->task.abi = abi_compat(tracker_start(tracker)->abi);
+	thread->launching = call->timed = false;
 	tracker_leave(tracker, thread, call, CALL_RETURNED, time);
 	if (oracle)
 		oracle->unseen_program(oracle->context, &thread->task);
@@ -146,12 +150,12 @@ void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *threa
 static struct thread *recover(struct tracker *tracker, struct thread *thread,
 			      const struct record *record)
 {
-	const struct tracker_oracle *oracle = tracker->options.oracle;
+	const struct tracker_oracle *oracle = tracker_options(tracker)->oracle;
 
 	if (!thread)
-		return lives_adopt(tracker_decoder_state(tracker, &life_decoder), record);
+		return threads_adopt(tracker, record);
 	/* The kernel notices a thread's new id only at its next context switch. */
-	lives_revive(thread);
+	threads_revive(thread);
 	if (oracle)
 		oracle->unseen_program(oracle->context, &thread->task);
 	return thread;
@@ -163,35 +167,35 @@ static void on_entry(void *context, struct thread *thread, const struct record *
 	struct syscalls *syscalls = fields->syscalls;
 	int32_t nr = (int32_t)field_number(fields->nr, record);
 
-	if ((!thread || thread->life.ended) &&
-	    !(thread = recover(syscalls->tracker, thread, record)))
+	if ((!thread || thread->ended) && !(thread = recover(syscalls->tracker, thread, record)))
 		return;
-	struct syscall_state *state = &thread->syscalls;
+	struct syscall_state *state = state_of(syscalls, thread);
 
-	if (state->open)
+	if (thread->syscall)
 		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
-	if (state->open && state->open->nr == nr && state->entry_sources &&
+	if (thread->syscall && thread->syscall->nr == nr && state->entry_sources &&
 	    !(state->entry_sources & fields->source)) {
 		state->entry_sources |= fields->source;
 		if (fields->copies.count)
-			captures_add_copies(state->open, &fields->copies, record);
-		if (thread->top == state->open && !state->open->frame_count)
-			thread->newest = state->open;
+			kernel_copies_add(thread->syscall, &fields->copies, record);
+		if (thread->top == thread->syscall && !thread->syscall->frame_count)
+			thread->newest = thread->syscall;
 		return;
 	}
-	if (state->open)
-		tracker_leave(syscalls->tracker, thread, state->open, CALL_LOST, record->time);
+	if (thread->syscall)
+		tracker_leave(syscalls->tracker, thread, thread->syscall, CALL_LOST, record->time);
 	/* Only native calls have events of their own. */
 	if (fields->source == FROM_EVENT)
-		thread->task.abi = syscalls->tracker->start.abi;
+		thread->task.abi = syscalls->start->abi;
 	state->entry_sources = fields->source;
 	state->exit_sources = 0;
 	state->seen = true;
-	state->newborn = false;
-	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, nr);
+	thread->newborn = false;
+	struct syscall_identity identity =
+		syscall_identify(&syscalls->identities, thread->task.abi, nr);
 
-	if (meaning.role != ROLE_TRAMPOLINE)
-		begin_call(fields, thread, meaning, nr, record);
+	if (identity.role != ROLE_TRAMPOLINE)
+		begin_call(fields, thread, identity, nr, record);
 }
 
 static bool is_interruption(int error)
@@ -202,18 +206,19 @@ static bool is_interruption(int error)
 
 static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t ret, uint64_t time)
 {
-	struct call *call = thread->syscalls.open;
-	const struct process *process = thread->life.process;
+	struct call *call = thread->syscall;
+	const struct process *process = thread->process;
 	enum call_end end = CALL_RETURNED;
 
-	if (call->abi != syscalls->tracker->start.abi && ret > 0 && (int32_t)ret >= -ERRNO_MAX)
+	if (call->abi != syscalls->start->abi && ret > 0 && (int32_t)ret >= -ERRNO_MAX)
 		ret = (int32_t)ret;
 	call->ret = ret;
 	if (ret < 0 && ret >= -ERRNO_MAX) {
 		call->error = (int)-ret;
 		if (call->error == KERNEL_ERESTART_RESTARTBLOCK && !call->restarted &&
-		    meaning_of(&syscalls->meanings, call->abi, call->nr).role != ROLE_RESTART)
-			thread->syscalls.interrupted = call->syscall;
+		    syscall_identify(&syscalls->identities, call->abi, call->nr).role !=
+			    ROLE_RESTART)
+			state_of(syscalls, thread)->interrupted = call->syscall;
 		/* The thread is woken only to die: the program never sees this result. */
 		if ((process->doomed || (process->in_exec && process->running > 1)) &&
 		    is_interruption(call->error)) {
@@ -227,43 +232,44 @@ static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t r
 /* An exec returns under the number that its new program's ABI has for execve. */
 static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t nr, int64_t ret)
 {
-	enum abi native = syscalls->tracker->start.abi;
-	struct process *process = thread->life.process;
+	enum abi native = syscalls->start->abi;
+	struct process *process = thread->process;
 
 	if (process->in_exec)
 		process->in_exec--;
 	if (ret != 0)
 		return;
-	if (meaning_of(&syscalls->meanings, native, nr).role == ROLE_EXEC)
+	if (syscall_identify(&syscalls->identities, native, nr).role == ROLE_EXEC)
 		thread->task.abi = native;
-	else if (meaning_of(&syscalls->meanings, abi_compat(native), nr).role == ROLE_EXEC)
+	else if (syscall_identify(&syscalls->identities, abi_compat(native), nr).role == ROLE_EXEC)
 		thread->task.abi = abi_compat(native);
 }
 
 static void after_exec(struct tracker *tracker, struct thread *thread, int64_t ret, uint64_t time)
 {
-	bool launch = thread->syscalls.launching;
+	bool launch = thread->launching;
 
-	thread->syscalls.launching = false;
+	thread->launching = false;
 	/* If the command did not start, what runs next is systrail's own code again. */
 	thread->hidden |= launch && ret != 0;
-	if (!launch && ret == 0 && (tracker->start.flags & START_DETACH_ON_EXEC))
-		lives_detach(tracker_decoder_state(tracker, &life_decoder), thread, time);
+	if (!launch && ret == 0 && (tracker_start(tracker)->flags & START_DETACH_ON_EXEC))
+		threads_detach(tracker, thread, time);
 }
 
 /* The entry was lost, or came before the trace began, or seccomp refused the call ahead of it. */
 static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_t nr,
 			const struct record *record)
 {
-	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, nr);
+	struct syscall_identity identity =
+		syscall_identify(&syscalls->identities, thread->task.abi, nr);
 
-	if (nr == -1 || meaning.role == ROLE_TRAMPOLINE)
+	if (nr == -1 || identity.role == ROLE_TRAMPOLINE)
 		return false;
-	struct call *call = push(syscalls, thread, meaning, nr, record);
+	struct call *call = push(syscalls, thread, identity, nr, record);
 
 	memset(call->args, 0, sizeof(call->args));
 	call->args_unknown = true;
-	call->entry_lost = syscalls->tracker->had_loss;
+	call->entry_lost = tracker_position(syscalls->tracker)->had_loss;
 	if (thread->task.descriptors)
 		descriptors_enter(&thread->task, call);
 	return true;
@@ -276,39 +282,39 @@ static void on_return(void *context, struct thread *thread, const struct record 
 	int32_t nr = (int32_t)field_number(fields->nr, record);
 	int64_t ret = (int64_t)field_number(fields->ret, record);
 
-	if ((!thread || thread->life.ended) &&
-	    !(thread = recover(syscalls->tracker, thread, record)))
+	if ((!thread || thread->ended) && !(thread = recover(syscalls->tracker, thread, record)))
 		return;
-	struct syscall_state *state = &thread->syscalls;
+	struct syscall_state *state = state_of(syscalls, thread);
 
-	if (ret != 0 && state->open && state->open->new_program && state->open->nr != nr)
+	if (ret != 0 && thread->syscall && thread->syscall->new_program &&
+	    thread->syscall->nr != nr)
 		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
-	struct call *call = state->open;
+	struct call *call = thread->syscall;
 	bool repeat = !call && state->last_nr == nr && state->exit_sources &&
 		      !(state->exit_sources & fields->source);
-	bool first = state->newborn && ret == 0;
+	bool first = thread->newborn && ret == 0;
 
 	state->exit_sources = repeat ? state->exit_sources | fields->source : fields->source;
 	state->last_nr = nr;
 	state->seen = true;
-	state->newborn = false;
+	thread->newborn = false;
 	if (repeat || first)
 		return;
 	if (call && tracker_spans_gap(syscalls->tracker, call, record->cpu, record->time)) {
 		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
 		call = NULL;
 	}
-	bool exec = call && meaning_of(&syscalls->meanings, call->abi, call->nr).role == ROLE_EXEC;
+	bool exec = call &&
+		    syscall_identify(&syscalls->identities, call->abi, call->nr).role == ROLE_EXEC;
 
 	if (exec)
 		end_exec(syscalls, thread, nr, ret);
 	/* sigreturn restores the registers, the call's number among them. */
 	if (call && nr != call->nr && nr != -1 && !exec)
 		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
-	if (state->open || open_unseen(syscalls, thread, nr, record))
+	if (thread->syscall || open_unseen(syscalls, thread, nr, record))
 		end_call(syscalls, thread, ret, record->time);
-	if (thread->life.held_signal)
-		signals_release(syscalls->tracker, thread, record);
+	signals_release(syscalls->tracker, thread, record);
 	if (exec)
 		after_exec(syscalls->tracker, thread, ret, record->time);
 }
@@ -332,7 +338,7 @@ static void find_arguments(struct syscall_fields *fields, struct tep_event *even
 		if (!(field->flags & TEP_FIELD_IS_DYNAMIC) &&
 		    fields->arg_count < COUNT_OF(fields->args))
 			fields->args[fields->arg_count++] = field_from(field);
-	captures_find_copies(&fields->copies, event);
+	kernel_copies_find(&fields->copies, event);
 	escape_name(&name, event->name + strlen("sys_enter_"));
 	fields->name = tracker_own(fields->syscalls->tracker, text_string(&name));
 }
@@ -363,16 +369,17 @@ static void on_format(void *state, struct tep_event *event)
 static void open_blocked(struct syscalls *syscalls, const struct note_blocked *blocked,
 			 const struct record *note)
 {
-	struct thread *thread = tracker_thread(syscalls->tracker, blocked->kernel_tid);
+	struct thread *thread = threads_find(syscalls->tracker, blocked->kernel_tid);
 
-	if (!thread || thread->syscalls.seen || thread->syscalls.open || thread->top)
+	if (!thread || state_of(syscalls, thread)->seen || thread->syscall || thread->top)
 		return;
-	struct meaning meaning = meaning_of(&syscalls->meanings, thread->task.abi, blocked->nr);
-	struct call *call = push(syscalls, thread, meaning, blocked->nr, note);
+	struct syscall_identity identity =
+		syscall_identify(&syscalls->identities, thread->task.abi, blocked->nr);
+	struct call *call = push(syscalls, thread, identity, blocked->nr, note);
 
 	memcpy(call->args, blocked->args, sizeof(call->args));
-	thread->syscalls.entry_sources = 0;
-	thread->syscalls.newborn = false;
+	state_of(syscalls, thread)->entry_sources = 0;
+	thread->newborn = false;
 	show(syscalls, thread, call);
 }
 
@@ -388,12 +395,12 @@ static void drop_untraced(struct syscalls *syscalls, const struct record *note)
 	if (!strncmp(setting, "trace=", strlen("trace=")) &&
 	    syscall_set_parse(&set, setting + strlen("trace="), &ignored)) {
 		syscall_calls_needed(&set);
-		if (syscalls->tracker->start.flags & START_DESCRIPTORS)
+		if (syscalls->start->flags & START_DESCRIPTORS)
 			descriptors_needed_calls(&set);
-		threads = tracker_threads(syscalls->tracker, &count);
+		threads = threads_by_age(syscalls->tracker, &count);
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct call *call = threads[i]->syscalls.open;
+		struct call *call = threads[i]->syscall;
 
 		if (call && !syscall_set_has(&set, call->syscall))
 			tracker_leave(syscalls->tracker, threads[i], call, CALL_DETACHED,
@@ -415,19 +422,20 @@ static void on_note(void *state, const struct record *note)
 
 static void on_tick(void *state, uint64_t time)
 {
-	struct tracker *tracker = ((struct syscalls *)state)->tracker;
-	const struct tracker_oracle *oracle = tracker->options.oracle;
+	struct syscalls *syscalls = state;
+	struct tracker *tracker = syscalls->tracker;
+	const struct tracker_oracle *oracle = tracker_options(tracker)->oracle;
 	size_t cursor = 0;
 
-	if (!oracle || time - tracker->time > ASK_WITHIN_NS)
+	if (!oracle || time - tracker_position(tracker)->time > ASK_WITHIN_NS)
 		return;
-	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));) {
-		const struct call *call = thread->syscalls.open;
+	for (struct thread *thread; (thread = threads_next(tracker, &cursor));) {
+		const struct call *call = thread->syscall;
 
-		if (!call || thread->syscalls.asked || thread->hidden || call->settled ||
+		if (!call || state_of(syscalls, thread)->asked || thread->hidden || call->settled ||
 		    call->start + ASK_AFTER_NS > time)
 			continue;
-		thread->syscalls.asked = true;
+		state_of(syscalls, thread)->asked = true;
 		oracle->blocked(oracle->context, call, thread->kernel_tid);
 	}
 }
@@ -437,6 +445,8 @@ static void *create(struct tracker *tracker)
 	struct syscalls *syscalls = xcalloc(1, sizeof(*syscalls));
 
 	syscalls->tracker = tracker;
+	syscalls->start = tracker_start(tracker);
+	syscalls->room = tracker_reserve_room(tracker, sizeof(struct syscall_state));
 	return syscalls;
 }
 
@@ -444,7 +454,7 @@ static void destroy(void *state)
 {
 	struct syscalls *syscalls = state;
 
-	meanings_free(&syscalls->meanings);
+	syscall_identities_free(&syscalls->identities);
 	free(syscalls);
 }
 

@@ -1,4 +1,4 @@
-#include "tracker/tracker_state.h"
+#include "tracker/tracker.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -6,23 +6,17 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "model/descriptors.h"
+#include "tracker/nesting.h"
 #include "tracker/threads.h"
+#include "tracker/tracker_state.h"
 
-#define EVENT_IDS (UINT16_MAX + 1)
-/* Where every record holds its event's id and the running thread. */
-#define COMMON_TYPE_OFFSET 0
-#define COMMON_PID_OFFSET 4
 /* No tick is skipped this soon after a record, so what a record sets off happens in one order. */
 #define EVERY_TICK_NS (200 * NS_PER_MS)
-
-#define EACH_DECODER(tracker, op, ...) \
-	for (size_t i = 0; decoder_at(i); i++) \
-		if (decoder_at(i)->op) \
-	decoder_at(i)->op((tracker)->states[i], ##__VA_ARGS__)
 
 struct tracker *tracker_create(const struct tracker_options *options)
 {
 	struct tracker *tracker = xcalloc(1, sizeof(*tracker));
+	size_t count = 0;
 
 	tracker->options = *options;
 	tracker->start.abi = host_arch.native;
@@ -30,8 +24,12 @@ struct tracker *tracker_create(const struct tracker_options *options)
 	tep_set_loglevel(TEP_LOG_NONE);
 	tracker->formats = tep_alloc();
 	tep_set_long_size(tracker->formats, sizeof(long));
-	for (size_t i = 0; decoder_at(i); i++)
-		tracker->states[i] = decoder_at(i)->create(tracker);
+	tracker->thread_size = sizeof(struct thread);
+	while (options->decoders[count])
+		count++;
+	tracker->states = xcalloc(count, sizeof(*tracker->states));
+	for (size_t i = 0; i < count; i++)
+		tracker->states[i] = options->decoders[i]->create(tracker);
 	return tracker;
 }
 
@@ -45,96 +43,18 @@ void tracker_destroy(struct tracker *tracker)
 		free(tracker->owned[i]);
 	free(tracker->owned);
 	free(tracker->bindings);
+	free(tracker->states);
 	map_free(&tracker->threads, NULL);
+	map_free(&tracker->local_threads, NULL);
+	map_free(&tracker->processes, free);
 	tep_free(tracker->formats);
 	free(tracker);
-}
-
-const struct tracker_options *tracker_options(const struct tracker *tracker)
-{
-	return &tracker->options;
-}
-
-const struct note_start *tracker_start(const struct tracker *tracker)
-{
-	return &tracker->start;
-}
-
-void *tracker_decoder_state(const struct tracker *tracker, const struct decoder *decoder)
-{
-	for (size_t i = 0; decoder_at(i); i++)
-		if (decoder_at(i) == decoder)
-			return tracker->states[i];
-	return NULL;
-}
-
-struct tep_event *tracker_event(const struct tracker *tracker, int id)
-{
-	return tep_find_event(tracker->formats, id);
-}
-
-void *tracker_own(struct tracker *tracker, void *allocation)
-{
-	ARRAY_PUSH(tracker->owned, tracker->owned_count, allocation);
-	return allocation;
-}
-
-void tracker_bind(struct tracker *tracker, int id, record_handler *handler, void *context)
-{
-	if (id < 0 || id >= EVENT_IDS)
-		return;
-	struct binding **link = &tracker->bindings[id];
-
-	while (*link)
-		link = &(*link)->next;
-	*link = tracker_own(tracker, xcalloc(1, sizeof(**link)));
-	**link = (struct binding){handler, context, NULL};
-}
-
-struct thread *tracker_thread(struct tracker *tracker, int32_t kernel_tid)
-{
-	if (!tracker->recent || tracker->recent->kernel_tid != kernel_tid)
-		tracker->recent = map_get(&tracker->threads, (uint32_t)kernel_tid);
-	return tracker->recent;
-}
-
-static int by_age(const void *a, const void *b)
-{
-	uint64_t left = (*(struct thread *const *)a)->task.serial;
-	uint64_t right = (*(struct thread *const *)b)->task.serial;
-
-	return (left > right) - (left < right);
-}
-
-struct thread **tracker_threads(const struct tracker *tracker, size_t *count)
-{
-	struct thread **threads = xcalloc(tracker->threads.count, sizeof(struct thread *));
-	size_t cursor = 0;
-
-	for (*count = 0; *count < tracker->threads.count; (*count)++)
-		threads[*count] = map_next(&tracker->threads, &cursor);
-	qsort(threads, *count, sizeof(struct thread *), by_age);
-	return threads;
-}
-
-void tracker_task_event(struct tracker *tracker, struct thread *thread, struct task_event event)
-{
-	event.task = &thread->task;
-	EACH_DECODER(tracker, task, thread, &event);
-	SINK_CALL(tracker->options.sink, task, &event);
-}
-
-void tracker_missed(struct tracker *tracker, const char *probe, uint64_t count, uint64_t time)
-{
-	struct lost_event event = {.time = time, .count = count, .probe = probe};
-
-	SINK_CALL(tracker->options.sink, lost, &event);
 }
 
 static void close_points_before(struct tracker *tracker, uint64_t time)
 {
 	size_t count;
-	struct thread **threads = tracker_threads(tracker, &count);
+	struct thread **threads = threads_by_age(tracker, &count);
 
 	for (size_t i = 0; i < count; i++)
 		if (threads[i]->top && threads[i]->top->start < time)
@@ -145,7 +65,7 @@ static void close_points_before(struct tracker *tracker, uint64_t time)
 static void tick(struct tracker *tracker, uint64_t time)
 {
 	if (tracker->start.flags & (START_USER_STACKS | START_KERNEL_STACKS) &&
-	    time - tracker->time <= EVERY_TICK_NS)
+	    time - tracker->position.time <= EVERY_TICK_NS)
 		close_points_before(tracker, time - SINK_TICK_NS);
 	EACH_DECODER(tracker, tick, time);
 	SINK_CALL(tracker->options.sink, tick, time);
@@ -157,7 +77,7 @@ static void advance(void *context, uint64_t time)
 	uint64_t last = MIN(time, UINT64_MAX - SINK_TICK_NS) / SINK_TICK_NS * SINK_TICK_NS;
 
 	while (tracker->started && tracker->next_tick <= last) {
-		if (tracker->next_tick - tracker->time > EVERY_TICK_NS)
+		if (tracker->next_tick - tracker->position.time > EVERY_TICK_NS)
 			tracker->next_tick = last;
 		tick(tracker, tracker->next_tick);
 		tracker->next_tick += SINK_TICK_NS;
@@ -168,7 +88,7 @@ static void forget_descriptors(struct tracker *tracker)
 {
 	size_t cursor = 0;
 
-	for (struct thread *thread; (thread = map_next(&tracker->threads, &cursor));)
+	for (struct thread *thread; (thread = threads_next(tracker, &cursor));)
 		if (thread->task.descriptors)
 			descriptors_forget(thread->task.descriptors);
 }
@@ -176,7 +96,7 @@ static void forget_descriptors(struct tracker *tracker)
 static void end_open_calls(struct tracker *tracker, enum call_end end, uint64_t time)
 {
 	size_t count;
-	struct thread **threads = tracker_threads(tracker, &count);
+	struct thread **threads = threads_by_age(tracker, &count);
 
 	for (size_t i = 0; i < count; i++)
 		tracker_leave_all(tracker, threads[i], end, time);
@@ -189,7 +109,7 @@ static void lose(struct tracker *tracker, struct lost_event event, uint64_t unti
 	end_open_calls(tracker, CALL_LOST, event.time);
 	forget_descriptors(tracker);
 	tracker->gap_until = MAX(tracker->gap_until, until);
-	tracker->in_gap = tracker->had_loss = true;
+	tracker->position.in_gap = tracker->position.had_loss = true;
 	EACH_DECODER(tracker, lost);
 	/* A count of 0 was already told with the gap before it. */
 	if (!event.count)
@@ -224,9 +144,7 @@ static void begin(struct tracker *tracker, uint64_t time)
 	if (tracker->start.abi >= ABI_COUNT)
 		tracker->start.abi = host_arch.native;
 	tracker->started = true;
-	tracker->descriptors =
-		tracker->options.descriptors && (tracker->start.flags & START_DESCRIPTORS);
-	tracker->time = time;
+	tracker->position.time = time;
 	tracker->next_tick = MIN(time, UINT64_MAX - SINK_TICK_NS) / SINK_TICK_NS * SINK_TICK_NS;
 	tracker->next_tick += SINK_TICK_NS;
 	SINK_CALL(tracker->options.sink, start, &tracker->start, time);
@@ -262,14 +180,14 @@ static void take_event(struct tracker *tracker, const struct record *record)
 
 	memcpy(&id, record->data + COMMON_TYPE_OFFSET, sizeof(id));
 	memcpy(&tid, record->data + COMMON_PID_OFFSET, sizeof(tid));
-	struct thread *running = tracker_thread(tracker, tid);
+	struct thread *running = threads_find(tracker, tid);
 
 	if (running && id != tracker->stack_ids[0] && id != tracker->stack_ids[1])
 		running->newest = NULL;
 	/* The thread is looked up for each handler, as one may remove it. */
 	for (const struct binding *binding = tracker->bindings[id]; binding;
 	     binding = binding->next) {
-		struct thread *thread = tracker_thread(tracker, tid);
+		struct thread *thread = threads_find(tracker, tid);
 
 		binding->handler(binding->context, thread, record);
 	}
@@ -283,9 +201,9 @@ static void take(void *context, const struct record *record)
 		advance(tracker, record->time);
 	if (!tracker->started && record->kind != RECORD_NOTE)
 		begin(tracker, record->time);
-	tracker->time = MAX(tracker->time, record->time);
-	if (tracker->in_gap && record->time > tracker->gap_until) {
-		tracker->in_gap = false;
+	tracker->position.time = MAX(tracker->position.time, record->time);
+	if (tracker->position.in_gap && record->time > tracker->gap_until) {
+		tracker->position.in_gap = false;
 		forget_descriptors(tracker);
 	}
 	if (record->kind == RECORD_EVENT)
@@ -304,10 +222,21 @@ struct merge_consumer tracker_consumer(struct tracker *tracker)
 	return (struct merge_consumer){take, advance, tracker};
 }
 
+static void detach_all(struct tracker *tracker)
+{
+	size_t count;
+	struct thread **threads = threads_by_age(tracker, &count);
+
+	for (size_t i = 0; i < count; i++)
+		threads_detach(tracker, threads[i], tracker->position.time);
+	free(threads);
+}
+
 void tracker_finish(struct tracker *tracker)
 {
 	if (!tracker->started)
 		begin(tracker, 0);
-	lives_detach_all(tracker_decoder_state(tracker, &life_decoder), tracker->time);
-	SINK_CALL(tracker->options.sink, finish, tracker->time);
+	EACH_DECODER(tracker, finish, tracker->position.time);
+	detach_all(tracker);
+	SINK_CALL(tracker->options.sink, finish, tracker->position.time);
 }

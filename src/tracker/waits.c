@@ -10,8 +10,9 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/units.h"
-#include "tracker/stacks.h"
-#include "tracker/tracker_state.h"
+#include "tracker/frames.h"
+#include "tracker/nesting.h"
+#include "tracker/threads.h"
 
 /* Of prev_state. A thread that is preempted has none of these. */
 #define SLEEP_STATES 0xff
@@ -41,6 +42,7 @@ struct absence {
 
 struct waits {
 	struct tracker *tracker;
+	size_t room;  /* of struct absence */
 	uint64_t era; /* goes up with each loss */
 	struct field prev_pid, prev_comm, prev_state, next_pid;
 	struct field woken_pid, waker_pid, waker_flags;
@@ -61,9 +63,7 @@ static bool has_flag(const struct waits *waits, enum start_flag flag)
 
 static struct absence *absence_of(const struct waits *waits, struct thread *thread)
 {
-	if (!thread->wait_state)
-		thread->wait_state = xcalloc(1, sizeof(struct absence));
-	struct absence *absence = thread->wait_state;
+	struct absence *absence = thread_room(thread, waits->room);
 
 	if (absence->era != waits->era)
 		*absence = (struct absence){.era = waits->era};
@@ -122,11 +122,10 @@ static bool is_sleep_primitive(const char *name)
 static const char *sleeper_of(struct waits *waits, const struct absence *absence)
 {
 	for (uint32_t i = 0; i < absence->frame_count; i++) {
-		const struct frame *frame =
-			stacks_kernel_frame(waits->tracker, absence->frames[i], true);
+		const struct frame *frame = frames_kernel(waits->tracker, absence->frames[i], true);
 		const char *name = frame ? frame->function : NULL;
 
-		if (name && !stacks_is_machinery(name) && !is_sleep_primitive(name) &&
+		if (name && !frames_is_machinery(name) && !is_sleep_primitive(name) &&
 		    !strstr(name, "sched_switch"))
 			return name;
 	}
@@ -194,7 +193,7 @@ static void on_switch(void *context, struct thread *thread, const struct record 
 	if (!has_flag(waits, START_WHY_SLOW))
 		return;
 	struct thread *next =
-		tracker_thread(waits->tracker, (int32_t)field_number(waits->next_pid, record));
+		threads_find(waits->tracker, (int32_t)field_number(waits->next_pid, record));
 
 	if (next)
 		switch_in(waits, next, record);
@@ -239,7 +238,7 @@ static void on_waking(void *context, struct thread *waker, const struct record *
 {
 	struct waits *waits = context;
 	struct thread *woken =
-		tracker_thread(waits->tracker, (int32_t)field_number(waits->woken_pid, record));
+		threads_find(waits->tracker, (int32_t)field_number(waits->woken_pid, record));
 
 	if (!woken)
 		return;
@@ -261,7 +260,7 @@ static void on_waking(void *context, struct thread *waker, const struct record *
 static void on_stack(void *context, struct thread *thread, const struct record *record)
 {
 	struct waits *waits = context;
-	struct absence *absence = thread ? thread->wait_state : NULL;
+	struct absence *absence = thread ? thread_room(thread, waits->room) : NULL;
 	size_t offset = waits->stack_callers.offset;
 
 	if (!absence || !absence->start || absence->frame_count || offset > record->size)
@@ -333,6 +332,7 @@ static void *create(struct tracker *tracker)
 	struct waits *waits = xcalloc(1, sizeof(*waits));
 
 	waits->tracker = tracker;
+	waits->room = tracker_reserve_room(tracker, sizeof(struct absence));
 	return waits;
 }
 

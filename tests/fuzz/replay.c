@@ -11,6 +11,7 @@
 #include "output/text.h"
 #include "stream/recording/dat_header.h"
 #include "stream/replay.h"
+#include "tracker/decoders.h"
 #include "tracker/tracker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -106,8 +107,8 @@ static void play(struct replay *replay, size_t choice, bool has_formats)
 	struct config config;
 	struct error error;
 	struct sink *sink = create_sinks(&config, &output, choice);
-	struct tracker *tracker =
-		tracker_create(&(struct tracker_options){.sink = sink, .descriptors = true});
+	struct tracker *tracker = tracker_create(&(struct tracker_options){
+		.decoders = all_decoders, .sink = sink, .descriptors = true});
 	struct merge *merge = merge_create(tracker_consumer(tracker));
 
 	if (!has_formats)

@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "output/text.h"
 #include "support/feed.h"
+#include "tracker/decoders.h"
 #include "tracker/tracker.h"
 
 #undef fail
@@ -31,7 +32,8 @@ static void is_named_by_the_event_that_the_kernel_has_for_it(void **state)
 	(void)state;
 	assert_true(options_parse(&config, 3, argv, &error));
 	struct sink *sink = text_sink_create(&config, &output);
-	struct tracker *tracker = tracker_create(&(struct tracker_options){.sink = sink});
+	struct tracker *tracker =
+		tracker_create(&(struct tracker_options){.decoders = all_decoders, .sink = sink});
 	struct merge_consumer to = tracker_consumer(tracker);
 
 	feed_start(to, 0, TARGET);

@@ -9,6 +9,8 @@
 #include "output/wait_text.h"
 #include "support/feed.h"
 #include "syscalls/syscall.h"
+#include "tracker/decoders.h"
+#include "tracker/tracker.h"
 #include "tracker/waits.h"
 
 #undef fail
@@ -59,8 +61,8 @@ static void feed_step(struct merge_consumer to, const struct step *step)
 static void check(const struct step *steps, const char *expected)
 {
 	struct collector collector = {{&(struct sink_ops){.leave = on_leave}}, {0}};
-	struct tracker *tracker =
-		tracker_create(&(struct tracker_options){.sink = &collector.sink});
+	struct tracker *tracker = tracker_create(
+		&(struct tracker_options){.decoders = all_decoders, .sink = &collector.sink});
 	struct merge_consumer to = tracker_consumer(tracker);
 	struct note_waker waker = {0, STRANGER, "stranger"};
 

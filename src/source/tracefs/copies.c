@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "syscalls/fetch.h"
-#include "tracker/captures.h"
+#include "tracker/kernel_copies.h"
 
 #define COPY_SIZE_MAX 165
 

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "source/tracefs/relay.h"
 #include "syscalls/roles.h"
-#include "tracker/captures.h"
+#include "wire/capture_fields.h"
 
 #define WORD 8
 #define ARRAY_WORDS_MAX 64

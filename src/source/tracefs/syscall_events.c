@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "source/tracefs/copies.h"
 #include "source/tracefs/fetch_probes.h"
-#include "tracker/captures.h"
+#include "tracker/kernel_copies.h"
 
 /* Per-call events are always cheaper to run, but each takes time to set up. */
 #define SHORT_LIST_MAX 48

@@ -1,0 +1,32 @@
+/* What a tracker is given when it is created: its decoders, its sink, and whom it may ask. */
+#pragma once
+
+#include "model/sink.h"
+
+struct decoder;
+
+/* What the running system can tell, where the rings cannot. */
+struct tracker_oracle {
+	/* The wait status of a process that has just been killed, or -1. */
+	int (*exit_status)(void *context, const struct task *task);
+	/* A syscall has been open for a while and lacks inputs: post them as NOTE_MEMORY. */
+	void (*blocked)(void *context, const struct call *call, int32_t kernel_tid);
+	/* A new program made calls unseen: it is a 32-bit one, or an untraced thread began it. */
+	void (*unseen_program)(void *context, const struct task *task);
+	/* The name of any thread, traced or not, which may have ended. False if none is known. */
+	bool (*thread_name)(int32_t kernel_tid, char *name, size_t size);
+	void *context;
+};
+
+struct tracker_options {
+	/* In the order in which they see things, with NULL after the last. */
+	const struct decoder *const *decoders;
+	const struct tracker_oracle *oracle; /* NULL in a replay */
+	struct sink *sink;
+	bool descriptors; /* keep descriptor tables, if the stream allows it */
+	/* The stream is this machine's, now: addresses may be looked up in its files and kernel. */
+	bool live;
+	/* Takes what was looked up. A replay is given these notes before any record. Or NULL. */
+	const struct notes *lookups;
+	const char *debuginfo; /* --debuginfo, or NULL */
+};

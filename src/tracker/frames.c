@@ -1,0 +1,188 @@
+#include "tracker/frames.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/hash.h"
+#include "model/mappings.h"
+#include "probes/symboliser.h"
+#include "wire/probe_notes.h"
+
+struct frames {
+	struct tracker *tracker;
+	struct symboliser *symboliser;
+	struct mappings mappings;
+	struct map by_key;
+};
+
+static uint64_t frame_key(uint64_t file, uint64_t offset, bool returns_here)
+{
+	return hash_number(hash_number(hash_number(HASH_START, file), offset), returns_here);
+}
+
+static const char *keep_string(char **room, const char *string)
+{
+	char *copy = *room;
+
+	if (!string || !*string)
+		return NULL;
+	*room = stpcpy(copy, string) + 1;
+	return copy;
+}
+
+static const struct frame *keep_frame(struct frames *frames, uint64_t key, struct frame frame)
+{
+	const char **strings[] = {&frame.function, &frame.object, &frame.file};
+	size_t size = sizeof(frame);
+
+	for (size_t i = 0; i < COUNT_OF(strings); i++)
+		size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
+	struct frame *kept = xcalloc(1, size);
+	char *room = (char *)(kept + 1);
+
+	for (size_t i = 0; i < COUNT_OF(strings); i++)
+		*strings[i] = keep_string(&room, *strings[i]);
+	*kept = frame;
+	map_put(&frames->by_key, key, kept);
+	return kept;
+}
+
+/* Keeps what was looked up, and hands it to the recording. */
+static const struct frame *learn_frame(struct frames *frames, uint64_t key, struct frame frame)
+{
+	const struct notes *lookups = tracker_options(frames->tracker)->lookups;
+	const uint64_t numbers[] = {key, frame.address, frame.offset, frame.line, frame.kernel};
+	const char *const strings[] = {frame.function, frame.object, frame.file};
+
+	if (lookups && frames->symboliser)
+		probe_note_post(lookups, PROBE_NOTE_FRAME, 0, numbers, COUNT_OF(numbers), strings,
+				COUNT_OF(strings));
+	return keep_frame(frames, key, frame);
+}
+
+static bool can_look_up(struct frames *frames)
+{
+	const struct tracker_options *options = tracker_options(frames->tracker);
+
+	if (options->live && !frames->symboliser)
+		frames->symboliser = symboliser_create(options->debuginfo);
+	return frames->symboliser;
+}
+
+const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, bool returns_here)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	uint64_t key = frame_key(0, address, returns_here);
+	const struct frame *known = map_get(&frames->by_key, key);
+	struct frame frame = {.address = address, .kernel = true};
+
+	if (known)
+		return known;
+	if ((int64_t)address < 0 && can_look_up(frames))
+		symboliser_kernel(frames->symboliser, address, returns_here, &frame);
+	return learn_frame(frames, key, frame);
+}
+
+const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t address,
+				bool returns_here)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	const struct mapping *mapping = mappings_find(&frames->mappings, pid, address);
+
+	if (!mapping)
+		return NULL;
+	uint64_t offset = address - mapping->start + mapping->offset;
+	uint64_t key = frame_key(mapping->file->key, offset, returns_here);
+	const struct frame *known = map_get(&frames->by_key, key);
+	struct frame frame = {.address = offset, .object = mapping->file->path};
+
+	if (known)
+		return known;
+	if (can_look_up(frames))
+		symboliser_user(frames->symboliser, pid, mapping, address, returns_here, &frame);
+	return learn_frame(frames, key, frame);
+}
+
+bool frames_is_machinery(const char *function)
+{
+	static const char *const prefixes[] = {
+		"trace_",
+		"traceiter_",
+		"ftrace_",
+		"kprobe_",
+		"kretprobe_",
+		"arch_rethook_",
+		"rethook_",
+		"pre_handler_kretprobe",
+		"aggr_pre_",
+		"opt_pre_",
+		"optimized_callback",
+		"event_triggers_",
+		"stacktrace_",
+		"eprobe_",
+		"syscall_trace_",
+		"arch_stack_walk",
+		"stack_trace_save",
+		"do_trace_event_",
+	};
+
+	function += strspn(function, "_");
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (!strncmp(function, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
+static void on_note(void *state, const struct record *note)
+{
+	struct frames *frames = state;
+	const char *strings[3];
+	uint64_t numbers[5];
+
+	mappings_note(&frames->mappings, note);
+	if (note->value == PROBE_NOTE_FRAME && probe_note_read(note, numbers, 5, strings, 3) &&
+	    !map_get(&frames->by_key, numbers[0]))
+		keep_frame(frames, numbers[0],
+			   (struct frame){.address = numbers[1],
+					  .offset = numbers[2],
+					  .line = (uint32_t)numbers[3],
+					  .kernel = numbers[4],
+					  .function = strings[0],
+					  .object = strings[1],
+					  .file = strings[2]});
+}
+
+static void on_task(void *state, struct thread *thread, const struct task_event *event)
+{
+	struct frames *frames = state;
+
+	if (event->change != TASK_EXEC && tracker_start(frames->tracker)->flags & START_USER_STACKS)
+		mappings_count_thread(&frames->mappings, thread->task.pid,
+				      event->change < TASK_EXEC ? 1 : -1);
+}
+
+static void destroy(void *state)
+{
+	struct frames *frames = state;
+
+	if (frames->symboliser)
+		symboliser_destroy(frames->symboliser);
+	mappings_free(&frames->mappings);
+	map_free(&frames->by_key, free);
+	free(frames);
+}
+
+static void *create(struct tracker *tracker)
+{
+	struct frames *frames = xcalloc(1, sizeof(*frames));
+
+	frames->tracker = tracker;
+	return frames;
+}
+
+const struct decoder frames_decoder = {
+	.create = create,
+	.note = on_note,
+	.task = on_task,
+	.destroy = destroy,
+};
