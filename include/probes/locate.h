@@ -1,7 +1,8 @@
 /* Finds the file that a spec's BINARY means. */
 #pragma once
 
-#include "probes/resolver.h"
+#include "probes/scope.h"
+#include "symbols/image.h"
 
 struct located {
 	int fd;

@@ -1,24 +1,13 @@
 /* Knows the kernel's and the programs' symbols and types. Loads each only when it is needed. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/error.h"
+#include "probes/scope.h"
 
 struct image;
 struct kernel_types;
 struct resolver;
 struct symbols;
-
-/* Whose files a spec's BINARY means. */
-struct probe_scope {
-	const pid_t *pids; /* running targets, whose maps and root directory are searched */
-	size_t pid_count;
-	const char *command;	  /* the path of a command that has not started yet, or NULL */
-	const char *debuginfo;	  /* --debuginfo, or NULL */
-	char *const *environment; /* the command's NAME=VALUE settings that differ from ours */
-	size_t environment_count;
-};
 
 struct resolver *resolver_create(void);
 void resolver_destroy(struct resolver *resolver);

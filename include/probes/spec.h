@@ -55,7 +55,6 @@ size_t spec_point_length(const char *text);
 const char *spec_separator(const char *text);
 /* The length of NAME if text starts with NAME=, else 0. */
 size_t spec_label_length(const char *text);
-bool spec_is_glob(const char *pattern);
 bool spec_is_source_file(const char *name);
 /* Adds text to the message, with a caret under an offset. Returns false. */
 bool spec_blame(struct error *error, const char *text, size_t at);

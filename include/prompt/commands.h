@@ -1,27 +1,16 @@
 /* The prompt's commands. One table gives their parsing, their help and their completion. */
 #pragma once
 
-#include "probes/complete.h"
-#include "prompt/controls.h"
-
-/* What lasts from one command to the next. */
-struct dialogue {
-	struct controls controls;
-	struct text reply; /* whole lines, for the caller to show and clear */
-	bool paused;
-	bool ended; /* no more commands are to be run */
-};
+#include "prompt/actions.h"
+#include "prompt/offers.h"
 
 struct prompt_command {
 	const char *name;
 	const char *usage; /* its argument: empty for none, in brackets if it may be left out */
 	const char *summary;
 	const char *details;
-	/* The argument has no blanks around it, and is empty if none was given. */
-	bool (*run)(struct dialogue *dialogue, const char *argument, struct error *error);
-	/* typed is the argument up to the cursor. May be NULL. */
-	void (*complete)(const struct controls *controls, const char *typed,
-			 struct completions *out);
+	command_action *run;
+	command_offer *complete; /* NULL if Tab has nothing to offer */
 };
 
 /* In the order of the help, then NULL. */

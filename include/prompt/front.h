@@ -1,8 +1,12 @@
 /* The two fronts of the prompt: a console on a terminal, and a script on any other stdin. */
 #pragma once
 
-#include "prompt/commands.h"
-#include "prompt/prompt.h"
+#include <poll.h>
+
+#include "prompt/dialogue.h"
+
+/* How many descriptors a front may wait on. */
+#define FRONT_FDS 2
 
 struct front;
 
@@ -11,8 +15,8 @@ struct front_ops {
 	/* Lines of the trace. Returns false, with errno, if they could not be written. */
 	bool (*show)(struct front *front, const char *bytes, size_t size);
 	void (*say)(struct front *front, const char *lines);
-	int (*prepare)(struct front *front, struct pollfd fds[PROMPT_FDS]);
-	void (*work)(struct front *front, const struct pollfd fds[PROMPT_FDS]);
+	int (*prepare)(struct front *front, struct pollfd fds[FRONT_FDS]);
+	void (*work)(struct front *front, const struct pollfd fds[FRONT_FDS]);
 	void (*destroy)(struct front *front);
 	/* These may be NULL. */
 	void (*signal)(struct front *front, int signal);

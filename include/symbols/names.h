@@ -12,6 +12,7 @@ bool name_is_mangled(const char *symbol);
 bool name_is_clone(const char *symbol);
 /* A piece that the compiler moved out of a function, or padding before one. */
 bool name_is_fragment(const char *symbol);
+bool name_is_glob(const char *pattern);
 
 /* A function's name, its signature or a glob, ready to be tried on many symbols. */
 struct name_pattern {

@@ -450,3 +450,19 @@ bool expression_evaluate(struct point_context *here, const char *text, struct op
 		ok = select_element(&parser, 0);
 	return ok;
 }
+
+struct place operand_place(const struct point_context *here, const struct operand *operand,
+			   uint64_t bits, uint64_t *shift)
+{
+	*shift = operand->bit_offset;
+	for (size_t i = 0; i < VARIABLE_PIECES; i++) {
+		const struct place *piece = &operand->variable.pieces[i];
+
+		if (!piece->bits || *shift + bits <= piece->bits)
+			return point_context_relocate(here, *piece);
+		if (*shift < piece->bits)
+			return (struct place){.kind = PLACE_UNREACHABLE};
+		*shift -= piece->bits;
+	}
+	return (struct place){0};
+}

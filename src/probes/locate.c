@@ -13,7 +13,6 @@
 #include "base/file.h"
 #include "base/nearest.h"
 #include "host/maps.h"
-#include "symbols/image.h"
 
 struct file_search {
 	const char *binary;

@@ -1,9 +1,9 @@
-/* One point's variables, and their places in terms that the kernel can fetch. */
+#include "probes/point_context.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "probes/expression.h"
 #include "symbols/code.h"
 
 struct point_context point_context_make(const struct points *points, struct point *point)
@@ -28,8 +28,8 @@ void point_context_free(struct point_context *here)
 }
 
 /* The kernel finds a program's data from the probe's own offset in the file. */
-static struct place lower_in_program(const struct point *point, const struct machine *machine,
-				     const struct place *place)
+static struct place relocate_in_program(const struct point *point, const struct machine *machine,
+					const struct place *place)
 {
 	const struct segment *code = code_segment(point->image, point->address);
 	uint64_t address = (uint64_t)place->offset;
@@ -40,7 +40,7 @@ static struct place lower_in_program(const struct point *point, const struct mac
 			  code ? (int64_t)(address - code->address + code->offset) : 0);
 }
 
-static struct place lower_in_kernel(const struct point *point, const struct place *place)
+static struct place relocate_in_kernel(const struct point *point, const struct place *place)
 {
 	uint64_t address = (uint64_t)place->offset;
 	char base[2 * PLACE_BASE_SIZE];
@@ -59,31 +59,15 @@ static struct place lower_in_kernel(const struct point *point, const struct plac
 					    : place_make(PLACE_MEMORY, "@", (int64_t)address);
 }
 
-static struct place lower(const struct point_context *here, struct place place)
+struct place point_context_relocate(const struct point_context *here, struct place place)
 {
 	if (place.kind != PLACE_ADDRESS && place.kind != PLACE_STATIC)
 		return place;
-	return here->points->program ? lower_in_program(here->point, here->machine, &place)
-				     : lower_in_kernel(here->point, &place);
+	return here->points->program ? relocate_in_program(here->point, here->machine, &place)
+				     : relocate_in_kernel(here->point, &place);
 }
 
 struct place point_context_follow(const struct point_context *here, const struct place *pointer)
 {
-	return lower(here, place_follow(pointer, here->machine));
-}
-
-struct place operand_place(const struct point_context *here, const struct operand *operand,
-			   uint64_t bits, uint64_t *shift)
-{
-	*shift = operand->bit_offset;
-	for (size_t i = 0; i < VARIABLE_PIECES; i++) {
-		const struct place *piece = &operand->variable.pieces[i];
-
-		if (!piece->bits || *shift + bits <= piece->bits)
-			return lower(here, *piece);
-		if (*shift < piece->bits)
-			return (struct place){.kind = PLACE_UNREACHABLE};
-		*shift -= piece->bits;
-	}
-	return (struct place){0};
+	return point_context_relocate(here, place_follow(pointer, here->machine));
 }

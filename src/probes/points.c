@@ -246,7 +246,7 @@ static bool explain_unknown(const struct points *points, struct error *error)
 	struct nearest nearest;
 
 	nearest_init(&nearest, name);
-	for (size_t i = 0; i < points->symbols->count && !hint.len && !spec_is_glob(name); i++) {
+	for (size_t i = 0; i < points->symbols->count && !hint.len && !name_is_glob(name); i++) {
 		const struct symbol *symbol = &points->symbols->items[i];
 
 		if (!is_candidate(points, symbol) || name_is_fragment(symbol->name))
@@ -283,7 +283,7 @@ bool points_find_function(struct points *points, struct error *error)
 {
 	if (!add_matches(points, error))
 		return blame_target(points, error);
-	if (!points->count && !spec_is_glob(points->spec->target))
+	if (!points->count && !name_is_glob(points->spec->target))
 		add_inlined(points, 0);
 	return points->count || explain_unknown(points, error) || blame_target(points, error);
 }
@@ -468,7 +468,7 @@ static void add_nearby_inlined(struct points *points)
 {
 	size_t real = points->count;
 
-	if (!points->program || spec_is_glob(points->spec->target) || points->items->source.copy)
+	if (!points->program || name_is_glob(points->spec->target) || points->items->source.copy)
 		return;
 	for (size_t i = 0; i < real; i++)
 		add_inlined(points, points->items[i].address);

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "symbols/names.h"
 
 #define SPACE " \t\r\n\v\f"
 #define DIGITS "0123456789"
@@ -36,12 +37,6 @@ bool spec_blame(struct error *error, const char *text, size_t at)
 	error_set(error, "%.1200s\n  %s\n  %*s^", error->text, shown, (int)column, "");
 	text_free(&line);
 	return false;
-}
-
-bool spec_is_glob(const char *pattern)
-{
-	/* A C++ signature has stars and brackets of its own. */
-	return strpbrk(pattern, "*?[") && !strchr(pattern, '(');
 }
 
 /* The length of the quoted or bracketed run that starts text, or 1 if it is never closed. */
@@ -206,7 +201,7 @@ static bool parse_target(struct spec *spec, char *word, struct error *error)
 		return mistake(spec, spec->target_at, "expected a function", error);
 	if (spec->kind == POINT_FUNCTION_LINE && spec_is_source_file(spec->target))
 		spec->kind = POINT_FILE_LINE;
-	if (spec->kind != POINT_FUNCTION && spec_is_glob(spec->target))
+	if (spec->kind != POINT_FUNCTION && name_is_glob(spec->target))
 		return mistake(spec, spec->target_at, "a glob takes no line or offset", error);
 	if (spec->suffix == SUFFIX_RETURN && spec->kind != POINT_FUNCTION &&
 	    spec->kind != POINT_ADDRESS)

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/nearest.h"
-#include "source/tracefs/janitor.h"
+#include "wire/owner.h"
 
 static int compare(const void *left, const void *right)
 {

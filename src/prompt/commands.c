@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/nearest.h"
-#include "prompt/actions.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

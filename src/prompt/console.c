@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "prompt/commands.h"
 #include "prompt/editor.h"
 #include "prompt/screen.h"
 #include "prompt/terminal_restorer.h"
@@ -157,7 +158,7 @@ static void drain_command(struct console *console, bool all)
 	}
 }
 
-static int prepare(struct front *front, struct pollfd fds[PROMPT_FDS])
+static int prepare(struct front *front, struct pollfd fds[FRONT_FDS])
 {
 	struct console *console = console_of(front);
 	const struct terminal *terminal = &console->terminal;
@@ -174,7 +175,7 @@ static int prepare(struct front *front, struct pollfd fds[PROMPT_FDS])
 	return due && !terminal->out.len ? milliseconds_until(due) : -1;
 }
 
-static void work(struct front *front, const struct pollfd fds[PROMPT_FDS])
+static void work(struct front *front, const struct pollfd fds[FRONT_FDS])
 {
 	struct console *console = console_of(front);
 	struct terminal *terminal = &console->terminal;

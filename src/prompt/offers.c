@@ -1,4 +1,4 @@
-#include "prompt/actions.h"
+#include "prompt/offers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,6 +9,8 @@
 #include "base/file.h"
 #include "prompt/front.h"
 
+_Static_assert(PROMPT_FDS == FRONT_FDS, "the prompt polls what its front asks for");
+
 struct prompt {
 	struct dialogue dialogue;
 	struct front *front;

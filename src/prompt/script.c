@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "prompt/commands.h"
 #include "prompt/line_queue.h"
 
 #define LINE_BYTES_MAX ((size_t)64 * 1024)
@@ -116,7 +117,7 @@ static void end_input(struct script *script)
 	release_held(script);
 }
 
-static int prepare(struct front *front, struct pollfd fds[PROMPT_FDS])
+static int prepare(struct front *front, struct pollfd fds[FRONT_FDS])
 {
 	struct script *script = script_of(front);
 
@@ -129,7 +130,7 @@ static int prepare(struct front *front, struct pollfd fds[PROMPT_FDS])
 }
 
 /* One command a turn, so that the trace moves on between them. */
-static void work(struct front *front, const struct pollfd fds[PROMPT_FDS])
+static void work(struct front *front, const struct pollfd fds[FRONT_FDS])
 {
 	struct script *script = script_of(front);
 	struct text line = {0};

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "probes/spec.h"
 #include "symbols/demangle.h"
 
 bool name_is_mangled(const char *symbol)
@@ -86,10 +85,16 @@ char *name_with_parameters(const char *symbol)
 	return demangle(symbol, true);
 }
 
+bool name_is_glob(const char *pattern)
+{
+	/* A C++ signature has stars and brackets of its own. */
+	return strpbrk(pattern, "*?[") && !strchr(pattern, '(');
+}
+
 struct name_pattern name_pattern(const char *text)
 {
 	static const char made_up[] = "operator anonymous namespace closure std";
-	struct name_pattern pattern = {.text = text, .is_glob = spec_is_glob(text)};
+	struct name_pattern pattern = {.text = text, .is_glob = name_is_glob(text)};
 	size_t end = strcspn(text, "(<[");
 	size_t best = 0;
 

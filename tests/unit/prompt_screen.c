@@ -27,7 +27,7 @@ static void assert_takes(struct line_queue *queue, size_t budget, const char *ex
 	text_free(&out);
 }
 
-static void a_lane_gives_only_whole_lines_and_at_least_one(void **state)
+static void a_queue_gives_only_whole_lines_and_at_least_one(void **state)
 {
 	struct line_queue queue = {0};
 
@@ -204,7 +204,7 @@ static void choices_are_whole_words_listed_without_their_stem(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_lane_gives_only_whole_lines_and_at_least_one),
+		cmocka_unit_test(a_queue_gives_only_whole_lines_and_at_least_one),
 		cmocka_unit_test(skipped_lines_are_announced_once),
 		cmocka_unit_test(shown_and_skipped_lines_add_up),
 		cmocka_unit_test(a_command_keeps_its_text_and_colour_only),

@@ -8,8 +8,8 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "wire/owner.h"
 
-#define OWNER_PREFIX "systrail_"
 #define OWNER_NAME_SIZE 32
 
 struct janitor {

@@ -11,6 +11,7 @@
 #include "base/nearest.h"
 #include "probes/probe_file.h"
 #include "source/tracefs/probe_events.h"
+#include "symbols/names.h"
 #include "tracker/events.h"
 #include "tracker/probe_calls.h"
 
@@ -109,7 +110,7 @@ static void name_probe(struct added_probe *entry, const struct spec *spec,
 	add_name(entry, point, spec_point_length(point));
 	add_name(entry, spec->target, strlen(spec->target));
 	add_name(entry, spec->text, strlen(spec->text));
-	for (size_t i = 0; !spec_is_glob(spec->target) && i < plan->count; i++)
+	for (size_t i = 0; !name_is_glob(spec->target) && i < plan->count; i++)
 		add_name(entry, plan->sites[i].description.name,
 			 strlen(plan->sites[i].description.name));
 }

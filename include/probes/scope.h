@@ -1,0 +1,16 @@
+/*
+ * The processes that a probe is meant for. A spec may say just "libc", and these decide which file
+ * that is: the one that they have loaded, or will load.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+struct probe_scope {
+	const pid_t *pids; /* running targets, whose maps and root directory are searched */
+	size_t pid_count;
+	const char *command;	  /* the path of a command that has not started yet, or NULL */
+	const char *debuginfo;	  /* --debuginfo, or NULL */
+	char *const *environment; /* the command's NAME=VALUE settings that differ from ours */
+	size_t environment_count;
+};
