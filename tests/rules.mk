@@ -9,8 +9,8 @@ SUPPORT := $(addsuffix .o,$(call built_from,tests/support/*.c))
 PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer
 FUZZ_SECONDS ?= 10
 
-.PHONY: units programs fuzzers check asan tsan cross minimal fuzz lint lint-format lint-shell \
-	lint-layers lint-tidy format bench bench-tools
+.PHONY: units programs fuzzers check asan tsan cross cross-if-possible minimal fuzz lint \
+	lint-format lint-shell lint-layers lint-tidy format bench bench-tools
 
 units: $(UNITS)
 fuzzers: $(FUZZERS)
@@ -50,15 +50,25 @@ asan:
 tsan:
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZED) -fsanitize=thread' all
 
-# Compiles only: linking would need the libraries' arm64 packages.
+CROSS_CC := aarch64-linux-gnu-gcc
+
+# Leaves out the programs that are built by the host's compilers, named one by one.
 cross:
-	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O1 objects
+	$(Q)root=$$(tests/guest/arm64-root) && PKG_CONFIG_SYSROOT_DIR=$$root \
+		PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig:$$root/usr/share/pkgconfig \
+		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/aarch64 CC="$(CROSS_CC) --sysroot=$$root" CFLAGS='-O1 -g' \
+		PROBED_VARIANTS= PROBED_OBJECTS= all programs
+
+# Without the compiler or the packages, tests/run says that it left the arm64 guests out.
+cross-if-possible:
+	$(Q)if command -v $(CROSS_CC) >/dev/null && tests/guest/arm64-root >/dev/null; then $(MAKE) cross; fi
 
 minimal:
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/minimal CFLAGS=-O0 $(OPTIONAL:%=WITH_%=0) all
 
 check:
-	$(Q)$(MAKE) $(PARALLEL) all units programs bench-tools asan tsan
+	$(Q)$(MAKE) $(PARALLEL) all units programs bench-tools asan tsan \
+		$(if $(filter arm64%,$(or $(SUITES),arm64)),cross-if-possible)
 	$(Q)BUILD=$(BUILD) tests/run $(SUITES)
 
 # FUZZ names some of the targets in tests/fuzz; the default is all.

@@ -14,6 +14,7 @@ assert_each() {
 	done
 }
 
+# bats test_tags=kernels
 @test "every syscall that the kernel lists has a row" {
 	need tracing
 	"$SYSTRAIL" --list syscalls >rows
@@ -25,7 +26,7 @@ assert_each() {
 	assert_equal "$(awk 'NR == FNR { row[$1]; next } !($1 in row)' rows events)" ""
 }
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "bad pointers print as addresses, and the target's escapes stay text" {
 	need tracing
 	local kernel address='0x[0-9a-f]+'
@@ -52,6 +53,7 @@ assert_each() {
 	refute_line '[^ -~]' trace
 }
 
+# bats test_tags=kernels
 @test "a 32-bit program has its own names and register pairs, with or without a list" {
 	need tracing
 	[[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"

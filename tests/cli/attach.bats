@@ -4,7 +4,7 @@
 load helpers
 load engine
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "each blocked thread shows its call and its inputs at once, and Ctrl-C leaves them running" {
 	start "$SCENES" sleepers 3
 	target=$PID

@@ -4,7 +4,7 @@
 load helpers
 load engine
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "a trace starts with the execve, times each call, and ends with the exit status" {
 	run -3 "$SYSTRAIL" -o trace /bin/sh -c ': </etc/passwd; exit 3'
 	[[ $(head -n 1 trace) =~ ^'execve("/bin/sh", ["/bin/sh", "-c", ": </etc/passwd; exit 3"], 0x'[0-9a-f]+' /* '[0-9]+' vars */) = 0 <' ]]
@@ -14,27 +14,28 @@ load engine
 	assert_equal "$output" ""
 }
 
+# bats test_tags=kernels
 @test "paths are exact, or else cut or an address, but never altered" {
-	for set in rmdir '!mmap'; do
+	for set in chdir '!mmap'; do
 		"$SYSTRAIL" -o trace -e "$set" "$SCENES" paths 3900
-		assert_line '^rmdir\("/missing/plain\.txt"\)' trace
-		assert_line '^rmdir\("/missing/untouched"\)' trace
-		assert_line '^rmdir\("/missing/caf\\303\\251\.txt"\)' trace
-		assert_line '^rmdir\(""\)' trace
-		assert_count 10 '^rmdir\(' trace
+		assert_line '^chdir\("/missing/plain\.txt"\)' trace
+		assert_line '^chdir\("/missing/untouched"\)' trace
+		assert_line '^chdir\("/missing/caf\\303\\251\.txt"\)' trace
+		assert_line '^chdir\(""\)' trace
+		assert_count 10 '^chdir\(' trace
 		refute_line 'new\.line|\\342\.|\..*-jis' trace
 		if has eprobes; then
-			assert_equal "$(grep -m 1 '^rmdir' trace | cut -d '"' -f 2 | wc -c)" 3901
-			assert_line '^rmdir\("/missing/new\\nline"\)' trace
-			assert_line '^rmdir\("/missing/euro\\342\\202\\254"\)' trace
+			assert_equal "$(grep -m 1 '^chdir' trace | cut -d '"' -f 2 | wc -c)" 3901
+			assert_line '^chdir\("/missing/new\\nline"\)' trace
+			assert_line '^chdir\("/missing/euro\\342\\202\\254"\)' trace
 		else
-			assert_line '^rmdir\("/missing/a{156}"\.\.\.\)' trace
-			assert_line '^rmdir\("/missing/euro"\.\.\.\)' trace
+			assert_line '^chdir\("/missing/a{156}"\.\.\.\)' trace
+			assert_line '^chdir\("/missing/euro"\.\.\.\)' trace
 		fi
 	done
 }
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "an execve from another thread supersedes the leader" {
 	"$SYSTRAIL" -f -e execve,pause -o trace "$SCENES" thread-exec
 	leader=$(head -n 1 trace | cut -d ' ' -f 1)
@@ -47,6 +48,7 @@ load engine
 	[[ $(tail -n 1 trace) == "$leader "* ]]
 }
 
+# bats test_tags=kernels
 @test "a fatal signal is named, for the command and for its children, and kills systrail too" {
 	ulimit -c 0
 	run -139 "$SYSTRAIL" -f -e none -o trace "$SCENES" crash
@@ -220,8 +222,8 @@ load engine
 }
 
 @test "a call that seccomp refuses is a whole line, though the kernel records no entry" {
-	"$SYSTRAIL" -e rmdir -o trace "$SCENES" refused
-	assert_count 2 '^rmdir\(.*\) += -1 EPERM \(Operation not permitted\)$' trace
+	"$SYSTRAIL" -e chdir -o trace "$SCENES" refused
+	assert_count 2 '^chdir\(.*\) += -1 EPERM \(Operation not permitted\)$' trace
 }
 
 # bats test_tags=host

@@ -212,7 +212,7 @@ assert_no_orphans() {
 	start "$SCENES" stuck
 	wait_until is_blocked_in "$PID" 84
 	attach -p "$PID"
-	wait_for_line trace '^rmdir\(0x'
+	wait_for_line trace '^chdir\(0x'
 	kill -INT "$TRACER"
 	finish "$TRACER"
 }

@@ -139,8 +139,8 @@ enabled_events() {
 
 # bats test_tags=host
 @test "-P finds a path that the kernel cuts" {
-	run "$SYSTRAIL" -e rmdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
-	assert_line '^rmdir\("/missing/euro'
+	run "$SYSTRAIL" -e chdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
+	assert_line '^chdir\("/missing/euro'
 	refute_line plain
 	has eprobes || assert_line 'does not capture all of'
 }

@@ -10,7 +10,7 @@ setup() {
 	need tracing uprobes
 }
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "each level of a recursion is timed, with syscalls nested inside" {
 	traced -e getppid --probe flow:descend "$PROBED/flow" descend 2
 	output=$(sed -E 's/(getppid\(\)) = [0-9]+/\1/' <<<"$output")

@@ -4,7 +4,7 @@ load helpers
 
 JOBS=$PROGRAMS/report_jobs
 
-# bats test_tags=sanitize
+# bats test_tags=sanitize,kernels
 @test "a replay prints the bytes of the live run, with no rights and without the binary" {
 	need tracing uprobes setpriv
 	cp "$JOBS" jobs

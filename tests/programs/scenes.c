@@ -194,7 +194,7 @@ static void probe_untouched(const char *path)
 	int fd = memfd_create("path", 0);
 
 	if (write(fd, path, strlen(path) + 1) > 0)
-		syscall(SYS_rmdir, mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0));
+		syscall(SYS_chdir, mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0));
 }
 
 static int paths(long length)
@@ -202,15 +202,15 @@ static int paths(long length)
 	static char path[4096] = "/missing/";
 
 	memset(path + strlen(path), 'a', (size_t)length - strlen(path));
-	syscall(SYS_rmdir, path);
-	syscall(SYS_rmdir, "/missing/plain.txt");
-	syscall(SYS_rmdir, "/missing/new\nline");
-	syscall(SYS_rmdir, "/missing/caf\xc3\xa9.txt");
-	syscall(SYS_rmdir, "/missing/euro\xe2\x82\xac");
-	syscall(SYS_rmdir, "\x82\xa0-jis");
-	syscall(SYS_rmdir, "\xc3\xa9\x85-jis");
-	syscall(SYS_rmdir, "\xb0\x81-jis");
-	syscall(SYS_rmdir, "");
+	syscall(SYS_chdir, path);
+	syscall(SYS_chdir, "/missing/plain.txt");
+	syscall(SYS_chdir, "/missing/new\nline");
+	syscall(SYS_chdir, "/missing/caf\xc3\xa9.txt");
+	syscall(SYS_chdir, "/missing/euro\xe2\x82\xac");
+	syscall(SYS_chdir, "\x82\xa0-jis");
+	syscall(SYS_chdir, "\xc3\xa9\x85-jis");
+	syscall(SYS_chdir, "\xb0\x81-jis");
+	syscall(SYS_chdir, "");
 	probe_untouched("/missing/untouched");
 	return 0;
 }
@@ -224,7 +224,7 @@ static int refused_call(long unused)
 {
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rmdir, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_chdir, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
@@ -232,8 +232,8 @@ static int refused_call(long unused)
 
 	prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
 	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
-	syscall(SYS_rmdir, "/missing/first");
-	syscall(SYS_rmdir, "/missing/second");
+	syscall(SYS_chdir, "/missing/first");
+	syscall(SYS_chdir, "/missing/second");
 	return (int)unused;
 }
 
@@ -249,7 +249,7 @@ static int stuck_on_page(long unused)
 
 	if (ioctl(fd, UFFDIO_API, &api) || ioctl(fd, UFFDIO_REGISTER, &range))
 		return 99;
-	syscall(SYS_rmdir, page);
+	syscall(SYS_chdir, page);
 	return (int)unused;
 }
 
