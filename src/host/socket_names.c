@@ -12,7 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "syscalls/endpoint.h"
+#include "model/endpoint.h"
 
 #define COLUMNS_MAX 10
 

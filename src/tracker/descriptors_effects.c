@@ -16,7 +16,7 @@
 #include <sys/sysmacros.h>
 
 #include "model/descriptors_table.h"
-#include "syscalls/endpoint.h"
+#include "model/endpoint.h"
 #include "syscalls/row.h"
 
 /* As effect.flags_arg. */

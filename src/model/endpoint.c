@@ -1,4 +1,4 @@
-#include "syscalls/endpoint.h"
+#include "model/endpoint.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
