@@ -1,9 +1,9 @@
 /* All that the command line asked for. */
 #pragma once
 
+#include "base/error.h"
+#include "model/style.h"
 #include <sys/types.h>
-
-#include "syscalls/print.h"
 
 enum mode {
 	MODE_TRACE,

@@ -1,37 +1,33 @@
-/* Each process's descriptors and working directory, followed through the stream. */
+/*
+ * What the descriptors of one call refer to, for -y, -P and the reports. Another thread may close
+ * one while the call is open, so each is pinned to the call as it begins.
+ */
 #pragma once
 
-#include "model/call.h"
-#include "syscalls/print.h"
-#include "wire/note.h"
+#include "model/descriptors_table.h"
+#include "model/style.h"
 
-/* Adds the calls that must be in the stream, shown or not, for the tables to stay right. */
-void descriptors_needed_calls(struct syscall_set *set);
+#define PINS_MAX 8
 
-/* A table that knows nothing. */
-struct descriptors *descriptors_create(void);
-/* The table of a new thread or child: shared or copied, as the clone flags say. */
-struct descriptors *descriptors_clone(struct descriptors *parent, uint64_t clone_flags);
-void descriptors_release(struct descriptors *descriptors);
-/* After a successful exec, before its call is left. */
-void descriptors_exec(struct task *task);
-/* After lost records: nothing is known any more. */
-void descriptors_forget(struct descriptors *descriptors);
-/* Applies a NOTE_DESCRIPTOR, whose payload starts with the thread's kernel id as an int32_t. */
-void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, size_t size);
+struct call_descriptors {
+	unsigned count;
+	struct {
+		int fd;
+		int argument; /* -1 for a working directory that no argument names */
+		struct description *description;
+	} pins[PINS_MAX];
+};
 
-/* Before sinks see a syscall begin: pins what its descriptor arguments refer to. */
-void descriptors_enter(struct task *task, struct call *call);
-/* Before sinks see it end: applies its effect, and pins what it returned. */
-void descriptors_leave(struct task *task, struct call *call);
-/* After that: unpins. The storage stays with the call until descriptors_free_call(). */
+/* Has the call hold on to what fd now refers to, if that is known. */
+void descriptors_pin(struct call *call, const struct descriptors *table, int fd, int argument);
+/* Lets go of all that. The storage stays with the call until descriptors_free_call(). */
 void descriptors_unpin(struct call *call);
 void descriptors_free_call(struct call *call);
 
+/* What fd referred to when the call began, or NULL. */
+struct description *descriptors_before(const struct call *call, int fd);
 /* What argument index referred to at entry, unescaped: a path, or a name like "pipe"; or NULL. */
 const char *descriptors_argument_path(const struct call *call, unsigned index);
-/* For -P: whether the call names one of the paths, directly or through a descriptor. */
-bool descriptors_call_touches(const struct call *call, char *const *paths, size_t count);
 /* For -y and -yy: appends <what fd referred to> on that side of the call, if that is known. */
 void descriptors_print(struct text *out, const struct call *call, int fd, enum memory_time time,
 		       const struct style *style);

@@ -1,8 +1,8 @@
-/* The tables behind model/descriptors.h. */
+/* Each process's descriptors and working directory, as far as the stream has told them. */
 #pragma once
 
 #include "base/map.h"
-#include "model/descriptors.h"
+#include "model/call.h"
 
 /* What a descriptor refers to. Duplicates and children share it, as they do in the kernel. */
 struct description {
@@ -37,29 +37,6 @@ struct descriptors {
 	struct slots *directory;
 };
 
-#define PINS_MAX 8
-
-struct call_descriptors {
-	unsigned count;
-	struct {
-		int fd;
-		int argument; /* -1 for a working directory that no argument names */
-		struct description *description;
-	} pins[PINS_MAX];
-};
-
-/* The payload of NOTE_DESCRIPTOR: this, the name and a NUL, the detail and a NUL. */
-struct note_descriptor {
-	int32_t kernel_tid;
-	int32_t fd; /* AT_FDCWD for the working directory */
-	uint32_t flags;
-};
-
-enum note_descriptor_flag {
-	DESCRIPTOR_CLOSE_ON_EXEC = 1 << 0,
-	DESCRIPTOR_DELETED = 1 << 1,
-};
-
 /* Takes over name. */
 struct description *description_create(char *name);
 /* path as seen from base, which may be NULL; NULL if that cannot be told. */
@@ -69,12 +46,23 @@ struct description *description_of_path(const struct description *base, struct s
 struct description *description_hold(struct description *description);
 void description_release(struct description *description);
 
+/* A table that knows nothing. */
+struct descriptors *descriptors_create(void);
+/* The table of a new thread or child: shared or copied, as the clone flags say. */
+struct descriptors *descriptors_clone(struct descriptors *parent, uint64_t clone_flags);
+/* Frees a thread's table. What it shares with others lives on. */
+void descriptors_release(struct descriptors *descriptors);
+
+/* NULL if nothing was ever known of fd. AT_FDCWD stands for the working directory. */
 struct slot *descriptors_slot(const struct descriptors *descriptors, int fd);
 /* Takes over the reference to description. */
 void descriptors_set(struct descriptors *descriptors, int fd, struct description *description,
 		     bool close_on_exec, uint64_t time);
 /* Gives the thread its own copy of what the CLONE_FILES and CLONE_FS in flags name. */
 void descriptors_unshare(struct descriptors *descriptors, uint64_t flags);
-
-/* What fd referred to when the call began, or NULL. */
-struct description *descriptors_before(const struct call *call, int fd);
+/* After a successful exec, before its call is left: closes what is marked close-on-exec. */
+void descriptors_exec(struct task *task);
+/* After lost records: nothing is known any more. */
+void descriptors_forget(struct descriptors *descriptors);
+/* Applies the payload of a NOTE_DESCRIPTOR, unless the stream has told something newer. */
+void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, size_t size);

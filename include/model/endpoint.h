@@ -1,7 +1,9 @@
 /* Sockets and their ends, as -yy names them. */
 #pragma once
 
-#include "model/memory.h"
+#include <stdbool.h>
+
+#include "base/span.h"
 
 /* "TCP", "UDPv6", "UNIX-STREAM" and so on, from the arguments of socket(); or NULL. */
 const char *endpoint_protocol(int domain, int type, int protocol);

@@ -3,17 +3,13 @@
 
 #include <stdbool.h>
 
+#include "base/span.h"
 #include "base/text.h"
+#include "wire/note.h"
 
 enum memory_time {
 	MEMORY_BEFORE, /* as the call found it */
 	MEMORY_AFTER,  /* as the call left it */
-};
-
-/* The values are stored in recordings. */
-enum piece_flag {
-	PIECE_AFTER = 1 << 0,
-	PIECE_STRING = 1 << 1, /* a C string: it ends in its NUL, unless it was cut */
 };
 
 struct piece {
@@ -29,11 +25,6 @@ struct memory {
 	uint32_t count;
 	uint32_t capacity;
 	struct text bytes;
-};
-
-struct span {
-	const uint8_t *data; /* unaligned; NULL when nothing was captured */
-	size_t size;
 };
 
 void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,

@@ -5,11 +5,6 @@
 #include "base/text.h"
 #include "syscalls/syscall.h"
 
-struct syscall_set {
-	uint64_t rows[SYSCALL_ROWS_MAX / 64]; /* by syscall_index() */
-	bool unknown; /* numbers with no row: in "all", and in what starts with "!" */
-};
-
 /* Names, classes with or without %, /regex, ?name, all, none, and a leading "!". Replaces *set. */
 bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error);
 /* A NULL syscall stands for a number with no row. */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/arch.h"
+#include "model/syscall_set.h"
 
-#define SYSCALL_ROWS_MAX 640
 #define SYSCALL_NUMBERS_MAX 1024
 
 struct syscall;

@@ -1,8 +1,12 @@
-/* What each syscall does to the descriptor tables. */
+/* What each syscall does to the descriptor tables of model/descriptors_table.h. */
 #pragma once
 
 #include "model/descriptors.h"
 
-void descriptors_apply_entry(struct descriptors *table, const struct call *call);
-/* For a call that returned, with or without an error. */
-void descriptors_apply_result(struct descriptors *table, const struct call *call);
+/* Adds the calls that must be in the stream, shown or not, for the tables to stay right. */
+void descriptors_needed_calls(struct syscall_set *set);
+
+/* Before sinks see a syscall begin: pins what its descriptor arguments refer to. */
+void descriptors_enter(struct task *task, struct call *call);
+/* Before sinks see it end: applies its effect to the thread's table. */
+void descriptors_leave(struct task *task, struct call *call);

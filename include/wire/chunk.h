@@ -1,7 +1,10 @@
 /* What travels from the reader through the spool to the merge, and what a recording stores. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
+
+#include "wire/version.h"
 
 /* The values are stored in recordings. */
 enum chunk_kind {
@@ -18,4 +21,7 @@ struct chunk {
 	uint64_t time;
 };
 
+STORED_SIZE(struct chunk, 16);
+
+/* The room that a chunk with a payload of this size takes. */
 #define CHUNK_SPAN(size) (sizeof(struct chunk) + (((size_t)(size) + 7) & ~(size_t)7))

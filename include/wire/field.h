@@ -2,8 +2,10 @@
 #pragma once
 
 #include <event-parse.h>
+#include <stdbool.h>
+#include <string.h>
 
-#include "model/memory.h"
+#include "base/span.h"
 #include "wire/record.h"
 
 struct field {

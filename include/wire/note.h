@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "wire/record.h"
+#include "wire/version.h"
 
 enum note_type {
 	NOTE_START = 1,	      /* struct note_start */
@@ -25,9 +26,10 @@ enum note_type {
 	NOTE_LAUNCH = 12,     /* as NOTE_MEMORY, for the execve of the launched command */
 	NOTE_END = 13,	      /* the trace was stopped here */
 	NOTE_GONE = 14,	      /* struct note_id: the thread has ended, but its record was lost */
-	NOTE_DESCRIPTOR = 32, /* see model/descriptors.h */
-	NOTE_PROBE = 48,      /* 48 to 63: see tracker/probe_calls.h and tracker/stacks.h */
-	NOTE_COUNTERS = 64,   /* 64 to 79: totals and settings of the reports */
+	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
+	NOTE_PROBE = 48,      /* 48 to 63: see wire/probe_notes.h */
+	NOTE_COUNTERS = 64,   /* struct note_counter, for each counter */
+	NOTE_WAKER = 65,      /* struct note_waker */
 };
 
 enum start_flag {
@@ -73,6 +75,12 @@ struct note_blocked {
 	int32_t kernel_tid;
 	int32_t nr;
 	uint64_t args[6];
+};
+
+/* Of a piece of captured memory. */
+enum piece_flag {
+	PIECE_AFTER = 1 << 0,
+	PIECE_STRING = 1 << 1, /* a C string: it ends in its NUL, unless it was cut */
 };
 
 /* Memory read from a blocked thread. It holds only if the same call is open at the note's time. */
@@ -121,6 +129,60 @@ struct note_lost {
 	uint32_t reserved;
 };
 
+/* What a descriptor refers to. Followed by the name and a NUL, and the detail and a NUL. */
+struct note_descriptor {
+	int32_t kernel_tid;
+	int32_t fd; /* AT_FDCWD for the working directory */
+	uint32_t flags;
+};
+
+enum note_descriptor_flag {
+	DESCRIPTOR_CLOSE_ON_EXEC = 1 << 0,
+	DESCRIPTOR_DELETED = 1 << 1,
+};
+
+enum counter_id {
+	COUNTER_TASK_CLOCK, /* in nanoseconds */
+	COUNTER_CONTEXT_SWITCHES,
+	COUNTER_MIGRATIONS,
+	COUNTER_PAGE_FAULTS,
+	COUNTER_CYCLES,
+	COUNTER_INSTRUCTIONS,
+	COUNTER_BRANCHES,
+	COUNTER_BRANCH_MISSES,
+	COUNTER_CACHE_REFERENCES,
+	COUNTER_CACHE_MISSES,
+	COUNTER_IDS,
+};
+
+/* A NOTE_COUNTERS holds one of these for each counter that the machine has. */
+struct note_counter {
+	uint32_t id;
+	uint32_t reserved;
+	uint64_t value;
+	uint64_t enabled_ns;
+	uint64_t running_ns; /* less than enabled_ns if counters had to take turns */
+};
+
+/* The name of a thread that is not traced, and woke one that is. */
+struct note_waker {
+	uint32_t second; /* of the trace's clock, since ids are reused */
+	int32_t kernel_tid;
+	char comm[16];
+};
+
+STORED_SIZE(struct note_start, 24);
+STORED_SIZE(struct note_thread, 40);
+STORED_SIZE(struct note_blocked, 56);
+STORED_SIZE(struct note_memory, 24);
+STORED_SIZE(struct note_id, 8);
+STORED_SIZE(struct note_status, 16);
+STORED_SIZE(struct note_capture, 4);
+STORED_SIZE(struct note_lost, 24);
+STORED_SIZE(struct note_descriptor, 12);
+STORED_SIZE(struct note_counter, 32);
+STORED_SIZE(struct note_waker, 24);
+
 /* Where notes go. Live, any thread may post. */
 struct notes {
 	/* A time of 0 means now. */
@@ -129,6 +191,7 @@ struct notes {
 	void *context;
 };
 
+/* Posts a note that takes effect now. */
 static inline void notes_post(const struct notes *notes, enum note_type type, const void *payload,
 			      size_t size)
 {

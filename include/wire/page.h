@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "source/cycles.h"
+#include "wire/cycle_map.h"
 #include "wire/record.h"
 
 /* The time stamp and the commit word of a 64-bit kernel's page. */

@@ -10,8 +10,6 @@
 #include "wire/note.h"
 #include "wire/record.h"
 
-#define PROBE_NOTE_VERSION 1
-
 enum probe_note {
 	PROBE_NOTE_SITE = NOTE_PROBE, /* struct site_description */
 	PROBE_NOTE_REMOVED,	      /* the number of a probe or event */

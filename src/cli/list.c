@@ -3,6 +3,7 @@
 #include "probes/browse.h"
 #include "source/launch.h"
 #include "source/tracefs/mount.h"
+#include "syscalls/set.h"
 
 bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const char *kind,
 	       const char *glob, struct text *out, struct error *error)

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "base/units.h"
+#include "syscalls/set.h"
 
 #define KIB ((uint64_t)1024)
 #define PRECISIONS \

@@ -8,6 +8,7 @@
 #include "base/nearest.h"
 #include "cli/option_table.h"
 #include "output/report.h"
+#include "syscalls/print.h"
 
 /* getopt_long() returns this plus the row's index for a long option. */
 #define LONG_BASE 256

@@ -13,7 +13,6 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "host/socket_names.h"
-#include "model/descriptors_table.h"
 
 #define DELETED " (deleted)"
 #define SOCKET "socket:["

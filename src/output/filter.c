@@ -5,7 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "model/descriptors.h"
+#include "output/path_filter.h"
+#include "syscalls/set.h"
 
 struct filter {
 	struct sink sink;
@@ -31,7 +32,7 @@ static bool is_selected(const struct filter *filter, const struct call *call)
 	if (call->kind != CALL_SYSCALL)
 		return true;
 	return (filter->all_syscalls || syscall_set_has(&filter->syscalls, call->syscall)) &&
-	       (!paths->count || descriptors_call_touches(call, paths->items, paths->count));
+	       (!paths->count || path_filter_matches(call, paths->items, paths->count));
 }
 
 static enum status_flag status_of(const struct call *call)

@@ -5,6 +5,7 @@
 
 #include "output/json_value.h"
 #include "output/reports/common.h"
+#include "syscalls/syscall.h"
 
 struct json {
 	struct report report;

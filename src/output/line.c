@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "output/wait_text.h"
+#include "syscalls/syscall.h"
 
 #define PID_WIDTH 5
 #define SECONDS_PER_DAY 86400

@@ -10,7 +10,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "model/descriptors.h"
 #include "output/report.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
@@ -23,6 +22,7 @@
 #include "source/tracefs/stack_options.h"
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/roles.h"
+#include "tracker/descriptors_effects.h"
 
 /* Ahead of a target that keeps every CPU busy, and behind the reader. */
 #define DECODER_NICE (-15)

@@ -15,9 +15,9 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "model/descriptors_table.h"
 #include "model/endpoint.h"
 #include "syscalls/row.h"
+#include "syscalls/view.h"
 
 /* As effect.flags_arg. */
 enum {
@@ -480,7 +480,7 @@ void descriptors_needed_calls(struct syscall_set *set)
 	}
 }
 
-void descriptors_apply_entry(struct descriptors *table, const struct call *call)
+static void apply_entry(struct descriptors *table, const struct call *call)
 {
 	struct change change = {table, call, effect_of(call->syscall)};
 
@@ -488,7 +488,7 @@ void descriptors_apply_entry(struct descriptors *table, const struct call *call)
 		change.effect->apply(&change);
 }
 
-void descriptors_apply_result(struct descriptors *table, const struct call *call)
+static void apply_result(struct descriptors *table, const struct call *call)
 {
 	struct change change = {table, call, effect_of(call->syscall)};
 	const struct effect *effect = change.effect;
@@ -502,4 +502,31 @@ void descriptors_apply_result(struct descriptors *table, const struct call *call
 		set_result(&change, NULL, false);
 	else if (effect && call->args_unknown && !effect->informs && effect->apply != do_connect)
 		descriptors_forget(table);
+}
+
+void descriptors_enter(struct task *task, struct call *call)
+{
+	struct view view;
+	struct form form;
+
+	descriptors_unpin(call);
+	if (!task->descriptors || !call->syscall)
+		return;
+	view_open(&view, &form, call);
+	for (unsigned i = 0; i < form.count; i++) {
+		const struct item *item = form.items[i];
+		int fd = (int)view_argument(&view, item, i);
+
+		if (item->type == &as_dirfd || (item->type == &as_fd && fd >= 0))
+			descriptors_pin(call, task->descriptors, fd, (int)i);
+	}
+	if (syscall_row(call->syscall)->classes & FILES)
+		descriptors_pin(call, task->descriptors, AT_FDCWD, -1);
+	apply_entry(task->descriptors, call);
+}
+
+void descriptors_leave(struct task *task, struct call *call)
+{
+	if (task->descriptors && call->syscall && call->end == CALL_RETURNED)
+		apply_result(task->descriptors, call);
 }

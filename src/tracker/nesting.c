@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "model/descriptors.h"
+#include "tracker/descriptors_effects.h"
 #include "tracker/tracker_state.h"
 
 /* Too short for a thread to move to another CPU, make calls there, and come back. */

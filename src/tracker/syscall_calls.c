@@ -7,10 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "model/descriptors.h"
 #include "syscalls/print.h"
 #include "syscalls/roles.h"
 #include "tracker/captures.h"
+#include "tracker/descriptors_effects.h"
 #include "tracker/kernel_copies.h"
 #include "tracker/nesting.h"
 #include "tracker/signals.h"

@@ -11,6 +11,7 @@
 #include "output/text.h"
 #include "stream/recording/dat_header.h"
 #include "stream/replay.h"
+#include "syscalls/print.h"
 #include "tracker/decoders.h"
 #include "tracker/tracker.h"
 

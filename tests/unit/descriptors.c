@@ -13,7 +13,9 @@
 
 #include "base/alloc.h"
 #include "host/descriptor_seed.h"
-#include "model/descriptors_table.h"
+#include "output/path_filter.h"
+#include "syscalls/print.h"
+#include "tracker/descriptors_effects.h"
 
 #include <cmocka.h>
 
@@ -82,7 +84,7 @@ static void a_number_reused_before_close_returns_keeps_both_names(void **state)
 	enter(&closing, &one, "close", 3, NULL);
 	open_as(&two, "/new<1>", 3);
 	assert_string_equal(descriptors_argument_path(&closing, 0), "/old");
-	assert_true(descriptors_call_touches(&closing, (char *[]){"/old"}, 1));
+	assert_true(path_filter_matches(&closing, (char *[]){"/old"}, 1));
 	leave(&closing, &one, 0);
 	assert_shows(&one, 3, "</new\\0741\\76>");
 	descriptors_release(one.descriptors);

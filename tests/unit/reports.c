@@ -16,6 +16,7 @@
 #include "output/statistics.h"
 #include "output/wait_text.h"
 #include "source/perf/counters.h"
+#include "syscalls/print.h"
 
 #undef fail
 #include <cmocka.h>

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "source/cycles.h"
 #include "stream/merge.h"
 #include "stream/spool.h"
 #include "wire/page.h"

@@ -6,30 +6,6 @@
 #include "base/error.h"
 #include "wire/note.h"
 
-/* The values are stored in recordings. */
-enum counter_id {
-	COUNTER_TASK_CLOCK, /* in nanoseconds */
-	COUNTER_CONTEXT_SWITCHES,
-	COUNTER_MIGRATIONS,
-	COUNTER_PAGE_FAULTS,
-	COUNTER_CYCLES,
-	COUNTER_INSTRUCTIONS,
-	COUNTER_BRANCHES,
-	COUNTER_BRANCH_MISSES,
-	COUNTER_CACHE_REFERENCES,
-	COUNTER_CACHE_MISSES,
-	COUNTER_IDS,
-};
-
-/* A NOTE_COUNTERS holds one of these for each counter that the machine has. */
-struct note_counter {
-	uint32_t id;
-	uint32_t reserved;
-	uint64_t value;
-	uint64_t enabled_ns;
-	uint64_t running_ns; /* less than enabled_ns if counters had to take turns */
-};
-
 struct counters;
 
 /* With follow, threads and children that are born later count too. */

@@ -5,13 +5,6 @@
 #include "stream/recording/journal.h"
 #include "wire/field.h"
 
-#define DAT_MAGIC "\x17\x08\x44tracing"
-
-struct dat_extent {
-	uint64_t offset;
-	uint64_t size;
-};
-
 /* An event that tells a thread's name. */
 struct naming_event {
 	uint16_t id;

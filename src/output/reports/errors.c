@@ -6,6 +6,7 @@
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 #include "output/reports/table.h"
+#include "syscalls/print.h"
 
 /* Followed by the call's name, a NUL and the path. */
 struct failure_key {

@@ -7,6 +7,7 @@
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 #include "output/reports/table.h"
+#include "syscalls/syscall.h"
 
 enum direction {
 	READ,

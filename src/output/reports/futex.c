@@ -8,6 +8,7 @@
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 #include "output/reports/table.h"
+#include "syscalls/syscall.h"
 
 struct waits_key {
 	uint64_t address;

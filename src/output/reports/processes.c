@@ -8,6 +8,7 @@
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
+#include "syscalls/print.h"
 
 /* Deeper processes line up here, which keeps a long chain of forks from filling the page. */
 #define INDENT_MAX 40

@@ -6,6 +6,7 @@
 #include "output/json_value.h"
 #include "output/reports/common.h"
 #include "output/reports/kinds.h"
+#include "syscalls/syscall.h"
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
 

@@ -4,7 +4,6 @@
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
-#include "source/perf/counters.h"
 
 /* perf's names. A remark gives the counter in proportion to another. */
 static const struct {

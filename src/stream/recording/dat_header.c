@@ -5,14 +5,7 @@
 #include "base/alloc.h"
 #include "wire/note.h"
 
-/* Far from trace-cmd's own, which count up from 1. Its readers pass over what they do not know. */
-#define OPTION_JOURNAL 0x7379
 #define COMM_SIZE 16
-
-struct journal_option {
-	struct journal_header header;
-	struct dat_extent extent;
-};
 
 static void name_thread(struct dat_header *header, int32_t tid, const char *comm)
 {
@@ -211,7 +204,7 @@ void dat_header_put(struct text *out, const struct dat_header *header, uint32_t 
 	put_names(out, header);
 	put_number(out, cpu_count, 4);
 	put_word(out, "options  ");
-	put_number(out, OPTION_JOURNAL, 2);
+	put_number(out, DAT_OPTION_JOURNAL, 2);
 	put_number(out, sizeof(option), 4);
 	text_add(out, &option, sizeof(option));
 	put_number(out, 0, 2);
@@ -302,7 +295,7 @@ bool dat_header_find_journal(struct window *file, struct dat_extent *journal)
 	for (uint64_t id; (id = take_number(&scanner, 2));) {
 		uint64_t size = take_number(&scanner, 4);
 
-		if (id != OPTION_JOURNAL || size < sizeof(option)) {
+		if (id != DAT_OPTION_JOURNAL || size < sizeof(option)) {
 			skip(&scanner, size);
 			continue;
 		}
