@@ -15,4 +15,3 @@ struct tracepoint_names {
 bool tracepoint_names_find(struct tracepoint_names *names, const char *tracefs, const char *pattern,
 			   struct error *error);
 void tracepoint_names_free(struct tracepoint_names *names);
-bool tracepoint_name_matches(const char *pattern, const char *name);

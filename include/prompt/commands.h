@@ -13,9 +13,6 @@ struct prompt_command {
 	command_offer *complete; /* NULL if Tab has nothing to offer */
 };
 
-/* In the order of the help, then NULL. */
-const struct prompt_command *command_at(size_t index);
-
 /* Splits the line in place. A blank line or a comment gives true with *command NULL. */
 bool command_parse(char *line, const struct prompt_command **command, const char **argument,
 		   struct error *error);

@@ -18,10 +18,7 @@ struct front_ops {
 	int (*prepare)(struct front *front, struct pollfd fds[FRONT_FDS]);
 	void (*work)(struct front *front, const struct pollfd fds[FRONT_FDS]);
 	void (*destroy)(struct front *front);
-	/* These may be NULL. */
-	void (*signal)(struct front *front, int signal);
-	bool (*is_flooded)(const struct front *front);
-	void (*skip)(struct front *front, uint64_t lines);
+	void (*signal)(struct front *front, int signal); /* may be NULL */
 };
 
 /* The first member of each front's own struct. */

@@ -25,13 +25,6 @@ void prompt_show(struct prompt *prompt, struct output *output);
 /* Whole lines from systrail itself, which are never skipped. */
 void prompt_say(struct prompt *prompt, const char *lines);
 
-/*
- * True while new lines would go nowhere but to a screen that is too far behind to show them. The
- * caller may then spare itself their formatting, and count them with prompt_skip().
- */
-bool prompt_is_flooded(const struct prompt *prompt);
-void prompt_skip(struct prompt *prompt, uint64_t lines);
-
 /* Fills in what to poll (unused entries are -1). Returns the longest wait in ms, or -1 for any. */
 int prompt_prepare(struct prompt *prompt, struct pollfd fds[PROMPT_FDS]);
 /* After every poll, whatever it returned: takes keys, runs commands and draws. Never waits. */

@@ -24,7 +24,6 @@ struct screen {
 	uint64_t behind_since; /* 0 while the screen keeps up with the trace */
 	bool flooded;
 	uint64_t sampled_at;
-	uint64_t unseen; /* lines that were counted in place of joining the trace's queue */
 };
 
 void screen_free(struct screen *screen);
@@ -34,8 +33,6 @@ void screen_add_trace(struct screen *screen, const char *bytes, size_t size);
 bool screen_wants_command(const struct screen *screen);
 void screen_add_command(struct screen *screen, const char *bytes, size_t size);
 void screen_set_paused(struct screen *screen, bool paused);
-/* Whether more of the trace would only be skipped. */
-bool screen_is_full(const struct screen *screen);
 
 /* When screen_draw() will next have work; 0 if there is nothing to show. */
 uint64_t screen_due(const struct screen *screen);

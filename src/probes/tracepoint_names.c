@@ -20,7 +20,7 @@ static const char *part_for(const char *pattern, const char *name)
 	return colon && !strchr(pattern, ':') ? colon + 1 : name;
 }
 
-bool tracepoint_name_matches(const char *pattern, const char *name)
+static bool name_fits(const char *pattern, const char *name)
 {
 	return fnmatch(pattern, part_for(pattern, name), 0) == 0 || fnmatch(pattern, name, 0) == 0;
 }
@@ -36,7 +36,7 @@ bool tracepoint_names_find(struct tracepoint_names *names, const char *tracefs, 
 	for (char *rest = names->storage.data, *line; (line = strsep(&rest, "\n"));) {
 		if (!strchr(line, ':') || !strncmp(line, OWNER_PREFIX, strlen(OWNER_PREFIX)))
 			continue;
-		if (tracepoint_name_matches(pattern, line))
+		if (name_fits(pattern, line))
 			ARRAY_PUSH(names->items, names->count, line);
 		else if (!names->count)
 			nearest_offer(&nearest, part_for(pattern, line));

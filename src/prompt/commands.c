@@ -66,11 +66,6 @@ static const struct prompt_command commands[] = {
 	 NULL},
 };
 
-const struct prompt_command *command_at(size_t index)
-{
-	return index < COUNT_OF(commands) ? &commands[index] : NULL;
-}
-
 static const struct prompt_command *find(const char *name, struct error *error)
 {
 	struct nearest nearest;

@@ -45,16 +45,6 @@ static void say(struct front *front, const char *lines)
 	screen_add_reply(&console_of(front)->screen, lines, strlen(lines));
 }
 
-static bool is_flooded(const struct front *front)
-{
-	return screen_is_full(&console_of(front)->screen);
-}
-
-static void skip(struct front *front, uint64_t lines)
-{
-	console_of(front)->screen.unseen += lines;
-}
-
 static void say_and_clear(struct console *console, struct text *text)
 {
 	screen_add_reply(&console->screen, text->data, text->len);
@@ -255,8 +245,6 @@ struct front *console_create(struct dialogue *dialogue, struct error *error)
 		.work = work,
 		.destroy = destroy,
 		.signal = take_signal,
-		.is_flooded = is_flooded,
-		.skip = skip,
 	};
 	struct console *console = xcalloc(1, sizeof(*console));
 

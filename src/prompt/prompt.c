@@ -93,19 +93,6 @@ void prompt_say(struct prompt *prompt, const char *lines)
 	prompt->front->ops->say(prompt->front, lines);
 }
 
-bool prompt_is_flooded(const struct prompt *prompt)
-{
-	const struct front *front = prompt->front;
-
-	return !prompt->copies && front->ops->is_flooded && front->ops->is_flooded(front);
-}
-
-void prompt_skip(struct prompt *prompt, uint64_t lines)
-{
-	if (prompt->front->ops->skip)
-		prompt->front->ops->skip(prompt->front, lines);
-}
-
 int prompt_prepare(struct prompt *prompt, struct pollfd fds[PROMPT_FDS])
 {
 	for (size_t i = 0; i < PROMPT_FDS; i++)

@@ -55,12 +55,6 @@ void screen_set_paused(struct screen *screen, bool paused)
 	screen->behind_since = 0;
 }
 
-bool screen_is_full(const struct screen *screen)
-{
-	return screen->flooded && !screen->paused &&
-	       line_queue_waiting(&screen->trace) > screen->terminal->pace.window;
-}
-
 uint64_t screen_due(const struct screen *screen)
 {
 	uint64_t frame = pace_next_frame(&screen->terminal->pace);
@@ -79,13 +73,10 @@ uint64_t screen_due(const struct screen *screen)
 /* Leaves so few lines that the count of the skipped ones stays in view. */
 static bool take_sample(struct screen *screen, size_t budget, uint64_t now, struct text *out)
 {
-	if (line_queue_waiting(&screen->trace) <= budget && !screen->trace.skipped &&
-	    !screen->unseen)
+	if (line_queue_waiting(&screen->trace) <= budget && !screen->trace.skipped)
 		return false;
 	line_queue_keep_newest(&screen->trace, budget, screen->terminal->size.ws_row / 3U);
 	line_queue_take(&screen->trace, budget, out);
-	screen->trace.skipped = screen->unseen;
-	screen->unseen = 0;
 	screen->sampled_at = now;
 	return true;
 }
