@@ -1,4 +1,4 @@
-/* The rows of the option table. */
+/* The table of options: for each, its spellings, its line of --help and what it does. */
 #pragma once
 
 #include "model/config.h"
@@ -29,7 +29,11 @@ struct option_row {
 	bool qualifier; /* it can also be written -e NAME=VALUE */
 };
 
-/* NULL past the last. */
+/* The row with this index, in the order of --help, or NULL past the last. */
 const struct option_row *option_at(size_t index);
+/*
+ * Does what the option says. value is NULL if it has none. Fails for a bad value, and for an option
+ * of strace's that systrail refuses.
+ */
 bool option_apply(const struct option_row *row, struct parser *parser, const char *value,
 		  struct error *error);

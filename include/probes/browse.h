@@ -1,17 +1,25 @@
-/* Looking around before probing: --list, --lines and --vars, and the prompt's commands for them. */
+/*
+ * Looking around before probing: the answers to --list, --lines and --vars, and to the prompt's
+ * commands of those names.
+ */
 #pragma once
 
 #include "base/text.h"
 #include "probes/resolver.h"
 
-/* Each appends whole lines, escaped, to out. Finding nothing is an error. */
+/* Each of these appends whole lines, escaped, to out. Finding nothing is a failure. */
 
-/* pattern is [BINARY:]GLOB, or NULL for all of the kernel's. */
+/* Lists the functions that match [BINARY:]GLOB, or all of the kernel's if pattern is NULL. */
 bool browse_functions(struct resolver *resolver, const char *pattern,
 		      const struct probe_scope *scope, struct text *out, struct error *error);
-/* pattern is [SYSTEM:]GLOB or NULL; tracefs is where that is mounted. */
+/*
+ * Lists the tracepoints that match [SYSTEM:]GLOB, or all if pattern is NULL. tracefs is where that
+ * is mounted.
+ */
 bool browse_events(const char *tracefs, const char *pattern, struct text *out, struct error *error);
+/* Lists the source around a spec's POINT, with a number on each line that can be probed. */
 bool browse_lines(struct resolver *resolver, const char *point, const struct probe_scope *scope,
 		  struct text *out, struct error *error);
+/* Lists the variables at a spec's POINT, with their types. */
 bool browse_variables(struct resolver *resolver, const char *point, const struct probe_scope *scope,
 		      struct text *out, struct error *error);

@@ -1,4 +1,7 @@
-/* Works out where an ARG is at one point: a C expression, or the kernel's fetch notation. */
+/*
+ * Works out where an ARG of a spec is at one point. The ARG is a C expression such as config->path,
+ * or is already in the kernel's fetch notation.
+ */
 #pragma once
 
 #include "probes/point_context.h"
@@ -14,9 +17,15 @@ struct operand {
 	bool is_local;	/* it starts from a parameter or a local */
 };
 
-/* On failure *at is the offset of the mistake. A variable that is optimised out is no failure. */
+/*
+ * Parses text and gives the operand that it stands for. On failure *at is the offset of the mistake
+ * in text. A variable that is optimised out is no failure: its place is PLACE_GONE.
+ */
 bool expression_evaluate(struct point_context *here, const char *text, struct operand *out,
 			 size_t *at, struct error *error);
-/* The piece that holds an operand of this many bits, and in *shift where in it that starts. */
+/*
+ * Where an operand of this many bits is. A variable may be spread over several places; this is the
+ * one that holds the operand, and *shift is the bit at which it starts there.
+ */
 struct place operand_place(const struct point_context *here, const struct operand *operand,
 			   uint64_t bits, uint64_t *shift);

@@ -1,4 +1,7 @@
-/* The FILTER of a probe or an event: comparisons joined by &&, || and !, as the kernel has them. */
+/*
+ * The FILTER of a probe or an event: comparisons joined by &&, || and !. This parses it, writes it
+ * as the kernel wants it, and evaluates it where the kernel cannot.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -33,26 +36,36 @@ struct probe_filter {
 	char *shape; /* of the expression: ( ) ! & |, and c for each comparison */
 };
 
-/* On failure, *at is the offset of the mistake and there is nothing to free. */
+/*
+ * Parses text into filter. On failure *at is the offset of the mistake, and there is nothing to
+ * free.
+ */
 bool probe_filter_parse(struct probe_filter *filter, const char *text, size_t *at,
 			struct error *error);
 void probe_filter_free(struct probe_filter *filter);
 
-/* Appends the expression in the kernel's syntax, given each comparison in it. */
+/*
+ * Appends the whole filter in the kernel's syntax. comparisons has the text of each one, in order,
+ * as the functions below make it.
+ */
 void probe_filter_write(const struct probe_filter *filter, char *const *comparisons,
 			struct text *out);
-/* Its value, given that of each comparison. */
+/* Evaluates the filter. test says whether the comparison with an index holds. */
 bool probe_filter_holds(const struct probe_filter *filter,
 			bool (*test)(void *context, size_t index), void *context);
 
-/* A comparison in the kernel's syntax; NULL, with the cause, if it does not suit such a field. */
+/*
+ * Each writes a comparison on a field of that kind in the kernel's syntax, for the caller to free.
+ * They return NULL, with the cause, if the relation or the word does not suit such a field.
+ */
 char *comparison_for_string(const struct comparison *comparison, const char *field,
 			    struct error *error);
 char *comparison_for_number(const struct comparison *comparison, const char *field, bool is_signed,
 			    struct error *error);
+/* Each says whether the comparison holds for a value. */
 bool comparison_test_number(const struct comparison *comparison, uint64_t value, bool is_signed);
 bool comparison_test_string(const struct comparison *comparison, const char *value);
-/* Whether the kernel knows this name in the filter of every event. */
+/* Whether the subject is one that the kernel knows in the filter of every event, such as comm. */
 bool comparison_is_common(const struct comparison *comparison);
-/* The same as comparison_for_...() for those names. */
+/* As comparison_for_string(), for such a subject. */
 char *comparison_for_common(const struct comparison *comparison, struct error *error);

@@ -1,4 +1,4 @@
-/* Finds the file that a spec's BINARY means. */
+/* Finds the file that a spec's BINARY means, be that a path or a short name such as libc. */
 #pragma once
 
 #include "probes/scope.h"
@@ -11,9 +11,9 @@ struct located {
 };
 
 /*
- * Looks among the files that the running targets have mapped, and at what the command would load,
- * then in the working directory, the loader's cache and PATH. program is the command's image, or
- * NULL.
+ * Finds the file and opens it; the caller closes out->fd. It looks among the files that the running
+ * targets have mapped and that the command would load, then in the working directory, the loader's
+ * cache and PATH. program is the command's image, or NULL.
  */
 bool locate_binary(const char *binary, const struct probe_scope *scope, const struct image *program,
 		   struct located *out, struct error *error);

@@ -1,4 +1,8 @@
-/* A spec, turned into all that the kernel and the decoder must be told. It touches no tracefs. */
+/*
+ * A plan is a spec turned into all that the kernel and the decoder must be told: where to probe,
+ * what to fetch there, and how to show it. Each function or line that the spec stands for is one
+ * "site". Making a plan touches no tracefs.
+ */
 #pragma once
 
 #include "probes/resolver.h"
@@ -27,7 +31,10 @@ struct probe_plan {
 	size_t count;
 };
 
-/* Appends remarks a line at a time. Call probe_plan_free() either way. */
+/*
+ * Makes the plan for a spec. What the user should know of it is appended to remarks, in whole
+ * lines. Call probe_plan_free() whether or not it succeeds.
+ */
 bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const struct spec *spec,
 		     const struct probe_scope *scope, struct text *remarks, struct error *error);
 void probe_plan_free(struct probe_plan *plan);

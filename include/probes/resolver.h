@@ -1,4 +1,7 @@
-/* Knows the kernel's and the programs' symbols and types. Loads each only when it is needed. */
+/*
+ * The resolver holds the symbols and types of the kernel and of programs. It loads each when it is
+ * first needed, and keeps it for later probes.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -9,17 +12,24 @@ struct kernel_types;
 struct resolver;
 struct symbols;
 
+/* Loads nothing yet. */
 struct resolver *resolver_create(void);
+/* Frees the resolver, and all that the functions below have returned. */
 void resolver_destroy(struct resolver *resolver);
 
-/* What these return belongs to the resolver. */
+/* The image that a spec's BINARY means, or NULL if it cannot be found or read. */
 struct image *resolver_binary(struct resolver *resolver, const char *binary,
 			      const struct probe_scope *scope, struct error *error);
+/* The symbols of the running kernel and its modules, or NULL if they cannot be read. */
 struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error);
-/* Reads the symbols again if modules came or went. Earlier pointers to them become invalid. */
+/*
+ * Has the kernel's symbols read again if modules came or went. Pointers to the old ones become
+ * invalid.
+ */
 void resolver_refresh(struct resolver *resolver);
+/* The kernel's types. Never NULL: a kernel without BTF shows when one is asked for. */
 struct kernel_types *resolver_kernel_types(struct resolver *resolver);
-/* The debug file of a module, or of the kernel itself if module is NULL. */
+/* The debug file of a module, or of the kernel itself if module is NULL. NULL if there is none. */
 struct image *resolver_kernel_image(struct resolver *resolver, const char *module,
 				    const char *debuginfo, struct error *error);
 /* The program of the command, or of the first running target; NULL if there is none to read. */

@@ -1,4 +1,7 @@
-/* The values that one site of a probe fetches, and its filter in terms of them. */
+/*
+ * The values that one site of a probe fetches, and its filter in terms of them. A site is one of
+ * the functions or lines that a spec stands for.
+ */
 #pragma once
 
 #include "probes/value_fetch.h"
@@ -12,12 +15,16 @@ struct site_values {
 };
 
 /*
- * An argument that this site lacks is shown as absent, since another site may have it. A filter
- * that cannot be applied is a failure. Call site_values_free() either way.
+ * Works out the values for a site that has a probe at its entry, at its return, or both. An
+ * argument that it lacks is shown as absent, since another site may have it. A filter that cannot
+ * be applied is a failure. Call site_values_free() whether or not it succeeds.
  */
 bool site_values_make(struct site_values *values, struct point_context *here, bool has_entry,
 		      bool has_return, struct error *error);
-/* Says why argument index cannot be read at this site, with the position. Returns false. */
+/*
+ * Sets the error to why the spec's argument with this index cannot be read here, with a caret under
+ * the place in the spec. Always returns false.
+ */
 bool site_values_explain(struct point_context *here, size_t index, bool has_entry, bool has_return,
 			 struct error *error);
 void site_values_free(struct site_values *values);

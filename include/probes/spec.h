@@ -1,4 +1,8 @@
-/* [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER], taken apart. */
+/*
+ * Parses a spec, the text that describes a probe to --probe or at the prompt:
+ * [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER]. This is syntax only,
+ * and looks nothing up.
+ */
 #pragma once
 
 #include "probes/filter.h"
@@ -42,11 +46,14 @@ struct spec {
 	size_t binary_at, target_at, filter_at;
 };
 
-/* On failure there is nothing to free. */
+/* Parses text into spec, which keeps copies. On failure there is nothing to free. */
 bool spec_parse(struct spec *spec, const char *text, struct error *error);
 void spec_free(struct spec *spec);
 
-/* Splits [NAME=]ARG[:TYPE], which stands at an offset of some text. */
+/*
+ * Splits the len bytes of a word [NAME=]ARG[:TYPE] into copies of its parts. at is the word's
+ * offset in the spec.
+ */
 struct spec_argument spec_argument_split(const char *word, size_t len, size_t at);
 void spec_argument_free(struct spec_argument *argument);
 /* The length of the first word, in which quotes and C++'s brackets may hold spaces. */
@@ -55,6 +62,7 @@ size_t spec_point_length(const char *text);
 const char *spec_separator(const char *text);
 /* The length of NAME if text starts with NAME=, else 0. */
 size_t spec_label_length(const char *text);
+/* Whether a name ends as that of a source file does, in .c or .rs for example. */
 bool spec_is_source_file(const char *name);
-/* Adds text to the message, with a caret under an offset. Returns false. */
+/* Adds text to the error's message, with a caret under offset at. Always returns false. */
 bool spec_blame(struct error *error, const char *text, size_t at);

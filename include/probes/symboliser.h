@@ -1,4 +1,7 @@
-/* Names addresses of this machine's kernel and files. */
+/*
+ * Gives the function, the file and the line for an address in this machine's kernel or in a
+ * process, as stacks need them.
+ */
 #pragma once
 
 #include "model/call.h"
@@ -6,15 +9,17 @@
 
 struct symboliser;
 
+/* debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. */
 struct symboliser *symboliser_create(const char *debuginfo);
 void symboliser_destroy(struct symboliser *symboliser);
 
 /*
- * Each fills in what it finds, with strings that last until the next call. For a return address,
- * the function and the line are those of the instruction before it.
+ * Fills in what can be found about an address in the kernel. The strings last until the next call.
+ * returns_here says that it is a return address: the function and the line are then those of the
+ * call before it.
  */
 void symboliser_kernel(struct symboliser *symboliser, uint64_t address, bool returns_here,
 		       struct frame *frame);
-/* pid may have exited. */
+/* The same for an address in one of a process's mappings. The process may have exited. */
 void symboliser_user(struct symboliser *symboliser, int32_t pid, const struct mapping *mapping,
 		     uint64_t address, bool returns_here, struct frame *frame);

@@ -1,4 +1,4 @@
-/* The tracepoints that the kernel has, as SYSTEM:NAME. */
+/* Lists the tracepoints that the kernel has, as SYSTEM:NAME, leaving out systrail's own probes. */
 #pragma once
 
 #include "base/error.h"
@@ -11,7 +11,10 @@ struct tracepoint_names {
 	struct text storage;
 };
 
-/* Keeps those that match [SYSTEM:]GLOB. If none does, the error has the nearest name. */
+/*
+ * Finds those that match [SYSTEM:]GLOB. tracefs is where that is mounted. Finding none is a
+ * failure, whose message has the nearest name.
+ */
 bool tracepoint_names_find(struct tracepoint_names *names, const char *tracefs, const char *pattern,
 			   struct error *error);
 void tracepoint_names_free(struct tracepoint_names *names);

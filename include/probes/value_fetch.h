@@ -1,4 +1,6 @@
-/* What the kernel must fetch for one value of a probe, and how to show it. */
+/*
+ * For one value of a probe: what the kernel must fetch when the probe is hit, and how to show it.
+ */
 #pragma once
 
 #include "probes/expression.h"
@@ -13,10 +15,15 @@ struct value_fetch {
 	bool is_exact; /* the field holds just what is shown, so a filter can test it */
 };
 
-/* cast is the spec's TYPE or NULL. What cannot be read becomes FORMAT_ABSENT; only a cast fails. */
+/*
+ * Works out the fetch for an operand. cast is the spec's TYPE, or NULL to go by the operand's own.
+ * What cannot be read becomes FORMAT_ABSENT, so only a cast that does not suit is a failure.
+ */
 bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
 		      const struct operand *operand, const char *cast, struct error *error);
+/* A value for which nothing is fetched. A copy of the remark is shown in its place. */
 struct value_fetch value_fetch_absent(const char *remark);
+/* Frees the strings and the description. */
 void value_fetch_free(struct value_fetch *fetch);
 
 /* The names that a TYPE can have, ending with NULL. */

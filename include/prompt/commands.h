@@ -13,9 +13,13 @@ struct prompt_command {
 	command_offer *complete; /* NULL if Tab has nothing to offer */
 };
 
-/* Splits the line in place. A blank line or a comment gives true with *command NULL. */
+/*
+ * Splits a line, in place, into its command and its argument. Fails for an unknown command, or for
+ * an argument that is missing or unwanted. A blank line or a comment gives true with *command NULL.
+ */
 bool command_parse(char *line, const struct prompt_command **command, const char **argument,
 		   struct error *error);
+/* Parses a line and carries it out. The answer is appended to dialogue->reply. */
 bool command_run(struct dialogue *dialogue, const char *line, struct error *error);
-/* The line ends at the cursor. */
+/* Adds to out what Tab could put at the end of the line, which is where the cursor is. */
 void command_complete(const struct controls *controls, const char *line, struct completions *out);

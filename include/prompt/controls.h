@@ -1,4 +1,7 @@
-/* What the prompt's commands can do to a running trace. */
+/*
+ * What the prompt's commands can do to a running trace. The session fills in this table, so that
+ * the prompt need not know it.
+ */
 #pragma once
 
 #include "model/sink.h"

@@ -1,4 +1,7 @@
-/* The line being typed: readline, reading from and drawing into a terminal's buffers. */
+/*
+ * The line being typed. Readline edits it, but takes its keys from us and draws into a struct
+ * terminal's buffer, so that it never waits.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -23,16 +26,22 @@ struct editor {
 	FILE *stream;
 };
 
-/* Readline's state is global, so only one may be open, and it must not move. */
+/*
+ * Loads the history and draws the prompt. Readline's state is global, so only one editor may be
+ * open, and the struct must not move.
+ */
 void editor_open(struct editor *editor, struct terminal *terminal, const struct controls *controls);
+/* Shuts readline down, and frees what the editor holds. */
 void editor_close(struct editor *editor);
 
+/* Gives readline one byte that was typed, and says whether that finished the line. */
 enum editor_result editor_feed(struct editor *editor, int key);
 /* Drops the line, as Ctrl-C does in a shell. Returns whether anything had been typed. */
 bool editor_cancel(struct editor *editor);
 
-/* Erases the line, leaving the cursor where it began; and draws it again from the cursor. */
+/* Erases the line from the screen, and leaves the cursor where it began. */
 void editor_hide(void);
+/* Draws the line again, from the cursor on. */
 void editor_show(void);
 /* As editor_hide(), once the terminal has wrapped the line anew for its new size. */
 void editor_hide_resized(const struct editor *editor);

@@ -1,4 +1,7 @@
-/* Reduces a program's terminal output to lines of text and colour, which cannot hurt the prompt. */
+/*
+ * Reduces a program's terminal output to lines of text and colour. Other escapes, such as those
+ * that move the cursor or set the title, are dropped, so that they cannot disturb the prompt.
+ */
 #pragma once
 
 #include "prompt/line_queue.h"
@@ -21,5 +24,6 @@ struct escape_filter {
 	size_t parameter_count;
 };
 
+/* Filters bytes into the queue. An escape may be split between calls. */
 void escape_filter_add(struct escape_filter *filter, struct line_queue *queue, const char *bytes,
 		       size_t size);

@@ -1,4 +1,7 @@
-/* The two fronts of the prompt: a console on a terminal, and a script on any other stdin. */
+/*
+ * The prompt has two fronts: a console if stdin is a terminal, and else a script, which reads
+ * commands a line at a time. prompt.c uses either through this interface.
+ */
 #pragma once
 
 #include <poll.h>
@@ -27,5 +30,9 @@ struct front {
 	int command_terminal; /* what the launched command gets in place of the terminal, or -1 */
 };
 
+/*
+ * Takes over the terminal on stdin. Returns NULL on failure. The dialogue must outlast the front.
+ */
 struct front *console_create(struct dialogue *dialogue, struct error *error);
+/* Reads commands from stdin. The dialogue must outlast the front. */
 struct front *script_create(struct dialogue *dialogue);

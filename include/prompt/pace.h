@@ -21,14 +21,20 @@ struct pace {
 	uint64_t frame_at;
 };
 
-/* The caller sends a first PACE_QUESTION now. With nothing ahead, it times the line itself. */
+/*
+ * Starts pacing. The caller must send a first PACE_QUESTION now: with nothing ahead of it, its
+ * answer times the connection itself.
+ */
 void pace_init(struct pace *pace, uint64_t now);
-/* How many bytes a frame may have now, and when that may next be more than 0. */
+/* How many bytes a frame, one redrawing of the screen, may have now. 0 means wait. */
 size_t pace_budget(const struct pace *pace, uint64_t now);
+/* The time from which pace_budget() may be more than 0 again. */
 uint64_t pace_next_frame(const struct pace *pace);
-/* Counts a frame. Returns whether PACE_QUESTION should follow it. */
+/* Counts a frame of this size as sent. Returns whether PACE_QUESTION should follow it. */
 bool pace_count(struct pace *pace, size_t bytes, uint64_t now);
-/* Takes answers out of the input. Returns how many bytes are keys; the rest may yet be an answer.
+/*
+ * Takes the terminal's answers out of its input. Returns how many bytes at the start are surely
+ * keys; the rest may be the beginning of an answer.
  */
 size_t pace_take_answers(struct pace *pace, struct text *input, uint64_t now);
 /* Until when an answer is worth waiting for; 0 if none is due. */

@@ -6,5 +6,8 @@
 
 #include "prompt/terminal.h"
 
-/* The keeper begins once the returned descriptor closes; -1 on failure. */
+/*
+ * Forks that process. pty_master is where the command's output arrives. Returns a descriptor to
+ * hold open: the process begins its work when that closes. -1 on failure.
+ */
 int terminal_restorer_start(const struct terminal *terminal, int pty_master, struct error *error);

@@ -1,14 +1,24 @@
-/* Reads the machine code of a program, to find where probes can safely go. */
+/*
+ * Reads the machine code of a program, to find where probes can safely go. A probe in the middle of
+ * an instruction would crash the program, and the kernel does not check for that.
+ */
 #pragma once
 
 #include "symbols/image.h"
 
-/* NULL outside its code. */
+/* The executable segment that holds an address, or NULL if it is outside the code. */
 const struct segment *code_segment(const struct image *image, uint64_t address);
-/* Whether an instruction that can be probed starts at address, within function if that is known. */
+/*
+ * Checks that an instruction starts at address, and that the kernel can probe it. function is the
+ * one around it, or NULL if that is not known. If not, the error names the nearest addresses that
+ * would do.
+ */
 bool code_check(struct image *image, const struct symbol *function, uint64_t address,
 		struct error *error);
-/* The functions that an IFUNC may pick. Returns how many there are; the caller frees *out. */
+/*
+ * Finds the functions that an IFUNC (a symbol whose code is chosen at load time, as memcpy's is)
+ * may pick. Returns how many there are; the caller frees *out.
+ */
 size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out);
 
 struct code_exit {

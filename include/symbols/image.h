@@ -1,4 +1,7 @@
-/* An ELF file: a program, a library, or the debug file of the kernel or a module. */
+/*
+ * An image is an open ELF file: a program, a library, or the debug file of the kernel or a module.
+ * This gives its segments and symbols; source.h reads its debug info.
+ */
 #pragma once
 
 #include <sys/stat.h>
@@ -37,22 +40,32 @@ struct image {
 };
 
 /*
- * Takes fd, even on failure. root is where the file's own / lies, or "". debuginfo is a debug file
- * or a directory of them, or NULL.
+ * Opens the ELF file behind fd, which it owns from now on, even on failure. path is its name for
+ * messages and for finding its debug file. root is where the file's own / lies, as for a container,
+ * or "". debuginfo is a debug file or a directory of them, or NULL. Returns NULL on failure.
  */
 struct image *image_open(int fd, const char *path, const char *root, const char *debuginfo,
 			 struct error *error);
-/* Finds the debug file of the running kernel, or of a loaded module. */
+/*
+ * Opens the debug file of a loaded module, or of the running kernel if module is NULL. Returns NULL
+ * if there is none that suits.
+ */
 struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error);
+/* Frees the image, and with it every symbol, string and type that came from it. */
 void image_close(struct image *image);
-/* Loads them at first, from the debug file if the image is stripped. */
+/* The image's symbols, read at the first call, from the debug file if the image is stripped. */
 const struct symbols *image_symbols(struct image *image);
-/* Whether it defines or imports any of these symbols, of which NULL is the last. */
+/* Whether the image defines or imports any of these symbols. The list ends with NULL. */
 bool image_mentions(struct image *image, const char *const *names);
-/* The code that an IFUNC picked in this process, if that has the same library loaded; else 0. */
+/*
+ * The address in the image of the code that an IFUNC picked for systrail's own process, which is
+ * what it will pick for the target. 0 unless systrail has the same library loaded.
+ */
 uint64_t image_resolve_here(struct image *image, const char *symbol);
-/* Whether its unwind table has a function begin at address, which tells even in stripped code. */
+/* Whether the unwind table has a function begin at address. This works in stripped code too. */
 bool image_starts_function(struct image *image, uint64_t address);
-/* The start of an instruction at or before address, going by the unwind table; 0 if it is silent.
+/*
+ * The start of some instruction at or before address, from which decoding can begin. It goes by the
+ * unwind table, and is 0 if that does not cover the address.
  */
 uint64_t image_instruction_before(struct image *image, uint64_t address);

@@ -1,4 +1,7 @@
-/* What an image's DWARF says: lines, inlined copies and variables. Strings belong to the image. */
+/*
+ * What an image's debug info (DWARF) says about its source: lines, inlined copies of functions, and
+ * variables. All strings and types that these return belong to the image.
+ */
 #pragma once
 
 #include "symbols/image.h"
@@ -26,25 +29,37 @@ struct source_range {
 	void *copy;		/* of that function, as in struct source_point; or NULL */
 };
 
-/* Needed before the others. The error, which may be NULL, names what to install. */
+/*
+ * Loads the debug info, and must have succeeded before any other function here is called. If there
+ * is none, the error, which may be NULL, names what to install.
+ */
 bool source_load(struct image *image, struct error *error);
 
-/* With outermost, as part of the real function; else of the innermost inlined copy. */
+/*
+ * Finds the function that an address is in: with outermost the real one, else the innermost that is
+ * inlined there. Returns false if the debug info does not cover the address.
+ */
 bool source_point_at(struct image *image, uint64_t address, bool outermost,
 		     struct source_point *out);
+/* Finds the file and the line of an address. Returns false if they are not known. */
 bool source_position(struct image *image, uint64_t address, const char **file, uint32_t *line);
 
-/* These return how many points they found; the caller frees *out. */
-
-/* Where each line begins, once for each copy of it, ordered by line. */
+/*
+ * Finds where the code of each line in the range begins, once for each copy of it, ordered by line.
+ * Returns how many points there are; the caller frees *out.
+ */
 size_t source_find_lines(struct image *image, const struct source_range *range,
 			 struct source_point **out);
-/* Where the inlined copies of a function begin: in the unit around near, or in all if that is 0. */
+/*
+ * Finds where the inlined copies of a function begin: in the compilation unit around the address
+ * near, or in all units if that is 0. Returns how many there are; the caller frees *out.
+ */
 size_t source_find_inlined(struct image *image, const char *function, uint64_t near,
 			   struct source_point **out);
 
+/* Gives the parameters and the local variables at a point. The caller frees out->items. */
 void source_locals(struct image *image, const struct source_point *point, struct locals *out);
-/* Looks in the point's own unit first. */
+/* Finds a global variable, first in the point's own compilation unit. False if there is none. */
 bool source_global(struct image *image, const struct source_point *point, const char *name,
 		   struct variable *out);
 /* Calls visit with the name of each global that the point's unit defines. */

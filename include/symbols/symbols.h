@@ -1,4 +1,4 @@
-/* The symbols of a file or of the kernel, ordered by address. */
+/* A table of symbols, of a file or of the kernel, to look up by address or by name. */
 #pragma once
 
 #include <stdint.h>
@@ -23,15 +23,23 @@ struct symbols {
 	struct text names; /* which the items point into */
 };
 
-/* Of those at one address, the name that people know best comes first. */
+/*
+ * Orders the table by address, as symbols_at() needs. Of several names for one address, the one
+ * that people know best comes first.
+ */
 void symbols_sort(struct symbols *symbols);
 /* The symbol that covers an address, or NULL. */
 const struct symbol *symbols_at(const struct symbols *symbols, uint64_t address);
-/* The first with this name in this module; *count, unless NULL, is how many any module has. */
+/*
+ * The first symbol with this name in this module, which is NULL outside the kernel's modules; or
+ * NULL if there is none. Unless count is NULL, it gets the number of such symbols in all modules.
+ */
 const struct symbol *symbols_named(const struct symbols *symbols, const char *name,
 				   const char *module, size_t *count);
+/* Whether the symbol is of this module. NULL means of none. */
 bool symbol_in_module(const struct symbol *symbol, const char *module);
+/* Frees the symbols and their names. */
 void symbols_free(struct symbols *symbols);
 
-/* Takes the text of /proc/kallsyms from symbols->names. */
+/* Fills the table from the text of /proc/kallsyms, which the caller has put in symbols->names. */
 void symbols_parse_kernel(struct symbols *symbols);

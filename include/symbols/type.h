@@ -1,4 +1,7 @@
-/* C types, whether DWARF or BTF describes them. */
+/*
+ * The types of the traced program or kernel, behind one interface whether DWARF or BTF describes
+ * them. A struct data_type is a small handle, good for as long as the image or the BTF is open.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -63,10 +66,17 @@ struct type_ops {
 	bool (*has_identity)(struct data_type type);
 };
 
-/* What lies under typedefs and qualifiers. */
+/* Describes what a type really is, under its typedefs and qualifiers. */
 struct type_info type_resolve(struct data_type type);
-/* The same, but looks further for a struct that is only declared here. */
+/*
+ * As type_resolve(), but if that is a struct which is only declared here, it looks for the
+ * definition elsewhere. That can be slow.
+ */
 struct type_info type_define(struct data_type type);
-/* With the members of anonymous structs and base classes in their place. The caller frees *out. */
+/*
+ * Lists the members of a struct or the constants of an enum. Those of anonymous structs and base
+ * classes stand in their place. Returns how many there are; the caller frees *out.
+ */
 size_t type_members(const struct type_info *info, struct member **out);
+/* Appends the type as C would write it, escaped. */
 void type_name(struct text *out, struct data_type type);

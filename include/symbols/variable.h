@@ -1,4 +1,7 @@
-/* Where the variables are at one point of a program. */
+/*
+ * Where the variables are at one point of a program. A place is a register or memory, written as
+ * the kernel's probes want it ("fetch notation"), such as %di or +8(%sp).
+ */
 #pragma once
 
 #include "symbols/machine.h"
@@ -41,14 +44,17 @@ struct locals {
 	bool result_is_doubtful; /* the compiler may have dropped it */
 };
 
+/* A place at base + offset. It is PLACE_UNREACHABLE if base is NULL or too long. */
 struct place place_make(enum place_kind kind, const char *base, int64_t offset);
-/* Appends the fetch of what is in a PLACE_MEMORY, skip bytes on, or of the base of a PLACE_VALUE.
+/*
+ * Appends the place in fetch notation: for a PLACE_MEMORY its contents from skip bytes on, and for
+ * a PLACE_VALUE its base.
  */
 void place_write(struct text *out, const struct place *place, int64_t skip);
 /* The memory that a pointer in this place points at. */
 struct place place_follow(const struct place *place, const struct machine *machine);
 
-/* Whether any of it can be read. */
+/* Whether a probe can read any part of the variable. */
 bool variable_is_present(const struct variable *variable);
-/* The innermost of this name, or NULL. */
+/* The variable of this name in the innermost scope that has one, or NULL. */
 const struct variable *locals_find(const struct locals *locals, const char *name);

@@ -1,4 +1,7 @@
-/* What the files of src/probes/elf/ share: an image's elfutils handles, and ways through DWARF. */
+/*
+ * Private to src/symbols/elf/: an image's elfutils handles, and ways through its DWARF. There a
+ * "unit" is what one source file compiled to, and a "DIE" is one entry, such as a function.
+ */
 #pragma once
 
 #include <dwarf.h>
@@ -32,16 +35,19 @@ struct image_debug {
 	size_t range_count;
 };
 
-/* The build id of an ELF file in hex, to be freed: "" if it has none, NULL if it is no such file.
+/*
+ * The build id of an ELF file in hex, for the caller to free. It is "" if the file has none, and
+ * NULL if it is missing or no ELF file.
  */
 char *debug_file_build_id(const char *path);
+/* The bytes of a build id in hex, for the caller to free. */
 char *debug_build_id_text(const void *bytes, size_t size);
 /* Appends how to get the debug info of a file, or of the kernel if path is NULL. */
 void debug_advice(struct text *out, const char *path);
 
-/* Steps through the compilation units, from *cursor = NULL. */
+/* Gives the next unit, or false after the last. Start with *cursor = NULL. */
 bool debug_next_unit(const struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit);
-/* pc is an address of the DWARF. */
+/* Finds the unit whose code holds pc, an address as the DWARF has it. False if there is none. */
 bool debug_unit_at(struct image_debug *debug, uint64_t pc, Dwarf_Die *unit);
 /* False only if no entry can have this name, which is much quicker to tell than the opposite. */
 bool debug_may_name(const struct image_debug *debug, const char *name);
@@ -56,12 +62,19 @@ struct function_copy {
 	uint64_t entry;
 };
 
-/* The copies in a unit, outer before inner; only those around pc unless that is 0. Free *out. */
+/*
+ * Lists the copies of functions in a unit, outer before inner: those around pc, or all if that is
+ * 0. Returns how many there are; the caller frees *out.
+ */
 size_t debug_copies(Dwarf_Die *unit, uint64_t pc, struct function_copy **out);
+/* The source point for pc within a copy. A line of 0 stands for the function's first. */
 struct source_point debug_point(const struct image_debug *debug, struct function_copy *copy,
 				uint64_t pc, unsigned line);
 
-/* These follow abstract origins and specifications. */
+/*
+ * Each of these reads an attribute of an entry, or of the declaration that the entry refers to.
+ * Where there is none they give false, NULL, "?" for the name, and void for the type.
+ */
 bool die_number(Dwarf_Die *die, unsigned attribute, Dwarf_Word *value);
 bool die_flag(Dwarf_Die *die, unsigned attribute);
 const char *die_file(Dwarf_Die *die, unsigned attribute);
