@@ -3,17 +3,6 @@
 
 load helpers
 
-# Each regex on standard input matches one line of the file. One grep, as processes cost in a guest.
-assert_each() {
-	local patterns pattern
-	mapfile -t patterns
-	printf '%s\n' "${patterns[@]}" >patterns
-	[[ $(grep -Ecf patterns "$1") != "${#patterns[@]}" ]] || return 0
-	for pattern in "${patterns[@]}"; do
-		assert_count 1 "$pattern" "$1"
-	done
-}
-
 # bats test_tags=kernels
 @test "every syscall that the kernel lists has a row" {
 	need tracing

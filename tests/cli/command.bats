@@ -91,7 +91,7 @@ load engine
 # bats test_tags=host
 @test "an ignored signal is shown after the call that it came in, not inside it" {
 	"$SYSTRAIL" -ff -e wait4 -o trace "$SCENES" forks 20
-	run cat trace.*
+	run -0 cat trace.*
 	assert_count 20 '^--- SIGCHLD \{si_signo=SIGCHLD, si_code=CLD_EXITED\} ---$'
 	refute_line unfinished
 }
@@ -109,7 +109,7 @@ load engine
 	assert_count 1 execve trace
 	"$SYSTRAIL" -f -e execve -o trace sh -c '(sleep 0.3; /bin/true) & exit 0'
 	assert_line '"/bin/true"' trace
-	run "$SYSTRAIL" -f -e execve,wait4 sh -c 'sleep 0.5; :'
+	run -0 "$SYSTRAIL" -f -e execve,wait4 sh -c 'sleep 0.5; :'
 	assert_line '^execve\("[^"]*/sh"'
 	assert_line '^\[pid +[0-9]+\] wait4\(-1,  <unfinished \.\.\.>$'
 	assert_line "^<\.\.\. wait4 resumed>.*\) += [0-9]+$DURATION"
@@ -240,6 +240,6 @@ load engine
 	assert_count 200 . calls
 	# Records may be stamped in cycles and converted, which an emulator makes less exact.
 	slack=$((${SYSTRAIL_GUEST:-0} ? 100000 : 2000))
-	run awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)
+	run -0 awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)
 	assert_equal "$output" ""
 }

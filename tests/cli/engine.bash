@@ -42,7 +42,23 @@ janitor_of() {
 	return 1
 }
 
-# Checks a trace of `scenes seeks COUNT` under -e lseek, in which records were lost.
+# trace_seeks COUNT SYSTRAIL [OPTION...] traces a flood of lseek calls, with the messages in
+# ./messages. No record of another kind can be lost: the exec is over before the attach, the exit
+# is the last in its ring, and signal_generate, which any interrupt may raise, is turned off.
+trace_seeks() {
+	start "$SCENES" seeks-on-cue "$1"
+	local target=$PID
+	wait_until test -e ready
+	start "${@:2}" -e lseek -p "$target" 2>messages
+	wait_for_line messages attached
+	echo 0 >"$TRACEFS/instances/$(instance_of "$PID")/events/signal/signal_generate/enable"
+	: >go
+	PATIENCE=120 finish
+	assert_equal "$status" 0
+	finish "$target"
+}
+
+# Checks a trace from trace_seeks, in which records were lost.
 assert_losses_add_up() {
 	local count=$1 trace=$2 messages=$3 seen lost wrong
 	read -r seen lost wrong < <(awk '
@@ -53,7 +69,5 @@ assert_losses_add_up() {
 	((lost > 0)) || fail "nothing was lost"
 	assert_equal "$wrong" 0
 	assert_line "lost $lost records in all" "$messages"
-	# A few lost records may be others: the exec's, or a signal that an interrupt sent meanwhile.
-	((seen + lost >= 2 * count && seen + lost <= 2 * count + 12)) ||
-		fail "$seen seen and $lost lost, of $((2 * count)) made"
+	((seen + lost == 2 * count)) || fail "$seen seen and $lost lost, of $((2 * count)) made"
 }

@@ -16,7 +16,7 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 
 # bats test_tags=host,sanitize
 @test "past the spool limit, seen and lost records add up" {
-	"$SYSTRAIL" -e lseek --spool-limit 1M --buffer-size 4M -o "$STALLED" "$SCENES" seeks 300000 2>messages
+	trace_seeks 300000 "$SYSTRAIL" --spool-limit 1M --buffer-size 4M -o "$STALLED"
 	assert_losses_add_up 300000 trace messages
 	assert_line 'raise that' messages
 }
@@ -25,15 +25,15 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 @test "with a full temporary directory, seen and lost records add up" {
 	need root
 	mkdir small
-	TMPDIR=$PWD/small unshare -m sh -c 'mount -t tmpfs -o size=1M none small && exec "$@"' sh \
-		"$SYSTRAIL" -e lseek -o "$STALLED" "$SCENES" seeks 1000000 2>messages
+	TMPDIR=$PWD/small trace_seeks 1000000 \
+		unshare -m sh -c 'mount -t tmpfs -o size=1M none small && exec "$@"' sh "$SYSTRAIL" -o "$STALLED"
 	assert_losses_add_up 1000000 trace messages
 	assert_line 'could not be kept in .*/small: No space left on device; set TMPDIR' messages
 }
 
 @test "with a tiny ring, seen and lost records add up and no call is paired across a gap" {
 	count=$((${SYSTRAIL_GUEST:-0} ? 20000 : 500000))
-	"$SYSTRAIL" -e lseek --buffer-size 4K -o trace "$SCENES" seeks "$count" 2>messages
+	trace_seeks "$count" "$SYSTRAIL" --buffer-size 4K -o trace
 	assert_losses_add_up "$count" trace messages
 	assert_line 'raise --buffer-size' messages
 }

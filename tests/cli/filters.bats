@@ -16,14 +16,14 @@ enabled_events() {
 	start sleep 100
 	target=$PID
 	attach -e openat -p "$target"
-	run enabled_events "$TRACER"
+	run -0 enabled_events "$TRACER"
 	assert_line '^syscalls:sys_exit_openat$'
 	refute_line 'raw_syscalls|sys_enter_write'
 	kill "$TRACER"
 	finish "$TRACER"
 
 	attach -e %desc -e raw=all -p "$target"
-	run enabled_events "$TRACER"
+	run -0 enabled_events "$TRACER"
 	assert_line '^raw_syscalls:sys_enter$'
 	refute_line '^syscalls:|:piece'
 	assert_line '^\(id>=0&&id<=[0-9]+\|\|' "$TRACEFS/instances/$(instance_of "$TRACER")/events/raw_syscalls/sys_enter/filter"
@@ -49,23 +49,23 @@ enabled_events() {
 
 # bats test_tags=host
 @test "-z, -Z and -e status choose by result" {
-	run "$SYSTRAIL" -Z -e openat cat /missing /dev/null
+	run -1 "$SYSTRAIL" -Z -e openat cat /missing /dev/null
 	assert_line '"/missing".* = -1 ENOENT'
 	refute_line '^openat.* = [0-9]'
-	run "$SYSTRAIL" -z cat /missing /dev/null
+	run -1 "$SYSTRAIL" -z cat /missing /dev/null
 	assert_line '"/dev/null".* = [0-9]'
 	refute_line ' = (-1|\?)'
-	run "$SYSTRAIL" -qq -e status=unfinished true
+	run -0 "$SYSTRAIL" -qq -e status=unfinished true
 	assert_equal "$output" 'exit_group(0)                           = ?'
 }
 
 # bats test_tags=host
 @test "-e signal chooses signals" {
 	script='trap : USR1 USR2; kill -USR1 $$; kill -USR2 $$'
-	run "$SYSTRAIL" -e none -e signal=USR2 sh -c "$script"
+	run -0 "$SYSTRAIL" -e none -e signal=USR2 sh -c "$script"
 	assert_line '^--- SIGUSR2'
 	refute_line SIGUSR1
-	run "$SYSTRAIL" -qq -e none -e signal=none sh -c "$script"
+	run -0 "$SYSTRAIL" -qq -e none -e signal=none sh -c "$script"
 	assert_equal "$output" ""
 }
 
@@ -117,10 +117,10 @@ enabled_events() {
 	files=(each.*)
 	assert_equal "${#files[@]}" 3
 	assert_equal "$(cat each.* | grep -c '^execve(')" 3
-	run cat each.*
+	run -0 cat each.*
 	refute_line unfinished
 	"$SYSTRAIL" -ff -o thread "$SCENES" thread-exec
-	run cat thread.*
+	run -0 cat thread.*
 	assert_line '^<\.\.\. execve resumed>.* = 0'
 }
 
@@ -139,7 +139,7 @@ enabled_events() {
 
 # bats test_tags=host
 @test "-P finds a path that the kernel cuts" {
-	run "$SYSTRAIL" -e chdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
+	run -0 "$SYSTRAIL" -e chdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
 	assert_line '^chdir\("/missing/euro'
 	refute_line plain
 	has eprobes || assert_line 'does not capture all of'

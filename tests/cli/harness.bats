@@ -36,3 +36,11 @@ totals() {
 	totals 0
 	assert_equal "$status" 1
 }
+
+@test "assert_each wants one line for each pattern, not so many in all" {
+	printf '%s\n' one two two >trace
+	assert_each trace <<<one
+	run -1 assert_each trace <<<$'two\nthree'
+	run -1 assert_each trace <<<$'three\none'
+	run -1 assert_each trace </dev/null
+}

@@ -174,6 +174,16 @@ assert_count() {
 			"The last lines are:" "$(lines_of "${@:3}" | tail -n 40)"
 }
 
+# assert_each FILE: each regex on stdin matches exactly one line.
+assert_each() {
+	local patterns pattern
+	mapfile -t patterns
+	((${#patterns[@]})) || fail "assert_each has no patterns" || return
+	for pattern in "${patterns[@]}"; do
+		assert_count 1 "$pattern" "$1" || return
+	done
+}
+
 # assert_equal ACTUAL EXPECTED
 assert_equal() {
 	[[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"

@@ -37,7 +37,7 @@ tell() {
 
 # bats test_tags=host
 @test "each mistake names its cause" {
-	run "$SYSTRAIL" --interactive --hold true <<-'END'
+	run -0 "$SYSTRAIL" --interactive --hold true <<-'END'
 		probe
 		run now
 		trace raed
@@ -64,10 +64,10 @@ tell() {
 
 # bats test_tags=host
 @test "a held command never starts if the script ends, quits or is not text" {
-	run "$SYSTRAIL" --interactive --hold touch started </dev/null
+	run -0 "$SYSTRAIL" --interactive --hold touch started </dev/null
 	assert_line "stdin ended without 'run'"
-	run "$SYSTRAIL" --interactive --hold touch started <<<$'quit\nrun'
-	run "$SYSTRAIL" --interactive --hold touch started </dev/zero
+	run -0 "$SYSTRAIL" --interactive --hold touch started <<<$'quit\nrun'
+	run -0 "$SYSTRAIL" --interactive --hold touch started </dev/zero
 	assert_line 'NUL byte'
 	[[ ! -e started ]]
 }
@@ -91,7 +91,7 @@ tell() {
 # bats test_tags=host
 @test "a probe that is given twice is confirmed once" {
 	need uprobes
-	run "$SYSTRAIL" --interactive --hold ./ticker <<<$'probe ticker:tick\nprobe ticker:main\nprobe ticker:tick\nquit'
+	run -0 "$SYSTRAIL" --interactive --hold ./ticker <<<$'probe ticker:tick\nprobe ticker:main\nprobe ticker:tick\nquit'
 	assert_count 2 '^probe [12]: '
 	assert_line '^that is already probe 1$'
 }
@@ -103,7 +103,7 @@ tell() {
 		'list events sched:sched_process*' 'list functions ./ticker:t*'; do
 		read -ra words <<<"$command"
 		"$SYSTRAIL" "--${words[0]}" "${words[@]:1}" >expected
-		run "$SYSTRAIL" --interactive --hold -qq -o /dev/null true <<<"$command"$'\nquit'
+		run -0 "$SYSTRAIL" --interactive --hold -qq -o /dev/null true <<<"$command"$'\nquit'
 		[[ -s expected && $output == "$(<expected)"* ]] || fail "$command:" "$output"
 	done
 }

@@ -135,6 +135,13 @@ static int seeks(long count)
 	return 0;
 }
 
+static int seeks_on_cue(long count)
+{
+	close(creat("ready", 0600));
+	wait_for_file("go");
+	return seeks(count);
+}
+
 static int forks(long count)
 {
 	for (long i = 0; i < count; i++) {
@@ -291,6 +298,7 @@ int main(int argc, char **argv)
 		{"sleepers", sleepers},
 		{"spawner", spawner},
 		{"seeks", seeks},
+		{"seeks-on-cue", seeks_on_cue},
 		{"forks", forks},
 		{"vfork", vfork_once},
 		{"interrupted", interrupted_read},
