@@ -100,17 +100,6 @@ struct wait_split {
 	char waker_comm[16];
 };
 
-struct call_marks {
-	struct call *older; /* neighbours among the calls that may yet prove slow */
-	struct call *newer;
-	bool waiting;
-	bool announced;
-	bool printed; /* its first half is in the text */
-	bool frames_printed;
-	uint16_t next_arg;
-	void *hole;
-};
-
 /* Valid from a sink's enter() to the end of its leave(). */
 struct call {
 	enum call_kind kind;
@@ -119,7 +108,7 @@ struct call {
 	struct call *parent; /* the open call around this one */
 	const struct call_printer *printer;
 	const char *name; /* printable ASCII; lives as long as the tracker, so it can be a key */
-	uint32_t depth;
+	uint32_t slot;	  /* a small number that no other open call has */
 	uint16_t cpu;
 	bool timed; /* finish - start is its true duration */
 	uint64_t start;
@@ -154,7 +143,4 @@ struct call {
 	uint32_t frame_count;
 	uint32_t frame_capacity;
 	struct wait_split wait;
-
-	/* Kept by the filter and the text sink. */
-	struct call_marks marks;
 };

@@ -1,6 +1,10 @@
-/* Where calls go: the text, JSON and each report sit behind this. */
+/*
+ * Where calls go: the text, JSON and each report sit behind this. A sink only reads what it is
+ * given, so any number of them can run together.
+ */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "model/call.h"
 #include "wire/note.h"
@@ -56,9 +60,9 @@ struct sink_ops {
 	/* Comes before all else. */
 	void (*start)(struct sink *sink, const struct note_start *start, uint64_t time);
 	/* A call began. A filter on results holds this back, so leave() may come without it. */
-	void (*enter)(struct sink *sink, struct call *call);
+	void (*enter)(struct sink *sink, const struct call *call);
 	/* A call ended, in any way. Inner calls end first. */
-	void (*leave)(struct sink *sink, struct call *call);
+	void (*leave)(struct sink *sink, const struct call *call);
 	void (*signal)(struct sink *sink, const struct signal_event *event);
 	/* That signal has stopped the thread. */
 	void (*stop)(struct sink *sink, const struct signal_event *event);
@@ -83,5 +87,17 @@ struct sink {
 	const struct sink_ops *ops;
 };
 
+/* Starts as all zeros. */
+struct sinks {
+	struct sink **items;
+	size_t count;
+};
+
+static inline void sinks_add(struct sinks *sinks, struct sink *sink)
+{
+	ARRAY_PUSH(sinks->items, sinks->count, sink);
+}
+
+/* Calls one of the sink's functions, if it has it. */
 #define SINK_CALL(sink, op, ...) \
 	((sink)->ops->op ? (sink)->ops->op((sink), ##__VA_ARGS__) : (void)0)

@@ -4,8 +4,5 @@
 #include "model/config.h"
 #include "model/sink.h"
 
-#define FILTER_SINKS_MAX 8
-
-/* Takes over the sinks, and destroys them with itself. */
-struct sink *filter_create(const struct filter_config *config, struct sink *const *sinks,
-			   size_t count);
+/* Takes over the list, and destroys its sinks with itself. The config must outlive it. */
+struct sink *filter_create(const struct filter_config *config, struct sinks sinks);

@@ -39,9 +39,9 @@ static inline size_t line_column(const struct line *line)
 /* The pid and the time. The task may be NULL. */
 void line_lead(struct line *line, const struct task *task, uint64_t time);
 /* The lead, the indent and "name(". */
-void line_open(struct line *line, const struct call *call);
+void line_open(struct line *line, const struct call *call, uint32_t depth);
 /* The lead, the indent and "<... name resumed>", or "} name" for a probe's block. */
-void line_resume(struct line *line, const struct call *call);
+void line_resume(struct line *line, const struct call *call, uint32_t depth);
 /* What follows the closing parenthesis of a call that has ended, through the newline. */
 void line_finish(struct line *line, const struct call *call);
 /* The call's stack, a line a frame. */

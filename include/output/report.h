@@ -24,11 +24,9 @@ const struct report_kind *report_kind_find(const char *name);
 /* Checks --report, -S and -U, and that the outputs asked for go together. */
 bool reports_check(const struct config *config, struct error *error);
 
-#define REPORT_SINKS_MAX 4
-
 /*
- * Creates all that a checked config asks for, in the order in which they must finish, and returns
- * how many. lines says whether each call is to be shown, which under --json is done here.
+ * Adds all the sinks that a checked config asks for, in the order in which they must finish.
+ * lines says whether each call is to be shown, which under --json is done here.
  */
-size_t reports_create(const struct config *config, struct output *output, bool lines,
-		      struct sink *sinks[REPORT_SINKS_MAX]);
+void reports_create(const struct config *config, struct output *output, bool lines,
+		    struct sinks *sinks);

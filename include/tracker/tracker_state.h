@@ -41,6 +41,7 @@ struct tracker {
 	uint64_t serial;
 
 	struct call *spare_calls;
+	uint32_t call_count; /* spare or open */
 	void (*on_leave)(void *context, struct thread *thread, struct call *call);
 	void *on_leave_context;
 

@@ -5,25 +5,34 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "output/call_table.h"
 #include "output/path_filter.h"
 #include "syscalls/set.h"
+
+/* What the filter keeps about an open call. */
+struct verdict {
+	const struct call *older; /* neighbours among the calls that may yet prove slow */
+	const struct call *newer;
+	bool waiting;
+	bool announced;
+};
 
 struct filter {
 	struct sink sink;
 	const struct filter_config *config;
-	struct sink *sinks[FILTER_SINKS_MAX];
-	size_t count;
+	struct sinks sinks;
+	struct call_table verdicts;
 	struct syscall_set syscalls; /* as it stands now */
 	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
 	bool all_syscalls;
 	uint64_t slower_than_ns;
-	struct call *oldest; /* open calls that are not slow enough yet */
-	struct call *newest;
+	const struct call *oldest; /* open calls that are not slow enough yet */
+	const struct call *newest;
 };
 
 #define EACH_SINK(filter, op, ...) \
-	for (size_t i = 0; i < (filter)->count; i++) \
-	SINK_CALL((filter)->sinks[i], op, ##__VA_ARGS__)
+	for (size_t i = 0; i < (filter)->sinks.count; i++) \
+	SINK_CALL((filter)->sinks.items[i], op, ##__VA_ARGS__)
 
 static bool is_selected(const struct filter *filter, const struct call *call)
 {
@@ -49,37 +58,30 @@ static enum status_flag status_of(const struct call *call)
 	}
 }
 
-static void start_waiting(struct filter *filter, struct call *call)
+static struct verdict *verdict_of(struct filter *filter, const struct call *call)
 {
-	call->marks.waiting = true;
-	call->marks.older = filter->newest;
-	*(filter->newest ? &filter->newest->marks.newer : &filter->oldest) = call;
+	return call_table_item(&filter->verdicts, call, sizeof(struct verdict));
+}
+
+static void start_waiting(struct filter *filter, const struct call *call)
+{
+	*verdict_of(filter, call) = (struct verdict){.older = filter->newest, .waiting = true};
+	*(filter->newest ? &verdict_of(filter, filter->newest)->newer : &filter->oldest) = call;
 	filter->newest = call;
 }
 
-static void stop_waiting(struct filter *filter, struct call *call)
+static void stop_waiting(struct filter *filter, const struct call *call)
 {
-	struct call_marks *marks = &call->marks;
+	struct verdict old = *verdict_of(filter, call);
 
-	*(marks->older ? &marks->older->marks.newer : &filter->oldest) = marks->newer;
-	*(marks->newer ? &marks->newer->marks.older : &filter->newest) = marks->older;
-	marks->waiting = false;
+	*(old.older ? &verdict_of(filter, old.older)->newer : &filter->oldest) = old.newer;
+	*(old.newer ? &verdict_of(filter, old.newer)->older : &filter->newest) = old.older;
+	verdict_of(filter, call)->waiting = false;
 }
 
-/* Calls that are filtered out do not count as a level. */
-static void set_depth(struct call *call)
+static void announce(struct filter *filter, const struct call *call)
 {
-	const struct call *outer = call->parent;
-
-	while (outer && !outer->marks.announced)
-		outer = outer->parent;
-	call->depth = outer ? outer->depth + 1 : 0;
-}
-
-static void announce(struct filter *filter, struct call *call)
-{
-	set_depth(call);
-	call->marks.announced = true;
+	verdict_of(filter, call)->announced = true;
 	EACH_SINK(filter, enter, call);
 }
 
@@ -87,10 +89,10 @@ static void announce(struct filter *filter, struct call *call)
 static void announce_outer(struct filter *filter, const struct call *call)
 {
 	for (;;) {
-		struct call *outermost = NULL;
+		const struct call *outermost = NULL;
 
-		for (struct call *outer = call->parent; outer; outer = outer->parent)
-			if (outer->marks.waiting)
+		for (const struct call *outer = call->parent; outer; outer = outer->parent)
+			if (verdict_of(filter, outer)->waiting)
 				outermost = outer;
 		if (!outermost)
 			return;
@@ -99,7 +101,7 @@ static void announce_outer(struct filter *filter, const struct call *call)
 	}
 }
 
-static void on_enter(struct sink *sink, struct call *call)
+static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct filter *filter = (struct filter *)sink;
 
@@ -119,18 +121,20 @@ static bool passes(const struct filter *filter, const struct call *call)
 	       (call->end == CALL_POINT || call->finish - call->start >= filter->slower_than_ns);
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct filter *filter = (struct filter *)sink;
+	struct verdict *verdict = verdict_of(filter, call);
+	bool announced = verdict->announced;
 
-	if (call->marks.waiting)
+	verdict->announced = false;
+	if (verdict->waiting)
 		stop_waiting(filter, call);
-	if (!call->marks.announced) {
+	if (!announced) {
 		if (!passes(filter, call))
 			return;
 		if (call->end != CALL_POINT)
 			announce_outer(filter, call);
-		set_depth(call);
 	}
 	EACH_SINK(filter, leave, call);
 }
@@ -141,7 +145,7 @@ static void on_tick(struct sink *sink, uint64_t time)
 	struct filter *filter = (struct filter *)sink;
 
 	while (filter->oldest && filter->oldest->start + filter->slower_than_ns <= time) {
-		struct call *call = filter->oldest;
+		const struct call *call = filter->oldest;
 
 		stop_waiting(filter, call);
 		announce(filter, call);
@@ -252,12 +256,15 @@ static void on_finish(struct sink *sink, uint64_t time)
 
 static void destroy(struct sink *sink)
 {
-	EACH_SINK((struct filter *)sink, destroy);
-	free(sink);
+	struct filter *filter = (struct filter *)sink;
+
+	EACH_SINK(filter, destroy);
+	free(filter->sinks.items);
+	call_table_free(&filter->verdicts);
+	free(filter);
 }
 
-struct sink *filter_create(const struct filter_config *config, struct sink *const *sinks,
-			   size_t count)
+struct sink *filter_create(const struct filter_config *config, struct sinks sinks)
 {
 	static const struct sink_ops ops = {
 		.start = on_start,
@@ -279,7 +286,6 @@ struct sink *filter_create(const struct filter_config *config, struct sink *cons
 	filter->ceiling = config->syscalls;
 	filter->slower_than_ns = config->slower_than_ns;
 	use_syscalls(filter, &config->syscalls);
-	for (; filter->count < count; filter->count++)
-		filter->sinks[filter->count] = sinks[filter->count];
+	filter->sinks = sinks;
 	return &filter->sink;
 }

@@ -4,12 +4,14 @@
 #include <sys/wait.h>
 
 #include "output/json_value.h"
+#include "output/levels.h"
 #include "output/reports/common.h"
 #include "syscalls/syscall.h"
 
 struct json {
 	struct report report;
 	struct json_scratch scratch;
+	struct levels levels;
 };
 
 const char *json_call_type(const struct call *call)
@@ -113,7 +115,12 @@ static void end(struct sink *sink)
 	output_commit(output);
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_enter(struct sink *sink, const struct call *call)
+{
+	levels_enter(&((struct json *)sink)->levels, call);
+}
+
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct json *json = (struct json *)sink;
 	struct text *out =
@@ -124,7 +131,8 @@ static void on_leave(struct sink *sink, struct call *call)
 	else
 		text_put(out, "null");
 	text_put(out, ",\"depth\":");
-	text_uint(out, call->depth);
+	text_uint(out, levels_depth(&json->levels, call));
+	levels_leave(&json->levels, call);
 	text_char(out, ',');
 	json_call_members(out, call, &json->report.config->style, &json->scratch);
 	end(sink);
@@ -173,12 +181,14 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 static void on_destroy(struct sink *sink)
 {
 	json_scratch_free(&((struct json *)sink)->scratch);
+	levels_free(&((struct json *)sink)->levels);
 	free(sink);
 }
 
 struct sink *json_create(const struct config *config, struct output *output)
 {
 	static const struct sink_ops ops = {
+		.enter = on_enter,
 		.leave = on_leave,
 		.signal = on_signal,
 		.task = on_task,

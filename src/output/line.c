@@ -1,5 +1,6 @@
 #include "output/line.h"
 
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/units.h"
@@ -105,7 +106,7 @@ void line_lead(struct line *line, const struct task *task, uint64_t time)
 	paint(line, PAINT_NONE);
 }
 
-static void lead_call(struct line *line, const struct call *call, uint64_t time)
+static void lead_call(struct line *line, const struct call *call, uint32_t depth, uint64_t time)
 {
 	line_lead(line, call->task, time);
 	if (line->format->config->numbers && call->kind == CALL_SYSCALL) {
@@ -113,10 +114,8 @@ static void lead_call(struct line *line, const struct call *call, uint64_t time)
 		text_padded(line->out, (uint32_t)call->nr, 4, ' ');
 		text_put(line->out, "] ");
 	}
-	if (call->depth)
-		text_repeat(line->out, ' ',
-			    2 * (size_t)(call->depth < INDENT_LEVELS_MAX ? call->depth
-									 : INDENT_LEVELS_MAX));
+	if (depth)
+		text_repeat(line->out, ' ', 2 * (size_t)MIN(depth, INDENT_LEVELS_MAX));
 }
 
 static void put_name(struct line *line, const struct call *call)
@@ -130,16 +129,16 @@ static void put_name(struct line *line, const struct call *call)
 	paint(line, PAINT_NONE);
 }
 
-void line_open(struct line *line, const struct call *call)
+void line_open(struct line *line, const struct call *call, uint32_t depth)
 {
-	lead_call(line, call, call->start);
+	lead_call(line, call, depth, call->start);
 	put_name(line, call);
 	text_char(line->out, '(');
 }
 
-void line_resume(struct line *line, const struct call *call)
+void line_resume(struct line *line, const struct call *call, uint32_t depth)
 {
-	lead_call(line, call, call->finish);
+	lead_call(line, call, depth, call->finish);
 	text_put(line->out, call->kind == CALL_SYSCALL ? "<... " : "} ");
 	put_name(line, call);
 	if (call->kind == CALL_SYSCALL)

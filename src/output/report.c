@@ -69,19 +69,17 @@ bool reports_check(const struct config *config, struct error *error)
 	return summary_check(config, error);
 }
 
-size_t reports_create(const struct config *config, struct output *output, bool lines,
-		      struct sink *sinks[REPORT_SINKS_MAX])
+void reports_create(const struct config *config, struct output *output, bool lines,
+		    struct sinks *sinks)
 {
 	const struct report_kind *kind = report_kind_find(config->report);
-	size_t count = 0;
 
 	if (lines && config->json)
-		sinks[count++] = json_create(config, output);
+		sinks_add(sinks, json_create(config, output));
 	if (kind)
-		sinks[count++] = kind->create(config, output);
+		sinks_add(sinks, kind->create(config, output));
 	if (config->summary != SUMMARY_NONE)
-		sinks[count++] = summary_create(config, output);
+		sinks_add(sinks, summary_create(config, output));
 	if (config->counters)
-		sinks[count++] = totals_create(config, kind && kind->document ? NULL : output);
-	return count;
+		sinks_add(sinks, totals_create(config, kind && kind->document ? NULL : output));
 }

@@ -28,7 +28,7 @@ static struct tally *tally_by_name(struct statistics *statistics, enum tally_gro
 	return tally;
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct statistics *statistics = (struct statistics *)sink;
 

@@ -17,10 +17,18 @@
 
 struct hole {
 	struct hole *next;
-	struct call *call; /* NULL once it is filled */
+	const struct call *call; /* NULL once it is filled */
 	size_t column;
 	struct text fill;
 	struct text after;
+};
+
+/* How much of an open call has been written. */
+struct written {
+	struct hole *hole;
+	uint16_t next_arg;
+	bool first_half;
+	bool frames;
 };
 
 struct text_sink {
@@ -30,9 +38,11 @@ struct text_sink {
 	struct line_format format;
 	size_t tasks;
 	bool follows;
+	struct text_calls *calls; /* own_calls, unless they are shared */
+	struct text_calls own_calls;
 
-	struct call *pending; /* has begun, and nothing of it is written */
-	struct call *open;    /* the last line is its first half, and has no newline yet */
+	const struct call *pending; /* has begun, and nothing of it is written */
+	const struct call *open;    /* the last line is its first half, and has no newline yet */
 	size_t open_column;
 	struct hole *first_hole;
 	struct hole *last_hole;
@@ -46,52 +56,61 @@ static struct line new_line(struct text_sink *text)
 	return line_at(text->tail, &text->format, 0);
 }
 
-static void put_arguments(struct text_sink *text, struct text *out, struct call *call)
+static struct written *written(struct text_sink *text, const struct call *call)
 {
-	call->marks.next_arg = (uint16_t)call->printer->arguments(out, call, call->marks.next_arg,
-								  &text->format.style);
+	return call_table_item(&text->calls->written, call, sizeof(struct written));
+}
+
+static uint32_t depth_of(struct text_sink *text, const struct call *call)
+{
+	return levels_depth(&text->calls->levels, call);
+}
+
+static void put_arguments(struct text_sink *text, struct text *out, const struct call *call)
+{
+	uint16_t *next = &written(text, call)->next_arg;
+
+	*next = (uint16_t)call->printer->arguments(out, call, *next, &text->format.style);
 }
 
 /* Writes the inputs that are missing so far as they stand, even if the call has just ended. */
-static void put_inputs(struct text_sink *text, struct text *out, struct call *call)
+static void put_inputs(struct text_sink *text, struct text *out, const struct call *call)
 {
-	enum call_end end = call->end;
-	bool settled = call->settled;
+	struct call as_if_open = *call;
 
-	call->end = CALL_OPEN;
-	call->settled = true;
-	put_arguments(text, out, call);
-	call->end = end;
-	call->settled = settled;
+	as_if_open.end = CALL_OPEN;
+	as_if_open.settled = true;
+	put_arguments(text, out, &as_if_open);
 }
 
-static bool lacks_inputs(struct text_sink *text, struct call *call)
+static bool lacks_inputs(struct text_sink *text, const struct call *call)
 {
-	uint16_t next = call->marks.next_arg;
+	uint16_t next = written(text, call)->next_arg;
 
 	text->scratch.len = 0;
 	put_inputs(text, &text->scratch, call);
-	call->marks.next_arg = next;
+	written(text, call)->next_arg = next;
 	return text->scratch.len;
 }
 
 static bool has_more_arguments(struct text_sink *text, const struct call *call)
 {
 	text->scratch.len = 0;
-	call->printer->arguments(&text->scratch, call, call->marks.next_arg, &text->format.style);
+	call->printer->arguments(&text->scratch, call, written(text, call)->next_arg,
+				 &text->format.style);
 	return text->scratch.len;
 }
 
-static void put_frames(struct line *line, struct call *call)
+static void put_frames(struct text_sink *text, struct line *line, const struct call *call)
 {
-	if (call->frame_count && !call->marks.frames_printed) {
-		call->marks.frames_printed = true;
+	if (call->frame_count && !written(text, call)->frames) {
+		written(text, call)->frames = true;
 		line_frames(line, call);
 	}
 }
 
 /* The rest of a line that has been written up to its next argument. */
-static void put_rest(struct text_sink *text, struct line *line, struct call *call)
+static void put_rest(struct text_sink *text, struct line *line, const struct call *call)
 {
 	bool half = call->end == CALL_LOST || call->end == CALL_DETACHED;
 
@@ -110,10 +129,10 @@ static void put_rest(struct text_sink *text, struct line *line, struct call *cal
 		text_char(line->out, ')');
 		line_finish(line, call);
 	}
-	put_frames(line, call);
+	put_frames(text, line, call);
 }
 
-static void dig_hole(struct text_sink *text, struct call *call, size_t column)
+static void dig_hole(struct text_sink *text, const struct call *call, size_t column)
 {
 	struct hole *hole = text->spare_holes ? text->spare_holes : xcalloc(1, sizeof(*hole));
 
@@ -121,7 +140,7 @@ static void dig_hole(struct text_sink *text, struct call *call, size_t column)
 	hole->next = NULL;
 	hole->call = call;
 	hole->column = column;
-	call->marks.hole = hole;
+	written(text, call)->hole = hole;
 	*(text->first_hole ? &text->last_hole->next : &text->first_hole) = hole;
 	text->last_hole = hole;
 	text->tail = &hole->after;
@@ -151,18 +170,18 @@ static void release_filled_holes(struct text_sink *text)
 }
 
 /* Ends a first half: a syscall as unfinished, a probe as the start of a block. */
-static void end_half(struct text_sink *text, struct line *line, struct call *call)
+static void end_half(struct text_sink *text, struct line *line, const struct call *call)
 {
 	put_inputs(text, line->out, call);
 	text_put(line->out, call->kind == CALL_SYSCALL ? UNFINISHED : ") {\n");
 	if (call->kind != CALL_SYSCALL)
-		put_frames(line, call);
+		put_frames(text, line, call);
 }
 
 /* A probe that has ended with nothing inside it still becomes one line. */
-static void fill_hole(struct text_sink *text, struct call *call, bool whole)
+static void fill_hole(struct text_sink *text, const struct call *call, bool whole)
 {
-	struct hole *hole = call->marks.hole;
+	struct hole *hole = written(text, call)->hole;
 	struct line line = line_at(&hole->fill, &text->format, hole->column);
 
 	if (whole)
@@ -170,17 +189,17 @@ static void fill_hole(struct text_sink *text, struct call *call, bool whole)
 	else
 		end_half(text, &line, call);
 	hole->call = NULL;
-	call->marks.hole = NULL;
+	written(text, call)->hole = NULL;
 }
 
 static void open_pending(struct text_sink *text)
 {
 	struct line line = new_line(text);
-	struct call *call = text->pending;
+	const struct call *call = text->pending;
 
-	line_open(&line, call);
+	line_open(&line, call, depth_of(text, call));
 	put_arguments(text, line.out, call);
-	call->marks.printed = true;
+	written(text, call)->first_half = true;
 	text->pending = NULL;
 	text->open = call;
 	text->open_column = line_column(&line);
@@ -188,7 +207,7 @@ static void open_pending(struct text_sink *text)
 
 static void end_open_line(struct text_sink *text)
 {
-	struct call *call = text->open;
+	const struct call *call = text->open;
 	struct line line = line_at(text->tail, &text->format, text->open_column);
 
 	text->open = NULL;
@@ -207,29 +226,30 @@ static void interrupt(struct text_sink *text)
 		end_open_line(text);
 }
 
-/* Something is about to be written inside these calls, so a probe among them becomes a block. */
-static void open_outer_blocks(struct text_sink *text, struct call *outer)
+/* This call is about to be written inside another, so if that is a probe it becomes a block. */
+static void open_outer_block(struct text_sink *text, const struct call *call)
 {
-	while (outer && !outer->marks.announced)
-		outer = outer->parent;
-	if (outer && outer->marks.hole && outer->kind != CALL_SYSCALL) {
+	const struct call *outer = levels_outer(&text->calls->levels, call);
+
+	if (outer && written(text, outer)->hole && outer->kind != CALL_SYSCALL) {
 		fill_hole(text, outer, false);
 		release_filled_holes(text);
 	}
 }
 
-static void on_enter(struct sink *sink, struct call *call)
+static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct text_sink *text = (struct text_sink *)sink;
 
 	if (text->pending || text->open)
 		interrupt(text);
 	if (call->parent)
-		open_outer_blocks(text, call->parent);
+		open_outer_block(text, call);
+	levels_enter(&text->calls->levels, call);
 	text->pending = call;
 }
 
-static void put_second_half(struct text_sink *text, struct call *call)
+static void put_second_half(struct text_sink *text, const struct call *call)
 {
 	/* The first half has said all that is known of such a syscall. */
 	if (call->kind == CALL_SYSCALL && (call->end == CALL_LOST || call->end == CALL_DETACHED))
@@ -237,23 +257,24 @@ static void put_second_half(struct text_sink *text, struct call *call)
 	interrupt(text);
 	struct line line = new_line(text);
 
-	line_resume(&line, call);
+	line_resume(&line, call, depth_of(text, call));
 	if (call->kind != CALL_SYSCALL || call->entry_lost) {
 		if (call->entry_lost)
 			text_char(line.out, ')');
 		line_finish(&line, call);
-		put_frames(&line, call);
+		put_frames(text, &line, call);
 	} else {
 		put_rest(text, &line, call);
 	}
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct text_sink *text = (struct text_sink *)sink;
-	bool whole = call->marks.hole && call->kind != CALL_SYSCALL;
+	bool has_hole = written(text, call)->hole;
+	bool whole = has_hole && call->kind != CALL_SYSCALL;
 
-	if (call->marks.hole) {
+	if (has_hole) {
 		fill_hole(text, call, whole);
 		release_filled_holes(text);
 	}
@@ -262,20 +283,22 @@ static void on_leave(struct sink *sink, struct call *call)
 
 		text->open = NULL;
 		put_rest(text, &line, call);
-	} else if (call->marks.printed || call->entry_lost) {
+	} else if (written(text, call)->first_half || call->entry_lost) {
 		if (!whole)
 			put_second_half(text, call);
 	} else {
 		if (text->pending != call) {
 			interrupt(text);
-			open_outer_blocks(text, call->parent);
+			open_outer_block(text, call);
 		}
 		struct line line = new_line(text);
 
 		text->pending = NULL;
-		line_open(&line, call);
+		line_open(&line, call, depth_of(text, call));
 		put_rest(text, &line, call);
 	}
+	*written(text, call) = (struct written){0};
+	levels_leave(&text->calls->levels, call);
 	output_commit(text->output);
 }
 
@@ -393,11 +416,19 @@ static void destroy(struct sink *sink)
 		text_free(&hole->after);
 		free(hole);
 	}
+	text_calls_free(&text->own_calls);
 	text_free(&text->scratch);
 	free(text);
 }
 
-struct sink *text_sink_create(const struct config *config, struct output *output)
+void text_calls_free(struct text_calls *calls)
+{
+	call_table_free(&calls->written);
+	levels_free(&calls->levels);
+}
+
+struct sink *text_sink_create(const struct config *config, struct output *output,
+			      struct text_calls *shared)
 {
 	static const struct sink_ops ops = {
 		.start = on_start,
@@ -414,6 +445,7 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 
 	text->sink.ops = &ops;
 	text->config = config;
+	text->calls = shared ? shared : &text->own_calls;
 	text->output = output;
 	text->tail = &output->text;
 	text->format = (struct line_format){

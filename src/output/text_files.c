@@ -1,10 +1,10 @@
-/* -ff: one text sink and one file for each thread. */
-#include "output/text.h"
+#include "output/text_files.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "output/text.h"
 
 struct thread_file {
 	struct output output;
@@ -16,6 +16,7 @@ struct text_files {
 	const struct config *config;
 	struct error *error;
 	struct note_start start;
+	struct text_calls calls;
 	struct map open;    /* by tid */
 	struct map written; /* the ids that have had a file: a reused one must not empty it */
 };
@@ -40,7 +41,7 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 	}
 	free(name);
 	file->output.color = files->config->text.color == COLOR_ALWAYS;
-	file->sink = text_sink_create(files->config, &file->output);
+	file->sink = text_sink_create(files->config, &file->output, &files->calls);
 	SINK_CALL(file->sink, start, &files->start, 0);
 	map_put(&files->open, (uint32_t)tid, file);
 	map_put(&files->written, (uint32_t)tid, files);
@@ -69,14 +70,14 @@ static struct sink *sink_of(struct sink *sink, const struct task *task)
 	return (file ? file : open_file(files, task->tid))->sink;
 }
 
-static void on_enter(struct sink *sink, struct call *call)
+static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct sink *text = sink_of(sink, call->task);
 
 	SINK_CALL(text, enter, call);
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct sink *text = sink_of(sink, call->task);
 
@@ -143,6 +144,7 @@ static void destroy(struct sink *sink)
 
 	map_free(&files->open, NULL);
 	map_free(&files->written, NULL);
+	text_calls_free(&files->calls);
 	free(files);
 }
 

@@ -11,6 +11,7 @@
 #include "output/report.h"
 #include "output/statistics.h"
 #include "output/text.h"
+#include "output/text_files.h"
 #include "stream/recorder.h"
 #include "tracker/decoders.h"
 
@@ -97,21 +98,22 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	static const struct sink_ops loss_ops = {.lost = count_loss};
 	const struct config *config = pipeline->config;
 	bool lines = config_shows_lines(config);
-	struct sink *sinks[FILTER_SINKS_MAX];
-	size_t count = 0;
+	struct sinks sinks = {0};
 
 	if (lines && !config->json)
-		sinks[count++] = config->text.separate_files
-					 ? text_files_create(config, &pipeline->files_error)
-					 : text_sink_create(config, &pipeline->output);
-	count += reports_create(config, &pipeline->output, lines, sinks + count);
-	if (config->interactive)
-		sinks[count++] = pipeline->statistics = statistics_create(config);
+		sinks_add(&sinks, config->text.separate_files
+					  ? text_files_create(config, &pipeline->files_error)
+					  : text_sink_create(config, &pipeline->output, NULL));
+	reports_create(config, &pipeline->output, lines, &sinks);
+	if (config->interactive) {
+		pipeline->statistics = statistics_create(config);
+		sinks_add(&sinks, pipeline->statistics);
+	}
 	pipeline->losses.sink.ops = &loss_ops;
-	sinks[count++] = &pipeline->losses.sink;
+	sinks_add(&sinks, &pipeline->losses.sink);
 	if (watch)
-		sinks[count++] = watch;
-	pipeline->filter = filter_create(&config->filter, sinks, count);
+		sinks_add(&sinks, watch);
+	pipeline->filter = filter_create(&config->filter, sinks);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders,
 		.oracle = oracle,

@@ -16,8 +16,11 @@ static struct call *fresh_call(struct tracker *tracker)
 {
 	struct call *call = tracker->spare_calls;
 
-	if (!call)
-		return xcalloc(1, sizeof(*call));
+	if (!call) {
+		call = xcalloc(1, sizeof(*call));
+		call->slot = tracker->call_count++;
+		return call;
+	}
 	tracker->spare_calls = call->parent;
 	call->timed = call->args_unknown = call->entry_lost = call->settled = call->new_program =
 		false;
@@ -30,7 +33,6 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->site = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
-	call->marks = (struct call_marks){0};
 	call->memory.count = 0;
 	call->memory.bytes.len = 0;
 	return call;
@@ -47,7 +49,6 @@ struct call *tracker_push(struct tracker *tracker, struct thread *thread, enum c
 	call->end = CALL_OPEN;
 	call->task = &thread->task;
 	call->parent = thread->top;
-	call->depth = 0;
 	call->cpu = record->cpu;
 	call->start = call->finish = record->time;
 	thread->top = thread->newest = call;

@@ -56,7 +56,7 @@ static bool feed(void *merge, const struct chunk *chunk, const void *payload)
 
 static struct sink *create_sinks(struct config *config, struct output *output, size_t choice)
 {
-	struct sink *sinks[REPORT_SINKS_MAX + 1];
+	struct sinks sinks = {0};
 	size_t kinds = 1;
 
 	while (report_kind_at(kinds))
@@ -72,9 +72,9 @@ static struct sink *create_sinks(struct config *config, struct output *output, s
 	style_init(&config->style);
 	config->style.descriptors = 2;
 	config->filter.syscalls = config->style.verbose;
-	sinks[0] = text_sink_create(config, output);
-	return filter_create(&config->filter, sinks,
-			     1 + reports_create(config, output, true, sinks + 1));
+	sinks_add(&sinks, text_sink_create(config, output, NULL));
+	reports_create(config, output, true, &sinks);
+	return filter_create(&config->filter, sinks);
 }
 
 /*

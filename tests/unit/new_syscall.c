@@ -31,7 +31,7 @@ static void is_named_by_the_event_that_the_kernel_has_for_it(void **state)
 
 	(void)state;
 	assert_true(options_parse(&config, 3, argv, &error));
-	struct sink *sink = text_sink_create(&config, &output);
+	struct sink *sink = text_sink_create(&config, &output, NULL);
 	struct tracker *tracker =
 		tracker_create(&(struct tracker_options){.decoders = all_decoders, .sink = sink});
 	struct merge_consumer to = tracker_consumer(tracker);

@@ -57,14 +57,16 @@ static int tear_down(void **state)
 
 static void begin(struct fixture *fixture, const char *report)
 {
-	struct sink *sinks[REPORT_SINKS_MAX];
+	struct sinks sinks = {0};
 	struct error error;
 
 	fixture->config.report = report;
 	fixture->printed.len = 0;
 	assert_true(reports_check(&fixture->config, &error));
-	assert_int_equal(reports_create(&fixture->config, &fixture->output, true, sinks), 1);
-	fixture->sink = sinks[0];
+	reports_create(&fixture->config, &fixture->output, true, &sinks);
+	assert_int_equal(sinks.count, 1);
+	fixture->sink = sinks.items[0];
+	free(sinks.items);
 	SINK_CALL(fixture->sink, start, &(struct note_start){0}, 0);
 }
 

@@ -41,7 +41,7 @@ struct collector {
 	struct text text;
 };
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	wait_text(&((struct collector *)sink)->text, &call->wait);
 }

@@ -114,7 +114,7 @@ static struct node *descend(struct call_tree *tree, struct node *node, const str
 			call->kind == CALL_SYSCALL ? NODE_SYSCALL : NODE_PROBE);
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct call_tree *tree = (struct call_tree *)sink;
 	const struct call *chain[NESTING_MAX];

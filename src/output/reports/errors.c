@@ -48,7 +48,7 @@ static void count(struct table *table, const struct text *key)
 	failure->count++;
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct errors *errors = (struct errors *)sink;
 	struct failure_key key = {.error = call->error};

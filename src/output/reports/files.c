@@ -75,7 +75,7 @@ static const char *file_name(struct files *files, const struct call *call, unsig
 	return text_string(&files->unnamed);
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct files *files = (struct files *)sink;
 	struct process_key process;

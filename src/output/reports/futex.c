@@ -61,7 +61,7 @@ static struct futex_waits *add(struct futex *futex, const struct call *call, int
 	return waits;
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct futex *futex = (struct futex *)sink;
 

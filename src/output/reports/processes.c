@@ -159,7 +159,7 @@ static void take_arguments(struct processes *processes, struct process_node *pro
 	process->named_by_comm = false;
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct processes *processes = (struct processes *)sink;
 	struct process_node *process = process_of(processes, call->task, call->start);

@@ -52,7 +52,7 @@ static struct text *begin(struct timeline *timeline, const char *phase, const ch
 #define GLOBAL_INSTANT "\"i\",\"s\":\"g\""
 #define METADATA "\"M\""
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct timeline *timeline = (struct timeline *)sink;
 	const char *untimed = call->end == CALL_DETACHED ? ENDLESS_SLICE : INSTANT;

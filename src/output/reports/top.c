@@ -44,7 +44,7 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	((struct top *)sink)->origin = time - time % SINK_TICK_NS;
 }
 
-static void on_leave(struct sink *sink, struct call *call)
+static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct top *top = (struct top *)sink;
 	struct activity_key key = {.name = call->name};
