@@ -117,7 +117,7 @@ struct config {
 	bool json;
 	const char *record;
 	const char *replay;
-	const char *report;
+	struct words reports; /* the kinds, each once */
 	enum summary_mode summary;
 	const char *summary_sort;    /* -S, or NULL */
 	const char *summary_columns; /* -U, or NULL */

@@ -5,21 +5,25 @@
 #include "model/sink.h"
 #include "output/output.h"
 
+enum report_trait {
+	REPORT_DESCRIPTORS = 1 << 0, /* it needs tracker_options.descriptors */
+	REPORT_ARGUMENTS = 1 << 1,   /* it shows memory that arguments point to */
+	REPORT_STREAMS = 1 << 2,     /* it prints as the trace goes on, not only at the end */
+	REPORT_DOCUMENT = 1 << 3, /* a file for another program, which nothing may be mixed into */
+};
+
 struct report_kind {
 	const char *name;
 	const char *help;
 	/* The config and the output must outlive the sink. */
 	struct sink *(*create)(const struct config *config, struct output *output);
-	bool descriptors; /* it needs tracker_options.descriptors */
-	bool arguments;	  /* it shows memory that arguments point to */
-	bool streams;	  /* it prints as the trace goes on, not only at the end */
-	bool document;	  /* a file for another program, which nothing else may be mixed into */
+	unsigned traits; /* enum report_trait */
 };
 
 /* The kinds in the order of the help, then NULL. */
 const struct report_kind *report_kind_at(size_t index);
-/* NULL if there is none, or if name is NULL. */
-const struct report_kind *report_kind_find(const char *name);
+/* Whether any report that the config asks for has the trait. */
+bool reports_have(const struct config *config, enum report_trait trait);
 
 /* Checks --report, -S and -U, and that the outputs asked for go together. */
 bool reports_check(const struct config *config, struct error *error);

@@ -116,7 +116,7 @@ static const struct option_row rows[] = {
 	{'S', "summary-sort-by", VALUE("COLUMN"), "sort it by time, calls, errors, name or nothing", FIELD(summary_sort)},
 	{'U', "summary-columns", VALUE("COLUMNS"), "choose its columns", FIELD(summary_columns)},
 	{'w', "summary-wall-clock", NO_VALUE, "accepted: the times are always wall times", .apply = ignore},
-	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", FIELD(report)},
+	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", .apply = read_report},
 	{0, "counters", NO_VALUE, "at the end, CPU time, switches, faults and cycles", FIELD(counters)},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},

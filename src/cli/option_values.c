@@ -420,6 +420,17 @@ bool read_event(struct parser *parser, const char *value, struct error *error)
 	return keep(&parser->config->events, value);
 }
 
+bool read_report(struct parser *parser, const char *value, struct error *error)
+{
+	struct words *reports = &parser->config->reports;
+
+	(void)error;
+	for (size_t i = 0; i < reports->count; i++)
+		if (!strcmp(reports->items[i], value))
+			return true;
+	return keep(reports, value);
+}
+
 bool read_buffer_size(struct parser *parser, const char *value, struct error *error)
 {
 	uint64_t *size = &parser->config->buffer_size;

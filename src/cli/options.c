@@ -177,7 +177,7 @@ static bool check_output(const struct config *config, struct error *error)
 	bool piped = config->output && (*config->output == '|' || *config->output == '!');
 
 	if (config->text.separate_files &&
-	    (piped || config->json || config->summary || config->report || config->counters))
+	    (piped || config->json || config->summary || config->reports.count || config->counters))
 		return fail(error,
 			    "-ff writes text lines to a file for each thread, so it cannot go "
 			    "with a pipe, --json, a summary or a report; use -f");
@@ -215,6 +215,7 @@ void options_free(struct config *config)
 	free(config->target.pids);
 	free_words(&config->target.environment);
 	free_words(&config->filter.paths);
+	free_words(&config->reports);
 	free_words(&config->probes);
 	free_words(&config->probe_files);
 	free_words(&config->events);

@@ -3,24 +3,29 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "output/json.h"
+#include "output/reports/common.h"
 #include "output/reports/kinds.h"
 #include "output/statistics.h"
+#include <stdlib.h>
+
+#define CHOOSE_ONE "choose one, or --record the trace and replay it for each"
 
 static const struct report_kind kinds[] = {
 	{"latency", "percentiles and a histogram for each call", .create = latency_create},
 	{"errors", "failures by call, errno, process and path", .create = errors_create,
-	 .arguments = true, .descriptors = true},
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
 	{"processes", "the process tree, with counts and exit status", .create = processes_create,
-	 .arguments = true},
+	 .traits = REPORT_ARGUMENTS},
 	{"files", "bytes read and written, by file and by process", .create = files_create,
-	 .arguments = true, .descriptors = true},
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
 	{"futex", "waits by address and thread", .create = futex_create},
-	{"top", "the busiest calls, each second", .create = top_create, .streams = true},
-	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create, .streams = true,
-	 .arguments = true, .document = true},
-	{"folded", "collapsed stacks weighted by time", .create = folded_create, .document = true},
+	{"top", "the busiest calls, each second", .create = top_create, .traits = REPORT_STREAMS},
+	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create,
+	 .traits = REPORT_STREAMS | REPORT_ARGUMENTS | REPORT_DOCUMENT},
+	{"folded", "collapsed stacks weighted by time", .create = folded_create,
+	 .traits = REPORT_DOCUMENT},
 	{"flamegraph", "the same stacks as an SVG image", .create = flamegraph_create,
-	 .document = true},
+	 .traits = REPORT_DOCUMENT},
 };
 
 const struct report_kind *report_kind_at(size_t index)
@@ -28,9 +33,9 @@ const struct report_kind *report_kind_at(size_t index)
 	return index < COUNT_OF(kinds) ? &kinds[index] : NULL;
 }
 
-const struct report_kind *report_kind_find(const char *name)
+static const struct report_kind *kind_named(const char *name)
 {
-	for (size_t i = 0; name && i < COUNT_OF(kinds); i++)
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (!strcmp(kinds[i].name, name))
 			return &kinds[i];
 	return NULL;
@@ -52,34 +57,83 @@ static bool unknown_kind(const char *name, struct error *error)
 	return false;
 }
 
+/* The first of the reports asked for that has the trait, or NULL. */
+static const struct report_kind *kind_with(const struct config *config, enum report_trait trait)
+{
+	for (size_t i = 0; i < config->reports.count; i++) {
+		const struct report_kind *kind = kind_named(config->reports.items[i]);
+
+		if (kind && kind->traits & trait)
+			return kind;
+	}
+	return NULL;
+}
+
+bool reports_have(const struct config *config, enum report_trait trait)
+{
+	return kind_with(config, trait);
+}
+
 bool reports_check(const struct config *config, struct error *error)
 {
-	const struct report_kind *kind = report_kind_find(config->report);
+	const struct report_kind *document = kind_with(config, REPORT_DOCUMENT);
 
-	if (config->report && !kind)
-		return unknown_kind(config->report, error);
-	if (kind && config->json)
-		return fail(error, "--json and --report both replace the lines; choose one, or "
-				   "--record the trace and replay it for each");
-	if (kind && kind->document && config->summary != SUMMARY_NONE)
-		return fail(error,
-			    "the table of -c or -C would spoil the file that --report %s "
-			    "writes; choose one, or --record the trace and replay it for each",
-			    kind->name);
+	for (size_t i = 0; i < config->reports.count; i++)
+		if (!kind_named(config->reports.items[i]))
+			return unknown_kind(config->reports.items[i], error);
+	if (config->reports.count && config->json)
+		return fail(error, "--json and --report both replace the lines; " CHOOSE_ONE);
+	if (document && (config->summary != SUMMARY_NONE || config->reports.count > 1))
+		return fail(error, "%s would spoil the file that --report %s writes; " CHOOSE_ONE,
+			    config->summary ? "the table of -c or -C" : "another report",
+			    document->name);
 	return summary_check(config, error);
+}
+
+static void put_empty_line(struct sink *sink, uint64_t time)
+{
+	(void)time;
+	text_char(&((struct report *)sink)->output->text, '\n');
+}
+
+static void destroy_separator(struct sink *sink)
+{
+	free(sink);
+}
+
+/* One that streams comes first, as it may clear the screen. An empty line parts each from the next.
+ */
+static void add_reports(const struct config *config, struct output *output, struct sinks *sinks)
+{
+	static const struct sink_ops separator = {.finish = put_empty_line,
+						  .destroy = destroy_separator};
+	const struct report_kind *streaming = kind_with(config, REPORT_STREAMS);
+	size_t before = sinks->count;
+
+	if (streaming)
+		sinks_add(sinks, streaming->create(config, output));
+	for (size_t i = 0; i < config->reports.count; i++) {
+		const struct report_kind *kind = kind_named(config->reports.items[i]);
+
+		if (!kind || kind == streaming)
+			continue;
+		if (sinks->count > before)
+			sinks_add(sinks,
+				  report_alloc(sizeof(struct report), &separator, config, output));
+		sinks_add(sinks, kind->create(config, output));
+	}
 }
 
 void reports_create(const struct config *config, struct output *output, bool lines,
 		    struct sinks *sinks)
 {
-	const struct report_kind *kind = report_kind_find(config->report);
-
 	if (lines && config->json)
 		sinks_add(sinks, json_create(config, output));
-	if (kind)
-		sinks_add(sinks, kind->create(config, output));
+	add_reports(config, output, sinks);
 	if (config->summary != SUMMARY_NONE)
 		sinks_add(sinks, summary_create(config, output));
 	if (config->counters)
-		sinks_add(sinks, totals_create(config, kind && kind->document ? NULL : output));
+		sinks_add(sinks,
+			  totals_create(config,
+					reports_have(config, REPORT_DOCUMENT) ? NULL : output));
 }

@@ -17,17 +17,15 @@
 
 bool config_shows_lines(const struct config *config)
 {
-	if (config->summary == SUMMARY_ONLY || config->report)
+	if (config->summary == SUMMARY_ONLY || config->reports.count)
 		return false;
 	return !config->record || config->output || config->json || config->summary;
 }
 
 bool config_tracks_descriptors(const struct config *config)
 {
-	const struct report_kind *report = report_kind_find(config->report);
-
 	return config->style.descriptors || config->filter.paths.count ||
-	       (report && report->descriptors);
+	       reports_have(config, REPORT_DESCRIPTORS);
 }
 
 static bool wants_color(const struct config *config, const struct output *output)

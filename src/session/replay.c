@@ -16,10 +16,8 @@ static bool feed(void *context, const struct chunk *chunk, const void *payload)
 /* Whether output reaches the terminal before the end, where a line of progress would spoil it. */
 static bool is_screen_busy(const struct config *config, const struct output *output)
 {
-	const struct report_kind *report = report_kind_find(config->report);
-
 	return (output->terminal || output->command) &&
-	       (config_shows_lines(config) || (report && report->streams));
+	       (config_shows_lines(config) || reports_have(config, REPORT_STREAMS));
 }
 
 static int play(const struct config *config, struct replay *replay, struct pipeline *pipeline)

@@ -63,10 +63,8 @@ enum interruptible session_interruptible(const struct config *config)
 
 bool session_captures(const struct config *config)
 {
-	const struct report_kind *report = report_kind_find(config->report);
-
 	return config_shows_lines(config) || config->record || config->filter.paths.count ||
-	       (report && report->arguments);
+	       reports_have(config, REPORT_ARGUMENTS);
 }
 
 bool session_streams_descriptors(const struct config *config)

@@ -18,6 +18,20 @@ holds() {
 	diff theirs ours
 }
 
+@test "several reports are each what they would be alone, and a document takes no other" {
+	local sample=$BATS_TEST_DIRNAME/../samples/recording.dat kind
+	for kind in top errors files processes; do
+		[[ $kind == top ]] || echo
+		"$SYSTRAIL" --replay "$sample" --report "$kind" 2>&1
+	done >alone
+	"$SYSTRAIL" --replay "$sample" --report errors --report top --report files --report errors \
+		--report processes -o together
+	assert_line 'ENOENT' together
+	diff alone together
+	run -1 "$SYSTRAIL" --replay "$sample" --report errors --report folded
+	[[ $output == *"another report would spoil the file that --report folded writes"* ]]
+}
+
 # bats test_tags=host
 @test "-C prints the lines too, and the summary obeys the filters" {
 	need tracing

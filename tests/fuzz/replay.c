@@ -65,9 +65,9 @@ static struct sink *create_sinks(struct config *config, struct output *output, s
 		.filter = {.signals = UINT64_MAX, .status = STATUS_ALL},
 		.text = {.clock = CLOCK_STYLE_TIME, .durations = true, .duration_decimals = 6},
 		.json = true,
-		.report = report_kind_at(choice % kinds)->name,
+		.reports = {(char **)&report_kind_at(choice % kinds)->name, 1},
 		.summary = SUMMARY_ALSO,
-		.counters = !report_kind_at(choice % kinds)->document,
+		.counters = !(report_kind_at(choice % kinds)->traits & REPORT_DOCUMENT),
 	};
 	style_init(&config->style);
 	config->style.descriptors = 2;

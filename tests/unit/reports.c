@@ -60,7 +60,7 @@ static void begin(struct fixture *fixture, const char *report)
 	struct sinks sinks = {0};
 	struct error error;
 
-	fixture->config.report = report;
+	fixture->config.reports = (struct words){(char **)&report, report != NULL};
 	fixture->printed.len = 0;
 	assert_true(reports_check(&fixture->config, &error));
 	reports_create(&fixture->config, &fixture->output, true, &sinks);
@@ -136,20 +136,22 @@ static void the_summary_has_the_layout_of_strace(void **state)
 					  "total            12.000000         2\n");
 }
 
+#define ONLY(name) .reports = {(char *[]){name}, 1}
+
 static void bad_choices_name_the_good_ones(void **state)
 {
 	struct error error;
 
 	(void)state;
-	assert_false(reports_check(&(struct config){.report = "latncy"}, &error));
+	assert_false(reports_check(&(struct config){ONLY("latncy")}, &error));
 	assert_holds(error.text, "did you mean latency?");
 	assert_false(reports_check(&(struct config){.summary_sort = "size"}, &error));
 	assert_holds(error.text, "avg-time");
 	assert_false(reports_check(&(struct config){.summary_columns = "calls,count"}, &error));
 	assert_holds(error.text, "twice");
-	assert_false(reports_check(&(struct config){.report = "top", .json = true}, &error));
-	assert_false(reports_check(&(struct config){.report = "folded", .summary = SUMMARY_ONLY},
-				   &error));
+	assert_false(reports_check(&(struct config){ONLY("top"), .json = true}, &error));
+	assert_false(
+		reports_check(&(struct config){ONLY("folded"), .summary = SUMMARY_ONLY}, &error));
 }
 
 static void each_report_tells_of_losses_and_keeps_names_as_text(void **state)
