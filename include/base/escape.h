@@ -11,6 +11,7 @@ enum escape_mode {
 	ESCAPE_HEX_ALL,	  /* -xx */
 };
 
+/* Appends the bytes, with an escape for each that is not printable, and for " and \. */
 void escape_bytes(struct text *out, const void *bytes, size_t size, enum escape_mode mode);
 /* The same in double quotes, followed by "..." when cut. */
 void escape_quoted(struct text *out, const void *bytes, size_t size, bool cut,

@@ -6,6 +6,7 @@
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
+/* Continues a hash, which begins as HASH_START, over these bytes. */
 static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
@@ -13,6 +14,7 @@ static inline uint64_t hash_more(uint64_t hash, const void *bytes, size_t size)
 	return hash;
 }
 
+/* Continues it over a number, alike on machines of either byte order. */
 static inline uint64_t hash_number(uint64_t hash, uint64_t number)
 {
 	for (unsigned shift = 0; shift < 64; shift += 8)

@@ -16,7 +16,9 @@ struct map {
 	size_t count;
 };
 
+/* The value under key, or NULL. */
 void *map_get(const struct map *map, uint64_t key);
+/* Stores value under key, in place of any that was there. The old value is not freed. */
 void map_put(struct map *map, uint64_t key, void *value);
 /* Returns the value that was removed, or NULL. */
 void *map_remove(struct map *map, uint64_t key);

@@ -12,7 +12,9 @@ struct nearest {
 	char hint[NEAREST_MAX + 24];
 };
 
+/* Begins a search for word, which must outlive it. */
 void nearest_init(struct nearest *nearest, const char *word);
+/* Keeps a copy of the candidate if it is close to the word, and closer than any before it. */
 void nearest_offer(struct nearest *nearest, const char *candidate);
 /* "; did you mean NAME?", or "" when nothing was close. */
 const char *nearest_hint(struct nearest *nearest);

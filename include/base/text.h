@@ -12,11 +12,14 @@ struct text {
 	size_t capacity;
 };
 
+/* For text_reserve(): enlarges the buffer so that extra more bytes and a NUL fit. */
 void text_grow(struct text *text, size_t extra);
+/* Frees the buffer, and leaves the text empty and fit for use. */
 void text_free(struct text *text);
 /* The contents as a C string, valid until the next change. */
 char *text_string(struct text *text);
 
+/* From here on, each function appends to the text. These two write decimal. */
 void text_int(struct text *text, int64_t value);
 void text_uint(struct text *text, uint64_t value);
 /* As printf's %#x and %#03o: zero is "0" and "000". */
@@ -26,7 +29,9 @@ void text_octal(struct text *text, uint64_t value);
 void text_padded(struct text *text, uint64_t value, unsigned width, char fill);
 /* Nanoseconds as seconds, cut to 0 to 9 decimals. */
 void text_seconds(struct text *text, uint64_t ns, unsigned decimals);
+/* The character, count times. */
 void text_repeat(struct text *text, char c, size_t count);
+/* As printf(). It is slow, so keep it off the path that each record takes. */
 void text_printf(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Room for extra more bytes; the caller writes them and adds to len. */
@@ -37,6 +42,7 @@ static inline char *text_reserve(struct text *text, size_t extra)
 	return text->data + text->len;
 }
 
+/* Any bytes, NULs included. */
 static inline void text_add(struct text *text, const void *bytes, size_t size)
 {
 	if (size)
@@ -50,6 +56,7 @@ static inline void text_char(struct text *text, char c)
 	text->len++;
 }
 
+/* A C string, without its NUL. */
 static inline void text_put(struct text *text, const char *string)
 {
 	text_add(text, string, strlen(string));

@@ -16,6 +16,7 @@ struct proc_stat {
 	int exit_status;
 };
 
+/* Whether our ids differ from the kernel's global ones, which are what records hold. */
 bool proc_in_pid_namespace(void);
 /* False if /proc is missing, or belongs to another pid namespace and so to other processes. */
 bool proc_is_ours(void);
@@ -27,12 +28,13 @@ enum abi program_abi(const char *path);
 void proc_list(struct ids *ids, pid_t pid);
 /* Fills in all but the kernel's id. False if the thread is gone. */
 bool proc_describe(pid_t tid, struct note_thread *thread);
+/* Copies the thread's name, cut to fit. False if the thread is gone. */
 bool proc_name(pid_t tid, char *name, size_t size);
-/* Of the whole process. */
+/* Reads the state of the whole process. False if it is gone. */
 bool proc_stat(pid_t pid, struct proc_stat *stat);
-/* Neither gone nor a zombie. */
+/* Whether the thread is neither gone nor a zombie. */
 bool proc_is_alive(pid_t tid);
-/* By a signal or a debugger. */
+/* Whether a signal or a debugger has stopped the thread. */
 bool proc_is_stopped(pid_t tid);
 /* Whether the thread sleeps inside a syscall. Fills in the number and the arguments. */
 bool proc_blocked_call(pid_t tid, struct note_blocked *call);

@@ -44,8 +44,9 @@ extern const struct arch host_arch;
 /* Reads that counter; 0 where it has no names. */
 uint64_t arch_cycles(void);
 
+/* "x86_64", "i386" and so on. */
 const char *abi_name(enum abi abi);
-/* 4 or 8. */
+/* The size of its long and its pointers: 4 or 8. */
 unsigned abi_word_size(enum abi abi);
 /* The 32-bit ABI that a kernel of this one also runs. */
 enum abi abi_compat(enum abi native);

@@ -37,13 +37,14 @@ struct descriptors {
 	struct slots *directory;
 };
 
-/* Takes over name. */
+/* A description with one reference. Takes over name. */
 struct description *description_create(char *name);
 /* path as seen from base, which may be NULL; NULL if that cannot be told. */
 struct description *description_of_path(const struct description *base, struct span path,
 					bool follows_link);
-/* These two accept NULL. */
+/* Adds a reference and returns its argument, which may be NULL. */
 struct description *description_hold(struct description *description);
+/* Drops a reference, and frees the description with its last one. Accepts NULL. */
 void description_release(struct description *description);
 
 /* A table that knows nothing. */
@@ -55,7 +56,10 @@ void descriptors_release(struct descriptors *descriptors);
 
 /* NULL if nothing was ever known of fd. AT_FDCWD stands for the working directory. */
 struct slot *descriptors_slot(const struct descriptors *descriptors, int fd);
-/* Takes over the reference to description. */
+/*
+ * Has fd refer to description from this time on; NULL if closed or unknown. Takes over the
+ * reference.
+ */
 void descriptors_set(struct descriptors *descriptors, int fd, struct description *description,
 		     bool close_on_exec, uint64_t time);
 /* Gives the thread its own copy of what the CLONE_FILES and CLONE_FS in flags name. */

@@ -15,4 +15,5 @@ const char *endpoint_protocol_of(const char *text);
  * too little was captured, if the kernel is to choose the port, or for a wildcard when exact.
  */
 char *endpoint_text(struct span address, size_t size, bool exact);
+/* Whether a text from endpoint_text() stands for any address of the machine. */
 bool endpoint_is_wildcard(const char *text);

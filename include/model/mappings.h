@@ -23,9 +23,10 @@ struct mappings {
 	struct map files;
 };
 
-/* Ignores notes that are about something else. */
+/* Applies a note of a mapping, a fork or an exec. Ignores any other. */
 void mappings_note(struct mappings *mappings, const struct record *note);
-/* A process is forgotten when its last thread has gone. */
+/* Adds 1 or -1 to the threads of a process, which is forgotten when its last one has gone. */
 void mappings_count_thread(struct mappings *mappings, int32_t pid, int change);
+/* The mapping that holds address, valid until the next change; or NULL. */
 const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid, uint64_t address);
 void mappings_free(struct mappings *mappings);

@@ -27,6 +27,7 @@ struct memory {
 	struct text bytes;
 };
 
+/* Keeps a copy of size bytes that lay at address. flags are of enum piece_flag. */
 void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,
 		uint32_t flags);
 /* The longest captured run of bytes from address on. */
@@ -37,5 +38,7 @@ bool memory_read(const struct memory *memory, enum memory_time time, uint64_t ad
 /* The C string at address, less its NUL. Sets *cut when its end was not captured. */
 struct span memory_string(const struct memory *memory, enum memory_time time, uint64_t address,
 			  bool *cut);
+/* Forgets the pieces, and keeps the storage. */
 void memory_clear(struct memory *memory);
+/* Frees the storage too, and leaves the memory empty and fit for use. */
 void memory_free(struct memory *memory);

@@ -9,6 +9,7 @@ struct call_table {
 	size_t count;
 };
 
+/* For call_table_item(): makes room for at least count items. */
 void call_table_grow(struct call_table *table, size_t count, size_t item_size);
 void call_table_free(struct call_table *table);
 

@@ -5,6 +5,7 @@
 #include "model/sink.h"
 #include "output/output.h"
 
+/* The config and the output must outlive the sink. */
 struct sink *json_create(const struct config *config, struct output *output);
 
 /* The "type" of a call: "syscall", "probe" or "event". */

@@ -26,18 +26,18 @@ struct line {
 	size_t origin; /* out->len less this is the column; it may wrap below 0 */
 };
 
+/* A line that goes on at the end of out, which is at this column of it. */
 static inline struct line line_at(struct text *out, struct line_format *format, size_t column)
 {
 	return (struct line){out, format, out->len - column};
 }
 
+/* How wide the line is so far, colour codes aside. */
 static inline size_t line_column(const struct line *line)
 {
 	return line->out->len - line->origin;
 }
 
-/* The pid and the time. The task may be NULL. */
-void line_lead(struct line *line, const struct task *task, uint64_t time);
 /* The lead, the indent and "name(". */
 void line_open(struct line *line, const struct call *call, uint32_t depth);
 /* The lead, the indent and "<... name resumed>", or "} name" for a probe's block. */

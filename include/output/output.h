@@ -26,10 +26,12 @@ struct output {
 bool output_open(struct output *output, const char *name, bool append, struct error *error);
 /* Empties the file, unless it is appended to. Until then a mistake costs the user nothing. */
 bool output_begin(struct output *output, struct error *error);
+/* Writes out all that is buffered. A failure is kept for output_close(). */
 void output_flush(struct output *output);
 /* Flushes, closes, waits for the command, and reports the first write that failed. */
 bool output_close(struct output *output, struct error *error);
 
+/* For a sink to call after whole lines: flushes once enough has gathered. */
 static inline void output_commit(struct output *output)
 {
 	if (output->text.len >= OUTPUT_BATCH)

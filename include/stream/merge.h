@@ -13,6 +13,7 @@ struct merge_consumer {
 	void *context;
 };
 
+/* The consumer is called only from inside merge_feed(). */
 struct merge *merge_create(struct merge_consumer consumer);
 /*
  * Copies a page or a note in; a mark delivers all that is older. At equal times notes come first,
@@ -20,4 +21,5 @@ struct merge *merge_create(struct merge_consumer consumer);
  * A damaged page yields its readable records. End with a mark at UINT64_MAX.
  */
 void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payload);
+/* Drops whatever has not been delivered. Accepts NULL. */
 void merge_destroy(struct merge *merge);

@@ -13,7 +13,9 @@
 
 struct spool;
 
+/* A spool whose file may grow to limit bytes. NULL on failure. */
 struct spool *spool_create(uint64_t limit, struct error *error);
+/* Neither thread may use it any more. */
 void spool_destroy(struct spool *spool);
 
 /* Takes the block's contents and leaves it empty. Waits while the spool is full. */
@@ -33,4 +35,5 @@ bool spool_is_done(struct spool *spool);
 uint64_t spool_backlog(struct spool *spool);
 /* Why it was ever full: an errno from its file, EOVERFLOW at the limit, or 0. */
 int spool_trouble(struct spool *spool);
+/* Where the file is made: $TMPDIR, or else /tmp. */
 const char *spool_directory(void);

@@ -16,7 +16,9 @@ struct field {
 	bool relative; /* __rel_loc */
 };
 
+/* The event's field of this name, common ones included; its size is 0 if there is none. */
 struct field field_find(struct tep_event *event, const char *name);
+/* The same for a field that libtraceevent has already found, or for NULL. */
 struct field field_from(const struct tep_format_field *format);
 /* The bytes of an array or a dynamic field; data is NULL if they lie outside the record. */
 struct span field_bytes(struct field field, const uint8_t *data, size_t size);
@@ -52,6 +54,7 @@ static inline uint64_t field_read(struct field field, const uint8_t *data, size_
 	}
 }
 
+/* field_read() of a record. */
 static inline uint64_t field_number(struct field field, const struct record *record)
 {
 	return field_read(field, record->data, record->size);

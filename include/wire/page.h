@@ -26,6 +26,7 @@ struct page_cursor {
 
 /* How many of the page's size bytes mean something. */
 size_t page_used(const uint8_t *page, size_t size);
+/* Sets the cursor before the first record of the page, which must outlive it. */
 void page_open(struct page_cursor *cursor, const uint8_t *page, size_t size);
 /* Sets the time, data and size of the next record; false at the end of the page. */
 bool page_next(struct page_cursor *cursor, struct record *record);

@@ -97,10 +97,12 @@ struct site_description {
 	size_t value_count;
 };
 
+/* These two free what the struct points to, and not the struct itself. */
 void value_description_free(struct value_description *value);
 void site_description_free(struct site_description *site);
+/* Posts the site as a PROBE_NOTE_SITE. */
 void site_description_post(const struct notes *notes, const struct site_description *site);
-/* On failure there is nothing to free. */
+/* Reads such a note back. False if it is damaged or too new; there is then nothing to free. */
 bool site_description_read(struct site_description *site, const struct record *note);
 
 /* Posts a note of numbers followed by strings, of which NULL is stored as empty. */

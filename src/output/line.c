@@ -92,7 +92,8 @@ static void put_relative(struct line *line, uint64_t time)
 	text_put(line->out, beside_clock ? ") " : " ");
 }
 
-void line_lead(struct line *line, const struct task *task, uint64_t time)
+/* The pid and the time. The task may be NULL. */
+static void lead(struct line *line, const struct task *task, uint64_t time)
 {
 	const struct text_config *config = line->format->config;
 
@@ -108,7 +109,7 @@ void line_lead(struct line *line, const struct task *task, uint64_t time)
 
 static void lead_call(struct line *line, const struct call *call, uint32_t depth, uint64_t time)
 {
-	line_lead(line, call->task, time);
+	lead(line, call->task, time);
 	if (line->format->config->numbers && call->kind == CALL_SYSCALL) {
 		text_char(line->out, '[');
 		text_padded(line->out, (uint32_t)call->nr, 4, ' ');
@@ -246,7 +247,7 @@ static void put_named(struct text *out, const char *name, int number)
 static void begin_notice(struct line *line, const struct task *task, uint64_t time,
 			 const char *start)
 {
-	line_lead(line, task, time);
+	lead(line, task, time);
 	paint(line, PAINT_NOTICE);
 	text_put(line->out, start);
 }

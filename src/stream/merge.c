@@ -14,8 +14,8 @@ struct held {
 	uint8_t bytes[];
 };
 
-/* The queue of one CPU, or of the notes. */
-struct lane {
+/* What one CPU, or the notes, have yet to deliver. */
+struct queue {
 	struct held *first;
 	struct held *last;
 	struct page_cursor cursor;
@@ -26,8 +26,8 @@ struct lane {
 struct merge {
 	struct merge_consumer consumer;
 	struct map cpus;
-	struct lane notes;
-	struct lane **heap; /* the lanes that hold something, earliest first */
+	struct queue notes;
+	struct queue **heap; /* the queues that hold something, earliest first */
 	size_t heap_count;
 };
 
@@ -37,93 +37,93 @@ struct merge *merge_create(struct merge_consumer consumer)
 
 	merge->consumer = consumer;
 	merge->notes.rank = -1;
-	merge->heap = xcalloc(1, sizeof(struct lane *));
+	merge->heap = xcalloc(1, sizeof(struct queue *));
 	return merge;
 }
 
-static bool is_earlier(const struct lane *a, const struct lane *b)
+static bool is_earlier(const struct queue *a, const struct queue *b)
 {
 	return a->head.time < b->head.time || (a->head.time == b->head.time && a->rank < b->rank);
 }
 
 static void sift_up(struct merge *merge, size_t at)
 {
-	struct lane *lane = merge->heap[at];
+	struct queue *queue = merge->heap[at];
 
-	for (; at && is_earlier(lane, merge->heap[(at - 1) / 2]); at = (at - 1) / 2)
+	for (; at && is_earlier(queue, merge->heap[(at - 1) / 2]); at = (at - 1) / 2)
 		merge->heap[at] = merge->heap[(at - 1) / 2];
-	merge->heap[at] = lane;
+	merge->heap[at] = queue;
 }
 
 static void sift_down(struct merge *merge)
 {
-	struct lane **heap = merge->heap;
-	struct lane *lane = heap[0];
+	struct queue **heap = merge->heap;
+	struct queue *queue = heap[0];
 	size_t at = 0;
 
 	for (size_t child; (child = at * 2 + 1) < merge->heap_count; at = child) {
 		if (child + 1 < merge->heap_count && is_earlier(heap[child + 1], heap[child]))
 			child++;
-		if (!is_earlier(heap[child], lane))
+		if (!is_earlier(heap[child], queue))
 			break;
 		heap[at] = heap[child];
 	}
-	heap[at] = lane;
+	heap[at] = queue;
 }
 
-static void drop_first(struct lane *lane)
+static void drop_first(struct queue *queue)
 {
-	struct held *held = lane->first;
+	struct held *held = queue->first;
 
-	lane->first = held->next;
+	queue->first = held->next;
 	free(held);
 }
 
-/* Loads the lane's head from its first chunk, passing over pages with no record. */
-static bool load_first(struct lane *lane)
+/* Loads the queue's head from its first chunk, passing over pages with no record. */
+static bool load_first(struct queue *queue)
 {
-	for (; lane->first; drop_first(lane)) {
-		const struct held *held = lane->first;
+	for (; queue->first; drop_first(queue)) {
+		const struct held *held = queue->first;
 
-		if (lane->rank < 0) {
-			lane->head = (struct record){.time = held->chunk.time,
-						     .data = held->bytes,
-						     .value = held->chunk.id,
-						     .size = held->chunk.size,
-						     .kind = RECORD_NOTE};
+		if (queue->rank < 0) {
+			queue->head = (struct record){.time = held->chunk.time,
+						      .data = held->bytes,
+						      .value = held->chunk.id,
+						      .size = held->chunk.size,
+						      .kind = RECORD_NOTE};
 			return true;
 		}
-		page_open(&lane->cursor, held->bytes, held->chunk.size);
-		lane->head = (struct record){.cpu = held->chunk.id, .kind = RECORD_EVENT};
-		if (lane->cursor.lost) {
-			lane->head.kind = RECORD_LOST;
-			lane->head.time = lane->cursor.time;
-			lane->head.value = lane->cursor.lost_count;
+		page_open(&queue->cursor, held->bytes, held->chunk.size);
+		queue->head = (struct record){.cpu = held->chunk.id, .kind = RECORD_EVENT};
+		if (queue->cursor.lost) {
+			queue->head.kind = RECORD_LOST;
+			queue->head.time = queue->cursor.time;
+			queue->head.value = queue->cursor.lost_count;
 			return true;
 		}
-		if (page_next(&lane->cursor, &lane->head))
+		if (page_next(&queue->cursor, &queue->head))
 			return true;
 	}
 	return false;
 }
 
-static bool load_next(struct lane *lane)
+static bool load_next(struct queue *queue)
 {
-	if (page_next(&lane->cursor, &lane->head)) {
-		lane->head.kind = RECORD_EVENT;
+	if (page_next(&queue->cursor, &queue->head)) {
+		queue->head.kind = RECORD_EVENT;
 		return true;
 	}
-	drop_first(lane);
-	return load_first(lane);
+	drop_first(queue);
+	return load_first(queue);
 }
 
 static void deliver_before(struct merge *merge, uint64_t time)
 {
 	while (merge->heap_count && (merge->heap[0]->head.time < time || time == UINT64_MAX)) {
-		struct lane *lane = merge->heap[0];
+		struct queue *queue = merge->heap[0];
 
-		merge->consumer.record(merge->consumer.context, &lane->head);
-		if (!load_next(lane))
+		merge->consumer.record(merge->consumer.context, &queue->head);
+		if (!load_next(queue))
 			merge->heap[0] = merge->heap[--merge->heap_count];
 		if (merge->heap_count > 1)
 			sift_down(merge);
@@ -132,27 +132,27 @@ static void deliver_before(struct merge *merge, uint64_t time)
 		merge->consumer.advance(merge->consumer.context, time);
 }
 
-static struct lane *cpu_lane(struct merge *merge, uint16_t cpu)
+static struct queue *cpu_queue(struct merge *merge, uint16_t cpu)
 {
-	struct lane *lane = map_get(&merge->cpus, cpu);
+	struct queue *queue = map_get(&merge->cpus, cpu);
 
-	if (!lane) {
-		lane = xcalloc(1, sizeof(*lane));
-		lane->rank = cpu;
-		map_put(&merge->cpus, cpu, lane);
-		merge->heap = xrealloc(merge->heap, merge->cpus.count + 1, sizeof(struct lane *));
+	if (!queue) {
+		queue = xcalloc(1, sizeof(*queue));
+		queue->rank = cpu;
+		map_put(&merge->cpus, cpu, queue);
+		merge->heap = xrealloc(merge->heap, merge->cpus.count + 1, sizeof(struct queue *));
 	}
-	return lane;
+	return queue;
 }
 
-static void append(struct merge *merge, struct lane *lane, struct held *held)
+static void append(struct merge *merge, struct queue *queue, struct held *held)
 {
-	bool was_empty = !lane->first;
+	bool was_empty = !queue->first;
 
-	*(was_empty ? &lane->first : &lane->last->next) = held;
-	lane->last = held;
-	if (was_empty && load_first(lane)) {
-		merge->heap[merge->heap_count] = lane;
+	*(was_empty ? &queue->first : &queue->last->next) = held;
+	queue->last = held;
+	if (was_empty && load_first(queue)) {
+		merge->heap[merge->heap_count] = queue;
 		sift_up(merge, merge->heap_count++);
 	}
 }
@@ -160,20 +160,20 @@ static void append(struct merge *merge, struct lane *lane, struct held *held)
 /* Notes come from several threads, and some carry an earlier time than when they were posted. */
 static void insert_note(struct merge *merge, struct held *held)
 {
-	struct lane *lane = &merge->notes;
-	struct held **link = &lane->first;
+	struct queue *queue = &merge->notes;
+	struct held **link = &queue->first;
 
-	if (!lane->first || lane->last->chunk.time <= held->chunk.time) {
-		append(merge, lane, held);
+	if (!queue->first || queue->last->chunk.time <= held->chunk.time) {
+		append(merge, queue, held);
 		return;
 	}
 	while ((*link)->chunk.time <= held->chunk.time)
 		link = &(*link)->next;
 	held->next = *link;
 	*link = held;
-	load_first(lane);
+	load_first(queue);
 	for (size_t i = 0; i < merge->heap_count; i++)
-		if (merge->heap[i] == lane)
+		if (merge->heap[i] == queue)
 			sift_up(merge, i);
 }
 
@@ -192,16 +192,16 @@ void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payl
 	if (chunk->kind == CHUNK_NOTE)
 		insert_note(merge, held);
 	else
-		append(merge, cpu_lane(merge, chunk->id), held);
+		append(merge, cpu_queue(merge, chunk->id), held);
 }
 
-static void free_lane(void *value)
+static void free_queue(void *value)
 {
-	struct lane *lane = value;
+	struct queue *queue = value;
 
-	while (lane->first)
-		drop_first(lane);
-	free(lane);
+	while (queue->first)
+		drop_first(queue);
+	free(queue);
 }
 
 void merge_destroy(struct merge *merge)
@@ -210,7 +210,7 @@ void merge_destroy(struct merge *merge)
 		return;
 	while (merge->notes.first)
 		drop_first(&merge->notes);
-	map_free(&merge->cpus, free_lane);
+	map_free(&merge->cpus, free_queue);
 	free(merge->heap);
 	free(merge);
 }

@@ -28,6 +28,7 @@ struct node {
 
 typedef void call_tree_render(const struct report *report, const struct node *root);
 
+/* A sink that builds the tree, and calls render with it at the end. */
 struct sink *call_tree_create(const struct config *config, struct output *output,
 			      call_tree_render *render);
 /* Walks the tree, parents first, until NULL. */

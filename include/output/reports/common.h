@@ -20,12 +20,14 @@ void *report_alloc(size_t size, const struct sink_ops *ops, const struct config 
 		   struct output *output);
 /* For sink_ops.lost. */
 void report_lost(struct sink *sink, const struct lost_event *event);
+/* Whether records were lost or returns missed. */
 bool report_has_losses(const struct report *report);
 /* "lost 12 records, missed 3 returns". */
 void report_losses(const struct report *report, struct text *out);
 /* A line that warns of the losses, if there were any. */
 void report_loss_line(const struct report *report, struct text *out);
 
+/* In nanoseconds; 0 for a call that has no true duration. */
 static inline uint64_t call_duration(const struct call *call)
 {
 	return call->timed && call->finish > call->start ? call->finish - call->start : 0;
@@ -51,6 +53,7 @@ struct process_key {
 	char comm[16];
 };
 
+/* Fills in every byte of the key, so that it can be hashed. */
 void process_key_set(struct process_key *key, const struct task *task);
 
 /* For sorting: negative if a is the larger. */

@@ -19,6 +19,7 @@ struct grid {
 void grid_init(struct grid *grid, const char *titles);
 /* Begins the next cell, row after row, and returns where to append its text. */
 struct text *grid_cell(struct grid *grid);
+/* Each of these three fills the next cell. */
 void grid_number(struct grid *grid, uint64_t value);
 void grid_duration(struct grid *grid, uint64_t ns);
 /* Escapes the name. */

@@ -15,6 +15,7 @@ struct histogram {
 	uint64_t *octaves[HISTOGRAM_OCTAVES];
 };
 
+/* Counts one duration. */
 void histogram_add(struct histogram *histogram, uint64_t ns);
 /* The smallest duration that percent of them do not exceed; 0 if there are none. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);

@@ -5,6 +5,7 @@
 #include "model/sink.h"
 #include "output/output.h"
 
+/* Each makes the sink of one report. The config and the output must outlive it. */
 struct sink *summary_create(const struct config *config, struct output *output);
 struct sink *latency_create(const struct config *config, struct output *output);
 struct sink *errors_create(const struct config *config, struct output *output);

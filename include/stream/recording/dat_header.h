@@ -20,8 +20,9 @@ struct dat_header {
 	struct map comms; /* by thread id */
 };
 
+/* Takes from one chunk the event formats and threads' names that it holds. */
 void dat_header_learn(struct dat_header *header, const struct chunk *chunk, const uint8_t *payload);
-/* Its length does not depend on the values in the extents. */
+/* Appends the head of the file. Its length does not depend on the values in the extents. */
 void dat_header_put(struct text *out, const struct dat_header *header, uint32_t page_size,
 		    struct dat_extent journal, const struct dat_extent *cpus, uint32_t cpu_count);
 void dat_header_free(struct dat_header *header);

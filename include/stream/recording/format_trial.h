@@ -13,7 +13,9 @@ struct format_trial {
 	size_t asked;
 };
 
+/* Keeps a copy of the payload of a NOTE_FORMAT. */
 void format_trial_add(struct format_trial *trial, const void *payload, size_t size);
+/* Parses all of them in a child, and remembers which it did not survive. */
 void format_trial_run(struct format_trial *trial);
 /* Answers for each note in turn, in the order added. */
 bool format_trial_next_is_safe(struct format_trial *trial);

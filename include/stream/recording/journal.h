@@ -6,8 +6,11 @@
 #include "base/text.h"
 #include "wire/recording.h"
 
+/* The sum that an entry holds of its payload and of its header. */
 uint32_t journal_checksum(const void *bytes, size_t size);
+/* Appends what a journal starts with. */
 void journal_put_header(struct text *out);
+/* Appends a chunk and its payload as one entry, with its checksums and padding. */
 void journal_put(struct text *out, const struct chunk *chunk, const void *payload);
 
 /* Reads a file through a buffer. Set fd and end, and leave the rest zero. */
@@ -31,4 +34,5 @@ struct journal_reader {
 uint32_t journal_open(struct journal_reader *reader, int fd, uint64_t offset, uint64_t end);
 /* Returns the payload of the next entry that is whole, or NULL at the end. */
 const uint8_t *journal_next(struct journal_reader *reader, struct entry *entry);
+/* Frees the reader's buffer. The descriptor stays open. */
 void journal_close(struct journal_reader *reader);

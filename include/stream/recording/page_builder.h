@@ -26,4 +26,5 @@ void page_builder_record(struct page_builder *builder, uint64_t time, const void
  */
 bool page_builder_join(struct page_builder *builder, const uint8_t *page, size_t size,
 		       size_t limit);
+/* Empties the page, so that the next one can begin. */
 void page_builder_clear(struct page_builder *builder);
