@@ -37,5 +37,8 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 
 /* The largest socket address that is decoded: a sockaddr_un. */
 #define SOCKADDR_SIZE 112
-/* Asks for an array of iovecs, given as a fetch, and for the first few of its buffers. */
-void plan_iovecs(struct plan *plan, struct fetch array, unsigned buffers);
+/*
+ * Asks for count iovecs at plan->base, and for their buffers. If total is given, the buffers hold
+ * no more than that between them. The fixed fetches take only the first unrolled buffers.
+ */
+void plan_iovecs(struct plan *plan, struct operand count, struct operand total, unsigned unrolled);

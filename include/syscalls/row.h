@@ -44,6 +44,7 @@ struct type {
 	/* Asks for the memory that print will read; NULL for a plain value. */
 	void (*plan)(struct plan *plan, const struct item *item);
 	enum value_kind kind; /* VALUE_NUMBER, VALUE_POINTER, or VALUE_TEXT for the rest */
+	bool flat;	      /* shown even without -e verbose */
 };
 
 /* An argument, a result, or a member of a struct. */

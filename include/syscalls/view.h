@@ -1,7 +1,7 @@
-/* What a type's functions work with: the call being printed, and the list of fetches being made. */
+/* What a type's print function works with: the call being printed, and ways to print. */
 #pragma once
 
-#include "syscalls/row.h"
+#include "syscalls/plan.h"
 
 struct view {
 	struct text *out;
@@ -68,31 +68,15 @@ void print_object(struct view *view, const struct object *object, const void *by
 void print_pointer(struct view *view, const struct object *object, uint64_t address);
 void print_array(struct view *view, const struct object *object, uint64_t address, uint64_t count);
 
-struct plan {
-	struct fetch *fetches;
-	size_t count;
-	const struct style *style;
-	bool abbreviated;
-	bool structs;	   /* -e verbose wants them decoded */
-	struct fetch base; /* the time, argument and test of the item being planned */
-};
-
-/* Adds a fetch, unless one that is there can grow to serve for it. */
-void plan_add(struct plan *plan, struct fetch fetch);
-/* size bytes, or a string for 0, at the item's own address. */
-void plan_bytes(struct plan *plan, size_t size);
-/* The fetch of what the pointer at this offset in from's bytes points at. */
-struct fetch plan_follow(struct fetch from, size_t offset, size_t size);
-/* How much of a buffer -s shows, as a fetch's size; 0 if nothing. */
-size_t plan_buffer_size(const struct plan *plan);
-
-/* The heads of a type's two functions, few of which need every parameter. */
+/* The head of a type's print function, few of which need every parameter. */
 #define SHOW(name) \
 	static void name(struct view *view, __attribute__((unused)) const struct item *item, \
 			 __attribute__((unused)) uint64_t value)
-#define PLAN(name) \
-	static void name(struct plan *plan, __attribute__((unused)) const struct item *item)
 /* A type that is a pointer until its memory has been captured. */
 #define POINTER_TYPE(name, show, plan_) \
 	const struct type name = {.print = (show), .plan = (plan_), .kind = VALUE_POINTER}
+/* The same for plain bytes or a string, which are shown even without -e verbose. */
+#define FLAT_TYPE(name, show, plan_) \
+	const struct type name = { \
+		.print = (show), .plan = (plan_), .kind = VALUE_POINTER, .flat = true}
 #define TEXT_TYPE(name, show) const struct type name = {.print = (show), .kind = VALUE_TEXT}

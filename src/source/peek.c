@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "host/proc.h"
-#include "syscalls/fetch.h"
+#include "syscalls/fixed_fetch.h"
 
 #define PAGE_MIN 4096
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
@@ -51,17 +51,17 @@ static size_t read_memory(pid_t tid, uint64_t address, void *out, size_t size)
 	return got > 0 ? (size_t)got : 0;
 }
 
-static bool applies(const struct fetch *fetch, const struct call *call)
+static bool applies(const struct fixed_fetch *fetch, const struct call *call)
 {
 	uint32_t value = (uint32_t)call->args[fetch->test_arg];
 
-	return fetch->when <= FETCH_ENTRY && fetch->arg != FETCH_STACK &&
-	       (fetch->test == FETCH_ALWAYS ||
-		(fetch->test == FETCH_IF_ABOVE ? value > fetch->test_value
+	return fetch->when <= FETCH_ENTRY && fetch->arg != FIXED_ARG_STACK &&
+	       (fetch->test == FIXED_ALWAYS ||
+		(fetch->test == FIXED_IF_ABOVE ? value > fetch->test_value
 					       : value == fetch->test_value));
 }
 
-static bool is_captured(const struct call *call, const struct fetch *fetch, uint64_t address)
+static bool is_captured(const struct call *call, const struct fixed_fetch *fetch, uint64_t address)
 {
 	bool cut;
 
@@ -70,7 +70,8 @@ static bool is_captured(const struct call *call, const struct fetch *fetch, uint
 	return memory_string(&call->memory, MEMORY_BEFORE, address, &cut).data && !cut;
 }
 
-static void read_piece(struct memory *pieces, const struct call *call, const struct fetch *fetch)
+static void read_piece(struct memory *pieces, const struct call *call,
+		       const struct fixed_fetch *fetch)
 {
 	uint64_t address = call->args[fetch->arg];
 	char bytes[PATH_MAX];
@@ -112,13 +113,13 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 		 const struct style *style)
 {
 	struct note_memory head = {.call_start = call->start, .kernel_tid = kernel_tid};
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct memory pieces = {0};
 	size_t count = 0;
 	bool any = false;
 
 	if (call->syscall && call->abi == host_arch.native && !call->new_program)
-		count = syscall_fetches(call->syscall, style, fetches);
+		count = syscall_fixed_fetches(call->syscall, style, fetches);
 	for (size_t i = 0; i < count; i++)
 		any |= applies(&fetches[i], call) && call->args[fetches[i].arg] &&
 		       (fetches[i].hops ||

@@ -267,15 +267,19 @@ SHOW(show_changed_length)
 	put(view, "]");
 }
 
-PLAN(plan_string)
+PLAN(plan_path)
 {
-	plan_bytes(plan, 0);
+	plan_string(plan, PATH_MAX - 1);
 }
 
-PLAN(plan_buffer)
+PLAN(plan_limited_string)
 {
-	if (plan_buffer_size(plan))
-		plan_bytes(plan, plan_buffer_size(plan));
+	plan_string(plan, plan->style->string_limit);
+}
+
+PLAN(plan_counted_buffer)
+{
+	plan_buffer(plan, operand_argument(plan, item->length));
 }
 
 PLAN(plan_pointer)
@@ -285,11 +289,9 @@ PLAN(plan_pointer)
 
 PLAN(plan_array)
 {
-	size_t wanted = (size_t)plan->style->string_limit * item->object->size;
+	size_t unit = item->object->size;
 
-	if (!plan->abbreviated)
-		wanted = FETCH_SIZE_MAX;
-	plan_bytes(plan, wanted ? wanted : item->object->size);
+	plan_elements(plan, operand_int(plan, item->length), unit, plan_array_limit(plan, unit));
 }
 
 PLAN(plan_changed_length)
@@ -299,12 +301,12 @@ PLAN(plan_changed_length)
 	plan_bytes(plan, sizeof(int32_t));
 }
 
-POINTER_TYPE(as_path, show_path, plan_string);
-POINTER_TYPE(as_name, show_path, plan_string);
-POINTER_TYPE(as_string, show_string, plan_string);
-POINTER_TYPE(as_buffer, show_buffer, plan_buffer);
-POINTER_TYPE(as_binary, show_binary, plan_buffer);
-POINTER_TYPE(as_text_out, show_text_out, plan_string);
+FLAT_TYPE(as_path, show_path, plan_path);
+FLAT_TYPE(as_name, show_path, plan_path);
+FLAT_TYPE(as_string, show_string, plan_limited_string);
+FLAT_TYPE(as_buffer, show_buffer, plan_counted_buffer);
+FLAT_TYPE(as_binary, show_binary, plan_counted_buffer);
+FLAT_TYPE(as_text_out, show_text_out, plan_path);
 POINTER_TYPE(as_pointer, show_pointer, plan_pointer);
 POINTER_TYPE(as_array, show_array, plan_array);
 POINTER_TYPE(as_changed_length, show_changed_length, plan_changed_length);

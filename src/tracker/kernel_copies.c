@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "syscalls/fetch.h"
+#include "syscalls/fixed_fetch.h"
 
 #define CUT_MARK "..."
 /* The default of syscall_user_buf_size, which others' recordings may have been made with. */
@@ -13,7 +13,7 @@ bool kernel_copy_is_usable(const struct syscall *syscall, unsigned arg, bool *st
 {
 	static const char *const by_length[] = {"write", "pwrite64", "mq_timedsend", "sethostname",
 						"setdomainname"};
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct style style;
 
 	*string = true;
@@ -22,7 +22,7 @@ bool kernel_copy_is_usable(const struct syscall *syscall, unsigned arg, bool *st
 	for (size_t i = 0; i < COUNT_OF(by_length); i++)
 		*string &= strcmp(by_length[i], syscall_name(syscall)) != 0;
 	style_init(&style);
-	size_t count = syscall_fetches(syscall, &style, fetches);
+	size_t count = syscall_fixed_fetches(syscall, &style, fetches);
 
 	/* The kernel also copies some buffers that are only there to be filled. */
 	for (size_t i = 0; i < count; i++)

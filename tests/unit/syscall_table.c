@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-#include "syscalls/fetch.h"
+#include "syscalls/fixed_fetch.h"
 #include "syscalls/view.h"
 
 #include <cmocka.h>
@@ -132,30 +132,30 @@ static void a_bad_set_is_refused_with_a_hint(void **state)
 
 static void fetches_follow_the_types_and_the_style(void **state)
 {
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct style style;
 	struct error error;
 
 	(void)state;
 	style_init(&style);
 	style.string_limit = 512;
-	assert_int_equal(syscall_fetches(syscall_by_name("close"), &style, fetches), 0);
-	assert_int_equal(syscall_fetches(syscall_by_name("read"), &style, fetches), 1);
+	assert_int_equal(syscall_fixed_fetches(syscall_by_name("close"), &style, fetches), 0);
+	assert_int_equal(syscall_fixed_fetches(syscall_by_name("read"), &style, fetches), 1);
 	assert_int_equal(fetches[0].when, FETCH_OUT);
 	assert_int_equal(fetches[0].arg, 1);
 	assert_int_equal(fetches[0].size, 512);
-	assert_int_equal(syscall_fetches(syscall_by_name("newfstatat"), &style, fetches), 2);
+	assert_int_equal(syscall_fixed_fetches(syscall_by_name("newfstatat"), &style, fetches), 2);
 	assert_true(syscall_set_parse(&style.verbose, "none", &error));
-	assert_int_equal(syscall_fetches(syscall_by_name("newfstatat"), &style, fetches), 1);
+	assert_int_equal(syscall_fixed_fetches(syscall_by_name("newfstatat"), &style, fetches), 1);
 	assert_int_equal(fetches[0].size, 0);
 	assert_true(syscall_set_parse(&style.raw, "all", &error));
 	for (size_t i = 0; i < syscall_count(); i++)
-		assert_int_equal(syscall_fetches(syscall_at(i), &style, fetches), 0);
+		assert_int_equal(syscall_fixed_fetches(syscall_at(i), &style, fetches), 0);
 }
 
 static void no_row_asks_for_more_than_the_engine_takes(void **state)
 {
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct style style;
 
 	(void)state;
@@ -163,11 +163,11 @@ static void no_row_asks_for_more_than_the_engine_takes(void **state)
 	style.string_limit = UINT32_MAX;
 	style.abbreviated = (struct syscall_set){0};
 	for (size_t i = 0; i < syscall_count(); i++) {
-		size_t count = syscall_fetches(syscall_at(i), &style, fetches);
+		size_t count = syscall_fixed_fetches(syscall_at(i), &style, fetches);
 
-		assert_true(count < FETCHES_MAX);
-		for (const struct fetch *fetch = fetches; fetch < fetches + count; fetch++) {
-			assert_true(fetch->size <= FETCH_SIZE_MAX);
+		assert_true(count < FIXED_FETCHES_MAX);
+		for (const struct fixed_fetch *fetch = fetches; fetch < fetches + count; fetch++) {
+			assert_true(fetch->size <= FIXED_SIZE_MAX);
 			assert_true(fetch->hops <= COUNT_OF(fetch->hop_offsets));
 			assert_true(fetch->arg < 6 || fetch->when == FETCH_OUT);
 		}

@@ -3,7 +3,7 @@
 
 #include "source/tracefs/abilities.h"
 #include "source/tracefs/call_event.h"
-#include "syscalls/fetch.h"
+#include "syscalls/fixed_fetch.h"
 
 struct fetch_probes {
 	struct instance *instance;

@@ -1,7 +1,7 @@
 #include "source/tracefs/copies.h"
 
 #include "base/alloc.h"
-#include "syscalls/fetch.h"
+#include "syscalls/fixed_fetch.h"
 #include "tracker/kernel_copies.h"
 
 #define COPY_SIZE_MAX 165
@@ -25,10 +25,10 @@ bool copies_keep_whole(const char *string)
 bool copies_are_useful(const struct call_event *event, const struct syscall *syscall,
 		       const struct style *style)
 {
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	bool string;
 
-	if (!syscall_fetches(syscall, style, fetches))
+	if (!syscall_fixed_fetches(syscall, style, fetches))
 		return false;
 	for (unsigned i = 0; i < event->arg_count; i++)
 		if (event->args[i].is_copied && kernel_copy_is_usable(syscall, i, &string))

@@ -17,7 +17,7 @@
 
 /* The calls that share one piece at exit. */
 struct exit_group {
-	struct fetch fetch;
+	struct fixed_fetch fetch;
 	struct number_set calls;
 };
 
@@ -28,7 +28,7 @@ struct exit_plan {
 };
 
 /* The fetch notation for the piece's address, from the field that holds the argument. */
-static void put_address(struct text *out, const struct fetch *fetch, const char *field)
+static void put_address(struct text *out, const struct fixed_fetch *fetch, const char *field)
 {
 	for (unsigned hop = fetch->hops; hop--;)
 		text_printf(out, "+u%u(", fetch->hop_offsets[hop]);
@@ -55,7 +55,8 @@ static void put_words(struct text *out, const char *address, unsigned words, boo
 }
 
 /* A numeric fetch that faults is not flagged, but one shown as a symbol is: that is the proof. */
-static void put_fields(struct text *out, const struct fetch *fetch, const char *field, bool proofs)
+static void put_fields(struct text *out, const struct fixed_fetch *fetch, const char *field,
+		       bool proofs)
 {
 	unsigned words = MIN((fetch->size + WORD - 1U) / WORD, PIECE_WORDS_MAX);
 	struct text place = {0};
@@ -77,11 +78,11 @@ static void put_fields(struct text *out, const struct fetch *fetch, const char *
 	text_free(&place);
 }
 
-static void put_test(struct text *out, const struct fetch *fetch, const char *field)
+static void put_test(struct text *out, const struct fixed_fetch *fetch, const char *field)
 {
-	if (fetch->test == FETCH_IF_ABOVE)
+	if (fetch->test == FIXED_IF_ABOVE)
 		text_printf(out, "&&%s>%u", field, fetch->test_value);
-	else if (fetch->test == FETCH_IF_EQUAL)
+	else if (fetch->test == FIXED_IF_EQUAL)
 		text_printf(out, "&&%s==%u", field, fetch->test_value);
 }
 
@@ -126,9 +127,9 @@ static bool install(struct fetch_probes *probes, struct text *line, const char *
 }
 
 static bool add_entry(struct fetch_probes *probes, const struct call_event *event,
-		      const struct fetch *fetch, struct error *error)
+		      const struct fixed_fetch *fetch, struct error *error)
 {
-	bool tests = fetch->test != FETCH_ALWAYS;
+	bool tests = fetch->test != FIXED_ALWAYS;
 	struct text line = {0};
 	char name[16];
 
@@ -156,9 +157,9 @@ bool fetch_probes_add_entries(struct fetch_probes *probes, const struct syscall_
 {
 	for (size_t i = 0; i < syscall_count(); i++) {
 		const struct syscall *syscall = syscall_at(i);
-		struct fetch fetches[FETCHES_MAX];
+		struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 		size_t count = syscall_set_has(calls, syscall)
-				       ? syscall_fetches(syscall, probes->style, fetches)
+				       ? syscall_fixed_fetches(syscall, probes->style, fetches)
 				       : 0;
 		struct call_event event;
 
@@ -171,12 +172,12 @@ bool fetch_probes_add_entries(struct fetch_probes *probes, const struct syscall_
 	return true;
 }
 
-static bool same_piece(const struct fetch *a, const struct fetch *b)
+static bool same_piece(const struct fixed_fetch *a, const struct fixed_fetch *b)
 {
 	return a->when == b->when && a->arg == b->arg && a->hops == b->hops && a->size == b->size &&
 	       !memcmp(a->hop_offsets, b->hop_offsets, a->hops * sizeof(*a->hop_offsets)) &&
 	       a->test == b->test &&
-	       (a->test == FETCH_ALWAYS ||
+	       (a->test == FIXED_ALWAYS ||
 		(a->test_arg == b->test_arg && a->test_value == b->test_value));
 }
 
@@ -191,7 +192,7 @@ static uint16_t round_size(uint16_t size)
 	return size;
 }
 
-static void plan_exit(struct exit_plan *plan, struct fetch fetch, int nr)
+static void plan_exit(struct exit_plan *plan, struct fixed_fetch fetch, int nr)
 {
 	size_t at = 0;
 
@@ -207,38 +208,38 @@ static void plan_exit(struct exit_plan *plan, struct fetch fetch, int nr)
 static void plan_call(struct exit_plan *plan, const struct syscall *syscall,
 		      const struct style *style)
 {
-	struct fetch fetches[FETCHES_MAX];
-	size_t count = syscall_fetches(syscall, style, fetches);
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
+	size_t count = syscall_fixed_fetches(syscall, style, fetches);
 	int nr = syscall_number(syscall, host_arch.native);
 
 	for (size_t i = 0; i < count && nr >= 0; i++) {
-		const struct fetch *fetch = &fetches[i];
+		const struct fixed_fetch *fetch = &fetches[i];
 
 		if (fetch->when == FETCH_ENTRY ||
-		    (fetch->arg != FETCH_STACK && host_arch.regs_args[fetch->arg] < 0) ||
+		    (fetch->arg != FIXED_ARG_STACK && host_arch.regs_args[fetch->arg] < 0) ||
 		    (fetch->when == FETCH_IN && fetch->hops && syscall_is_exec(syscall)))
 			continue;
 		/* An exec that succeeds ends under the number of execve. */
 		plan_exit(plan, *fetch,
-			  fetch->arg == FETCH_STACK
+			  fetch->arg == FIXED_ARG_STACK
 				  ? syscall_number(syscall_by_name("execve"), host_arch.native)
 				  : nr);
 	}
 }
 
-static enum capture_role exit_role(const struct fetch *fetch)
+static enum capture_role exit_role(const struct fixed_fetch *fetch)
 {
 	if (fetch->when == FETCH_IN)
 		return CAPTURE_LATE_INPUT;
-	return fetch->arg == FETCH_STACK && !fetch->hops ? CAPTURE_NEW_STACK : CAPTURE_OUTPUT;
+	return fetch->arg == FIXED_ARG_STACK && !fetch->hops ? CAPTURE_NEW_STACK : CAPTURE_OUTPUT;
 }
 
 static bool add_exit(struct fetch_probes *probes, const char *relay, const struct exit_group *group,
 		     struct error *error)
 {
 	static const char *const fields[] = {
-		"a0", "a1", "a2", "a3", "a4", "a5", [FETCH_STACK] = "sp"};
-	const struct fetch *fetch = &group->fetch;
+		"a0", "a1", "a2", "a3", "a4", "a5", [FIXED_ARG_STACK] = "sp"};
+	const struct fixed_fetch *fetch = &group->fetch;
 	struct text line = {0};
 	char name[16];
 

@@ -201,10 +201,10 @@ static bool select_row(struct syscall_events *events, const struct syscall *sysc
 	const struct abilities *can = &events->probes.can;
 	struct row_state *row = &events->rows[syscall_index(syscall)];
 	bool wanted = syscall_set_has(&events->wanted, syscall);
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	bool may_copy = wanted && can->copies && !can->proofs &&
 			syscall_set_has(&events->captured, syscall) &&
-			syscall_fetches(syscall, events->options.style, fetches);
+			syscall_fixed_fetches(syscall, events->options.style, fetches);
 	struct call_event event;
 
 	if ((!(wanted && !raw) && !may_copy && !row->entry_on) ||
@@ -240,12 +240,12 @@ static void name_unknown_calls(struct syscall_events *events)
 static void name_peers(struct syscall_events *events)
 {
 	const struct syscall *connect = syscall_by_name("connect");
-	struct fetch fetches[FETCHES_MAX];
+	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct error ignored;
 
 	if (!events->names_peers && !events->probes.can.proofs &&
 	    syscall_set_has(&events->captured, connect) &&
-	    syscall_fetches(connect, events->options.style, fetches))
+	    syscall_fixed_fetches(connect, events->options.style, fetches))
 		events->names_peers =
 			event_enable(events->instance, "sock", "inet_sock_set_state", &ignored);
 }

@@ -51,7 +51,7 @@ SHOW(show_task_name)
 
 PLAN(plan_task_name)
 {
-	plan_bytes(plan, 0);
+	plan_string(plan, TASK_NAME_MAX);
 }
 
 static POINTER_TYPE(as_task_name, show_task_name, plan_task_name);

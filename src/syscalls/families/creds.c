@@ -78,7 +78,7 @@ SHOW(show_groups)
 
 PLAN(plan_groups)
 {
-	as_array.plan(plan, &(struct item){.object = &a_uid});
+	as_array.plan(plan, &(struct item){.object = &a_uid, .length = LENGTH_RESULT});
 }
 
 static POINTER_TYPE(as_sets, show_sets, plan_sets);

@@ -1,10 +1,10 @@
 /* execve, whose arguments are gone by the time that it has succeeded. */
+#include <sys/param.h>
+
 #include "syscalls/families.h"
 
-/* Strings that are fetched one by one at entry. The new stack gives the rest. */
+/* Strings that the fixed fetches take at entry. The new stack gives the rest. */
 #define STRINGS_AT_ENTRY 16
-/* Those that are tried again when the call fails. */
-#define STRINGS_AT_EXIT 3
 #define POINTER_SIZE sizeof(uint64_t)
 #define UNKNOWN SIZE_MAX
 
@@ -122,30 +122,43 @@ SHOW(show_envp)
 	}
 }
 
-static void plan_words(struct plan *plan, unsigned count)
+/* A vector, and unless only its length is shown, its strings. */
+static void plan_words(struct plan *plan, bool shown)
 {
-	plan_bytes(plan, FETCH_SIZE_MAX);
-	for (unsigned i = 0; i < count; i++) {
-		struct fetch word = plan_follow(plan->base, i * POINTER_SIZE, 0);
+	struct fetch vector = plan->base;
 
-		word.when = i < STRINGS_AT_EXIT ? FETCH_IN : FETCH_ENTRY;
-		plan_add(plan, word);
-	}
+	vector.shape = FETCH_VECTOR;
+	vector.unit = plan_word(plan);
+	vector.limit = plan->abbreviated ? MIN(plan->style->string_limit, FETCH_VECTORS_MAX)
+					 : FETCH_VECTORS_MAX;
+	vector.unrolled = STRINGS_AT_ENTRY;
+	uint32_t node = plan_add(plan, vector);
+
+	plan->base = plan_follow(plan, node, 0);
+	if (shown)
+		plan_string(plan, plan->style->string_limit);
+}
+
+static void start_on_new_stack(struct plan *plan, enum operand_base base, uint32_t offset)
+{
+	plan->base = (struct fetch){.when = FETCH_NEW_STACK,
+				    .address = {.base = base, .offset = offset}};
 }
 
 PLAN(plan_argv)
 {
-	struct fetch stack = {.when = FETCH_OUT, .arg = FETCH_STACK, .size = FETCH_SIZE_MAX};
-
-	plan_words(plan, STRINGS_AT_ENTRY);
-	plan_add(plan, stack);
-	/* There the strings lie end to end, from argv[0] on. */
-	plan_add(plan, plan_follow(stack, POINTER_SIZE, FETCH_SIZE_MAX));
+	plan_words(plan, true);
+	start_on_new_stack(plan, OPERAND_STACK, 0);
+	plan_bytes(plan, plan_word(plan));
+	start_on_new_stack(plan, OPERAND_STACK, plan_word(plan));
+	plan_words(plan, true);
 }
 
 PLAN(plan_envp)
 {
-	plan_words(plan, plan->abbreviated ? 0 : STRINGS_AT_ENTRY);
+	plan_words(plan, !plan->abbreviated);
+	start_on_new_stack(plan, OPERAND_VECTOR_END, 0);
+	plan_words(plan, !plan->abbreviated);
 }
 
 static POINTER_TYPE(as_argv, show_argv, plan_argv);

@@ -163,7 +163,7 @@ SHOW(show_old_entries)
 
 PLAN(plan_entries)
 {
-	plan_bytes(plan, FETCH_SIZE_MAX);
+	plan_elements(plan, operand_argument(plan, LENGTH_RESULT), 1, FETCH_BYTES_MAX);
 }
 
 static POINTER_TYPE(as_entries, show_entries, plan_entries);

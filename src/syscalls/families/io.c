@@ -2,12 +2,13 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <linux/falloc.h>
+#include <sys/param.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "syscalls/families.h"
 
-#define IOVECS_MAX 32
+/* The buffers that the fixed fetches take. */
 #define BUFFERS_WRITTEN 6
 #define BUFFERS_READ 4
 
@@ -50,18 +51,24 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 	put(view, i < count ? "...]" : "]");
 }
 
-void plan_iovecs(struct plan *plan, struct fetch array, unsigned buffers)
+void plan_iovecs(struct plan *plan, struct operand count, struct operand total, unsigned unrolled)
 {
-	array.size = IOVECS_MAX * sizeof(struct iovec);
-	plan_add(plan, array);
-	for (unsigned i = 0; i < buffers && plan_buffer_size(plan); i++) {
-		struct fetch buffer =
-			plan_follow(array, i * sizeof(struct iovec), plan_buffer_size(plan));
+	unsigned word = plan_word(plan);
+	struct fetch array = plan->base;
 
-		if (buffer.test == FETCH_IF_ABOVE)
-			buffer.test_value = i;
+	array.count = count;
+	array.total = total;
+	array.unit = 2 * word;
+	array.limit = MIN(plan_array_limit(plan, array.unit), FETCH_VECTORS_MAX);
+	array.unrolled = unrolled;
+	struct fetch buffer = plan_follow(plan, plan_add(plan, array), 0);
+
+	buffer.count = operand_member(word, word);
+	buffer.unit = 1;
+	buffer.limit = plan_buffer_size(plan);
+	buffer.shares_total = total.base != OPERAND_NONE;
+	if (buffer.limit)
 		plan_add(plan, buffer);
-	}
 }
 
 SHOW(show_iovecs)
@@ -80,15 +87,15 @@ SHOW(show_iovecs)
 
 PLAN(plan_counted_iovecs)
 {
-	struct fetch array = plan->base;
+	struct operand count = operand_argument(plan, item->length);
 
-	array.test = FETCH_IF_ABOVE;
-	array.test_arg = item->length;
-	plan_iovecs(plan, array, item->flow == FLOW_IN ? BUFFERS_WRITTEN : BUFFERS_READ);
-	if (item->flow != FLOW_IN) {
-		plan->base.when = FETCH_ENTRY;
-		plan_bytes(plan, IOVECS_MAX * sizeof(struct iovec));
+	if (item->flow == FLOW_IN) {
+		plan_iovecs(plan, count, (struct operand){0}, BUFFERS_WRITTEN);
+		return;
 	}
+	plan_iovecs(plan, count, operand_argument(plan, LENGTH_RESULT), BUFFERS_READ);
+	plan->base.when = FETCH_ENTRY;
+	as_array.plan(plan, &(struct item){.object = &a_remote_iovec, .length = item->length});
 }
 
 /* The second half of [0] => [4096]. */

@@ -58,7 +58,13 @@ SHOW(show_message)
 
 PLAN(plan_message)
 {
-	plan_bytes(plan, sizeof(int64_t) + plan_buffer_size(plan));
+	struct fetch message = plan->base;
+
+	message.count = operand_argument(plan, item->flow == FLOW_OUT ? LENGTH_RESULT : 2);
+	message.unit = 1;
+	message.limit = plan_buffer_size(plan);
+	message.extra = plan_word(plan);
+	plan_add(plan, message);
 }
 
 static TEXT_TYPE(as_flags_and_mode, show_flags_and_mode);

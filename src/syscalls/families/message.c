@@ -3,12 +3,10 @@
 
 #include "syscalls/families.h"
 
-#define CONTROL_SIZE 256
+/* How many buffers, and messages of a batch, the fixed fetches take. */
 #define BUFFERS_SENT 4
 #define BUFFERS_RECEIVED 2
-/* Of sendmmsg and recvmmsg: the messages that are followed, and the headers that are kept. */
 #define MESSAGES_FOLLOWED 2
-#define MESSAGES_MAX 8
 
 static CONSTANTS(control_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SO_TIMESTAMP_OLD,
 		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD);
@@ -161,53 +159,69 @@ SHOW(show_received_batch)
 	print_batch(view, value, view_succeeded(view) ? (uint64_t)view->call->ret : 0, true);
 }
 
-static void plan_parts(struct plan *plan, size_t header, unsigned buffers)
-{
-	struct fetch base = plan->base;
+#define HEADER_MEMBER(name) \
+	operand_member(offsetof(struct msghdr, name), sizeof(((struct msghdr *)0)->name))
 
-	plan_add(plan,
-		 plan_follow(base, header + offsetof(struct msghdr, msg_name), SOCKADDR_SIZE));
-	plan_iovecs(plan, plan_follow(base, header + offsetof(struct msghdr, msg_iov), 0), buffers);
-	plan_add(plan,
-		 plan_follow(base, header + offsetof(struct msghdr, msg_control), CONTROL_SIZE));
+/* Adds the fetch of one or more headers, and those of all that each points at. */
+static void plan_headers(struct plan *plan, struct fetch headers, struct operand total,
+			 unsigned buffers)
+{
+	uint32_t node = plan_add(plan, headers);
+
+	plan->base.when = headers.when;
+	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_name));
+	plan_elements(plan, HEADER_MEMBER(msg_namelen), 1, SOCKADDR_SIZE);
+	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_iov));
+	plan_iovecs(plan, HEADER_MEMBER(msg_iovlen), total, buffers);
+	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_control));
+	plan_elements(plan, HEADER_MEMBER(msg_controllen), 1, FETCH_BYTES_MAX);
 }
 
-static void plan_both_sides(struct plan *plan, size_t size)
+static struct fetch one_header(const struct plan *plan, enum fetch_when when)
 {
-	plan->base.when = FETCH_ENTRY;
-	plan_bytes(plan, size);
-	plan->base.when = FETCH_OUT;
-	plan_bytes(plan, size);
+	struct fetch header = plan->base;
+
+	header.when = when;
+	header.unit = sizeof(struct msghdr);
+	header.limit = header.unrolled = 1;
+	return header;
+}
+
+static struct fetch batch(const struct plan *plan, enum fetch_when when)
+{
+	struct fetch headers = plan->base;
+
+	headers.when = when;
+	headers.count = operand_int(plan, when == FETCH_OUT ? LENGTH_RESULT : 2);
+	headers.unit = sizeof(struct mmsghdr);
+	headers.limit = FETCH_VECTORS_MAX;
+	headers.unrolled = MESSAGES_FOLLOWED;
+	return headers;
 }
 
 PLAN(plan_sent)
 {
-	plan_bytes(plan, sizeof(struct msghdr));
-	plan_parts(plan, 0, BUFFERS_SENT);
+	plan_headers(plan, one_header(plan, FETCH_IN), (struct operand){0}, BUFFERS_SENT);
 }
 
 PLAN(plan_received)
 {
-	plan_both_sides(plan, sizeof(struct msghdr));
-	plan_parts(plan, 0, BUFFERS_RECEIVED);
-}
-
-static void plan_batch(struct plan *plan, enum fetch_when when)
-{
-	plan_both_sides(plan, MESSAGES_MAX * sizeof(struct mmsghdr));
-	plan->base.when = when;
-	for (size_t i = 0; i < MESSAGES_FOLLOWED; i++)
-		plan_parts(plan, i * sizeof(struct mmsghdr), 1);
+	plan_add(plan, one_header(plan, FETCH_ENTRY));
+	plan_headers(plan, one_header(plan, FETCH_OUT), operand_argument(plan, LENGTH_RESULT),
+		     BUFFERS_RECEIVED);
 }
 
 PLAN(plan_sent_batch)
 {
-	plan_batch(plan, FETCH_ENTRY);
+	plan_add(plan, batch(plan, FETCH_OUT));
+	plan_headers(plan, batch(plan, FETCH_ENTRY), (struct operand){0}, 1);
 }
 
 PLAN(plan_received_batch)
 {
-	plan_batch(plan, FETCH_OUT);
+	plan_add(plan, batch(plan, FETCH_ENTRY));
+	plan_headers(plan, batch(plan, FETCH_OUT),
+		     operand_member(offsetof(struct mmsghdr, msg_len), sizeof(uint32_t)), 1);
 }
 
 static POINTER_TYPE(as_sent, show_sent, plan_sent);

@@ -82,9 +82,9 @@ SHOW(show_data)
 	print_unless(view, value, view->args[FLAGS_ARG] & MS_REMOUNT ? 0 : CHANGES_ONLY);
 }
 
-PLAN(plan_string)
+PLAN(plan_option)
 {
-	plan_bytes(plan, 0);
+	as_string.plan(plan, item);
 }
 
 SHOW(show_quota_command)
@@ -101,8 +101,8 @@ SHOW(show_quota_command)
 
 static TEXT_TYPE(as_mount_flags, show_mount_flags);
 static TEXT_TYPE(as_quota_command, show_quota_command);
-static POINTER_TYPE(as_type, show_type, plan_string);
-static POINTER_TYPE(as_data, show_data, plan_string);
+static POINTER_TYPE(as_type, show_type, plan_option);
+static POINTER_TYPE(as_data, show_data, plan_option);
 
 #define RECORD struct mount_attr
 static STRUCT(a_mount_attr, ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attributes),

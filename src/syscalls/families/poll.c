@@ -49,9 +49,9 @@ SHOW(show_poll_list)
 /* The kernel writes only revents, so the list can still be read at the end. */
 PLAN(plan_poll_list)
 {
-	as_array.plan(plan, &(struct item){.object = &a_pollfd});
+	as_array.plan(plan, &(struct item){.object = &a_pollfd, .length = 1});
 	plan->base.when = FETCH_OUT;
-	as_array.plan(plan, &(struct item){.object = &a_pollfd});
+	plan_elements(plan, operand_int(plan, 1), a_pollfd.size, FETCH_BYTES_MAX / a_pollfd.size);
 }
 
 POINTER_TYPE(as_poll_list, show_poll_list, plan_poll_list);
@@ -142,9 +142,14 @@ SHOW(show_fd_set)
 
 PLAN(plan_fd_set)
 {
-	plan_bytes(plan, SET_SIZE);
+	struct operand bytes = operand_argument(plan, SELECT_COUNT);
+
+	bytes.offset = 7;
+	bytes.shift = 3;
+	bytes.mask = UINT32_MAX >> 3;
+	plan_elements(plan, bytes, 1, SET_SIZE);
 	plan->base.when = FETCH_OUT;
-	plan_bytes(plan, SET_SIZE);
+	plan_elements(plan, bytes, 1, SET_SIZE);
 }
 
 POINTER_TYPE(as_fd_set, show_fd_set, plan_fd_set);
@@ -209,8 +214,12 @@ SHOW(show_mask_and_size)
 
 PLAN(plan_mask_and_size)
 {
-	plan_bytes(plan, 2 * sizeof(uint64_t));
-	plan_add(plan, plan_follow(plan->base, 0, SIGNAL_SET_SIZE));
+	struct fetch pair = plan->base;
+
+	pair.unit = 2 * plan_word(plan);
+	pair.limit = pair.unrolled = 1;
+	plan->base = plan_follow(plan, plan_add(plan, pair), 0);
+	plan_bytes(plan, SIGNAL_SET_SIZE);
 }
 
 static void print_epoll_event(struct view *view, const void *bytes)

@@ -136,8 +136,12 @@ SHOW(show_clone_results)
 
 PLAN(plan_clone_results)
 {
-	plan_add(plan,
-		 plan_follow(plan->base, offsetof(struct clone_args, pidfd), sizeof(int32_t)));
+	struct fetch args = plan->base;
+
+	args.unit = CLONE_ARGS_SIZE_VER0;
+	args.limit = args.unrolled = 1;
+	plan->base = plan_follow(plan, plan_add(plan, args), offsetof(struct clone_args, pidfd));
+	plan_bytes(plan, sizeof(int32_t));
 }
 
 SHOW(show_parent_tid)

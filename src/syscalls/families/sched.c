@@ -109,7 +109,8 @@ SHOW(show_cpus)
 
 PLAN(plan_cpus)
 {
-	plan_bytes(plan, CPU_SET_SIZE);
+	plan_elements(plan, operand_int(plan, item->flow == FLOW_OUT ? LENGTH_RESULT : 1), 1,
+		      CPU_SET_SIZE);
 }
 
 static TEXT_TYPE(as_limit, show_limit);

@@ -210,7 +210,10 @@ SHOW(show_sockaddr_out)
 
 PLAN(plan_sockaddr)
 {
-	plan_bytes(plan, SOCKADDR_SIZE);
+	plan_elements(plan,
+		      item->flow == FLOW_OUT ? operand_pointed(plan, item->length)
+					     : operand_int(plan, item->length),
+		      1, SOCKADDR_SIZE);
 }
 
 SHOW(show_frame_type)

@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 #include <netpacket/packet.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "syscalls/families.h"
@@ -142,8 +143,10 @@ SHOW(show_value_out)
 
 PLAN(plan_value)
 {
-	plan_bytes(plan, a_ucred.size);
-	as_buffer.plan(plan, item);
+	plan_elements(plan,
+		      item->flow == FLOW_OUT ? operand_pointed(plan, LENGTH_ARG)
+					     : operand_int(plan, LENGTH_ARG),
+		      1, MAX(a_ucred.size, plan_buffer_size(plan)));
 }
 
 static POINTER_TYPE(as_value, show_value, plan_value);

@@ -30,7 +30,14 @@ SHOW(show_list)
 
 PLAN(plan_value)
 {
-	plan_bytes(plan, plan_buffer_size(plan) + 1);
+	struct fetch value = plan->base;
+
+	value.count = operand_argument(plan, item->length);
+	if (item->flow == FLOW_OUT)
+		value.bound = operand_argument(plan, LENGTH_RESULT);
+	value.unit = 1;
+	value.limit = plan_buffer_size(plan) + 1;
+	plan_add(plan, value);
 }
 
 static POINTER_TYPE(as_list, show_list, plan_value);

@@ -1,0 +1,194 @@
+#include "syscalls/plan.h"
+
+#include <sys/param.h>
+
+uint32_t plan_add(struct plan *plan, struct fetch fetch)
+{
+	ARRAY_PUSH(plan->tree.fetches, plan->tree.count, fetch);
+	return (uint32_t)plan->tree.count;
+}
+
+uint32_t plan_elements(struct plan *plan, struct operand count, size_t unit, size_t limit)
+{
+	struct fetch fetch = plan->base;
+
+	fetch.count = count;
+	fetch.unit = (uint32_t)unit;
+	fetch.limit = (uint32_t)limit;
+	return plan_add(plan, fetch);
+}
+
+uint32_t plan_bytes(struct plan *plan, size_t size)
+{
+	return plan_elements(plan, (struct operand){0}, size, 1);
+}
+
+void plan_string(struct plan *plan, size_t length)
+{
+	struct fetch fetch = plan->base;
+
+	fetch.shape = FETCH_STRING;
+	fetch.limit = (uint32_t)MIN(length, FETCH_BYTES_MAX) + 1;
+	plan_add(plan, fetch);
+}
+
+void plan_buffer(struct plan *plan, struct operand length)
+{
+	struct fetch fetch = plan->base;
+
+	fetch.count = length;
+	fetch.unit = 1;
+	fetch.limit = (uint32_t)plan_buffer_size(plan);
+	if (fetch.when == FETCH_OUT && fetch.address.base == OPERAND_ARGUMENT)
+		fetch.bound = operand_argument(plan, LENGTH_RESULT);
+	if (fetch.limit)
+		plan_add(plan, fetch);
+}
+
+struct fetch plan_follow(const struct plan *plan, uint32_t parent, size_t offset)
+{
+	return (struct fetch){.when = plan->base.when,
+			      .parent = parent,
+			      .address = operand_member(offset, plan_word(plan))};
+}
+
+uint32_t plan_choice(struct plan *plan, struct operand command)
+{
+	struct fetch choice = {
+		.shape = FETCH_CHOICE, .parent = plan->base.parent, .address = command};
+
+	return plan_add(plan, choice);
+}
+
+void plan_case(struct plan *plan, uint32_t choice, uint32_t command)
+{
+	plan->base.parent = plan_add(
+		plan, (struct fetch){.shape = FETCH_CASE, .parent = choice, .value = command});
+}
+
+void plan_otherwise(struct plan *plan, uint32_t choice)
+{
+	plan->base.parent =
+		plan_add(plan, (struct fetch){.shape = FETCH_OTHERWISE, .parent = choice});
+}
+
+unsigned plan_word(const struct plan *plan)
+{
+	return abi_word_size(plan->abi);
+}
+
+size_t plan_buffer_size(const struct plan *plan)
+{
+	return MIN(plan->style->string_limit, FETCH_BYTES_MAX);
+}
+
+size_t plan_array_limit(const struct plan *plan, size_t unit)
+{
+	size_t most = MAX(FETCH_BYTES_MAX / unit, FETCH_VECTORS_MAX);
+
+	/* One element tells an array that -s 0 cuts from one that cannot be read. */
+	return plan->abbreviated ? MIN(MAX(plan->style->string_limit, 1), most) : most;
+}
+
+struct operand operand_argument(const struct plan *plan, unsigned index)
+{
+	if (index == LENGTH_RESULT)
+		return (struct operand){.base = OPERAND_RESULT};
+	return (struct operand){.base = OPERAND_ARGUMENT, .arg = plan->registers[index]};
+}
+
+struct operand operand_int(const struct plan *plan, unsigned index)
+{
+	struct operand operand = operand_argument(plan, index);
+
+	operand.mask = UINT32_MAX;
+	return operand;
+}
+
+struct operand operand_pointed(const struct plan *plan, unsigned index)
+{
+	struct operand operand = operand_argument(plan, index);
+
+	operand.load = sizeof(int32_t);
+	return operand;
+}
+
+struct operand operand_member(size_t offset, size_t size)
+{
+	return (struct operand){
+		.base = OPERAND_PARENT, .load = (uint8_t)size, .offset = (uint32_t)offset};
+}
+
+struct operand operand_own(size_t offset, size_t size)
+{
+	return (struct operand){
+		.base = OPERAND_OWN, .load = (uint8_t)size, .offset = (uint32_t)offset};
+}
+
+static void plan_item(struct plan *plan, const struct item *item, unsigned place)
+{
+	static const enum fetch_when times[] = {
+		[FLOW_IN] = FETCH_IN,
+		[FLOW_OUT] = FETCH_OUT,
+		[FLOW_REWRITTEN] = FETCH_ENTRY,
+		[FLOW_BOTH] = FETCH_OUT,
+		[FLOW_REMAINDER] = FETCH_OUT_ERROR,
+	};
+	const struct type *type = item->type;
+	struct fetch outer = plan->base;
+
+	if (!type->plan || !(type->flat || plan->structs))
+		return;
+	plan->base = (struct fetch){
+		.when = times[item->flow],
+		.parent = outer.parent,
+		.address = operand_argument(plan, item->source ? item->source - 1U : place)};
+	type->plan(plan, item);
+	plan->base = outer;
+}
+
+static void plan_variants(struct plan *plan, const struct variants *variants, unsigned place)
+{
+	struct operand command = operand_argument(plan, variants->arg);
+	uint32_t outer = plan->base.parent;
+
+	command.mask = variants->mask;
+	uint32_t choice = plan_choice(plan, command);
+
+	for (size_t i = 0; i < variants->count; i++) {
+		plan_case(plan, choice, variants->cases[i].command);
+		plan_items(plan, variants->cases[i].args, place);
+	}
+	plan_otherwise(plan, choice);
+	plan_items(plan, variants->otherwise, place);
+	plan->base.parent = outer;
+}
+
+void plan_items(struct plan *plan, const struct item *items, unsigned place)
+{
+	for (; items->type; items++, place++)
+		plan_item(plan, items, place);
+	if (items->name)
+		plan_variants(plan, items->variants, place);
+}
+
+struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi,
+				     const struct style *style)
+{
+	const struct row *row = syscall_row(syscall);
+	struct plan plan = {
+		.style = style,
+		.abi = abi,
+		.registers = {0, 1, 2, 3, 4, 5},
+		.abbreviated = syscall_set_has(&style->abbreviated, syscall),
+		.structs = syscall_set_has(&style->verbose, syscall),
+	};
+
+	if (syscall_set_has(&style->raw, syscall))
+		return plan.tree;
+	plan_items(&plan, row->args, 0);
+	plan.base = (struct fetch){.when = FETCH_OUT};
+	if (row->result->type->plan && plan.structs)
+		row->result->type->plan(&plan, row->result);
+	return plan.tree;
+}
