@@ -11,6 +11,7 @@ extern const struct family aio_family, control_family, creds_family, exec_family
 	memory_family, message_family, mount_family, notify_family, poll_family, process_family,
 	sched_family, security_family, signal_family, socket_family, sockopt_family, stat_family,
 	system_family, time_family, xattr_family;
+extern const struct family bpf_family, io_uring_family, landlock_family, perf_family, quota_family;
 
 extern const struct object a_timespec, a_timeval, a_signal_set, a_siginfo, a_sigevent, a_rusage,
 	a_termios, a_remote_iovec, a_ucred;

@@ -1,7 +1,6 @@
-/* Mounts and quotas. */
+/* Mounts. */
 #include <fcntl.h>
 #include <linux/mount.h>
-#include <linux/quota.h>
 
 #include "syscalls/families.h"
 
@@ -35,9 +34,6 @@ static CONSTANTS(settings, "FSCONFIG_", FSCONFIG_SET_FLAG, FSCONFIG_SET_STRING, 
 static CONSTANTS(attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID, MOUNT_ATTR_NODEV,
 		 MOUNT_ATTR_NOEXEC, MOUNT_ATTR__ATIME, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
 		 MOUNT_ATTR_NODIRATIME, MOUNT_ATTR_IDMAP, MOUNT_ATTR_NOSYMFOLLOW);
-static CONSTANTS(quota_commands, "Q_", Q_SYNC, Q_QUOTAON, Q_QUOTAOFF, Q_GETFMT, Q_GETINFO,
-		 Q_SETINFO, Q_GETQUOTA, Q_SETQUOTA, Q_GETNEXTQUOTA);
-static CONSTANTS_OR(quota_types, "???QUOTA", USRQUOTA, GRPQUOTA, PRJQUOTA);
 
 enum {
 	FLAGS_ARG = 3
@@ -87,20 +83,7 @@ PLAN(plan_option)
 	as_string.plan(plan, item);
 }
 
-SHOW(show_quota_command)
-{
-	size_t start = view->out->len;
-
-	put(view, "QCMD(");
-	constant_print(view->out, CONSTANTS_NAMED, &quota_commands, value >> SUBCMDSHIFT);
-	put(view, ", ");
-	constant_print(view->out, CONSTANTS_NAMED, &quota_types, value & SUBCMDMASK);
-	put(view, ")");
-	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_uint);
-}
-
 static TEXT_TYPE(as_mount_flags, show_mount_flags);
-static TEXT_TYPE(as_quota_command, show_quota_command);
 static POINTER_TYPE(as_type, show_type, plan_option);
 static POINTER_TYPE(as_data, show_data, plan_option);
 
@@ -110,7 +93,6 @@ static STRUCT(a_mount_attr, ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attri
 #undef RECORD
 
 #define AT DIRFD(dirfd), PATH(path)
-#define QUOTA_COMMAND ARG(cmd, as_quota_command, .size = 4)
 
 static const struct variant setting_cases[] = {
 	CASE(FSCONFIG_SET_FLAG, NAME(key), PTR(value), INT(aux)),
@@ -142,8 +124,6 @@ static const struct row rows[] = {
 	CALL(fspick, FILES | DESC, RET_FD, AT, FLAGS(flags, fspick_flags)),
 	CALL(statmount, 0, RET_INT, PTR(req), PTR(smbuf), ULONG(bufsize), XINT(flags)),
 	CALL(listmount, 0, RET_INT, PTR(req), PTR(mnt_ids), ULONG(nr_mnt_ids), XINT(flags)),
-	CALL(quotactl, FILES, RET_INT, QUOTA_COMMAND, PATH(special), INT(id), PTR(addr)),
-	CALL(quotactl_fd, DESC, RET_INT, FD(fd), QUOTA_COMMAND, INT(id), PTR(addr)),
 };
 
 FAMILY(mount_family, rows);
