@@ -27,9 +27,9 @@ struct arch {
 	int regs_ret;
 	int regs_sp;
 	int regs_args[6];
-	/* A 16-bit field of pt_regs that holds regs_native_mode in native code; -1 if none. */
+	/* A 16-bit field of pt_regs that tells native code, and a filter on it, named "mode". */
 	int regs_mode;
-	unsigned regs_native_mode;
+	const char *native_mode_test;
 	/* The cycle counter's names as a clock source (with its newline) and in tracefs, or NULL.
 	 */
 	const char *cycle_source;
@@ -50,6 +50,10 @@ const char *abi_name(enum abi abi);
 unsigned abi_word_size(enum abi abi);
 /* The 32-bit ABI that a kernel of this one also runs. */
 enum abi abi_compat(enum abi native);
+/* The bits of a user pointer that the processor ignores, where a program may keep a tag. */
+uint64_t abi_tag_mask(enum abi abi);
+/* Whether an exec returns under the number that the new program's ABI has for execve. */
+bool abi_renumbers_exec(enum abi native);
 /* The kernel's name for a syscall number, or NULL. */
 const char *abi_syscall_name(enum abi abi, int nr);
 /* Whether a 64-bit argument starts at an even register. */

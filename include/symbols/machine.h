@@ -45,4 +45,5 @@ const struct machine *machine_for_elf(unsigned elf);
 const struct machine *machine_native(void);
 
 bool x86_64_decode(const uint8_t *code, size_t size, uint64_t address, struct instruction *out);
+bool aarch64_decode(const uint8_t *code, size_t size, uint64_t address, struct instruction *out);
 bool i386_decode(const uint8_t *code, size_t size, uint64_t address, struct instruction *out);

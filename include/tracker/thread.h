@@ -15,9 +15,10 @@ struct process {
 	int status;	 /* of the whole process, once that is settled; else -1 */
 	int last_signal; /* the last one sent that may have been fatal, or 0 */
 	int last_code;
-	int stop_signal;  /* one of the terminal's that was delivered, and may yet stop it; or 0 */
-	bool doomed;	  /* every thread is about to end */
-	bool signal_told; /* the fatal signal has had its line */
+	int stop_signal; /* one of the terminal's that was delivered, and may yet stop it; or 0 */
+	bool maps_narrowly; /* its last mapping had to lie in 32 bits */
+	bool doomed;	    /* every thread is about to end */
+	bool signal_told;   /* the fatal signal has had its line */
 };
 
 struct thread {

@@ -1,11 +1,12 @@
 #include "cli/doctor.h"
 
+#include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "host/proc.h"
 #include "source/tracefs/abilities.h"
 #include "source/tracefs/mount.h"
+#include "symbols/kernel_types.h"
 
 #ifdef HAVE_ELFUTILS
 #define WITH_ELFUTILS true
@@ -29,6 +30,7 @@
 #endif
 
 #define NEEDS_PROOFS "needs CONFIG_PROBE_EVENTS and Linux 6.1.43 or later"
+#define ONE_BYTE "this kernel's eprobes read one byte of a char pointer; update it"
 #define NEEDS_RELAY "needs CONFIG_KPROBE_EVENTS, CONFIG_HIST_TRIGGERS and Linux 6.1.43 or later"
 
 static void row(struct text *out, const char *subject, const char *verdict, const char *remark)
@@ -51,29 +53,48 @@ static void check_in_part(struct text *out, const char *subject, bool whole, boo
 		row(out, subject, "partly", which);
 }
 
-static void report_kernel(struct text *out, struct instance *instance, struct abilities can)
+static bool reads_btf(void)
 {
+	struct kernel_types *types = kernel_types_create();
+	struct locals parameters = {0};
+	struct error ignored;
+	bool found = kernel_types_function(types, NULL, "vfs_read", &parameters, &ignored);
+
+	free(parameters.items);
+	kernel_types_destroy(types);
+	return found;
+}
+
+static void report_kernel(struct text *out, const struct proven_abilities *proven)
+{
+	struct abilities can = proven->can;
+
 	text_put(out, "\nThis kernel\n");
-	check(out, "syscall events", event_exists(instance, "raw_syscalls", "sys_enter"),
-	      "needs CONFIG_FTRACE_SYSCALLS");
+	check(out, "syscall events", proven->syscalls, "needs CONFIG_FTRACE_SYSCALLS");
 	check(out, "kprobes (kernel functions)", can.kprobes, "needs CONFIG_KPROBE_EVENTS");
-	check(out, "uprobes (user functions)", can.uprobes, "needs CONFIG_UPROBE_EVENTS");
+	check(out, "uprobes (user functions)", proven->uprobes, "needs CONFIG_UPROBE_EVENTS");
 	check(out, "eprobes (pointer arguments)", can.eprobes,
 	      "needs CONFIG_PROBE_EVENTS with CONFIG_EPROBE_EVENTS, and Linux 5.15 or later");
-	check(out, "BTF (kernel arguments by name)", !access("/sys/kernel/btf/vmlinux", R_OK),
-	      "needs CONFIG_DEBUG_INFO_BTF, or the kernel's debug package");
-	check(out, "user stacks", instance_has(instance, "options/userstacktrace"),
-	      "needs CONFIG_USER_STACKTRACE_SUPPORT");
-	check(out, "scheduler events (--why-slow)", event_exists(instance, "sched", "sched_switch"),
+	check(out, "BTF (kernel arguments by name)", reads_btf(),
+	      WITH_LIBBPF ? "needs CONFIG_DEBUG_INFO_BTF, or the kernel's debug package"
+			  : "build with libbpf-dev");
+	check(out, "user stacks", proven->user_stacks, "needs CONFIG_USER_STACKTRACE_SUPPORT");
+	check(out, "scheduler events (--why-slow)", proven->scheduler,
 	      "needs CONFIG_EVENT_TRACING");
 }
 
 static void report_arguments(struct text *out, struct abilities can)
 {
 	text_put(out, "\nArguments shown; the rest print as addresses\n");
-	check_in_part(out, "paths", can.eprobes, can.copies, "the first 165 bytes");
-	check_in_part(out, "buffers going in", can.proofs, can.copies,
-		      "the first 165 bytes of write and pwrite64");
+	if (can.eprobes && !can.strings && !can.copies)
+		row(out, "paths", "no", ONE_BYTE);
+	else
+		check_in_part(out, "paths", can.strings, can.copies, "the first 165 bytes");
+	if (can.proofs && !can.strings && !can.copies)
+		row(out, "buffers going in", "partly", "not those of write: " ONE_BYTE);
+	else
+		check_in_part(out, "buffers going in", can.proofs && can.strings, can.copies,
+			      "the first 165 bytes of write and pwrite64");
 	check_in_part(out, "structures going in", can.proofs, true, "of calls that block");
 	check_in_part(out, "socket addresses going in", can.proofs, true,
 		      "the peer of a TCP connect");
@@ -97,7 +118,7 @@ bool doctor_report(struct text *out)
 	struct error error;
 	struct instance *instance = instance_create(&error);
 	const char *lockdown = tracefs_lockdown();
-	bool usable = instance && event_exists(instance, "raw_syscalls", "sys_enter");
+	struct proven_abilities proven = {0};
 
 	uname(&system);
 	text_printf(out, "Linux %s on %s\n\nAccess\n", system.release, system.machine);
@@ -108,12 +129,11 @@ bool doctor_report(struct text *out)
 	if (lockdown)
 		row(out, "kernel lockdown", "on", lockdown);
 	if (instance) {
-		struct abilities can = abilities_find(instance);
-
-		report_kernel(out, instance, can);
-		report_arguments(out, can);
+		proven = abilities_prove(instance);
+		report_kernel(out, &proven);
+		report_arguments(out, proven.can);
 	}
 	instance_destroy(instance);
 	report_build(out);
-	return usable;
+	return proven.syscalls;
 }

@@ -22,7 +22,7 @@ const struct arch host_arch = {
 	.regs_args = {REGISTER(rdi), REGISTER(rsi), REGISTER(rdx), REGISTER(r10), REGISTER(r8),
 		      REGISTER(r9)},
 	.regs_mode = REGISTER(cs),
-	.regs_native_mode = 0x33,
+	.native_mode_test = "mode==0x33",
 	.stack_register = "%sp",
 	.argument_registers = {"%di", "%si", "%dx", "%cx", "%r8", "%r9"},
 };
@@ -39,7 +39,8 @@ const struct arch host_arch = {
 	.regs_sp = REGISTER(31),
 	.regs_args = {REGISTER(34), REGISTER(1), REGISTER(2), REGISTER(3), REGISTER(4),
 		      REGISTER(5)},
-	.regs_mode = -1,
+	.regs_mode = REGISTER(33),
+	.native_mode_test = "!(mode&0x10)", /* pstate's bit for AArch32 */
 	.stack_register = "%sp",
 	.argument_registers = {"%x0", "%x1", "%x2", "%x3", "%x4", "%x5", "%x6", "%x7"},
 };
@@ -79,6 +80,8 @@ static const struct {
 	{ABI_ARM, 142, "_newselect"},
 	{ABI_ARM, 149, "_sysctl"},
 	{ABI_ARM, 270, "arm_fadvise64_64"},
+	{ABI_ARM, 335, "pselect6"},
+	{ABI_ARM, 336, "ppoll"},
 	{ABI_ARM, 341, "sync_file_range2"},
 	{ABI_ARM, 346, "epoll_pwait"},
 	{ABI_ARM, 423, "sched_rr_get_interval_time64"},
@@ -92,7 +95,7 @@ static const char *const recent[] = {
 	"lsm_get_self_attr", "lsm_set_self_attr", "lsm_list_modules", "mseal",
 	"setxattrat",	     "getxattrat",	  "listxattrat",      "removexattrat",
 	"open_tree_attr",    "file_getattr",	  "file_setattr",     "listns",
-	"rseq_slice_yield",
+	"rseq_slice_yield",  "fchroot",
 };
 
 uint64_t arch_cycles(void)
@@ -119,6 +122,16 @@ unsigned abi_word_size(enum abi abi)
 enum abi abi_compat(enum abi native)
 {
 	return abis[native].compat;
+}
+
+uint64_t abi_tag_mask(enum abi abi)
+{
+	return abi == ABI_AARCH64 ? UINT64_C(0xff) << 56 : 0;
+}
+
+bool abi_renumbers_exec(enum abi native)
+{
+	return native == ABI_X86_64;
 }
 
 const char *abi_syscall_name(enum abi abi, int nr)

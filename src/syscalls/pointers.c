@@ -22,7 +22,8 @@ bool view_decodes(const struct view *view)
 /* Nothing can ever be captured at NULL, in the kernel, or from a 32-bit program. */
 static void note_missing(struct view *view, uint64_t address)
 {
-	if (address && address < host_arch.user_end && view->call->abi == host_arch.native)
+	if (address && (address & ~abi_tag_mask(view->call->abi)) < host_arch.user_end &&
+	    view->call->abi == host_arch.native)
 		view->missing = true;
 }
 

@@ -86,6 +86,18 @@ static bool late_input_holds(const struct call *call, uint64_t address, size_t s
 	return uses < 2;
 }
 
+/* The relay drops a pointer's tag, but the printers will ask for the address as it was passed. */
+static uint64_t as_passed(const struct call *call, uint64_t address)
+{
+	for (size_t i = 0; i < COUNT_OF(call->args); i++)
+		if (call->args[i] == address)
+			return address;
+	for (size_t i = 0; i < COUNT_OF(call->args); i++)
+		if ((call->args[i] & ~abi_tag_mask(call->abi)) == address)
+			return call->args[i];
+	return address;
+}
+
 static void on_capture(void *context, struct thread *thread, const struct record *record)
 {
 	const struct capture_fields *fields = context;
@@ -109,6 +121,8 @@ static void on_capture(void *context, struct thread *thread, const struct record
 		memory_add(&early->memory, address, bytes.data, bytes.size, flags);
 		return;
 	}
+	if (call)
+		address = as_passed(call, address);
 	/* An exec ends under the number of execve, whichever call it was. */
 	if (!call || (call->nr != nr && !call->new_program) ||
 	    (fields->role == CAPTURE_LATE_INPUT && !late_input_holds(call, address, bytes.size)))

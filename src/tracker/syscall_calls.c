@@ -40,6 +40,7 @@ struct syscall_state {
 };
 
 struct syscalls {
+	struct field mapping_limit;
 	struct tracker *tracker;
 	const struct note_start *start;
 	size_t room;
@@ -229,7 +230,17 @@ static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t r
 	tracker_leave(syscalls->tracker, thread, call, end, time);
 }
 
-/* An exec returns under the number that its new program's ABI has for execve. */
+/* An exec maps the kernel's own pages for the new program, within that program's limit. */
+static void on_mapping(void *context, struct thread *thread, const struct record *record)
+{
+	const struct syscalls *syscalls = context;
+
+	if (thread)
+		thread->process->maps_narrowly =
+			field_number(syscalls->mapping_limit, record) <= UINT64_C(1) << 32;
+}
+
+/* Where the number of the exit does not tell the new program's ABI, its mappings do. */
 static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t nr, int64_t ret)
 {
 	enum abi native = syscalls->start->abi;
@@ -239,7 +250,9 @@ static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t n
 		process->in_exec--;
 	if (ret != 0)
 		return;
-	if (syscall_identify(&syscalls->identities, native, nr).role == ROLE_EXEC)
+	if (!abi_renumbers_exec(native))
+		thread->task.abi = process->maps_narrowly ? abi_compat(native) : native;
+	else if (syscall_identify(&syscalls->identities, native, nr).role == ROLE_EXEC)
 		thread->task.abi = native;
 	else if (syscall_identify(&syscalls->identities, abi_compat(native), nr).role == ROLE_EXEC)
 		thread->task.abi = abi_compat(native);
@@ -350,6 +363,10 @@ static void on_format(void *state, struct tep_event *event)
 	const char *entry_name = raw ? "sys_enter" : "sys_enter_";
 	bool entry = !strncmp(event->name, entry_name, strlen(entry_name));
 
+	if (event_is(event, "mmap", "vm_unmapped_area")) {
+		syscalls->mapping_limit = field_find(event, "high_limit");
+		tracker_bind(syscalls->tracker, event->id, on_mapping, syscalls);
+	}
 	if (!raw && strcmp(event->system, "syscalls") != 0)
 		return;
 	struct syscall_fields *fields = tracker_own(syscalls->tracker, xcalloc(1, sizeof(*fields)));

@@ -68,12 +68,13 @@ can_define() {
 	[[ -e $answer.yes ]]
 }
 
-# has tracing|root|guest|kprobes|eprobes|uprobes|btf|user_copies|COMMAND
+# has tracing|root|guest|arm64|kprobes|eprobes|uprobes|btf|user_copies|COMMAND
 has() {
 	case $1 in
 	tracing) can_trace ;;
 	root) ((EUID == 0)) ;;
 	guest) in_guest ;;
+	arm64) [[ $HOSTTYPE == aarch64 ]] ;;
 	kprobes) can_define p kprobes vfs_read ;;
 	eprobes) can_define e eprobes raw_syscalls.sys_enter ;;
 	uprobes) can_define p uprobes "$BASH:0x0" ;;

@@ -25,12 +25,12 @@ load probes
 	echo -n hello >greeting
 	traced -e openat --probe 'do_sys_openat2 filename how->flags if filename ~ "*ting"' \
 		--probe 'vfs_read name=file->f_path.dentry->d_name.name file->f_inode->i_size n=$arg3 if name == "greeting"' \
-		--probe 'do_filp_open%return if ret == -2' \
+		--probe 'path_openat%return if ret == -2' \
 		sh -c 'read -r word <greeting; read -r word <missing; :'
 	grep -A4 '^openat(AT_FDCWD, "greeting"' trace >around
 	assert_line '^  do_sys_openat2\(filename="greeting", how->flags=[0-9]+\) += [0-9]+ <' around
 	assert_count 5 '^vfs_read\(name="greeting", file->f_inode->i_size=5, n=1\) = 1$'
-	assert_line 'do_filp_open\(\) = -ENOENT'
+	assert_line 'path_openat\(\) = -ENOENT'
 }
 
 @test "a glob and a module's function show their parameters, and a stack starts at the function" {

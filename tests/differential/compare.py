@@ -31,7 +31,7 @@ MASKS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\) +=", ") ="),
-        (r"0x(7[ef]|5[56])[0-9a-f]{10}\b", "ADDRESS"),
+        (r"0x(7[ef]|5[56]|aa|ff)[0-9a-f]{10}\b", "ADDRESS"),
         (r"^getrandom\(" + STRING, 'getrandom("RANDOM"'),
         (r"(port=)(htons\([1-9]\d*\)|" + STRING + r"( /\* htons\(\d+\) \*/)?)", r"\1PORT"),
         (r"^((?:shm|sem|msg)(?:at|ctl|op|timedop|snd|rcv)\()\d+", r"\1ID"),

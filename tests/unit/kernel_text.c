@@ -28,6 +28,9 @@ static void the_error_log_entry_about_our_command_is_found(void **state)
 	assert_true(error_log_explain(&reason, log, "p:ours/a f x=%di:q9"));
 	assert_string_equal(text_string(&reason), "Invalid type (at 'q9')");
 	text_free(&reason);
+	assert_false(error_log_is_only_about(log, "p:ours/a f x=%di:q9"));
+	assert_false(error_log_is_only_about("", "p:theirs/b g"));
+	assert_true(error_log_is_only_about(strstr(log, "[ 2.0]"), "p:theirs/b g"));
 }
 
 static void runs_of_numbers_become_ranges(void **state)

@@ -4,8 +4,8 @@
 #include "source/tracefs/call_event.h"
 #include "syscalls/print.h"
 
-/* Asks for the longest copies that the kernel allows. */
-void copies_enlarge(struct instance *instance);
+/* Asks for the longest copies that the kernel allows, or for none. Returns wanted. */
+bool copies_choose(struct instance *instance, bool wanted);
 
 /* Whether the kernel would neither cut nor alter this string. */
 bool copies_keep_whole(const char *string);

@@ -10,3 +10,5 @@
  * people's. Appends its message and the word that it points at, and returns whether there was one.
  */
 bool error_log_explain(struct text *out, const char *log, const char *command);
+/* Whether the log has entries, and each of them is about command. */
+bool error_log_is_only_about(const char *log, const char *command);

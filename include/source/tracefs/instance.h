@@ -14,7 +14,9 @@ struct instance;
  * Call it before any thread is started.
  */
 struct instance *instance_create(struct error *error);
-/* Hands the instance and the group to the janitor, which removes them. */
+/* A second instance, with the owner's name, group and janitor. NULL if the kernel refuses. */
+struct instance *instance_create_trial(const struct instance *owner);
+/* Hands the instance and the group to the janitor, which removes them. A trial goes at once. */
 void instance_destroy(struct instance *instance);
 
 /* Where formats and other notes go. */

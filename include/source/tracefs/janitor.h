@@ -12,6 +12,9 @@
 
 #define OWNER_NAME_SIZE 32
 
+/* Follows the owner's name in that of its trial instance. */
+#define TRIAL_SUFFIX "_try"
+
 struct janitor {
 	char name[OWNER_NAME_SIZE]; /* every instance and probe of the owner starts with this */
 	pid_t pid;
@@ -27,3 +30,5 @@ int janitor_begin_claim(const char *tracefs);
 void janitor_end_claim(struct janitor *janitor, const char *tracefs, int claim);
 /* Lets the janitor work. Waits for it only if asked to. */
 void janitor_release(struct janitor *janitor, bool wait);
+/* Removes the owner's trial instance now, in this process. */
+void janitor_remove_trial(const char *tracefs, const char *owner);

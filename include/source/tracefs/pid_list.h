@@ -27,6 +27,8 @@ bool pid_list_open(struct pid_list *list, struct instance *instance, bool follow
 		   struct error *error);
 void pid_list_close(struct pid_list *list);
 
+/* The kernel's id for the thread that wrote the first marker in a trace's text, or 0. */
+int32_t pid_list_marker_author(const char *trace);
 /* The kernel's id for one of our namespace; 0 if there is no such thread. */
 int32_t pid_list_translate(struct pid_list *list, pid_t tid);
 /*

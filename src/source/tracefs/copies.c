@@ -6,12 +6,13 @@
 
 #define COPY_SIZE_MAX 165
 
-void copies_enlarge(struct instance *instance)
+bool copies_choose(struct instance *instance, bool wanted)
 {
 	struct error ignored;
 
 	/* The kernel lowers this to its limit. */
-	instance_write(instance, "syscall_user_buf_size", "4096", &ignored);
+	instance_write(instance, "syscall_user_buf_size", wanted ? "4096" : "0", &ignored);
+	return wanted;
 }
 
 bool copies_keep_whole(const char *string)

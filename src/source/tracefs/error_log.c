@@ -6,27 +6,36 @@
 #define MESSAGE_MARK ": error: "
 #define COMMAND_MARK "\n  Command: "
 
-/* The log may hold only a part of the command, such as its filter, and may cut a long one. */
-static bool is_about(const char *logged, size_t len, const char *command)
+/* An entry may hold only a part of the command, such as its filter, and may cut a long one. */
+static bool is_about(const char *entry, const char *command)
 {
+	const char *logged = entry + strcspn(entry, "\n");
+
+	if (strncmp(logged, COMMAND_MARK, strlen(COMMAND_MARK)) != 0)
+		return false;
+	logged += strlen(COMMAND_MARK);
+	size_t len = strcspn(logged, "\n");
+
 	while (len && isspace((unsigned char)logged[len - 1]))
 		len--;
 	return len && memmem(command, strlen(command), logged, MIN(len, 200));
+}
+
+bool error_log_is_only_about(const char *log, const char *command)
+{
+	for (const char *at = log; (at = strstr(at, MESSAGE_MARK)); at++)
+		if (!is_about(at, command))
+			return false;
+	return strstr(log, MESSAGE_MARK);
 }
 
 bool error_log_explain(struct text *out, const char *log, const char *command)
 {
 	const char *found = NULL;
 
-	for (const char *at = log; (at = strstr(at, MESSAGE_MARK)); at++) {
-		const char *logged = at + strcspn(at, "\n");
-
-		if (strncmp(logged, COMMAND_MARK, strlen(COMMAND_MARK)) != 0)
-			continue;
-		logged += strlen(COMMAND_MARK);
-		if (is_about(logged, strcspn(logged, "\n"), command))
+	for (const char *at = log; (at = strstr(at, MESSAGE_MARK)); at++)
+		if (is_about(at, command))
 			found = at + strlen(MESSAGE_MARK);
-	}
 	if (!found)
 		return false;
 	text_add(out, found, strcspn(found, "\n"));

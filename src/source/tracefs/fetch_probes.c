@@ -88,7 +88,9 @@ static void put_test(struct text *out, const struct fixed_fetch *fetch, const ch
 
 static void put_user_address(struct text *out, const char *field)
 {
-	text_printf(out, "%s!=0&&%s<%#" PRIx64, field, field, host_arch.user_end);
+	uint64_t beyond = ~(host_arch.user_end - 1) & ~abi_tag_mask(host_arch.native);
+
+	text_printf(out, "%s!=0&&!(%s&%#" PRIx64 ")", field, field, beyond);
 }
 
 static void begin_definition(struct fetch_probes *probes, struct text *line, char name[16])
@@ -126,6 +128,13 @@ static bool install(struct fetch_probes *probes, struct text *line, const char *
 	return ok;
 }
 
+static bool is_readable(const struct fetch_probes *probes, const struct call_event *event,
+			const struct fixed_fetch *fetch)
+{
+	return fetch->arg < event->arg_count &&
+	       (probes->can.strings || !event->args[fetch->arg].is_string);
+}
+
 static bool add_entry(struct fetch_probes *probes, const struct call_event *event,
 		      const struct fixed_fetch *fetch, struct error *error)
 {
@@ -133,7 +142,7 @@ static bool add_entry(struct fetch_probes *probes, const struct call_event *even
 	struct text line = {0};
 	char name[16];
 
-	if (fetch->when > FETCH_ENTRY || fetch->arg >= event->arg_count ||
+	if (fetch->when > FETCH_ENTRY || !is_readable(probes, event, fetch) ||
 	    (tests &&
 	     (fetch->test_arg >= event->arg_count || event->args[fetch->test_arg].is_string)) ||
 	    (!probes->can.proofs && (fetch->size || fetch->hops || tests)))
@@ -205,11 +214,21 @@ static void plan_exit(struct exit_plan *plan, struct fixed_fetch fetch, int nr)
 	plan->groups[at].calls.has[nr] = plan->calls.has[nr] = true;
 }
 
+/* Reading at exit makes up for an absent page. It is no way to read every call's input. */
+static bool is_read_at_entry(const struct fetch_probes *probes, const struct syscall *syscall,
+			     const struct fixed_fetch *fetch)
+{
+	struct call_event event;
+
+	return probes->can.strings || (call_event_read(&event, probes->instance, syscall) &&
+				       is_readable(probes, &event, fetch));
+}
+
 static void plan_call(struct exit_plan *plan, const struct syscall *syscall,
-		      const struct style *style)
+		      const struct fetch_probes *probes)
 {
 	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
-	size_t count = syscall_fixed_fetches(syscall, style, fetches);
+	size_t count = syscall_fixed_fetches(syscall, probes->style, fetches);
 	int nr = syscall_number(syscall, host_arch.native);
 
 	for (size_t i = 0; i < count && nr >= 0; i++) {
@@ -217,6 +236,7 @@ static void plan_call(struct exit_plan *plan, const struct syscall *syscall,
 
 		if (fetch->when == FETCH_ENTRY ||
 		    (fetch->arg != FIXED_ARG_STACK && host_arch.regs_args[fetch->arg] < 0) ||
+		    (fetch->when == FETCH_IN && !is_read_at_entry(probes, syscall, fetch)) ||
 		    (fetch->when == FETCH_IN && fetch->hops && syscall_is_exec(syscall)))
 			continue;
 		/* An exec that succeeds ends under the number of execve. */
@@ -293,7 +313,7 @@ bool fetch_probes_add_exits(struct fetch_probes *probes, const struct syscall_se
 
 	for (size_t i = 0; i < syscall_count(); i++)
 		if (syscall_set_has(calls, syscall_at(i)))
-			plan_call(&plans[is_frequent(syscall_at(i))], syscall_at(i), probes->style);
+			plan_call(&plans[is_frequent(syscall_at(i))], syscall_at(i), probes);
 	bool ok = add_plan(probes, &plans[0], error) && add_plan(probes, &plans[1], error);
 
 	free(plans[0].groups);

@@ -28,6 +28,7 @@ struct instance {
 	struct notes notes;
 	struct known_event *events;
 	size_t event_count;
+	bool is_trial;
 };
 
 static bool make_directory(struct instance *instance, struct error *error)
@@ -57,12 +58,30 @@ struct instance *instance_create(struct error *error)
 	return NULL;
 }
 
+struct instance *instance_create_trial(const struct instance *owner)
+{
+	struct instance *trial = xcalloc(1, sizeof(*trial));
+
+	trial->is_trial = true;
+	trial->janitor = owner->janitor;
+	trial->tracefs = owner->tracefs;
+	trial->path = xasprintf("%s" TRIAL_SUFFIX, owner->path);
+	trial->handle = tracefs_instance_create(strrchr(trial->path, '/') + 1);
+	if (trial->handle)
+		return trial;
+	instance_destroy(trial);
+	return NULL;
+}
+
 void instance_destroy(struct instance *instance)
 {
 	if (!instance)
 		return;
 	/* A pid namespace often ends with us, and would take the janitor with it. */
-	janitor_release(&instance->janitor, proc_in_pid_namespace());
+	if (!instance->is_trial)
+		janitor_release(&instance->janitor, proc_in_pid_namespace());
+	else
+		janitor_remove_trial(instance->tracefs, instance->janitor.name);
 	for (size_t i = 0; i < instance->event_count; i++) {
 		free(instance->events[i].system);
 		free(instance->events[i].name);
@@ -140,7 +159,20 @@ bool instance_append(struct instance *instance, const char *file, const char *va
 	       write_failed(file, error);
 }
 
-/* Words a refusal with the reason in the error_log of directory, if there is one. */
+static void clear_error_log(const char *directory)
+{
+	char *path = xasprintf("%s/error_log", directory);
+	int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+	free(path);
+}
+
+/*
+ * Words a refusal with the reason in the error_log of directory, if there is one. A log can only
+ * be cleared as a whole, so our entry stays if somebody else's is there too.
+ */
 static bool refused(const char *directory, const char *what, const char *command,
 		    struct error *error)
 {
@@ -149,6 +181,8 @@ static bool refused(const char *directory, const char *what, const char *command
 	struct text reason = {0};
 
 	file_read(&log, "%s/error_log", directory);
+	if (error_log_is_only_about(log.data, command))
+		clear_error_log(directory);
 	errno = code;
 	if (error_log_explain(&reason, log.data, command))
 		error_set(error, "%s: %s", what, text_string(&reason));

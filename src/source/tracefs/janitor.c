@@ -146,8 +146,14 @@ static void remove_definitions(const char *tracefs, const char *owner)
 	}
 }
 
+void janitor_remove_trial(const char *tracefs, const char *owner)
+{
+	remove_instance(tracefs, owner, TRIAL_SUFFIX);
+}
+
 static void remove_owner(const char *tracefs, const char *owner)
 {
+	janitor_remove_trial(tracefs, owner);
 	remove_instance(tracefs, owner, "_ids");
 	remove_instance(tracefs, owner, "");
 	remove_definitions(tracefs, owner);

@@ -31,7 +31,7 @@ static char *take_trace(struct pid_list *list)
 }
 
 /* A line starts "NAME-ID [CPU]", and the name may hold anything. */
-static int32_t marker_author(const char *trace)
+int32_t pid_list_marker_author(const char *trace)
 {
 	const char *mark = strstr(trace, "tracing_mark_write");
 	const char *at = mark ? memrchr(trace, '-', (size_t)(mark - trace)) : NULL;
@@ -58,7 +58,7 @@ static bool open_translator(struct pid_list *list, struct error *error)
 		return tracefs_refused(error,
 				       "cannot learn the kernel's ids for this pid namespace");
 	char *trace = take_trace(list);
-	int32_t id = marker_author(trace);
+	int32_t id = pid_list_marker_author(trace);
 
 	free(trace);
 	snprintf(self, sizeof(self), "%d", id);

@@ -15,7 +15,32 @@ static const char *const functions[] = {
 	"syscall_exit_to_user_mode_prepare",
 	"syscall_exit_work",
 	"syscall_trace_exit",
+	"trace_syscall_exit",
 };
+
+/* A probe on a missing function would leave its refusal in a log that everybody shares. */
+static bool is_listed(const struct text *symbols, const char *function)
+{
+	char *ending = xasprintf(" %s\n", function);
+	bool found = strstr(symbols->data, ending);
+
+	free(ending);
+	return found;
+}
+
+/* The top byte of a pointer may be a tag, with which most fetches fault. */
+static void put_argument(struct text *line, size_t index)
+{
+	int offset = host_arch.regs_args[index];
+
+	if (offset < 0)
+		text_printf(line, " a%zu=\\0:u64", index);
+	else if (abi_tag_mask(host_arch.native))
+		text_printf(line, " a%zu=+%d($arg1):b%d@0/64", index, offset,
+			    __builtin_ctzll(abi_tag_mask(host_arch.native)));
+	else
+		text_printf(line, " a%zu=+%d($arg1):u64", index, offset);
+}
 
 static bool define(struct instance *instance, const char *event, const char *function)
 {
@@ -26,14 +51,9 @@ static bool define(struct instance *instance, const char *event, const char *fun
 	text_printf(&line, "p:%s/%s %s nr=+%d($arg1):s32 ret=+%d($arg1):s64 sp=+%d($arg1):u64",
 		    instance_name(instance), event, function, arch->regs_nr, arch->regs_ret,
 		    arch->regs_sp);
-	for (size_t i = 0; i < COUNT_OF(arch->regs_args); i++) {
-		if (arch->regs_args[i] < 0)
-			text_printf(&line, " a%zu=\\0:u64", i);
-		else
-			text_printf(&line, " a%zu=+%d($arg1):u64", i, arch->regs_args[i]);
-	}
-	if (arch->regs_mode >= 0)
-		text_printf(&line, " mode=+%d($arg1):u16", arch->regs_mode);
+	for (size_t i = 0; i < COUNT_OF(arch->regs_args); i++)
+		put_argument(&line, i);
+	text_printf(&line, " mode=+%d($arg1):u16", arch->regs_mode);
 	bool defined = instance_define(instance, text_string(&line), &ignored);
 
 	text_free(&line);
@@ -81,13 +101,17 @@ static bool fires(struct instance *instance, const char *event)
 bool relay_open(struct instance *instance, unsigned *attempt)
 {
 	char event[CALL_EVENT_NAME_SIZE];
+	struct text symbols = {0};
 
+	file_read(&symbols, "/proc/kallsyms");
 	for (*attempt = 0; *attempt < COUNT_OF(functions); (*attempt)++) {
 		name_event(event, instance, *attempt);
-		if (define(instance, event, functions[*attempt]) && fires(instance, event))
-			return true;
+		if (is_listed(&symbols, functions[*attempt]) &&
+		    define(instance, event, functions[*attempt]) && fires(instance, event))
+			break;
 	}
-	return false;
+	text_free(&symbols);
+	return *attempt < COUNT_OF(functions);
 }
 
 bool relay_add(struct instance *instance, unsigned attempt, const char *name,
@@ -107,8 +131,7 @@ bool relay_add(struct instance *instance, unsigned attempt, const char *name,
 		    "a5,sp) if ",
 		    128 + sysconf(_SC_NPROCESSORS_CONF), group, event, name);
 	number_set_filter(&trigger, calls, "nr");
-	if (host_arch.regs_mode >= 0)
-		text_printf(&trigger, "&&mode==%u", host_arch.regs_native_mode);
+	text_printf(&trigger, "&&%s", host_arch.native_mode_test);
 	bool ok = instance_define(instance, definition, error) &&
 		  event_trigger(instance, group, event, text_string(&trigger), error);
 

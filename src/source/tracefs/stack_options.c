@@ -1,5 +1,7 @@
 #include "source/tracefs/stack_options.h"
 
+#include "source/tracefs/abilities.h"
+
 static bool enable(struct instance *instance, const char *option, const char *event,
 		   const char *config, struct error *error)
 {
@@ -14,6 +16,9 @@ bool stack_options_enable(struct instance *instance, bool user, bool kernel, str
 	if (kernel &&
 	    !enable(instance, "options/stacktrace", "kernel_stack", "CONFIG_STACKTRACE", error))
 		return false;
+	if (user && !abilities_walk_user_stacks(instance))
+		return fail(error, "-k: this kernel cannot walk user stacks; it needs "
+				   "CONFIG_USER_STACKTRACE_SUPPORT");
 	return !user || enable(instance, "options/userstacktrace", "user_stack",
 			       "CONFIG_USER_STACKTRACE_SUPPORT", error);
 }

@@ -64,7 +64,10 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 	events->probes = (struct fetch_probes){
 		.instance = instance, .can = abilities_find(instance), .style = options->style};
 	if (events->probes.can.copies)
-		copies_enlarge(instance);
+		events->probes.can.copies = copies_choose(instance, !events->probes.can.strings);
+	/* tracker/syscall_calls.c tells a new program's ABI from its first mappings instead. */
+	if (!abi_renumbers_exec(host_arch.native))
+		event_enable(instance, "mmap", "vm_unmapped_area", &(struct error){0});
 	fetch_probes_add_exit_code(&events->probes);
 	return events;
 }
@@ -76,7 +79,7 @@ void syscall_events_destroy(struct syscall_events *events)
 
 bool syscall_events_capture_path(const struct syscall_events *events, const char *path)
 {
-	return events->probes.can.eprobes || (events->probes.can.copies && copies_keep_whole(path));
+	return events->probes.can.strings || (events->probes.can.copies && copies_keep_whole(path));
 }
 
 /* Whether its per-call event has, or would get, the trigger of copies_guard(). */
@@ -106,7 +109,9 @@ static bool suits_per_call_events(const struct syscall_events *events)
 		const struct syscall *syscall = syscall_at(i);
 		struct call_event event;
 
-		if (needs_mark(events, syscall) && ++marked > MARKED_MAX)
+		/* An eprobe's record would come between a call and its mark. */
+		if (needs_mark(events, syscall) &&
+		    (++marked > MARKED_MAX || events->probes.can.eprobes))
 			return false;
 		if (!syscall_set_has(&events->wanted, syscall) ||
 		    syscall_number(syscall, host_arch.native) < 0)
@@ -202,8 +207,7 @@ static bool select_row(struct syscall_events *events, const struct syscall *sysc
 	struct row_state *row = &events->rows[syscall_index(syscall)];
 	bool wanted = syscall_set_has(&events->wanted, syscall);
 	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
-	bool may_copy = wanted && can->copies && !can->proofs &&
-			syscall_set_has(&events->captured, syscall) &&
+	bool may_copy = wanted && can->copies && syscall_set_has(&events->captured, syscall) &&
 			syscall_fixed_fetches(syscall, events->options.style, fetches);
 	struct call_event event;
 

@@ -207,6 +207,7 @@ static const struct row rows[] = {
 	CALL(chdir, FILES, RET_INT, PATH(path)),
 	CALL(fchdir, DESC, RET_INT, FD(fd)),
 	CALL(chroot, FILES, RET_INT, PATH(path)),
+	CALL(fchroot, DESC, RET_INT, FD(fd), XINT(flags)),
 	CALL(mkdir, FILES, RET_INT, PATH(path), MODE(mode)),
 	CALL(mkdirat, FILES | DESC, RET_INT, AT, MODE(mode)),
 	CALL(rmdir, FILES, RET_INT, PATH(path)),

@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# What only an arm64 machine has: 32-bit Arm programs, and tags in pointers.
+# bats file_tags=kernels
+
+load helpers
+
+NARROW=$PROGRAMS/arm64/narrow
+
+setup() {
+	common_setup
+	need arm64 tracing
+}
+
+@test "a 32-bit Arm program has its own names and register pairs, from one exec to the next" {
+	"$SYSTRAIL" -a0 -o trace env "$NARROW" "$NARROW" /bin/true
+	assert_count 2 '^pread64\(90, 0x1000, 1, 4886718345\) = -1 EBADF' trace
+	assert_count 2 '^ftruncate64\(92, 4886718345\) = -1 EBADF' trace
+	assert_count 2 '^fallocate\(93, FALLOC_FL_KEEP_SIZE, 4886718345, 9773436690\) = -1 EBADF' trace
+	assert_count 2 '^fchown32\(95, 70000, -1\) = -1 EBADF' trace
+	assert_count 2 '^pselect6\(0, NULL, NULL, NULL, (0x[0-9a-f]+|\{tv_sec=0, tv_nsec=0\}), NULL\) = 0' trace
+	assert_count 2 '^ppoll\(NULL, 0, (0x[0-9a-f]+|\{tv_sec=0, tv_nsec=0\}), NULL, 8\) = 0' trace
+	assert_count 4 '^execve\(.* = 0 ' trace
+	assert_count 2 '^faccessat\(AT_FDCWD, "/etc/ld.so.preload", R_OK\)' trace
+	refute_line '^syscall_' trace
+}
+
+@test "a short list finds a 32-bit Arm child, and one that a thread became" {
+	"$SYSTRAIL" -f -qq -a0 -o trace -e signal=none -e fallocate sh -c "$NARROW; :"
+	assert_count 1 . trace
+	assert_line 'fallocate\(93, ' trace
+	"$SYSTRAIL" -f -a0 -o trace -e fallocate "$PROGRAMS/arm64/thread_exec" "$NARROW" || (($? == 7))
+	assert_count 1 'fallocate\(93, ' trace
+}
+
+@test "a pointer with a tag shows its data" {
+	"$SYSTRAIL" -a0 -o trace -e newfstatat,read,write,writev,clock_nanosleep "$PROGRAMS/arm64/tagged"
+	assert_line '^newfstatat\(AT_FDCWD, "/dev/null", \{st_mode=S_IFCHR\|0666, ' trace
+	assert_line '^write\(71, "sent", 4\) = 4 ' trace
+	assert_line '^read\(70, "sent", 8\) = 4 ' trace
+	assert_line '^writev\(71, \[\{iov_base=(0x3300[0-9a-f]{12}|"sent"), iov_len=4\}\], 1\) = 4 ' trace
+	assert_line '^clock_nanosleep\(CLOCK_REALTIME, 0, (0x5500[0-9a-f]{12}|\{tv_sec=0, tv_nsec=42\}), NULL\) = 0 ' trace
+}
