@@ -1,7 +1,8 @@
 /* Tables of named constants, and their notation under each -X style. */
 #pragma once
 
-#include "syscalls/print.h"
+#include "base/text.h"
+#include "model/style.h"
 
 struct constants {
 	const uint64_t *values;

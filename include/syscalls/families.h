@@ -1,20 +1,14 @@
-/* The files of the syscall table, and what they share. */
+/* What the files of the syscall table share. */
 #pragma once
 
+#include "syscalls/family_list.h"
 #include "syscalls/view.h"
 
 /* The kernel's sigset_t, which is smaller than the C library's. */
 #define SIGNAL_SET_SIZE 8
 
-extern const struct family aio_family, control_family, creds_family, exec_family, fcntl_family,
-	file_family, futex_family, io_family, ioctl_family, ipc_family, kernel_family,
-	memory_family, message_family, mount_family, notify_family, poll_family, process_family,
-	sched_family, security_family, signal_family, socket_family, sockopt_family, stat_family,
-	system_family, time_family, xattr_family;
-extern const struct family bpf_family, io_uring_family, landlock_family, perf_family, quota_family;
-
-extern const struct object a_timespec, a_timeval, a_signal_set, a_siginfo, a_sigevent, a_rusage,
-	a_termios, a_remote_iovec, a_ucred;
+extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_siginfo, a_sigevent,
+	a_rusage, a_termios, a_remote_iovec, a_ucred;
 extern const struct constants address_families, at_flags, capabilities, clocks, close_on_exec_flags,
 	message_flags, open_flags, open_modifiers, seek_origins, socket_levels;
 extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "syscalls/print.h"
+#include "model/style.h"
+#include "syscalls/set.h"
 
 /* The most bytes of one buffer or string, and the most elements of one list of pointers. */
 #define FETCH_BYTES_MAX 65536

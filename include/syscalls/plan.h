@@ -1,13 +1,21 @@
 /* How a type asks for the memory that it will print: it adds nodes to a tree of fetches. */
 #pragma once
 
-#include "syscalls/row.h"
+#include "syscalls/fetch.h"
+#include "syscalls/layout.h"
+
+/* The most items of a call, once its command has chosen among the variants. */
+#define FORM_ITEMS_MAX 8
 
 struct plan {
 	struct fetch_tree tree;
 	const struct style *style;
 	enum abi abi;
-	uint8_t registers[6]; /* the one that holds each argument of the row */
+	struct dialect dialect;
+	const struct item *items[FORM_ITEMS_MAX]; /* the row's, as far as they are known */
+	uint8_t registers[6];			  /* the one that holds each argument of the row */
+	const struct object *record; /* the struct whose member is being planned, or NULL */
+	size_t record_start;	     /* where that lies in the struct that was fetched */
 	bool abbreviated;
 	bool structs;	   /* -e verbose wants them decoded */
 	struct fetch base; /* the time, parent and address of the item being planned */
@@ -19,6 +27,14 @@ uint32_t plan_add(struct plan *plan, struct fetch fetch);
 uint32_t plan_bytes(struct plan *plan, size_t size);
 /* As many elements of unit bytes there as count says, but no more than limit. */
 uint32_t plan_elements(struct plan *plan, struct operand count, size_t unit, size_t limit);
+/* An object there in the call's ABI, and what its members point at. */
+uint32_t plan_object(struct plan *plan, const struct object *object);
+/* As many of them as count says and an array shows. */
+uint32_t plan_array(struct plan *plan, const struct object *object, struct operand count);
+/* A struct that grows, of as many bytes as size says, for print_sized(). */
+uint32_t plan_sized(struct plan *plan, const struct object *object, struct operand size);
+/* What the members point at in an object that node fetches. The three above call this. */
+void plan_members(struct plan *plan, const struct object *object, uint32_t node);
 /* A C string there, of which at most length bytes will be shown. */
 void plan_string(struct plan *plan, size_t length);
 /* What -s shows of a buffer there. For an output, the call's result bounds the length too. */
@@ -48,8 +64,16 @@ struct operand operand_int(const struct plan *plan, unsigned index);
 struct operand operand_pointed(const struct plan *plan, unsigned index);
 /* The integer of size bytes at this offset in the parent's current element. */
 struct operand operand_member(size_t offset, size_t size);
-/* The same in the bytes that are about to be fetched. */
+/* The same for the member that this build's struct has at offset, wherever the call's ABI has it.
+ */
+struct operand operand_field(const struct plan *plan, const struct object *object, size_t offset);
+/* An item's length or count: the argument or the member that it names. */
+struct operand operand_length(const struct plan *plan, const struct item *item);
+/* An integer in the bytes that are about to be fetched. */
 struct operand operand_own(size_t offset, size_t size);
+
+/* Of a struct that grows, no more is shown. */
+#define SIZED_MAX 4096
 
 /* The head of a type's plan function, few of which need the item. */
 #define PLAN(name) \

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "model/call.h"
 #include "syscalls/constants.h"
-#include "syscalls/fetch.h"
 
 struct item;
 struct plan;
@@ -45,6 +45,17 @@ struct type {
 	void (*plan)(struct plan *plan, const struct item *item);
 	enum value_kind kind; /* VALUE_NUMBER, VALUE_POINTER, or VALUE_TEXT for the rest */
 	bool flat;	      /* shown even without -e verbose */
+	bool is_signed;	      /* a narrower value keeps its sign */
+	bool embeds;	      /* the member holds its object, or an array of them, in place */
+};
+
+/* What decides how a call's structs are laid out; see layout.h. */
+struct dialect {
+	enum abi abi;
+	bool wide_time;	  /* the row has the trait WIDE_TIME */
+	bool large_files; /* the row has the trait LARGE_FILES */
+	bool oldest;	  /* the row has the trait OLDEST */
+	bool short_ids;	  /* a 32-bit ABI's call with 16-bit user and group ids */
 };
 
 /* An argument, a result, or a member of a struct. */
@@ -58,8 +69,14 @@ struct item {
 	};
 	/* When not 0: shown only if argument if_arg, or the first word of the struct, has one. */
 	uint32_t if_bits;
+	/* When set, a member is shown only if this says so of the whole struct. */
+	bool (*shown)(const void *record);
 	uint16_t offset; /* of a member */
 	uint16_t size;	 /* in bytes; 0 for a register. 8 takes two registers in 32-bit code */
+	/* Of a member that points: the member that holds its length or count. */
+	uint16_t length_offset;
+	uint8_t length_size;
+	uint8_t align; /* of a member */
 	uint8_t if_arg;
 	uint8_t length;	   /* the argument that holds a length or count, or LENGTH_RESULT */
 	uint8_t source;	   /* 1 + the argument that holds the value, if not the item's own place */
@@ -68,16 +85,30 @@ struct item {
 	bool joined : 1;   /* goes on from the item before it, with no comma */
 	bool halves : 1; /* 64 bits that the call declares as two arguments, so nothing pads them */
 	bool detail : 1; /* a member that only -v shows */
+	bool optional : 1; /* a member that is left out when it is all zeros */
+	bool hidden : 1;   /* a member that is listed only for the layout */
+	bool word : 1;	   /* a member that is a long, an array of longs, or a pointer */
+	bool fixed : 1;	   /* but as wide in every ABI */
 };
 
 #define LENGTH_RESULT 7
 
-/* What a pointer points at: a struct as its members, or whatever print makes of its bytes. */
+/*
+ * What a pointer points at: a struct as its members, or whatever print makes of its bytes. If it
+ * has both, the members give the layout and what to fetch, and print gets this build's struct in
+ * any ABI. A member whose type has a plan is a pointer: what it points at is fetched with the
+ * struct, from the same side of the call.
+ */
 struct object {
 	uint16_t size;
+	uint16_t least; /* of a struct that grows: the size of its first version */
 	const struct item *members;
 	void (*print)(struct view *view, const void *bytes);
-	bool bare; /* one value with no braces, which stands in brackets behind a pointer */
+	/* For another ABI: a struct with members of the same names, or NULL to derive that. */
+	const struct object *(*layout)(struct dialect dialect);
+	bool bare;	/* one value with no braces, which stands in brackets behind a pointer */
+	bool realigned; /* has no long or pointer, but i386 leaves less padding in it */
+	bool is_time;	/* keeps its 64-bit layout in a call with the trait WIDE_TIME */
 };
 
 /* The rest of a call's arguments, and its result, for one command. */
@@ -95,23 +126,26 @@ struct variants {
 	const struct item *otherwise;
 };
 
+/* What sets a call apart from its namesakes in a 32-bit ABI. These go with the classes. */
+enum syscall_trait {
+	WIDE_TIME = 1 << 24,   /* its times have 64 bits */
+	LARGE_FILES = 1 << 25, /* it is the "64" version of a call about files */
+	SHORT_IDS = 1 << 26,   /* its user and group ids have 16 bits */
+	OLDEST = 1 << 27,      /* it takes the first version of its struct */
+};
+
 struct row {
 	const char *name;
 	uint32_t classes;
 	const struct item *result;
 	const struct item *args;
-	const char *like; /* the row that gives all but the name */
+	const char *like; /* the row that gives all but the name; classes then toggles traits */
 };
 
 struct family {
 	const struct row *rows;
 	size_t count;
 };
-
-/* The row that describes a call. */
-const struct row *syscall_row(const struct syscall *syscall);
-/* Whether its row ends in BY_COMMAND. */
-bool syscall_varies(const struct syscall *syscall);
 
 #define ITEMS(...) ((const struct item[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 #define CALL(name_, classes_, result_, ...) \
@@ -122,6 +156,11 @@ bool syscall_varies(const struct syscall *syscall);
 #define LIKE(name_, other) \
 	{ \
 		.name = #name_, .like = #other \
+	}
+/* The same, with these traits the other way round. */
+#define LIKE_BUT(name_, other, traits) \
+	{ \
+		.name = #name_, .like = #other, .classes = (traits) \
 	}
 #define FAMILY(name, rows) const struct family name = {(rows), COUNT_OF(rows)}
 
@@ -147,7 +186,8 @@ extern const struct type as_signed, as_unsigned, as_hex, as_octal, as_address, a
 extern const struct type as_named_int, as_fd, as_dirfd, as_uid, as_signal, as_device, as_file_mode;
 extern const struct type as_path, as_name, as_string, as_buffer, as_binary, as_text_out, as_chars;
 extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
-extern const struct type as_noted_choice, as_poll_list, as_fd_set;
+extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, as_sized,
+	as_self_sized;
 
 /* Arguments. Each takes further designators after its own parameters. */
 #define ARG(name_, type_, ...) \
@@ -186,6 +226,15 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set;
 #define ARRAY_IN(name, object_, count, ...) \
 	ARG(name, as_array, .object = &(object_), .length = (count), __VA_ARGS__)
 #define ARRAY_OUT(name, object_) ARRAY_IN(name, object_, LENGTH_RESULT, .flow = FLOW_OUT)
+/*
+ * A struct that grows from kernel to kernel, with its size in argument size_arg. Members past that
+ * size are left out, and bytes past the last member are shown unless they are all zero.
+ */
+#define SIZED(name, object_, size_arg, ...) \
+	ARG(name, as_sized, .object = &(object_), .length = (size_arg), __VA_ARGS__)
+/* The same with its size in the 32 bits at offset; 0 there stands for the first version. */
+#define SELF_SIZED(name, object_, offset, ...) \
+	ARG(name, as_self_sized, .object = &(object_), .length_offset = (offset), __VA_ARGS__)
 /* An int that gives the room on entry and the length at the end: [128 => 16]. */
 #define LENGTH_BOTH(name) ARG(name, as_changed_length, .flow = FLOW_BOTH)
 #define IF_SET(arg, bits) .if_arg = (arg), .if_bits = (bits)
@@ -201,10 +250,21 @@ extern const struct item result_number, result_hex, result_fd, result_octal;
 #define RET(type, ...) (&(const struct item)ARG(result, type, __VA_ARGS__))
 
 /* Members of the struct that the macro RECORD names. */
+#define FIELD_OF(field) (((RECORD *)0)->field)
+#define HAS_TYPE(value, type) __builtin_types_compatible_p(__typeof__(value), type)
+/* Only the comma's decay tells an array from a pointer. */
+#define IS_POINTER(value) \
+	(__builtin_classify_type(value) == __builtin_classify_type("") && \
+	 HAS_TYPE(value, __typeof__((void)0, (value))))
+#define IS_WORD(value) \
+	(HAS_TYPE(value, long) || HAS_TYPE(value, unsigned long) || HAS_TYPE(value, long[]) || \
+	 HAS_TYPE(value, unsigned long[]) || IS_POINTER(value))
 #define MEMBER_AT(name_, field, type_, ...) \
 	{ \
 		.name = (name_), .type = &(type_), .offset = offsetof(RECORD, field), \
-		.size = sizeof(__typeof__(((RECORD *)0)->field)), __VA_ARGS__ \
+		.size = sizeof(__typeof__(FIELD_OF(field))), \
+		.align = __alignof__(FIELD_OF(field)), .word = IS_WORD(FIELD_OF(field)), \
+		__VA_ARGS__ \
 	}
 #define MEMBER(field, type, ...) MEMBER_AT(#field, field, type, __VA_ARGS__)
 #define SIGNED(field, ...) MEMBER_AT(#field, field, as_signed, __VA_ARGS__)
@@ -215,14 +275,33 @@ extern const struct item result_number, result_hex, result_fd, result_octal;
 	MEMBER_AT(#field, field, as_flags, .constants = &(table), __VA_ARGS__)
 #define NESTED(field, object_, ...) \
 	MEMBER_AT(#field, field, as_struct, .object = &(object_), __VA_ARGS__)
+/* An array of objects that lies in the struct. */
+#define ELEMENTS(field, object_, ...) \
+	MEMBER_AT(#field, field, as_elements, .object = &(object_), __VA_ARGS__)
+#define POINTS_AT(field, object_, ...) \
+	MEMBER_AT(#field, field, as_pointer, .object = &(object_), __VA_ARGS__)
+#define POINTS_AT_ARRAY(field, object_, count, ...) \
+	MEMBER_AT(#field, field, as_array, .object = &(object_), LENGTH_IN(count), __VA_ARGS__)
+#define HIDDEN(field) MEMBER_AT(#field, field, as_unsigned, .hidden = true)
+/* For a member of type as_buffer, as_binary, as_array or as_sized. */
+#define LENGTH_IN(field) \
+	.length_offset = offsetof(RECORD, field), .length_size = sizeof(FIELD_OF(field))
 #define DETAIL .detail = true
+#define OPTIONAL .optional = true
+#define FIXED .fixed = true
+/* For an object with more to it: {MEMBERS(...), .print = print_it, .least = 24}. */
+#define MEMBERS(...) .size = sizeof(RECORD), .members = ITEMS(__VA_ARGS__)
 #define STRUCT(name, ...) \
 	const struct object name = {.size = sizeof(RECORD), .members = ITEMS(__VA_ARGS__)}
 #define SCALAR(name, size_, type, ...) \
 	const struct object name = {.size = (size_), \
-				    .members = \
-					    ITEMS(ARG(value, type, .size = (size_), __VA_ARGS__)), \
+				    .members = ITEMS(ARG(value, type, .size = (size_), \
+							 .align = (size_), __VA_ARGS__)), \
 				    .bare = true}
+/* A long or a pointer. */
+#define WORD_SCALAR(name, type, ...) SCALAR(name, 8, type, .word = true, __VA_ARGS__)
+/* Bytes that are the same in every ABI. */
 #define OBJECT(name, size_, print_) const struct object name = {.size = (size_), .print = (print_)}
 
-extern const struct object an_int, a_uint, a_ulong, an_address, an_fd, a_uid, fd_pair;
+extern const struct object an_int, a_uint, a_long, a_ulong, a_u64, an_address, an_fd, a_uid,
+	fd_pair;

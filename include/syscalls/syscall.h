@@ -6,6 +6,8 @@
 
 #define SYSCALL_NUMBERS_MAX 1024
 
+struct dialect;
+struct row;
 struct syscall;
 
 size_t syscall_count(void);
@@ -13,6 +15,11 @@ const struct syscall *syscall_at(size_t index);
 size_t syscall_index(const struct syscall *syscall);
 const char *syscall_name(const struct syscall *syscall);
 unsigned syscall_arg_count(const struct syscall *syscall);
+/* The row that describes a call, and whether that ends in BY_COMMAND. */
+const struct row *syscall_row(const struct syscall *syscall);
+bool syscall_varies(const struct syscall *syscall);
+/* How its structs are laid out when it is made in this ABI. */
+struct dialect syscall_dialect(const struct syscall *syscall, enum abi abi);
 
 /* Each returns NULL if there is no row. The first is an array look-up, fit for every record. */
 const struct syscall *syscall_by_number(enum abi abi, int64_t nr);

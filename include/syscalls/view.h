@@ -1,6 +1,8 @@
 /* What a type's print function works with: the call being printed, and ways to print. */
 #pragma once
 
+#include <string.h>
+
 #include "syscalls/plan.h"
 
 struct view {
@@ -10,12 +12,12 @@ struct view {
 	uint64_t args[6];      /* with the halves of a 32-bit program's 64-bit values joined */
 	enum memory_time time; /* which side of the call memory is read from */
 	const uint8_t *member; /* the bytes of the member being printed */
+	const uint8_t *record; /* and of the struct that it is in */
 	struct value *value;   /* takes a string as it is, when one is the whole argument */
 	bool missing;	       /* an input was not captured */
 };
 
 /* A call's arguments once its command has chosen among the variants. */
-#define FORM_ITEMS_MAX 8
 struct form {
 	const struct item *items[FORM_ITEMS_MAX];
 	unsigned count;
@@ -28,6 +30,12 @@ void view_open(struct view *view, struct form *form, const struct call *call);
 uint64_t view_argument(const struct view *view, const struct item *item, unsigned index);
 /* The size of the item's value in bytes. */
 unsigned view_width(const struct view *view, const struct item *item);
+/* The size of a long or a pointer in the call's ABI. */
+unsigned view_word(const struct view *view);
+/* What the functions of layout.h need to know of the call. */
+struct dialect view_dialect(const struct view *view);
+/* An item's length or count: the argument or the member that it names, or the result. */
+uint64_t view_length(const struct view *view, const struct item *item);
 
 static inline void put(struct view *view, const char *string)
 {
@@ -41,12 +49,20 @@ static inline bool view_succeeded(const struct view *view)
 
 /* Without -v. */
 bool view_abbreviated(const struct view *view);
-/* Whether the call's structs are laid out as this build knows them, and -e verbose wants them. */
+/* Whether -e verbose wants the call's structs decoded. */
 bool view_decodes(const struct view *view);
-/* Copies a captured struct, or returns false. */
+/* What was captured from address on; nothing if that is less than size bytes. */
+struct span view_struct(struct view *view, enum memory_time time, uint64_t address, size_t size);
+/* Copies captured bytes as they are, or returns false. */
 bool view_peek(struct view *view, enum memory_time time, uint64_t address, void *out, size_t size);
 /* The same from the item's own side of the call; on failure it prints the address. */
 bool view_read(struct view *view, uint64_t address, void *out, size_t size);
+/* Copies a captured object as this build lays it out, whatever the call's ABI; or returns false. */
+bool view_load(struct view *view, enum memory_time time, uint64_t address,
+	       const struct object *object, void *out);
+/* The same for a struct that grows and has size bytes: the members that it lacks are zero. */
+bool view_load_sized(struct view *view, enum memory_time time, uint64_t address,
+		     const struct object *object, uint64_t size, void *out);
 
 void print_address(struct view *view, uint64_t address);
 void print_choice(struct view *view, const struct constants *table, uint64_t value);
@@ -60,11 +76,23 @@ void print_hex(struct view *view, const char *label, uint64_t value);
 /* A comment with the local date; nothing for the epoch. */
 void print_date(struct view *view, int64_t seconds, uint64_t fraction, unsigned decimals);
 
+/* Notes that the memory at address is wanted and was not captured. */
+void view_miss(struct view *view, uint64_t address);
+
 void print_quoted(struct view *view, const void *bytes, size_t size, bool cut);
 /* size bytes at address, up to -s; the address if they were not captured. */
 void print_buffer(struct view *view, uint64_t address, uint64_t size);
 void print_string(struct view *view, uint64_t address, size_t limit);
+/* bytes are this build's struct. */
 void print_object(struct view *view, const struct object *object, const void *bytes);
+/* The same from the target's own bytes, of which there must be layout_size(). */
+void print_captured(struct view *view, const struct object *object, const void *bytes);
+/* The members that begin within size bytes, with no braces around them. */
+void print_members(struct view *view, const struct object *object, const void *bytes, size_t size);
+/* A struct that grows, from its members; its address if size is less than object->least. */
+void print_sized(struct view *view, const struct object *object, uint64_t address, uint64_t size);
+/* A comma and the bytes of a struct from offset known up to size, unless they are all zero. */
+void print_unknown_tail(struct view *view, uint64_t address, uint64_t known, uint64_t size);
 void print_pointer(struct view *view, const struct object *object, uint64_t address);
 void print_array(struct view *view, const struct object *object, uint64_t address, uint64_t count);
 

@@ -1,5 +1,7 @@
 #include "syscalls/constants.h"
 
+#include <string.h>
+
 /* Headers give some 32-bit constants as negative ints. */
 static uint64_t value_at(const struct constants *table, size_t index)
 {

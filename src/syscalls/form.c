@@ -3,14 +3,22 @@
 
 #define REGISTERS 6
 
-static const struct item *const packed = ITEMS(PTR(arguments));
+/* An open call waits for its arguments, as for any other input. */
+SHOW(show_packed)
+{
+	view_miss(view, value);
+	print_address(view, value);
+}
+
+static POINTER_TYPE(as_packed, show_packed, NULL);
+static const struct item *const packed = ITEMS(ARG(arguments, as_packed));
 static const struct item *const foreign =
 	ITEMS(HEX(arg1), HEX(arg2), HEX(arg3), HEX(arg4), HEX(arg5), HEX(arg6));
 
-static const struct item *choose(const struct variants *variants, const struct call *call,
+static const struct item *choose(const struct variants *variants, const uint64_t *registers,
 				 struct form *form)
 {
-	uint32_t command = (uint32_t)call->args[variants->arg] & variants->mask;
+	uint32_t command = (uint32_t)registers[variants->arg] & variants->mask;
 
 	for (size_t i = 0; i < variants->count; i++) {
 		const struct variant *variant = &variants->cases[i];
@@ -23,27 +31,16 @@ static const struct item *choose(const struct variants *variants, const struct c
 	return variants->otherwise;
 }
 
-static void narrow_arguments(struct view *view, const struct form *form)
+static void narrow_arguments(struct view *view, const struct form *form, const uint64_t *registers)
 {
 	const struct call *call = view->call;
-	unsigned next = 0;
+	uint8_t first[REGISTERS];
 
-	memset(view->args, 0, sizeof(view->args));
-	for (unsigned i = 0; i < REGISTERS && next < REGISTERS; i++) {
-		bool pair = i < form->count && form->items[i]->size == 8;
-
-		if (pair && !form->items[i]->halves && abi_aligns_pairs(call->abi))
-			next += next & 1;
-		if (next < REGISTERS)
-			view->args[i] = (uint32_t)call->args[next++];
-		if (pair && next < REGISTERS)
-			view->args[i] |= call->args[next++] << 32;
-	}
-	for (unsigned i = 0; i < form->count; i++) {
-		unsigned source = form->items[i]->source;
-
-		if (source > i + 1)
-			view->args[source - 1] = (uint32_t)call->args[source - 1];
+	layout_registers(call->abi, form->items, form->count, first);
+	for (unsigned i = 0; i < REGISTERS; i++) {
+		view->args[i] = first[i] < REGISTERS ? (uint32_t)registers[first[i]] : 0;
+		if (i < form->count && form->items[i]->size == 8 && first[i] + 1 < REGISTERS)
+			view->args[i] |= registers[first[i] + 1] << 32;
 	}
 	if (abi_swaps_clone_arguments(call->abi) && !strcmp(syscall_name(call->syscall), "clone")) {
 		view->args[CLONE_ARG_TLS] = (uint32_t)call->args[CLONE_ARG_CHILD_TID];
@@ -51,11 +48,26 @@ static void narrow_arguments(struct view *view, const struct form *form)
 	}
 }
 
+/* Reads the arguments of a call that takes one pointer to them all. */
+static bool unpack(const struct call *call, uint64_t address, uint64_t registers[REGISTERS])
+{
+	uint32_t words[REGISTERS] = {0};
+
+	if (!memory_read(&call->memory, MEMORY_BEFORE, (uint32_t)address, words,
+			 syscall_arg_count(call->syscall) * sizeof(*words)))
+		return false;
+	for (unsigned i = 0; i < REGISTERS; i++)
+		registers[i] = words[i];
+	return true;
+}
+
 void view_open(struct view *view, struct form *form, const struct call *call)
 {
 	const struct row *row = syscall_row(call->syscall);
 	const struct item *item = row->args;
 	bool native = call->abi == host_arch.native;
+	const uint64_t *registers = call->args;
+	uint64_t unpacked[REGISTERS];
 	unsigned most = FORM_ITEMS_MAX;
 
 	form->count = 0;
@@ -66,23 +78,50 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 		most = syscall_arg_count(call->syscall);
 		form->result = row->result == RET_HEX ? RET_HEX : RET_INT;
 	} else if (!native && abi_packs_arguments(call->abi, call->nr)) {
-		item = packed;
+		if (unpack(call, call->args[0], unpacked))
+			registers = unpacked;
+		else
+			item = packed;
 	}
 	while (!call->args_unknown && item->name && form->count < most) {
 		if (item->type)
 			form->items[form->count++] = item++;
 		else
-			item = choose(item->variants, call, form);
+			item = choose(item->variants, registers, form);
 	}
 	view->call = call;
 	memcpy(view->args, call->args, sizeof(view->args));
 	if (!native && abi_word_size(call->abi) == 4)
-		narrow_arguments(view, form);
+		narrow_arguments(view, form, registers);
 }
 
 unsigned view_width(const struct view *view, const struct item *item)
 {
 	return item->size ? item->size : abi_word_size(view->call->abi);
+}
+
+unsigned view_word(const struct view *view)
+{
+	return abi_word_size(view->call->abi);
+}
+
+struct dialect view_dialect(const struct view *view)
+{
+	const struct call *call = view->call;
+
+	return call->syscall ? syscall_dialect(call->syscall, call->abi)
+			     : (struct dialect){.abi = call->abi};
+}
+
+uint64_t view_length(const struct view *view, const struct item *item)
+{
+	uint64_t length = 0;
+
+	if (!item->length_size)
+		return item->length == LENGTH_RESULT ? (uint64_t)view->call->ret
+						     : view->args[item->length];
+	memcpy(&length, view->record + item->length_offset, item->length_size);
+	return length;
 }
 
 uint64_t view_argument(const struct view *view, const struct item *item, unsigned index)

@@ -23,6 +23,68 @@ uint32_t plan_bytes(struct plan *plan, size_t size)
 	return plan_elements(plan, (struct operand){0}, size, 1);
 }
 
+static void plan_member(struct plan *plan, const struct item *member, uint32_t node, size_t start)
+{
+	struct extent extent = layout_member(plan->record, plan->dialect, member->offset);
+
+	plan->base = (struct fetch){.when = plan->base.when,
+				    .parent = node,
+				    .address = operand_member(start + extent.offset, extent.size)};
+	member->type->plan(plan, member);
+}
+
+static void plan_members_at(struct plan *plan, const struct object *object, uint32_t node,
+			    size_t start)
+{
+	const struct plan outer = *plan;
+
+	for (const struct item *member = object->members; member && member->name; member++) {
+		plan->record = object;
+		plan->record_start = start;
+		if (member->detail && plan->abbreviated)
+			continue;
+		if (member->type == &as_struct)
+			plan_members_at(plan, member->object, node,
+					start + layout_member(object, plan->dialect, member->offset)
+							.offset);
+		else if (member->type->plan)
+			plan_member(plan, member, node, start);
+		plan->base = outer.base;
+	}
+	plan->record = outer.record;
+	plan->record_start = outer.record_start;
+}
+
+void plan_members(struct plan *plan, const struct object *object, uint32_t node)
+{
+	plan_members_at(plan, object, node, 0);
+}
+
+uint32_t plan_object(struct plan *plan, const struct object *object)
+{
+	uint32_t node = plan_bytes(plan, layout_size(object, plan->dialect));
+
+	plan_members(plan, object, node);
+	return node;
+}
+
+uint32_t plan_array(struct plan *plan, const struct object *object, struct operand count)
+{
+	size_t unit = layout_size(object, plan->dialect);
+	uint32_t node = plan_elements(plan, count, unit, plan_array_limit(plan, unit));
+
+	plan_members(plan, object, node);
+	return node;
+}
+
+uint32_t plan_sized(struct plan *plan, const struct object *object, struct operand size)
+{
+	uint32_t node = plan_elements(plan, size, 1, SIZED_MAX);
+
+	plan_members(plan, object, node);
+	return node;
+}
+
 void plan_string(struct plan *plan, size_t length)
 {
 	struct fetch fetch = plan->base;
@@ -54,8 +116,10 @@ struct fetch plan_follow(const struct plan *plan, uint32_t parent, size_t offset
 
 uint32_t plan_choice(struct plan *plan, struct operand command)
 {
-	struct fetch choice = {
-		.shape = FETCH_CHOICE, .parent = plan->base.parent, .address = command};
+	struct fetch choice = {.shape = FETCH_CHOICE,
+			       .when = plan->base.when,
+			       .parent = plan->base.parent,
+			       .address = command};
 
 	return plan_add(plan, choice);
 }
@@ -119,6 +183,24 @@ struct operand operand_member(size_t offset, size_t size)
 		.base = OPERAND_PARENT, .load = (uint8_t)size, .offset = (uint32_t)offset};
 }
 
+struct operand operand_field(const struct plan *plan, const struct object *object, size_t offset)
+{
+	struct extent extent = layout_member(object, plan->dialect, offset);
+
+	return operand_member(extent.offset, extent.size);
+}
+
+struct operand operand_length(const struct plan *plan, const struct item *item)
+{
+	if (!item->length_size)
+		return operand_argument(plan, item->length);
+	struct operand length = operand_field(plan, plan->record, item->length_offset);
+
+	length.offset += (uint32_t)plan->record_start;
+	length.load = length.load ? length.load : item->length_size;
+	return length;
+}
+
 struct operand operand_own(size_t offset, size_t size)
 {
 	return (struct operand){
@@ -166,10 +248,27 @@ static void plan_variants(struct plan *plan, const struct variants *variants, un
 
 void plan_items(struct plan *plan, const struct item *items, unsigned place)
 {
+	unsigned count = place;
+
+	for (; items[count - place].type && count < FORM_ITEMS_MAX; count++)
+		plan->items[count] = &items[count - place];
+	layout_registers(plan->abi, plan->items, count, plan->registers);
 	for (; items->type; items++, place++)
 		plan_item(plan, items, place);
 	if (items->name)
 		plan_variants(plan, items->variants, place);
+}
+
+/* From here on the arguments are the count words that this register points at. */
+static void plan_packed(struct plan *plan, uint8_t place, unsigned count)
+{
+	struct fetch words = {.shape = FETCH_ARGUMENTS,
+			      .parent = plan->base.parent,
+			      .address = {.base = OPERAND_ARGUMENT, .arg = place},
+			      .unit = plan_word(plan),
+			      .limit = count};
+
+	plan->base.parent = plan_add(plan, words);
 }
 
 struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi,
@@ -179,15 +278,17 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 	struct plan plan = {
 		.style = style,
 		.abi = abi,
-		.registers = {0, 1, 2, 3, 4, 5},
+		.dialect = syscall_dialect(syscall, abi),
 		.abbreviated = syscall_set_has(&style->abbreviated, syscall),
 		.structs = syscall_set_has(&style->verbose, syscall),
 	};
 
 	if (syscall_set_has(&style->raw, syscall))
 		return plan.tree;
+	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
+		plan_packed(&plan, 0, syscall_arg_count(syscall));
 	plan_items(&plan, row->args, 0);
-	plan.base = (struct fetch){.when = FETCH_OUT};
+	plan.base = (struct fetch){.when = FETCH_OUT, .parent = plan.base.parent};
 	if (row->result->type->plan && plan.structs)
 		row->result->type->plan(&plan, row->result);
 	return plan.tree;

@@ -243,7 +243,7 @@ SHOW(show_noted_choice)
 		view->out->len = end;
 }
 
-const struct type as_signed = {.print = show_signed, .kind = VALUE_NUMBER};
+const struct type as_signed = {.print = show_signed, .kind = VALUE_NUMBER, .is_signed = true};
 const struct type as_unsigned = {.print = show_unsigned, .kind = VALUE_NUMBER};
 const struct type as_hex = {.print = show_hex, .kind = VALUE_POINTER};
 const struct type as_octal = {.print = show_octal, .kind = VALUE_TEXT};

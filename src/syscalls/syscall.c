@@ -1,12 +1,14 @@
 #include "syscalls/syscall.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "syscalls/families.h"
+#include "syscalls/family_list.h"
 
 struct syscall {
 	const char *name;
 	const struct row *row;
+	uint32_t traits;
 	int16_t numbers[ABI_COUNT];
 	uint8_t fixed_count; /* of the items before any BY_COMMAND */
 };
@@ -80,8 +82,11 @@ __attribute__((constructor)) static void build_table(void)
 	}
 	qsort(table.sorted, table.count, sizeof(struct syscall), compare_names);
 	for (struct syscall *at = table.sorted; at < table.sorted + table.count; at++) {
-		if (at->row->like)
+		at->traits = at->row->classes;
+		if (at->row->like) {
 			at->row = find(at->row->like)->row;
+			at->traits ^= at->row->classes;
+		}
 		while (at->row->args[at->fixed_count].type)
 			at->fixed_count++;
 	}
@@ -117,6 +122,17 @@ const struct row *syscall_row(const struct syscall *syscall)
 bool syscall_varies(const struct syscall *syscall)
 {
 	return syscall->row->args[syscall->fixed_count].name;
+}
+
+struct dialect syscall_dialect(const struct syscall *syscall, enum abi abi)
+{
+	return (struct dialect){
+		.abi = abi,
+		.wide_time = syscall->traits & WIDE_TIME,
+		.large_files = syscall->traits & LARGE_FILES,
+		.oldest = syscall->traits & OLDEST,
+		.short_ids = syscall->traits & SHORT_IDS && abi_word_size(abi) == 4,
+	};
 }
 
 /* How many registers a list uses, if it starts at register first. */

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "syscalls/fixed_fetch.h"
+#include "syscalls/print.h"
 
 #define CUT_MARK "..."
 /* The default of syscall_user_buf_size, which others' recordings may have been made with. */

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "syscalls/print.h"
 #include "syscalls/view.h"
 
 #include <cmocka.h>

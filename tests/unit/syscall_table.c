@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "syscalls/fixed_fetch.h"
+#include "syscalls/print.h"
 #include "syscalls/view.h"
 
 #include <cmocka.h>

@@ -17,7 +17,7 @@ static const struct row rows[] = {
 	CALL(io_cancel, 0, RET_INT, PTR(ctx_id), PTR(iocb), PTR(result)),
 	CALL(io_getevents, 0, RET_INT, GET_EVENTS),
 	CALL(io_pgetevents, 0, RET_INT, GET_EVENTS, PTR(usig)),
-	LIKE(io_pgetevents_time64, io_pgetevents),
+	LIKE_BUT(io_pgetevents_time64, io_pgetevents, WIDE_TIME),
 };
 
 FAMILY(aio_family, rows);

@@ -250,7 +250,7 @@ static const struct row rows[] = {
 	LIKE(chown32, chown),
 	LIKE(lchown32, lchown),
 	LIKE(fchown32, fchown),
-	LIKE(utimensat_time64, utimensat),
+	LIKE_BUT(utimensat_time64, utimensat, WIDE_TIME),
 };
 
 FAMILY(file_family, rows);

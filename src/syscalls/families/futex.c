@@ -67,7 +67,7 @@ static const struct row rows[] = {
 	CALL(set_robust_list, 0, RET_INT, PTR(head), ULONG(len)),
 	CALL(get_robust_list, 0, RET_INT, INT(pid), OUT(head_ptr, an_address),
 	     OUT(len_ptr, a_ulong)),
-	LIKE(futex_time64, futex),
+	LIKE_BUT(futex_time64, futex, WIDE_TIME),
 };
 
 FAMILY(futex_family, rows);

@@ -31,14 +31,14 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 	struct iovec vector;
 	uint64_t i = 0;
 
-	if (count ? !view_read(view, address, &vector, sizeof(vector)) : !address) {
-		put(view, count ? "" : "NULL");
+	if (count ? !view_load(view, view->time, address, &a_remote_iovec, &vector) : !address) {
+		print_address(view, address);
 		return;
 	}
 	put(view, "[");
 	for (; i < count && i < limit; i++) {
-		if (!view_peek(view, view->time, address + i * sizeof(vector), &vector,
-			       sizeof(vector)))
+		if (!view_load(view, view->time, address + i * 2 * view_word(view), &a_remote_iovec,
+			       &vector))
 			break;
 		uint64_t size = vector.iov_len < total ? vector.iov_len : total;
 

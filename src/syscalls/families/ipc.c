@@ -111,9 +111,9 @@ static const struct row rows[] = {
 	CALL(mq_notify, DESC, RET_INT, FD(mqdes), IN(sevp, a_sigevent)),
 	CALL(mq_getsetattr, DESC, RET_INT, FD(mqdes), IN(newattr, queue_attributes),
 	     OUT(oldattr, queue_attributes)),
-	LIKE(semtimedop_time64, semtimedop),
-	LIKE(mq_timedsend_time64, mq_timedsend),
-	LIKE(mq_timedreceive_time64, mq_timedreceive),
+	LIKE_BUT(semtimedop_time64, semtimedop, WIDE_TIME),
+	LIKE_BUT(mq_timedsend_time64, mq_timedsend, WIDE_TIME),
+	LIKE_BUT(mq_timedreceive_time64, mq_timedreceive, WIDE_TIME),
 };
 
 FAMILY(ipc_family, rows);

@@ -238,7 +238,7 @@ static const struct row rows[] = {
 	CALL(recvmmsg, NETWORK, RET_INT, FD(sockfd),
 	     ARG(msgvec, as_received_batch, .flow = FLOW_BOTH), UINT(vlen),
 	     FLAGS(flags, message_flags), IN(timeout, a_timespec, .flow = FLOW_REWRITTEN)),
-	LIKE(recvmmsg_time64, recvmmsg),
+	LIKE_BUT(recvmmsg_time64, recvmmsg, WIDE_TIME),
 };
 
 FAMILY(message_family, rows);

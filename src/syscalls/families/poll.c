@@ -102,7 +102,7 @@ SHOW(show_polled)
 }
 
 /* Returns whether it printed any. */
-static bool print_members(struct view *view, const uint8_t *set, int count, bool described)
+static bool print_set_members(struct view *view, const uint8_t *set, int count, bool described)
 {
 	bool any = false;
 
@@ -136,7 +136,7 @@ SHOW(show_fd_set)
 		return;
 	}
 	put(view, "[");
-	print_members(view, set, (int)view->args[SELECT_COUNT], true);
+	print_set_members(view, set, (int)view->args[SELECT_COUNT], true);
 	put(view, "]");
 }
 
@@ -175,7 +175,7 @@ SHOW(show_selected)
 		}
 		put(view, end == start ? " (" : ", ");
 		put(view, labels[i]);
-		if (print_members(view, set, (int)view->args[SELECT_COUNT], false))
+		if (print_set_members(view, set, (int)view->args[SELECT_COUNT], false))
 			put(view, "]");
 		else
 			view->out->len = end;
@@ -268,8 +268,8 @@ static const struct row rows[] = {
 	CALL(eventfd, DESC, RET_FD, UINT(initval)),
 	CALL(eventfd2, DESC, RET_FD, UINT(initval), FLAGS(flags, eventfd_flags)),
 	LIKE(_newselect, select),
-	LIKE(ppoll_time64, ppoll),
-	LIKE(pselect6_time64, pselect6),
+	LIKE_BUT(ppoll_time64, ppoll, WIDE_TIME),
+	LIKE_BUT(pselect6_time64, pselect6, WIDE_TIME),
 };
 
 FAMILY(poll_family, rows);

@@ -186,7 +186,7 @@ static const struct row rows[] = {
 	     OUT(old_limit, a_limit)),
 	CALL(getrusage, 0, RET_INT, CHOICE(who, usage_targets), OUT(usage, a_rusage)),
 	LIKE(ugetrlimit, getrlimit),
-	LIKE(sched_rr_get_interval_time64, sched_rr_get_interval),
+	LIKE_BUT(sched_rr_get_interval_time64, sched_rr_get_interval, WIDE_TIME),
 };
 
 FAMILY(sched_family, rows);

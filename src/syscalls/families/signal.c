@@ -265,7 +265,7 @@ static const struct row rows[] = {
 	CALL(sgetmask, SIGNALS, RET_HEX),
 	CALL(ssetmask, SIGNALS, RET_HEX, HEX(newmask)),
 	LIKE(sigreturn, rt_sigreturn),
-	LIKE(rt_sigtimedwait_time64, rt_sigtimedwait),
+	LIKE_BUT(rt_sigtimedwait_time64, rt_sigtimedwait, WIDE_TIME),
 };
 
 FAMILY(signal_family, rows);

@@ -75,7 +75,8 @@ static TEXT_TYPE(as_time_result, show_time_result);
 static SCALAR(a_time, 8, as_seconds);
 
 #define RECORD struct timespec
-STRUCT(a_timespec, SIGNED(tv_sec), UNSIGNED(tv_nsec));
+const struct object a_timespec = {MEMBERS(SIGNED(tv_sec), UNSIGNED(tv_nsec)), .is_time = true};
+STRUCT(a_timespec64, SIGNED(tv_sec, FIXED), UNSIGNED(tv_nsec, FIXED));
 #undef RECORD
 #define RECORD struct timeval
 STRUCT(a_timeval, SIGNED(tv_sec), UNSIGNED(tv_usec));
@@ -137,15 +138,15 @@ static const struct row rows[] = {
 	CALL(timerfd_settime, DESC, RET_INT, FD(fd), FLAGS(flags, timerfd_flags),
 	     IN(new_value, an_itimerspec), OUT(old_value, an_itimerspec)),
 	CALL(timerfd_gettime, DESC, RET_INT, FD(fd), OUT(curr_value, an_itimerspec)),
-	LIKE(clock_gettime64, clock_gettime),
-	LIKE(clock_settime64, clock_settime),
-	LIKE(clock_adjtime64, clock_adjtime),
-	LIKE(clock_getres_time64, clock_getres),
-	LIKE(clock_nanosleep_time64, clock_nanosleep),
-	LIKE(timer_gettime64, timer_gettime),
-	LIKE(timer_settime64, timer_settime),
-	LIKE(timerfd_gettime64, timerfd_gettime),
-	LIKE(timerfd_settime64, timerfd_settime),
+	LIKE_BUT(clock_gettime64, clock_gettime, WIDE_TIME),
+	LIKE_BUT(clock_settime64, clock_settime, WIDE_TIME),
+	LIKE_BUT(clock_adjtime64, clock_adjtime, WIDE_TIME),
+	LIKE_BUT(clock_getres_time64, clock_getres, WIDE_TIME),
+	LIKE_BUT(clock_nanosleep_time64, clock_nanosleep, WIDE_TIME),
+	LIKE_BUT(timer_gettime64, timer_gettime, WIDE_TIME),
+	LIKE_BUT(timer_settime64, timer_settime, WIDE_TIME),
+	LIKE_BUT(timerfd_gettime64, timerfd_gettime, WIDE_TIME),
+	LIKE_BUT(timerfd_settime64, timerfd_settime, WIDE_TIME),
 };
 
 FAMILY(time_family, rows);
