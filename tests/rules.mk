@@ -111,7 +111,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
 	$(call say,TIDY)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || \
+	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) $(TIDY_TARGET) >$@.log 2>&1 || \
 		{ grep -v ' generated\.$$' $@.log; exit 1; }
 	@mv $@.log $@
 

@@ -9,3 +9,5 @@ $(BUILD)/tests/programs/arm64/narrow: tests/programs/arm64/narrow.c
 	$(Q)clang --target=armv7a-linux-gnueabihf -marm -O1 $(WARNINGS) -ffreestanding -nostdlib -static \
 		--ld-path=aarch64-linux-gnu-ld -o $@ $<
 endif
+
+$(BUILD)/tidy/tests/programs/arm64/narrow.ok: TIDY_TARGET := --target=armv7a-linux-gnueabihf
