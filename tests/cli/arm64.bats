@@ -40,3 +40,12 @@ setup() {
 	assert_line '^writev\(71, \[\{iov_base=(0x3300[0-9a-f]{12}|"sent"), iov_len=4\}\], 1\) = 4 ' trace
 	assert_line '^clock_nanosleep\(CLOCK_REALTIME, 0, (0x5500[0-9a-f]{12}|\{tv_sec=0, tv_nsec=42\}), NULL\) = 0 ' trace
 }
+
+@test "ppoll and pselect6 print in full, as under strace" {
+	need strace
+	strace -a0 -qq -o expected -e ppoll,pselect6 "$PROGRAMS/arm64/descriptor_waits"
+	"$SYSTRAIL" -a0 -qq -o trace -e ppoll,pselect6 "$PROGRAMS/arm64/descriptor_waits"
+	sed -Ei 's/(left \{tv_sec=)[0-9]+, tv_nsec=[0-9]+/\1/; s/ <[0-9.]+>$//' expected trace
+	assert_count 9 '^p' expected
+	diff expected trace
+}

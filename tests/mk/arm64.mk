@@ -1,6 +1,6 @@
 # The programs that only an arm64 machine can run.
 ifneq ($(filter aarch64-%,$(shell $(CC) -dumpmachine)),)
-programs: $(addprefix $(BUILD)/tests/programs/arm64/,narrow tagged thread_exec)
+programs: $(addprefix $(BUILD)/tests/programs/arm64/,descriptor_waits narrow tagged thread_exec)
 
 # clang needs no second cross compiler for 32-bit code, and the arm64 linker takes it too.
 $(BUILD)/tests/programs/arm64/narrow: tests/programs/arm64/narrow.c
