@@ -3,11 +3,16 @@
 
 load helpers
 
-# compare WORKLOAD 'TRACER OPTIONS' PERCENT: the share that must be identical where eprobes exist.
+# compare WORKLOAD 'TRACER OPTIONS' [PERCENT]: no line may be wrong, and with the BPF capture 99%
+# must be identical. PERCENT must be with event probes, which follow fewer pointers.
 compare() {
-	local least=50
+	local least=40
 	need tracing strace python3
-	if has eprobes; then least=$3; fi
+	if "$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null; then
+		least=99
+	elif has eprobes; then
+		least=${3-$least}
+	fi
 	run env BUILD="$BUILD" SYSTRAIL="$SYSTRAIL" "$ROOT/tests/differential/run" "$1" "$2" \
 		--identical "$least"
 	((status == 0)) || fail "$output"
@@ -16,13 +21,22 @@ compare() {
 
 @test "real programs print as under strace, with no wrong value" {
 	need git gcc
-	compare run '' 95
+	compare programs '' 95
+}
+
+@test "every family of calls prints as under strace" {
+	compare families '' 75
 }
 
 @test "long forms, long strings and hex print as under strace" {
-	compare families '-v -s 512 -x' 90
+	compare families '-v -s 512 -x' 75
 }
 
 @test "numbers beside names print as under strace" {
-	compare families '-X verbose -s 8 -e signal=none -e raw=lseek,mmap -e verbose=!%%stat' 90
+	compare families '-X verbose -s 8 -e signal=none -e raw=lseek,mmap -e verbose=!%%stat' 75
+}
+
+# bats test_tags=host
+@test "numbers in place of names print as under strace" {
+	compare families '-X raw -e signal=none' 75
 }

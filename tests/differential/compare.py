@@ -4,9 +4,9 @@
 Addresses, ids, times and random bytes are masked. Each of strace's lines is then
   identical  systrail has the same line;
   plainer    systrail's line says less (an address, a cut string, fewer members), and nothing else;
-  wrong      systrail's line has another value;
-  unpaired   the two runs went different ways there, as races allow.
-Fails if a line is wrong, or if too few are identical or too many unpaired.
+  wrong      systrail's line has another value, or one trace lacks the line;
+  unpaired   the two runs went different ways at a signal, or at a call that races.
+Fails if a line is wrong, or if too few of the lines that are paired are identical.
 """
 
 import argparse
@@ -155,6 +155,10 @@ def name_of(line):
     return re.match(r"--- \w+|\+\+\+|\w*", line)[0]
 
 
+def races(line):
+    return line.startswith("---") or name_of(line) in RACY
+
+
 def compare_stream(theirs, ours):
     """Yields a verdict, their line and our line."""
     names = difflib.SequenceMatcher(
@@ -163,15 +167,18 @@ def compare_stream(theirs, ours):
     for kind, start, end, our_start, our_end in names.get_opcodes():
         pairs = itertools.zip_longest(theirs[start:end], ours[our_start:our_end], fillvalue="")
         for their_line, our_line in pairs:
-            yield judge(our_line, their_line) if kind == "equal" else "unpaired", their_line, our_line
+            if kind == "equal":
+                verdict = judge(our_line, their_line)
+            else:
+                verdict = "unpaired" if races(their_line or our_line) else "wrong"
+            yield verdict, their_line, our_line
 
 
 def split_streams(lines):
     """A signal, and the calls that follow from it, can fall between any two other calls."""
     streams = collections.defaultdict(list)
     for line in lines:
-        racy = line.startswith("---") or name_of(line) in RACY
-        streams[(name_of(line), "WNOHANG" in line) if racy else None].append(line)
+        streams[(name_of(line), "WNOHANG" in line) if races(line) else None].append(line)
     return streams
 
 
@@ -181,31 +188,42 @@ def compare_thread(theirs, ours):
         yield from compare_stream(theirs[key], ours[key])
 
 
+def family_of(lines):
+    """The family whose program a child of the workload runs, if any."""
+    found = (re.match(r'execve\("[^"]*/family_([\w-]+)"', line) for line in lines)
+    return next((match[1] for match in found if match), None)
+
+
+def summary(counts):
+    verdicts = ("identical", "plainer", "unpaired", "wrong")
+    return f"{sum(counts.values())} lines: " + ", ".join(f"{counts[v]} {v}" for v in verdicts)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("strace", help="the prefix of strace's files")
     parser.add_argument("systrail", help="the prefix of systrail's files")
     parser.add_argument("--identical", type=float, default=0, help="the least share, in percent")
-    parser.add_argument("--unpaired", type=float, default=2, help="the largest share, in percent")
+    parser.add_argument("--each", action="store_true", help="give the figures of each family")
     parser.add_argument("--verbose", action="store_true", help="show every line that differs")
     options = parser.parse_args()
 
-    ours = read_trace(options.systrail)
+    ours, theirs = read_trace(options.systrail), read_trace(options.strace)
     counts = collections.Counter()
-    for place, theirs in sorted(read_trace(options.strace).items()):
-        for verdict, their_line, our_line in compare_thread(theirs, ours.get(place, [])):
+    families = collections.defaultdict(collections.Counter)
+    for place in sorted({*ours, *theirs}):
+        family = family_of(theirs.get(place[:1], []))
+        for verdict, their_line, our_line in compare_thread(theirs.get(place, []), ours.get(place, [])):
             counts[verdict] += 1
+            families[family][verdict] += 1
             if verdict == "wrong" or options.verbose and verdict != "identical":
                 print(f"{verdict}:\n  strace:   {their_line}\n  systrail: {our_line}")
-    total = sum(counts.values())
-    share = {verdict: 100 * count / total for verdict, count in counts.items()}
-    print(
-        f"{total} lines:",
-        ", ".join(f"{share.get(v, 0):.1f}% {v}" for v in ("identical", "plainer", "unpaired")) + ",",
-        f"{counts['wrong']} wrong",
-    )
-    too_far = share.get("identical", 0) < options.identical
-    return int(counts["wrong"] > 0 or too_far or share.get("unpaired", 0) > options.unpaired)
+    for family, own in families.items():
+        if options.each and family:
+            print(f"{family}: {summary(own)}")
+    print(summary(counts))
+    paired = sum(counts.values()) - counts["unpaired"]
+    return int(counts["wrong"] > 0 or 100 * counts["identical"] < options.identical * paired)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ static void transfers(int file, const int ends[2])
 	char second[64];
 	struct iovec in[] = {{first, sizeof(first)}, {second, sizeof(second)}};
 	struct iovec out[] = {{"one\n", 4}, {"", 0}, {"\0\1\3778\0017", 6}};
-	off_t offset = 2;
+	off64_t offset = 2;
 
 	write(file, "exactly thirty-two bytes of text", 32);
 	write(file, "a line that is longer than the limit of -s\n", 43);
@@ -33,7 +33,7 @@ static void transfers(int file, const int ends[2])
 	readv(ends[0], in, 2);
 	pwritev2(file, out, 1, 8, RWF_DSYNC);
 	preadv(file, in, 1, 8);
-	sendfile(ends[1], file, &offset, 5);
+	sendfile64(ends[1], file, &offset, 5);
 	splice(ends[0], NULL, file, &offset, 2, SPLICE_F_MOVE);
 	posix_fadvise(file, 0, 4096, POSIX_FADV_SEQUENTIAL);
 	fallocate(file, FALLOC_FL_KEEP_SIZE, 0, 1L << 20);
