@@ -210,6 +210,7 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, 
 #define MODE(name, ...) ARG(name, as_octal, .size = 2, __VA_ARGS__)
 #define CHOICE(name, table, ...) ARG(name, as_choice, .size = 4, .constants = &(table), __VA_ARGS__)
 #define FLAGS(name, table, ...) ARG(name, as_flags, .size = 4, .constants = &(table), __VA_ARGS__)
+#define LONG_CHOICE(name, table, ...) ARG(name, as_choice, .constants = &(table), __VA_ARGS__)
 #define LONG_FLAGS(name, table, ...) ARG(name, as_flags, .constants = &(table), __VA_ARGS__)
 /* A decimal int, of which some values have names. */
 #define NAMED_INT(name, table) ARG(name, as_named_int, .size = 4, .constants = &(table))

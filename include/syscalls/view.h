@@ -95,6 +95,13 @@ void print_sized(struct view *view, const struct object *object, uint64_t addres
 void print_unknown_tail(struct view *view, uint64_t address, uint64_t known, uint64_t size);
 void print_pointer(struct view *view, const struct object *object, uint64_t address);
 void print_array(struct view *view, const struct object *object, uint64_t address, uint64_t count);
+/* The same with no more than limit elements, whatever -s and -v say. */
+void print_array_up_to(struct view *view, const struct object *object, uint64_t address,
+		       uint64_t count, uint64_t limit);
+/* How many elements -s and -v let an array show. */
+uint64_t view_array_limit(const struct view *view);
+/* After the "..." of a list: a comment with the address from which nothing was captured. */
+void print_gap(struct view *view, uint64_t address);
 
 /* The head of a type's print function, few of which need every parameter. */
 #define SHOW(name) \

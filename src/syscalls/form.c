@@ -15,11 +15,16 @@ static const struct item *const packed = ITEMS(ARG(arguments, as_packed));
 static const struct item *const foreign =
 	ITEMS(HEX(arg1), HEX(arg2), HEX(arg3), HEX(arg4), HEX(arg5), HEX(arg6));
 
-static const struct item *choose(const struct variants *variants, const uint64_t *registers,
-				 struct form *form)
+static const struct item *choose(const struct variants *variants, enum abi abi,
+				 const uint64_t *registers, struct form *form)
 {
 	uint32_t command = (uint32_t)registers[variants->arg] & variants->mask;
 
+	/* A command that is a long must match in all of its bits. */
+	if (variants->mask == UINT32_MAX && variants->arg < form->count &&
+	    !form->items[variants->arg]->size && abi_word_size(abi) == 8 &&
+	    registers[variants->arg] != command)
+		return variants->otherwise;
 	for (size_t i = 0; i < variants->count; i++) {
 		const struct variant *variant = &variants->cases[i];
 
@@ -87,7 +92,7 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 		if (item->type)
 			form->items[form->count++] = item++;
 		else
-			item = choose(item->variants, registers, form);
+			item = choose(item->variants, call->abi, registers, form);
 	}
 	view->call = call;
 	memcpy(view->args, call->args, sizeof(view->args));

@@ -163,7 +163,19 @@ void print_sized(struct view *view, const struct object *object, uint64_t addres
 	put(view, "}");
 }
 
-void print_array(struct view *view, const struct object *object, uint64_t address, uint64_t count)
+uint64_t view_array_limit(const struct view *view)
+{
+	return view_abbreviated(view) ? view->style->string_limit : UINT64_MAX;
+}
+
+void print_gap(struct view *view, uint64_t address)
+{
+	print_hex(view, " /* ", address);
+	put(view, " */");
+}
+
+void print_array_up_to(struct view *view, const struct object *object, uint64_t address,
+		       uint64_t count, uint64_t limit)
 {
 	if (address && !count) {
 		put(view, "[]");
@@ -171,20 +183,26 @@ void print_array(struct view *view, const struct object *object, uint64_t addres
 	}
 	size_t unit = size_in_target(view, object);
 	struct span span = view_struct(view, view->time, address, unit);
-	uint64_t shown = MIN(count, span.size / unit);
+	uint64_t shown = MIN(MIN(count, limit), span.size / unit);
 
 	if (!span.data) {
 		print_address(view, address);
 		return;
 	}
-	if (view_abbreviated(view))
-		shown = MIN(shown, view->style->string_limit);
 	put(view, "[");
 	for (uint64_t i = 0; i < shown; i++) {
 		print_captured(view, object, span.data + i * unit);
 		put(view, i + 1 < count ? ", " : "");
 	}
-	put(view, shown < count ? "...]" : "]");
+	put(view, shown < count ? "..." : "");
+	if (shown < MIN(count, limit))
+		print_gap(view, address + shown * unit);
+	put(view, "]");
+}
+
+void print_array(struct view *view, const struct object *object, uint64_t address, uint64_t count)
+{
+	print_array_up_to(view, object, address, count, view_array_limit(view));
 }
 
 SHOW(show_pointer)

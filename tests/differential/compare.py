@@ -127,7 +127,7 @@ def says_no_more(ours, theirs):
 def part_says_no_more(ours, theirs):
     if isinstance(ours, str) or isinstance(theirs, str) or ours[0] != theirs[0]:
         return ours == theirs
-    shown = [item for item in ours[1] if item != ["..."]]
+    shown = [item for item in ours[1] if item[:1] != ["..."]]
     if ours[0] == "{":
         rest = iter(theirs[1])
         return all(any(says_no_more(item, other) for other in rest) for item in shown)
