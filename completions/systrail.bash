@@ -31,10 +31,12 @@ _systrail_values() {
 	--absolute-timestamps) echo time unix s ms us ns ;;
 	--relative-timestamps | --syscall-times) echo s ms us ns ;;
 	--decode-pids) echo comm none ;;
-	--decode-fds) echo path socket all none ;;
-	--strings-in-hex) echo non-ascii all ;;
+	--decode-fds) echo path socket dev pidfd all none ;;
+	--strings-in-hex) echo non-ascii-chars non-ascii all ;;
 	-X | --const-print-style) echo abbrev raw verbose ;;
 	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
+	--trace-fds) echo all none ;;
+	--argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
 	-[as] | --columns | --string-limit | --slower-than | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;
 	esac
@@ -98,7 +100,7 @@ _systrail() {
 	elif [[ $typed == --*=* ]]; then
 		_systrail_value "$program" "${typed%%=*}" "$typed" "${typed#*=}"
 	elif [[ $typed == -* ]]; then
-		_systrail_offer "$typed" '' "$(grep -oE -- ' --?[a-zA-Z][a-z-]*' <<<"$help")"
+		_systrail_offer "$typed" '' "$(grep -oE -- ' --?[a-zA-Z][a-z0-9-]*' <<<"$help")"
 	else
 		compopt -o filenames 2>/dev/null
 		mapfile -t COMPREPLY < <(compgen -c -- "$typed")

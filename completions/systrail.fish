@@ -25,6 +25,9 @@ complete -c systrail -s f -l follow-forks -d 'trace threads and children too'
 complete -c systrail -l all -d 'trace every process on the machine'
 complete -c systrail -s E -l env -x -a '(set --names --export)' -d 'set or remove a variable for the command'
 complete -c systrail -s u -l user -x -a '(__fish_complete_users)' -d 'run the command as this user'
+complete -c systrail -l argv0 -x -d 'give the command this as its argv[0]'
+complete -c systrail -l kill-on-exit -d 'kill the command, and with -f its children, if systrail ends first'
+complete -c systrail -l syscall-limit -x -d 'stop tracing after showing this many syscalls'
 complete -c systrail -s b -l detach-on -x -a 'execve' -d 'stop tracing a process when it runs another program'
 complete -c systrail -s D -l daemonize -f -a 'grandchild pgroup session' -d 'trace as the command\'s grandchild, not its parent'
 complete -c systrail -s I -l interruptible -x -a 'anywhere waiting never never_tstp' -d 'when signals end the trace: anywhere, waiting, never'
@@ -35,6 +38,7 @@ complete -c systrail -l status -x -a 'successful failed unfinished unavailable d
 complete -c systrail -s z -l successful-only -d 'only syscalls that succeeded'
 complete -c systrail -s Z -l failed-only -d 'only syscalls that failed'
 complete -c systrail -s P -l trace-path -rF -d 'only syscalls on this path or its descriptors'
+complete -c systrail -l trace-fds -x -a 'all none' -d 'only syscalls on these descriptors, by number'
 complete -c systrail -l slower-than -x -d 'only calls that took at least this long, as in 5ms'
 complete -c systrail -l probe -r -a '(__systrail_functions)' -d 'probe a kernel or user function, or a source line'
 complete -c systrail -l probe-file -rF -d 'add the probes in a file, one a line'
@@ -43,6 +47,7 @@ complete -c systrail -l interactive -d 'a prompt that changes the trace while it
 complete -c systrail -l hold -d 'keep the command back until \'run\' at the prompt'
 complete -c systrail -l debuginfo -rF -d 'take debug information from this file'
 complete -c systrail -s k -l stack-traces -d 'the user stack under each line'
+complete -c systrail -l stack-trace-frame-limit -x -d 'show at most this many frames of it'
 complete -c systrail -l kernel-stack -d 'the kernel stack under each line'
 complete -c systrail -l why-slow -d 'split durations: running, blocked, waiting for a CPU'
 complete -c systrail -s o -l output -rF -d 'write to FILE, or to \'|COMMAND\', in place of stderr'
@@ -58,12 +63,14 @@ complete -c systrail -s T -l syscall-times -f -a 's ms us ns' -d 'each call\'s d
 complete -c systrail -l no-durations -d 'leave durations out'
 complete -c systrail -s a -l columns -x -d 'align results at this column (40)'
 complete -c systrail -s n -l syscall-number -d 'each syscall\'s number'
+complete -c systrail -l always-show-pid -d 'the pid on every line, even of a single thread'
 complete -c systrail -s Y -d 'each thread\'s name after its pid'
 complete -c systrail -l decode-pids -x -a 'comm none' -d 'the same as -Y'
 complete -c systrail -s s -l string-limit -x -d 'show this many bytes of a buffer (32)'
 complete -c systrail -s x -d 'binary strings in hex; twice, all strings'
-complete -c systrail -l strings-in-hex -f -a 'non-ascii all' -d 'non-ascii or all'
-complete -c systrail -s y -l decode-fds -f -a 'path socket all none' -d 'each descriptor\'s path; twice, socket addresses too'
+complete -c systrail -l strings-in-hex -f -a 'non-ascii-chars non-ascii all' -d 'non-ascii-chars, non-ascii or all'
+complete -c systrail -s y -l decode-fds -f -a 'path socket dev pidfd all none' -d 'each descriptor\'s path; twice, socket addresses too'
+complete -c systrail -s N -l arg-names -d 'each argument\'s name before its value'
 complete -c systrail -s v -l no-abbrev -d 'structures and the environment in full'
 complete -c systrail -l abbrev -x -a '(__systrail_syscalls)' -d 'the syscalls whose structures are shortened (all)'
 complete -c systrail -l verbose -x -a '(__systrail_syscalls)' -d 'the syscalls whose structures are decoded (all)'
@@ -73,6 +80,7 @@ complete -c systrail -s c -l summary-only -d 'a table of calls, errors and wall 
 complete -c systrail -s C -l summary -d 'the lines, and then that table'
 complete -c systrail -s S -l summary-sort-by -x -a 'time calls errors name min-time max-time avg-time nothing' -d 'sort it by time, calls, errors, name or nothing'
 complete -c systrail -s U -l summary-columns -x -a 'time-percent total-time calls errors name min-time max-time avg-time' -d 'choose its columns'
+complete -c systrail -s O -l summary-syscall-overhead -x -d 'take this much off each syscall\'s time in it'
 complete -c systrail -s w -l summary-wall-clock -d 'accepted: the times are always wall times'
 complete -c systrail -l report -x -a 'latency errors processes files futex top timeline folded flamegraph' -d 'a report in place of the lines; the kinds are below'
 complete -c systrail -l counters -d 'at the end, CPU time, switches, faults and cycles'
@@ -89,9 +97,10 @@ complete -c systrail -s V -l version -d 'the version'
 complete -c systrail -s h -l help -d 'this text'
 
 # The options whose value is a word of its own, and so not the command.
-set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -e --trace --signal \
-    --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
+set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -e --trace \
+    --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --buffer-size --spool-limit
+    --list --lines --vars --buffer-size --spool-limit --argv0 --syscall-limit --trace-fds \
+    --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -28,6 +28,9 @@ _arguments -s -S \
 	'*--all[trace every process on the machine]' \
 	'*'{-E+,--env=}'[set or remove a variable for the command]:name=value:_parameters -g "*export*"' \
 	'*'{-u+,--user=}'[run the command as this user]:user:_users' \
+	'*--argv0=[give the command this as its argv\[0\]]:name: ' \
+	'*--kill-on-exit[kill the command, and with -f its children, if systrail ends first]' \
+	'*--syscall-limit=[stop tracing after showing this many syscalls]:count: ' \
 	'*'{-b+,--detach-on=}'[stop tracing a process when it runs another program]:execve:(execve)' \
 	'*-D[trace as the command'\''s grandchild, not its parent]' \
 	'*--daemonize=-[trace as the command'\''s grandchild, not its parent]::how:(grandchild pgroup session)' \
@@ -39,6 +42,7 @@ _arguments -s -S \
 	'*'{-z,--successful-only}'[only syscalls that succeeded]' \
 	'*'{-Z,--failed-only}'[only syscalls that failed]' \
 	'*'{-P+,--trace-path=}'[only syscalls on this path or its descriptors]:path:_files' \
+	'*--trace-fds=[only syscalls on these descriptors, by number]:set:(all none)' \
 	'*--slower-than=[only calls that took at least this long, as in 5ms]:time: ' \
 	'*--probe=[probe a kernel or user function, or a source line]:spec:_systrail_functions' \
 	'*--probe-file=[add the probes in a file, one a line]:file:_files' \
@@ -47,6 +51,7 @@ _arguments -s -S \
 	'*--hold[keep the command back until '\''run'\'' at the prompt]' \
 	'*--debuginfo=[take debug information from this file]:file:_files' \
 	'*'{-k,--stack-traces}'[the user stack under each line]' \
+	'*--stack-trace-frame-limit=[show at most this many frames of it]:count: ' \
 	'*--kernel-stack[the kernel stack under each line]' \
 	'*--why-slow[split durations\: running, blocked, waiting for a CPU]' \
 	'*'{-o+,--output=}'[write to FILE, or to '\''|COMMAND'\'', in place of stderr]:file:_files' \
@@ -65,13 +70,15 @@ _arguments -s -S \
 	'*--no-durations[leave durations out]' \
 	'*'{-a+,--columns=}'[align results at this column (40)]:column: ' \
 	'*'{-n,--syscall-number}'[each syscall'\''s number]' \
+	'*--always-show-pid[the pid on every line, even of a single thread]' \
 	'*-Y[each thread'\''s name after its pid]' \
 	'*--decode-pids=[the same as -Y]:comm:(comm none)' \
 	'*'{-s+,--string-limit=}'[show this many bytes of a buffer (32)]:size: ' \
 	'*-x[binary strings in hex; twice, all strings]' \
-	'*--strings-in-hex=-[non-ascii or all]::which:(non-ascii all)' \
+	'*--strings-in-hex=-[non-ascii-chars, non-ascii or all]::which:(non-ascii-chars non-ascii all)' \
 	'*-y[each descriptor'\''s path; twice, socket addresses too]' \
-	'*--decode-fds=-[each descriptor'\''s path; twice, socket addresses too]::set:(path socket all none)' \
+	'*--decode-fds=-[each descriptor'\''s path; twice, socket addresses too]::set:(path socket dev pidfd all none)' \
+	'*'{-N,--arg-names}'[each argument'\''s name before its value]' \
 	'*'{-v,--no-abbrev}'[structures and the environment in full]' \
 	'*--abbrev=[the syscalls whose structures are shortened (all)]:set:_systrail_syscalls' \
 	'*--verbose=[the syscalls whose structures are decoded (all)]:set:_systrail_syscalls' \
@@ -81,6 +88,7 @@ _arguments -s -S \
 	'*'{-C,--summary}'[the lines, and then that table]' \
 	'*'{-S+,--summary-sort-by=}'[sort it by time, calls, errors, name or nothing]:column:(time calls errors name min-time max-time avg-time nothing)' \
 	'*'{-U+,--summary-columns=}'[choose its columns]:columns:(time-percent total-time calls errors name min-time max-time avg-time)' \
+	'*'{-O+,--summary-syscall-overhead=}'[take this much off each syscall'\''s time in it]:time: ' \
 	'*'{-w,--summary-wall-clock}'[accepted\: the times are always wall times]' \
 	'*--report=[a report in place of the lines; the kinds are below]:kind:(latency errors processes files futex top timeline folded flamegraph)' \
 	'*--counters[at the end, CPU time, switches, faults and cycles]' \

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include "cli/doctor.h"
 #include "cli/list.h"
 #include "cli/options.h"
+#include "cli/strace_rules.h"
 #include "session/interrupts.h"
 #include "session/run.h"
 #include "version.h"
@@ -43,6 +45,13 @@ static int answer(const struct config *config)
 	return W_EXITCODE(!ok, 0);
 }
 
+static void complain(const struct config *config, const struct error *error)
+{
+	run_say(config, error->text);
+	if (error->code == STRACE_SEE_HELP)
+		dprintf(STDERR_FILENO, "Try '%s -h' for more information.\n", config->program);
+}
+
 int main(int argc, char **argv)
 {
 	struct config config;
@@ -50,8 +59,11 @@ int main(int argc, char **argv)
 	int status = W_EXITCODE(1, 0);
 
 	reserve_standard_descriptors();
-	if (!options_parse(&config, argc, argv, &error))
-		run_say(&config, error.text);
+	bool parsed = options_parse(&config, argc, argv, &error);
+
+	run_say(&config, text_string(&config.warnings));
+	if (!parsed)
+		complain(&config, &error);
 	else if (config.mode == MODE_TRACE)
 		status = run_live(&config);
 	else if (config.mode == MODE_REPLAY)

@@ -9,6 +9,7 @@ enum escape_mode {
 	ESCAPE_OCTAL,	  /* the default: \n, \33 */
 	ESCAPE_HEX_MIXED, /* -x: the whole string in hex if any byte is not ASCII text */
 	ESCAPE_HEX_ALL,	  /* -xx */
+	ESCAPE_HEX_CHARS, /* as the default, but \x1b for \33 */
 };
 
 /* Appends the bytes, with an escape for each that is not printable, and for " and \. */

@@ -1,13 +1,6 @@
 /* The table of options: for each, its spellings, its line of --help and what it does. */
 #pragma once
-
-#include "model/config.h"
-
-/* What repeated letters add up to, settled once all options are read. */
-struct parser {
-	struct config *config;
-	unsigned follows, quiets, clocks, hexes, descriptors;
-};
+#include "cli/parser.h"
 
 enum option_value {
 	VALUE_NEVER,
@@ -31,9 +24,11 @@ struct option_row {
 
 /* The row with this index, in the order of --help, or NULL past the last. */
 const struct option_row *option_at(size_t index);
+/* The row with this long name, or NULL. */
+const struct option_row *option_named(const char *name);
 /*
- * Does what the option says. value is NULL if it has none. Fails for a bad value, and for an option
- * of strace's that systrail refuses.
+ * Does what the option says. letter is 0 if it was given by name, and value NULL if it has none.
+ * Fails for a bad value, and for an option of strace's that systrail refuses.
  */
-bool option_apply(const struct option_row *row, struct parser *parser, const char *value,
-		  struct error *error);
+bool option_apply(const struct option_row *row, struct parser *parser, char letter,
+		  const char *value, struct error *error);

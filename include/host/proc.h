@@ -36,5 +36,7 @@ bool proc_stat(pid_t pid, struct proc_stat *stat);
 bool proc_is_alive(pid_t tid);
 /* Whether a signal or a debugger has stopped the thread. */
 bool proc_is_stopped(pid_t tid);
+/* The signal that has stopped the process, or -1. It is 0 once the parent has asked for it. */
+int proc_stop_signal(pid_t pid);
 /* Whether the thread sleeps inside a syscall. Fills in the number and the arguments. */
 bool proc_blocked_call(pid_t tid, struct note_blocked *call);

@@ -142,5 +142,6 @@ struct call {
 	const struct frame **frames;
 	uint32_t frame_count;
 	uint32_t frame_capacity;
+	bool frames_cut; /* the user stack went on past its limit */
 	struct wait_split wait;
 };

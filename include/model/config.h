@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/descriptor_set.h"
 #include "model/style.h"
 #include <sys/types.h>
 
@@ -73,9 +74,11 @@ struct target_config {
 	bool all;
 	bool follow;
 	bool hold;
+	bool kill_on_exit;
 	bool detach_on_exec; /* -b execve */
 	unsigned daemonize;  /* how many -D */
 	enum interruptible interruptible;
+	const char *argv0;	  /* or NULL */
 	const char *user;	  /* -u */
 	struct words environment; /* -E */
 };
@@ -88,6 +91,9 @@ struct filter_config {
 	unsigned quiet;	 /* enum quiet_flag */
 	uint64_t slower_than_ns;
 	struct words paths; /* -P, each also as its real path */
+	bool by_descriptor; /* --trace-fds was given */
+	struct descriptor_set descriptors;
+	uint64_t syscall_limit; /* 0 for none */
 };
 
 struct text_config {
@@ -100,6 +106,7 @@ struct text_config {
 	unsigned column;
 	bool numbers; /* -n */
 	bool comms;   /* -Y */
+	bool always_pid;
 	bool separate_files;
 	enum color_mode color;
 };
@@ -107,6 +114,8 @@ struct text_config {
 struct config {
 	enum mode mode;
 	bool as_strace;
+	const char *program;  /* the name that messages start with */
+	struct text warnings; /* lines to be said before the run */
 	struct target_config target;
 	struct filter_config filter;
 	struct style style;
@@ -121,10 +130,13 @@ struct config {
 	enum summary_mode summary;
 	const char *summary_sort;    /* -S, or NULL */
 	const char *summary_columns; /* -U, or NULL */
+	uint64_t overhead_ns;	     /* -O */
 	bool counters;
 	bool why_slow;
 	bool user_stacks;
 	bool kernel_stacks;
+	uint32_t frame_limit; /* of a user stack; 0 for none */
+	bool instruction_pointers;
 
 	struct words probes;
 	struct words probe_files;

@@ -64,7 +64,7 @@ struct sink_ops {
 	/* A call ended, in any way. Inner calls end first. */
 	void (*leave)(struct sink *sink, const struct call *call);
 	void (*signal)(struct sink *sink, const struct signal_event *event);
-	/* That signal has stopped the thread. */
+	/* That signal has stopped the thread. It is 0 if it is not known. */
 	void (*stop)(struct sink *sink, const struct signal_event *event);
 	void (*task)(struct sink *sink, const struct task_event *event);
 	void (*lost)(struct sink *sink, const struct lost_event *event);
@@ -85,6 +85,7 @@ struct sink_ops {
 /* The first member of each sink's own struct. */
 struct sink {
 	const struct sink_ops *ops;
+	bool has_enough; /* set by the sink, to have the tracker detach every thread */
 };
 
 /* Starts as all zeros. */

@@ -11,11 +11,21 @@ enum constant_style {
 	CONSTANTS_VERBOSE, /* -X verbose */
 };
 
+/* What is shown after a descriptor. */
+enum descriptor_detail {
+	DETAIL_PATH = 1 << 0, /* -y */
+	DETAIL_SOCKET = 1 << 1,
+	DETAIL_DEVICE = 1 << 2,
+	DETAIL_PIDFD = 1 << 3,
+	DETAIL_ALL = (1 << 4) - 1, /* -yy */
+};
+
 struct style {
 	uint32_t string_limit; /* -s */
 	enum escape_mode escape;
 	enum constant_style constants;
-	unsigned descriptors;		/* 1 for -y, 2 for -yy */
+	unsigned descriptors; /* enum descriptor_detail */
+	bool argument_names;
 	struct syscall_set raw;		/* -e raw: numbers only */
 	struct syscall_set abbreviated; /* -e abbrev; -v empties it */
 	struct syscall_set verbose;	/* -e verbose: structs are decoded */

@@ -8,5 +8,7 @@
 
 struct syscall_set {
 	uint64_t rows[SYSCALL_ROWS_MAX / 64]; /* by syscall_index() */
+	/* Those of them that are left out for 64-bit programs, and for 32-bit ones. */
+	uint64_t except[2][SYSCALL_ROWS_MAX / 64];
 	bool unknown; /* numbers with no row: in "all", and in what starts with "!" */
 };

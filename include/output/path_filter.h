@@ -1,7 +1,13 @@
-/* The test behind -P. */
+/* The test behind -P and --trace-fds. */
 #pragma once
 
 #include "model/call.h"
+#include "model/config.h"
 
-/* Whether the call names one of the paths, directly or through a descriptor. */
-bool path_filter_matches(const struct call *call, char *const *paths, size_t count);
+static inline bool path_filter_is_on(const struct filter_config *config)
+{
+	return config->paths.count || config->by_descriptor;
+}
+
+/* Whether the call uses one of the descriptors, or one of the paths by name or by descriptor. */
+bool path_filter_matches(const struct call *call, const struct filter_config *config);

@@ -37,6 +37,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload);
 /* An output cannot be written any more. */
 bool pipeline_has_failed(const struct pipeline *pipeline);
+/* Whether --syscall-limit has been reached. */
+bool pipeline_has_enough(const struct pipeline *pipeline);
 /* Ends the open calls, and writes the reports. */
 void pipeline_finish(struct pipeline *pipeline);
 /* Appends a line for each kind of loss that there was. */

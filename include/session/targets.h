@@ -31,6 +31,8 @@ struct targets {
 	bool found_compat; /* a 32-bit target */
 	bool detached_last;
 	bool had_loss;
+	bool command_released; /* by -b execve */
+	bool finishing;	       /* the trace is over, and its end detaches whatever is left */
 };
 
 /* Returns the sink that must see the stream. */
@@ -52,5 +54,7 @@ void targets_relist(struct targets *targets);
 void targets_sweep(struct targets *targets);
 /* Whether the stream has shown the end of every one. */
 bool targets_have_ended(const struct targets *targets);
+/* Whether this process was launched or attached, and the stream has not shown it go. */
+bool targets_has_root(const struct targets *targets, pid_t pid);
 /* Drops a process from the roots; false if it was none. */
 bool targets_drop_root(struct targets *targets, pid_t pid);

@@ -13,14 +13,14 @@ struct command {
 	pid_t pid;
 	int gate; /* it runs when a byte comes through this, and exits if it closes first */
 	struct command_failure *failure;
-	bool foreign; /* under -D it is our grandparent, and cannot be waited for */
+	bool foreign;	/* under -D it is our grandparent, and cannot be waited for */
+	bool as_strace; /* errors are in its words */
 	bool ended;
 	int status;
 };
 
 /* Finds the program and the user, so that a mistake is reported before anything is set up. */
-bool command_prepare(struct command *command, const struct target_config *config,
-		     struct error *error);
+bool command_prepare(struct command *command, const struct config *config, struct error *error);
 /* Call it before signals, limits or priorities are changed: the command inherits all of those. */
 bool command_fork(struct command *command, const struct target_config *config, const int stdio[3],
 		  struct error *error);
@@ -34,6 +34,12 @@ bool command_is_compat(const struct command *command);
 
 /* Whether it has ended, and with which wait status. It stays a zombie, so its id is not reused. */
 bool command_has_ended(struct command *command);
+/*
+ * Reaps our children that have ended, for a target may be waiting to see one go. Beside the command
+ * we may have some by inheritance, by CLONE_PARENT, or as the init of a namespace. Returns false if
+ * it had to stop at the command, because that is to be kept.
+ */
+bool command_reap_children(struct command *command, bool keep_command);
 /* Waits for its end. False if it could not be started. */
 bool command_wait(struct command *command, struct error *error);
 /* A command that is still held exits without running. */

@@ -9,6 +9,9 @@
 bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error);
 /* A NULL syscall stands for a number with no row. */
 bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscall);
+/* The same for a call made in this ABI, which NAME@64 or NAME@32 may leave out. */
+bool syscall_set_selects(const struct syscall_set *set, const struct syscall *syscall,
+			 enum abi abi);
 void syscall_set_add(struct syscall_set *set, const struct syscall *syscall);
 /* Class names without their %, until NULL. */
 const char *syscall_class_name(size_t index);

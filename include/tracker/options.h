@@ -28,5 +28,6 @@ struct tracker_options {
 	bool live;
 	/* Takes what was looked up. A replay is given these notes before any record. Or NULL. */
 	const struct notes *lookups;
+	uint32_t frame_limit;  /* of a user stack; 0 for none */
 	const char *debuginfo; /* --debuginfo, or NULL */
 };

@@ -27,6 +27,7 @@ enum note_type {
 	NOTE_END = 13,	      /* the trace was stopped here */
 	NOTE_GONE = 14,	      /* struct note_id: the thread has ended, but its record was lost */
 	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
+	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_PROBE = 48,      /* 48 to 63: see wire/probe_notes.h */
 	NOTE_COUNTERS = 64,   /* struct note_counter, for each counter */
 	NOTE_WAKER = 65,      /* struct note_waker */
@@ -135,6 +136,9 @@ struct note_descriptor {
 	int32_t fd; /* AT_FDCWD for the working directory */
 	uint32_t flags;
 };
+
+/* The name that /proc gives a descriptor of a process. Its detail is "pid:N". */
+#define PIDFD_NAME "anon_inode:[pidfd]"
 
 enum note_descriptor_flag {
 	DESCRIPTOR_CLOSE_ON_EXEC = 1 << 0,

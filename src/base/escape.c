@@ -29,23 +29,6 @@ static char *put_octal(char *at, uint8_t c, bool digit_follows)
 	return at;
 }
 
-static char *put_escaped(char *at, const uint8_t *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++) {
-		uint8_t c = bytes[i];
-
-		if (!is_printable(c) || c == '"' || c == '\\')
-			*at++ = '\\';
-		if (is_printable(c))
-			*at++ = (char)c;
-		else if (is_space(c))
-			*at++ = "tnvfr"[c - '\t'];
-		else
-			at = put_octal(at, c, i + 1 < size && (bytes[i + 1] & ~7) == '0');
-	}
-	return at;
-}
-
 static char *put_hex(char *at, const uint8_t *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++) {
@@ -57,11 +40,31 @@ static char *put_hex(char *at, const uint8_t *bytes, size_t size)
 	return at;
 }
 
+static char *put_escaped(char *at, const uint8_t *bytes, size_t size, bool hex)
+{
+	for (size_t i = 0; i < size; i++) {
+		uint8_t c = bytes[i];
+
+		if (!is_printable(c) || c == '"' || c == '\\')
+			*at++ = '\\';
+		if (is_printable(c))
+			*at++ = (char)c;
+		else if (is_space(c))
+			*at++ = "tnvfr"[c - '\t'];
+		else if (hex)
+			at = put_hex(at - 1, &c, 1);
+		else
+			at = put_octal(at, c, i + 1 < size && (bytes[i + 1] & ~7) == '0');
+	}
+	return at;
+}
+
 void escape_bytes(struct text *out, const void *bytes, size_t size, enum escape_mode mode)
 {
 	bool hex = mode == ESCAPE_HEX_ALL || (mode == ESCAPE_HEX_MIXED && !is_text(bytes, size));
 	char *start = text_reserve(out, size * 4);
-	char *end = hex ? put_hex(start, bytes, size) : put_escaped(start, bytes, size);
+	char *end = hex ? put_hex(start, bytes, size)
+			: put_escaped(start, bytes, size, mode == ESCAPE_HEX_CHARS);
 
 	out->len += (size_t)(end - start);
 }

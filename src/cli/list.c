@@ -24,7 +24,7 @@ bool list_answer(const struct config *config, struct text *out, struct error *er
 {
 	struct resolver *resolver = resolver_create();
 	struct command command = {.gate = -1};
-	bool ok = !config->target.command || command_prepare(&command, &config->target, error);
+	bool ok = !config->target.command || command_prepare(&command, config, error);
 	struct probe_scope scope = {
 		.pids = config->target.pids,
 		.pid_count = config->target.pid_count,

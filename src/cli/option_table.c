@@ -1,7 +1,9 @@
 #include "cli/option_table.h"
 
 #include "base/alloc.h"
+#include "base/nearest.h"
 #include "cli/option_values.h"
+#include <stdlib.h>
 
 #define FIELD(member) .field = (offsetof(struct config, member) + 1)
 #define NO_VALUE VALUE_NEVER, NULL
@@ -24,10 +26,54 @@
 		return true; \
 	}
 
+static bool read_expression(struct parser *parser, const char *value, struct error *error)
+{
+	static const char *const shorts[][2] = {
+		{"t", "trace"},
+		{"a", "abbrev"},
+		{"v", "verbose"},
+		{"x", "raw"},
+		{"s", "signal"},
+		{"signals", "signal"},
+		{"q", "quiet"},
+		{"silent", "quiet"},
+		{"silence", "quiet"},
+		{"r", "read"},
+		{"reads", "read"},
+		{"w", "write"},
+		{"writes", "write"},
+		{"fd", "trace-fds"},
+		{"fds", "trace-fds"},
+		{"trace-fd", "trace-fds"},
+		{"decode-fd", "decode-fds"},
+		{"decode-pid", "decode-pids"},
+	};
+	size_t len = strspn(value, "abcdefghijklmnopqrstuvwxyz-");
+	struct nearest nearest;
+
+	if (value[len] != '=')
+		return option_apply(option_named("trace"), parser, 0, value, error);
+	char *typed = xmemdup(value, len);
+	const char *name = typed;
+
+	for (size_t i = 0; i < COUNT_OF(shorts); i++)
+		name = strcmp(typed, shorts[i][0]) ? name : shorts[i][1];
+	nearest_init(&nearest, typed);
+	const struct option_row *row;
+
+	for (size_t i = 0; (row = option_at(i)) && !(row->qualifier && !strcmp(row->name, name));
+	     i++)
+		if (row->qualifier)
+			nearest_offer(&nearest, row->name);
+	bool ok = row ? option_apply(row, parser, 0, value + len + 1, error)
+		      : fail(error, "there is no qualifier '%s'%s", typed, nearest_hint(&nearest));
+
+	free(typed);
+	return ok;
+}
+
 /* clang-format off */
 ACTION(ignore, (void)0)
-ACTION(follow, parser->follows++)
-ACTION(more_hex, parser->hexes++)
 ACTION(successful_only, config->filter.status = STATUS_SUCCESSFUL)
 ACTION(failed_only, config->filter.status = STATUS_FAILED)
 ACTION(no_durations, config->text.durations = false)
@@ -47,11 +93,14 @@ ACTION(version, config->mode = MODE_VERSION)
 static const struct option_row rows[] = {
 	HEADING("What to trace"),
 	{'p', "attach", VALUE("PID"), "trace running processes; repeat it, or give a list", .apply = read_pids},
-	{'f', "follow-forks", NO_VALUE, "trace threads and children too", .apply = follow},
+	{'f', "follow-forks", NO_VALUE, "trace threads and children too", FIELD(target.follow)},
 	{'F', NULL, NO_VALUE, NULL, FIELD(target.follow)},
 	{0, "all", NO_VALUE, "trace every process on the machine", FIELD(target.all)},
 	{'E', "env", VALUE("NAME[=VALUE]"), "set or remove a variable for the command", .apply = read_environment},
 	{'u', "user", VALUE("USER"), "run the command as this user", FIELD(target.user)},
+	{0, "argv0", VALUE("NAME"), "give the command this as its argv[0]", FIELD(target.argv0)},
+	{0, "kill-on-exit", NO_VALUE, "kill the command, and with -f its children, if systrail ends first", FIELD(target.kill_on_exit)},
+	{0, "syscall-limit", VALUE("COUNT"), "stop tracing after showing this many syscalls", .apply = read_syscall_limit},
 	{'b', "detach-on", VALUE("execve"), "stop tracing a process when it runs another program", .apply = read_detach_on},
 	{'D', "daemonize", MAYBE("HOW"), "trace as the command's grandchild, not its parent", .apply = read_daemonize},
 	{'I', "interruptible", VALUE("WHEN"), "when signals end the trace: anywhere, waiting, never", .apply = read_interruptible},
@@ -65,6 +114,7 @@ static const struct option_row rows[] = {
 	{'Z', "failed-only", NO_VALUE, "only syscalls that failed", .apply = failed_only},
 	{0, "failing-only", NO_VALUE, NULL, .apply = failed_only},
 	{'P', "trace-path", VALUE("PATH"), "only syscalls on this path or its descriptors", .apply = read_path},
+	{0, "trace-fds", VALUE("SET"), "only syscalls on these descriptors, by number", .apply = read_trace_fds, .qualifier = true},
 	{0, "slower-than", VALUE("TIME"), "only calls that took at least this long, as in 5ms", .apply = read_slower_than},
 
 	HEADING("Probes"),
@@ -75,7 +125,8 @@ static const struct option_row rows[] = {
 	{0, "hold", NO_VALUE, "keep the command back until 'run' at the prompt", FIELD(target.hold)},
 	{0, "debuginfo", VALUE("FILE"), "take debug information from this file", FIELD(debuginfo)},
 	{'k', "stack-traces", NO_VALUE, "the user stack under each line", FIELD(user_stacks)},
-	{0, "stack-trace", NO_VALUE, NULL, FIELD(user_stacks)},
+	{0, "stack-trace", MAYBE("KIND"), NULL, .apply = read_stack_kind},
+	{0, "stack-trace-frame-limit", VALUE("COUNT"), "show at most this many frames of it", .apply = read_frame_limit},
 	{0, "kernel-stack", NO_VALUE, "the kernel stack under each line", FIELD(kernel_stacks)},
 	{0, "why-slow", NO_VALUE, "split durations: running, blocked, waiting for a CPU", FIELD(why_slow)},
 
@@ -96,14 +147,16 @@ static const struct option_row rows[] = {
 	{0, "no-durations", NO_VALUE, "leave durations out", .apply = no_durations},
 	{'a', "columns", VALUE("COLUMN"), "align results at this column (40)", .apply = read_column},
 	{'n', "syscall-number", NO_VALUE, "each syscall's number", FIELD(text.numbers)},
+	{0, "always-show-pid", NO_VALUE, "the pid on every line, even of a single thread", FIELD(text.always_pid)},
 	{'Y', NULL, NO_VALUE, "each thread's name after its pid", FIELD(text.comms)},
 	{0, "decode-pids", VALUE("comm"), "the same as -Y", .apply = read_decode_pids, .qualifier = true},
 
 	HEADING("Arguments"),
 	{'s', "string-limit", VALUE("SIZE"), "show this many bytes of a buffer (32)", .apply = read_string_limit},
-	{'x', NULL, NO_VALUE, "binary strings in hex; twice, all strings", .apply = more_hex},
-	{0, "strings-in-hex", MAYBE("WHICH"), "non-ascii or all", .apply = read_hex},
+	{'x', NULL, NO_VALUE, "binary strings in hex; twice, all strings", .apply = read_hex},
+	{0, "strings-in-hex", MAYBE("WHICH"), "non-ascii-chars, non-ascii or all", .apply = read_hex},
 	{'y', "decode-fds", MAYBE("SET"), "each descriptor's path; twice, socket addresses too", .apply = read_descriptors, .qualifier = true},
+	{'N', "arg-names", NO_VALUE, "each argument's name before its value", FIELD(style.argument_names)},
 	{'v', "no-abbrev", NO_VALUE, "structures and the environment in full", .apply = read_abbrev},
 	{0, "abbrev", VALUE("SET"), "the syscalls whose structures are shortened (all)", .apply = read_abbrev, .qualifier = true},
 	{0, "verbose", VALUE("SET"), "the syscalls whose structures are decoded (all)", .apply = read_verbose, .qualifier = true},
@@ -115,6 +168,7 @@ static const struct option_row rows[] = {
 	{'C', "summary", NO_VALUE, "the lines, and then that table", .apply = summary_also},
 	{'S', "summary-sort-by", VALUE("COLUMN"), "sort it by time, calls, errors, name or nothing", FIELD(summary_sort)},
 	{'U', "summary-columns", VALUE("COLUMNS"), "choose its columns", FIELD(summary_columns)},
+	{'O', "summary-syscall-overhead", VALUE("TIME"), "take this much off each syscall's time in it", .apply = read_overhead},
 	{'w', "summary-wall-clock", NO_VALUE, "accepted: the times are always wall times", .apply = ignore},
 	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", .apply = read_report},
 	{0, "counters", NO_VALUE, "at the end, CPU time, switches, faults and cycles", FIELD(counters)},
@@ -134,7 +188,6 @@ static const struct option_row rows[] = {
 
 	/* The rest of strace's. */
 	{'d', "debug", NO_VALUE, NULL, .apply = ignore},
-	{'O', "summary-syscall-overhead", VALUE("TIME"), NULL, .apply = ignore},
 	{0, "tips", MAYBE("WHICH"), NULL, .apply = ignore},
 	{0, "inject", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
@@ -144,7 +197,7 @@ static const struct option_row rows[] = {
 	{'i', "instruction-pointer", NO_VALUE, NULL, .refusal = "it needs ptrace to read the registers; -k shows where each call was made"},
 	{0, "secontext", MAYBE("WHICH"), NULL, .refusal = "it needs ptrace to hold the target while its contexts are looked up", .qualifier = true},
 	{0, "pidns-translation", NO_VALUE, NULL, .refusal = "it needs ptrace to hold the target while the ids in its arguments are looked up"},
-	{0, "kill-on-exit", NO_VALUE, NULL, .refusal = "it needs ptrace; the target always outlives systrail"},
+	{0, "namespace", VALUE("new"), NULL, .refusal = "it needs ptrace to hold the target while its namespaces are looked up", .qualifier = true},
 };
 /* clang-format on */
 
@@ -153,9 +206,18 @@ const struct option_row *option_at(size_t index)
 	return index < COUNT_OF(rows) ? &rows[index] : NULL;
 }
 
-bool option_apply(const struct option_row *row, struct parser *parser, const char *value,
-		  struct error *error)
+const struct option_row *option_named(const char *name)
 {
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		if (rows[i].name && !strcmp(rows[i].name, name))
+			return &rows[i];
+	return NULL;
+}
+
+bool option_apply(const struct option_row *row, struct parser *parser, char letter,
+		  const char *value, struct error *error)
+{
+	ARRAY_PUSH(parser->uses, parser->use_count, (struct option_use){letter, row->name, value});
 	if (row->refusal)
 		return fail(error, "%s is not available: %s", row->name, row->refusal);
 	if (row->apply)

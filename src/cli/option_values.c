@@ -2,19 +2,14 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/nearest.h"
 #include "base/units.h"
 #include "syscalls/set.h"
 
 #define KIB ((uint64_t)1024)
-#define PRECISIONS \
-	{"s", 0}, {"ms", 3}, {"us", 6}, \
-	{ \
-		"ns", 9 \
-	}
 
 struct choice {
 	const char *word;
@@ -51,19 +46,18 @@ static bool choose_many(const struct choice *choices, const char *list, unsigned
 			unsigned *flags, struct error *error)
 {
 	size_t nots = strspn(list, "!");
+	const char *at = list + nots;
 
 	*flags = 0;
-	for (const char *at = list + nots;; at++) {
-		size_t len = strcspn(at, ",");
+	do {
 		unsigned flag;
 
-		if (!choose(choices, at, len, &flag, error))
+		at += strspn(at, ",");
+		if (!choose(choices, at, strcspn(at, ","), &flag, error))
 			return false;
 		*flags |= flag;
-		at += len;
-		if (!*at)
-			break;
-	}
+		at += strcspn(at, ",");
+	} while (at[strspn(at, ",")]);
 	*flags ^= nots % 2 ? all : 0;
 	return true;
 }
@@ -116,7 +110,7 @@ bool read_daemonize(struct parser *parser, const char *value, struct error *erro
 		{"grandchild", 1}, {"pgroup", 2}, {"pgrp", 2}, {"session", 3}, {0}};
 	unsigned *level = &parser->config->target.daemonize;
 
-	++*level;
+	*level = MAX(parser_count(parser, 'D'), 1);
 	return !value || choose_one(choices, value, level, error);
 }
 
@@ -135,49 +129,6 @@ bool read_interruptible(struct parser *parser, const char *value, struct error *
 	bool ok = choose_one(choices, value, &level, error);
 
 	parser->config->target.interruptible = level;
-	return ok;
-}
-
-bool read_expression(struct parser *parser, const char *value, struct error *error)
-{
-	static const char *const shorts[][2] = {
-		{"t", "trace"},
-		{"a", "abbrev"},
-		{"v", "verbose"},
-		{"x", "raw"},
-		{"s", "signal"},
-		{"signals", "signal"},
-		{"q", "quiet"},
-		{"silent", "quiet"},
-		{"silence", "quiet"},
-		{"r", "read"},
-		{"reads", "read"},
-		{"w", "write"},
-		{"writes", "write"},
-		{"decode-fd", "decode-fds"},
-		{"decode-pid", "decode-pids"},
-	};
-	size_t len = strspn(value, "abcdefghijklmnopqrstuvwxyz-");
-	struct nearest nearest;
-
-	if (value[len] != '=')
-		return read_trace(parser, value, error);
-	char *typed = xmemdup(value, len);
-	const char *name = typed;
-
-	for (size_t i = 0; i < COUNT_OF(shorts); i++)
-		name = strcmp(typed, shorts[i][0]) ? name : shorts[i][1];
-	nearest_init(&nearest, typed);
-	const struct option_row *row;
-
-	for (size_t i = 0; (row = option_at(i)) && !(row->qualifier && !strcmp(row->name, name));
-	     i++)
-		if (row->qualifier)
-			nearest_offer(&nearest, row->name);
-	bool ok = row ? option_apply(row, parser, value + len + 1, error)
-		      : fail(error, "there is no qualifier '%s'%s", typed, nearest_hint(&nearest));
-
-	free(typed);
 	return ok;
 }
 
@@ -255,33 +206,74 @@ bool read_quiet(struct parser *parser, const char *value, struct error *error)
 						{"none", 0},
 						{0}};
 
-	parser->quiets += !value;
-	return !value ||
-	       choose_many(choices, value, QUIET_ALL, &parser->config->filter.quiet, error);
+	return parser_current(parser)->letter ||
+	       choose_many(choices, value ? value : "attach,personality", QUIET_ALL,
+			   &parser->config->filter.quiet, error);
 }
 
 bool read_descriptors(struct parser *parser, const char *value, struct error *error)
 {
-	enum {
-		PATHS = 1,
-		DETAILS = 2
+	static const struct choice choices[] = {
+		{"none", 0},
+		{"path", DETAIL_PATH},
+		{"socket", DETAIL_SOCKET},
+		{"dev", DETAIL_DEVICE},
+		{"pidfd", DETAIL_PIDFD},
+		{"all", DETAIL_ALL},
+		{0},
 	};
-	static const struct choice choices[] = {{"none", 0},
-						{"path", PATHS},
-						{"socket", DETAILS},
-						{"dev", DETAILS},
-						{"pidfd", DETAILS},
-						{"all", PATHS | DETAILS},
-						{0}};
-	unsigned flags = 0;
 
-	parser->descriptors++;
 	if (!value)
-		return true;
-	bool ok = choose_many(choices, value, PATHS | DETAILS, &flags, error);
+		value = parser_current(parser)->letter && parser_count(parser, 'y') > 1 ? "all"
+											: "path";
+	return choose_many(choices, value, DETAIL_ALL, &parser->config->style.descriptors, error);
+}
 
-	parser->descriptors = flags & DETAILS ? 2 : flags;
+bool read_trace_fds(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->filter.by_descriptor = true;
+	return descriptor_set_parse(&parser->config->filter.descriptors, value, error);
+}
+
+bool read_syscall_limit(struct parser *parser, const char *value, struct error *error)
+{
+	return parse_number(value, 1, INT64_MAX, &parser->config->filter.syscall_limit, error);
+}
+
+bool read_frame_limit(struct parser *parser, const char *value, struct error *error)
+{
+	uint64_t limit = 0;
+	bool ok = parse_number(value, 1, INT_MAX, &limit, error);
+
+	parser->config->frame_limit = (uint32_t)limit;
 	return ok;
+}
+
+/* A frame always has its source line, where that is known. */
+bool read_stack_kind(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {{"symbol", 0}, {"source", 0}, {0}};
+	unsigned ignored;
+
+	parser->config->user_stacks = true;
+	return !value || choose_one(choices, value, &ignored, error);
+}
+
+/* Unlike our own durations, this may have an exponent, and is in microseconds unless it says. */
+bool read_overhead(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice units[] = {
+		{"s", NS_PER_SEC}, {"ms", NS_PER_MS}, {"us", NS_PER_US}, {"ns", 1}, {0}};
+	unsigned unit = NS_PER_US;
+	char *end;
+	double number = strtod(value, &end);
+
+	if (end == value || !(number >= 0 && number <= INT_MAX))
+		return fail(error, "'%s' is not a time, such as 2 or 0.5us", value);
+	if (*end && !choose_one(units, end, &unit, error))
+		return false;
+	parser->config->overhead_ns = (uint64_t)(number * unit);
+	return true;
 }
 
 bool read_decode_pids(struct parser *parser, const char *value, struct error *error)
@@ -314,9 +306,19 @@ bool read_string_limit(struct parser *parser, const char *value, struct error *e
 
 bool read_hex(struct parser *parser, const char *value, struct error *error)
 {
-	static const struct choice choices[] = {{"none", 0}, {"non-ascii", 1}, {"all", 2}, {0}};
+	static const struct choice choices[] = {
+		{"none", ESCAPE_OCTAL},
+		{"non-ascii-chars", ESCAPE_HEX_CHARS},
+		{"non-ascii", ESCAPE_HEX_MIXED},
+		{"all", ESCAPE_HEX_ALL},
+		{0},
+	};
+	bool once = parser_current(parser)->letter && parser_count(parser, 'x') == 1;
+	unsigned mode = once ? ESCAPE_HEX_MIXED : ESCAPE_HEX_ALL;
+	bool ok = !value || choose_one(choices, value, &mode, error);
 
-	return choose_one(choices, value ? value : "all", &parser->hexes, error);
+	parser->config->style.escape = mode;
+	return ok;
 }
 
 bool read_constants(struct parser *parser, const char *value, struct error *error)
@@ -348,46 +350,58 @@ static const char *after_label(const char *word, const char *label)
 	return strncmp(word, label, strlen(label)) ? word : word + strlen(label);
 }
 
-/* [[format:]FORMAT][,[precision:]PRECISION] */
+static const struct choice precisions[] = {{"s", 0}, {"ms", 3}, {"us", 6}, {"ns", 9}, {0}};
+
+/* One word of [format:]FORMAT,[precision:]PRECISION. */
+static bool read_clock_word(struct text_config *text, const char *word, struct error *error)
+{
+	static const struct choice formats[] = {{"none", CLOCK_STYLE_NONE},
+						{"time", CLOCK_STYLE_TIME},
+						{"unix", CLOCK_STYLE_UNIX},
+						{0}};
+	const char *format = after_label(word, "format:");
+	const char *precision = after_label(word, "precision:");
+	unsigned clock;
+
+	if (choose_one(formats, format, &clock, error)) {
+		text->clock = clock;
+		return true;
+	}
+	if (format != word)
+		return false;
+	return choose_one(precisions, precision, &text->clock_decimals, error) ||
+	       (precision == word && fail(error, "%s, none, time, unix", error->text));
+}
+
+/* What the value leaves out stays as an earlier option set it. */
 bool read_timestamps(struct parser *parser, const char *value, struct error *error)
 {
-	enum {
-		FORMAT = 16
-	};
-	static const struct choice choices[] = {{"none", FORMAT + CLOCK_STYLE_NONE},
-						{"time", FORMAT + CLOCK_STYLE_TIME},
-						{"unix", FORMAT + CLOCK_STYLE_UNIX},
-						PRECISIONS,
-						{0}};
 	struct text_config *text = &parser->config->text;
+	char *list = xstrdup(value ? value : "time");
+	bool ok = true;
+	char *rest;
 
-	text->clock = CLOCK_STYLE_TIME;
-	for (const char *at = value; at; at = *at ? at + 1 : NULL) {
-		unsigned choice;
-
-		at = after_label(after_label(at, "format:"), "precision:");
-		if (!choose(choices, at, strcspn(at, ","), &choice, error))
-			return false;
-		if (choice >= FORMAT)
-			text->clock = choice - FORMAT;
-		else
-			text->clock_decimals = choice;
-		at += strcspn(at, ",");
-	}
-	return true;
+	if (text->clock == CLOCK_STYLE_NONE)
+		text->clock = CLOCK_STYLE_TIME;
+	for (char *word = strtok_r(list, ",", &rest); ok && word; word = strtok_r(NULL, ",", &rest))
+		ok = read_clock_word(text, word, error);
+	free(list);
+	return ok;
 }
 
 bool read_clock(struct parser *parser, const char *value, struct error *error)
 {
-	parser->clocks += !value;
-	return !value || read_timestamps(parser, value, error);
+	static const char *const levels[] = {"time,s", "time,us", "unix,us"};
+
+	(void)value;
+	return read_timestamps(parser, levels[MIN(parser_count(parser, 't'), COUNT_OF(levels)) - 1],
+			       error);
 }
 
 static bool read_precision(const char *value, unsigned *decimals, struct error *error)
 {
-	static const struct choice choices[] = {PRECISIONS, {0}};
-
-	return !value || choose_one(choices, after_label(value, "precision:"), decimals, error);
+	return choose_one(precisions, value ? after_label(value, "precision:") : "us", decimals,
+			  error);
 }
 
 bool read_relative(struct parser *parser, const char *value, struct error *error)

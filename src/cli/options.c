@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "cli/option_table.h"
+#include "cli/strace_rules.h"
 #include "output/report.h"
 #include "syscalls/print.h"
 
@@ -23,6 +24,7 @@ static void set_defaults(struct config *config, const char *program)
 
 	*config = (struct config){
 		.as_strace = as_strace,
+		.program = as_strace ? program : "systrail",
 		.filter = {.signals = UINT64_MAX, .status = STATUS_ALL},
 		.text = {.relative_decimals = 6,
 			 .durations = !as_strace,
@@ -95,6 +97,24 @@ static bool reject(int code, const char *word, struct error *error)
 	return false;
 }
 
+/* code is what getopt_long() returned for this word of the command line. */
+static bool read_option(struct parser *parser, int code, const char *word, struct error *error)
+{
+	const struct option_row *row = row_of(code);
+	bool as_strace = parser->config->as_strace;
+	char letter = (char)(code < LONG_BASE ? code : 0);
+
+	if (!row)
+		return as_strace ? strace_reject(code, row_of(optopt), word, error)
+				 : reject(code, word, error);
+	if (option_apply(row, parser, letter, row->takes ? optarg : NULL, error))
+		return true;
+	if (as_strace)
+		return strace_reword(parser, error);
+	return letter ? fail(error, "-%c: %s", letter, error->text)
+		      : fail(error, "--%s: %s", row->name, error->text);
+}
+
 static bool read_options(struct parser *parser, int argc, char **argv, struct error *error)
 {
 	struct text letters = {0};
@@ -106,13 +126,7 @@ static bool read_options(struct parser *parser, int argc, char **argv, struct er
 	for (int code;
 	     ok && *mode != MODE_HELP && *mode != MODE_VERSION &&
 	     (code = getopt_long(argc, argv, text_string(&letters), longs, NULL)) != -1;) {
-		const struct option_row *row = row_of(code);
-
-		if (!row)
-			ok = reject(code, argv[optind - 1], error);
-		else if (!option_apply(row, parser, row->takes ? optarg : NULL, error))
-			ok = code >= LONG_BASE ? fail(error, "--%s: %s", row->name, error->text)
-					       : fail(error, "-%c: %s", code, error->text);
+		ok = read_option(parser, code, argv[optind - 1], error);
 	}
 	free(longs);
 	text_free(&letters);
@@ -125,17 +139,11 @@ static void add_up_letters(const struct parser *parser)
 					 QUIET_ATTACH | QUIET_PERSONALITY | QUIET_EXIT, QUIET_ALL};
 	struct config *config = parser->config;
 
-	config->target.follow |= parser->follows || config->target.all;
-	config->text.separate_files |= parser->follows > 1;
+	config->target.follow |= config->target.all;
+	config->text.separate_files |= parser_count(parser, 'f') > 1;
 	/* As in strace, -ff with no file, or with no lines to put in one, is only -f. */
 	config->text.separate_files &= config->output != NULL;
-	config->filter.quiet |= quiet[MIN(parser->quiets, COUNT_OF(quiet) - 1)];
-	config->style.escape = MIN(parser->hexes, ESCAPE_HEX_ALL);
-	config->style.descriptors = MIN(parser->descriptors, 2);
-	if (parser->clocks) {
-		config->text.clock = parser->clocks > 2 ? CLOCK_STYLE_UNIX : CLOCK_STYLE_TIME;
-		config->text.clock_decimals = parser->clocks > 1 ? 6 : 0;
-	}
+	config->filter.quiet |= quiet[MIN(parser_count(parser, 'q'), COUNT_OF(quiet) - 1)];
 }
 
 static bool check_target(const struct config *config, struct error *error)
@@ -148,8 +156,15 @@ static bool check_target(const struct config *config, struct error *error)
 	if (target->all && target->pid_count)
 		return fail(error,
 			    "--all already includes the processes of -p; give only one of them");
-	if (!target->command && (target->hold || target->user || target->daemonize))
-		return fail(error, "--hold, -u and -D are for a command, and none was given");
+	if (!target->command &&
+	    (target->hold || target->user || target->daemonize || target->argv0))
+		return fail(error,
+			    "--hold, -u, -D and --argv0 are for a command, and none was given");
+	if (target->kill_on_exit && (target->pid_count || target->all))
+		return fail(error,
+			    "--kill-on-exit is for a command, and cannot go with -p or --all");
+	if (config->frame_limit && !config->user_stacks)
+		return fail(error, "--stack-trace-frame-limit needs -k");
 	if (target->hold && !config->interactive)
 		return fail(error, "--hold needs --interactive, where 'run' starts the command");
 	if (target->daemonize && config->interactive)
@@ -184,23 +199,33 @@ static bool check_output(const struct config *config, struct error *error)
 	return reports_check(config, error);
 }
 
+static bool read_all(struct parser *parser, int argc, char **argv, struct error *error)
+{
+	struct config *config = parser->config;
+
+	if (!read_options(parser, argc, argv, error))
+		return false;
+	add_up_letters(parser);
+	if (config->mode == MODE_LIST && optind < argc)
+		config->glob = argv[optind++];
+	if (optind < argc)
+		config->target.command = argv + optind;
+	if (config->mode != MODE_TRACE && config->mode != MODE_REPLAY)
+		return true;
+	return (!config->as_strace || strace_check(parser, error)) &&
+	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
+	       check_output(config, error);
+}
+
 bool options_parse(struct config *config, int argc, char **argv, struct error *error)
 {
 	struct parser parser = {.config = config};
 
 	set_defaults(config, argv[0]);
-	if (!read_options(&parser, argc, argv, error))
-		return false;
-	add_up_letters(&parser);
-	if (config->mode == MODE_LIST && optind < argc)
-		config->glob = argv[optind++];
-	if (optind < argc)
-		config->target.command = argv + optind;
-	if (config->mode == MODE_TRACE)
-		return check_target(config, error) && check_output(config, error);
-	if (config->mode == MODE_REPLAY)
-		return check_replay(config, error) && check_output(config, error);
-	return true;
+	bool ok = read_all(&parser, argc, argv, error);
+
+	free(parser.uses);
+	return ok;
 }
 
 static void free_words(struct words *words)
@@ -213,6 +238,8 @@ static void free_words(struct words *words)
 void options_free(struct config *config)
 {
 	free(config->target.pids);
+	text_free(&config->warnings);
+	descriptor_set_free(&config->filter.descriptors);
 	free_words(&config->target.environment);
 	free_words(&config->filter.paths);
 	free_words(&config->reports);

@@ -22,19 +22,20 @@ struct seed {
 	char *link; /* in /proc */
 	char *name;
 	uint64_t socket; /* its inode, or 0 */
+	long pid;	 /* of a pidfd, if above 0 */
 };
 
-static bool closes_on_exec(pid_t tid, int fd)
+/* The number on a line of the descriptor's fdinfo, or -1. */
+static long info_number(pid_t tid, int fd, const char *label, int base)
 {
 	struct text info = {0};
-	const char *flags = file_read(&info, "/proc/%d/fdinfo/%d", tid, fd)
-				    ? strstr(text_string(&info), "flags:")
-				    : NULL;
-	/* In doubt, the name is forgotten at an exec. */
-	bool closes = !flags || strtoul(flags + strlen("flags:"), NULL, 8) & O_CLOEXEC;
+	const char *line = file_read(&info, "/proc/%d/fdinfo/%d", tid, fd)
+				   ? strstr(text_string(&info), label)
+				   : NULL;
+	long number = line ? strtol(line + strlen(label), NULL, base) : -1;
 
 	text_free(&info);
-	return closes;
+	return number;
 }
 
 /* Without a round trip to a file server, which may be the very thing that hangs. */
@@ -63,11 +64,14 @@ static bool read_seed(struct seed *seed, pid_t tid, int fd)
 		seed->note.flags |= DESCRIPTOR_DELETED;
 		size = stem;
 	}
-	if (fd != AT_FDCWD && closes_on_exec(tid, fd))
+	/* In doubt, the name is forgotten at an exec. */
+	if (fd != AT_FDCWD && info_number(tid, fd, "flags:", 8) & O_CLOEXEC)
 		seed->note.flags |= DESCRIPTOR_CLOSE_ON_EXEC;
 	seed->name = xmemdup(name, (size_t)size);
 	if (!strncmp(seed->name, SOCKET, strlen(SOCKET)))
 		seed->socket = strtoull(seed->name + strlen(SOCKET), NULL, 10);
+	if (!strcmp(seed->name, PIDFD_NAME))
+		seed->pid = info_number(tid, fd, "\nPid:", 10);
 	return true;
 }
 
@@ -77,7 +81,9 @@ static void put_detail(struct text *out, const struct seed *seed, const struct m
 	char protocol[32] = {0};
 	struct statx status;
 
-	if (addresses && addresses->len)
+	if (seed->pid > 0)
+		text_printf(out, "pid:%ld", seed->pid);
+	else if (addresses && addresses->len)
 		text_add(out, addresses->data, addresses->len);
 	else if (seed->socket &&
 		 getxattr(seed->link, "system.sockprotoname", protocol, sizeof(protocol) - 1) > 0)

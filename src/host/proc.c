@@ -154,6 +154,15 @@ bool proc_is_stopped(pid_t tid)
 	return state == 'T' || state == 't';
 }
 
+int proc_stop_signal(pid_t pid)
+{
+	struct proc_stat stat;
+
+	if (!proc_stat(pid, &stat) || stat.state != 'T')
+		return -1;
+	return stat.exit_status > 0 && stat.exit_status < NSIG ? stat.exit_status : 0;
+}
+
 bool proc_blocked_call(pid_t tid, struct note_blocked *call)
 {
 	struct text text = {0};

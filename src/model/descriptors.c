@@ -72,6 +72,10 @@ static void put_name(struct text *out, const char *name, enum escape_mode mode)
 		name += plain;
 		if (!*name)
 			return;
+		if (mode == ESCAPE_HEX_CHARS) {
+			escape_bytes(out, name++, 1, ESCAPE_HEX_ALL);
+			continue;
+		}
 		text_put(out, name[1] >= '0' && name[1] <= '7' ? "\\0" : "\\");
 		text_put(out, *name++ == '<' ? "74" : "76");
 	}
@@ -100,6 +104,16 @@ static const struct description *described(const struct call *call, int fd, enum
 	return slot ? slot->description : NULL;
 }
 
+/* The one that -yy would add to this description's name, or 0. */
+static unsigned detail_of(const struct description *description)
+{
+	if (description->name[0] == '/')
+		return description->detail ? DETAIL_DEVICE : 0;
+	if (!strcmp(description->name, PIDFD_NAME))
+		return description->detail ? DETAIL_PIDFD : 0;
+	return description->protocol || description->detail ? DETAIL_SOCKET : 0;
+}
+
 void descriptors_print(struct text *out, const struct call *call, int fd, enum memory_time time,
 		       const struct style *style)
 {
@@ -107,17 +121,19 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 
 	if (!description)
 		return;
-	bool detailed = style->descriptors > 1;
-	bool is_path = description->name[0] == '/';
+	unsigned detail =
+		style->descriptors == DETAIL_PATH ? 0 : style->descriptors & detail_of(description);
 
+	if (!detail && !(style->descriptors & DETAIL_PATH))
+		return;
 	text_char(out, '<');
-	if (detailed && description->protocol)
+	if (detail == DETAIL_SOCKET && description->protocol)
 		put_socket(out, description);
-	else if (detailed && description->detail && !is_path)
+	else if (detail == DETAIL_SOCKET || detail == DETAIL_PIDFD)
 		text_put(out, description->detail);
 	else
 		put_name(out, description->name, style->escape);
-	if (detailed && description->detail && is_path) {
+	if (detail == DETAIL_DEVICE) {
 		text_char(out, '<');
 		text_put(out, description->detail);
 		text_char(out, '>');

@@ -26,6 +26,7 @@ struct filter {
 	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
 	bool all_syscalls;
 	uint64_t slower_than_ns;
+	uint64_t syscalls_shown;
 	const struct call *oldest; /* open calls that are not slow enough yet */
 	const struct call *newest;
 };
@@ -36,12 +37,11 @@ struct filter {
 
 static bool is_selected(const struct filter *filter, const struct call *call)
 {
-	const struct words *paths = &filter->config->paths;
-
 	if (call->kind != CALL_SYSCALL)
 		return true;
-	return (filter->all_syscalls || syscall_set_has(&filter->syscalls, call->syscall)) &&
-	       (!paths->count || path_filter_matches(call, paths->items, paths->count));
+	return (filter->all_syscalls ||
+		syscall_set_selects(&filter->syscalls, call->syscall, call->abi)) &&
+	       (!path_filter_is_on(filter->config) || path_filter_matches(call, filter->config));
 }
 
 static enum status_flag status_of(const struct call *call)
@@ -137,6 +137,8 @@ static void on_leave(struct sink *sink, const struct call *call)
 			announce_outer(filter, call);
 	}
 	EACH_SINK(filter, leave, call);
+	if (call->kind == CALL_SYSCALL && ++filter->syscalls_shown == filter->config->syscall_limit)
+		sink->has_enough = true;
 }
 
 /* A call that hangs is shown once it is slow, not when it ends. */
@@ -170,7 +172,7 @@ static void on_stop(struct sink *sink, const struct signal_event *event)
 {
 	struct filter *filter = (struct filter *)sink;
 
-	if (shows_signal(filter, event->signal))
+	if (shows_signal(filter, event->signal ? event->signal : SIGSTOP))
 		EACH_SINK(filter, stop, event);
 }
 
@@ -201,8 +203,14 @@ static void use_syscalls(struct filter *filter, const struct syscall_set *set)
 {
 	filter->syscalls.unknown = set->unknown && filter->ceiling.unknown;
 	filter->all_syscalls = filter->syscalls.unknown;
-	for (size_t i = 0; i < COUNT_OF(set->rows); i++)
+	for (size_t i = 0; i < COUNT_OF(set->rows); i++) {
 		filter->syscalls.rows[i] = set->rows[i] & filter->ceiling.rows[i];
+		for (size_t abi = 0; abi < COUNT_OF(set->except); abi++) {
+			filter->syscalls.except[abi][i] =
+				set->except[abi][i] | filter->ceiling.except[abi][i];
+			filter->all_syscalls &= !filter->syscalls.except[abi][i];
+		}
+	}
 	for (size_t i = 0; i < syscall_count(); i++)
 		filter->all_syscalls &= syscall_set_has(&filter->syscalls, syscall_at(i));
 }

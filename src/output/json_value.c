@@ -240,6 +240,8 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 	}
 	if (call->frame_count)
 		text_char(out, ']');
+	if (call->frames_cut)
+		text_put(out, ",\"stack_cut\":true");
 }
 
 void json_scratch_free(struct json_scratch *scratch)

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "output/wait_text.h"
+#include "syscalls/constants.h"
 #include "syscalls/syscall.h"
 
 #define PID_WIDTH 5
@@ -234,6 +235,8 @@ void line_frames(struct line *line, const struct call *call)
 		paint(line, PAINT_NONE);
 		text_char(line->out, '\n');
 	}
+	if (call->frames_cut)
+		text_put(line->out, " > too many stack frames\n");
 }
 
 static void put_named(struct text *out, const char *name, int number)
@@ -242,6 +245,18 @@ static void put_named(struct text *out, const char *name, int number)
 		text_put(out, name);
 	else
 		text_int(out, number);
+}
+
+/* A name as -X wants it. */
+static void put_constant(struct line *line, const char *name, int64_t number,
+			 void (*put_number)(struct text *out, uint64_t value))
+{
+	size_t start = line->out->len;
+
+	put_named(line->out, name, (int)number);
+	if (name)
+		constant_restyle(line->out, start, line->format->style.constants, number,
+				 put_number);
 }
 
 static void begin_notice(struct line *line, const struct task *task, uint64_t time,
@@ -266,10 +281,11 @@ void line_signal(struct line *line, const struct signal_event *event)
 	begin_notice(line, event->task, event->time, "--- ");
 	put_named(out, signal_name(event->signal), event->signal);
 	text_put(out, " {si_signo=");
-	put_named(out, signal_name(event->signal), event->signal);
+	put_constant(line, signal_name(event->signal), event->signal, constant_put_decimal);
 	if (event->code != SIGNAL_CODE_UNKNOWN) {
 		text_put(out, ", si_code=");
-		put_named(out, signal_code_name(event->signal, event->code), event->code);
+		put_constant(line, signal_code_name(event->signal, event->code),
+			     (uint32_t)event->code, text_hex);
 	}
 	end_notice(line, "} ---");
 }
@@ -277,7 +293,8 @@ void line_signal(struct line *line, const struct signal_event *event)
 void line_stopped(struct line *line, const struct signal_event *event)
 {
 	begin_notice(line, event->task, event->time, "--- stopped by ");
-	put_named(line->out, signal_name(event->signal), event->signal);
+	put_named(line->out, event->signal ? signal_name(event->signal) : "an unknown signal",
+		  event->signal);
 	end_notice(line, " ---");
 }
 

@@ -9,6 +9,7 @@
 struct wanted {
 	char *const *paths;
 	size_t count;
+	const struct descriptor_set *descriptors;
 };
 
 static bool is_wanted(const struct wanted *wanted, const void *name, size_t size)
@@ -22,6 +23,12 @@ static bool is_wanted(const struct wanted *wanted, const void *name, size_t size
 static bool describes_wanted(const struct wanted *wanted, const struct description *description)
 {
 	return description && is_wanted(wanted, description->name, strlen(description->name));
+}
+
+static bool is_wanted_descriptor(const struct wanted *wanted, const struct call *call, int fd)
+{
+	return descriptor_set_has(wanted->descriptors, fd) ||
+	       describes_wanted(wanted, descriptors_before(call, fd));
 }
 
 /* Of a path that was cut, it is better to show a call too many than to hide the one asked for. */
@@ -61,7 +68,7 @@ static bool polls_wanted(const struct wanted *wanted, const struct call *call)
 		if (!memory_read(&call->memory, MEMORY_BEFORE, call->args[0] + i * sizeof(entry),
 				 &entry, sizeof(entry)))
 			break;
-		if (entry.fd >= 0 && describes_wanted(wanted, descriptors_before(call, entry.fd)))
+		if (entry.fd >= 0 && is_wanted_descriptor(wanted, call, entry.fd))
 			return true;
 	}
 	return false;
@@ -72,15 +79,14 @@ static bool selects_wanted(const struct wanted *wanted, const struct call *call,
 	struct span set = memory_at(&call->memory, MEMORY_BEFORE, address);
 
 	for (int fd = 0; fd < (int)call->args[0] && (size_t)fd / 8 < set.size; fd++)
-		if (set.data[fd / 8] >> fd % 8 & 1 &&
-		    describes_wanted(wanted, descriptors_before(call, fd)))
+		if (set.data[fd / 8] >> fd % 8 & 1 && is_wanted_descriptor(wanted, call, fd))
 			return true;
 	return false;
 }
 
-bool path_filter_matches(const struct call *call, char *const *paths, size_t count)
+bool path_filter_matches(const struct call *call, const struct filter_config *config)
 {
-	struct wanted wanted = {paths, count};
+	struct wanted wanted = {config->paths.items, config->paths.count, &config->descriptors};
 	int directory = AT_FDCWD;
 	struct view view;
 	struct form form;
@@ -95,7 +101,7 @@ bool path_filter_matches(const struct call *call, char *const *paths, size_t cou
 		if (item->type == &as_dirfd)
 			directory = (int)value;
 		if (((item->type == &as_fd || item->type == &as_dirfd) && (int)value >= 0 &&
-		     describes_wanted(&wanted, descriptors_before(call, (int)value))) ||
+		     is_wanted_descriptor(&wanted, call, (int)value)) ||
 		    (item->type == &as_path && path_is_wanted(&wanted, call, directory, value)) ||
 		    (item->type == &as_poll_list && polls_wanted(&wanted, call)) ||
 		    (item->type == &as_fd_set && selects_wanted(&wanted, call, value)))

@@ -1,6 +1,7 @@
 #include "output/statistics.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "output/reports/tally.h"
 
@@ -43,9 +44,12 @@ static void on_leave(struct sink *sink, const struct call *call)
 	tally->errors += call->error != 0;
 	if (!call->timed)
 		return;
-	tally->total_ns += call_duration(call);
-	tally->own_ns += call_own_time(call);
-	histogram_add(&tally->durations, call_duration(call));
+	uint64_t overhead = call->kind == CALL_SYSCALL ? statistics->report.config->overhead_ns : 0;
+	uint64_t duration = call_duration(call) - MIN(call_duration(call), overhead);
+
+	tally->total_ns += duration;
+	tally->own_ns += MIN(call_own_time(call), duration);
+	histogram_add(&tally->durations, duration);
 }
 
 static void on_finish(struct sink *sink, uint64_t time)

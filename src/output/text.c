@@ -359,7 +359,9 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 /* As strace has it: in a file whenever there may be several threads, on stderr while there are. */
 static void choose_prefix(struct text_sink *text)
 {
-	if (text->config->text.separate_files)
+	if (text->config->text.always_pid)
+		text->format.prefix = PREFIX_BARE;
+	else if (text->config->text.separate_files)
 		text->format.prefix = PREFIX_NONE;
 	else if (text->config->output)
 		text->format.prefix =

@@ -109,7 +109,10 @@ static bool check_process(const struct session *session, pid_t pid, struct error
 				   "namespace; run 'mount -t proc proc /proc'");
 	if (!proc_describe(pid, &thread))
 		return fail(error,
-			    "cannot attach to %d: no such process; find the id with ps or pidof",
+			    session->config->as_strace
+				    ? "attach: ptrace(PTRACE_SEIZE, %d): No such process"
+				    : "cannot attach to %d: no such process; find the id with ps "
+				      "or pidof",
 			    pid);
 	if (thread.pid == getpid() ||
 	    (session->instance && pid == instance_janitor(session->instance)))
@@ -216,6 +219,15 @@ static void post_blocked(struct session *session, const struct note_thread *thre
 		peek_inputs(session->notes, &call, thread->kernel_tid, &session->config->style);
 }
 
+/* A thread that a debugger holds has no signal to show. */
+static void post_stop(struct session *session, const struct note_thread *thread)
+{
+	struct note_id stop = {thread->tid, proc_stop_signal(thread->tid)};
+
+	if (stop.value >= 0)
+		notes_post(session->notes, NOTE_STOPPED, &stop, sizeof(stop));
+}
+
 static void ask_what_it_does(struct session *session, const struct note_thread *thread, bool seed)
 {
 	struct note_blocked blocked = {.kernel_tid = thread->kernel_tid};
@@ -225,10 +237,12 @@ static void ask_what_it_does(struct session *session, const struct note_thread *
 		return;
 	if (seed && session_streams_descriptors(session->config))
 		descriptor_seed(session->notes, thread->tid, thread->kernel_tid);
-	/* /proc shows the last call of a stopped thread, though that has returned. */
-	if (thread->state == THREAD_LAUNCHED || proc_is_stopped(thread->tid))
+	if (thread->state == THREAD_LAUNCHED)
 		return;
-	if (proc_blocked_call(thread->tid, &blocked))
+	/* /proc shows the last call of a stopped thread, though that has returned. */
+	if (proc_is_stopped(thread->tid))
+		post_stop(session, thread);
+	else if (proc_blocked_call(thread->tid, &blocked))
 		post_blocked(session, thread, &blocked);
 	else if (!proc_is_alive(thread->tid))
 		notes_post(session->notes, NOTE_GONE, &gone, sizeof(gone));
@@ -246,7 +260,7 @@ static void say_attached(struct session *session, pid_t pid)
 		session_say(session, "Process %d attached with %zu threads", pid, tids.count);
 	else
 		session_say(session, "Process %d attached", pid);
-	if (proc_is_stopped(pid))
+	if (proc_is_stopped(pid) && !config->as_strace)
 		session_say(session,
 			    "Process %d is stopped, and makes no calls until it is continued", pid);
 	if (tids.count > 1 && !config->target.follow && !config->as_strace)
@@ -299,10 +313,18 @@ bool targets_attach(struct targets *targets, pid_t pid, struct error *error)
 	if (targets->session->config->target.all || map_get(&targets->live, (uint32_t)pid) ||
 	    contains(&targets->roots, pid))
 		return fail(error, "%d is traced already", pid);
+	if (targets->session->config->target.kill_on_exit)
+		return fail(error,
+			    "cannot attach under --kill-on-exit, which is only for the command");
 	if (!check_process(targets->session, pid, error))
 		return false;
 	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
 	return settle(targets, targets->roots.count - 1, error);
+}
+
+bool targets_has_root(const struct targets *targets, pid_t pid)
+{
+	return contains(&targets->roots, pid);
 }
 
 bool targets_drop_root(struct targets *targets, pid_t pid)

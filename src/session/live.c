@@ -10,6 +10,7 @@
 #include "session/run.h"
 #include "session/session.h"
 #include "source/reader.h"
+#include "source/tracefs/janitor.h"
 
 #define BATCH_NS (5 * NS_PER_MS)
 #define POLL_PROBES_NS (100 * NS_PER_MS)
@@ -33,6 +34,7 @@ struct loop {
 	uint64_t next_probe_poll;
 	uint64_t next_sweep;
 	uint64_t dropped_bytes;
+	bool has_reaped_all;
 	bool prompt_is_deaf; /* its script has ended */
 };
 
@@ -104,12 +106,14 @@ static void take_interrupts(struct loop *loop)
 	struct interrupt interrupt;
 
 	while (interrupts_next(&interrupt)) {
-		if (interrupt.signal == SIGCHLD)
+		if (interrupt.signal == SIGCHLD) {
+			loop->has_reaped_all = false;
 			reader_nudge(session->reader);
-		else if (interrupt.signal != SIGWINCH && interrupt.signal != SIGCONT)
+		} else if (interrupt.signal != SIGWINCH && interrupt.signal != SIGCONT) {
 			take_fatal_signal(loop, interrupt);
-		else if (session->prompt)
+		} else if (session->prompt) {
 			prompt_signal(session->prompt, interrupt.signal);
+		}
 	}
 }
 
@@ -120,7 +124,8 @@ static bool is_over(struct loop *loop, uint64_t now)
 	struct command *command = &session->command;
 	bool own_child = command->pid > 0 && !command->foreign;
 
-	if (session->stop_at && now >= session->stop_at)
+	if ((session->stop_at && now >= session->stop_at) ||
+	    pipeline_has_enough(&session->pipeline))
 		return true;
 	/* With nothing else to wait for, the stream need not be read up to the command's end first.
 	 */
@@ -147,6 +152,10 @@ static void do_chores(struct loop *loop)
 	if (session->stopping)
 		return;
 	targets_relist(&session->targets);
+	if (!loop->has_reaped_all)
+		loop->has_reaped_all = command_reap_children(
+			&session->command,
+			targets_has_root(&session->targets, session->command.pid));
 	if (now >= loop->next_probe_poll) {
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
@@ -209,9 +218,15 @@ static void describe_end(const struct loop *loop, struct text *out)
 {
 	const struct session *session = loop->session;
 	const struct ids *roots = &session->targets.roots;
+	bool quiet = session->config->filter.quiet & QUIET_ATTACH;
+	bool at_limit = pipeline_has_enough(&session->pipeline);
+	bool leaves_command = at_limit && !session->config->target.kill_on_exit;
 
-	for (size_t i = 0; i < roots->count && !(session->config->filter.quiet & QUIET_ATTACH); i++)
-		if (roots->items[i] != session->command.pid && proc_is_alive(roots->items[i]))
+	if (at_limit && !quiet)
+		text_put(out, "System call limit has been reached, detaching tracees\n");
+	for (size_t i = 0; i < roots->count && !quiet; i++)
+		if (roots->items[i] == session->command.pid ? leaves_command
+							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
 	pipeline_describe_losses(&session->pipeline, out);
 	if (session->pipeline.losses.records || spool_trouble(session->spool) == EIO)
@@ -235,17 +250,36 @@ static int final_status(struct session *session, bool pipe_closed)
 		return SIGPIPE;
 	}
 	if (command->pid <= 0 || command_is_held(command))
-		return 0;
+		return session->config->as_strace ? session->fatal_signal : 0;
 	/* A signal that was meant for the command may be read only after it has ended the command.
 	 */
 	if (session->fatal_signal && session_interruptible(session->config) < INTERRUPT_NEVER)
 		return session->fatal_signal;
 	if (session->quit && command_runs(session))
 		kill(command->pid, SIGKILL);
-	if (command_wait(command, &error))
-		return session->quit ? 0 : command->status;
-	run_say(session->config, error.text);
-	return W_EXITCODE(1, 0);
+	if (!command_wait(command, &error)) {
+		run_say(session->config, error.text);
+		return W_EXITCODE(1, 0);
+	}
+	/* strace does not know the status of a command that it has let go. */
+	return session->quit || (session->config->as_strace && session->targets.command_released)
+		       ? 0
+		       : command->status;
+}
+
+/* Ends what the stream has left open, and adds the last words on the trace to messages. */
+static void finish_trace(const struct loop *loop, bool started, struct text *messages)
+{
+	struct session *session = loop->session;
+
+	/* The trace has seen its targets out, so the janitor has none to kill. */
+	if (started && session->config->target.kill_on_exit && !session->targets.live.count &&
+	    !pipeline_has_enough(&session->pipeline))
+		instance_kill_at_end(session->instance, KILL_NOBODY);
+	session->targets.finishing = true;
+	pipeline_finish(&session->pipeline);
+	if (started)
+		describe_end(loop, messages);
 }
 
 int run_live(const struct config *config)
@@ -265,9 +299,9 @@ int run_live(const struct config *config)
 		prompt_destroy(session.prompt);
 		session.prompt = NULL;
 	}
-	pipeline_finish(&session.pipeline);
-	if (ok)
-		describe_end(&loop, &messages);
+	finish_trace(&loop, ok, &messages);
+	bool at_limit = pipeline_has_enough(&session.pipeline);
+
 	session_close(&session);
 	bool written = pipeline_close(&session.pipeline, &error);
 	bool pipe_closed = !written && error.code == EPIPE;
@@ -275,7 +309,7 @@ int run_live(const struct config *config)
 	if (!written)
 		text_printf(&messages, "%s\n", error.text);
 	run_say(config, text_string(&messages));
-	int status = ok ? final_status(&session, pipe_closed) : 0;
+	int status = ok && !at_limit ? final_status(&session, pipe_closed) : 0;
 
 	text_free(&messages);
 	targets_free(&session.targets);

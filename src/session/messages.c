@@ -4,7 +4,7 @@
 #include "session/run.h"
 
 /* A message may quote a name of the target's. Letters of any language pass; controls do not. */
-static void put_tame(struct text *out, const uint8_t *bytes, size_t size)
+static void put_printable(struct text *out, const uint8_t *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++) {
 		bool c1 = bytes[i] == 0xc2 && i + 1 < size && bytes[i + 1] >= 0x80 &&
@@ -25,8 +25,8 @@ void run_word(struct text *out, const struct config *config, const char *lines)
 
 		/* An indented line belongs to the one before, and may point into it. */
 		if (*lines != ' ')
-			text_put(out, config->as_strace ? "strace: " : "systrail: ");
-		put_tame(out, (const uint8_t *)lines, len);
+			text_printf(out, "%s: ", config->program);
+		put_printable(out, (const uint8_t *)lines, len);
 		text_char(out, '\n');
 		lines += len + (lines[len] == '\n');
 	}

@@ -67,7 +67,8 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 	if ((separate && !can_create_beside(config->output, error)) ||
 	    !output_open(&pipeline->output, separate ? NULL : config->output, config->append,
 			 error))
-		return false;
+		return config->as_strace &&
+		       fail(error, "Can't fopen '%s': %s", config->output, strerror(error->code));
 	pipeline->output.color = wants_color(config, &pipeline->output);
 	if (config->record)
 		pipeline->recorder = recorder_create(config->record, error);
@@ -119,6 +120,7 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.descriptors = config_tracks_descriptors(config),
 		.live = oracle,
 		.lookups = pipeline->recorder ? recorder_lookups(pipeline->recorder) : NULL,
+		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 	});
 	pipeline->merge = merge_create(tracker_consumer(pipeline->tracker));
@@ -135,6 +137,11 @@ bool pipeline_has_failed(const struct pipeline *pipeline)
 {
 	return pipeline->output.error || pipeline->files_error.text[0] ||
 	       (pipeline->recorder && recorder_failed(pipeline->recorder));
+}
+
+bool pipeline_has_enough(const struct pipeline *pipeline)
+{
+	return pipeline->filter && pipeline->filter->has_enough;
 }
 
 void pipeline_finish(struct pipeline *pipeline)

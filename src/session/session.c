@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "output/path_filter.h"
 #include "output/report.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
@@ -17,6 +18,7 @@
 #include "source/perf/counters.h"
 #include "source/perf/sideband.h"
 #include "source/reader.h"
+#include "source/tracefs/janitor.h"
 #include "source/tracefs/mount.h"
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/stack_options.h"
@@ -63,7 +65,7 @@ enum interruptible session_interruptible(const struct config *config)
 
 bool session_captures(const struct config *config)
 {
-	return config_shows_lines(config) || config->record || config->filter.paths.count ||
+	return config_shows_lines(config) || config->record || path_filter_is_on(&config->filter) ||
 	       reports_have(config, REPORT_ARGUMENTS);
 }
 
@@ -148,8 +150,7 @@ static bool open_user_side(struct session *session, struct error *error)
 	const struct config *config = session->config;
 	int stdio[3] = {-1, -1, -1};
 
-	if ((config->target.command &&
-	     !command_prepare(&session->command, &config->target, error)) ||
+	if ((config->target.command && !command_prepare(&session->command, config, error)) ||
 	    !tracefs_locate(error) || !pipeline_open(&session->pipeline, config, error))
 		return false;
 	if (config->interactive) {
@@ -193,6 +194,21 @@ static bool open_perf(struct session *session, struct error *error)
 		session->counters = counters_create(config->target.follow);
 	return !config->counters || !config->target.all ||
 	       counters_add_machine(session->counters, error);
+}
+
+/* The janitor outlives systrail, however that ends, and under -f the pid list names the victims. */
+static bool arrange_kill(struct session *session, struct error *error)
+{
+	const struct target_config *target = &session->config->target;
+
+	if (target->kill_on_exit && target->follow && proc_in_pid_namespace())
+		return fail(error,
+			    "--kill-on-exit cannot find the command's children from inside a pid "
+			    "namespace; leave out -f, or run systrail outside it");
+	if (target->kill_on_exit)
+		instance_kill_at_end(session->instance,
+				     target->follow ? KILL_LISTED : session->command.pid);
+	return true;
 }
 
 static bool open_stream(struct session *session, struct error *error)
@@ -301,9 +317,10 @@ bool session_open(struct session *session, const struct config *config, struct e
 		return false;
 	if (!session->prompt)
 		let_go_of_standard_streams();
-	if (!open_stream(session, error) || !open_perf(session, error) ||
-	    !targets_list_initial(&session->targets, error) || !enable_events(session, error) ||
-	    !pipeline_begin(&session->pipeline, error) || !start(session, error))
+	if (!open_stream(session, error) || !arrange_kill(session, error) ||
+	    !open_perf(session, error) || !targets_list_initial(&session->targets, error) ||
+	    !enable_events(session, error) || !pipeline_begin(&session->pipeline, error) ||
+	    !start(session, error))
 		return false;
 	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
 	return true;

@@ -9,7 +9,6 @@
 #include "source/peek.h"
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/syscall_events.h"
-#include "stream/spool.h"
 #include "tracker/thread.h"
 
 static void free_thread(void *value)
@@ -35,9 +34,12 @@ static void remember(struct targets *targets, const struct task *task)
 
 static void on_birth(struct targets *targets, const struct task_event *event)
 {
+	const struct config *config = targets->session->config;
 	struct ids *doubtful = &targets->maybe_unlisted;
 
 	remember(targets, event->task);
+	if (config->as_strace && !(config->filter.quiet & QUIET_ATTACH))
+		session_say(targets->session, "Process %d attached", event->task->tid);
 	if (event->time <= targets->session->pids.changed_at)
 		ARRAY_PUSH(doubtful->items, doubtful->count, event->task->tid);
 }
@@ -57,7 +59,7 @@ static void on_end(struct targets *targets, const struct task_event *event)
 	const struct config *config = session->config;
 	const struct task *task = event->task;
 	bool released = event->change == TASK_DETACHED && config->target.detach_on_exec &&
-			!spool_is_done(session->spool);
+			!targets->finishing && !pipeline_has_enough(&session->pipeline);
 	int32_t id = thread_of(task)->kernel_tid;
 	struct error ignored;
 
@@ -66,6 +68,7 @@ static void on_end(struct targets *targets, const struct task_event *event)
 	if (event->change == TASK_DETACHED && !released)
 		return;
 	targets_drop_root(targets, task->tid);
+	targets->command_released |= released && task->tid == session->command.pid;
 	/* Without event-fork a dead id stays listed, and could go to a stranger. */
 	if ((released || !config->target.follow) && (targets->live.count || session->prompt) &&
 	    !session->stopping)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "host/proc.h"
 
 #define POSTED_STRINGS_MAX 1024
@@ -91,28 +92,81 @@ static char **make_environment(const struct words *changes)
 	return envp;
 }
 
-bool command_prepare(struct command *command, const struct target_config *config,
-		     struct error *error)
+static char **make_arguments(const struct target_config *config)
 {
-	*command = (struct command){.argv = config->command, .gate = -1};
-	if (config->user && !getpwnam(config->user))
-		return fail(error, "there is no user '%s'; -u takes a name from /etc/passwd",
-			    config->user);
-	command->path = find_program(config->command[0], error);
-	command->envp = make_environment(&config->environment);
+	char **argv = NULL;
+	size_t count = 0;
+
+	ARRAY_PUSH(argv, count, config->argv0 ? (char *)config->argv0 : config->command[0]);
+	while (argv[count - 1]) {
+		char *next = config->command[count];
+
+		ARRAY_PUSH(argv, count, next);
+	}
+	return argv;
+}
+
+/* A name from the user database, or the numbers UID:GID. */
+static bool find_user(const char *name, uid_t *uid, gid_t *gid)
+{
+	const char *colon = strchr(name, ':');
+	const struct passwd *user = colon ? NULL : getpwnam(name);
+	char *first = xmemdup(name, strcspn(name, ":"));
+	uint64_t ids[2] = {user ? user->pw_uid : 0, user ? user->pw_gid : 0};
+	struct error ignored;
+	bool found = user || (colon && parse_number(first, 0, UINT32_MAX - 1, &ids[0], &ignored) &&
+			      parse_number(colon + 1, 0, UINT32_MAX - 1, &ids[1], &ignored));
+
+	free(first);
+	*uid = (uid_t)ids[0];
+	*gid = (gid_t)ids[1];
+	return found;
+}
+
+/* strace tries any path that exists, and shows its execve fail. */
+static char *find_as_strace(const char *name, struct error *error)
+{
+	bool is_path = strchr(name, '/');
+	struct stat status;
+
+	if (is_path && !stat(name, &status))
+		return xstrdup(name);
+	int code = is_path ? errno : ENOENT;
+	char *path = find_program(name, error);
+
+	if (!path)
+		error_set(error, "Can't stat '%s': %s", name, strerror(code));
+	return path;
+}
+
+bool command_prepare(struct command *command, const struct config *config, struct error *error)
+{
+	const struct target_config *target = &config->target;
+	uid_t uid;
+	gid_t gid;
+
+	*command = (struct command){.gate = -1, .as_strace = config->as_strace};
+	if (target->user && !find_user(target->user, &uid, &gid))
+		return fail(error,
+			    config->as_strace ? "Cannot find user '%s'"
+					      : "there is no user '%s'; -u takes a name from "
+						"/etc/passwd, or UID:GID",
+			    target->user);
+	command->path =
+		(config->as_strace ? find_as_strace : find_program)(target->command[0], error);
+	command->argv = make_arguments(target);
+	command->envp = make_environment(&target->environment);
 	return command->path;
 }
 
 static bool become(const char *name)
 {
-	const struct passwd *user = getpwnam(name);
+	uid_t uid;
+	gid_t gid;
 
-	if (!user)
-		return false;
-	uid_t uid = user->pw_uid;
-	gid_t gid = user->pw_gid;
-
-	return !initgroups(name, gid) && !setresgid(gid, gid, gid) && !setresuid(uid, uid, uid);
+	return find_user(name, &uid, &gid) &&
+	       !(strchr(name, ':') ? setgroups(0, NULL) : initgroups(name, gid)) &&
+	       !setresgid(gid, gid, gid) && !setresuid(uid, uid, uid);
 }
 
 static _Noreturn void hold_and_exec(const struct command *command, const char *user,
@@ -255,6 +309,19 @@ bool command_has_ended(struct command *command)
 	return check(command, WNOHANG | WNOWAIT);
 }
 
+bool command_reap_children(struct command *command, bool keep_command)
+{
+	for (;;) {
+		siginfo_t info = {0};
+
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) || !info.si_pid)
+			return true;
+		if (info.si_pid == command->pid && command_has_ended(command) && keep_command)
+			return false;
+		waitpid(info.si_pid, NULL, __WALL);
+	}
+}
+
 bool command_wait(struct command *command, struct error *error)
 {
 	close_gate(command);
@@ -262,6 +329,8 @@ bool command_wait(struct command *command, struct error *error)
 	errno = command->failure->code;
 	if (errno && command->failure->in_setup)
 		return fail(error, "cannot change to the user of -u: %m");
+	if (errno && command->as_strace)
+		return fail(error, "exec: %m");
 	if (errno == ENOEXEC)
 		return fail(error, "cannot run '%s': %m; a script needs a #! line", command->path);
 	if (errno == ENOENT)
@@ -280,5 +349,6 @@ void command_free(struct command *command)
 	if (command->failure)
 		munmap(command->failure, sizeof(*command->failure));
 	free(command->path);
+	free(command->argv);
 	free(command->envp);
 }

@@ -279,11 +279,11 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 		.style = style,
 		.abi = abi,
 		.dialect = syscall_dialect(syscall, abi),
-		.abbreviated = syscall_set_has(&style->abbreviated, syscall),
-		.structs = syscall_set_has(&style->verbose, syscall),
+		.abbreviated = syscall_set_selects(&style->abbreviated, syscall, abi),
+		.structs = syscall_set_selects(&style->verbose, syscall, abi),
 	};
 
-	if (syscall_set_has(&style->raw, syscall))
+	if (syscall_set_selects(&style->raw, syscall, abi))
 		return plan.tree;
 	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
 		plan_packed(&plan, 0, syscall_arg_count(syscall));

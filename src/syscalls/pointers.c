@@ -10,12 +10,12 @@ static uint64_t smaller(uint64_t a, uint64_t b)
 
 bool view_abbreviated(const struct view *view)
 {
-	return syscall_set_has(&view->style->abbreviated, view->call->syscall);
+	return syscall_set_selects(&view->style->abbreviated, view->call->syscall, view->call->abi);
 }
 
 bool view_decodes(const struct view *view)
 {
-	return syscall_set_has(&view->style->verbose, view->call->syscall);
+	return syscall_set_selects(&view->style->verbose, view->call->syscall, view->call->abi);
 }
 
 void view_miss(struct view *view, uint64_t address)

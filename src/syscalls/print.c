@@ -17,7 +17,7 @@ void style_init(struct style *style)
 
 static bool is_raw(const struct call *call, const struct style *style)
 {
-	return !call->syscall || syscall_set_has(&style->raw, call->syscall);
+	return !call->syscall || syscall_set_selects(&style->raw, call->syscall, call->abi);
 }
 
 static unsigned raw_count(const struct call *call)
@@ -32,13 +32,15 @@ static uint64_t as_word(const struct call *call, uint64_t value)
 	return abi_word_size(call->abi) == 4 ? (uint32_t)value : value;
 }
 
-static unsigned print_raw(struct text *out, const struct call *call, unsigned first)
+static unsigned print_raw(struct text *out, const struct call *call, unsigned first, bool named)
 {
 	unsigned count = raw_count(call);
 
 	for (unsigned i = first; i < count; i++) {
 		if (i)
 			text_put(out, ", ");
+		if (named)
+			text_printf(out, "arg%u=", i + 1);
 		text_hex(out, as_word(call, call->args[i]));
 	}
 	return count;
@@ -99,7 +101,7 @@ static unsigned print_arguments(struct text *out, const struct call *call, unsig
 		return 1;
 	}
 	if (is_raw(call, style))
-		return print_raw(out, call, first);
+		return print_raw(out, call, first, style->argument_names);
 	view_open(&view, &form, call);
 	if (!form.count && !first && !strcmp(syscall_name(call->syscall), "restart_syscall")) {
 		print_resumed(out, call);
@@ -111,7 +113,7 @@ static unsigned print_arguments(struct text *out, const struct call *call, unsig
 
 		if (open && needs_end(item))
 			return i;
-		if (item->labelled) {
+		if (item->labelled || (style->argument_names && !item->joined)) {
 			text_put(out, item->name);
 			text_char(out, '=');
 		}

@@ -46,6 +46,17 @@ bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscal
 	return set->rows[index / 64] >> (index % 64) & 1;
 }
 
+bool syscall_set_selects(const struct syscall_set *set, const struct syscall *syscall, enum abi abi)
+{
+	if (!syscall)
+		return set->unknown;
+	size_t index = syscall_index(syscall);
+	uint64_t bit = UINT64_C(1) << (index % 64);
+
+	return set->rows[index / 64] & bit &&
+	       !(set->except[abi_word_size(abi) == 4][index / 64] & bit);
+}
+
 void syscall_set_add(struct syscall_set *set, const struct syscall *syscall)
 {
 	if (!syscall) {
@@ -134,8 +145,8 @@ static const struct syscall *named_call(const char *word)
 	if (isdigit((unsigned char)*word) &&
 	    parse_number(word, 0, SYSCALL_NUMBERS_MAX, &nr, &ignored))
 		return syscall_by_number(host_arch.native, (int64_t)nr);
-	/* Only i386 has a call of this name, and strace takes it for the class. */
-	return strcmp(word, "signal") != 0 ? syscall_by_name(word) : NULL;
+	/* Only 32-bit ABIs have calls of these names, and strace takes them for the classes. */
+	return !strcmp(word, "signal") || !strcmp(word, "ipc") ? NULL : syscall_by_name(word);
 }
 
 static bool add_syscall_word(void *target, const char *word, struct error *error)
@@ -159,19 +170,24 @@ static bool add_syscall_word(void *target, const char *word, struct error *error
 	       fail_unknown(word, error);
 }
 
-/* strace's NAME@64 and NAME@32. One row serves every ABI, so both mean the row. */
+/* target is two sets, for 64-bit programs and for 32-bit ones. No x32 call is ever traced. */
 static bool add_syscall_for_abi(void *target, const char *word, struct error *error)
 {
+	static const char *const suffixes[] = {"@64", "@32", "@x32"};
+	struct syscall_set *sets = target;
+	struct syscall_set x32 = {0};
 	const char *suffix = strrchr(word, '@');
 
-	if (!suffix || (strcmp(suffix, "@64") != 0 && strcmp(suffix, "@32") != 0 &&
-			strcmp(suffix, "@x32") != 0))
-		return add_syscall_word(target, word, error);
-	char *name = xmemdup(word, (size_t)(suffix - word));
-	bool ok = add_syscall_word(target, name, error);
+	for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++) {
+		if (strcmp(suffix, suffixes[i]) != 0)
+			continue;
+		char *name = xmemdup(word, (size_t)(suffix - word));
+		bool ok = add_syscall_word(i < 2 ? &sets[i] : &x32, name, error);
 
-	free(name);
-	return ok;
+		free(name);
+		return ok;
+	}
+	return add_syscall_word(&sets[0], word, error) && add_syscall_word(&sets[1], word, error);
 }
 
 static char *trim(char *word)
@@ -206,14 +222,19 @@ static bool parse_list(const char *list, bool (*add)(void *, const char *, struc
 
 bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error)
 {
-	struct syscall_set parsed = {0};
+	struct syscall_set by_abi[2] = {0};
 	bool negated;
 
-	if (!parse_list(list, add_syscall_for_abi, &parsed, &negated, error))
+	if (!parse_list(list, add_syscall_for_abi, by_abi, &negated, error))
 		return false;
-	if (negated)
-		invert(&parsed);
-	*set = parsed;
+	for (size_t abi = 0; negated && abi < COUNT_OF(by_abi); abi++)
+		invert(&by_abi[abi]);
+	set->unknown = by_abi[0].unknown || by_abi[1].unknown;
+	for (size_t i = 0; i < COUNT_OF(set->rows); i++) {
+		set->rows[i] = by_abi[0].rows[i] | by_abi[1].rows[i];
+		set->except[0][i] = set->rows[i] & ~by_abi[0].rows[i];
+		set->except[1][i] = set->rows[i] & ~by_abi[1].rows[i];
+	}
 	return true;
 }
 

@@ -126,6 +126,14 @@ static void do_named(const struct change *change)
 		   closes_on_exec(change));
 }
 
+static void do_pidfd(const struct change *change)
+{
+	struct description *description = description_create(xstrdup(PIDFD_NAME));
+
+	description->detail = xasprintf("pid:%d", argument(change, 0));
+	set_result(change, description, true);
+}
+
 static void do_signalfd(const struct change *change)
 {
 	if (argument(change, 0) == -1)
@@ -440,7 +448,7 @@ static const struct effect effects[] = {
 	ANONYMOUS(fanotify_init, 0, FAN_CLOEXEC, "[fanotify]"),
 	ANONYMOUS(userfaultfd, 0, O_CLOEXEC, "[userfaultfd]"),
 	ANONYMOUS(perf_event_open, 4, PERF_FLAG_FD_CLOEXEC, "[perf_event]"),
-	ANONYMOUS(pidfd_open, ALWAYS_CLOSES, 0, "[pidfd]"),
+	PLAIN(pidfd_open, do_pidfd),
 	ANONYMOUS(io_uring_setup, ALWAYS_CLOSES, 0, "[io_uring]"),
 	PLAIN(chdir, do_chdir),
 	PLAIN(fchdir, do_fchdir),

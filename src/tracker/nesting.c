@@ -33,6 +33,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->site = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
+	call->frames_cut = false;
 	call->memory.count = 0;
 	call->memory.bytes.len = 0;
 	return call;

@@ -202,6 +202,19 @@ static void on_format(void *state, struct tep_event *event)
 	tracker_bind(tracker, event->id, delivery ? on_deliver : on_generate, fields);
 }
 
+static void on_note(void *state, const struct record *note)
+{
+	struct tracker *tracker = ((struct signals *)state)->tracker;
+	struct note_id stopped;
+
+	if (!note_read(note, NOTE_STOPPED, &stopped, sizeof(stopped)))
+		return;
+	struct thread *thread = threads_find_local(tracker, stopped.tid);
+
+	if (thread)
+		tell_stop(tracker, thread, stopped.value, note);
+}
+
 static void *create(struct tracker *tracker)
 {
 	struct signals *signals = tracker_own(tracker, xcalloc(1, sizeof(*signals)));
@@ -211,4 +224,9 @@ static void *create(struct tracker *tracker)
 	return signals;
 }
 
-const struct decoder signal_decoder = {.create = create, .format = on_format, .tick = on_tick};
+const struct decoder signal_decoder = {
+	.create = create,
+	.format = on_format,
+	.note = on_note,
+	.tick = on_tick,
+};

@@ -104,6 +104,8 @@ static void on_user_stack(void *context, struct thread *thread, const struct rec
 		return;
 	bool in_user = call->kind == CALL_PROBE && !probe_call_in_kernel(call);
 	const struct call *outer = call->parent;
+	uint32_t limit = tracker_options(stacks->tracker)->frame_limit;
+	uint32_t kernel_frames = call->frame_count;
 	uint64_t address = caller(&stacks->user, record, 0);
 	const struct frame *first =
 		frames_user(stacks->tracker, call->task->pid, address, !in_user);
@@ -115,6 +117,9 @@ static void on_user_stack(void *context, struct thread *thread, const struct rec
 		add_user_frame(stacks, call, &outer, probe_call_return_address(call));
 	for (size_t i = 1; (address = caller(&stacks->user, record, i)); i++)
 		add_user_frame(stacks, call, &outer, address);
+	call->frames_cut = limit && call->frame_count - kernel_frames > limit;
+	if (call->frames_cut)
+		call->frame_count = kernel_frames + limit;
 }
 
 static void on_format(void *state, struct tep_event *event)

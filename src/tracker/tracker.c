@@ -193,10 +193,32 @@ static void take_event(struct tracker *tracker, const struct record *record)
 	}
 }
 
+static void detach_all(struct tracker *tracker)
+{
+	size_t count;
+	struct thread **threads = threads_by_age(tracker, &count);
+
+	for (size_t i = 0; i < count; i++)
+		threads_detach(tracker, threads[i], tracker->position.time);
+	free(threads);
+}
+
+/* The trace has ended for the sink, but totals may still come in notes. */
+static void pass_by(struct tracker *tracker, const struct record *record)
+{
+	if (record->kind == RECORD_NOTE)
+		SINK_CALL(tracker->options.sink, note, (enum note_type)record->value, record->data,
+			  record->size);
+}
+
 static void take(void *context, const struct record *record)
 {
 	struct tracker *tracker = context;
 
+	if (tracker->options.sink->has_enough) {
+		pass_by(tracker, record);
+		return;
+	}
 	if (record->time >= tracker->next_tick)
 		advance(tracker, record->time);
 	if (!tracker->started && record->kind != RECORD_NOTE)
@@ -215,21 +237,13 @@ static void take(void *context, const struct record *record)
 		     (struct lost_event){record->time, record->cpu,
 					 record->value ? record->value : LOST_UNCOUNTED, NULL},
 		     record->time);
+	if (tracker->options.sink->has_enough)
+		detach_all(tracker);
 }
 
 struct merge_consumer tracker_consumer(struct tracker *tracker)
 {
 	return (struct merge_consumer){take, advance, tracker};
-}
-
-static void detach_all(struct tracker *tracker)
-{
-	size_t count;
-	struct thread **threads = threads_by_age(tracker, &count);
-
-	for (size_t i = 0; i < count; i++)
-		threads_detach(tracker, threads[i], tracker->position.time);
-	free(threads);
 }
 
 void tracker_finish(struct tracker *tracker)

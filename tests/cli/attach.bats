@@ -129,6 +129,7 @@ load engine
 	wait_until is_in_state "$target" T
 	attach -p "$target"
 	wait_for_line messages "Process $target is stopped"
+	wait_for_line trace '^--- stopped by (SIGSTOP|an unknown signal) ---$'
 	kill -CONT "$target"
 	finish "$TRACER"
 	refute_line '^kill' trace

@@ -243,3 +243,10 @@ load engine
 	run -0 awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)
 	assert_equal "$output" ""
 }
+
+# bats test_tags=host
+@test "children that are not the command are reaped, and so is the command while others go on" {
+	run -0 timeout "$PATIENCE" "$SYSTRAIL" -I anywhere -o trace "$PROGRAMS/option_calls" sibling
+	run -5 timeout "$PATIENCE" "$SYSTRAIL" -I anywhere -f -e none -o trace \
+		sh -c '(while kill -0 $$; do sleep 0.01; done) 2>&- & exit 5'
+}

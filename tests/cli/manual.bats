@@ -19,7 +19,7 @@ teardown() {
 }
 
 options_in() {
-	grep -oE -- '(^| )--?[a-zA-Z][a-z-]*' | tr -d ' ' | sort -u
+	grep -oE -- '(^| )--?[a-zA-Z][a-z0-9-]*' | tr -d ' ' | sort -u
 }
 
 options() {

@@ -70,7 +70,7 @@ static struct sink *create_sinks(struct config *config, struct output *output, s
 		.counters = !(report_kind_at(choice % kinds)->traits & REPORT_DOCUMENT),
 	};
 	style_init(&config->style);
-	config->style.descriptors = 2;
+	config->style.descriptors = DETAIL_ALL;
 	config->filter.syscalls = config->style.verbose;
 	sinks_add(&sinks, text_sink_create(config, output, NULL));
 	reports_create(config, output, true, &sinks);

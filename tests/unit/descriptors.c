@@ -52,7 +52,7 @@ static void open_as(struct task *task, const char *path, int fd)
 static void assert_shows(struct task *task, int fd, const char *expected)
 {
 	struct call call = {.task = task};
-	struct style style = {.descriptors = 2};
+	struct style style = {.descriptors = DETAIL_ALL};
 	struct text text = {0};
 
 	descriptors_print(&text, &call, fd, MEMORY_AFTER, &style);
@@ -84,7 +84,8 @@ static void a_number_reused_before_close_returns_keeps_both_names(void **state)
 	enter(&closing, &one, "close", 3, NULL);
 	open_as(&two, "/new<1>", 3);
 	assert_string_equal(descriptors_argument_path(&closing, 0), "/old");
-	assert_true(path_filter_matches(&closing, (char *[]){"/old"}, 1));
+	assert_true(path_filter_matches(&closing,
+					&(struct filter_config){.paths = {(char *[]){"/old"}, 1}}));
 	leave(&closing, &one, 0);
 	assert_shows(&one, 3, "</new\\0741\\76>");
 	descriptors_release(one.descriptors);

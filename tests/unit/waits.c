@@ -60,7 +60,7 @@ static void feed_step(struct merge_consumer to, const struct step *step)
 
 static void check(const struct step *steps, const char *expected)
 {
-	struct collector collector = {{&(struct sink_ops){.leave = on_leave}}, {0}};
+	struct collector collector = {.sink.ops = &(struct sink_ops){.leave = on_leave}};
 	struct tracker *tracker = tracker_create(
 		&(struct tracker_options){.decoders = all_decoders, .sink = &collector.sink});
 	struct merge_consumer to = tracker_consumer(tracker);

@@ -29,6 +29,8 @@ const char *instance_tracefs(const struct instance *instance);
 
 /* The process that will clean up. */
 pid_t instance_janitor(const struct instance *instance);
+/* As janitor_kill_at_end(). */
+void instance_kill_at_end(const struct instance *instance, pid_t whom);
 
 /* Files of the instance, such as "options/userstacktrace". */
 bool instance_has(const struct instance *instance, const char *file);

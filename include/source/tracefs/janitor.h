@@ -28,6 +28,10 @@ bool janitor_start(struct janitor *janitor, const char *tracefs, struct error *e
 int janitor_begin_claim(const char *tracefs);
 /* Locks the new instance, and ends the claim. */
 void janitor_end_claim(struct janitor *janitor, const char *tracefs, int claim);
+/* Has the janitor first kill this process, or one of the two below. A later order replaces it. */
+void janitor_kill_at_end(const struct janitor *janitor, pid_t whom);
+#define KILL_NOBODY 0
+#define KILL_LISTED (-1) /* all that the instance traces */
 /* Lets the janitor work. Waits for it only if asked to. */
 void janitor_release(struct janitor *janitor, bool wait);
 /* Removes the owner's trial instance now, in this process. */

@@ -117,6 +117,11 @@ pid_t instance_janitor(const struct instance *instance)
 	return instance->janitor.pid;
 }
 
+void instance_kill_at_end(const struct instance *instance, pid_t whom)
+{
+	janitor_kill_at_end(&instance->janitor, whom);
+}
+
 bool instance_has(const struct instance *instance, const char *file)
 {
 	return tracefs_file_exists(instance->handle, file);

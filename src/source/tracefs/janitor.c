@@ -11,6 +11,7 @@
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <tracefs.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "source/tracefs/kill_listed.h"
 
 #define OWNER_DIGITS 12
 #define OWNER_LEN (sizeof(OWNER_PREFIX) - 1 + OWNER_DIGITS)
@@ -240,14 +242,33 @@ static void withdraw(int lifeline)
 		return;
 }
 
+/* Returns the last order that came before the lifeline closed, with a handle if it is a pid. */
+static pid_t await_end(int *handle)
+{
+	pid_t order = KILL_NOBODY;
+
+	for (;;) {
+		ssize_t got = read(STDIN_FILENO, &order, sizeof(order));
+
+		if (got > 0 && order > 0)
+			*handle = (int)syscall(SYS_pidfd_open, order, 0);
+		else if (!got || (got < 0 && errno != EINTR))
+			return order;
+	}
+}
+
 static _Noreturn void serve(const char *tracefs, const char *owner, int lifeline)
 {
-	char byte;
+	int handle = -1;
 
 	withdraw(lifeline);
 	sweep(tracefs);
-	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
-		continue;
+	pid_t order = await_end(&handle);
+
+	if (order == KILL_LISTED)
+		kill_listed(tracefs, owner);
+	else if (order != KILL_NOBODY)
+		syscall(SYS_pidfd_send_signal, handle, SIGKILL, NULL, 0);
 	int lock = open_instances(tracefs, owner);
 
 	/* If a sweeper has it instead, both remove the same things, which does no harm. */
@@ -301,6 +322,11 @@ void janitor_end_claim(struct janitor *janitor, const char *tracefs, int claim)
 	if (claim >= 0)
 		close(claim);
 	errno = code;
+}
+
+void janitor_kill_at_end(const struct janitor *janitor, pid_t whom)
+{
+	file_write_all(janitor->lifeline, &whom, sizeof(whom));
 }
 
 void janitor_release(struct janitor *janitor, bool wait)

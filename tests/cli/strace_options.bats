@@ -1,0 +1,270 @@
+#!/usr/bin/env bats
+# Each spelling of strace's options is obeyed or refused, with the installed strace as the judge.
+# shellcheck disable=SC2016,SC2086 # other shells expand what is quoted, and rows are split on purpose
+# bats file_tags=host
+
+load helpers
+
+CALLS=$PROGRAMS/option_calls
+SOME=dup2,write,flock,access,msgget,listen,kill,munlockall
+
+setup() {
+	common_setup
+	need tracing
+	set -f
+	mkdir bin
+	ln -s "$SYSTRAIL" bin/strace
+}
+
+as_strace() {
+	PATH=$PWD/bin:$PATH strace "$@"
+}
+
+# Hides ids and times, but keeps the number of digits of a time. A signal's sender is left out.
+mask() {
+	sed -E 's/, si_pid=[^}]*//; s/(kill\(|Process |^)[0-9]{1,7}([, ]) */\1PID\2/; s/\) += /) = /' "$@" |
+		sed -E ':a; s/^([ D:.(+)]*)[0-9]([0-9:.]*[ )])/\1D\2/; s/(<[D.]*)[0-9]([0-9.]*>)$/\1D\2/; ta'
+}
+
+@test "each spelling of a filter or a format gives the lines that strace gives" {
+	need strace
+	run -3 "$SYSTRAIL" --record calls.dat "$CALLS"
+	while read -r options; do
+		strace -o theirs -e "$SOME" $options "$CALLS" || true
+		as_strace -o ours -e "$SOME" $options --replay calls.dat
+		diff <(mask theirs) <(mask ours) || fail "differs under: $options"
+	done <<-'END'
+		-e ipc
+		-e trace=ipc
+		-e t=%ipc,flock
+		-e network
+		--trace=%net
+		-e ?no_such_call,/^f.ock$
+		-e !!flock
+		-e flock@64,listen@32,msgget@x32
+		-e none
+		-e signal=!usr1
+		-e signals=10
+		-e s=none
+		--signal=SIGUSR1,
+		-e status=failed,
+		--status=!failed
+		-z -e status=failed
+		--successful-only
+		--failed-only
+		--failing-only
+		-P missing
+		-a 0
+		-e raw=flock@64,listen@32
+		-e x=flock
+		--abbrev=none -e v=all -e a=all
+		-qq
+		--quiet --quiet
+		-e q=exit
+		-e silent=exits
+		--silence=all
+		--quiet=exit --quiet=attach
+		-t
+		-tt
+		-ttt
+		--timestamps
+		--timestamps=
+		--absolute-timestamps=us,,format:unix
+		--absolute-timestamps=unix --absolute-timestamps=precision:ms
+		--absolute-timestamps=ns --absolute-timestamps=unix
+		--absolute-timestamps=unix,ns --absolute-timestamps
+		--absolute-timestamps=us --absolute-timestamps=none
+		--absolute-timestamps=none --absolute-timestamps=us
+		-r -t
+		--relative-timestamps=ms
+		--relative-timestamps=ns -r
+		--syscall-times=ns
+		--syscall-times=ns -T
+		-n -e signal=none -qq
+		-s 2
+		-x
+		-xx
+		--strings-in-hex
+		--strings-in-hex=none
+		--strings-in-hex=non-ascii
+		--strings-in-hex=non-ascii-chars
+		-X raw -e flock,kill
+		-X verbose -e flock,kill
+		--const-print-style=abbrev
+		-y
+		--decode-fds --decode-fds
+		-e decode-fd=none
+		-e decode-pids=none
+		-c -U calls,errors -S name
+		-C --summary-columns=count --summary-sort-by=syscall-name -w -O 1.5e1
+	END
+}
+
+@test "each kind of --decode-fds shows that kind alone" {
+	need strace /usr/bin/python3
+	for kinds in path dev socket pidfd dev,path '!path' all; do
+		for tracer in strace bin/strace; do
+			/usr/bin/python3 -c 'import os, socket, sys
+os.dup2(socket.create_server(("127.0.0.1", 0)).detach(), 7)
+os.set_inheritable(7, True)
+os.execvp(sys.argv[1], sys.argv[1:])' \
+				"$tracer" -o "${tracer//\//-}.out" -e close --decode-fds="$kinds" "$CALLS" descriptors \
+				5</dev/null 6</etc/passwd
+		done
+		diff <(sed -En 's/[0-9]+\]/N]/; s/ +=/ =/; /^close\([4-7]/p' strace.out) \
+			<(sed -En 's/[0-9]+\]/N]/; s/ +=/ =/; /^close\([4-7]/p' bin-strace.out) || fail "differs under: $kinds"
+	done
+}
+
+@test "under the name strace, a mistake has strace's words and status" {
+	need strace
+	echo junk >unreadable
+	while read -r options; do
+		run strace $options
+		theirs="status $status: $(mask <<<"$output")"
+		run as_strace $options
+		assert_equal "status $status: $(mask <<<"$output")" "$theirs" || fail "under: $options"
+	done <<-'END'
+		-f
+		-p 1,a
+		-p 0
+		-p 4194303
+		no-such-command
+		./no-such-command
+		-qq -e none ./unreadable
+		-u no-such-user true
+		-e chdir,x true
+		-e trace=%x true
+		-e /x_y true
+		-e trace= true
+		-e no=such true
+		-e raw=x true
+		-e signal=999 true
+		--status=failed,x true
+		-e quiet=x true
+		-e decode-fds=x true
+		-e decode-pids=x true
+		-a x true
+		-s -1 true
+		--string-limit=x true
+		-I 5 true
+		-X x true
+		-b x true
+		-O 1x true
+		-S x true
+		-U calls true
+		-w true
+		-c -C true
+		-c -ff -o out true
+		-ff -o |cat true
+		-o missing/out true
+		-DDDD true
+		-D -p 4194303
+		-D --daemonize=session true
+		-f --follow-forks true
+		-q --quiet=exit true
+		-t --timestamps true
+		-x --strings-in-hex true
+		-y --decode-fds true
+		-j
+		-o
+		--output
+		--no-such-option
+		--follow-forks=1
+		--syscall-times=x true
+		--absolute-timestamps=format:us true
+		-e none -F -A -S calls -z -Z true
+		-e none -c -k -n -r -t -T -y true
+		-e none -P bin/../unreadable true
+		-e none -b execve env sh -c false
+	END
+}
+
+@test "under the name strace, children are announced and Ctrl-C is fatal" {
+	run -0 as_strace -f -e none sh -c '/bin/true; :'
+	assert_count 1 '^strace: Process [0-9]+ attached$'
+	run -0 as_strace -f -o out -e none sh -c '/bin/true; :'
+	assert_equal "$output" ''
+	start sleep 100
+	start bin/strace -p "$PID" 2>messages
+	wait_for_line messages '^bin/strace: Process [0-9]+ attached$'
+	kill -INT "$PID"
+	finish
+	assert_equal "$status" 130
+}
+
+@test "what needs the target stopped is refused with the reason" {
+	for options in --inject=read:error=EIO '-e fault=read' --kvm=vcpu --secontext '-e namespace=new'; do
+		run -1 "$SYSTRAIL" $options true
+		assert_line 'is not available: it needs ptrace to [a-z]+ '
+	done
+}
+
+@test "-O takes its time off each call in the summary" {
+	"$SYSTRAIL" -c -O 10s -U max-time,calls -e close -o out true
+	assert_line '^ *0\.000000 +[1-9] total$' out
+}
+
+@test "--trace-fds selects by number, and adds to -P" {
+	run -3 "$SYSTRAIL" --record calls.dat -o live --no-durations -qq -e signal=none --trace-fds=7 "$CALLS"
+	assert_equal "$(cut -d'(' -f1 live | xargs)" 'dup2 write flock close'
+	"$SYSTRAIL" --replay calls.dat -o out -qq -e signal=none -e fds=7 -P missing
+	assert_equal "$(cut -d'(' -f1 out | xargs)" 'dup2 write flock access close'
+	"$SYSTRAIL" --replay calls.dat -o out -qq -e signal=none -e "$SOME" -e 'fd=!7'
+	assert_equal "$(cut -d'(' -f1 out | xargs)" dup2
+}
+
+@test "--syscall-limit counts the calls that are shown, and then leaves the command running" {
+	"$SYSTRAIL" --syscall-limit=2 -Z -e chdir -o out --record calls.dat \
+		sh -c 'exec 2>&-; cd /; cd /a; cd /b; cd /c; until [ -e "$0/go" ]; do sleep 0.05; done; : >"$0/ran"' "$PWD" 2>messages 3>&-
+	assert_equal "$(cut -d'"' -f2 out | xargs)" '/a /b'
+	assert_line 'limit has been reached' messages
+	: >go
+	wait_until test -e ran
+	"$SYSTRAIL" --replay calls.dat --syscall-limit=2 -Z -o replayed
+	diff out replayed
+}
+
+@test "--argv0 and -u UID:GID set what the command sees" {
+	run -0 "$SYSTRAIL" --argv0=other -o out sh -c 'echo "$0"'
+	assert_equal "$output" other
+	assert_line '^execve\("[^"]*/sh", \["other", "-c", ' out
+	need root
+	run -0 "$SYSTRAIL" -u 1234:5678 -o out sh -c 'echo $(id -u) $(id -G)'
+	assert_equal "$output" '1234 5678'
+}
+
+@test "--kill-on-exit takes the command along, and its children under -f" {
+	for follow in '' -f; do
+		rm -f pids
+		start "$SYSTRAIL" $follow --kill-on-exit -e none sh -c '(sleep 100 & echo $! >child); echo $$ >pids; exec sleep 100'
+		wait_until test -s pids
+		STARTED+=("$(<child)" "$(<pids)")
+		kill -KILL "$PID"
+		wait_until is_gone "$(<pids)"
+		if [[ $follow ]]; then wait_until is_gone "$(<child)"; else is_in_state "$(<child)" S; fi
+	done
+	run -7 "$SYSTRAIL" -f --kill-on-exit -e none sh -c 'exit 7'
+	run -1 "$SYSTRAIL" --kill-on-exit -p $$
+	assert_line 'cannot go with -p'
+}
+
+@test "--always-show-pid and --arg-names label each line and each argument" {
+	run -3 "$SYSTRAIL" --always-show-pid -N -e flock,listen -e raw=listen -e signal=none "$CALLS"
+	assert_line '^[0-9]+ +flock\(fd=7, operation=LOCK_SH\) += 0'
+	assert_line '^[0-9]+ +listen\(arg1=0xffffffff, arg2=0\) += -1 EBADF'
+	assert_line '^[0-9]+ +\+\+\+ exited with 3'
+}
+
+@test "--stack-trace-frame-limit cuts a stack, and says so" {
+	need jq
+	run -3 "$SYSTRAIL" -k -e brk --record calls.dat -o whole "$CALLS"
+	"$SYSTRAIL" --replay calls.dat --stack-trace-frame-limit=1 -o cut
+	diff <(grep -A1 '^brk' whole | grep -v '^--') <(grep -v 'too many\|^[-+]' cut)
+	"$SYSTRAIL" --replay calls.dat --json -o whole.json
+	"$SYSTRAIL" --replay calls.dat --json --stack-trace-frame-limit=1 -o cut.json
+	deep=$(jq -s 'map(select(.stack | length > 1)) | length' whole.json)
+	((deep > 0))
+	assert_count "$deep" '^ > too many stack frames$' cut
+	assert_count "$deep" '"stack":\[\{[^}]*\}\],"stack_cut":true' cut.json
+}
