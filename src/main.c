@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "cli/doctor.h"
-#include "cli/list.h"
 #include "cli/options.h"
 #include "cli/strace_rules.h"
 #include "session/interrupts.h"
+#include "session/list.h"
 #include "session/run.h"
 #include "version.h"
 

@@ -7,7 +7,7 @@
 #include "probes/point_context.h"
 
 /* A variable, or the part of one that an expression has reached. */
-struct operand {
+struct term {
 	struct variable variable;
 	uint64_t bit_offset;
 	uint32_t bits;	/* of a bitfield */
@@ -21,11 +21,11 @@ struct operand {
  * Parses text and gives the operand that it stands for. On failure *at is the offset of the mistake
  * in text. A variable that is optimised out is no failure: its place is PLACE_GONE.
  */
-bool expression_evaluate(struct point_context *here, const char *text, struct operand *out,
-			 size_t *at, struct error *error);
+bool expression_evaluate(struct point_context *here, const char *text, struct term *out, size_t *at,
+			 struct error *error);
 /*
  * Where an operand of this many bits is. A variable may be spread over several places; this is the
  * one that holds the operand, and *shift is the bit at which it starts there.
  */
-struct place operand_place(const struct point_context *here, const struct operand *operand,
+struct place operand_place(const struct point_context *here, const struct term *operand,
 			   uint64_t bits, uint64_t *shift);

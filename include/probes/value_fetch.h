@@ -20,7 +20,7 @@ struct value_fetch {
  * What cannot be read becomes FORMAT_ABSENT, so only a cast that does not suit is a failure.
  */
 bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
-		      const struct operand *operand, const char *cast, struct error *error);
+		      const struct term *operand, const char *cast, struct error *error);
 /* A value for which nothing is fetched. A copy of the remark is shown in its place. */
 struct value_fetch value_fetch_absent(const char *remark);
 /* Frees the strings and the description. */

@@ -144,7 +144,7 @@ static void offer_members(struct completer *completer, struct point_context *her
 {
 	char *expression = xmemdup(start, (size_t)(end - start));
 	struct member *members = NULL;
-	struct operand operand;
+	struct term operand;
 	struct error ignored;
 	size_t count = 0;
 	size_t at;

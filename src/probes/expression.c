@@ -18,11 +18,11 @@
 struct expression_parser {
 	struct point_context *here;
 	const char *at;
-	struct operand *operand;
+	struct term *operand;
 	struct error *error;
 };
 
-static void set_place(struct operand *operand, struct place place)
+static void set_place(struct term *operand, struct place place)
 {
 	memset(operand->variable.pieces, 0, sizeof(operand->variable.pieces));
 	operand->variable.pieces[0] = place;
@@ -77,7 +77,7 @@ static bool wrong_type(struct expression_parser *parser, const char *wanted)
 
 static void follow_pointer(struct expression_parser *parser, struct data_type target)
 {
-	struct operand *operand = parser->operand;
+	struct term *operand = parser->operand;
 	uint64_t shift;
 	struct place pointer = operand_place(parser->here, operand,
 					     (uint64_t)8 * parser->here->machine->word, &shift);
@@ -127,7 +127,7 @@ static bool no_member(struct expression_parser *parser, const char *name,
 /* Either of -> and . does for a pointer, a reference or a struct. */
 static bool parse_member(struct expression_parser *parser)
 {
-	struct operand *operand = parser->operand;
+	struct term *operand = parser->operand;
 	struct type_info info = type_define(operand->variable.type);
 	struct member *members;
 
@@ -159,7 +159,7 @@ static bool parse_member(struct expression_parser *parser)
 
 static bool select_element(struct expression_parser *parser, int64_t index)
 {
-	struct operand *operand = parser->operand;
+	struct term *operand = parser->operand;
 	struct type_info info = type_resolve(operand->variable.type);
 	uint64_t size = type_define(info.target).size;
 
@@ -270,7 +270,7 @@ static bool parse_numbered_argument(struct expression_parser *parser, unsigned l
 
 static bool parse_dollar(struct expression_parser *parser, const char *word, bool typed)
 {
-	struct operand *operand = parser->operand;
+	struct term *operand = parser->operand;
 	const struct machine *machine = parser->here->machine;
 	size_t letters = strcspn(word, "0123456789");
 	char *end;
@@ -435,13 +435,13 @@ static bool parse_dereferences(struct expression_parser *parser)
 	return true;
 }
 
-bool expression_evaluate(struct point_context *here, const char *text, struct operand *out,
-			 size_t *at, struct error *error)
+bool expression_evaluate(struct point_context *here, const char *text, struct term *out, size_t *at,
+			 struct error *error)
 {
 	size_t stars = strspn(text, "*");
 	struct expression_parser parser = {here, text + stars, out, error};
 
-	*out = (struct operand){0};
+	*out = (struct term){0};
 	bool ok = parse_dereferences(&parser) && parse_postfix(&parser);
 
 	*at = ok ? 0 : (size_t)(parser.at - text);
@@ -451,7 +451,7 @@ bool expression_evaluate(struct point_context *here, const char *text, struct op
 	return ok;
 }
 
-struct place operand_place(const struct point_context *here, const struct operand *operand,
+struct place operand_place(const struct point_context *here, const struct term *operand,
 			   uint64_t bits, uint64_t *shift)
 {
 	*shift = operand->bit_offset;

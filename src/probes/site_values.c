@@ -49,7 +49,7 @@ static const char *name_of(const struct spec_argument *argument)
 }
 
 static bool explain_absent(struct builder *builder, const struct spec_argument *argument,
-			   const struct operand *operand, const char *remark)
+			   const struct term *operand, const char *remark)
 {
 	struct text more = {0};
 
@@ -72,7 +72,7 @@ static bool explain_absent(struct builder *builder, const struct spec_argument *
 	return spec_blame(builder->error, builder->spec->text, argument->expression_at);
 }
 
-static bool check_timing(struct builder *builder, const struct operand *operand)
+static bool check_timing(struct builder *builder, const struct term *operand)
 {
 	if (operand->at_return && !builder->has_return)
 		return fail(builder->error,
@@ -88,7 +88,7 @@ static bool add_argument(struct builder *builder, const struct spec_argument *ar
 {
 	const char *text = builder->spec->text;
 	struct value_fetch fetch = {0};
-	struct operand operand;
+	struct term operand;
 	size_t at;
 	bool ok = (expression_evaluate(builder->here, argument->expression, &operand, &at,
 				       builder->error) &&
@@ -138,7 +138,7 @@ static void add_variables(struct builder *builder, bool with_locals)
 
 	for (size_t i = 0;
 	     locals && i < locals->count && builder->values->count < SPEC_ARGUMENT_LIMIT; i++) {
-		struct operand operand = {.variable = locals->items[i], .is_local = true};
+		struct term operand = {.variable = locals->items[i], .is_local = true};
 		bool buffer = is_buffer(builder->here, i);
 		struct value_fetch fetch;
 		char name[32];
@@ -163,7 +163,7 @@ static bool add_spec_argument(struct builder *builder, const struct spec_argumen
 		return add_argument(builder, argument, false);
 	if (!point_context_locals(builder->here))
 		*builder->error = builder->here->failure;
-	else if (check_timing(builder, &(struct operand){.is_local = true}))
+	else if (check_timing(builder, &(struct term){.is_local = true}))
 		return add_variables(builder, all), true;
 	return spec_blame(builder->error, builder->spec->text, argument->expression_at);
 }

@@ -16,7 +16,7 @@ const char *const value_fetch_type_names[] = {"u8",   "u16",	"u32",	   "u64",   
 
 struct value_request {
 	const struct point_context *here;
-	const struct operand *operand;
+	const struct term *operand;
 	struct value_fetch *out;
 	struct type_info type;
 	bool user_string;
@@ -249,7 +249,7 @@ static void fetch_number(struct value_request *request, struct place place, uint
 /* A string or an array lies in the operand itself, or where that points. */
 static void fetch_sequence(struct value_request *request)
 {
-	const struct operand *operand = request->operand;
+	const struct term *operand = request->operand;
 	struct value_fetch *out = request->out;
 	unsigned word = request->here->machine->word;
 	uint64_t shift;
@@ -306,7 +306,7 @@ static const char *why_not_shown(const struct value_request *request)
 }
 
 bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
-		      const struct operand *operand, const char *cast, struct error *error)
+		      const struct term *operand, const char *cast, struct error *error)
 {
 	struct value_request request = {here,  operand, out, type_resolve(operand->variable.type),
 					false, 0};

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "cli/list.h"
+#include "session/list.h"
 #include "session/session.h"
 
 /* How long the command has to end by itself after quit. */

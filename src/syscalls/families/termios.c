@@ -26,13 +26,13 @@ static CONSTANTS(disciplines, "N_", N_TTY, N_SLIP, N_MOUSE, N_PPP);
 static CONSTANTS(characters, "V", VINTR, VQUIT, VERASE, VKILL, VEOF, VTIME, VMIN, VSWTC, VSTART,
 		 VSTOP, VSUSP, VEOL, VREPRINT, VDISCARD, VWERASE, VLNEXT, VEOL2);
 
-struct field {
+struct mode_field {
 	const struct constants *choices; /* NULL ends a list */
 	tcflag_t mask;
 };
 
-static const struct field no_fields[] = {{0}};
-static const struct field output_fields[] = {
+static const struct mode_field no_fields[] = {{0}};
+static const struct mode_field output_fields[] = {
 	{&newline_delays, NLDLY},
 	{&return_delays, CRDLY},
 	{&tab_delays, TABDLY},
@@ -41,14 +41,15 @@ static const struct field output_fields[] = {
 	{&form_feed_delays, FFDLY},
 	{0},
 };
-static const struct field control_fields[] = {{&speeds, CBAUD}, {&character_sizes, CSIZE}, {0}};
+static const struct mode_field control_fields[] = {
+	{&speeds, CBAUD}, {&character_sizes, CSIZE}, {0}};
 
-static void print_modes(struct view *view, const char *label, const struct field *fields,
+static void print_modes(struct view *view, const char *label, const struct mode_field *fields,
 			const struct constants *flags, tcflag_t modes)
 {
 	put(view, label);
 	/* As in strace, a bar follows the last field even when no flag does. */
-	for (const struct field *field = fields; field->choices; field++) {
+	for (const struct mode_field *field = fields; field->choices; field++) {
 		print_choice(view, field->choices, modes & field->mask);
 		put(view, "|");
 		modes &= ~field->mask;

@@ -1,4 +1,4 @@
-#include "cli/list.h"
+#include "session/list.h"
 
 #include "probes/browse.h"
 #include "source/launch.h"
