@@ -50,6 +50,8 @@ const char *abi_name(enum abi abi);
 unsigned abi_word_size(enum abi abi);
 /* The 32-bit ABI that a kernel of this one also runs. */
 enum abi abi_compat(enum abi native);
+/* Whether it is one of Arm's two, and not one of x86's. */
+bool abi_is_arm(enum abi abi);
 /* The bits of a user pointer that the processor ignores, where a program may keep a tag. */
 uint64_t abi_tag_mask(enum abi abi);
 /* Whether an exec returns under the number that the new program's ABI has for execve. */
@@ -60,5 +62,5 @@ const char *abi_syscall_name(enum abi abi, int nr);
 bool abi_aligns_pairs(enum abi abi);
 /* Whether this call takes one pointer to its arguments, though its namesakes take registers. */
 bool abi_packs_arguments(enum abi abi, int nr);
-/* Whether its clone has those two the other way round than its 64-bit kernel's own. */
+/* Whether its clone has those two the other way round than this build's own. */
 bool abi_swaps_clone_arguments(enum abi abi);

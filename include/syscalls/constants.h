@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/style.h"
+#include "wire/abi.h"
 
 struct constants {
 	const uint64_t *values;
@@ -13,6 +14,8 @@ struct constants {
 	const struct constants *choice;
 	const struct constants *flags;
 	uint64_t choice_mask;
+	/* Takes this table's place in a call made on Arm, if the values differ from x86's. */
+	const struct constants *on_arm;
 	bool apart; /* -X gives the choice and the flags a number each */
 };
 
@@ -23,6 +26,8 @@ struct constants {
 /* Flags print in the order given, so one that covers several bits goes before its parts. */
 #define CONSTANTS(name, prefix, ...) \
 	const struct constants name = {CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)}
+/* The same as part of an initialiser, for a table with more to it. */
+#define CONSTANT_LIST(prefix, ...) CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)
 /* For a table whose comment is not a prefix and three question marks. */
 #define CONSTANTS_OR(name, unknown, ...) \
 	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}
@@ -32,6 +37,9 @@ struct constants {
 #define CHOICE_THEN_FLAGS(name, choice_, mask, flags_) \
 	const struct constants name = { \
 		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_), .apart = true}
+
+/* The table that holds for a call of this ABI. */
+const struct constants *constants_for(const struct constants *table, enum abi abi);
 
 /* Appends the name of value, or returns false. */
 bool constant_put_name(struct text *out, const struct constants *table, uint64_t value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "syscalls/family_list.h"
+#include "syscalls/open_flags.h"
 #include "syscalls/view.h"
 
 /* The kernel's sigset_t, which is smaller than the C library's. */
@@ -10,7 +11,7 @@
 extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_siginfo, a_sigevent,
 	a_rusage, a_termios, a_remote_iovec, a_ucred;
 extern const struct constants address_families, at_flags, capabilities, clocks, close_on_exec_flags,
-	message_flags, open_flags, open_modifiers, seek_origins, socket_levels;
+	message_flags, seek_origins, socket_levels;
 extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,
 	as_signal_result;
 

@@ -124,6 +124,11 @@ enum abi abi_compat(enum abi native)
 	return abis[native].compat;
 }
 
+bool abi_is_arm(enum abi abi)
+{
+	return abi == ABI_AARCH64 || abi == ABI_ARM;
+}
+
 uint64_t abi_tag_mask(enum abi abi)
 {
 	return abi == ABI_AARCH64 ? UINT64_C(0xff) << 56 : 0;
@@ -161,5 +166,5 @@ bool abi_packs_arguments(enum abi abi, int nr)
 
 bool abi_swaps_clone_arguments(enum abi abi)
 {
-	return abi == ABI_I386;
+	return (abi == ABI_X86_64) != (host_arch.native == ABI_X86_64);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/arch.h"
+
 /* Headers give some 32-bit constants as negative ints. */
 static uint64_t value_at(const struct constants *table, size_t index)
 {
@@ -30,6 +32,11 @@ static void put_unknown(struct text *out, const struct constants *table, uint64_
 	text_put(out, " /* ");
 	text_put(out, table->unknown);
 	text_put(out, " */");
+}
+
+const struct constants *constants_for(const struct constants *table, enum abi abi)
+{
+	return table->on_arm && abi_is_arm(abi) ? table->on_arm : table;
 }
 
 bool constant_put_name(struct text *out, const struct constants *table, uint64_t value)

@@ -12,8 +12,6 @@ SHOW(show_packed)
 
 static POINTER_TYPE(as_packed, show_packed, NULL);
 static const struct item *const packed = ITEMS(ARG(arguments, as_packed));
-static const struct item *const foreign =
-	ITEMS(HEX(arg1), HEX(arg2), HEX(arg3), HEX(arg4), HEX(arg5), HEX(arg6));
 
 static const struct item *choose(const struct variants *variants, enum abi abi,
 				 const uint64_t *registers, struct form *form)
@@ -47,10 +45,14 @@ static void narrow_arguments(struct view *view, const struct form *form, const u
 		if (i < form->count && form->items[i]->size == 8 && first[i] + 1 < REGISTERS)
 			view->args[i] |= registers[first[i] + 1] << 32;
 	}
-	if (abi_swaps_clone_arguments(call->abi) && !strcmp(syscall_name(call->syscall), "clone")) {
-		view->args[CLONE_ARG_TLS] = (uint32_t)call->args[CLONE_ARG_CHILD_TID];
-		view->args[CLONE_ARG_CHILD_TID] = (uint32_t)call->args[CLONE_ARG_TLS];
-	}
+}
+
+static void swap_clone_arguments(struct view *view)
+{
+	uint64_t tls = view->args[CLONE_ARG_CHILD_TID];
+
+	view->args[CLONE_ARG_CHILD_TID] = view->args[CLONE_ARG_TLS];
+	view->args[CLONE_ARG_TLS] = tls;
 }
 
 /* Reads the arguments of a call that takes one pointer to them all. */
@@ -73,22 +75,16 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 	bool native = call->abi == host_arch.native;
 	const uint64_t *registers = call->args;
 	uint64_t unpacked[REGISTERS];
-	unsigned most = FORM_ITEMS_MAX;
 
 	form->count = 0;
 	form->result = call->args_unknown && row->result != RET_HEX ? RET_INT : row->result;
-	if (!native && call->abi != host_arch.compat) {
-		/* A recording from another kind of machine, whose constants this build lacks. */
-		item = foreign;
-		most = syscall_arg_count(call->syscall);
-		form->result = row->result == RET_HEX ? RET_HEX : RET_INT;
-	} else if (!native && abi_packs_arguments(call->abi, call->nr)) {
+	if (!native && abi_packs_arguments(call->abi, call->nr)) {
 		if (unpack(call, call->args[0], unpacked))
 			registers = unpacked;
 		else
 			item = packed;
 	}
-	while (!call->args_unknown && item->name && form->count < most) {
+	while (!call->args_unknown && item->name && form->count < FORM_ITEMS_MAX) {
 		if (item->type)
 			form->items[form->count++] = item++;
 		else
@@ -98,6 +94,9 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 	memcpy(view->args, call->args, sizeof(view->args));
 	if (!native && abi_word_size(call->abi) == 4)
 		narrow_arguments(view, form, registers);
+	if (!native && abi_swaps_clone_arguments(call->abi) &&
+	    !strcmp(syscall_name(call->syscall), "clone"))
+		swap_clone_arguments(view);
 }
 
 unsigned view_width(const struct view *view, const struct item *item)

@@ -21,7 +21,7 @@ bool view_decodes(const struct view *view)
 void view_miss(struct view *view, uint64_t address)
 {
 	/* Nothing can ever be captured at NULL or in the kernel. */
-	if (address && address < host_arch.user_end)
+	if (address && (address & ~abi_tag_mask(view->call->abi)) < host_arch.user_end)
 		view->missing = true;
 }
 

@@ -17,12 +17,14 @@ void print_address(struct view *view, uint64_t address)
 
 void print_choice(struct view *view, const struct constants *table, uint64_t value)
 {
-	constant_print(view->out, view->style->constants, table, value);
+	constant_print(view->out, view->style->constants, constants_for(table, view->call->abi),
+		       value);
 }
 
 void print_flags(struct view *view, const struct constants *table, uint64_t value)
 {
-	constant_print_flags(view->out, view->style->constants, table, value);
+	constant_print_flags(view->out, view->style->constants,
+			     constants_for(table, view->call->abi), value);
 }
 
 void print_int(struct view *view, const char *label, int64_t value)
@@ -226,7 +228,7 @@ SHOW(show_noted_flags)
 	constant_print_flags(view->out,
 			     *item->name && item->constants->choice ? CONSTANTS_NAMED
 								    : view->style->constants,
-			     item->constants, value);
+			     constants_for(item->constants, view->call->abi), value);
 	put(view, ")");
 }
 

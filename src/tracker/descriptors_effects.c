@@ -16,7 +16,9 @@
 #include <sys/sysmacros.h>
 
 #include "model/endpoint.h"
+#include "syscalls/open_flags.h"
 #include "syscalls/row.h"
+#include "syscalls/status.h"
 #include "syscalls/view.h"
 
 /* As effect.flags_arg. */
@@ -85,11 +87,10 @@ static struct description *path_at(const struct change *change, int directory, i
 
 static void opened(const struct change *change, int directory, int index, uint64_t flags)
 {
-	/* The path of an O_TMPFILE is only its directory's. */
-	bool unnamed = (flags & O_TMPFILE) == O_TMPFILE;
+	bool follows_link = open_follows_link(change->call->abi, flags);
 
 	set_result(change,
-		   unnamed ? NULL : path_at(change, directory, index, !(flags & O_NOFOLLOW)),
+		   open_is_unnamed(flags) ? NULL : path_at(change, directory, index, follows_link),
 		   flags & O_CLOEXEC);
 }
 
@@ -337,8 +338,7 @@ static void learn_status(const struct change *change, uint64_t address)
 	struct description *file = descriptors_before(change->call, argument(change, 0));
 	struct stat status;
 
-	if (!file || change->call->abi != host_arch.native ||
-	    !memory_read(&change->call->memory, MEMORY_AFTER, address, &status, sizeof(status)))
+	if (!file || !syscall_read_status(change->call, address, &status))
 		return;
 	if (!strcmp(file->name, "pipe") || !strcmp(file->name, "socket")) {
 		char *name = xasprintf("%s:[%ju]", file->name, (uintmax_t)status.st_ino);

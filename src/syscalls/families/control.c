@@ -4,6 +4,24 @@
 #include <linux/seccomp.h>
 #ifdef __x86_64__
 #include <asm/prctl.h>
+#else
+/* For recordings from x86, whose header this machine does not have. */
+enum {
+	ARCH_SET_GS = 0x1001,
+	ARCH_SET_FS,
+	ARCH_GET_FS,
+	ARCH_GET_GS,
+	ARCH_GET_CPUID = 0x1011,
+	ARCH_SET_CPUID,
+	ARCH_GET_XCOMP_SUPP = 0x1021,
+	ARCH_GET_XCOMP_PERM,
+	ARCH_REQ_XCOMP_PERM,
+	ARCH_GET_XCOMP_GUEST_PERM,
+	ARCH_REQ_XCOMP_GUEST_PERM,
+	ARCH_MAP_VDSO_X32 = 0x2001,
+	ARCH_MAP_VDSO_32,
+	ARCH_MAP_VDSO_64,
+};
 #endif
 
 #include "syscalls/families.h"
@@ -92,7 +110,6 @@ static const struct variant cases[] = {
 	CASE(PR_SET_VMA, CHOICE(attr, area_operations), PTR(addr), ULONG(size), STRING(name)),
 };
 
-#ifdef __x86_64__
 static CONSTANTS(arch_codes, "ARCH_", ARCH_SET_FS, ARCH_SET_GS, ARCH_GET_FS, ARCH_GET_GS,
 		 ARCH_GET_CPUID, ARCH_SET_CPUID, ARCH_GET_XCOMP_SUPP, ARCH_GET_XCOMP_PERM,
 		 ARCH_REQ_XCOMP_PERM, ARCH_GET_XCOMP_GUEST_PERM, ARCH_REQ_XCOMP_GUEST_PERM,
@@ -102,10 +119,6 @@ static const struct variant arch_cases[] = {
 	CASE(ARCH_GET_GS, OUT(addr, an_address)),
 	CASE(ARCH_GET_CPUID),
 };
-#define ARCH_ARGUMENTS CHOICE(code, arch_codes), BY_COMMAND(0, UINT32_MAX, arch_cases, HEX(addr))
-#else
-#define ARCH_ARGUMENTS XINT(code), HEX(addr)
-#endif
 
 static const struct item old_personality = {
 	.name = "", .type = &as_noted_flags, .constants = &personalities};
@@ -114,7 +127,8 @@ static const struct variant query_cases[] = {CASE(UINT32_MAX, XINT(persona))};
 static const struct row rows[] = {
 	CALL(prctl, CREDS, RET_INT, CHOICE(option, options),
 	     BY_COMMAND(0, UINT32_MAX, cases, HEX(arg2), UNUSED_FROM_3)),
-	CALL(arch_prctl, 0, RET_INT, ARCH_ARGUMENTS),
+	CALL(arch_prctl, 0, RET_INT, CHOICE(code, arch_codes),
+	     BY_COMMAND(0, UINT32_MAX, arch_cases, HEX(addr))),
 	CALL(personality, 0, &old_personality,
 	     BY_COMMAND(0, UINT32_MAX, query_cases, FLAGS(persona, personalities))),
 	CALL(modify_ldt, 0, RET_INT, INT(func), PTR(ptr), ULONG(bytecount)),

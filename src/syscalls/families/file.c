@@ -10,12 +10,6 @@
 
 #include "syscalls/families.h"
 
-/* These come from the kernel's header, because the C library's O_LARGEFILE is 0. */
-CONSTANTS(open_modifiers, "O_", O_CREAT, O_EXCL, O_NOCTTY, O_TRUNC, O_APPEND, O_NONBLOCK, O_SYNC,
-	  O_DSYNC, __O_SYNC, O_DIRECT, O_LARGEFILE, O_NOFOLLOW, O_NOATIME, O_CLOEXEC, O_PATH,
-	  O_TMPFILE, __O_TMPFILE, O_DIRECTORY, FASYNC);
-static CONSTANTS(access_modes, "O_", O_RDONLY, O_WRONLY, O_RDWR, O_ACCMODE);
-CHOICE_AND_FLAGS(open_flags, access_modes, O_ACCMODE, open_modifiers);
 CONSTANTS(at_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT,
 	  AT_EMPTY_PATH, AT_RECURSIVE);
 static CONSTANTS(access_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_EACCESS, AT_EMPTY_PATH);

@@ -9,8 +9,13 @@
 
 #include "syscalls/families.h"
 
+/* Each machine's headers have only its own of these. */
 #ifndef MAP_32BIT
-#define MAP_32BIT 0 /* x86 only */
+#define MAP_32BIT 0x40
+#endif
+#ifndef PROT_BTI
+#define PROT_BTI 0x10
+#define PROT_MTE 0x20
 #endif
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
@@ -18,13 +23,21 @@
 #endif
 #define MMAP2_UNIT 4096
 
-static CONSTANTS(protections, "PROT_", PROT_NONE, PROT_READ, PROT_WRITE, PROT_EXEC, PROT_SEM,
-		 PROT_GROWSDOWN, PROT_GROWSUP);
+static CONSTANTS(arm_protections, "PROT_", PROT_NONE, PROT_READ, PROT_WRITE, PROT_EXEC, PROT_SEM,
+		 PROT_GROWSDOWN, PROT_GROWSUP, PROT_BTI, PROT_MTE);
+static const struct constants protections = {CONSTANT_LIST("PROT_", PROT_NONE, PROT_READ,
+							   PROT_WRITE, PROT_EXEC, PROT_SEM,
+							   PROT_GROWSDOWN, PROT_GROWSUP),
+					     .on_arm = &arm_protections};
 static CONSTANTS(map_types, "MAP_", MAP_FILE, MAP_SHARED, MAP_PRIVATE, MAP_SHARED_VALIDATE);
 static CONSTANTS(map_modifiers, "MAP_", MAP_FIXED, MAP_ANONYMOUS, MAP_32BIT, MAP_NORESERVE,
 		 MAP_POPULATE, MAP_NONBLOCK, MAP_GROWSDOWN, MAP_DENYWRITE, MAP_EXECUTABLE,
 		 MAP_LOCKED, MAP_STACK, MAP_HUGETLB, MAP_SYNC, MAP_FIXED_NOREPLACE);
+static CONSTANTS(arm_map_modifiers, "MAP_", MAP_FIXED, MAP_ANONYMOUS, MAP_NORESERVE, MAP_POPULATE,
+		 MAP_NONBLOCK, MAP_GROWSDOWN, MAP_DENYWRITE, MAP_EXECUTABLE, MAP_LOCKED, MAP_STACK,
+		 MAP_HUGETLB, MAP_SYNC, MAP_FIXED_NOREPLACE);
 static CHOICE_AND_FLAGS(map_flags, map_types, MAP_TYPE, map_modifiers);
+static CHOICE_AND_FLAGS(arm_map_flags, map_types, MAP_TYPE, arm_map_modifiers);
 static CONSTANTS(remap_flags, "MREMAP_", MREMAP_MAYMOVE, MREMAP_FIXED, MREMAP_DONTUNMAP);
 static CONSTANTS(sync_flags, "MS_", MS_SYNC, MS_ASYNC, MS_INVALIDATE);
 static CONSTANTS(lock_flags, "MLOCK_", MLOCK_ONFAULT);
@@ -79,7 +92,8 @@ static void print_with_page_size(struct view *view, const struct constants *tabl
 
 SHOW(show_map_flags)
 {
-	print_with_page_size(view, &map_flags, value, "<<MAP_HUGE_SHIFT");
+	print_with_page_size(view, abi_is_arm(view->call->abi) ? &arm_map_flags : &map_flags, value,
+			     "<<MAP_HUGE_SHIFT");
 }
 
 SHOW(show_memfd_flags)

@@ -234,7 +234,32 @@ static void print_epoll_event(struct view *view, const void *bytes)
 	put(view, "}}");
 }
 
-static OBJECT(an_epoll_event, sizeof(struct epoll_event), print_epoll_event);
+/* x86 packs it, and Arm does not. */
+struct packed_event {
+	uint32_t events;
+	uint64_t data;
+} __attribute__((packed));
+struct padded_event {
+	uint32_t events;
+	uint64_t data;
+};
+
+#define RECORD struct packed_event
+static STRUCT(a_packed_event, HIDDEN(events), HIDDEN(data));
+#undef RECORD
+#define RECORD struct padded_event
+static STRUCT(a_padded_event, HIDDEN(events), HIDDEN(data));
+#undef RECORD
+
+static const struct object *event_layout(struct dialect dialect)
+{
+	return abi_is_arm(dialect.abi) ? &a_padded_event : &a_packed_event;
+}
+
+#define RECORD struct epoll_event
+static const struct object an_epoll_event = {MEMBERS(HIDDEN(events), HIDDEN(data)),
+					     .print = print_epoll_event, .layout = event_layout};
+#undef RECORD
 static TEXT_TYPE(as_polled, show_polled);
 static TEXT_TYPE(as_selected, show_selected);
 static POINTER_TYPE(as_timeout, show_timeout, plan_time_left);

@@ -6,6 +6,8 @@
 #include <sys/statvfs.h>
 
 #include "syscalls/families.h"
+#include "syscalls/stat_layouts.h"
+#include "syscalls/status.h"
 
 /* Set by the kernel, and cleared by the C library. */
 #define ST_VALID 0x20
@@ -97,7 +99,29 @@ SHOW(show_fsid)
 
 static TEXT_TYPE(as_timestamp, show_timestamp);
 static TEXT_TYPE(as_fsid, show_fsid);
-static OBJECT(a_stat, sizeof(struct stat), print_stat);
+
+#define RECORD struct stat
+#define TIME(name, field) \
+	MEMBER_AT(name, field.tv_sec, as_signed), \
+		MEMBER_AT(name "_nsec", field.tv_nsec, as_unsigned)
+static const struct object a_stat = {MEMBERS(UNSIGNED(st_dev), UNSIGNED(st_ino), UNSIGNED(st_mode),
+					     UNSIGNED(st_nlink), UNSIGNED(st_uid), UNSIGNED(st_gid),
+					     UNSIGNED(st_rdev), SIGNED(st_size), SIGNED(st_blksize),
+					     SIGNED(st_blocks), TIME("st_atime", st_atim),
+					     TIME("st_mtime", st_mtim), TIME("st_ctime", st_ctim)),
+				     .print = print_stat, .layout = stat_layout};
+#undef RECORD
+
+bool syscall_read_status(const struct call *call, uint64_t address, struct stat *status)
+{
+	struct dialect dialect = syscall_dialect(call->syscall, call->abi);
+	struct span span = memory_at(&call->memory, MEMORY_AFTER, address);
+
+	if (span.size < layout_size(&a_stat, dialect))
+		return false;
+	layout_convert(&a_stat, dialect, span.data, status);
+	return true;
+}
 
 #define RECORD struct statx
 /* The first member says which of the others are filled in. */
