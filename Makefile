@@ -12,6 +12,8 @@ BUILD := build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 WERROR ?= -Werror
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool)
 JOBS ?= $(shell nproc)
 
 .DEFAULT_GOAL := all
@@ -48,7 +50,10 @@ WITH_ELFUTILS ?= $(call has_package,libdw libelf)
 WITH_LIBBPF ?= $(call has_package,libbpf)
 WITH_LIBIBERTY ?= $(call has_header,libiberty/demangle.h)
 WITH_LIBTRACECMD ?= $(call has_package,libtracecmd)
-OPTIONAL := ELFUTILS LIBBPF LIBIBERTY LIBTRACECMD
+has_program = $(shell $(1) --version >/dev/null 2>&1 && echo 1 || echo 0)
+WITH_BPF_CAPTURE ?= $(if $(filter 0,$(WITH_LIBBPF) $(call has_program,$(CLANG)) \
+	$(call has_program,$(or $(BPFTOOL),false))),0,1)
+OPTIONAL := ELFUTILS LIBBPF BPF_CAPTURE LIBIBERTY LIBTRACECMD
 FOUND := $(strip $(foreach name,$(OPTIONAL),$(if $(filter 1,$(WITH_$(name))),$(name))))
 ELFUTILS_PACKAGES := libdw libelf
 LIBBPF_PACKAGES := libbpf
@@ -56,6 +61,7 @@ LIBIBERTY_LIBS := -liberty
 LIBTRACECMD_PACKAGES := libtracecmd
 ELFUTILS_GIVES := elfutils (libdw-dev): user symbols, source lines and variables
 LIBBPF_GIVES := libbpf (libbpf-dev): kernel arguments by name
+BPF_CAPTURE_GIVES := the BPF capture (libbpf-dev, clang, bpftool): every argument, at full speed
 LIBIBERTY_GIVES := libiberty (libiberty-dev): C++ and Rust names
 LIBTRACECMD_GIVES := libtracecmd (libtracecmd-dev): reading recordings
 
@@ -74,7 +80,10 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -fvisibility=hidden -ffunction-sections -f
 ALL_LDFLAGS := -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
+SOURCES := $(filter-out %.bpf.c,$(wildcard src/*.c src/*/*.c src/*/*/*.c))
+ifeq ($(filter BPF_CAPTURE,$(FOUND)),)
+SOURCES := $(filter-out src/source/bpf/%,$(SOURCES))
+endif
 ifeq ($(filter ELFUTILS,$(FOUND)),)
 SOURCES := $(filter-out src/symbols/elf/%,$(SOURCES))
 endif

@@ -23,6 +23,7 @@ _systrail_values() {
 			BINARY=${3%"${3#*:}"} awk '{ print ENVIRON["BINARY"] $1 }'
 		;;
 	--list) echo syscalls events functions ;;
+	--capture) echo auto bpf tracefs none ;;
 	--color) echo auto always never ;;
 	-b | --detach-on) echo execve ;;
 	--daemonize) echo grandchild pgroup session ;;

@@ -89,6 +89,7 @@ complete -c systrail -l replay -rF -d 'read a saved trace through any filter or 
 complete -c systrail -l list -x -a 'syscalls events functions' -d 'list syscalls, events or functions; a glob may follow'
 complete -c systrail -l lines -r -a '(__systrail_functions)' -d 'a function\'s source, with the lines that can be probed'
 complete -c systrail -l vars -r -a '(__systrail_functions)' -d 'the variables at a function or a line'
+complete -c systrail -l capture -x -a 'auto bpf tracefs none' -d 'where pointer data comes from: auto, bpf, tracefs or none'
 complete -c systrail -l buffer-size -x -d 'the kernel\'s ring for each CPU (8M)'
 complete -c systrail -l spool-limit -x -d 'the most backlog to keep for slow output (1G)'
 complete -c systrail -l seccomp-bpf -d 'accepted: filtering is always done in the kernel'
@@ -101,6 +102,6 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --buffer-size --spool-limit --argv0 --syscall-limit --trace-fds \
+    --list --lines --vars --capture --buffer-size --spool-limit --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -97,6 +97,7 @@ _arguments -s -S \
 	'*--list=[list syscalls, events or functions; a glob may follow]:kind:(syscalls events functions)' \
 	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
 	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
+	'*--capture=[where pointer data comes from\: auto, bpf, tracefs or none]:how:(auto bpf tracefs none)' \
 	'*--buffer-size=[the kernel'\''s ring for each CPU (8M)]:size: ' \
 	'*--spool-limit=[the most backlog to keep for slow output (1G)]:size: ' \
 	'*--seccomp-bpf[accepted\: filtering is always done in the kernel]' \

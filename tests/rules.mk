@@ -115,6 +115,8 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
 		{ grep -v ' generated\.$$' $@.log; exit 1; }
 	@mv $@.log $@
 
+$(BUILD)/tidy/%.bpf.ok: TIDY_FLAGS = $(BPF_FLAGS)
+$(BUILD)/tidy/%.bpf.ok: CC = $(CLANG)
 $(filter $(BUILD)/tidy/tests/programs/%,$(TIDIED)): tests/programs/.clang-tidy
 -include $(TIDIED:.ok=.d)
 endif

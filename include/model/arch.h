@@ -52,6 +52,8 @@ unsigned abi_word_size(enum abi abi);
 enum abi abi_compat(enum abi native);
 /* Whether it is one of Arm's two, and not one of x86's. */
 bool abi_is_arm(enum abi abi);
+/* The ABI of the kernel that runs programs of this one. */
+enum abi abi_native(enum abi abi);
 /* The bits of a user pointer that the processor ignores, where a program may keep a tag. */
 uint64_t abi_tag_mask(enum abi abi);
 /* Whether an exec returns under the number that the new program's ABI has for execve. */

@@ -130,6 +130,7 @@ struct call {
 	int64_t ret;
 	struct memory memory;
 	uint64_t new_stack;		      /* the stack pointer after an execve, or 0 */
+	uint64_t instruction;		      /* where the call returns to, or 0 */
 	struct call_descriptors *descriptors; /* see model/descriptors.h */
 
 	/* Probes and events: the decoder's own description, and copies of the records. */

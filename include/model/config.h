@@ -47,6 +47,13 @@ enum color_mode {
 	COLOR_NEVER,
 };
 
+enum capture_choice {
+	CAPTURE_BY_BEST,
+	CAPTURE_BY_BPF,
+	CAPTURE_BY_TRACEFS,
+	CAPTURE_NOTHING,
+};
+
 enum summary_mode {
 	SUMMARY_NONE,
 	SUMMARY_ONLY, /* -c */
@@ -146,6 +153,7 @@ struct config {
 	const char *glob;    /* of --list, or NULL */
 	bool interactive;
 
+	enum capture_choice capture;
 	uint64_t buffer_size; /* 0 leaves it to the machine's size */
 	uint64_t spool_limit;
 };

@@ -7,6 +7,9 @@
 #include "base/text.h"
 #include "wire/note.h"
 
+/* More than any call can have captured: 1,024 vectors of 64 KiB, twice. */
+#define MEMORY_BYTES_MAX ((size_t)256 << 20)
+
 enum memory_time {
 	MEMORY_BEFORE, /* as the call found it */
 	MEMORY_AFTER,  /* as the call left it */
@@ -27,7 +30,10 @@ struct memory {
 	struct text bytes;
 };
 
-/* Keeps a copy of size bytes that lay at address. flags are of enum piece_flag. */
+/*
+ * Keeps a copy of size bytes that lay at address. flags are of enum piece_flag. Bytes at the start
+ * of a page join the piece that ends there.
+ */
 void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,
 		uint32_t flags);
 /* The longest captured run of bytes from address on. */

@@ -38,7 +38,8 @@ struct signal_event {
 	uint64_t time;
 	uint16_t cpu;
 	int signal;
-	int code; /* or SIGNAL_CODE_UNKNOWN */
+	int code;		/* or SIGNAL_CODE_UNKNOWN */
+	const uint8_t *siginfo; /* CAPTURE_SIGINFO_SIZE bytes in the kernel's own layout, or NULL */
 };
 
 /* The kernel turns most fatal signals into SIGKILL before it records their delivery. */
@@ -51,6 +52,7 @@ struct lost_event {
 	uint16_t cpu;
 	uint64_t count;	   /* 0 if the kernel did not say */
 	const char *probe; /* if set, count returns of this probe were missed, not records lost */
+	bool of_capture;   /* the calls are all there, but some lack what their pointers point at */
 };
 
 struct sink;

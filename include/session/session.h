@@ -3,10 +3,10 @@
 
 #include "session/pipeline.h"
 #include "session/targets.h"
+#include "source/capture.h"
 #include "source/launch.h"
 #include "source/tracefs/pid_list.h"
 #include "source/tracefs/probe_set.h"
-#include "source/tracefs/rings.h"
 
 struct session {
 	const struct config *config;
@@ -16,12 +16,11 @@ struct session {
 	struct targets targets;
 
 	struct instance *instance;
-	struct rings rings;
 	struct pid_list pids;
 	struct syscall_events *syscalls;
 	struct probe_set *probes;
-	struct sideband *sideband;
-	struct counters *counters;
+	struct capture *capture;
+	struct sources sources;
 	struct spool *spool;
 	struct reader *reader;
 	const struct notes *notes;
@@ -46,6 +45,9 @@ void session_say(struct session *session, const char *format, ...)
 /* Changes which syscalls are traced. text is the set as it was typed, or NULL for the default. */
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error);
+/* Has every source trace these threads. */
+bool session_add_threads(struct session *session, const struct source_threads *threads,
+			 struct error *error);
 void session_post_setting(struct session *session, const char *name, const char *value);
 /* Valid until the targets change. */
 struct probe_scope session_scope(struct session *session);

@@ -56,10 +56,11 @@ enum fetch_shape {
 	FETCH_VECTOR,
 	/* limit words of unit bytes, which the children see as the call's arguments. */
 	FETCH_ARGUMENTS,
-	FETCH_DESCRIPTOR, /* address is a descriptor or AT_FDCWD: what it refers to */
-	FETCH_CHOICE,	  /* address is a command; the one child that matches it runs */
-	FETCH_CASE,	  /* a child of a choice, for the command in value */
-	FETCH_OTHERWISE,  /* a child of a choice, for all other commands */
+	FETCH_DESCRIPTOR,  /* address is a descriptor or AT_FDCWD: what it refers to */
+	FETCH_INSTRUCTION, /* no memory: where the call returns to, for call->instruction */
+	FETCH_CHOICE,	   /* address is a command; the one child that matches it runs */
+	FETCH_CASE,	   /* a child of a choice, for the command in value */
+	FETCH_OTHERWISE,   /* a child of a choice, for all other commands */
 };
 
 /* A node of the tree. A NULL address fetches nothing, and its children do not run. */

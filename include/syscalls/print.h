@@ -16,3 +16,6 @@ extern const struct call_printer syscall_printer;
 
 /* The first path that the call names, as it was passed; data is NULL if none was captured. */
 struct span syscall_path(const struct call *call, bool *cut);
+/* Appends the siginfo of a signal that reached this thread, from the kernel's own layout. */
+void siginfo_put(struct text *out, const uint8_t *siginfo, const struct task *task,
+		 const struct style *style);

@@ -7,6 +7,7 @@
 #include "tracker/options.h"
 #include "tracker/position.h"
 #include "tracker/thread.h"
+#include "wire/capture.h"
 #include "wire/field.h"
 
 struct tracker;
@@ -22,6 +23,9 @@ struct decoder {
 	void (*format)(void *state, struct tep_event *event);
 	/* Sees every note. */
 	void (*note)(void *state, const struct record *note);
+	/* Sees each record of the BPF capture for a traced thread, and the bytes after its head. */
+	void (*capture)(void *state, struct thread *thread, const struct capture_record *head,
+			struct span rest);
 	/* Sees each change to a thread, before the sinks do. */
 	void (*task)(void *state, struct thread *thread, const struct task_event *event);
 	/* Records were lost, and every open call has been ended. */

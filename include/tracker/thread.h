@@ -5,6 +5,15 @@
 #pragma once
 
 #include "model/call.h"
+#include "wire/capture.h"
+
+/* A signal, with as much as is known of where it came from. */
+struct signal_cause {
+	int signal; /* 0 if there is none */
+	int code;
+	bool has_siginfo;
+	uint8_t siginfo[CAPTURE_SIGINFO_SIZE];
+};
 
 struct process {
 	int32_t pid;
@@ -12,9 +21,8 @@ struct process {
 	uint32_t running; /* its traced threads that have not ended */
 	uint32_t in_exec; /* those inside execve */
 	struct thread *leader;
-	int status;	 /* of the whole process, once that is settled; else -1 */
-	int last_signal; /* the last one sent that may have been fatal, or 0 */
-	int last_code;
+	int status;		  /* of the whole process, once that is settled; else -1 */
+	struct signal_cause last; /* the last one sent that may have been fatal */
 	int stop_signal; /* one of the terminal's that was delivered, and may yet stop it; or 0 */
 	bool maps_narrowly; /* its last mapping had to lie in 32 bits */
 	bool doomed;	    /* every thread is about to end */

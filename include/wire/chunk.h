@@ -11,6 +11,7 @@ enum chunk_kind {
 	CHUNK_PAGE = 1, /* one ring page of CPU `id` as the kernel gave it, less its unused tail */
 	CHUNK_NOTE = 2, /* a note of type `id` that takes effect at `time` */
 	CHUNK_MARK = 3, /* every record and note before `time` has been sent */
+	CHUNK_CAPTURE = 4, /* records of the BPF capture from CPU `id`; see wire/capture.h */
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

@@ -12,25 +12,26 @@
 #include "wire/version.h"
 
 enum note_type {
-	NOTE_START = 1,	      /* struct note_start */
-	NOTE_FORMAT = 2,      /* an event's system, a NUL, and the text of its format file */
-	NOTE_THREAD = 3,      /* struct note_thread */
-	NOTE_BLOCKED = 4,     /* struct note_blocked */
-	NOTE_MEMORY = 5,      /* struct note_memory, then the bytes */
-	NOTE_DETACH = 6,      /* struct note_id: tracing of this thread was stopped */
-	NOTE_STATUS = 7,      /* struct note_status */
-	NOTE_LOCAL_ID = 8,    /* struct note_id: the local ids of a thread and of its next child */
-	NOTE_CAPTURE = 9,     /* struct note_capture */
-	NOTE_SETTING = 10,    /* a filter set or changed: "trace=SET", "slower-than=5ms" */
-	NOTE_LOST = 11,	      /* struct note_lost; it stands for the mark on the page */
-	NOTE_LAUNCH = 12,     /* as NOTE_MEMORY, for the execve of the launched command */
-	NOTE_END = 13,	      /* the trace was stopped here */
-	NOTE_GONE = 14,	      /* struct note_id: the thread has ended, but its record was lost */
-	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
-	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
-	NOTE_PROBE = 48,      /* 48 to 63: see wire/probe_notes.h */
-	NOTE_COUNTERS = 64,   /* struct note_counter, for each counter */
-	NOTE_WAKER = 65,      /* struct note_waker */
+	NOTE_START = 1,	   /* struct note_start */
+	NOTE_FORMAT = 2,   /* an event's system, a NUL, and the text of its format file */
+	NOTE_THREAD = 3,   /* struct note_thread */
+	NOTE_BLOCKED = 4,  /* struct note_blocked */
+	NOTE_MEMORY = 5,   /* struct note_memory, then the bytes */
+	NOTE_DETACH = 6,   /* struct note_id: tracing of this thread was stopped */
+	NOTE_STATUS = 7,   /* struct note_status */
+	NOTE_LOCAL_ID = 8, /* struct note_id: the local ids of a thread and of its next child */
+	NOTE_CAPTURE = 9,  /* struct note_capture */
+	NOTE_SETTING = 10, /* a filter set or changed: "trace=SET", "slower-than=5ms" */
+	NOTE_LOST = 11,	   /* struct note_lost; it stands for the mark on the page */
+	NOTE_LAUNCH = 12,  /* as NOTE_MEMORY, for the execve of the launched command */
+	NOTE_END = 13,	   /* the trace was stopped here */
+	NOTE_GONE = 14,	   /* struct note_id: the thread has ended, but its record was lost */
+	NOTE_CAPTURE_LOST = 15, /* struct note_lost: records of the BPF capture, shortly before */
+	NOTE_DESCRIPTOR = 32,	/* struct note_descriptor, then two strings */
+	NOTE_STOPPED = 40,  /* struct note_id: a thread was found stopped by this signal, or 0 */
+	NOTE_PROBE = 48,    /* 48 to 63: see wire/probe_notes.h */
+	NOTE_COUNTERS = 64, /* struct note_counter, for each counter */
+	NOTE_WAKER = 65,    /* struct note_waker */
 };
 
 enum start_flag {
@@ -44,6 +45,8 @@ enum start_flag {
 	START_ALTERED_MARKS =
 		1 << 7, /* a kernel stack after an entry says that its copy is inexact */
 	START_DETACH_ON_EXEC = 1 << 8,
+	START_NO_KERNEL_COPIES = 1 << 9, /* ignore the strings in per-call events */
+	START_BPF_CAPTURE = 1 << 10,	 /* the stream has the records of wire/capture.h */
 };
 
 struct note_start {

@@ -345,6 +345,20 @@ bool read_color(struct parser *parser, const char *value, struct error *error)
 	return ok;
 }
 
+bool read_capture(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {{"auto", CAPTURE_BY_BEST},
+						{"bpf", CAPTURE_BY_BPF},
+						{"tracefs", CAPTURE_BY_TRACEFS},
+						{"none", CAPTURE_NOTHING},
+						{0}};
+	unsigned choice = 0;
+	bool ok = choose_one(choices, value, &choice, error);
+
+	parser->config->capture = choice;
+	return ok;
+}
+
 static const char *after_label(const char *word, const char *label)
 {
 	return strncmp(word, label, strlen(label)) ? word : word + strlen(label);

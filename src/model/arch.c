@@ -129,6 +129,11 @@ bool abi_is_arm(enum abi abi)
 	return abi == ABI_AARCH64 || abi == ABI_ARM;
 }
 
+enum abi abi_native(enum abi abi)
+{
+	return abi == ABI_I386 ? ABI_X86_64 : abi == ABI_ARM ? ABI_AARCH64 : abi;
+}
+
 uint64_t abi_tag_mask(enum abi abi)
 {
 	return abi == ABI_AARCH64 ? UINT64_C(0xff) << 56 : 0;

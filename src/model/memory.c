@@ -5,13 +5,48 @@
 #include "base/alloc.h"
 
 /* No call needs more; a damaged recording could otherwise pile up pieces without end. */
-#define PIECES_MAX 4096
+#define PIECES_MAX 16384
+/* The smallest page that any kernel has. A long copy comes in pieces that end at its multiples. */
+#define PAGE_MIN 4096
+
+static bool goes_on_at(const struct piece *piece, uint64_t address, uint32_t flags)
+{
+	return piece->address + piece->size == address && piece->flags == flags &&
+	       !(flags & PIECE_STRING);
+}
+
+/* The piece that these bytes continue, moved to the end if need be; or NULL. */
+static struct piece *piece_before(struct memory *memory, uint64_t address, uint32_t flags)
+{
+	for (uint32_t i = address % PAGE_MIN ? 0 : memory->count; i--;) {
+		struct piece *piece = &memory->pieces[i];
+
+		if (!goes_on_at(piece, address, flags))
+			continue;
+		if (piece->offset + piece->size != memory->bytes.len) {
+			char *copy = xmemdup(memory->bytes.data + piece->offset, piece->size);
+
+			piece->offset = (uint32_t)memory->bytes.len;
+			text_add(&memory->bytes, copy, piece->size);
+			free(copy);
+		}
+		return piece;
+	}
+	return NULL;
+}
 
 void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,
 		uint32_t flags)
 {
-	if (!size || memory->count == PIECES_MAX)
+	if (!size || memory->count == PIECES_MAX || memory->bytes.len + size > MEMORY_BYTES_MAX)
 		return;
+	struct piece *before = piece_before(memory, address, flags);
+
+	if (before) {
+		before->size += (uint32_t)size;
+		text_add(&memory->bytes, bytes, size);
+		return;
+	}
 	if (memory->count == memory->capacity) {
 		memory->capacity = memory->capacity ? memory->capacity * 2 : 4;
 		memory->pieces = xrealloc(memory->pieces, memory->capacity, sizeof(struct piece));

@@ -6,6 +6,7 @@
 #include "output/json_value.h"
 #include "output/levels.h"
 #include "output/reports/common.h"
+#include "syscalls/print.h"
 #include "syscalls/syscall.h"
 
 struct json {
@@ -33,7 +34,7 @@ static void put_name_or_number(struct text *out, const char *name, int number)
 		text_int(out, number);
 }
 
-void json_signal_args(struct text *out, const struct signal_event *event)
+void json_signal_args(struct text *out, const struct signal_event *event, const struct style *style)
 {
 	text_put(out, "{\"si_signo\":");
 	put_name_or_number(out, signal_name(event->signal), event->signal);
@@ -42,6 +43,14 @@ void json_signal_args(struct text *out, const struct signal_event *event)
 		text_put(out, "null");
 	else
 		put_name_or_number(out, signal_code_name(event->signal, event->code), event->code);
+	if (event->siginfo) {
+		struct text siginfo = {0};
+
+		siginfo_put(&siginfo, event->siginfo, event->task, style);
+		text_put(out, ",\"siginfo\":");
+		json_name(out, text_string(&siginfo));
+		text_free(&siginfo);
+	}
 	text_char(out, '}');
 }
 
@@ -147,7 +156,7 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 				 event->cpu, event->time);
 
 	text_put(out, BEFORE_ARGS);
-	json_signal_args(out, event);
+	json_signal_args(out, event, &((struct report *)sink)->config->style);
 	text_put(out, AFTER_ARGS);
 	end(sink);
 }
@@ -170,7 +179,9 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 {
 	struct text *out = begin(sink, "lost", event->probe, NULL, event->cpu, event->time);
 
-	text_put(out, BEFORE_ARGS "{}" AFTER_ARGS ",\"count\":");
+	text_put(out, BEFORE_ARGS);
+	text_put(out, event->of_capture ? "{\"of\":\"captures\"}" : "{}");
+	text_put(out, AFTER_ARGS ",\"count\":");
 	if (event->count)
 		text_uint(out, event->count);
 	else

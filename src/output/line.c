@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "output/wait_text.h"
 #include "syscalls/constants.h"
+#include "syscalls/print.h"
 #include "syscalls/syscall.h"
 
 #define PID_WIDTH 5
@@ -280,6 +281,12 @@ void line_signal(struct line *line, const struct signal_event *event)
 
 	begin_notice(line, event->task, event->time, "--- ");
 	put_named(out, signal_name(event->signal), event->signal);
+	if (event->siginfo) {
+		text_char(out, ' ');
+		siginfo_put(out, event->siginfo, event->task, &line->format->style);
+		end_notice(line, " ---");
+		return;
+	}
 	text_put(out, " {si_signo=");
 	put_constant(line, signal_name(event->signal), event->signal, constant_put_decimal);
 	if (event->code != SIGNAL_CODE_UNKNOWN) {
@@ -334,7 +341,8 @@ void line_lost(struct line *line, const struct lost_event *event)
 		text_put(out, "returns of ");
 		text_put(out, event->probe);
 	} else {
-		text_put(out, "records on CPU ");
+		text_put(out,
+			 event->of_capture ? "captures of arguments on CPU " : "records on CPU ");
 		text_uint(out, event->cpu);
 	}
 	end_notice(line, " +++");

@@ -9,8 +9,6 @@
 #include "host/descriptor_seed.h"
 #include "session/session.h"
 #include "source/peek.h"
-#include "source/perf/counters.h"
-#include "source/perf/sideband.h"
 #include "source/tracefs/syscall_events.h"
 
 /* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
@@ -24,77 +22,63 @@ static bool contains(const struct ids *ids, pid_t id)
 	return false;
 }
 
-static bool watch_with_perf(struct session *session, const struct note_thread *thread,
-			    struct error *error)
-{
-	if (session->config->target.all)
-		return true;
-	if (session->sideband &&
-	    !sideband_watch(session->sideband, thread->pid, thread->tid, error))
-		session_say(session, "%s", error->text);
-	if (!session->counters)
-		return true;
-	return (thread->state == THREAD_LAUNCHED ? counters_add_command : counters_add_thread)(
-		session->counters, thread->tid, error);
-}
-
 /* The note goes out before the id is listed, so no record is ever a stranger's. */
-static bool announce(struct targets *targets, struct note_thread *thread, struct error *error)
+static void announce(struct targets *targets, struct note_thread *thread)
 {
 	struct session *session = targets->session;
 
 	thread->kernel_tid = pid_list_translate(&session->pids, thread->tid);
 	if (!thread->kernel_tid)
-		return true;
+		return;
 	notes_post(session->notes, NOTE_THREAD, thread, sizeof(*thread));
 	ARRAY_PUSH(targets->fresh, targets->fresh_count, *thread);
 	map_put(&targets->fresh_ids, (uint32_t)thread->tid, targets);
 	targets->found_compat |= thread->abi != host_arch.native;
-	return watch_with_perf(session, thread, error);
 }
 
-static bool scan_process(struct targets *targets, pid_t pid, struct error *error)
+static void scan_process(struct targets *targets, pid_t pid)
 {
 	struct note_thread thread;
 	struct ids tids = {0};
-	bool ok = true;
 
 	if (targets->session->config->target.follow)
 		proc_list(&tids, pid);
 	else
 		ARRAY_PUSH(tids.items, tids.count, pid);
-	for (size_t i = 0; ok && i < tids.count; i++) {
+	for (size_t i = 0; i < tids.count; i++) {
 		pid_t tid = tids.items[i];
 
 		if (!map_get(&targets->live, (uint32_t)tid) &&
 		    !map_get(&targets->fresh_ids, (uint32_t)tid) && proc_is_alive(tid) &&
 		    proc_describe(tid, &thread))
-			ok = announce(targets, &thread, error);
+			announce(targets, &thread);
 	}
 	free(tids.items);
-	return ok;
 }
 
 static bool list_fresh(struct targets *targets, size_t first, struct error *error)
 {
-	struct kernel_ids ids = {0};
-	bool ok = true;
+	struct session *session = targets->session;
+	struct source_threads threads = {0};
 
 	for (size_t i = first; i < targets->fresh_count; i++) {
 		const struct note_thread *thread = &targets->fresh[i];
 		bool first_of_process = i == first || thread->pid != thread[-1].pid;
+		bool launched = thread->state == THREAD_LAUNCHED;
 
-		ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+		ARRAY_PUSH(threads.items, threads.count,
+			   (struct source_thread){thread->kernel_tid, thread->tid, thread->pid,
+						  launched ? ORIGIN_LAUNCHED : ORIGIN_FOUND});
 		/* A thread that execs goes on under its leader's id. Until then that id's records
 		 * are dropped. */
 		if (first_of_process && thread->tid != thread->pid)
-			ARRAY_PUSH(ids.items, ids.count,
-				   pid_list_translate(&targets->session->pids, thread->pid));
+			source_threads_add_id(&threads,
+					      pid_list_translate(&session->pids, thread->pid));
 	}
-	if (!targets->session->config->target.all)
-		ok = pid_list_add(&targets->session->pids, &ids, error);
+	bool ok = session_add_threads(session, &threads, error);
+
 	targets->changed_until = monotonic_ns();
-	free(ids.items);
+	free(threads.items);
 	return ok;
 }
 
@@ -128,7 +112,7 @@ static bool check_process(const struct session *session, pid_t pid, struct error
 		    pid);
 }
 
-static bool announce_command(struct targets *targets, struct error *error)
+static void announce_command(struct targets *targets)
 {
 	struct session *session = targets->session;
 	pid_t pid = session->command.pid;
@@ -144,7 +128,7 @@ static bool announce_command(struct targets *targets, struct error *error)
 		!syscall_set_has(&session->config->style.abbreviated, syscall_by_name("execve")));
 	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
 	targets->found_compat |= command_is_compat(&session->command);
-	return announce(targets, &thread, error);
+	announce(targets, &thread);
 }
 
 /* With event-fork, the threads and children that ours create later are left out too. */
@@ -152,10 +136,9 @@ bool targets_list_machine(struct targets *targets, struct error *error)
 {
 	struct session *session = targets->session;
 	int outputs[] = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO};
-	struct kernel_ids excluded = {0};
+	struct source_threads excluded = {0};
 	struct ids ours = {0};
 	struct ids ids = {0};
-	bool ok = true;
 
 	carriers_find(&ours, outputs, session->prompt ? 3 : 2);
 	ARRAY_PUSH(ours.items, ours.count, getpid());
@@ -163,12 +146,14 @@ bool targets_list_machine(struct targets *targets, struct error *error)
 	for (size_t i = 0; i < ours.count; i++)
 		proc_list(&ids, ours.items[i]);
 	for (size_t i = 0; i < ids.count; i++)
-		ARRAY_PUSH(excluded.items, excluded.count, ids.items[i]);
+		source_threads_add_id(&excluded, ids.items[i]);
 	ids.count = 0;
 	proc_list(&ids, 0);
-	for (size_t i = 0; ok && i < ids.count; i++)
-		ok = contains(&ours, ids.items[i]) || scan_process(targets, ids.items[i], error);
-	ok = ok && pid_list_exclude(&session->pids, &excluded, error);
+	for (size_t i = 0; i < ids.count; i++)
+		if (!contains(&ours, ids.items[i]))
+			scan_process(targets, ids.items[i]);
+	bool ok = sources_remove(&session->sources, &excluded, error);
+
 	free(excluded.items);
 	free(ours.items);
 	free(ids.items);
@@ -184,8 +169,8 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		return fail(error,
 			    "--all would trace processes that this pid namespace cannot see; run "
 			    "it on the host, or use -f -p 1 here");
-	if (config->command && !announce_command(targets, error))
-		return false;
+	if (config->command)
+		announce_command(targets);
 	for (size_t i = 0; i < config->pid_count; i++) {
 		/* As in strace, the trace goes on with those that can be had. */
 		if (check_process(session, config->pids[i], error))
@@ -196,8 +181,7 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 			return false;
 	}
 	for (size_t i = !!config->command; i < targets->roots.count; i++)
-		if (!scan_process(targets, targets->roots.items[i], error))
-			return false;
+		scan_process(targets, targets->roots.items[i]);
 	return list_fresh(targets, 0, error);
 }
 
@@ -215,7 +199,7 @@ static void post_blocked(struct session *session, const struct note_thread *thre
 	memcpy(call.args, blocked->args, sizeof(call.args));
 	session->notes->post(session->notes->context, NOTE_BLOCKED, call.start, blocked,
 			     sizeof(*blocked));
-	if (session_captures(session->config))
+	if (session->capture->reads_late && session_captures(session->config))
 		peek_inputs(session->notes, &call, thread->kernel_tid, &session->config->style);
 }
 
@@ -282,12 +266,11 @@ static bool settle(struct targets *targets, size_t first, struct error *error)
 		uint64_t changed_at = session->pids.changed_at;
 		size_t known = targets->fresh_count;
 
-		for (size_t i = first; ok && i < targets->roots.count; i++)
-			ok = scan_process(targets, targets->roots.items[i], error);
+		for (size_t i = first; i < targets->roots.count; i++)
+			scan_process(targets, targets->roots.items[i]);
 		if (targets->fresh_count == known)
 			break;
-		ok = ok &&
-		     (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
+		ok = (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
 		     list_fresh(targets, known, error);
 		if (session->pids.changed_at == changed_at)
 			break;
@@ -344,7 +327,7 @@ bool targets_drop_root(struct targets *targets, pid_t pid)
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 {
 	struct session *session = targets->session;
-	struct kernel_ids ids = {0};
+	struct source_threads ids = {0};
 	size_t cursor = 0;
 
 	if (pid == session->command.pid && command_is_held(&session->command))
@@ -354,9 +337,9 @@ bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 			continue;
 		notes_post(session->notes, NOTE_DETACH, &(struct note_id){.tid = thread->tid},
 			   sizeof(struct note_id));
-		ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+		source_threads_add_id(&ids, thread->kernel_tid);
 	}
-	bool ok = ids.count ? pid_list_exclude(&session->pids, &ids, error)
+	bool ok = ids.count ? sources_remove(&session->sources, &ids, error)
 			    : fail(error, "%d is not being traced", pid);
 
 	free(ids.items);

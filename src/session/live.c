@@ -229,7 +229,8 @@ static void describe_end(const struct loop *loop, struct text *out)
 							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
 	pipeline_describe_losses(&session->pipeline, out);
-	if (session->pipeline.losses.records || spool_trouble(session->spool) == EIO)
+	if (session->pipeline.losses.records || session->pipeline.losses.captures ||
+	    spool_trouble(session->spool) == EIO)
 		advise_on_losses(session, out);
 	if (loop->dropped_bytes)
 		text_printf(out,

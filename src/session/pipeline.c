@@ -87,7 +87,10 @@ static void count_loss(struct sink *sink, const struct lost_event *event)
 {
 	struct loss_totals *totals = (struct loss_totals *)sink;
 
-	*(event->probe ? &totals->returns : &totals->records) += event->count;
+	if (event->of_capture)
+		totals->captures += event->count;
+	else
+		*(event->probe ? &totals->returns : &totals->records) += event->count;
 	totals->uncounted_gaps += !event->count;
 }
 
@@ -157,6 +160,11 @@ void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out)
 
 	if (losses->records)
 		text_printf(out, "lost %" PRIu64 " records in all\n", losses->records);
+	if (losses->captures)
+		text_printf(out,
+			    "lost %" PRIu64
+			    " captures in all, so some pointers show as addresses\n",
+			    losses->captures);
 	if (losses->uncounted_gaps)
 		text_printf(out, "lost an unknown number of records in %" PRIu64 " places\n",
 			    losses->uncounted_gaps);

@@ -15,8 +15,7 @@
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
 #include "session/run.h"
-#include "source/perf/counters.h"
-#include "source/perf/sideband.h"
+#include "session/sources.h"
 #include "source/reader.h"
 #include "source/tracefs/janitor.h"
 #include "source/tracefs/mount.h"
@@ -85,8 +84,10 @@ void session_post_setting(struct session *session, const char *name, const char 
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error)
 {
+	const struct capture_ops *ops = session->capture->ops;
 	struct syscall_set wanted = *set;
 	struct syscall_set captured = {0};
+	struct syscall_set copied = {0};
 
 	if (session_captures(session->config))
 		captured = *set;
@@ -98,7 +99,22 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	/* First, so that no call is left waiting for an exit that is no longer traced. */
 	if (text)
 		session_post_setting(session, "trace", text);
-	return syscall_events_select(session->syscalls, &wanted, &captured, error);
+	return (!ops->prepare || ops->prepare(session->capture, &captured, &copied, error)) &&
+	       syscall_events_select(session->syscalls, &wanted, &copied, error) &&
+	       (!ops->complete || ops->complete(session->capture, error));
+}
+
+bool session_add_threads(struct session *session, const struct source_threads *threads,
+			 struct error *error)
+{
+	struct text remarks = {0};
+	bool ok = session->config->target.all ||
+		  sources_add(&session->sources, threads, &remarks, error);
+
+	if (remarks.len)
+		session_say(session, "%s", text_string(&remarks));
+	text_free(&remarks);
+	return ok;
 }
 
 struct probe_scope session_scope(struct session *session)
@@ -118,7 +134,8 @@ struct probe_scope session_scope(struct session *session)
 	};
 }
 
-static void post_start(struct session *session)
+/* It is dated before the notes that the capture has posted. */
+static void post_start(struct session *session, uint64_t time)
 {
 	const struct config *config = session->config;
 	struct timespec wall;
@@ -131,7 +148,8 @@ static void post_start(struct session *session)
 			wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)monotonic_ns(),
 		.utc_offset_s = localtime_r(&wall.tv_sec, &local) ? (int32_t)local.tm_gmtoff : 0,
 		.abi = host_arch.native,
-		.flags = (config->target.follow ? START_FOLLOW : 0) |
+		.flags = session->capture->start_flags |
+			 (config->target.follow ? START_FOLLOW : 0) |
 			 (config->target.all ? START_ALL : 0) |
 			 (proc_in_pid_namespace() ? START_PID_NAMESPACE : 0) |
 			 (config->user_stacks ? START_USER_STACKS : 0) |
@@ -141,7 +159,7 @@ static void post_start(struct session *session)
 			 (session_streams_descriptors(config) ? START_DESCRIPTORS : 0),
 	};
 
-	notes_post(session->notes, NOTE_START, &start, sizeof(start));
+	session->notes->post(session->notes->context, NOTE_START, time, &start, sizeof(start));
 }
 
 /* The command is forked before anything about this process changes, as it inherits all of it. */
@@ -178,24 +196,6 @@ static void let_go_of_standard_streams(void)
 	close(nothing);
 }
 
-static bool open_perf(struct session *session, struct error *error)
-{
-	const struct config *config = session->config;
-	unsigned flags =
-		(config->user_stacks ? SIDEBAND_MAPPINGS : 0) |
-		(config->target.follow && proc_in_pid_namespace() ? SIDEBAND_LOCAL_IDS : 0);
-
-	if (flags)
-		session->sideband = sideband_create(
-			session->notes, flags | (config->target.follow ? SIDEBAND_FOLLOW : 0));
-	if (flags && config->target.all && !sideband_watch(session->sideband, -1, -1, error))
-		session_say(session, "%s", error->text);
-	if (config->counters)
-		session->counters = counters_create(config->target.follow);
-	return !config->counters || !config->target.all ||
-	       counters_add_machine(session->counters, error);
-}
-
 /* The janitor outlives systrail, however that ends, and under -f the pid list names the victims. */
 static bool arrange_kill(struct session *session, struct error *error)
 {
@@ -214,6 +214,7 @@ static bool arrange_kill(struct session *session, struct error *error)
 static bool open_stream(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
+	uint64_t began = monotonic_ns();
 	struct rlimit files;
 
 	session->instance = instance_create(error);
@@ -225,10 +226,11 @@ static bool open_stream(struct session *session, struct error *error)
 	session->reader = reader_create(session->spool);
 	session->notes = reader_notes(session->reader);
 	instance_set_notes(session->instance, session->notes);
-	post_start(session);
-	return instance_write(session->instance, "tracing_on", "0", error) &&
-	       rings_open(&session->rings, session->instance, config->buffer_size, error) &&
-	       pid_list_open(&session->pids, session->instance, config->target.follow, error);
+	if (!instance_write(session->instance, "tracing_on", "0", error) ||
+	    !session_choose_capture(session, error))
+		return false;
+	post_start(session, began);
+	return session_open_sources(session, error);
 }
 
 static bool add_probes(struct session *session, struct error *error)
@@ -255,10 +257,10 @@ static bool enable_events(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
 	struct syscall_events_options options = {
-		.style = &config->style,
+		.kernel_copies = !(session->capture->start_flags & START_NO_KERNEL_COPIES),
 		/* Per-call events use a kernel stack as a mark, and never show a 32-bit program. */
 		.raw_only = config->kernel_stacks || config->target.all ||
-			    session->targets.found_compat,
+			    session->targets.found_compat || session->capture->needs_raw,
 		.follow = config->target.follow,
 	};
 
@@ -275,9 +277,11 @@ static bool enable_events(struct session *session, struct error *error)
 static void warn_of_cut_paths(struct session *session)
 {
 	const struct words *paths = &session->config->filter.paths;
+	const struct capture *capture = session->capture;
 
 	for (size_t i = 0; i < paths->count; i++)
-		if (!syscall_events_capture_path(session->syscalls, paths->items[i]))
+		if (!capture->ops->keeps_path ||
+		    !capture->ops->keeps_path(capture, paths->items[i]))
 			session_say(
 				session,
 				"this kernel does not capture all of '%s', so -P matches only its "
@@ -285,20 +289,12 @@ static void warn_of_cut_paths(struct session *session)
 				paths->items[i]);
 }
 
-static void drain_sideband(void *sideband)
-{
-	sideband_drain(sideband);
-}
-
 static bool start(struct session *session, struct error *error)
 {
-	struct reader_hook hook = {session->sideband ? drain_sideband : NULL, session->sideband};
-
 	warn_of_cut_paths(session);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
-	if (session->interrupts < 0 ||
-	    !reader_start(session->reader, &session->rings, hook, error) ||
+	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
 	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
 	    !instance_write(session->instance, "tracing_on", "1", error) ||
 	    !targets_settle_initial(&session->targets, error))
@@ -318,9 +314,8 @@ bool session_open(struct session *session, const struct config *config, struct e
 	if (!session->prompt)
 		let_go_of_standard_streams();
 	if (!open_stream(session, error) || !arrange_kill(session, error) ||
-	    !open_perf(session, error) || !targets_list_initial(&session->targets, error) ||
-	    !enable_events(session, error) || !pipeline_begin(&session->pipeline, error) ||
-	    !start(session, error))
+	    !targets_list_initial(&session->targets, error) || !enable_events(session, error) ||
+	    !pipeline_begin(&session->pipeline, error) || !start(session, error))
 		return false;
 	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
 	return true;
@@ -335,8 +330,6 @@ void session_stop(struct session *session)
 	session->stopping = true;
 	instance_write(session->instance, "tracing_on", "0", &ignored);
 	probe_set_poll(session->probes);
-	if (session->counters)
-		counters_post(session->counters, session->notes);
 	reader_stop(session->reader);
 }
 
@@ -346,10 +339,9 @@ void session_close(struct session *session)
 		spool_abandon(session->spool);
 	reader_destroy(session->reader);
 	spool_destroy(session->spool);
-	rings_close(&session->rings);
-	if (session->sideband)
-		sideband_destroy(session->sideband);
-	counters_destroy(session->counters);
+	sources_destroy(&session->sources);
+	if (session->capture)
+		session->capture->ops->destroy(session->capture);
 	if (session->probes)
 		probe_set_destroy(session->probes);
 	syscall_events_destroy(session->syscalls);

@@ -60,7 +60,7 @@ static void on_end(struct targets *targets, const struct task_event *event)
 	const struct task *task = event->task;
 	bool released = event->change == TASK_DETACHED && config->target.detach_on_exec &&
 			!targets->finishing && !pipeline_has_enough(&session->pipeline);
-	int32_t id = thread_of(task)->kernel_tid;
+	struct source_thread id = {thread_of(task)->kernel_tid, .origin = ORIGIN_ID_ONLY};
 	struct error ignored;
 
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
@@ -72,7 +72,7 @@ static void on_end(struct targets *targets, const struct task_event *event)
 	/* Without event-fork a dead id stays listed, and could go to a stranger. */
 	if ((released || !config->target.follow) && (targets->live.count || session->prompt) &&
 	    !session->stopping)
-		pid_list_exclude(&session->pids, &(struct kernel_ids){&id, 1}, &ignored);
+		sources_remove(&session->sources, &(struct source_threads){&id, 1}, &ignored);
 	if (released && !(config->filter.quiet & QUIET_ATTACH))
 		session_say(session, "Process %d detached", task->tid);
 }
@@ -101,7 +101,7 @@ static void on_tick(struct sink *sink, uint64_t time)
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
-	((struct targets *)sink)->had_loss |= !event->probe;
+	((struct targets *)sink)->had_loss |= !event->probe && !event->of_capture;
 }
 
 static int ask_exit_status(void *context, const struct task *task)
@@ -135,7 +135,7 @@ static void ask_blocked(void *context, const struct call *call, int32_t kernel_t
 	if (call->new_program && proc_describe(call->task->tid, &thread) &&
 	    thread.abi != host_arch.native)
 		move_to_raw(session);
-	if (session_captures(session->config))
+	if (session->capture->reads_late && session_captures(session->config))
 		peek_inputs(session->notes, call, kernel_tid, &session->config->style);
 }
 
@@ -205,7 +205,7 @@ static void post_correction(const struct targets *targets, const struct live_thr
 void targets_relist(struct targets *targets)
 {
 	struct ids *doubtful = &targets->maybe_unlisted;
-	struct kernel_ids ids = {0};
+	struct source_threads ids = {0};
 	struct error error;
 
 	for (size_t i = 0; i < doubtful->count; i++) {
@@ -213,10 +213,10 @@ void targets_relist(struct targets *targets)
 			map_get(&targets->live, (uint32_t)doubtful->items[i]);
 
 		if (thread && proc_is_alive(thread->tid))
-			ARRAY_PUSH(ids.items, ids.count, thread->kernel_tid);
+			source_threads_add_id(&ids, thread->kernel_tid);
 	}
 	doubtful->count = 0;
-	if (ids.count && !pid_list_add(&targets->session->pids, &ids, &error))
+	if (ids.count && !session_add_threads(targets->session, &ids, &error))
 		session_say(targets->session, "%s", error.text);
 	free(ids.items);
 }

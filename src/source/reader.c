@@ -6,14 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "wire/chunk.h"
-#include "wire/page.h"
 
 /* A record is stamped before it can be read, so the newest ones may still be on their way. */
 #define COMMIT_SLACK_NS (2 * NS_PER_MS)
@@ -24,19 +21,9 @@
 #define ACTIVE_NS (100 * NS_PER_MS)
 #define BUSY_BYTES ((size_t)32 * 1024)
 
-struct ring_progress {
-	uint64_t last_time; /* of the newest record read */
-	/* For mend_stamp(), on the ring's own clock. */
-	uint64_t last_stamp;
-	uint64_t skipped;
-	uint64_t losses; /* reported so far */
-};
-
 struct reader {
-	struct spool *spool;
-	struct rings *rings;
-	struct ring_progress *progress;
-	struct reader_hook hook;
+	const struct sources *sources;
+	struct outbox outbox;
 	struct notes notes;
 	pthread_t thread;
 	bool started;
@@ -46,9 +33,6 @@ struct reader {
 
 	pthread_mutex_t lock;
 	struct text posted; /* chunks of notes, under the lock */
-
-	struct text block;
-	uint64_t mark;
 };
 
 static void add_chunk(struct text *out, struct chunk chunk, const void *payload)
@@ -77,7 +61,7 @@ struct reader *reader_create(struct spool *spool)
 {
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 
-	reader->spool = spool;
+	reader->outbox.spool = spool;
 	reader->notes = (struct notes){post, reader};
 	reader->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pthread_mutex_init(&reader->lock, NULL);
@@ -89,155 +73,78 @@ const struct notes *reader_notes(const struct reader *reader)
 	return &reader->notes;
 }
 
-/* A page often has no room for the count, so the ring's own total decides. */
-static void post_loss(struct reader *reader, size_t index, uint64_t stored, uint64_t until)
-{
-	const struct ring *ring = &reader->rings->items[index];
-	struct ring_progress *progress = &reader->progress[index];
-	uint64_t total = ring_losses(reader->rings, ring);
-	uint64_t unreported = total > progress->losses ? total - progress->losses : 0;
-	struct note_lost note = {
-		.count = stored ? MIN(stored, unreported) : unreported,
-		.until = until,
-		.cpu = ring->cpu,
-	};
-
-	if (!until && !note.count)
-		return;
-	progress->losses += note.count;
-	post(reader, NOTE_LOST, until ? MIN(until, MAX(progress->last_time + 1, reader->mark)) : 0,
-	     &note, sizeof(note));
-}
-
-/*
- * The kernel's reader skips the time in discarded records, so when it hands out a ring page in
- * several parts, the later ones are stamped too early by that much.
- */
-static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t size)
-{
-	struct page_cursor cursor;
-	struct record record;
-
-	page_open(&cursor, page, size);
-	if (cursor.time + progress->skipped == progress->last_stamp) {
-		memcpy(page, &progress->last_stamp, sizeof(progress->last_stamp));
-		cursor.time = progress->last_stamp;
-		cursor.padding_time = progress->skipped;
-	}
-	while (page_next(&cursor, &record))
-		continue;
-	progress->last_stamp = cursor.time;
-	progress->skipped = cursor.padding_time;
-}
-
-/* Leaves the page in true nanoseconds, and returns the time at its end. */
-static uint64_t settle_times(const struct rings *rings, struct ring_progress *progress,
-			     uint8_t *page, size_t size)
-{
-	mend_stamp(progress, page, size);
-	if (!rings->in_cycles)
-		return progress->last_stamp;
-	return page_retime(page, size, &rings->cycles, progress->last_time, monotonic_ns());
-}
-
-/* Reads until the ring is empty or has passed until, and returns the bytes read. */
-static size_t drain_ring(struct reader *reader, size_t index, uint64_t until)
-{
-	struct ring *ring = &reader->rings->items[index];
-	struct ring_progress *progress = &reader->progress[index];
-	struct text *block = &reader->block;
-	size_t room = CHUNK_SPAN(reader->rings->page_size);
-	struct page_cursor cursor = {0};
-	size_t total = 0;
-
-	while (cursor.time <= until) {
-		if (block->len + room >= SPOOL_BLOCK_SIZE && block->len)
-			spool_put(reader->spool, block);
-		uint8_t *at = (uint8_t *)text_reserve(block, room);
-		uint8_t *page = at + sizeof(struct chunk);
-		size_t size = page_used(page, ring_read(ring, page));
-
-		if (!size)
-			break;
-		uint64_t end = settle_times(reader->rings, progress, page, size);
-
-		page_open(&cursor, page, size);
-		if (cursor.lost)
-			post_loss(reader, index, cursor.lost_count, cursor.time);
-		progress->last_time = end;
-		memcpy(at, &(struct chunk){CHUNK_PAGE, ring->cpu, (uint32_t)size, cursor.time},
-		       sizeof(struct chunk));
-		block->len += CHUNK_SPAN(size);
-		total += size;
-	}
-	return total;
-}
-
 static void send_notes(struct reader *reader)
 {
 	pthread_mutex_lock(&reader->lock);
-	text_add(&reader->block, reader->posted.data, reader->posted.len);
+	text_add(&reader->outbox.block, reader->posted.data, reader->posted.len);
 	reader->posted.len = 0;
 	pthread_mutex_unlock(&reader->lock);
 }
 
-static size_t drain_rings(struct reader *reader, uint64_t until)
+static size_t drain_sources(struct reader *reader, uint64_t until)
 {
 	size_t total = 0;
 
 	/* A recorder sees chunks unmerged, and needs formats and names before the pages. */
 	send_notes(reader);
-	if (reader->rings->in_cycles)
-		cycle_map_update(&reader->rings->cycles, cycles_sample());
-	for (size_t i = 0; i < reader->rings->count; i++)
-		total += drain_ring(reader, i, until);
-	if (reader->hook.run)
-		reader->hook.run(reader->hook.context);
+	for (size_t i = 0; i < reader->sources->count; i++) {
+		struct source *source = reader->sources->items[i];
+
+		if (source->ops->drain)
+			total += source->ops->drain(source, &reader->outbox, until);
+	}
 	return total;
+}
+
+static void settle_sources(struct reader *reader)
+{
+	for (size_t i = 0; i < reader->sources->count; i++)
+		if (reader->sources->items[i]->ops->settle)
+			reader->sources->items[i]->ops->settle(reader->sources->items[i]);
 }
 
 static void send_mark(struct reader *reader, uint64_t time)
 {
 	send_notes(reader);
-	add_chunk(&reader->block, (struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
-	reader->mark = time;
+	add_chunk(&reader->outbox.block, (struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
+	reader->outbox.mark = time;
 	/* Behind a backlog the block may as well fill up. */
-	if (time == UINT64_MAX || reader->block.len >= SPOOL_BLOCK_SIZE / 2 ||
-	    !spool_backlog(reader->spool))
-		spool_put(reader->spool, &reader->block);
+	if (time == UINT64_MAX || reader->outbox.block.len >= SPOOL_BLOCK_SIZE / 2 ||
+	    !spool_backlog(reader->outbox.spool))
+		spool_put(reader->outbox.spool, &reader->outbox.block);
 }
 
 /* Returns whether something cut the pause short. */
-static bool pause_for(struct reader *reader, struct pollfd *fds, int ms)
+static bool pause_for(struct reader *reader, int ms)
 {
-	bool idle = ms == IDLE_PAUSE_MS;
-	size_t count = 0;
+	struct poll_set set = {0};
 	eventfd_t value;
 
-	fds[count++] = (struct pollfd){.fd = reader->wake, .events = POLLIN};
+	ARRAY_PUSH(set.items, set.count, (struct pollfd){.fd = reader->wake, .events = POLLIN});
 	/* A watched ring has the target wake us for its next record, which only idleness is worth.
 	 */
-	for (size_t i = 0; idle && i < reader->rings->count; i++)
-		if (!reader->rings->items[i].offline)
-			fds[count++] = (struct pollfd){reader->rings->items[i].fd, POLLIN, 0};
-	bool woken = poll(fds, count, ms) > 0;
+	for (size_t i = 0; ms == IDLE_PAUSE_MS && i < reader->sources->count; i++)
+		if (reader->sources->items[i]->ops->descriptors)
+			reader->sources->items[i]->ops->descriptors(reader->sources->items[i],
+								    &set);
+	bool woken = poll(set.items, set.count, ms) > 0;
 
-	if (fds[0].revents)
+	if (set.items[0].revents)
 		eventfd_read(reader->wake, &value);
+	free(set.items);
 	return woken;
 }
 
 static void *run(void *context)
 {
 	struct reader *reader = context;
-	struct pollfd *fds = xcalloc(reader->rings->count + 1, sizeof(*fds));
 	uint64_t active_until = 0;
 
 	/* A target that keeps every CPU busy must not starve the one thread that cannot wait. */
 	setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MIN);
 	while (!atomic_load(&reader->stopping)) {
 		uint64_t now = monotonic_ns();
-		size_t bytes = drain_rings(reader, now);
+		size_t bytes = drain_sources(reader, now);
 
 		send_mark(reader, now - COMMIT_SLACK_NS);
 		if (bytes)
@@ -245,33 +152,27 @@ static void *run(void *context)
 		int ms = bytes >= BUSY_BYTES ? BUSY_PAUSE_MS : ACTIVE_PAUSE_MS;
 
 		atomic_store(&reader->idle, now >= active_until);
-		if (pause_for(reader, fds, now < active_until ? ms : IDLE_PAUSE_MS))
+		if (pause_for(reader, now < active_until ? ms : IDLE_PAUSE_MS))
 			active_until = monotonic_ns() + ACTIVE_NS;
 	}
-	drain_rings(reader, UINT64_MAX - 1);
-	for (size_t i = 0; i < reader->rings->count; i++)
-		post_loss(reader, i, 0, 0);
+	drain_sources(reader, UINT64_MAX - 1);
+	settle_sources(reader);
 	post(reader, NOTE_END, 0, NULL, 0);
 	send_mark(reader, UINT64_MAX);
-	spool_close(reader->spool);
-	free(fds);
+	spool_close(reader->outbox.spool);
 	return NULL;
 }
 
-bool reader_start(struct reader *reader, struct rings *rings, struct reader_hook hook,
-		  struct error *error)
+bool reader_start(struct reader *reader, const struct sources *sources, struct error *error)
 {
 	sigset_t all;
 	sigset_t before;
 
 	if (reader->wake < 0)
 		return fail(error, "cannot create an eventfd: too many open files");
-	reader->rings = rings;
-	reader->hook = hook;
-	reader->progress = xcalloc(rings->count, sizeof(*reader->progress));
-	/* Tracing starts after this, so no gap can begin ahead of the notes that set it up. */
-	for (size_t i = 0; i < rings->count; i++)
-		reader->progress[i].last_time = monotonic_ns();
+	reader->sources = sources;
+	/* The first round is taken here, so that it comes before tracing is turned on. */
+	drain_sources(reader, monotonic_ns());
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	int code = pthread_create(&reader->thread, NULL, run, reader);
@@ -307,7 +208,6 @@ void reader_destroy(struct reader *reader)
 		close(reader->wake);
 	pthread_mutex_destroy(&reader->lock);
 	text_free(&reader->posted);
-	text_free(&reader->block);
-	free(reader->progress);
+	text_free(&reader->outbox.block);
 	free(reader);
 }

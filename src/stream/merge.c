@@ -5,22 +5,27 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "wire/capture.h"
 #include "wire/page.h"
 
-/* A copy of a page or a note. */
+/* A copy of a chunk. */
 struct held {
 	struct held *next;
 	struct chunk chunk;
 	uint8_t bytes[];
 };
 
-/* What one CPU, or the notes, have yet to deliver. */
+/* At equal times the notes come first, then each CPU's capture records, then each CPU's pages. */
+#define NOTES_RANK (-1)
+#define PAGES_RANK (UINT16_MAX + 1)
+
+/* What the notes, or one ring of one CPU, have yet to deliver. */
 struct queue {
 	struct held *first;
 	struct held *last;
 	struct page_cursor cursor;
 	struct record head; /* what it delivers next, while it is in the heap */
-	int32_t rank;	    /* breaks ties: -1 for the notes, else the CPU */
+	int32_t rank;
 };
 
 struct merge {
@@ -36,7 +41,7 @@ struct merge *merge_create(struct merge_consumer consumer)
 	struct merge *merge = xcalloc(1, sizeof(*merge));
 
 	merge->consumer = consumer;
-	merge->notes.rank = -1;
+	merge->notes.rank = NOTES_RANK;
 	merge->heap = xcalloc(1, sizeof(struct queue *));
 	return merge;
 }
@@ -79,19 +84,47 @@ static void drop_first(struct queue *queue)
 	free(held);
 }
 
+/* Takes the record at the cursor. A damaged size ends the chunk. */
+static bool next_capture(struct queue *queue)
+{
+	struct page_cursor *cursor = &queue->cursor;
+	size_t left = (size_t)(cursor->end - cursor->at);
+	struct capture_record head;
+
+	if (left < sizeof(head))
+		return false;
+	memcpy(&head, cursor->at, sizeof(head));
+	if (head.size < sizeof(head) || head.size > left)
+		return false;
+	queue->head = (struct record){.time = head.time,
+				      .data = cursor->at,
+				      .size = head.size,
+				      .cpu = head.cpu,
+				      .kind = RECORD_CAPTURE};
+	cursor->at += head.size;
+	return true;
+}
+
 /* Loads the queue's head from its first chunk, passing over pages with no record. */
 static bool load_first(struct queue *queue)
 {
 	for (; queue->first; drop_first(queue)) {
 		const struct held *held = queue->first;
 
-		if (queue->rank < 0) {
+		if (queue->rank == NOTES_RANK) {
 			queue->head = (struct record){.time = held->chunk.time,
 						      .data = held->bytes,
 						      .value = held->chunk.id,
 						      .size = held->chunk.size,
 						      .kind = RECORD_NOTE};
 			return true;
+		}
+		if (queue->rank < PAGES_RANK) {
+			queue->cursor.at = held->bytes;
+			queue->cursor.end = held->bytes + held->chunk.size;
+			if (next_capture(queue))
+				return true;
+			continue;
 		}
 		page_open(&queue->cursor, held->bytes, held->chunk.size);
 		queue->head = (struct record){.cpu = held->chunk.id, .kind = RECORD_EVENT};
@@ -109,10 +142,12 @@ static bool load_first(struct queue *queue)
 
 static bool load_next(struct queue *queue)
 {
-	if (page_next(&queue->cursor, &queue->head)) {
+	if (queue->rank >= PAGES_RANK && page_next(&queue->cursor, &queue->head)) {
 		queue->head.kind = RECORD_EVENT;
 		return true;
 	}
+	if (queue->head.kind == RECORD_CAPTURE && next_capture(queue))
+		return true;
 	drop_first(queue);
 	return load_first(queue);
 }
@@ -132,14 +167,15 @@ static void deliver_before(struct merge *merge, uint64_t time)
 		merge->consumer.advance(merge->consumer.context, time);
 }
 
-static struct queue *cpu_queue(struct merge *merge, uint16_t cpu)
+static struct queue *cpu_queue(struct merge *merge, const struct chunk *chunk)
 {
-	struct queue *queue = map_get(&merge->cpus, cpu);
+	int32_t rank = chunk->id + (chunk->kind == CHUNK_PAGE ? PAGES_RANK : 0);
+	struct queue *queue = map_get(&merge->cpus, (uint32_t)rank);
 
 	if (!queue) {
 		queue = xcalloc(1, sizeof(*queue));
-		queue->rank = cpu;
-		map_put(&merge->cpus, cpu, queue);
+		queue->rank = rank;
+		map_put(&merge->cpus, (uint32_t)rank, queue);
 		merge->heap = xrealloc(merge->heap, merge->cpus.count + 1, sizeof(struct queue *));
 	}
 	return queue;
@@ -181,7 +217,7 @@ void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payl
 {
 	if (chunk->kind == CHUNK_MARK)
 		deliver_before(merge, chunk->time);
-	if (chunk->kind != CHUNK_PAGE && chunk->kind != CHUNK_NOTE)
+	if (chunk->kind != CHUNK_PAGE && chunk->kind != CHUNK_NOTE && chunk->kind != CHUNK_CAPTURE)
 		return;
 	struct held *held = xrealloc(NULL, 1, sizeof(*held) + chunk->size);
 
@@ -192,7 +228,7 @@ void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payl
 	if (chunk->kind == CHUNK_NOTE)
 		insert_note(merge, held);
 	else
-		append(merge, cpu_queue(merge, chunk->id), held);
+		append(merge, cpu_queue(merge, chunk), held);
 }
 
 static void free_queue(void *value)

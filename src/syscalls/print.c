@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "syscalls/families.h"
 #include "syscalls/view.h"
 
 #define DEFAULT_STRING_LIMIT 32
@@ -245,6 +246,14 @@ const struct call_printer syscall_printer = {
 	.argument = argument_value,
 	.result_value = result_value,
 };
+
+void siginfo_put(struct text *out, const uint8_t *siginfo, const struct task *task,
+		 const struct style *style)
+{
+	struct call call = {.task = task, .abi = abi_native(task->abi)};
+
+	a_siginfo.print(&(struct view){.out = out, .call = &call, .style = style}, siginfo);
+}
 
 struct span syscall_path(const struct call *call, bool *cut)
 {

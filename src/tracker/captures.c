@@ -73,12 +73,12 @@ static struct span proven_bytes(const struct capture_fields *fields, const struc
 	return data;
 }
 
-/* An input is read at exit only if the call cannot have replaced it. */
-static bool late_input_holds(const struct call *call, uint64_t address, size_t size)
+bool captures_late_input_holds(const struct call *call, uint64_t address, size_t size)
 {
 	unsigned uses = 0;
 
 	if (!call->syscall || memory_at(&call->memory, MEMORY_BEFORE, address).size >= size ||
+	    memory_at(&call->memory, MEMORY_AFTER, address).size ||
 	    (syscall_is_exec(call->syscall) && call->new_program))
 		return false;
 	for (unsigned i = 0; i < syscall_arg_count(call->syscall); i++)
@@ -125,7 +125,8 @@ static void on_capture(void *context, struct thread *thread, const struct record
 		address = as_passed(call, address);
 	/* An exec ends under the number of execve, whichever call it was. */
 	if (!call || (call->nr != nr && !call->new_program) ||
-	    (fields->role == CAPTURE_LATE_INPUT && !late_input_holds(call, address, bytes.size)))
+	    (fields->role == CAPTURE_LATE_INPUT &&
+	     !captures_late_input_holds(call, address, bytes.size)))
 		return;
 	if (fields->role == CAPTURE_NEW_STACK)
 		call->new_stack = address;

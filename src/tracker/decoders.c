@@ -1,5 +1,6 @@
 #include "tracker/decoders.h"
 
+#include "tracker/bpf_pieces.h"
 #include "tracker/captures.h"
 #include "tracker/events.h"
 #include "tracker/frames.h"
@@ -11,6 +12,7 @@
 #include "tracker/waits.h"
 
 const struct decoder *const all_decoders[] = {
+	&bpf_pieces_decoder, /* ahead of the one that asks for its state */
 	&syscall_decoder,
 	&capture_decoder,
 	&signal_decoder,

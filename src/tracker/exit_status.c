@@ -29,8 +29,8 @@ int exit_statuses_look_up(struct exit_statuses *statuses, const struct thread *t
 }
 
 /*
- * No tracepoint holds the exit status. The arguments of exit calls do, and a probe on do_exit where
- * there are kprobes; else a killed process has to be asked about, or its signal seen as it was
+ * No tracefs event holds the exit status. The BPF capture does, as do the arguments of exit calls
+ * and a probe on do_exit; else a killed process has to be asked about, or its signal seen as it was
  * sent.
  */
 int exit_statuses_settle(struct exit_statuses *statuses, struct thread *thread, uint64_t time)
@@ -45,8 +45,8 @@ int exit_statuses_settle(struct exit_statuses *statuses, struct thread *thread, 
 		return 0;
 	int status = exit_statuses_look_up(statuses, thread, time);
 
-	if (status < 0 && thread->killed && process->last_signal)
-		status = process->last_signal;
+	if (status < 0 && thread->killed && process->last.signal)
+		status = process->last.signal;
 	if (status >= 0)
 		process->status = status;
 	/* An untraced thread's exit_group reaches this one as SIGKILL too. */

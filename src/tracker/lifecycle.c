@@ -120,7 +120,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 
 	threads_revive(thread);
 	process->in_exec = 0;
-	process->last_signal = 0;
+	process->last.signal = 0;
 	field_string(lifecycle->exec.path, record, path, sizeof(path));
 	if (thread->task.descriptors)
 		descriptors_exec(&thread->task);
@@ -159,6 +159,15 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 		threads_retire(lifecycle->tracker, thread, event);
 	if (last && !may_go_on)
 		threads_retire(lifecycle->tracker, leader, event);
+}
+
+static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
+		       struct span rest)
+{
+	(void)state;
+	(void)rest;
+	if (head->kind == CAPTURED_THREAD_END)
+		thread->status = head->value & 0xffff;
 }
 
 static void on_format(void *state, struct tep_event *event)
@@ -317,6 +326,7 @@ const struct decoder lifecycle_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
+	.capture = on_capture,
 	.lost = on_lost,
 	.finish = on_finish,
 	.destroy = destroy,

@@ -17,11 +17,12 @@ enum {
 /* How long an ignored signal waits for the end of the call that it came in. */
 #define HOLD_NS (50 * NS_PER_MS)
 
-/* For each thread: an ignored signal that came during the open syscall, to be shown after it. */
-struct held_signal {
-	int signal; /* 0 if there is none */
-	int code;
-	uint64_t since;
+/* What this decoder keeps for each thread. */
+struct signal_state {
+	/* An ignored signal that came during the open syscall, to be shown after it. */
+	struct signal_cause held;
+	uint64_t held_since;
+	struct signal_cause arriving; /* from the BPF capture, for the delivery that comes next */
 };
 
 struct signals {
@@ -51,10 +52,12 @@ static bool kills_by_default(int signal)
 	return signal > 0 && signal < NSIG && !is_terminal_stop(signal);
 }
 
-static void tell(struct tracker *tracker, struct thread *thread, int signal, int code,
+static void tell(struct tracker *tracker, struct thread *thread, const struct signal_cause *cause,
 		 const struct record *record)
 {
-	struct signal_event event = {&thread->task, record->time, record->cpu, signal, code};
+	struct signal_event event = {&thread->task, record->time,
+				     record->cpu,   cause->signal,
+				     cause->code,   cause->has_siginfo ? cause->siginfo : NULL};
 
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
@@ -64,8 +67,8 @@ static void tell(struct tracker *tracker, struct thread *thread, int signal, int
 static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
 		      const struct record *record)
 {
-	struct signal_event event = {&thread->task, record->time, record->cpu, signal,
-				     SIGNAL_CODE_UNKNOWN};
+	struct signal_event event = {&thread->task, record->time,	 record->cpu,
+				     signal,	    SIGNAL_CODE_UNKNOWN, NULL};
 
 	thread->process->stop_signal = 0;
 	if (!thread->hidden)
@@ -75,22 +78,22 @@ static void tell_stop(struct tracker *tracker, struct thread *thread, int signal
 void signals_release(struct tracker *tracker, struct thread *thread, const struct record *record)
 {
 	const struct signals *signals = tracker_decoder_state(tracker, &signal_decoder);
-	struct held_signal *held = thread_room(thread, signals->room);
-	int signal = held->signal;
+	struct signal_state *state = thread_room(thread, signals->room);
 
-	held->signal = 0;
-	if (signal)
-		tell(tracker, thread, signal, held->code, record);
+	if (state->held.signal)
+		tell(tracker, thread, &state->held, record);
+	state->held.signal = 0;
 }
 
 /* It is dropped as it is sent, but strace shows it, as ptrace has it delivered after the call. */
-static void tell_ignored(struct signals *signals, struct thread *thread, int signal, int code,
-			 const struct record *record)
+static void tell_ignored(struct signals *signals, struct thread *thread,
+			 const struct signal_cause *cause, const struct record *record)
 {
-	struct held_signal *held = thread_room(thread, signals->room);
+	struct signal_state *state = thread_room(thread, signals->room);
 
 	signals_release(signals->tracker, thread, record);
-	*held = (struct held_signal){signal, code, record->time};
+	state->held = *cause;
+	state->held_since = record->time;
 	if (!thread->syscall)
 		signals_release(signals->tracker, thread, record);
 	else
@@ -106,9 +109,9 @@ static void on_tick(void *state, uint64_t time)
 	if (time > signals->held_until)
 		return;
 	for (struct thread *thread; (thread = threads_next(tracker, &cursor));) {
-		const struct held_signal *held = thread_room(thread, signals->room);
+		const struct signal_state *kept = thread_room(thread, signals->room);
 
-		if (held->signal && held->since + HOLD_NS <= time)
+		if (kept->held.signal && kept->held_since + HOLD_NS <= time)
 			signals_release(tracker, thread, &(struct record){.time = time});
 	}
 }
@@ -121,8 +124,9 @@ void signals_tell_fatal(struct tracker *tracker, struct thread *thread, int sign
 	if (process->signal_told || signal == SIGKILL)
 		return;
 	process->signal_told = true;
-	tell(tracker, thread, signal,
-	     process->last_signal == signal ? process->last_code : SIGNAL_CODE_UNKNOWN, record);
+	if (process->last.signal != signal)
+		process->last = (struct signal_cause){signal, .code = SIGNAL_CODE_UNKNOWN};
+	tell(tracker, thread, &process->last, record);
 }
 
 static void on_deliver(void *context, struct thread *thread, const struct record *record)
@@ -134,7 +138,12 @@ static void on_deliver(void *context, struct thread *thread, const struct record
 	if (!thread)
 		return;
 	struct process *process = thread->process;
+	struct signal_state *state = thread_room(thread, fields->signals->room);
+	struct signal_cause cause = {signal, .code = code};
 
+	if (state->arriving.signal == signal && state->arriving.code == code)
+		cause = state->arriving;
+	state->arriving.signal = 0;
 	/* Whatever ends a whole process reaches its threads as SIGKILL. */
 	if (signal == SIGKILL) {
 		thread->killed = true;
@@ -142,16 +151,52 @@ static void on_deliver(void *context, struct thread *thread, const struct record
 	}
 	if (!field_number(fields->handler, record) && kills_by_default(signal)) {
 		thread->killed = process->signal_told = true;
-		process->last_signal = signal;
-		process->last_code = code;
-	} else if (process->last_signal == signal) {
-		process->last_signal = 0;
+		process->last = cause;
+	} else if (process->last.signal == signal) {
+		process->last.signal = 0;
 	}
-	tell(fields->tracker, thread, signal, code, record);
+	tell(fields->tracker, thread, &cause, record);
 	if (signal == SIGSTOP)
 		tell_stop(fields->tracker, thread, signal, record);
 	else if (is_terminal_stop(signal) && !field_number(fields->handler, record))
 		process->stop_signal = signal;
+}
+
+static void take_sending(struct signals *signals, struct thread *target,
+			 const struct signal_cause *cause, uint64_t result,
+			 const struct record *record)
+{
+	struct process *process = target->process;
+
+	if (target->ended || process->doomed)
+		return;
+	if (result == IGNORED)
+		tell_ignored(signals, target, cause, record);
+	if (result != SENT || !kills_by_default(cause->signal) || process->signal_told)
+		return;
+	process->last = *cause;
+	process->doomed = cause->signal == SIGKILL;
+}
+
+static void on_capture(void *context, struct thread *thread, const struct capture_record *head,
+		       struct span rest)
+{
+	struct signals *signals = context;
+
+	if ((head->kind != CAPTURED_DELIVERY && head->kind != CAPTURED_SENDING) ||
+	    rest.size != CAPTURE_SIGINFO_SIZE)
+		return;
+	struct signal_state *state = thread_room(thread, signals->room);
+	struct signal_cause cause = {head->number,
+				     .has_siginfo = !(head->flags & CAPTURED_CODE_ONLY)};
+
+	memcpy(cause.siginfo, rest.data, rest.size);
+	memcpy(&cause.code, rest.data + offsetof(siginfo_t, si_code), sizeof(cause.code));
+	if (head->kind == CAPTURED_SENDING)
+		take_sending(signals, thread, &cause, (uint64_t)head->value,
+			     &(struct record){.time = head->time, .cpu = head->cpu});
+	else if (!tracker_position(signals->tracker)->in_gap)
+		state->arriving = cause;
 }
 
 static void on_generate(void *context, struct thread *sender, const struct record *record)
@@ -167,17 +212,9 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 	 */
 	if (sender && sender->process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
 		tell_stop(fields->tracker, sender, sender->process->stop_signal, record);
-	if (!target || target->ended)
-		return;
-	struct process *process = target->process;
-
-	if (result == IGNORED && !process->doomed)
-		tell_ignored(fields->signals, target, signal, code, record);
-	if (result != SENT || !kills_by_default(signal) || process->signal_told || process->doomed)
-		return;
-	process->last_signal = signal;
-	process->last_code = code;
-	process->doomed = signal == SIGKILL;
+	if (target && !(tracker_start(fields->tracker)->flags & START_BPF_CAPTURE))
+		take_sending(fields->signals, target, &(struct signal_cause){signal, .code = code},
+			     result, record);
 }
 
 static void on_format(void *state, struct tep_event *event)
@@ -220,7 +257,7 @@ static void *create(struct tracker *tracker)
 	struct signals *signals = tracker_own(tracker, xcalloc(1, sizeof(*signals)));
 
 	signals->tracker = tracker;
-	signals->room = tracker_reserve_room(tracker, sizeof(struct held_signal));
+	signals->room = tracker_reserve_room(tracker, sizeof(struct signal_state));
 	return signals;
 }
 
@@ -228,5 +265,6 @@ const struct decoder signal_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
+	.capture = on_capture,
 	.tick = on_tick,
 };

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "syscalls/print.h"
 #include "syscalls/roles.h"
+#include "tracker/bpf_pieces.h"
 #include "tracker/captures.h"
 #include "tracker/descriptors_effects.h"
 #include "tracker/kernel_copies.h"
@@ -43,6 +44,7 @@ struct syscalls {
 	struct field mapping_limit;
 	struct tracker *tracker;
 	const struct note_start *start;
+	const struct bpf_pieces *pieces;
 	size_t room;
 	struct syscall_identities identities;
 };
@@ -121,6 +123,7 @@ static void begin_call(const struct syscall_fields *fields, struct thread *threa
 	call->timed = true;
 	for (size_t i = 0; i < COUNT_OF(call->args); i++)
 		call->args[i] = field_number(fields->args[i], record);
+	bpf_pieces_claim_entry(syscalls->pieces, thread, call, record->time);
 	captures_claim(syscalls->tracker, thread);
 	if (fields->copies.count)
 		kernel_copies_add(call, &fields->copies, record);
@@ -325,6 +328,7 @@ static void on_return(void *context, struct thread *thread, const struct record 
 	/* sigreturn restores the registers, the call's number among them. */
 	if (call && nr != call->nr && nr != -1 && !exec)
 		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
+	bpf_pieces_claim_exit(syscalls->pieces, thread, thread->syscall, ret, record->time);
 	if (thread->syscall || open_unseen(syscalls, thread, nr, record))
 		end_call(syscalls, thread, ret, record->time);
 	signals_release(syscalls->tracker, thread, record);
@@ -351,7 +355,8 @@ static void find_arguments(struct syscall_fields *fields, struct tep_event *even
 		if (!(field->flags & TEP_FIELD_IS_DYNAMIC) &&
 		    fields->arg_count < COUNT_OF(fields->args))
 			fields->args[fields->arg_count++] = field_from(field);
-	kernel_copies_find(&fields->copies, event);
+	if (!(fields->syscalls->start->flags & START_NO_KERNEL_COPIES))
+		kernel_copies_find(&fields->copies, event);
 	escape_name(&name, event->name + strlen("sys_enter_"));
 	fields->name = tracker_own(fields->syscalls->tracker, text_string(&name));
 }
@@ -463,6 +468,7 @@ static void *create(struct tracker *tracker)
 
 	syscalls->tracker = tracker;
 	syscalls->start = tracker_start(tracker);
+	syscalls->pieces = tracker_decoder_state(tracker, &bpf_pieces_decoder);
 	syscalls->room = tracker_reserve_room(tracker, sizeof(struct syscall_state));
 	return syscalls;
 }

@@ -164,7 +164,8 @@ static void take_note(struct tracker *tracker, const struct record *note)
 		add_format(tracker, note);
 	if (note_read(note, NOTE_LOST, &lost, sizeof(lost))) {
 		tracker->losses_are_noted |= lost.count != LOST_UNCOUNTED;
-		lose(tracker, (struct lost_event){note->time, (uint16_t)lost.cpu, lost.count, NULL},
+		lose(tracker,
+		     (struct lost_event){note->time, (uint16_t)lost.cpu, .count = lost.count},
 		     lost.until);
 	}
 	EACH_DECODER(tracker, note, note);
@@ -191,6 +192,19 @@ static void take_event(struct tracker *tracker, const struct record *record)
 
 		binding->handler(binding->context, thread, record);
 	}
+}
+
+static void take_capture(struct tracker *tracker, const struct record *record)
+{
+	struct span rest = {record->data + sizeof(struct capture_record),
+			    record->size - sizeof(struct capture_record)};
+	struct capture_record head;
+
+	memcpy(&head, record->data, sizeof(head));
+	struct thread *thread = threads_find(tracker, head.kernel_tid);
+
+	if (thread)
+		EACH_DECODER(tracker, capture, thread, &head, rest);
 }
 
 static void detach_all(struct tracker *tracker)
@@ -230,12 +244,14 @@ static void take(void *context, const struct record *record)
 	}
 	if (record->kind == RECORD_EVENT)
 		take_event(tracker, record);
+	else if (record->kind == RECORD_CAPTURE)
+		take_capture(tracker, record);
 	else if (record->kind == RECORD_NOTE)
 		take_note(tracker, record);
 	else if (!tracker->losses_are_noted)
 		lose(tracker,
 		     (struct lost_event){record->time, record->cpu,
-					 record->value ? record->value : LOST_UNCOUNTED, NULL},
+					 .count = record->value ? record->value : LOST_UNCOUNTED},
 		     record->time);
 	if (tracker->options.sink->has_enough)
 		detach_all(tracker);

@@ -1,12 +1,7 @@
 /* Learns of the targets' forks and executable mappings from perf, which tracefs does not tell. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "wire/note.h"
-
-struct sideband;
+#include "source/source.h"
 
 enum sideband_flag {
 	SIDEBAND_FOLLOW = 1 << 0,    /* child processes too */
@@ -14,12 +9,10 @@ enum sideband_flag {
 	SIDEBAND_LOCAL_IDS = 1 << 2, /* post a NOTE_LOCAL_ID for each fork */
 };
 
-struct sideband *sideband_create(const struct notes *notes, unsigned flags);
 /*
- * Watches a thread, by its local ids, and all that it creates from now on; a tid of -1 watches the
- * machine. The present mappings are posted even if perf refuses, which is the only failure.
+ * A source that posts notes, each at its own time, for the threads that are added and all that they
+ * create. Their present mappings are posted even if perf refuses, which is the only failure.
  */
-bool sideband_watch(struct sideband *sideband, pid_t pid, pid_t tid, struct error *error);
-/* Posts what has happened so far, each note at its own time. Any thread may call it. */
-void sideband_drain(struct sideband *sideband);
-void sideband_destroy(struct sideband *sideband);
+struct source *sideband_create(const struct notes *notes, unsigned flags);
+/* Watches every process, in place of added threads. */
+bool sideband_watch_machine(struct source *source, struct error *error);

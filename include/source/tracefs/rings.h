@@ -22,8 +22,9 @@ struct rings {
 
 /* The size of each ring when none was asked for: their total is capped on large machines. */
 uint64_t rings_default_size(size_t cpus);
-/* A size of 0 is the default. */
-bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error);
+/* The size and the clock are as for tracefs_source_create(). Close it even on failure. */
+bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, bool shared_clock,
+		struct error *error);
 void rings_close(struct rings *rings);
 /* Reads up to page_size bytes; 0 when the ring is empty. */
 size_t ring_read(struct ring *ring, void *page);

@@ -1,4 +1,4 @@
-/* Turns on the cheapest events that show a set of syscalls, and the best capture for them. */
+/* Turns on the cheapest events that show a set of syscalls. */
 #pragma once
 
 #include "source/tracefs/instance.h"
@@ -7,9 +7,9 @@
 struct syscall_events;
 
 struct syscall_events_options {
-	const struct style *style;
-	bool raw_only; /* never use per-call events in place of raw_syscalls */
-	bool follow;   /* children may run 32-bit programs at any moment */
+	bool kernel_copies; /* the capture uses what the kernel copies into per-call events */
+	bool raw_only;	    /* never use per-call events in place of raw_syscalls */
+	bool follow;	    /* children may run 32-bit programs at any moment */
 };
 
 /* Turns on the events of threads' lives and signals. The pid list must be set already. */
@@ -18,10 +18,8 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 					     struct error *error);
 void syscall_events_destroy(struct syscall_events *events);
 
-/* Traces the calls in wanted from now on, and captures memory for those in captured. */
+/* Traces the calls in wanted from now on, and turns on the entry events of those in copied. */
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
-			   const struct syscall_set *captured, struct error *error);
-/* Whether a call that names this path would have it captured whole. */
-bool syscall_events_capture_path(const struct syscall_events *events, const char *path);
+			   const struct syscall_set *copied, struct error *error);
 /* Moves to raw_syscalls for good, as a 32-bit program needs. */
 bool syscall_events_use_raw(struct syscall_events *events, struct error *error);

@@ -75,7 +75,7 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 				 event->task, event->time);
 
 	text_put(out, ",\"args\":");
-	json_signal_args(out, event);
+	json_signal_args(out, event, &((struct report *)sink)->config->style);
 	text_char(out, '}');
 }
 
@@ -108,9 +108,9 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
-	struct text *out =
-		begin((struct timeline *)sink, GLOBAL_INSTANT, "lost",
-		      event->probe ? "missed returns" : "lost records", NULL, event->time);
+	const char *name = event->of_capture ? "lost captures" : "lost records";
+	struct text *out = begin((struct timeline *)sink, GLOBAL_INSTANT, "lost",
+				 event->probe ? "missed returns" : name, NULL, event->time);
 
 	text_put(out, ",\"args\":{\"probe\":");
 	json_name(out, event->probe);

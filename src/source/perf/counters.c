@@ -31,18 +31,12 @@ struct counter {
 };
 
 struct counters {
+	struct source source;
+	const struct notes *notes;
 	struct counter *open;
 	size_t count;
 	bool follow;
 };
-
-struct counters *counters_create(bool follow)
-{
-	struct counters *counters = xcalloc(1, sizeof(*counters));
-
-	counters->follow = follow;
-	return counters;
-}
 
 /* Each thread takes several descriptors, so a large process soon passes the usual soft limit. */
 static bool raise_descriptor_limit(void)
@@ -101,18 +95,23 @@ static bool add(struct counters *counters, pid_t tid, int cpu, bool at_exec, str
 	return true;
 }
 
-bool counters_add_command(struct counters *counters, pid_t pid, struct error *error)
+static bool add_threads(struct source *source, const struct source_threads *threads,
+			struct error *error)
 {
-	return add(counters, pid, -1, true, error);
+	for (size_t i = 0; i < threads->count; i++) {
+		const struct source_thread *thread = &threads->items[i];
+
+		if (thread->origin != ORIGIN_ID_ONLY &&
+		    !add((struct counters *)source, thread->tid, -1,
+			 thread->origin == ORIGIN_LAUNCHED, error))
+			return false;
+	}
+	return true;
 }
 
-bool counters_add_thread(struct counters *counters, pid_t tid, struct error *error)
+bool counters_add_machine(struct source *source, struct error *error)
 {
-	return add(counters, tid, -1, false, error);
-}
-
-bool counters_add_machine(struct counters *counters, struct error *error)
-{
+	struct counters *counters = (struct counters *)source;
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
 
 	for (int cpu = 0; cpu < cpus; cpu++)
@@ -121,8 +120,9 @@ bool counters_add_machine(struct counters *counters, struct error *error)
 	return true;
 }
 
-void counters_post(const struct counters *counters, const struct notes *notes)
+static void post_totals(struct source *source)
 {
+	const struct counters *counters = (struct counters *)source;
 	struct note_counter totals[COUNTER_IDS] = {0};
 	bool present[COUNTER_IDS] = {0};
 	size_t count = 0;
@@ -142,15 +142,25 @@ void counters_post(const struct counters *counters, const struct notes *notes)
 	for (enum counter_id id = 0; id < COUNTER_IDS; id++)
 		if (present[id])
 			totals[count++] = totals[id];
-	notes_post(notes, NOTE_COUNTERS, totals, count * sizeof(totals[0]));
+	notes_post(counters->notes, NOTE_COUNTERS, totals, count * sizeof(totals[0]));
 }
 
-void counters_destroy(struct counters *counters)
+static void destroy(struct source *source)
 {
-	if (!counters)
-		return;
+	struct counters *counters = (struct counters *)source;
+
 	for (size_t i = 0; i < counters->count; i++)
 		close(counters->open[i].fd);
 	free(counters->open);
 	free(counters);
+}
+
+struct source *counters_create(const struct notes *notes, bool follow)
+{
+	static const struct source_ops ops = {
+		.settle = post_totals, .add = add_threads, .destroy = destroy};
+	struct counters *counters = xcalloc(1, sizeof(*counters));
+
+	*counters = (struct counters){.source.ops = &ops, .notes = notes, .follow = follow};
+	return &counters->source;
 }

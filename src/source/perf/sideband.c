@@ -25,6 +25,7 @@ struct sideband_ring {
 };
 
 struct sideband {
+	struct source source;
 	struct notes notes;
 	unsigned flags;
 	pthread_mutex_t lock;
@@ -52,19 +53,6 @@ struct task_record {
 	struct perf_event_header header;
 	uint32_t pid, parent_pid, tid, parent_tid;
 };
-
-struct sideband *sideband_create(const struct notes *notes, unsigned flags)
-{
-	struct sideband *sideband = xcalloc(1, sizeof(*sideband));
-
-	sideband->notes = *notes;
-	sideband->flags = flags;
-	sideband->cpus = (int)MAX(1, sysconf(_SC_NPROCESSORS_CONF));
-	sideband->page_size = (size_t)sysconf(_SC_PAGESIZE);
-	sideband->rings = xcalloc((size_t)sideband->cpus, sizeof(*sideband->rings));
-	pthread_mutex_init(&sideband->lock, NULL);
-	return sideband;
-}
 
 static int open_event(const struct sideband *sideband, pid_t tid, int cpu)
 {
@@ -151,7 +139,8 @@ static void post_machine(struct sideband *sideband)
 		closedir(directory);
 }
 
-bool sideband_watch(struct sideband *sideband, pid_t pid, pid_t tid, struct error *error)
+/* A tid of -1 watches the machine. */
+static bool watch(struct sideband *sideband, pid_t pid, pid_t tid, struct error *error)
 {
 	bool ok = true;
 
@@ -221,17 +210,40 @@ static void drain_ring(struct sideband *sideband, struct perf_event_mmap_page *p
 	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
 }
 
-void sideband_drain(struct sideband *sideband)
+static size_t drain(struct source *source, struct outbox *outbox, uint64_t until)
 {
+	struct sideband *sideband = (struct sideband *)source;
+
+	(void)outbox;
+	(void)until;
 	pthread_mutex_lock(&sideband->lock);
 	for (int cpu = 0; cpu < sideband->cpus; cpu++)
 		if (sideband->rings[cpu].page)
 			drain_ring(sideband, sideband->rings[cpu].page);
 	pthread_mutex_unlock(&sideband->lock);
+	return 0;
 }
 
-void sideband_destroy(struct sideband *sideband)
+bool sideband_watch_machine(struct source *source, struct error *error)
 {
+	return watch((struct sideband *)source, -1, -1, error);
+}
+
+static bool add(struct source *source, const struct source_threads *threads, struct error *error)
+{
+	bool ok = true;
+
+	for (size_t i = 0; i < threads->count; i++)
+		if (threads->items[i].origin != ORIGIN_ID_ONLY)
+			ok &= watch((struct sideband *)source, threads->items[i].pid,
+				    threads->items[i].tid, error);
+	return ok;
+}
+
+static void destroy(struct source *source)
+{
+	struct sideband *sideband = (struct sideband *)source;
+
 	for (int cpu = 0; cpu < sideband->cpus; cpu++)
 		if (sideband->rings[cpu].page)
 			munmap(sideband->rings[cpu].page, sideband->page_size + RING_BYTES);
@@ -241,4 +253,19 @@ void sideband_destroy(struct sideband *sideband)
 	free(sideband->fds);
 	free(sideband->rings);
 	free(sideband);
+}
+
+struct source *sideband_create(const struct notes *notes, unsigned flags)
+{
+	static const struct source_ops ops = {.drain = drain, .add = add, .destroy = destroy};
+	struct sideband *sideband = xcalloc(1, sizeof(*sideband));
+
+	sideband->source = (struct source){&ops, .dispensable = true};
+	sideband->notes = *notes;
+	sideband->flags = flags;
+	sideband->cpus = (int)MAX(1, sysconf(_SC_NPROCESSORS_CONF));
+	sideband->page_size = (size_t)sysconf(_SC_PAGESIZE);
+	sideband->rings = xcalloc((size_t)sideband->cpus, sizeof(*sideband->rings));
+	pthread_mutex_init(&sideband->lock, NULL);
+	return &sideband->source;
 }

@@ -36,9 +36,10 @@ static size_t read_page_size(const struct instance *instance)
 }
 
 /* The default clock is not comparable across CPUs. */
-static bool choose_clock(struct rings *rings, struct instance *instance, struct error *error)
+static bool choose_clock(struct rings *rings, struct instance *instance, bool shared,
+			 struct error *error)
 {
-	const char *cycles = cycles_trace_clock();
+	const char *cycles = shared ? NULL : cycles_trace_clock();
 
 	cycle_map_update(&rings->cycles, cycles_sample());
 	rings->in_cycles = cycles && instance_write(instance, "trace_clock", cycles, error);
@@ -66,10 +67,12 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 	       instance_write(instance, "trace_options", "nouserstacktrace", error);
 }
 
-bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error)
+bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, bool shared_clock,
+		struct error *error)
 {
 	*rings = (struct rings){.instance = instance};
-	if (!choose_clock(rings, instance, error) || !configure(instance, size, error))
+	if (!choose_clock(rings, instance, shared_clock, error) ||
+	    !configure(instance, size, error))
 		return false;
 	rings->page_size = read_page_size(instance);
 	/* Every possible CPU has a directory, so one that comes online later is read too. */

@@ -7,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "source/tracefs/copies.h"
-#include "source/tracefs/fetch_probes.h"
 #include "tracker/kernel_copies.h"
 
 /* Per-call events are always cheaper to run, but each takes time to set up. */
@@ -25,16 +24,14 @@ struct row_state {
 struct syscall_events {
 	struct instance *instance;
 	struct syscall_events_options options;
-	struct fetch_probes probes;
 	struct syscall_set wanted;
-	struct syscall_set captured; /* all that ever were: eprobes are slow to remove */
+	struct syscall_set copied;
 	struct row_state rows[SYSCALL_ROWS_MAX];
 	bool started;
 	bool raw;
 	bool raw_is_filtered;
 	bool raw_is_armed;
 	bool names_unknown_calls;
-	bool names_peers;
 };
 
 static const char *const raw_events[] = {"sys_enter", "sys_exit"};
@@ -61,14 +58,11 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 
 	events->instance = instance;
 	events->options = *options;
-	events->probes = (struct fetch_probes){
-		.instance = instance, .can = abilities_find(instance), .style = options->style};
-	if (events->probes.can.copies)
-		events->probes.can.copies = copies_choose(instance, !events->probes.can.strings);
+	if (!options->kernel_copies)
+		copies_choose(instance, false);
 	/* tracker/syscall_calls.c tells a new program's ABI from its first mappings instead. */
 	if (!abi_renumbers_exec(host_arch.native))
 		event_enable(instance, "mmap", "vm_unmapped_area", &(struct error){0});
-	fetch_probes_add_exit_code(&events->probes);
 	return events;
 }
 
@@ -77,18 +71,13 @@ void syscall_events_destroy(struct syscall_events *events)
 	free(events);
 }
 
-bool syscall_events_capture_path(const struct syscall_events *events, const char *path)
-{
-	return events->probes.can.strings || (events->probes.can.copies && copies_keep_whole(path));
-}
-
 /* Whether its per-call event has, or would get, the trigger of copies_guard(). */
 static bool needs_mark(const struct syscall_events *events, const struct syscall *syscall)
 {
 	bool marked = false;
 	bool string;
 
-	if (!events->probes.can.copies || syscall_number(syscall, host_arch.native) < 0 ||
+	if (!events->options.kernel_copies || syscall_number(syscall, host_arch.native) < 0 ||
 	    !(syscall_set_has(&events->wanted, syscall) ||
 	      events->rows[syscall_index(syscall)].guarded))
 		return false;
@@ -109,9 +98,7 @@ static bool suits_per_call_events(const struct syscall_events *events)
 		const struct syscall *syscall = syscall_at(i);
 		struct call_event event;
 
-		/* An eprobe's record would come between a call and its mark. */
-		if (needs_mark(events, syscall) &&
-		    (++marked > MARKED_MAX || events->probes.can.eprobes))
+		if (needs_mark(events, syscall) && ++marked > MARKED_MAX)
 			return false;
 		if (!syscall_set_has(&events->wanted, syscall) ||
 		    syscall_number(syscall, host_arch.native) < 0)
@@ -203,21 +190,15 @@ static bool switch_event(struct syscall_events *events, const char *name, bool *
 static bool select_row(struct syscall_events *events, const struct syscall *syscall, bool raw,
 		       struct error *error)
 {
-	const struct abilities *can = &events->probes.can;
 	struct row_state *row = &events->rows[syscall_index(syscall)];
 	bool wanted = syscall_set_has(&events->wanted, syscall);
-	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
-	bool may_copy = wanted && can->copies && syscall_set_has(&events->captured, syscall) &&
-			syscall_fixed_fetches(syscall, events->options.style, fetches);
+	bool entry = wanted && (!raw || syscall_set_has(&events->copied, syscall));
 	struct call_event event;
 
-	if ((!(wanted && !raw) && !may_copy && !row->entry_on) ||
-	    !call_event_read(&event, events->instance, syscall))
+	if ((!entry && !row->entry_on) || !call_event_read(&event, events->instance, syscall))
 		return true;
-	bool entry = (wanted && !raw) ||
-		     (may_copy && copies_are_useful(&event, syscall, events->options.style));
-
-	if (entry && !row->guarded && !copies_guard(events->instance, &event, syscall, !raw, error))
+	if (entry && events->options.kernel_copies && !row->guarded &&
+	    !copies_guard(events->instance, &event, syscall, !raw, error))
 		return false;
 	row->guarded |= entry;
 	return switch_event(events, event.exit, &row->exit_on, wanted && !raw, error) &&
@@ -241,35 +222,14 @@ static void name_unknown_calls(struct syscall_events *events)
 	closedir(dir);
 }
 
-static void name_peers(struct syscall_events *events)
-{
-	const struct syscall *connect = syscall_by_name("connect");
-	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
-	struct error ignored;
-
-	if (!events->names_peers && !events->probes.can.proofs &&
-	    syscall_set_has(&events->captured, connect) &&
-	    syscall_fixed_fetches(connect, events->options.style, fetches))
-		events->names_peers =
-			event_enable(events->instance, "sock", "inet_sock_set_state", &ignored);
-}
-
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
-			   const struct syscall_set *captured, struct error *error)
+			   const struct syscall_set *copied, struct error *error)
 {
-	struct syscall_set fresh = {0};
-
 	events->wanted = *wanted;
-	for (size_t i = 0; i < COUNT_OF(fresh.rows); i++) {
-		fresh.rows[i] = captured->rows[i] & ~events->captured.rows[i];
-		events->captured.rows[i] |= fresh.rows[i];
-	}
+	events->copied = *copied;
 	bool was_raw = events->raw;
 	bool raw = was_raw || !suits_per_call_events(events);
 
-	/* The records of one tracepoint come in the order in which their events were turned on. */
-	if (events->probes.can.eprobes && !fetch_probes_add_entries(&events->probes, &fresh, error))
-		return false;
 	/* Mid-run, per-call events go off only once raw_syscalls has taken over. */
 	if (raw && events->started && !syscall_events_use_raw(events, error))
 		return false;
@@ -278,7 +238,6 @@ bool syscall_events_select(struct syscall_events *events, const struct syscall_s
 			return false;
 	if (wanted->unknown && !events->names_unknown_calls)
 		name_unknown_calls(events);
-	name_peers(events);
 	events->started = true;
 	if (raw && !syscall_events_use_raw(events, error))
 		return false;
@@ -286,5 +245,5 @@ bool syscall_events_select(struct syscall_events *events, const struct syscall_s
 		return false;
 	if (!raw && events->options.follow)
 		arm_raw(events);
-	return fetch_probes_add_exits(&events->probes, &fresh, error);
+	return true;
 }

@@ -115,7 +115,7 @@ static bool identify(struct replay *replay, struct error *error)
 	if (!version)
 		return fail(error, "'%s' is %s; --replay reads what --record or trace-cmd wrote",
 			    replay->name, replay->size ? "not a recording" : "empty");
-	if (version != JOURNAL_VERSION)
+	if (version > JOURNAL_VERSION)
 		return fail(error,
 			    "'%s' is a recording of version %" PRIu32 ", and this systrail reads "
 			    "version %d; use a newer one",
@@ -214,6 +214,9 @@ static void play_entry(struct playback *playback, const struct chunk *chunk, con
 		break;
 	case CHUNK_PAGE:
 		playback->in_gap = false;
+		feed(playback, chunk, payload);
+		break;
+	case CHUNK_CAPTURE:
 		feed(playback, chunk, payload);
 		break;
 	case CHUNK_NOTE:

@@ -1,0 +1,168 @@
+/*
+ * What the BPF program reads of the kernel's own structs. Only the names of members count here:
+ * libbpf finds where each lies in the running kernel, and which processor's members exist.
+ */
+#pragma once
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "source/bpf/steps.h"
+
+#define RELOCATED __attribute__((preserve_access_index))
+
+/* The kernel's TS_COMPAT and TIF_32BIT, which no header exports. */
+#define X86_COMPAT_CALL 0x2
+#define ARM64_COMPAT_THREAD (1 << 22)
+/* Where 32-bit Arm code keeps its stack pointer. */
+#define ARM_STACK_REGISTER 13
+
+struct thread_info___x86 {
+	uint32_t status;
+} RELOCATED;
+
+struct thread_info {
+	uint64_t flags;
+} RELOCATED;
+
+struct upid {
+	int32_t nr;
+} RELOCATED;
+
+struct pid {
+	uint32_t level;
+	struct upid numbers[1];
+} RELOCATED;
+
+struct user_namespace {
+	int32_t level;
+} RELOCATED;
+
+struct cred {
+	struct user_namespace *user_ns;
+} RELOCATED;
+
+struct task_struct {
+	struct thread_info thread_info;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+	const struct cred *cred;
+	int32_t pid;
+	int32_t exit_code;
+} RELOCATED;
+
+struct pt_regs___x86 {
+	uint64_t di, si, dx, r10, r8, r9, bx, cx, bp, sp, ip, orig_ax;
+} RELOCATED;
+
+struct pt_regs___arm64 {
+	uint64_t regs[31];
+	uint64_t sp, pc, orig_x0;
+	int32_t syscallno;
+} RELOCATED;
+
+/* Enough of struct pt_regs to hold those members. */
+#define X86_REGISTERS_SIZE (21 * 8)
+#define ARM64_REGISTERS_SIZE (36 * 8)
+
+static __always_inline bool on_x86(void)
+{
+	return bpf_core_field_exists(((struct pt_regs___x86 *)0)->orig_ax);
+}
+
+/* On x86 this is a property of the call, so it holds for int $0x80 in 64-bit code too. */
+static __always_inline bool in_compat_call(void)
+{
+	struct thread_info *info = &((struct task_struct *)bpf_get_current_task())->thread_info;
+
+	if (on_x86())
+		return BPF_CORE_READ((struct thread_info___x86 *)info, status) & X86_COMPAT_CALL;
+	return BPF_CORE_READ(info, flags) & ARM64_COMPAT_THREAD;
+}
+
+/* As getpid() would give it. */
+static __always_inline int32_t own_process_id(struct task_struct *task)
+{
+	struct pid *ids = BPF_CORE_READ(task, group_leader, thread_pid);
+	uint64_t skip = (uint64_t)BPF_CORE_READ(ids, level) * bpf_core_type_size(struct upid);
+
+	return BPF_CORE_READ((struct upid *)((char *)ids->numbers + skip), nr);
+}
+
+/* Whether both see the same process ids, and the kernel's own user ids. */
+static __always_inline bool see_same_ids(struct task_struct *first, struct task_struct *second)
+{
+	return BPF_CORE_READ(first, thread_pid, level) ==
+		       BPF_CORE_READ(second, thread_pid, level) &&
+	       !BPF_CORE_READ(first, cred, user_ns, level) &&
+	       !BPF_CORE_READ(second, cred, user_ns, level);
+}
+
+static __always_inline uint32_t call_number(const void *registers)
+{
+	if (on_x86())
+		return (uint32_t)BPF_CORE_READ((const struct pt_regs___x86 *)registers, orig_ax);
+	return (uint32_t)BPF_CORE_READ((const struct pt_regs___arm64 *)registers, syscallno);
+}
+
+/* On arm64 the top byte of a pointer is a tag, which the kernel's helpers do not take. */
+static __always_inline const void *user_pointer(uint64_t address)
+{
+	return (const void *)(on_x86() ? address : address << 8 >> 8);
+}
+
+static __always_inline void take_x86_registers(uint64_t *slots, const struct pt_regs___x86 *saved,
+					       bool compat)
+{
+	slots[2] = saved->dx;
+	slots[SLOT_STACK] = saved->sp;
+	slots[SLOT_INSTRUCTION] = saved->ip;
+	slots[0] = saved->di;
+	slots[1] = saved->si;
+	slots[3] = saved->r10;
+	slots[4] = saved->r8;
+	slots[5] = saved->r9;
+	if (!compat)
+		return;
+	slots[3] = slots[1];
+	slots[4] = slots[0];
+	slots[0] = saved->bx;
+	slots[1] = saved->cx;
+	slots[5] = saved->bp;
+}
+
+static __always_inline void take_arm64_registers(uint64_t *slots,
+						 const struct pt_regs___arm64 *saved, bool compat)
+{
+	/* At exit the first register holds the result. */
+	slots[0] = saved->orig_x0;
+	slots[1] = saved->regs[1];
+	slots[2] = saved->regs[2];
+	slots[3] = saved->regs[3];
+	slots[4] = saved->regs[4];
+	slots[5] = saved->regs[5];
+	slots[SLOT_INSTRUCTION] = saved->pc;
+	slots[SLOT_STACK] = saved->sp;
+	barrier();
+	if (compat)
+		slots[SLOT_STACK] = (uint32_t)saved->regs[ARM_STACK_REGISTER];
+}
+
+/* One copy of all the saved registers costs less than a read of each. */
+static __always_inline void take_registers(uint64_t *slots, void *room, const void *registers,
+					   bool compat)
+{
+	if (on_x86()) {
+		bpf_probe_read_kernel(room, X86_REGISTERS_SIZE, registers);
+		take_x86_registers(slots, room, compat);
+	} else {
+		bpf_probe_read_kernel(room, ARM64_REGISTERS_SIZE, registers);
+		take_arm64_registers(slots, room, compat);
+	}
+	for (int i = 0; compat && i < 6; i++)
+		slots[i] = (uint32_t)slots[i];
+}

@@ -1,0 +1,23 @@
+/* The BPF program in the kernel: loading it, and the memory that it shares with us. */
+#pragma once
+
+#include "source/bpf/bpf_capture.h"
+#include "source/bpf/compile.h"
+
+struct capture_skeleton;
+
+struct bpf_program_handle {
+	struct capture_skeleton *skeleton;
+	int ring_fds[CAPTURE_RINGS_MAX];
+	size_t ring_count;
+	const uint64_t *lost_records; /* for each ring; the program adds to them */
+	struct step_table *table;
+};
+
+/* Loads it with these steps and an empty table, and attaches it. Close it even on failure. */
+bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
+		  const struct bpf_capture_options *options, struct error *error);
+void program_close(struct bpf_program_handle *program);
+/* Sets how the program treats these threads. */
+bool program_list(struct bpf_program_handle *program, const struct source_threads *threads,
+		  enum thread_listing listing, struct error *error);

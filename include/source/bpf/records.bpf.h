@@ -1,0 +1,137 @@
+/* How the BPF program builds a record, and sends it to the ring of its CPU. */
+#pragma once
+
+#include "source/bpf/kernel.bpf.h"
+#include "wire/capture.h"
+
+/* The smallest page that any kernel has. No copy crosses one, so each succeeds or fails whole. */
+#define PAGE_MIN 4096
+#define PIECE_ROOM (sizeof(struct capture_piece) + PAGE_MIN)
+
+/* Set before loading, so the verifier sees that the rings beyond it are never used. */
+const volatile uint32_t ring_mask;
+uint64_t lost_records[CAPTURE_RINGS_MAX];
+
+/* clang-format off */
+#define EIGHT_RINGS(each, high) \
+	each(high##0) each(high##1) each(high##2) each(high##3) \
+	each(high##4) each(high##5) each(high##6) each(high##7)
+/* Numbered in octal. */
+#define ALL_RINGS(each) \
+	EIGHT_RINGS(each, 00) EIGHT_RINGS(each, 01) EIGHT_RINGS(each, 02) EIGHT_RINGS(each, 03) \
+	EIGHT_RINGS(each, 04) EIGHT_RINGS(each, 05) EIGHT_RINGS(each, 06) EIGHT_RINGS(each, 07)
+/* clang-format on */
+
+struct ring {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, PAGE_MIN);
+};
+
+#define DEFINE_RING(number) struct ring ring##number SEC(".maps");
+ALL_RINGS(DEFINE_RING)
+
+/* A map of maps would be shorter, but filling one makes each start wait for all CPUs. */
+static __always_inline void *ring_at(uint32_t index)
+{
+#define CHOOSE_RING(number) \
+	if (index == (number)) \
+		return &ring##number;
+	ALL_RINGS(CHOOSE_RING)
+	return 0;
+}
+
+/* The reader polls: waking it would cost the target an interrupt. False if the ring is full. */
+static __always_inline bool send_record(struct capture_record *record, uint32_t size)
+{
+	uint32_t cpu = bpf_get_smp_processor_id();
+	uint32_t index = cpu & ring_mask;
+	void *ring = ring_at(index);
+
+	record->size = (uint16_t)size;
+	record->cpu = (uint16_t)cpu;
+	if (!ring)
+		return false;
+	if (!bpf_ringbuf_output(ring, record, size, BPF_RB_NO_WAKEUP))
+		return true;
+	__sync_fetch_and_add(&lost_records[index], 1);
+	return false;
+}
+
+/* The kernel never runs a program twice at once on one CPU, so each has its own state there. */
+enum machine_owner {
+	MACHINE_OF_ENTRY,
+	MACHINE_OF_EXIT,
+	MACHINE_OWNERS,
+};
+
+/* The state of one run of steps. */
+struct machine {
+	uint64_t slots[SLOT_COUNT];
+	uint32_t elements_left[STEP_LEVELS];
+	uint32_t place;
+	uint32_t scanned; /* pointers of the current vector */
+	/* The copy in progress. */
+	uint64_t copy_address;
+	uint32_t copy_left;
+	uint8_t copy_piece;
+	bool copy_is_string;
+	bool faulted;
+	bool ring_was_full;
+	uint32_t used; /* bytes of pieces */
+	struct capture_record record;
+	uint8_t pieces[CAPTURE_RECORD_MAX - sizeof(struct capture_record)];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, MACHINE_OWNERS);
+	__type(key, uint32_t);
+	__type(value, struct machine);
+} machines SEC(".maps");
+
+static __always_inline struct machine *machine_of(uint32_t owner)
+{
+	return bpf_map_lookup_elem(&machines, &owner);
+}
+
+/*
+ * Sends the pieces so far. If the ring is full, the run ends. Like each function that is not
+ * static, it is verified once and on its own, which keeps loading quick.
+ */
+__noinline int send_pieces(uint32_t owner)
+{
+	struct machine *machine = machine_of(owner);
+
+	if (!machine || machine->ring_was_full)
+		return 0;
+	uint64_t used = machine->used;
+
+	if (used > sizeof(machine->pieces) ||
+	    !send_record(&machine->record, used + sizeof(machine->record))) {
+		machine->ring_was_full = true;
+		machine->place = machine->copy_left = 0;
+	}
+	machine->used = 0;
+	machine->record.flags |= CAPTURED_CONTINUES;
+	return 0;
+}
+
+/* Room for a piece of up to PAGE_MIN bytes. */
+static __always_inline struct capture_piece *begin_piece(struct machine *machine)
+{
+	uint64_t used = machine->used;
+
+	if (used > sizeof(machine->pieces) - PIECE_ROOM)
+		return 0;
+	barrier_var(used);
+	return (struct capture_piece *)(machine->pieces + used);
+}
+
+static __always_inline void end_piece(struct machine *machine, uint32_t owner,
+				      struct capture_piece *piece, struct capture_piece head)
+{
+	*piece = head;
+	machine->used += sizeof(head) + ((head.size + 7) & ~7U);
+	if (machine->used > sizeof(machine->pieces) - PIECE_ROOM)
+		send_pieces(owner);
+}

@@ -1,0 +1,107 @@
+/*
+ * What user space and the BPF program share. The program knows no syscall. It runs a list of steps,
+ * which source/bpf/compile.h makes from the trees of fetches.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define STEP_CALL_NUMBERS 1024
+#define STEP_LEVELS 4
+/* The rings are maps that the program names one by one. CPUs beyond this many share them. */
+#define CAPTURE_RINGS_MAX 64
+/* The most that one record takes. A call that needs more gets several. */
+#define CAPTURE_RECORD_MAX 16384
+
+/* The numbers that steps work with. */
+enum step_slot {
+	SLOT_ARGUMENT, /* the first of six */
+	SLOT_RESULT = 6,
+	SLOT_STACK,
+	SLOT_INSTRUCTION,
+	SLOT_UNBOUNDED, /* all ones */
+	SLOT_OWN,	/* the address of the current step */
+	SLOT_VECTOR_END,
+	SLOT_TOTAL,
+	SLOT_COMMAND,
+	SLOT_ELEMENT = 16, /* the first of STEP_LEVELS */
+	SLOT_COUNT = 32,   /* a power of two, so that a mask keeps an index in bounds */
+};
+
+/* slot + offset, or the integer of load bytes that is stored there; then shifted and masked. */
+struct step_operand {
+	uint64_t mask;
+	uint32_t offset;
+	uint8_t slot;
+	uint8_t load;
+	uint8_t shift;
+};
+
+/* Each goes on at next unless it says otherwise, and at other if an operand cannot be read. */
+enum step_action {
+	/* These three are the shapes of the same names in syscalls/fetch.h. */
+	STEP_BYTES,
+	STEP_STRING,
+	STEP_VECTOR,
+	STEP_ARGUMENTS,
+	STEP_REPEAT,  /* moves to the level's next element; after the last, goes to other */
+	STEP_SET,     /* stores address in the slot numbered limit */
+	STEP_COMPARE, /* the command with limit: to next if equal, other if below, else above */
+	STEP_MARK,    /* a piece with address and no bytes */
+};
+
+enum step_flag {
+	STEP_HAS_CHILDREN = 1 << 0, /* next is the first; with no element it goes to other */
+	STEP_SHARES_TOTAL = 1 << 1,
+};
+
+/* Steps name one another by their place in the list. Place 0 is the end. */
+struct step {
+	struct step_operand address;
+	struct step_operand count;
+	struct step_operand bound;
+	uint32_t limit;
+	uint32_t unit;
+	uint32_t extra;
+	uint32_t next;
+	uint32_t other;
+	uint32_t above;
+	uint8_t action;
+	uint8_t flags;
+	uint8_t level;
+	uint8_t piece; /* enum capture_piece_kind; 0 if only its children copy anything */
+};
+
+/* The first step for each moment of one call. */
+struct call_steps {
+	uint32_t entry;
+	uint32_t late; /* at exit, if a page was absent at entry */
+	uint32_t success;
+	uint32_t failure;
+};
+
+/* For the native ABI, and then the 32-bit one. */
+struct step_table {
+	struct call_steps calls[2][STEP_CALL_NUMBERS];
+	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
+};
+
+/* The kernel's PID_MAX_LIMIT, which no header exports. */
+#define THREAD_IDS (4 * 1024 * 1024)
+#define THREADS_PER_BLOCK 2048
+
+enum thread_listing {
+	THREAD_UNLISTED,
+	THREAD_LISTED,
+	THREAD_EXCLUDED, /* even when all others are traced */
+};
+
+/* User space writes only the first byte, and the thread itself only the second. */
+struct thread_entry {
+	uint8_t listing;
+	uint8_t state;
+};
+
+struct thread_block {
+	struct thread_entry threads[THREADS_PER_BLOCK];
+};

@@ -1,0 +1,13 @@
+/* The instance as a source: the pages of its rings, and its pid list. */
+#pragma once
+
+#include "source/source.h"
+#include "source/tracefs/pid_list.h"
+
+/*
+ * Sizes and opens the rings; a size of 0 is the default. With shared_clock the records are stamped
+ * in CLOCK_MONOTONIC itself, so that another source's can be put exactly between them. The pid list
+ * must outlive the source.
+ */
+struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size, bool shared_clock,
+				     struct error *error);

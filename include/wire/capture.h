@@ -1,0 +1,57 @@
+/*
+ * The records of the BPF capture, as the kernel writes them and as a CHUNK_CAPTURE holds them, end
+ * to end. Each is written just before the tracefs record that it belongs to, on the same clock.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "wire/version.h"
+
+enum capture_kind {
+	CAPTURED_ENTRY = 1,    /* pieces, as a syscall begins */
+	CAPTURED_EXIT = 2,     /* pieces, as it ends; value is the low half of its result */
+	CAPTURED_DELIVERY = 3, /* signal `number` reaches the thread; its siginfo follows */
+	CAPTURED_SENDING =
+		4, /* it is sent to the thread, likewise; value is the kernel's verdict */
+	CAPTURED_THREAD_END = 5, /* value is the wait status */
+};
+
+enum capture_flag {
+	CAPTURED_COMPAT = 1 << 0,      /* in the kernel's 32-bit ABI */
+	CAPTURED_CONTINUES = 1 << 1,   /* more pieces for the record before it */
+	CAPTURED_NEW_PROGRAM = 1 << 2, /* the exit of an exec that succeeded */
+	CAPTURED_CODE_ONLY = 1 << 3,   /* the target would see other ids than this siginfo has */
+};
+
+struct capture_record {
+	uint64_t time;
+	int32_t kernel_tid;
+	int32_t value;
+	uint16_t size; /* with this header; a multiple of 8 */
+	uint16_t cpu;
+	int16_t number; /* the syscall's or the signal's */
+	uint8_t kind;
+	uint8_t flags;
+};
+
+/* The kernel's own siginfo: the start of the one that programs see. */
+#define CAPTURE_SIGINFO_SIZE 48
+
+enum capture_piece_kind {
+	CAPTURED_INPUT = 1,	  /* memory at entry */
+	CAPTURED_LATE_INPUT = 2,  /* an input read at exit, because its page was absent at entry */
+	CAPTURED_OUTPUT = 3,	  /* memory at exit */
+	CAPTURED_STACK = 4,	  /* no bytes: address is the stack pointer */
+	CAPTURED_INSTRUCTION = 5, /* no bytes: address is where the call returns to */
+};
+
+/* Followed by size bytes, then padding to a multiple of 8. */
+struct capture_piece {
+	uint64_t address;
+	uint32_t size;
+	uint32_t kind;
+};
+
+STORED_SIZE(struct capture_record, 24);
+STORED_SIZE(struct capture_piece, 16);

@@ -1,0 +1,118 @@
+#include "source/bpf/bpf_source.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "wire/capture.h"
+
+#define CHUNK_ROOM (2 * CAPTURE_RECORD_MAX)
+
+struct bpf_source {
+	struct source source;
+	struct bpf_program_handle *program;
+	const struct notes *notes;
+	struct ring_buffer *rings[CAPTURE_RINGS_MAX];
+	uint64_t losses[CAPTURE_RINGS_MAX]; /* noted so far */
+
+	/* The drain in progress, and the chunk that it is filling. */
+	struct outbox *outbox;
+	uint64_t until;
+	size_t bytes;
+	struct chunk chunk;
+	uint8_t *payload;
+};
+
+static void end_chunk(struct bpf_source *self)
+{
+	if (self->chunk.size)
+		outbox_commit(self->outbox, self->chunk);
+	self->bytes += self->chunk.size;
+	self->chunk.size = 0;
+}
+
+/* A chunk holds the records of one CPU, which are in order of time even if it shares its ring. */
+static int take_record(void *context, void *data, size_t size)
+{
+	struct bpf_source *self = context;
+	const struct capture_record *record = data;
+
+	if (record->cpu != self->chunk.id || self->chunk.size + size > CHUNK_ROOM)
+		end_chunk(self);
+	if (!self->chunk.size) {
+		self->chunk = (struct chunk){CHUNK_CAPTURE, record->cpu, 0, record->time};
+		self->payload = outbox_reserve(self->outbox, CHUNK_ROOM);
+	}
+	memcpy(self->payload + self->chunk.size, data, size);
+	self->chunk.size += (uint32_t)size;
+	/* An error is the only way to stop libbpf, which would follow a busy target for ever. */
+	return record->time > self->until ? -EAGAIN : 0;
+}
+
+static void note_losses(struct bpf_source *self, size_t ring)
+{
+	uint64_t total = __atomic_load_n(&self->program->lost_records[ring], __ATOMIC_RELAXED);
+	struct note_lost note = {.count = total - self->losses[ring], .cpu = (uint32_t)ring};
+
+	self->losses[ring] = total;
+	if (note.count)
+		notes_post(self->notes, NOTE_CAPTURE_LOST, &note, sizeof(note));
+}
+
+static size_t drain(struct source *source, struct outbox *outbox, uint64_t until)
+{
+	struct bpf_source *self = (struct bpf_source *)source;
+
+	self->outbox = outbox;
+	self->until = until;
+	self->bytes = 0;
+	for (size_t i = 0; i < self->program->ring_count; i++) {
+		ring_buffer__consume(self->rings[i]);
+		end_chunk(self);
+		note_losses(self, i);
+	}
+	return self->bytes;
+}
+
+static bool add(struct source *source, const struct source_threads *threads, struct error *error)
+{
+	return program_list(((struct bpf_source *)source)->program, threads, THREAD_LISTED, error);
+}
+
+static bool drop(struct source *source, const struct source_threads *threads, struct error *error)
+{
+	return program_list(((struct bpf_source *)source)->program, threads, THREAD_EXCLUDED,
+			    error);
+}
+
+static void destroy(struct source *source)
+{
+	struct bpf_source *self = (struct bpf_source *)source;
+
+	for (size_t i = 0; i < COUNT_OF(self->rings); i++)
+		ring_buffer__free(self->rings[i]);
+	free(self);
+}
+
+struct source *bpf_source_create(struct bpf_program_handle *program, const struct notes *notes,
+				 struct error *error)
+{
+	/* It has nothing to poll: each of its records is followed by one in tracefs. */
+	static const struct source_ops ops = {
+		.drain = drain, .add = add, .remove = drop, .destroy = destroy};
+	struct bpf_source *self = xcalloc(1, sizeof(*self));
+
+	self->source.ops = &ops;
+	self->program = program;
+	self->notes = notes;
+	for (size_t i = 0; i < program->ring_count; i++) {
+		self->rings[i] = ring_buffer__new(program->ring_fds[i], take_record, self, NULL);
+		if (!self->rings[i]) {
+			error_set(error, "cannot map a ring of the BPF capture: %m");
+			destroy(&self->source);
+			return NULL;
+		}
+	}
+	return &self->source;
+}

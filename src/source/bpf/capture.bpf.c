@@ -1,0 +1,276 @@
+/* The BPF program: what runs at each of the kernel's tracepoints. */
+#include "source/bpf/machine.bpf.h"
+
+#include <asm-generic/siginfo.h>
+
+#define ERRNO_MAX 4095
+
+/* As thread_entry.state. */
+enum {
+	INPUT_WAS_ABSENT = 1 << 0, /* in the open call */
+	HAS_NEW_PROGRAM = 1 << 1,
+	LAST_CALL_WAS_COMPAT = 1 << 2,
+};
+
+/* The kernel offers the helpers that read memory only to programs that say this. */
+char program_license[] SEC("license") = "GPL";
+
+const volatile bool follows_children;
+const volatile bool traces_everyone;
+struct step_table table;
+
+/*
+ * A mirror of the instance's pid list, by the kernel's thread ids. As an array it costs the
+ * machine's other processes one load for each call, and it cannot fill up.
+ */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, THREAD_IDS / THREADS_PER_BLOCK);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, uint32_t);
+	__type(value, struct thread_block);
+} threads SEC(".maps");
+
+static __always_inline struct thread_entry *entry_of(uint32_t tid)
+{
+	uint32_t index = tid / THREADS_PER_BLOCK;
+	struct thread_block *block = bpf_map_lookup_elem(&threads, &index);
+
+	return block ? &block->threads[tid % THREADS_PER_BLOCK] : 0;
+}
+
+static __always_inline struct thread_entry *traced(uint32_t tid)
+{
+	struct thread_entry *thread = entry_of(tid);
+
+	if (!thread || (traces_everyone ? thread->listing == THREAD_EXCLUDED
+					: thread->listing != THREAD_LISTED))
+		return 0;
+	return thread;
+}
+
+/* Neighbouring ids share a cache line, so nothing is written unless it changes. */
+static __always_inline void set_state(struct thread_entry *thread, uint8_t state)
+{
+	if (thread->state != state)
+		thread->state = state;
+}
+
+static __always_inline const struct call_steps *steps_of(bool compat, uint64_t number)
+{
+	static const struct call_steps none;
+
+	barrier_var(number);
+	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &none;
+}
+
+static __always_inline struct machine *start(uint32_t owner, struct capture_record record,
+					     const void *registers)
+{
+	struct machine *machine = machine_of(owner);
+
+	if (!machine)
+		return 0;
+	machine->record = record;
+	machine->record.time = bpf_ktime_get_ns();
+	machine->used = 0;
+	machine->faulted = machine->ring_was_full = false;
+	machine->slots[SLOT_UNBOUNDED] = UINT64_MAX;
+	take_registers(machine->slots, machine->pieces, registers, record.flags & CAPTURED_COMPAT);
+	return machine;
+}
+
+/* Each 32-bit call gets a record, and so does the next native one: that is how ABIs are told. */
+SEC("raw_tp/sys_enter")
+int systrail_enter(struct bpf_raw_tracepoint_args *context)
+{
+	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct thread_entry *thread = traced(tid);
+
+	if (!thread)
+		return 0;
+	uint32_t number = (uint32_t)context->args[1];
+	bool compat = in_compat_call();
+	bool tells_abi = compat || thread->state & LAST_CALL_WAS_COMPAT;
+	uint32_t first = steps_of(compat, number)->entry;
+
+	if (!first && !tells_abi) {
+		set_state(thread, 0);
+		return 0;
+	}
+	struct capture_record record = {.kernel_tid = (int32_t)tid,
+					.number = (int16_t)number,
+					.kind = CAPTURED_ENTRY,
+					.flags = compat ? CAPTURED_COMPAT : 0};
+	struct machine *machine = start(MACHINE_OF_ENTRY, record, (void *)context->args[0]);
+
+	if (!machine)
+		return 0;
+	run_steps(machine, MACHINE_OF_ENTRY, first);
+	if (machine->used || machine->faulted || tells_abi)
+		send_pieces(MACHINE_OF_ENTRY);
+	compat |= tells_abi && machine->ring_was_full;
+	set_state(thread,
+		  (compat ? LAST_CALL_WAS_COMPAT : 0) | (machine->faulted ? INPUT_WAS_ABSENT : 0));
+	return 0;
+}
+
+static __always_inline bool ends_with_steps(bool compat, uint32_t number)
+{
+	const struct call_steps *call = steps_of(compat, number);
+
+	return call->success | call->failure;
+}
+
+SEC("raw_tp/sys_exit")
+int systrail_exit(struct bpf_raw_tracepoint_args *context)
+{
+	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct thread_entry *thread = traced(tid);
+
+	if (!thread)
+		return 0;
+	uint8_t state = thread->state;
+	uint32_t number = call_number((void *)context->args[0]);
+
+	if (!state && !ends_with_steps(false, number))
+		return 0;
+	bool compat = in_compat_call();
+	bool new_program = state & HAS_NEW_PROGRAM;
+	int64_t result = compat ? (int32_t)context->args[1] : (int64_t)context->args[1];
+	const struct call_steps *call = steps_of(compat, number);
+	uint32_t late = new_program ? table.new_stack[compat] : call->late;
+	uint32_t outputs = result < 0 && result >= -ERRNO_MAX ? call->failure : call->success;
+
+	late = state & INPUT_WAS_ABSENT ? late : 0;
+	outputs = new_program ? 0 : outputs;
+	set_state(thread, state & LAST_CALL_WAS_COMPAT);
+	if (!late && !outputs && !new_program)
+		return 0;
+	struct capture_record record = {.kernel_tid = (int32_t)tid,
+					.value = (int32_t)result,
+					.number = (int16_t)number,
+					.kind = CAPTURED_EXIT,
+					.flags = (compat ? CAPTURED_COMPAT : 0) |
+						 (new_program ? CAPTURED_NEW_PROGRAM : 0)};
+	struct machine *machine = start(MACHINE_OF_EXIT, record, (void *)context->args[0]);
+
+	if (!machine)
+		return 0;
+	machine->slots[SLOT_RESULT] = (uint64_t)result;
+	/* The steps of the outputs may replace the arguments, so those are taken again. */
+	run_steps(machine, MACHINE_OF_EXIT, outputs);
+	if (late) {
+		struct capture_piece *room = begin_piece(machine);
+
+		if (room)
+			take_registers(machine->slots, room, (void *)context->args[0], compat);
+		run_steps(machine, MACHINE_OF_EXIT, late);
+	}
+	if (machine->used || new_program)
+		send_pieces(MACHINE_OF_EXIT);
+	return 0;
+}
+
+/* Every new id is written, so one that is used again never inherits a dead thread's place. */
+SEC("raw_tp/sched_process_fork")
+int systrail_fork(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *parent_task = (void *)context->args[0];
+	struct task_struct *child_task = (void *)context->args[1];
+	struct thread_entry *parent = entry_of(BPF_CORE_READ(parent_task, pid));
+	struct thread_entry *child = entry_of(BPF_CORE_READ(child_task, pid));
+
+	if (!parent || !child)
+		return 0;
+	child->listing = follows_children ? parent->listing : THREAD_UNLISTED;
+	child->state = parent->state & LAST_CALL_WAS_COMPAT;
+	return 0;
+}
+
+/* A thread that execs goes on under its leader's id. */
+SEC("raw_tp/sched_process_exec")
+int systrail_exec(struct bpf_raw_tracepoint_args *context)
+{
+	struct thread_entry *before = entry_of((uint32_t)context->args[1]);
+	struct thread_entry *after = traced((uint32_t)bpf_get_current_pid_tgid());
+
+	if (before && after)
+		after->state = before->state | HAS_NEW_PROGRAM;
+	return 0;
+}
+
+/* The start of a siginfo, as a process sends it. */
+struct notice {
+	struct capture_record record;
+	int32_t signal, error, code, padding, pid, uid;
+	uint8_t rest[CAPTURE_SIGINFO_SIZE - 6 * sizeof(int32_t)];
+};
+
+/* The kernel passes these in place of a siginfo that it makes up later. */
+enum {
+	SENT_AS_IF_BY_KILL,
+	SENT_BY_KERNEL,
+};
+
+static __always_inline bool begin_notice(struct notice *notice, uint64_t siginfo)
+{
+	if (!traced((uint32_t)notice->record.kernel_tid))
+		return false;
+	notice->record.time = bpf_ktime_get_ns();
+	notice->signal = notice->record.number;
+	notice->code = siginfo == SENT_BY_KERNEL ? SI_KERNEL : SI_USER;
+	return siginfo <= SENT_BY_KERNEL ||
+	       !bpf_probe_read_kernel(&notice->signal, CAPTURE_SIGINFO_SIZE, (void *)siginfo);
+}
+
+SEC("raw_tp/sched_process_exit")
+int systrail_end(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *task = (void *)context->args[0];
+	struct capture_record record = {.time = bpf_ktime_get_ns(),
+					.kernel_tid = BPF_CORE_READ(task, pid),
+					.value = BPF_CORE_READ(task, exit_code),
+					.kind = CAPTURED_THREAD_END};
+
+	if (traced((uint32_t)record.kernel_tid))
+		send_record(&record, sizeof(record));
+	return 0;
+}
+
+SEC("raw_tp/signal_deliver")
+int systrail_signal(struct bpf_raw_tracepoint_args *context)
+{
+	struct notice notice = {.record = {.kernel_tid = (int32_t)bpf_get_current_pid_tgid(),
+					   .number = (int16_t)context->args[0],
+					   .kind = CAPTURED_DELIVERY}};
+
+	if (context->args[1] > SENT_BY_KERNEL && begin_notice(&notice, context->args[1]))
+		send_record(&notice.record, sizeof(notice));
+	return 0;
+}
+
+/* Unlike the tracefs event, this sees a signal whose sender is not traced. */
+SEC("raw_tp/signal_generate")
+int systrail_send(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *sender = (void *)bpf_get_current_task();
+	struct task_struct *target = (void *)context->args[2];
+	uint64_t siginfo = context->args[1];
+	struct notice notice = {.record = {.kernel_tid = BPF_CORE_READ(target, pid),
+					   .value = (int32_t)context->args[4],
+					   .number = (int16_t)context->args[0],
+					   .kind = CAPTURED_SENDING}};
+
+	if (!begin_notice(&notice, siginfo))
+		return 0;
+	if (siginfo == SENT_AS_IF_BY_KILL) {
+		notice.pid = own_process_id(sender);
+		notice.uid = (int32_t)bpf_get_current_uid_gid();
+	}
+	/* The kernel translates the sender's ids only in the copy that it queues. */
+	if (notice.code <= SI_USER && notice.code != SI_TIMER && !see_same_ids(sender, target))
+		notice.record.flags = CAPTURED_CODE_ONLY;
+	send_record(&notice.record, sizeof(notice));
+	return 0;
+}

@@ -1,0 +1,137 @@
+#include "source/bpf/program.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "capture.skel.h"
+
+#define RING_PREFIX "ring"
+#define RING_SIZE_MIN ((uint64_t)4 * CAPTURE_RECORD_MAX)
+#define RING_SIZE_MAX (UINT64_C(1) << 30)
+
+static uint64_t round_up_to_power(uint64_t value)
+{
+	uint64_t power = 1;
+
+	while (power < value)
+		power *= 2;
+	return power;
+}
+
+/* The number in a ring's name, or -1 for another map. */
+static int ring_number(const struct bpf_map *map)
+{
+	if (bpf_map__type(map) != BPF_MAP_TYPE_RINGBUF)
+		return -1;
+	return (int)strtol(bpf_map__name(map) + strlen(RING_PREFIX), NULL, 8);
+}
+
+/* A CPU beyond the count, such as one that comes online later, shares a ring. */
+static void size_rings(struct bpf_program_handle *program, uint64_t size_for_each_cpu)
+{
+	uint64_t cpus = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+	uint64_t count = MIN(round_up_to_power(cpus), CAPTURE_RINGS_MAX);
+	uint64_t size = round_up_to_power(size_for_each_cpu * howmany(cpus, count));
+	struct bpf_map *map;
+
+	program->ring_count = count;
+	program->skeleton->rodata->ring_mask = (uint32_t)count - 1;
+	size = MIN(MAX(size, RING_SIZE_MIN), RING_SIZE_MAX);
+	bpf_object__for_each_map(map, program->skeleton->obj)
+	{
+		if (ring_number(map) >= (int)count)
+			bpf_map__set_autocreate(map, false);
+		else if (ring_number(map) >= 0)
+			bpf_map__set_max_entries(map, (uint32_t)size);
+	}
+}
+
+static bool write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled)
+{
+	size_t size = compiled->count * sizeof(struct step);
+	void *steps = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			   bpf_map__fd(program->skeleton->maps.steps), 0);
+
+	if (steps == MAP_FAILED)
+		return false;
+	memcpy(steps, compiled->steps, size);
+	munmap(steps, size);
+	return true;
+}
+
+static bool refused(struct error *error, const char *what)
+{
+	if (errno == EPERM)
+		return fail(error, "the kernel does not allow it here (%m); it takes CAP_BPF and "
+				   "CAP_PERFMON, no lockdown, and no seccomp filter on bpf()");
+	if (access("/sys/kernel/btf/vmlinux", R_OK))
+		return fail(error, "the kernel does not describe its types; it needs "
+				   "CONFIG_DEBUG_INFO_BTF, and /sys mounted");
+	return fail(error, "cannot %s: %m; it needs Linux 5.10 with CONFIG_BPF_EVENTS", what);
+}
+
+bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
+		  const struct bpf_capture_options *options, struct error *error)
+{
+	struct bpf_map *map;
+
+	if (!getenv("SYSTRAIL_BPF_LOG"))
+		libbpf_set_print(NULL);
+	struct capture_skeleton *skeleton = capture_skeleton__open();
+
+	*program = (struct bpf_program_handle){.skeleton = skeleton};
+	if (!skeleton)
+		return refused(error, "read the program");
+	skeleton->rodata->follows_children = options->follow;
+	skeleton->rodata->traces_everyone = options->everyone;
+	size_rings(program, options->ring_size);
+	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
+	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
+		return refused(error, "load the program");
+	bpf_object__for_each_map(map, skeleton->obj)
+	{
+		if (ring_number(map) >= 0 && bpf_map__autocreate(map))
+			program->ring_fds[ring_number(map)] = bpf_map__fd(map);
+	}
+	program->lost_records = skeleton->bss->lost_records;
+	program->table = &skeleton->bss->table;
+	return !capture_skeleton__attach(skeleton) || refused(error, "attach the program");
+}
+
+void program_close(struct bpf_program_handle *program)
+{
+	capture_skeleton__destroy(program->skeleton);
+	program->skeleton = NULL;
+}
+
+/* Only the page that is needed is mapped: all of a mapping would count as our memory. */
+static bool list_thread(int fd, int32_t kernel_tid, enum thread_listing listing)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t offset = (size_t)kernel_tid * sizeof(struct thread_entry);
+	uint8_t *bytes = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			      (off_t)(offset - offset % page));
+
+	if (bytes == MAP_FAILED)
+		return false;
+	bytes[offset % page + offsetof(struct thread_entry, listing)] = listing;
+	munmap(bytes, page);
+	return true;
+}
+
+bool program_list(struct bpf_program_handle *program, const struct source_threads *threads,
+		  enum thread_listing listing, struct error *error)
+{
+	int fd = bpf_map__fd(program->skeleton->maps.threads);
+
+	/* 0 is what a thread that has gone translates to. */
+	for (size_t i = 0; i < threads->count; i++)
+		if (threads->items[i].kernel_tid > 0 &&
+		    !list_thread(fd, threads->items[i].kernel_tid, listing))
+			return fail(error, "cannot tell the BPF capture of thread %d: %m",
+				    threads->items[i].kernel_tid);
+	return true;
+}

@@ -1,0 +1,11 @@
+/* Stands in for source/bpf in a build without it. */
+#include "source/bpf/bpf_capture.h"
+
+#ifndef HAVE_BPF_CAPTURE
+struct capture *bpf_capture_create(const struct bpf_capture_options *options, struct error *error)
+{
+	(void)options;
+	error_set(error, "this systrail was built without it; it needs libbpf, clang and bpftool");
+	return NULL;
+}
+#endif

@@ -1,0 +1,53 @@
+#include "source/source.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+bool sources_keep(struct sources *sources, struct source *source)
+{
+	if (source)
+		ARRAY_PUSH(sources->items, sources->count, source);
+	return source;
+}
+
+bool sources_add(const struct sources *sources, const struct source_threads *threads,
+		 struct text *remarks, struct error *error)
+{
+	for (size_t i = 0; i < sources->count; i++) {
+		struct source *source = sources->items[i];
+
+		if (!source->ops->add || source->ops->add(source, threads, error))
+			continue;
+		if (!source->dispensable)
+			return false;
+		text_printf(remarks, "%s\n", error->text);
+	}
+	return true;
+}
+
+bool sources_remove(const struct sources *sources, const struct source_threads *threads,
+		    struct error *error)
+{
+	for (size_t i = sources->count; i--;) {
+		struct source *source = sources->items[i];
+
+		if (source->ops->remove && !source->ops->remove(source, threads, error))
+			return false;
+	}
+	return true;
+}
+
+void sources_destroy(struct sources *sources)
+{
+	for (size_t i = sources->count; i--;)
+		sources->items[i]->ops->destroy(sources->items[i]);
+	free(sources->items);
+	*sources = (struct sources){0};
+}
+
+void source_threads_add_id(struct source_threads *threads, int32_t kernel_tid)
+{
+	ARRAY_PUSH(threads->items, threads->count,
+		   (struct source_thread){.kernel_tid = kernel_tid, .origin = ORIGIN_ID_ONLY});
+}
