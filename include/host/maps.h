@@ -1,4 +1,4 @@
-/* The executable mappings of a running process. */
+/* The mappings of a running process. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,11 +10,15 @@ struct maps_entry {
 	uint64_t end;
 	uint64_t offset;
 	uint64_t inode;
+	bool executable;
+	bool shared;
 	const char *path; /* as the process sees it, less any " (deleted)"; empty if anonymous */
 };
 
-/* Calls visit for each until it returns true, and returns whether it did. */
+/* Calls visit for each executable one until it returns true, and returns whether it did. */
 bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *entry),
 	       void *context);
+/* Whether the address lies in a mapping whose changes no other process would see. */
+bool maps_is_private(pid_t pid, uint64_t address);
 /* Opens the very file, even if it is deleted or in another mount namespace; -1 on failure. */
 int maps_open(pid_t pid, const struct maps_entry *entry);

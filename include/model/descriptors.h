@@ -16,7 +16,11 @@ struct call_descriptors {
 		int argument; /* -1 for a working directory that no argument names */
 		struct description *description;
 	} pins[PINS_MAX];
+	struct text seen; /* belongs to tracker/captured_files.h */
 };
+
+/* The call's own, which is made at the first need. */
+struct call_descriptors *descriptors_of_call(struct call *call);
 
 /* Has the call hold on to what fd now refers to, if that is known. */
 void descriptors_pin(struct call *call, const struct descriptors *table, int fd, int argument);

@@ -1,4 +1,4 @@
-/* Reads the inputs of a call that is blocked, and so cannot have changed them yet. */
+/* Reads those inputs of a blocked call that nothing can have changed since the kernel read them. */
 #pragma once
 
 #include "syscalls/print.h"

@@ -24,6 +24,7 @@ enum fetch_when {
 
 enum operand_base {
 	OPERAND_NONE,
+	OPERAND_ZERO,	    /* for a constant */
 	OPERAND_ARGUMENT,   /* the register numbered arg, cut to the ABI's word */
 	OPERAND_RESULT,	    /* only at exit */
 	OPERAND_STACK,	    /* the stack pointer, which is then also stored in call->new_stack */

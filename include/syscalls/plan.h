@@ -39,6 +39,8 @@ void plan_members(struct plan *plan, const struct object *object, uint32_t node)
 void plan_string(struct plan *plan, size_t length);
 /* What -s shows of a buffer there. For an output, the call's result bounds the length too. */
 void plan_buffer(struct plan *plan, struct operand length);
+/* What this descriptor refers to, at the item's time. */
+void plan_descriptor(struct plan *plan, struct operand fd);
 /* Plans each item with memory, as arguments from place on, up to and through any BY_COMMAND. */
 void plan_items(struct plan *plan, const struct item *items, unsigned place);
 

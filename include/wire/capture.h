@@ -44,6 +44,7 @@ enum capture_piece_kind {
 	CAPTURED_OUTPUT = 3,	  /* memory at exit */
 	CAPTURED_STACK = 4,	  /* no bytes: address is the stack pointer */
 	CAPTURED_INSTRUCTION = 5, /* no bytes: address is where the call returns to */
+	CAPTURED_DESCRIPTOR = 6,  /* address is a descriptor or AT_FDCWD; the bytes are as below */
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */
@@ -53,5 +54,23 @@ struct capture_piece {
 	uint32_t kind;
 };
 
+enum captured_file_kind {
+	CAPTURED_CLOSED = 0,	   /* or its path is too long. No names follow */
+	CAPTURED_PATH = 1,	   /* the names are those of its path, from the last to the first */
+	CAPTURED_DELETED_PATH = 2, /* likewise */
+	CAPTURED_PATHLESS = 3,	   /* the names are its own, and that of its file system's type */
+};
+
+/* What a descriptor refers to. Names follow, each with its NUL. */
+struct captured_file {
+	uint64_t inode;
+	uint32_t device; /* of a device file; as in the kernel, the minor number has 20 bits */
+	uint16_t mode;
+	uint16_t kind;
+};
+
+#define CAPTURED_MINOR_BITS 20
+
+STORED_SIZE(struct captured_file, 16);
 STORED_SIZE(struct capture_record, 24);
 STORED_SIZE(struct capture_piece, 16);

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "host/proc.h"
+#include "source/bpf/bpf_capture.h"
 #include "source/tracefs/abilities.h"
 #include "source/tracefs/mount.h"
 #include "symbols/kernel_types.h"
@@ -17,6 +18,11 @@
 #define WITH_LIBBPF true
 #else
 #define WITH_LIBBPF false
+#endif
+#ifdef HAVE_BPF_CAPTURE
+#define WITH_BPF_CAPTURE true
+#else
+#define WITH_BPF_CAPTURE false
 #endif
 #ifdef HAVE_LIBIBERTY
 #define WITH_LIBIBERTY true
@@ -85,7 +91,13 @@ static void report_kernel(struct text *out, const struct proven_abilities *prove
 
 static void report_arguments(struct text *out, struct abilities can)
 {
-	text_put(out, "\nArguments shown; the rest print as addresses\n");
+	struct error error;
+	bool bpf = bpf_capture_prove(&error);
+
+	text_put(out, "\nCapture by BPF, which is used wherever it works\n");
+	check(out, "every argument, in and out", bpf, error.text);
+	text_printf(out, "\nArguments shown %s; the rest print as addresses\n",
+		    bpf ? "with --capture=tracefs" : "without it");
 	if (can.eprobes && !can.strings && !can.copies)
 		row(out, "paths", "no", ONE_BYTE);
 	else
@@ -108,6 +120,7 @@ static void report_build(struct text *out)
 	text_put(out, "\nThis build\n");
 	check(out, "ELF symbols and DWARF", WITH_ELFUTILS, "build with libelf-dev and libdw-dev");
 	check(out, "BTF reader", WITH_LIBBPF, "build with libbpf-dev");
+	check(out, "BPF capture", WITH_BPF_CAPTURE, "build with libbpf-dev, clang and bpftool");
 	check(out, "C++ and Rust names", WITH_LIBIBERTY, "build with libiberty-dev");
 	check(out, "other tools' trace.dat files", WITH_LIBTRACECMD, "build with libtracecmd-dev");
 }

@@ -19,8 +19,10 @@ static bool parse_line(char *at, struct maps_entry *entry)
 	if (*at != '-')
 		return false;
 	entry->end = strtoull(at + 1, &at, 16);
-	if (strnlen(at, 6) < 6 || at[3] != 'x')
+	if (strnlen(at, 6) < 6)
 		return false;
+	entry->executable = at[3] == 'x';
+	entry->shared = at[4] == 's';
 	entry->offset = strtoull(at + 6, &at, 16);
 	if (!*at || !(at = strchr(at + 1, ' ')))
 		return false;
@@ -34,8 +36,8 @@ static bool parse_line(char *at, struct maps_entry *entry)
 	return true;
 }
 
-bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *entry),
-	       void *context)
+static bool visit_maps(pid_t pid, bool only_code,
+		       bool (*visit)(void *context, const struct maps_entry *entry), void *context)
 {
 	struct text text = {0};
 	struct maps_entry entry;
@@ -43,9 +45,28 @@ bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *
 	char *rest = file_read(&text, "/proc/%d/maps", pid) ? text.data : NULL;
 
 	for (char *line; !found && (line = strsep(&rest, "\n"));)
-		found = parse_line(line, &entry) && visit(context, &entry);
+		found = parse_line(line, &entry) && (entry.executable || !only_code) &&
+			visit(context, &entry);
 	text_free(&text);
 	return found;
+}
+
+bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *entry),
+	       void *context)
+{
+	return visit_maps(pid, true, visit, context);
+}
+
+static bool holds_privately(void *context, const struct maps_entry *entry)
+{
+	uint64_t address = *(uint64_t *)context;
+
+	return entry->start <= address && address < entry->end && !entry->shared;
+}
+
+bool maps_is_private(pid_t pid, uint64_t address)
+{
+	return visit_maps(pid, false, holds_privately, &address);
 }
 
 /* The path may name another file by now, and that need not be one that is safe to open. */

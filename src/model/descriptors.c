@@ -4,15 +4,20 @@
 
 #include "base/alloc.h"
 
+struct call_descriptors *descriptors_of_call(struct call *call)
+{
+	if (!call->descriptors)
+		call->descriptors = xcalloc(1, sizeof(*call->descriptors));
+	return call->descriptors;
+}
+
 void descriptors_pin(struct call *call, const struct descriptors *table, int fd, int argument)
 {
 	const struct slot *slot = descriptors_slot(table, fd);
 
 	if (!slot || !slot->description)
 		return;
-	if (!call->descriptors)
-		call->descriptors = xcalloc(1, sizeof(*call->descriptors));
-	struct call_descriptors *pinned = call->descriptors;
+	struct call_descriptors *pinned = descriptors_of_call(call);
 
 	if (pinned->count == PINS_MAX)
 		return;
@@ -32,6 +37,8 @@ void descriptors_unpin(struct call *call)
 void descriptors_free_call(struct call *call)
 {
 	descriptors_unpin(call);
+	if (call->descriptors)
+		text_free(&call->descriptors->seen);
 	free(call->descriptors);
 	call->descriptors = NULL;
 }
@@ -84,8 +91,10 @@ static void put_name(struct text *out, const char *name, enum escape_mode mode)
 static void put_socket(struct text *out, const struct description *socket)
 {
 	text_put(out, socket->protocol);
-	if (!socket->local && !socket->peer)
+	if (!socket->local && !socket->peer) {
+		text_put(out, strchrnul(socket->name, ':'));
 		return;
+	}
 	text_put(out, ":[");
 	text_put(out, socket->local ? socket->local : "?");
 	if (socket->peer) {

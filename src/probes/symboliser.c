@@ -87,8 +87,10 @@ static struct image *image_of(struct symboliser *symboliser, int32_t pid,
 		map_free(&symboliser->files, free_file);
 		symboliser->files = (struct map){0};
 	}
-	int fd = maps_open(pid, &(struct maps_entry){mapping->start, mapping->end, mapping->offset,
-						     mapped->inode, mapped->path});
+	int fd = maps_open(pid, &(struct maps_entry){.start = mapping->start,
+						     .end = mapping->end,
+						     .inode = mapped->inode,
+						     .path = mapped->path});
 
 	file = xcalloc(1, sizeof(*file));
 	file->image =

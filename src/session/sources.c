@@ -13,6 +13,9 @@ static struct capture *try_bpf(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
 	struct bpf_capture_options options = {
+		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
+			     : config->record		       ? DESCRIBE_NEW
+							       : DESCRIBE_NONE,
 		.style = &config->style,
 		.notes = session->notes,
 		.ring_size = config->buffer_size

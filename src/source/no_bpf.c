@@ -8,4 +8,9 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 	error_set(error, "this systrail was built without it; it needs libbpf, clang and bpftool");
 	return NULL;
 }
+
+bool bpf_capture_prove(struct error *error)
+{
+	return bpf_capture_create(NULL, error);
+}
 #endif

@@ -1,55 +1,11 @@
 #include "source/peek.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <sys/param.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include "host/proc.h"
+#include "host/still_memory.h"
 #include "syscalls/fixed_fetch.h"
-
-#define PAGE_MIN 4096
-#define PAGEMAP_PRESENT (UINT64_C(1) << 63)
-
-/* Reading an absent page would fault it in, and hang if that is what the target hangs on. */
-static bool is_present(pid_t tid, uint64_t address)
-{
-	uint64_t page = address / (uint64_t)sysconf(_SC_PAGESIZE);
-	uint64_t entry = 0;
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/pagemap", tid);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return false;
-	bool known =
-		pread(fd, &entry, sizeof(entry), (off_t)(page * sizeof(entry))) == sizeof(entry);
-
-	close(fd);
-	return known && (entry & PAGEMAP_PRESENT);
-}
-
-/* In two parts, because a read gives only the parts that it could copy whole. */
-static size_t read_memory(pid_t tid, uint64_t address, void *out, size_t size)
-{
-	size_t first = MIN(size, PAGE_MIN - address % PAGE_MIN);
-
-	if (!is_present(tid, address))
-		return 0;
-	if (size > first && !is_present(tid, address + first))
-		size = first;
-	struct iovec here = {out, size};
-	/* NOLINTBEGIN(performance-no-int-to-ptr): these are the target's addresses. */
-	struct iovec there[] = {{(void *)address, first},
-				{(void *)(address + first), size - first}};
-	/* NOLINTEND(performance-no-int-to-ptr) */
-	ssize_t got = process_vm_readv(tid, &here, 1, there, size > first ? 2 : 1, 0);
-
-	return got > 0 ? (size_t)got : 0;
-}
 
 static bool applies(const struct fixed_fetch *fetch, const struct call *call)
 {
@@ -70,20 +26,20 @@ static bool is_captured(const struct call *call, const struct fixed_fetch *fetch
 	return memory_string(&call->memory, MEMORY_BEFORE, address, &cut).data && !cut;
 }
 
-static void read_piece(struct memory *pieces, const struct call *call,
-		       const struct fixed_fetch *fetch)
+static void read_piece(struct memory *pieces, const struct still_memory *still,
+		       const struct call *call, const struct fixed_fetch *fetch)
 {
 	uint64_t address = call->args[fetch->arg];
 	char bytes[PATH_MAX];
 
 	for (unsigned hop = 0; hop < fetch->hops && address; hop++)
-		if (read_memory(call->task->tid, address + fetch->hop_offsets[hop], &address,
-				sizeof(address)) != sizeof(address))
+		if (still_memory_read(still, address + fetch->hop_offsets[hop], &address,
+				      sizeof(address)) != sizeof(address))
 			return;
 	if (!address || is_captured(call, fetch, address))
 		return;
-	size_t size = read_memory(call->task->tid, address, bytes,
-				  fetch->size ? fetch->size : sizeof(bytes));
+	size_t size =
+		still_memory_read(still, address, bytes, fetch->size ? fetch->size : sizeof(bytes));
 
 	if (!fetch->size)
 		size = MIN(size, strnlen(bytes, size) + 1);
@@ -126,9 +82,11 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 			!is_captured(call, &fetches[i], call->args[fetches[i].arg]));
 	if (!any || !is_blocked_in(call))
 		return;
+	struct still_memory still = still_memory_of(call->task->tid);
+
 	for (size_t i = 0; i < count; i++)
 		if (applies(&fetches[i], call))
-			read_piece(&pieces, call, &fetches[i]);
+			read_piece(&pieces, &still, call, &fetches[i]);
 	/* A call that has woken may be writing its results over them. */
 	if (pieces.count && is_blocked_in(call)) {
 		for (uint32_t i = 0; i < pieces.count; i++) {

@@ -298,4 +298,12 @@ WORD_SCALAR(a_ulong, as_unsigned);
 WORD_SCALAR(an_address, as_address);
 SCALAR(an_fd, 4, as_fd);
 SCALAR(a_uid, 4, as_uid);
-OBJECT(fd_pair, 2 * sizeof(int32_t), print_fd_pair);
+
+struct fd_pair {
+	int32_t first, second;
+};
+
+#define RECORD struct fd_pair
+const struct object fd_pair = {MEMBERS(MEMBER(first, as_fd), MEMBER(second, as_fd)),
+			       .print = print_fd_pair};
+#undef RECORD

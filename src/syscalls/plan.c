@@ -107,6 +107,16 @@ void plan_buffer(struct plan *plan, struct operand length)
 		plan_add(plan, fetch);
 }
 
+void plan_descriptor(struct plan *plan, struct operand fd)
+{
+	/* By the end of the call, the number may stand for another file. */
+	plan_add(plan,
+		 (struct fetch){.shape = FETCH_DESCRIPTOR,
+				.when = plan->base.when == FETCH_IN ? FETCH_ENTRY : plan->base.when,
+				.parent = plan->base.parent,
+				.address = fd});
+}
+
 struct fetch plan_follow(const struct plan *plan, uint32_t parent, size_t offset)
 {
 	return (struct fetch){.when = plan->base.when,
@@ -288,8 +298,9 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
 		plan_packed(&plan, 0, syscall_arg_count(syscall));
 	plan_items(&plan, row->args, 0);
-	plan.base = (struct fetch){.when = FETCH_OUT, .parent = plan.base.parent};
-	if (row->result->type->plan && plan.structs)
+	plan.base = (struct fetch){
+		.when = FETCH_OUT, .parent = plan.base.parent, .address.base = OPERAND_RESULT};
+	if (row->result->type->plan && (plan.structs || row->result->type->flat))
 		row->result->type->plan(&plan, row->result);
 	return plan.tree;
 }

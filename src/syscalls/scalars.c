@@ -245,6 +245,11 @@ SHOW(show_noted_choice)
 		view->out->len = end;
 }
 
+PLAN(plan_fd)
+{
+	plan_descriptor(plan, plan->base.address);
+}
+
 const struct type as_signed = {.print = show_signed, .kind = VALUE_NUMBER, .is_signed = true};
 const struct type as_unsigned = {.print = show_unsigned, .kind = VALUE_NUMBER};
 const struct type as_hex = {.print = show_hex, .kind = VALUE_POINTER};
@@ -253,8 +258,9 @@ const struct type as_address = {.print = show_address, .kind = VALUE_POINTER};
 const struct type as_choice = {.print = show_choice, .kind = VALUE_TEXT};
 const struct type as_flags = {.print = show_flags, .kind = VALUE_TEXT};
 const struct type as_named_int = {.print = show_named_int, .kind = VALUE_NUMBER};
-const struct type as_fd = {.print = show_fd, .kind = VALUE_NUMBER};
-const struct type as_dirfd = {.print = show_dirfd, .kind = VALUE_NUMBER};
+const struct type as_fd = {.print = show_fd, .plan = plan_fd, .kind = VALUE_NUMBER, .flat = true};
+const struct type as_dirfd = {
+	.print = show_dirfd, .plan = plan_fd, .kind = VALUE_NUMBER, .flat = true};
 const struct type as_uid = {.print = show_uid, .kind = VALUE_NUMBER};
 const struct type as_signal = {.print = show_signal, .kind = VALUE_TEXT};
 const struct type as_device = {.print = show_device, .kind = VALUE_TEXT};

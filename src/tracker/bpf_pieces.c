@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "tracker/captured_files.h"
 #include "tracker/captures.h"
 #include "tracker/threads.h"
 
@@ -61,6 +62,9 @@ static void add_piece(struct call *call, const struct capture_piece *piece, cons
 		call->new_stack = piece->address;
 	else if (piece->kind == CAPTURED_INSTRUCTION)
 		call->instruction = piece->address;
+	else if (piece->kind == CAPTURED_DESCRIPTOR)
+		captured_files_keep(call, (int32_t)piece->address,
+				    (struct span){bytes, piece->size});
 }
 
 static void add_pieces(struct call *call, const struct text *pieces)

@@ -11,6 +11,7 @@
 #include <sys/fanotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -20,6 +21,7 @@
 #include "syscalls/row.h"
 #include "syscalls/status.h"
 #include "syscalls/view.h"
+#include "tracker/captured_files.h"
 
 /* As effect.flags_arg. */
 enum {
@@ -520,6 +522,7 @@ void descriptors_enter(struct task *task, struct call *call)
 	descriptors_unpin(call);
 	if (!task->descriptors || !call->syscall)
 		return;
+	captured_files_apply(call, task->descriptors, call->start);
 	view_open(&view, &form, call);
 	for (unsigned i = 0; i < form.count; i++) {
 		const struct item *item = form.items[i];
@@ -535,6 +538,9 @@ void descriptors_enter(struct task *task, struct call *call)
 
 void descriptors_leave(struct task *task, struct call *call)
 {
-	if (task->descriptors && call->syscall && call->end == CALL_RETURNED)
+	if (!task->descriptors || !call->syscall)
+		return;
+	if (call->end == CALL_RETURNED)
 		apply_result(task->descriptors, call);
+	captured_files_apply(call, task->descriptors, MAX(call->finish, call->start + 1));
 }

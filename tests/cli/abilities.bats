@@ -49,7 +49,7 @@ eprobes_read_strings() {
 	need eprobes kprobes
 	echo -n hello >greeting
 	"$SYSTRAIL" --doctor >doctor
-	"$SYSTRAIL" -a0 -o trace -e openat,read,write dd if=greeting of=/dev/null status=none
+	"$SYSTRAIL" --capture=tracefs -a0 -o trace -e openat,read,write dd if=greeting of=/dev/null status=none
 	assert_line '^  buffers and structures coming out +yes$' doctor
 	assert_line '^read\(0, "hello", 512\) = 5 ' trace
 	if eprobes_read_strings; then
@@ -73,7 +73,7 @@ eprobes_read_strings() {
 	cp "$TRACEFS/error_log" before
 	assert_line stranger before
 	"$SYSTRAIL" --doctor >doctor
-	"$SYSTRAIL" -o trace -e read true
+	"$SYSTRAIL" --capture=tracefs -o trace -e read true
 	cmp before "$TRACEFS/error_log"
 	run -1 "$SYSTRAIL" -e none --probe vfs_read+2 true
 	assert_line stranger "$TRACEFS/error_log"

@@ -49,7 +49,7 @@ load helpers
 	"$SYSTRAIL" -o trace -a0 "$PROGRAMS/wide_arguments"
 	assert_each trace <<-END
 		^pread64\(90, 0x[0-9a-f]{1,8}, 1, 4886718345\) = -1 EBADF
-		^preadv2\(91, 0x[0-9a-f]{1,8}, 1, 4886718345, RWF_NOWAIT\)
+		^preadv2\(91, \[\{iov_base=0x[0-9a-f]{1,8}, iov_len=1\}\], 1, 4886718345, RWF_NOWAIT\)
 		^ftruncate64\(92, 4886718345\)
 		^fallocate\(93, FALLOC_FL_KEEP_SIZE, 4886718345, 9773436690\)
 		^mmap2\(NULL, 4096, PROT_READ, MAP_SHARED, 94, 0x200000000\)

@@ -16,15 +16,15 @@ load engine
 
 # bats test_tags=kernels
 @test "paths are exact, or else cut or an address, but never altered" {
-	for set in chdir '!mmap'; do
-		"$SYSTRAIL" -o trace -e "$set" "$SCENES" paths 3900
+	for way in bpf:chdir tracefs:chdir 'tracefs:!mmap'; do
+		"$SYSTRAIL" --capture "${way%:*}" -o trace -e "${way#*:}" "$SCENES" paths 3900
 		assert_line '^chdir\("/missing/plain\.txt"\)' trace
 		assert_line '^chdir\("/missing/untouched"\)' trace
 		assert_line '^chdir\("/missing/caf\\303\\251\.txt"\)' trace
 		assert_line '^chdir\(""\)' trace
 		assert_count 10 '^chdir\(' trace
 		refute_line 'new\.line|\\342\.|\..*-jis' trace
-		if has eprobes; then
+		if [[ $way == bpf* ]] || has eprobes; then
 			assert_equal "$(grep -m 1 '^chdir' trace | cut -d '"' -f 2 | wc -c)" 3901
 			assert_line '^chdir\("/missing/new\\nline"\)' trace
 			assert_line '^chdir\("/missing/euro\\342\\202\\254"\)' trace
@@ -52,7 +52,7 @@ load engine
 @test "a fatal signal is named, for the command and for its children, and kills systrail too" {
 	ulimit -c 0
 	run -139 "$SYSTRAIL" -f -e none -o trace "$SCENES" crash
-	assert_count 1 "$PID_PREFIX--- SIGSEGV \{si_signo=SIGSEGV, si_code=SEGV_ACCERR\} ---" trace
+	assert_count 1 "$PID_PREFIX--- SIGSEGV \{si_signo=SIGSEGV, si_code=SEGV_ACCERR, si_addr=0x[0-9a-f]+000\} ---" trace
 	assert_count 2 "$PID_PREFIX\+\+\+ killed by SIGSEGV \+\+\+" trace
 
 	start "$SYSTRAIL" -f -e clock_nanosleep -o trace sh -c 'sleep 100; exit 4'
@@ -92,7 +92,7 @@ load engine
 @test "an ignored signal is shown after the call that it came in, not inside it" {
 	"$SYSTRAIL" -ff -e wait4 -o trace "$SCENES" forks 20
 	run -0 cat trace.*
-	assert_count 20 '^--- SIGCHLD \{si_signo=SIGCHLD, si_code=CLD_EXITED\} ---$'
+	assert_count 20 '^--- SIGCHLD \{si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid=[0-9]+, si_uid=0, si_status=5, si_utime=.*\} ---$'
 	refute_line unfinished
 }
 

@@ -210,7 +210,7 @@ assert_no_orphans() {
 @test "a target that hangs on a page does not hang systrail" {
 	need root
 	start "$SCENES" stuck
-	wait_until is_blocked_in "$PID" 84
+	wait_until is_blocked_in "$PID" 80
 	attach -p "$PID"
 	wait_for_line trace '^chdir\(0x'
 	kill -INT "$TRACER"

@@ -47,7 +47,7 @@ assert_traces() {
 	local binary='stage area/opt/st/bin/systrail'
 
 	run -0 "${make[@]}" install
-	assert_count 4 '^Built without '
+	assert_count 5 '^Built without '
 	run -0 readelf -d "$binary"
 	refute_line 'lib(dw|elf|bpf|tracecmd)'
 	assert_traces "$binary"

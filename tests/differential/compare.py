@@ -24,6 +24,7 @@ ADDRESS = re.compile(r"(ADDRESS|0x[0-9a-f]+)( /\*.*\*/)?")
 CALL = re.compile(r"(\w+)\((.*)\) = (.*?)$")
 # A call that a signal's line has split in two.
 HALVES = re.compile(r" <unfinished \.\.\.>\n((?:---.*\n)+)<\.\.\. \w+ resumed>(.*)\n")
+CHILD_STATUS = re.compile(r"si_status=\w+")
 # These return what the scheduler happened to allow.
 RACY = {"wait4", "futex", "rt_sigreturn"}
 
@@ -140,6 +141,9 @@ def judge(ours, theirs):
         return "identical"
     mine, other = CALL.match(ours), CALL.match(theirs)
     if not mine or not other:
+        # Of two children that end together, either may be the first.
+        if ours.startswith("--- SIGCHLD") and CHILD_STATUS.sub("", ours) == CHILD_STATUS.sub("", theirs):
+            return "unpaired"
         return "plainer" if says_no_more(parse(ours)[0], parse(theirs)[0]) else "wrong"
     same_result = other[3] == mine[3] or other[3].startswith(mine[3] + " (")
     my_items, their_items = parse(mine[2]), parse(other[2])

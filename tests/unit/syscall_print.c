@@ -124,7 +124,8 @@ static void what_was_cut_says_so(void **state)
 	after(*state, AT, &ready, sizeof(ready));
 	end(*state, 2);
 	assert_from(*state, 0,
-		    "[{fd=4, events=POLLIN}, ...], 3, -1) = 2 ([{fd=4, revents=POLLHUP}, ...])");
+		    "[{fd=4, events=POLLIN}, ... /* 0x1008 */], 3, -1) = 2 ([{fd=4, "
+		    "revents=POLLHUP}, ...])");
 }
 
 static void half_a_struct_prints_as_its_address(void **state)

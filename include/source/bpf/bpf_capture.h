@@ -4,7 +4,15 @@
 #include "source/capture.h"
 #include "syscalls/print.h"
 
+/* Of which descriptors the kernel is asked what they refer to. */
+enum described_descriptors {
+	DESCRIBE_NONE,
+	DESCRIBE_NEW, /* those that a call returns */
+	DESCRIBE_ALL, /* also those that it is given, which shows a later rename or unlink */
+};
+
 struct bpf_capture_options {
+	enum described_descriptors described;
 	const struct style *style;
 	const struct notes *notes;
 	uint64_t ring_size; /* for each CPU */
@@ -18,3 +26,5 @@ struct bpf_capture_options {
  * kernel removes it all when the process ends, however it ends.
  */
 struct capture *bpf_capture_create(const struct bpf_capture_options *options, struct error *error);
+/* For --doctor: captures calls of this thread, and checks the bytes that went in and came out. */
+bool bpf_capture_prove(struct error *error);

@@ -1,8 +1,8 @@
 /* Turns every syscall's tree of fetches into the steps that the BPF program runs. */
 #pragma once
 
+#include "source/bpf/bpf_capture.h"
 #include "source/bpf/steps.h"
-#include "syscalls/print.h"
 
 struct compiled_steps {
 	struct step *steps;
@@ -11,7 +11,7 @@ struct compiled_steps {
 };
 
 /* For both ABIs of this machine. Free the result with compiled_steps_destroy(). */
-struct compiled_steps *compile_steps(const struct style *style);
+struct compiled_steps *compile_steps(const struct bpf_capture_options *options);
 void compiled_steps_destroy(struct compiled_steps *compiled);
 /* Writes into the program's table the calls that are in captured, and clears the others. */
 void compiled_steps_select(const struct compiled_steps *compiled,

@@ -46,7 +46,18 @@ struct cred {
 	struct user_namespace *user_ns;
 } RELOCATED;
 
+struct signal_struct {
+	struct task_struct *group_exec_task;
+} RELOCATED;
+
+struct signal_struct___before_5_17 {
+	struct task_struct *group_exit_task;
+} RELOCATED;
+
 struct task_struct {
+	struct signal_struct *signal;
+	struct files_struct *files;
+	struct fs_struct *fs;
 	struct thread_info thread_info;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
@@ -100,6 +111,18 @@ static __always_inline bool see_same_ids(struct task_struct *first, struct task_
 		       BPF_CORE_READ(second, thread_pid, level) &&
 	       !BPF_CORE_READ(first, cred, user_ns, level) &&
 	       !BPF_CORE_READ(second, cred, user_ns, level);
+}
+
+/* Such a thread leaves with the status 0, but its process goes on. */
+static __always_inline bool ends_for_an_exec(struct task_struct *task)
+{
+	struct signal_struct *group = BPF_CORE_READ(task, signal);
+
+	if (bpf_core_field_exists(group->group_exec_task))
+		return BPF_CORE_READ(group, group_exec_task);
+	/* A core dump sets this one too. */
+	return BPF_CORE_READ((struct signal_struct___before_5_17 *)group, group_exit_task) &&
+	       !BPF_CORE_READ(task, exit_code);
 }
 
 static __always_inline uint32_t call_number(const void *registers)

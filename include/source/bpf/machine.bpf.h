@@ -1,7 +1,7 @@
 /* How the BPF program runs steps. source/bpf/steps.h says what each one does. */
 #pragma once
 
-#include "source/bpf/records.bpf.h"
+#include "source/bpf/files.bpf.h"
 
 /* The most pointers of one vector that are counted. */
 #define VECTOR_SCAN_MAX 16384
@@ -196,6 +196,10 @@ static __always_inline uint32_t act(struct machine *machine, uint32_t owner,
 		return value ? scan_vector(machine, step, value) : step->other;
 	case STEP_ARGUMENTS:
 		return replace_arguments(machine, step, value);
+	case STEP_DESCRIPTOR:
+		if ((int32_t)value >= 0 || (int32_t)value == AT_FDCWD)
+			describe_some(owner, (int32_t)value);
+		return step->next;
 	case STEP_REPEAT:
 		return repeat(machine, step);
 	case STEP_SET:
@@ -220,7 +224,9 @@ __noinline int take_step(uint32_t owner)
 
 	if (!machine || machine->ring_was_full)
 		return false;
-	if (!machine->copy_left) {
+	if (machine->entry) {
+		describe_some(owner, machine->fd);
+	} else if (!machine->copy_left) {
 		uint32_t place = machine->place;
 		const struct step *step = bpf_map_lookup_elem(&steps, &place);
 
@@ -230,7 +236,7 @@ __noinline int take_step(uint32_t owner)
 	}
 	if (machine->copy_left)
 		copy_some(machine, owner);
-	return machine->place || machine->copy_left;
+	return machine->place || machine->copy_left || machine->entry;
 }
 
 /* Kernels before 5.17 verify a loop by walking it, so a long one is made of short ones. */
@@ -262,6 +268,7 @@ static __always_inline void run_steps(struct machine *machine, uint32_t owner, u
 {
 	machine->place = first;
 	machine->copy_left = machine->scanned = 0;
+	machine->entry = 0;
 	if (first && take_step(owner))
 		take_all_steps(owner);
 }

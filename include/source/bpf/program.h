@@ -12,6 +12,7 @@ struct bpf_program_handle {
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	struct step_table *table;
+	int32_t own_kernel_tid; /* of the thread that loaded it */
 };
 
 /* Loads it with these steps and an empty table, and attaches it. Close it even on failure. */

@@ -6,7 +6,8 @@
 
 /* The smallest page that any kernel has. No copy crosses one, so each succeeds or fails whole. */
 #define PAGE_MIN 4096
-#define PIECE_ROOM (sizeof(struct capture_piece) + PAGE_MIN)
+/* For a page, or for a description whose last name begins at the end of one. */
+#define PIECE_ROOM (sizeof(struct capture_piece) + PAGE_MIN + 512)
 
 /* Set before loading, so the verifier sees that the rings beyond it are never used. */
 const volatile uint32_t ring_mask;
@@ -70,6 +71,11 @@ struct machine {
 	uint32_t elements_left[STEP_LEVELS];
 	uint32_t place;
 	uint32_t scanned; /* pointers of the current vector */
+	/* The walk in progress, up the path of a file. */
+	void *entry;
+	void *mount;
+	uint32_t names_size;
+	int32_t fd;
 	/* The copy in progress. */
 	uint64_t copy_address;
 	uint32_t copy_left;
@@ -116,7 +122,7 @@ __noinline int send_pieces(uint32_t owner)
 	return 0;
 }
 
-/* Room for a piece of up to PAGE_MIN bytes. */
+/* Room of PIECE_ROOM bytes. */
 static __always_inline struct capture_piece *begin_piece(struct machine *machine)
 {
 	uint64_t used = machine->used;

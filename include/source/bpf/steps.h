@@ -24,6 +24,7 @@ enum step_slot {
 	SLOT_VECTOR_END,
 	SLOT_TOTAL,
 	SLOT_COMMAND,
+	SLOT_ZERO,
 	SLOT_ELEMENT = 16, /* the first of STEP_LEVELS */
 	SLOT_COUNT = 32,   /* a power of two, so that a mask keeps an index in bounds */
 };
@@ -39,11 +40,12 @@ struct step_operand {
 
 /* Each goes on at next unless it says otherwise, and at other if an operand cannot be read. */
 enum step_action {
-	/* These three are the shapes of the same names in syscalls/fetch.h. */
+	/* These five are the shapes of the same names in syscalls/fetch.h. */
 	STEP_BYTES,
 	STEP_STRING,
 	STEP_VECTOR,
 	STEP_ARGUMENTS,
+	STEP_DESCRIPTOR,
 	STEP_REPEAT,  /* moves to the level's next element; after the last, goes to other */
 	STEP_SET,     /* stores address in the slot numbered limit */
 	STEP_COMPARE, /* the command with limit: to next if equal, other if below, else above */

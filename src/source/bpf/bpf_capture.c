@@ -47,7 +47,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 	self->capture = (struct capture){.ops = &ops,
 					 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
 					 .reads_late = true};
-	self->compiled = compile_steps(options->style);
+	self->compiled = compile_steps(options);
 	if (program_open(&self->program, self->compiled, options, error))
 		self->capture.source = bpf_source_create(&self->program, options->notes, error);
 	if (self->capture.source)

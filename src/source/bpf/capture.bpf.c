@@ -80,6 +80,15 @@ static __always_inline struct machine *start(uint32_t owner, struct capture_reco
 	return machine;
 }
 
+/* Attached to nothing: systrail runs it once, in its own thread. It returns that thread's id. */
+SEC("raw_tp")
+int systrail_self(void *context)
+{
+	(void)context;
+	remember_root();
+	return (int32_t)bpf_get_current_pid_tgid();
+}
+
 /* Each 32-bit call gets a record, and so does the next native one: that is how ABIs are told. */
 SEC("raw_tp/sys_enter")
 int systrail_enter(struct bpf_raw_tracepoint_args *context)
@@ -233,7 +242,7 @@ int systrail_end(struct bpf_raw_tracepoint_args *context)
 					.value = BPF_CORE_READ(task, exit_code),
 					.kind = CAPTURED_THREAD_END};
 
-	if (traced((uint32_t)record.kernel_tid))
+	if (traced((uint32_t)record.kernel_tid) && !ends_for_an_exec(task))
 		send_record(&record, sizeof(record));
 	return 0;
 }

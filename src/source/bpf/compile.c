@@ -47,6 +47,7 @@ static struct step_operand translate(struct operand operand, unsigned level)
 {
 	const uint8_t slots[] = {
 		[OPERAND_NONE] = SLOT_UNBOUNDED,
+		[OPERAND_ZERO] = SLOT_ZERO,
 		[OPERAND_ARGUMENT] = SLOT_ARGUMENT + operand.arg,
 		[OPERAND_RESULT] = SLOT_RESULT,
 		[OPERAND_STACK] = SLOT_STACK,
@@ -140,6 +141,16 @@ static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level,
 	return first;
 }
 
+static uint32_t compile_descriptor(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
+{
+	struct operand fd = pass->tree->fetches[node - 1].address;
+
+	return add_step(pass, (struct step){.action = STEP_DESCRIPTOR,
+					    .address = translate(fd, level),
+					    .next = next,
+					    .other = next});
+}
+
 static uint32_t compile_search(struct pass *pass, const struct command_case *cases, size_t count,
 			       uint32_t otherwise)
 {
@@ -219,13 +230,22 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 			next = compile_choice(pass, node, level, next);
 		else if (shape == FETCH_INSTRUCTION)
 			next = add_mark(pass, SLOT_INSTRUCTION, CAPTURED_INSTRUCTION, next);
-		else if (shape <= FETCH_ARGUMENTS)
+		else if (shape == FETCH_DESCRIPTOR)
+			next = compile_descriptor(pass, node, level, next);
+		else
 			next = compile_memory(pass, node, level, next);
 	}
 	return next;
 }
 
-static struct links *link_nodes(const struct fetch_tree *tree)
+static bool copies(const struct fetch *fetch, enum described_descriptors described)
+{
+	if (fetch->shape != FETCH_DESCRIPTOR)
+		return fetch->shape < FETCH_CHOICE;
+	return described >= (fetch->when == FETCH_OUT ? DESCRIBE_NEW : DESCRIBE_ALL);
+}
+
+static struct links *link_nodes(const struct fetch_tree *tree, enum described_descriptors described)
 {
 	struct links *links = xcalloc(tree->count + 1, sizeof(*links));
 
@@ -238,7 +258,7 @@ static struct links *link_nodes(const struct fetch_tree *tree)
 	for (size_t node = tree->count; node; node--) {
 		const struct fetch *fetch = &tree->fetches[node - 1];
 
-		if (fetch->shape < FETCH_CHOICE)
+		if (copies(fetch, described))
 			links[node].times |= 1U << fetch->when;
 		links[fetch->parent].times |= links[node].times;
 	}
@@ -252,15 +272,16 @@ static uint32_t compile_moment(struct pass pass, unsigned times, enum capture_pi
 	return compile_children(&pass, 0, 0, 0);
 }
 
-static void compile_call(struct compiled_steps *out, bool compat, int nr, const struct style *style)
+static void compile_call(struct compiled_steps *out, bool compat, int nr,
+			 const struct bpf_capture_options *options)
 {
 	enum abi abi = compat ? host_arch.compat : host_arch.native;
 	const struct syscall *syscall = syscall_by_number(abi, nr);
 
 	if (!syscall)
 		return;
-	struct fetch_tree tree = syscall_fetch_tree(syscall, abi, style);
-	struct links *links = link_nodes(&tree);
+	struct fetch_tree tree = syscall_fetch_tree(syscall, abi, options->style);
+	struct links *links = link_nodes(&tree, options->described);
 	struct pass pass = {.out = out, .tree = &tree, .links = links};
 	struct call_steps *call = &out->table.calls[compat][nr];
 
@@ -275,14 +296,14 @@ static void compile_call(struct compiled_steps *out, bool compat, int nr, const 
 	free(tree.fetches);
 }
 
-struct compiled_steps *compile_steps(const struct style *style)
+struct compiled_steps *compile_steps(const struct bpf_capture_options *options)
 {
 	struct compiled_steps *out = xcalloc(1, sizeof(*out));
 
 	ARRAY_PUSH(out->steps, out->count, (struct step){.action = STEP_COMPARE});
 	for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
-		compile_call(out, false, nr, style);
-		compile_call(out, true, nr, style);
+		compile_call(out, false, nr, options);
+		compile_call(out, true, nr, options);
 	}
 	return out;
 }

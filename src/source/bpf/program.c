@@ -76,6 +76,7 @@ static bool refused(struct error *error, const char *what)
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_capture_options *options, struct error *error)
 {
+	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 	struct bpf_map *map;
 
 	if (!getenv("SYSTRAIL_BPF_LOG"))
@@ -91,6 +92,9 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
 	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
 		return refused(error, "load the program");
+	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
+		return refused(error, "run the program");
+	program->own_kernel_tid = (int32_t)run.retval;
 	bpf_object__for_each_map(map, skeleton->obj)
 	{
 		if (ring_number(map) >= 0 && bpf_map__autocreate(map))

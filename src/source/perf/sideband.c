@@ -177,11 +177,14 @@ static void post_record(struct sideband *sideband, const struct perf_event_heade
 	uint64_t time = sideband->record[header->size / sizeof(time) - 1];
 
 	if (header->type == PERF_RECORD_MMAP2)
-		post_mapping(sideband, (pid_t)map->pid,
-			     &(struct maps_entry){map->address, map->address + map->length,
-						  map->offset, map->inode,
-						  strcmp(map->path, "//anon") ? map->path : ""},
-			     time);
+		post_mapping(
+			sideband, (pid_t)map->pid,
+			&(struct maps_entry){.start = map->address,
+					     .end = map->address + map->length,
+					     .offset = map->offset,
+					     .inode = map->inode,
+					     .path = strcmp(map->path, "//anon") ? map->path : ""},
+			time);
 	else if (header->type == PERF_RECORD_FORK)
 		post_fork(sideband, task, time);
 	else if (header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC)

@@ -179,6 +179,22 @@ static const struct variant device_cases[] = {
 	CASE(S_IFBLK, ARG(dev, as_device, .size = 4)),
 };
 
+SHOW(show_result_of_chdir)
+{
+	as_unsigned.print(view, item, value);
+}
+
+PLAN(plan_new_directory)
+{
+	plan_descriptor(plan, (struct operand){.base = OPERAND_ZERO, .offset = (uint32_t)AT_FDCWD});
+}
+
+static const struct type as_result_of_chdir = {.print = show_result_of_chdir,
+					       .plan = plan_new_directory,
+					       .kind = VALUE_NUMBER,
+					       .flat = true};
+static const struct item result_of_chdir = ARG(result, as_result_of_chdir);
+
 static const struct row rows[] = {
 	CALL(open, FILES | DESC, RET_FD, PATH(path), FLAGS(flags, open_flags),
 	     MODE(mode, IF_SET(1, CREATING))),
@@ -198,7 +214,7 @@ static const struct row rows[] = {
 	CALL(truncate64, FILES, RET_INT, PATH(path), ULOFF(length)),
 	CALL(ftruncate64, DESC, RET_INT, FD(fd), ULOFF(length)),
 	CALL(getcwd, FILES, RET_INT, ARG(buf, as_text_out, .flow = FLOW_OUT), ULONG(size)),
-	CALL(chdir, FILES, RET_INT, PATH(path)),
+	CALL(chdir, FILES, &result_of_chdir, PATH(path)),
 	CALL(fchdir, DESC, RET_INT, FD(fd)),
 	CALL(chroot, FILES, RET_INT, PATH(path)),
 	CALL(fchroot, DESC, RET_INT, FD(fd), XINT(flags)),

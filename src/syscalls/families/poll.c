@@ -50,6 +50,11 @@ SHOW(show_poll_list)
 PLAN(plan_poll_list)
 {
 	as_array.plan(plan, &(struct item){.object = &a_pollfd, .length = 1});
+	uint32_t outer = plan->base.parent;
+
+	plan->base.parent = (uint32_t)plan->tree.count;
+	plan_descriptor(plan, operand_member(offsetof(struct pollfd, fd), sizeof(int32_t)));
+	plan->base.parent = outer;
 	plan->base.when = FETCH_OUT;
 	plan_elements(plan, operand_int(plan, 1), a_pollfd.size, FETCH_BYTES_MAX / a_pollfd.size);
 }

@@ -1,0 +1,20 @@
+/*
+ * Reads memory of a blocked thread, but only what cannot have changed since its call began: pages
+ * that no other thread or process can have written.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct still_memory {
+	pid_t tid;
+	bool alone; /* no other thread has ever run in this memory */
+};
+
+/* The thread must be blocked now, and still be in that call after the last read. */
+struct still_memory still_memory_of(pid_t tid);
+/* Copies up to size bytes, which is a page at most. Returns how many it could vouch for. */
+size_t still_memory_read(const struct still_memory *memory, uint64_t address, void *out,
+			 size_t size);

@@ -1,0 +1,67 @@
+/* Tries the BPF capture on calls of our own. */
+#include <bpf/libbpf.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "source/bpf/program.h"
+
+#define MISSING_PATH "/proc/self/a trial of the capture"
+
+static int keep_record(void *context, void *data, size_t size)
+{
+	text_add(context, data, size);
+	return 0;
+}
+
+static void read_rings(const struct bpf_program_handle *program, struct text *seen)
+{
+	for (size_t i = 0; i < program->ring_count; i++) {
+		struct ring_buffer *ring =
+			ring_buffer__new(program->ring_fds[i], keep_record, seen, NULL);
+
+		if (ring)
+			ring_buffer__consume(ring);
+		ring_buffer__free(ring);
+	}
+}
+
+static bool try_calls(struct bpf_program_handle *program, const struct compiled_steps *compiled,
+		      struct error *error)
+{
+	struct source_thread self = {.kernel_tid = program->own_kernel_tid};
+	struct syscall_set calls = {0};
+	struct text seen = {0};
+	struct utsname system;
+	char path[] = MISSING_PATH;
+
+	syscall_set_add(&calls, syscall_by_name("chdir"));
+	syscall_set_add(&calls, syscall_by_name("uname"));
+	compiled_steps_select(compiled, &calls, program->table);
+	if (!program_list(program, &(struct source_threads){&self, 1}, THREAD_LISTED, error))
+		return false;
+	syscall(SYS_chdir, path);
+	uname(&system);
+	read_rings(program, &seen);
+	bool found = seen.len && memmem(seen.data, seen.len, path, sizeof(path)) &&
+		     memmem(seen.data, seen.len, system.sysname, sizeof(system.sysname));
+
+	text_free(&seen);
+	return found || fail(error, "it loads, but the kernel does not let it read memory");
+}
+
+bool bpf_capture_prove(struct error *error)
+{
+	struct bpf_program_handle program;
+	struct style style;
+	struct bpf_capture_options options = {.style = &style};
+
+	style_init(&style);
+	struct compiled_steps *compiled = compile_steps(&options);
+	bool works = program_open(&program, compiled, &options, error) &&
+		     try_calls(&program, compiled, error);
+
+	program_close(&program);
+	compiled_steps_destroy(compiled);
+	return works;
+}
