@@ -1,10 +1,14 @@
-/* Chooses the capture, and opens the sources that the options call for. */
+/* Chooses a run's capture, and opens its sources. No other part of the session knows their kinds.
+ */
 #pragma once
 
-#include "session/session.h"
+#include "model/config.h"
+#include "source/capture.h"
+#include "source/tracefs/pid_list.h"
 
-/* Sets session->capture, as --capture asks. It posts notes, but none that the tracker needs first.
- */
-bool session_choose_capture(struct session *session, struct error *error);
-/* Fills in session->sources, and opens the pid list. */
-bool session_open_sources(struct session *session, struct error *error);
+/* As --capture asks; NULL on failure. If BPF was passed over, bpf_cause says why. */
+struct capture *sources_choose_capture(const struct config *config, struct instance *instance,
+				       struct error *bpf_cause, struct error *error);
+/* Opens each source. What the user should know is added to remarks. */
+bool sources_open(struct sources *sources, const struct config *config, struct capture *capture,
+		  struct pid_list *pids, struct text *remarks, struct error *error);

@@ -51,6 +51,14 @@ void session_say(struct session *session, const char *format, ...)
 	free(lines);
 }
 
+/* Frees them too. */
+static void say_remarks(struct session *session, struct text *remarks)
+{
+	if (remarks->len)
+		session_say(session, "%s", text_string(remarks));
+	text_free(remarks);
+}
+
 enum interruptible session_interruptible(const struct config *config)
 {
 	if (config->target.interruptible)
@@ -111,9 +119,7 @@ bool session_add_threads(struct session *session, const struct source_threads *t
 	bool ok = session->config->target.all ||
 		  sources_add(&session->sources, threads, &remarks, error);
 
-	if (remarks.len)
-		session_say(session, "%s", text_string(&remarks));
-	text_free(&remarks);
+	say_remarks(session, &remarks);
 	return ok;
 }
 
@@ -211,6 +217,35 @@ static bool arrange_kill(struct session *session, struct error *error)
 	return true;
 }
 
+static bool choose_capture(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	struct error cause = {0};
+
+	session->capture = sources_choose_capture(config, session->instance, &cause, error);
+	if (session->capture && *cause.text && session_captures(config) && !config->as_strace)
+		session_say(session,
+			    "cannot capture by BPF: %s\n"
+			    "capturing by tracefs, which is slower and shows more pointers as "
+			    "addresses; see --doctor, or silence this with --capture=tracefs",
+			    cause.text);
+	return session->capture;
+}
+
+static bool open_sources(struct session *session, uint64_t began, struct error *error)
+{
+	const struct config *config = session->config;
+	struct text remarks = {0};
+
+	post_start(session, began);
+	bool ok = pid_list_open(&session->pids, session->instance, config->target.follow, error) &&
+		  sources_open(&session->sources, config, session->capture, &session->pids,
+			       &remarks, error);
+
+	say_remarks(session, &remarks);
+	return ok;
+}
+
 static bool open_stream(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
@@ -226,11 +261,8 @@ static bool open_stream(struct session *session, struct error *error)
 	session->reader = reader_create(session->spool);
 	session->notes = reader_notes(session->reader);
 	instance_set_notes(session->instance, session->notes);
-	if (!instance_write(session->instance, "tracing_on", "0", error) ||
-	    !session_choose_capture(session, error))
-		return false;
-	post_start(session, began);
-	return session_open_sources(session, error);
+	return instance_write(session->instance, "tracing_on", "0", error) &&
+	       choose_capture(session, error) && open_sources(session, began, error);
 }
 
 static bool add_probes(struct session *session, struct error *error)
@@ -247,9 +279,7 @@ static bool add_probes(struct session *session, struct error *error)
 		ok = probe_set_add(set, config->probes.items[i], &scope, &remarks, error);
 	for (size_t i = 0; ok && i < config->events.count; i++)
 		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
-	if (remarks.len)
-		session_say(session, "%s", text_string(&remarks));
-	text_free(&remarks);
+	say_remarks(session, &remarks);
 	return ok;
 }
 

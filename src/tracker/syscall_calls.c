@@ -25,7 +25,7 @@
 #define ASK_WITHIN_NS (100 * NS_PER_MS)
 
 /* With both on, one entry or exit gives two records. */
-enum source {
+enum record_origin {
 	FROM_RAW = 1 << 0,
 	FROM_EVENT = 1 << 1,
 };
@@ -51,7 +51,7 @@ struct syscalls {
 
 struct syscall_fields {
 	struct syscalls *syscalls;
-	enum source source;
+	enum record_origin source;
 	struct field nr, ret;
 	struct field args[6];
 	struct kernel_copies copies;

@@ -1,7 +1,7 @@
 /* Turns every syscall's tree of fetches into the steps that the BPF program runs. */
 #pragma once
 
-#include "source/bpf/bpf_capture.h"
+#include "source/bpf/bpf_options.h"
 #include "source/bpf/steps.h"
 
 struct compiled_steps {

@@ -118,7 +118,7 @@ static __always_inline const struct path *path_of(int32_t fd)
 }
 
 /* False if there is no room for it. */
-static __always_inline bool add_name(struct machine *machine, struct captured_file *file,
+static __always_inline bool add_name(struct step_machine *machine, struct captured_file *file,
 				     const char *name)
 {
 	uint64_t at = machine->names_size;
@@ -133,7 +133,7 @@ static __always_inline bool add_name(struct machine *machine, struct captured_fi
 	return size >= 0;
 }
 
-static __always_inline void name_pathless(struct machine *machine, struct captured_file *file,
+static __always_inline void name_pathless(struct step_machine *machine, struct captured_file *file,
 					  struct dentry *entry, struct inode *inode)
 {
 	struct super_block *system = BPF_CORE_READ(inode, i_sb);
@@ -150,7 +150,7 @@ static __always_inline void name_pathless(struct machine *machine, struct captur
 }
 
 /* Leaves machine->entry set if a path is to be walked. */
-static __always_inline void begin_file(struct machine *machine, struct captured_file *file,
+static __always_inline void begin_file(struct step_machine *machine, struct captured_file *file,
 				       int32_t fd)
 {
 	const struct path *path = path_of(fd);
@@ -181,7 +181,7 @@ static __always_inline void begin_file(struct machine *machine, struct captured_
 }
 
 /* Goes up by one folder or one mount, and clears machine->entry at the top. */
-static __always_inline void climb(struct machine *machine, struct captured_file *file)
+static __always_inline void climb(struct step_machine *machine, struct captured_file *file)
 {
 	struct dentry *entry = machine->entry;
 	struct mount *mount = machine->mount;
@@ -207,7 +207,7 @@ static __always_inline void climb(struct machine *machine, struct captured_file 
 /* Does a little of the work, and returns whether there is more. */
 __noinline int describe_some(uint32_t owner, int32_t fd)
 {
-	struct machine *machine = machine_of(owner);
+	struct step_machine *machine = machine_of(owner);
 	struct capture_piece *piece = machine ? begin_piece(machine) : 0;
 
 	if (!piece)

@@ -22,7 +22,7 @@ static __always_inline uint64_t least(uint64_t a, uint64_t b)
 }
 
 /* The helpers cannot bring a page in. What fails here is tried again when the call ends. */
-static __always_inline bool read_user(struct machine *machine, void *out, uint32_t size,
+static __always_inline bool read_user(struct step_machine *machine, void *out, uint32_t size,
 				      uint64_t address)
 {
 	if (!bpf_probe_read_user(out, size, user_pointer(address)))
@@ -31,15 +31,15 @@ static __always_inline bool read_user(struct machine *machine, void *out, uint32
 	return false;
 }
 
-static __always_inline bool load_integer(struct machine *machine, uint64_t *value, uint64_t address,
-					 uint32_t size)
+static __always_inline bool load_integer(struct step_machine *machine, uint64_t *value,
+					 uint64_t address, uint32_t size)
 {
 	*value = 0;
 	return address && read_user(machine, value, ((size - 1) & 7) + 1, address);
 }
 
-static __always_inline bool evaluate(struct machine *machine, const struct step_operand *operand,
-				     uint64_t *value)
+static __always_inline bool evaluate(struct step_machine *machine,
+				     const struct step_operand *operand, uint64_t *value)
 {
 	uint64_t number = machine->slots[operand->slot % SLOT_COUNT] + operand->offset;
 	uint64_t loaded;
@@ -54,8 +54,8 @@ static __always_inline bool evaluate(struct machine *machine, const struct step_
 }
 
 /* The bytes of a string that lie in this page, with its NUL if that does too; 0 for a fault. */
-static __always_inline uint32_t read_string(struct machine *machine, uint8_t *out, uint64_t rest,
-					    uint64_t address)
+static __always_inline uint32_t read_string(struct step_machine *machine, uint8_t *out,
+					    uint64_t rest, uint64_t address)
 {
 	int64_t size = bpf_probe_read_user_str(out, rest + 1, user_pointer(address));
 
@@ -72,7 +72,7 @@ static __always_inline uint32_t read_string(struct machine *machine, uint8_t *ou
 }
 
 /* Copies as far as the end of the page. */
-static __always_inline void copy_some(struct machine *machine, uint32_t owner)
+static __always_inline void copy_some(struct step_machine *machine, uint32_t owner)
 {
 	struct capture_piece *piece = begin_piece(machine);
 	uint64_t address = machine->copy_address;
@@ -96,7 +96,7 @@ static __always_inline void copy_some(struct machine *machine, uint32_t owner)
 		machine->copy_left = 0;
 }
 
-static __always_inline void begin_copy(struct machine *machine, const struct step *step,
+static __always_inline void begin_copy(struct step_machine *machine, const struct step *step,
 				       uint64_t address, uint64_t size)
 {
 	machine->copy_address = address;
@@ -105,8 +105,9 @@ static __always_inline void begin_copy(struct machine *machine, const struct ste
 	machine->copy_is_string = step->action == STEP_STRING;
 }
 
-static __always_inline uint32_t enter_children(struct machine *machine, const struct step *step,
-					       uint64_t address, uint32_t elements)
+static __always_inline uint32_t enter_children(struct step_machine *machine,
+					       const struct step *step, uint64_t address,
+					       uint32_t elements)
 {
 	uint32_t level = step->level % STEP_LEVELS;
 
@@ -117,7 +118,7 @@ static __always_inline uint32_t enter_children(struct machine *machine, const st
 	return step->next;
 }
 
-static __always_inline uint32_t copy_elements(struct machine *machine, const struct step *step,
+static __always_inline uint32_t copy_elements(struct step_machine *machine, const struct step *step,
 					      uint64_t address)
 {
 	uint64_t count;
@@ -137,7 +138,7 @@ static __always_inline uint32_t copy_elements(struct machine *machine, const str
 }
 
 /* Looks at one pointer. It stays at this step until it has found the NULL. */
-static __always_inline uint32_t scan_vector(struct machine *machine, const struct step *step,
+static __always_inline uint32_t scan_vector(struct step_machine *machine, const struct step *step,
 					    uint64_t address)
 {
 	uint32_t count = machine->scanned;
@@ -156,8 +157,8 @@ static __always_inline uint32_t scan_vector(struct machine *machine, const struc
 }
 
 /* Only 32-bit programs pass arguments in memory. */
-static __always_inline uint32_t replace_arguments(struct machine *machine, const struct step *step,
-						  uint64_t address)
+static __always_inline uint32_t replace_arguments(struct step_machine *machine,
+						  const struct step *step, uint64_t address)
 {
 	uint32_t words[6] = {0};
 	uint64_t count = step->limit;
@@ -171,7 +172,7 @@ static __always_inline uint32_t replace_arguments(struct machine *machine, const
 	return enter_children(machine, step, address, 1);
 }
 
-static __always_inline uint32_t repeat(struct machine *machine, const struct step *step)
+static __always_inline uint32_t repeat(struct step_machine *machine, const struct step *step)
 {
 	uint32_t level = step->level % STEP_LEVELS;
 
@@ -180,7 +181,7 @@ static __always_inline uint32_t repeat(struct machine *machine, const struct ste
 }
 
 /* Returns the place of the step to go on with. */
-static __always_inline uint32_t act(struct machine *machine, uint32_t owner,
+static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner,
 				    const struct step *step)
 {
 	struct capture_piece *piece;
@@ -220,7 +221,7 @@ static __always_inline uint32_t act(struct machine *machine, uint32_t owner,
 /* Each of these three returns whether there is more to do. */
 __noinline int take_step(uint32_t owner)
 {
-	struct machine *machine = machine_of(owner);
+	struct step_machine *machine = machine_of(owner);
 
 	if (!machine || machine->ring_was_full)
 		return false;
@@ -264,7 +265,7 @@ __noinline int take_all_steps(uint32_t owner)
 }
 
 /* Runs the steps from this place on. Most calls need one. */
-static __always_inline void run_steps(struct machine *machine, uint32_t owner, uint32_t first)
+static __always_inline void run_steps(struct step_machine *machine, uint32_t owner, uint32_t first)
 {
 	machine->place = first;
 	machine->copy_left = machine->scanned = 0;

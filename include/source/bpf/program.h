@@ -1,8 +1,8 @@
 /* The BPF program in the kernel: loading it, and the memory that it shares with us. */
 #pragma once
 
-#include "source/bpf/bpf_capture.h"
 #include "source/bpf/compile.h"
+#include "source/source.h"
 
 struct capture_skeleton;
 

@@ -23,12 +23,12 @@ uint64_t lost_records[CAPTURE_RINGS_MAX];
 	EIGHT_RINGS(each, 04) EIGHT_RINGS(each, 05) EIGHT_RINGS(each, 06) EIGHT_RINGS(each, 07)
 /* clang-format on */
 
-struct ring {
+struct ring_map {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, PAGE_MIN);
 };
 
-#define DEFINE_RING(number) struct ring ring##number SEC(".maps");
+#define DEFINE_RING(number) struct ring_map ring##number SEC(".maps");
 ALL_RINGS(DEFINE_RING)
 
 /* A map of maps would be shorter, but filling one makes each start wait for all CPUs. */
@@ -66,7 +66,7 @@ enum machine_owner {
 };
 
 /* The state of one run of steps. */
-struct machine {
+struct step_machine {
 	uint64_t slots[SLOT_COUNT];
 	uint32_t elements_left[STEP_LEVELS];
 	uint32_t place;
@@ -92,10 +92,10 @@ struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, MACHINE_OWNERS);
 	__type(key, uint32_t);
-	__type(value, struct machine);
+	__type(value, struct step_machine);
 } machines SEC(".maps");
 
-static __always_inline struct machine *machine_of(uint32_t owner)
+static __always_inline struct step_machine *machine_of(uint32_t owner)
 {
 	return bpf_map_lookup_elem(&machines, &owner);
 }
@@ -106,7 +106,7 @@ static __always_inline struct machine *machine_of(uint32_t owner)
  */
 __noinline int send_pieces(uint32_t owner)
 {
-	struct machine *machine = machine_of(owner);
+	struct step_machine *machine = machine_of(owner);
 
 	if (!machine || machine->ring_was_full)
 		return 0;
@@ -123,7 +123,7 @@ __noinline int send_pieces(uint32_t owner)
 }
 
 /* Room of PIECE_ROOM bytes. */
-static __always_inline struct capture_piece *begin_piece(struct machine *machine)
+static __always_inline struct capture_piece *begin_piece(struct step_machine *machine)
 {
 	uint64_t used = machine->used;
 
@@ -133,7 +133,7 @@ static __always_inline struct capture_piece *begin_piece(struct machine *machine
 	return (struct capture_piece *)(machine->pieces + used);
 }
 
-static __always_inline void end_piece(struct machine *machine, uint32_t owner,
+static __always_inline void end_piece(struct step_machine *machine, uint32_t owner,
 				      struct capture_piece *piece, struct capture_piece head)
 {
 	*piece = head;

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "source/bpf/bpf_capture.h"
 #include "source/bpf/program.h"
 
 #define MISSING_PATH "/proc/self/a trial of the capture"

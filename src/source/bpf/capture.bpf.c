@@ -64,10 +64,10 @@ static __always_inline const struct call_steps *steps_of(bool compat, uint64_t n
 	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &none;
 }
 
-static __always_inline struct machine *start(uint32_t owner, struct capture_record record,
-					     const void *registers)
+static __always_inline struct step_machine *start(uint32_t owner, struct capture_record record,
+						  const void *registers)
 {
-	struct machine *machine = machine_of(owner);
+	struct step_machine *machine = machine_of(owner);
 
 	if (!machine)
 		return 0;
@@ -111,7 +111,7 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 					.number = (int16_t)number,
 					.kind = CAPTURED_ENTRY,
 					.flags = compat ? CAPTURED_COMPAT : 0};
-	struct machine *machine = start(MACHINE_OF_ENTRY, record, (void *)context->args[0]);
+	struct step_machine *machine = start(MACHINE_OF_ENTRY, record, (void *)context->args[0]);
 
 	if (!machine)
 		return 0;
@@ -162,7 +162,7 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 					.kind = CAPTURED_EXIT,
 					.flags = (compat ? CAPTURED_COMPAT : 0) |
 						 (new_program ? CAPTURED_NEW_PROGRAM : 0)};
-	struct machine *machine = start(MACHINE_OF_EXIT, record, (void *)context->args[0]);
+	struct step_machine *machine = start(MACHINE_OF_EXIT, record, (void *)context->args[0]);
 
 	if (!machine)
 		return 0;
