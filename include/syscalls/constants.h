@@ -10,6 +10,7 @@ struct constants {
 	const char *names; /* in the same order, separated by ", " */
 	size_t count;
 	const char *unknown; /* the comment on a value with no name, such as "SEEK_???"; or NULL */
+	const char *shift;   /* for values that are numbers of bits: what goes before each name */
 	/* For flags that share their word with a choice, as O_CLOEXEC does with O_RDWR. */
 	const struct constants *choice;
 	const struct constants *flags;
@@ -31,6 +32,9 @@ struct constants {
 /* For a table whose comment is not a prefix and three question marks. */
 #define CONSTANTS_OR(name, unknown, ...) \
 	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}
+/* Flags that the headers give as numbers of bits, and that print as 1<<NAME. */
+#define BIT_NUMBERS(name, unknown, ...) \
+	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__), .shift = "1<<"}
 #define CHOICE_AND_FLAGS(name, choice_, mask, flags_) \
 	const struct constants name = { \
 		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_)}

@@ -9,7 +9,7 @@
 #define SIGNAL_SET_SIZE 8
 
 extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_siginfo, a_sigevent,
-	a_rusage, a_termios, a_remote_iovec, a_ucred;
+	a_rusage, a_remote_iovec, a_ucred;
 extern const struct constants address_families, at_flags, capabilities, clocks, close_on_exec_flags,
 	message_flags, seek_origins, socket_levels;
 extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,

@@ -15,7 +15,7 @@
 #include "syscalls/row.h"
 
 /* The largest struct that may differ between ABIs. */
-#define LAYOUT_SIZE_MAX 1024
+#define LAYOUT_SIZE_MAX 4608
 
 struct extent {
 	uint16_t offset;
@@ -34,6 +34,9 @@ struct extent layout_member(const struct object *object, struct dialect dialect,
  */
 void layout_convert(const struct object *object, struct dialect dialect, const void *bytes,
 		    void *out);
+
+/* The number that one of the variants' commands has in this ABI. */
+uint32_t layout_command(const struct variants *variants, size_t index, enum abi abi);
 
 /*
  * Sets the first register of each of a call's six arguments, of which the first count are these

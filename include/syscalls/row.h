@@ -39,6 +39,13 @@ enum flow {
 	FLOW_REMAINDER, /* the call writes it when it is interrupted */
 };
 
+/* Of a struct that a call reads and then writes: when a member is shown. */
+enum side {
+	SIDE_EITHER,
+	SIDE_BEFORE,
+	SIDE_AFTER,
+};
+
 struct type {
 	void (*print)(struct view *view, const struct item *item, uint64_t value);
 	/* Asks for the memory that print will read; NULL for a plain value. */
@@ -81,12 +88,14 @@ struct item {
 	uint8_t length;	   /* the argument that holds a length or count, or LENGTH_RESULT */
 	uint8_t source;	   /* 1 + the argument that holds the value, if not the item's own place */
 	uint8_t flow;	   /* enum flow */
+	uint8_t side;	   /* enum side */
 	bool labelled : 1; /* printed as name=value */
 	bool joined : 1;   /* goes on from the item before it, with no comma */
 	bool halves : 1; /* 64 bits that the call declares as two arguments, so nothing pads them */
 	bool detail : 1; /* a member that only -v shows */
 	bool optional : 1; /* a member that is left out when it is all zeros */
 	bool hidden : 1;   /* a member that is listed only for the layout */
+	bool later : 1;	   /* the first member that a later version of the struct added */
 	bool word : 1;	   /* a member that is a long, an array of longs, or a pointer */
 	bool fixed : 1;	   /* but as wide in every ABI */
 };
@@ -124,6 +133,8 @@ struct variants {
 	const struct variant *cases;
 	size_t count;
 	const struct item *otherwise;
+	/* When set, gives the number that a case's command has in a 32-bit ABI. */
+	uint32_t (*narrowed)(uint32_t command);
 };
 
 /* What sets a call apart from its namesakes in a 32-bit ABI. These go with the classes. */
@@ -178,7 +189,7 @@ struct family {
 	{ \
 		.name = "", .variants = &(const struct variants) \
 		{ \
-			(arg_), (mask_), (cases_), COUNT_OF(cases_), ITEMS(__VA_ARGS__) \
+			(arg_), (mask_), (cases_), COUNT_OF(cases_), ITEMS(__VA_ARGS__), NULL \
 		} \
 	}
 

@@ -13,6 +13,7 @@ struct view {
 	enum memory_time time; /* which side of the call memory is read from */
 	const uint8_t *member; /* the bytes of the member being printed */
 	const uint8_t *record; /* and of the struct that it is in */
+	uint64_t address;      /* where the struct behind the last pointer lies in the target */
 	struct value *value;   /* takes a string as it is, when one is the whole argument */
 	bool missing;	       /* an input was not captured */
 };
@@ -89,6 +90,10 @@ void print_object(struct view *view, const struct object *object, const void *by
 void print_captured(struct view *view, const struct object *object, const void *bytes);
 /* The members that begin within size bytes, with no braces around them. */
 void print_members(struct view *view, const struct object *object, const void *bytes, size_t size);
+/* Whether print_members() would show this member of the struct at bytes, given -v. */
+bool view_shows(const struct view *view, const struct item *member, const void *bytes);
+/* The value of one member of the struct at bytes. */
+void print_member(struct view *view, const struct item *member, const void *bytes);
 /* A struct that grows, from its members; its address if size is less than object->least. */
 void print_sized(struct view *view, const struct object *object, uint64_t address, uint64_t size);
 /* A comma and the bytes of a struct from offset known up to size, unless they are all zero. */

@@ -9,6 +9,8 @@ static uint64_t value_at(const struct constants *table, size_t index)
 {
 	uint64_t value = table->values[index];
 
+	if (table->shift)
+		return UINT64_C(1) << value;
 	return (int64_t)value < 0 && (int64_t)value >= INT32_MIN ? (uint32_t)value : value;
 }
 
@@ -19,8 +21,10 @@ static const char *skip_names(const char *names, size_t count)
 	return names;
 }
 
-static void put_first_name(struct text *out, const char *names)
+static void put_first_name(struct text *out, const struct constants *table, const char *names)
 {
+	if (table->shift)
+		text_put(out, table->shift);
 	text_add(out, names, (size_t)(strchrnul(names, ',') - names));
 }
 
@@ -43,7 +47,7 @@ bool constant_put_name(struct text *out, const struct constants *table, uint64_t
 {
 	for (size_t i = 0; i < table->count; i++) {
 		if (value_at(table, i) == value) {
-			put_first_name(out, skip_names(table->names, i));
+			put_first_name(out, table, skip_names(table->names, i));
 			return true;
 		}
 	}
@@ -65,7 +69,7 @@ uint64_t constant_put_flags(struct text *out, size_t start, const struct constan
 			text_char(out, '|');
 		names = skip_names(names, i - named);
 		named = i;
-		put_first_name(out, names);
+		put_first_name(out, table, names);
 		value &= ~bits;
 	}
 	return value;

@@ -26,7 +26,7 @@ static const struct item *choose(const struct variants *variants, enum abi abi,
 	for (size_t i = 0; i < variants->count; i++) {
 		const struct variant *variant = &variants->cases[i];
 
-		if (variant->command == command) {
+		if (layout_command(variants, i, abi) == command) {
 			form->result = variant->result ? variant->result : form->result;
 			return variant->args;
 		}

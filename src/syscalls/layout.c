@@ -197,6 +197,15 @@ void layout_convert(const struct object *object, struct dialect dialect, const v
 			       layout.members[i].size, (uint8_t *)out + object->members[i].offset);
 }
 
+uint32_t layout_command(const struct variants *variants, size_t index, enum abi abi)
+{
+	uint32_t command = variants->cases[index].command;
+
+	if (variants->narrowed && abi_word_size(abi) == NARROW_WORD)
+		return variants->narrowed(command);
+	return command;
+}
+
 void layout_registers(enum abi abi, const struct item *const *items, unsigned count,
 		      uint8_t registers[6])
 {

@@ -40,12 +40,13 @@ bool view_load_sized(struct view *view, enum memory_time time, uint64_t address,
 	return true;
 }
 
-static void print_member(struct view *view, const struct item *member, const uint8_t *bytes)
+void print_member(struct view *view, const struct item *member, const void *bytes)
 {
-	uint64_t value = 0;
+	/* A member of no size stands for a pointer to its own place. */
+	uint64_t value = member->size ? 0 : view->address + member->offset;
 
 	view->record = bytes;
-	view->member = bytes + member->offset;
+	view->member = view->record + member->offset;
 	memcpy(&value, view->member, MIN(member->size, sizeof(value)));
 	member->type->print(view, member, value);
 }
@@ -55,14 +56,19 @@ static bool is_zero(const uint8_t *bytes, size_t size)
 	return !size || (!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
 }
 
-static bool is_shown(const struct item *member, const uint8_t *bytes)
+static bool is_on_side(const struct view *view, const struct item *member)
+{
+	return member->side != (view->time == MEMORY_AFTER ? SIDE_BEFORE : SIDE_AFTER);
+}
+
+bool view_shows(const struct view *view, const struct item *member, const void *bytes)
 {
 	uint32_t first_word = 0;
 
 	if (member->if_bits)
 		memcpy(&first_word, bytes, sizeof(first_word));
-	return !member->hidden && (!member->if_bits || first_word & member->if_bits) &&
-	       !(member->optional && is_zero(bytes + member->offset, member->size)) &&
+	return !member->hidden && is_on_side(view, member) && (!member->if_bits || first_word & member->if_bits) &&
+	       !(member->optional && is_zero((const uint8_t *)bytes + member->offset, member->size)) &&
 	       (!member->shown || member->shown(bytes));
 }
 
@@ -73,10 +79,10 @@ void print_members(struct view *view, const struct object *object, const void *b
 
 	for (const struct item *member = object->members; member->name; member++) {
 		if (member->detail && view_abbreviated(view)) {
-			skipped = true;
+			skipped |= is_on_side(view, member);
 			continue;
 		}
-		if (member->offset >= size || !is_shown(member, bytes))
+		if ((member->size && member->offset >= size) || !view_shows(view, member, bytes))
 			continue;
 		put(view, separator);
 		put(view, member->name);
@@ -124,8 +130,12 @@ void print_pointer(struct view *view, const struct object *object, uint64_t addr
 		print_address(view, address);
 		return;
 	}
+	uint64_t outer = view->address;
+
+	view->address = address;
 	put(view, object->bare ? "[" : "");
 	print_captured(view, object, span.data);
+	view->address = outer;
 	put(view, object->bare ? "]" : "");
 }
 

@@ -41,7 +41,8 @@ static void plan_members_at(struct plan *plan, const struct object *object, uint
 	for (const struct item *member = object->members; member && member->name; member++) {
 		plan->record = object;
 		plan->record_start = start;
-		if (member->detail && plan->abbreviated)
+		if ((member->detail && plan->abbreviated) ||
+		    member->side == (plan->base.when == FETCH_OUT ? SIDE_BEFORE : SIDE_AFTER))
 			continue;
 		if (member->type == &as_struct)
 			plan_members_at(plan, member->object, node,
@@ -248,7 +249,7 @@ static void plan_variants(struct plan *plan, const struct variants *variants, un
 	uint32_t choice = plan_choice(plan, command);
 
 	for (size_t i = 0; i < variants->count; i++) {
-		plan_case(plan, choice, variants->cases[i].command);
+		plan_case(plan, choice, layout_command(variants, i, plan->abi));
 		plan_items(plan, variants->cases[i].args, place);
 	}
 	plan_otherwise(plan, choice);

@@ -144,7 +144,7 @@ SHOW(show_chars)
 {
 	size_t size = strnlen((const char *)view->member, item->size);
 
-	print_quoted(view, view->member, size, size == item->size);
+	print_quoted(view, view->member, smaller(size, item->size - 1U), size == item->size);
 }
 
 SHOW(show_changed_length)

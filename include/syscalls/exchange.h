@@ -1,0 +1,28 @@
+/*
+ * Structs that a call reads and then writes. Each is two items, so that what was asked is in the
+ * first half of a call that blocks. The arguments after them name their places with FROM().
+ */
+#pragma once
+
+#include "syscalls/members.h"
+
+extern const struct type as_opening, as_closing, as_reply;
+
+/* A member that is shown only as the call found it, or only as the call left it. */
+#define BEFORE .side = SIDE_BEFORE
+#define AFTER .side = SIDE_AFTER
+/* For EXTENDED: the member before this one again, as "=> 4". With OPTIONAL, only if it changed. */
+#define AGAIN AFTER, .joined = true
+
+/* {asked, told}: on success the members marked AFTER go on inside the same braces. */
+#define EXTENDED(name, object_, place) \
+	ARG(name, as_opening, .object = &(object_), .flow = FLOW_REWRITTEN), \
+	ARG(name, as_closing, .object = &(object_), .flow = FLOW_BOTH, .joined = true, FROM(place))
+/* {asked} => {told}: on success the struct is shown again, or else another one in its place. */
+#define ANSWERED_BY(name, request, reply, place) \
+	IN(name, request, .flow = FLOW_REWRITTEN), \
+	ARG(name, as_reply, .object = &(reply), .flow = FLOW_OUT, .joined = true, FROM(place))
+#define ANSWERED(name, object, place) ANSWERED_BY(name, object, object, place)
+
+/* Whether anything was captured at address as the call began, so that more than it was printed. */
+bool view_has_request(struct view *view, uint64_t address);

@@ -1,0 +1,81 @@
+#include "syscalls/exchange.h"
+
+struct copy {
+	_Alignas(uint64_t) uint8_t bytes[LAYOUT_SIZE_MAX];
+};
+
+bool view_has_request(struct view *view, uint64_t address)
+{
+	return view_struct(view, MEMORY_BEFORE, address, 1).data;
+}
+
+SHOW(show_opening)
+{
+	struct copy before;
+
+	if (!view_load(view, MEMORY_BEFORE, value, item->object, &before)) {
+		print_address(view, value);
+		return;
+	}
+	view->address = value;
+	put(view, "{");
+	print_members(view, item->object, &before, item->object->size);
+}
+
+static void print_additions(struct view *view, const struct item *member, const struct copy *before,
+			    const struct copy *after)
+{
+	bool skipped = false;
+
+	for (; member->name; member++) {
+		if (member->side != SIDE_AFTER)
+			continue;
+		if (member->joined) {
+			if (member->optional && !memcmp(before->bytes + member->offset, after->bytes + member->offset, member->size))
+				continue;
+			put(view, " => ");
+		} else if (member->detail && view_abbreviated(view)) {
+			skipped = true;
+			continue;
+		} else if (view_shows(view, member, after)) {
+			put(view, ", ");
+			put(view, member->name);
+			put(view, *member->name ? "=" : "");
+		} else {
+			continue;
+		}
+		print_member(view, member, after);
+	}
+	put(view, skipped ? ", ..." : "");
+}
+
+SHOW(show_closing)
+{
+	struct copy before, after;
+
+	if (!view_load(view, MEMORY_BEFORE, value, item->object, &before))
+		return;
+	view->address = value;
+	if (view_succeeded(view) && view_load(view, MEMORY_AFTER, value, item->object, &after))
+		print_additions(view, item->object->members, &before, &after);
+	else if (view_succeeded(view))
+		put(view, ", ...");
+	put(view, "}");
+}
+
+SHOW(show_reply)
+{
+	if (!view_has_request(view, value))
+		return;
+	put(view, " => ");
+	print_pointer(view, item->object, value);
+}
+
+PLAN(plan_side)
+{
+	plan_object(plan, item->object);
+}
+
+POINTER_TYPE(as_opening, show_opening, plan_side);
+POINTER_TYPE(as_closing, show_closing, plan_side);
+POINTER_TYPE(as_reply, show_reply, plan_side);

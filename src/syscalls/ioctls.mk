@@ -1,0 +1,10 @@
+# The names of ioctl requests and the longest tables come from the headers that the compiler sees.
+IOCTL_TABLES := $(BUILD)/gen/ioctl_requests.h $(BUILD)/gen/ioctl_constants.h
+
+$(IOCTL_TABLES): $(BUILD)/gen/ioctl_%.h: src/syscalls/ioctls/list-% $(BUILD)/settings
+	$(call say,GEN)
+	@mkdir -p $(@D)
+	$(Q)$< $(CC) >$@
+
+IOCTL_SOURCES := $(wildcard src/syscalls/ioctls/*.c)
+$(IOCTL_SOURCES:%.c=$(BUILD)/%.o) $(IOCTL_SOURCES:%.c=$(BUILD)/tidy/%.ok): | $(IOCTL_TABLES)
