@@ -34,7 +34,8 @@ struct constants {
 	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}
 /* Flags that the headers give as numbers of bits, and that print as 1<<NAME. */
 #define BIT_NUMBERS(name, unknown, ...) \
-	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__), .shift = "1<<"}
+	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__), \
+				       .shift = "1<<"}
 #define CHOICE_AND_FLAGS(name, choice_, mask, flags_) \
 	const struct constants name = { \
 		.choice = &(choice_), .choice_mask = (mask), .flags = &(flags_)}

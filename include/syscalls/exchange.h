@@ -15,14 +15,22 @@ extern const struct type as_opening, as_closing, as_reply;
 #define AGAIN AFTER, .joined = true
 
 /* {asked, told}: on success the members marked AFTER go on inside the same braces. */
-#define EXTENDED(name, object_, place) \
-	ARG(name, as_opening, .object = &(object_), .flow = FLOW_REWRITTEN), \
-	ARG(name, as_closing, .object = &(object_), .flow = FLOW_BOTH, .joined = true, FROM(place))
+#define EXTENDED(name, object, place) \
+	OPENING(name, object), CLOSING(name, as_closing, object, place)
+#define OPENING(name, object_) ARG(name, as_opening, .object = &(object_), .flow = FLOW_REWRITTEN)
+/* Shown at the end of the call, however that went. */
+#define CLOSING(name, type, object_, place) \
+	ARG(name, type, .object = &(object_), .flow = FLOW_BOTH, .joined = true, FROM(place))
 /* {asked} => {told}: on success the struct is shown again, or else another one in its place. */
 #define ANSWERED_BY(name, request, reply, place) \
 	IN(name, request, .flow = FLOW_REWRITTEN), \
-	ARG(name, as_reply, .object = &(reply), .flow = FLOW_OUT, .joined = true, FROM(place))
+		ARG(name, as_reply, .object = &(reply), .flow = FLOW_OUT, .joined = true, \
+		    FROM(place))
 #define ANSWERED(name, object, place) ANSWERED_BY(name, object, object, place)
 
+/* The members marked AFTER that begin within size bytes, each with a comma before it, from this
+ * build's structs. */
+void print_additions(struct view *view, const struct object *object, const void *before,
+		     const void *after, size_t size);
 /* Whether anything was captured at address as the call began, so that more than it was printed. */
 bool view_has_request(struct view *view, uint64_t address);

@@ -13,7 +13,7 @@ extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_
 extern const struct constants address_families, at_flags, capabilities, clocks, close_on_exec_flags,
 	message_flags, seek_origins, socket_levels;
 extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,
-	as_signal_result;
+	as_signal_result, as_cpus;
 
 /* A set whose size in bytes is in argument size_arg. */
 #define SIGNAL_SET(name, size_arg, ...) ARG(name, as_signal_set, .length = (size_arg), __VA_ARGS__)

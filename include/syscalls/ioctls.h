@@ -16,19 +16,25 @@ enum {
 #define GETS(request, object) CASE(request, OUT(arg, object))
 #define EXTENDS(request, object) CASE(request, EXTENDED(arg, object, IOCTL_ARGUMENT))
 #define ANSWERS(request, object) CASE(request, ANSWERED(arg, object, IOCTL_ARGUMENT))
-#define ANSWERS_BY(request, object, reply) CASE(request, ANSWERED_BY(arg, object, reply, IOCTL_ARGUMENT))
+#define ANSWERS_BY(request, object, reply) \
+	CASE(request, ANSWERED_BY(arg, object, reply, IOCTL_ARGUMENT))
 /* One that reads its struct, and then writes over it what is not shown. */
 #define USES(request, object) CASE(request, IN(arg, object, .flow = FLOW_REWRITTEN))
 
-/* The last argument, for the requests whose masked number is a case; for others, the items in rest. */
+/* The last argument, for the requests whose masked number is a case; for others, the items in rest.
+ */
 #define REQUESTS_MASKED(name_, cases, mask, rest) \
 	const struct item name_[] = { \
-		{.name = "", .variants = &(const struct variants){IOCTL_REQUEST, (mask), (cases), COUNT_OF(cases), (rest), ioctl_narrowed}}, {0}}
+		{.name = "", \
+		 .variants = &(const struct variants){IOCTL_REQUEST, (mask), (cases), \
+						      COUNT_OF(cases), (rest), ioctl_narrowed}}, \
+		{0}}
 #define REQUESTS_THEN(name, cases, rest) REQUESTS_MASKED(name, cases, UINT32_MAX, rest)
 #define REQUESTS(name, cases) REQUESTS_THEN(name, cases, undecoded_requests)
 
 /* By the type byte of the request. */
-extern const struct item undecoded_requests[], terminal_requests[], file_requests[], volume_requests[], clone_requests[], block_requests[], loop_requests[];
+extern const struct item undecoded_requests[], terminal_requests[], file_requests[],
+	volume_requests[], clone_requests[], block_requests[], loop_requests[], perf_requests[];
 
 extern const struct constants input_events, input_axes;
 

@@ -74,6 +74,12 @@ struct operand operand_length(const struct plan *plan, const struct item *item);
 /* An integer in the bytes that are about to be fetched. */
 struct operand operand_own(size_t offset, size_t size);
 
+/* The plans of as_pointer, as_array and as_string, for types that print the same memory otherwise.
+ */
+void plan_pointed_object(struct plan *plan, const struct item *item);
+void plan_counted_array(struct plan *plan, const struct item *item);
+void plan_limited_string(struct plan *plan, const struct item *item);
+
 /* Of a struct that grows, no more is shown. */
 #define SIZED_MAX 4096
 

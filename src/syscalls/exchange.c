@@ -22,16 +22,21 @@ SHOW(show_opening)
 	print_members(view, item->object, &before, item->object->size);
 }
 
-static void print_additions(struct view *view, const struct item *member, const struct copy *before,
-			    const struct copy *after)
+static bool has_changed(const struct item *member, const uint8_t *before, const uint8_t *after)
+{
+	return memcmp(before + member->offset, after + member->offset, member->size) != 0;
+}
+
+void print_additions(struct view *view, const struct object *object, const void *before,
+		     const void *after, size_t size)
 {
 	bool skipped = false;
 
-	for (; member->name; member++) {
-		if (member->side != SIDE_AFTER)
+	for (const struct item *member = object->members; member->name; member++) {
+		if (member->side != SIDE_AFTER || member->offset >= size)
 			continue;
 		if (member->joined) {
-			if (member->optional && !memcmp(before->bytes + member->offset, after->bytes + member->offset, member->size))
+			if (member->optional && !has_changed(member, before, after))
 				continue;
 			put(view, " => ");
 		} else if (member->detail && view_abbreviated(view)) {
@@ -57,7 +62,7 @@ SHOW(show_closing)
 		return;
 	view->address = value;
 	if (view_succeeded(view) && view_load(view, MEMORY_AFTER, value, item->object, &after))
-		print_additions(view, item->object->members, &before, &after);
+		print_additions(view, item->object, &before, &after, SIZE_MAX);
 	else if (view_succeeded(view))
 		put(view, ", ...");
 	put(view, "}");
@@ -71,11 +76,6 @@ SHOW(show_reply)
 	print_pointer(view, item->object, value);
 }
 
-PLAN(plan_side)
-{
-	plan_object(plan, item->object);
-}
-
-POINTER_TYPE(as_opening, show_opening, plan_side);
-POINTER_TYPE(as_closing, show_closing, plan_side);
-POINTER_TYPE(as_reply, show_reply, plan_side);
+POINTER_TYPE(as_opening, show_opening, plan_pointed_object);
+POINTER_TYPE(as_closing, show_closing, plan_pointed_object);
+POINTER_TYPE(as_reply, show_reply, plan_pointed_object);

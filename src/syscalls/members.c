@@ -28,13 +28,70 @@ void print_name_comment(struct view *view, const struct constants *table, uint64
 SHOW(show_uuid)
 {
 	for (unsigned i = 0; i < item->size; i++)
-		text_printf(view->out, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", view->member[i]);
+		text_printf(view->out, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+			    view->member[i]);
 }
 
 /* All the bytes of a member as a string, or as many as its length says. */
 SHOW(show_bytes)
 {
-	print_quoted(view, view->member, item->length_size ? MIN(view_length(view, item), item->size) : item->size, false);
+	print_quoted(view, view->member,
+		     item->length_size ? MIN(view_length(view, item), item->size) : item->size,
+		     false);
+}
+
+void print_bounded_string(struct view *view, uint64_t address, uint64_t room)
+{
+	bool cut;
+	struct span text = memory_string(&view->call->memory, view->time, address, &cut);
+
+	if (!room)
+		print_buffer(view, address, 0);
+	else if (text.data && text.size >= room && room <= view->style->string_limit)
+		print_quoted(view, text.data, room, true);
+	else
+		print_string(view, address, view->style->string_limit);
+}
+
+SHOW(show_bounded_string)
+{
+	print_bounded_string(view, value, view_length(view, item));
+}
+
+/* An array that only -v looks into. */
+SHOW(show_detailed_array)
+{
+	if (view_abbreviated(view))
+		print_address(view, value);
+	else
+		as_array.print(view, item, value);
+}
+
+PLAN(plan_detailed_array)
+{
+	if (!plan->abbreviated)
+		as_array.plan(plan, item);
+}
+
+/* A decimal, of which a value with no name gets the table's comment. */
+SHOW(show_decimal_choice)
+{
+	size_t start = view->out->len;
+
+	if (constant_put_name(view->out, item->constants, value)) {
+		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
+				 text_uint);
+		return;
+	}
+	text_uint(view->out, value);
+	if (view->style->constants != CONSTANTS_RAW)
+		text_printf(view->out, " /* %s */", item->constants->unknown);
+}
+
+/* An unsigned int, of which -1 stands for none. */
+SHOW(show_id)
+{
+	text_int(view->out, value == UINT32_MAX ? -1 : (int64_t)value);
 }
 
 /* An int that is 0 or a negated errno. */
@@ -92,12 +149,17 @@ SHOW(show_bare_elements)
 	memmove(out->data + start, out->data + start + 1, out->len - start);
 }
 
+POINTER_TYPE(as_bounded_string, show_bounded_string, plan_limited_string);
+POINTER_TYPE(as_detailed_array, show_detailed_array, plan_detailed_array);
+TEXT_TYPE(as_decimal_choice, show_decimal_choice);
+const struct type as_id = {.print = show_id, .kind = VALUE_NUMBER};
 TEXT_TYPE(as_uuid, show_uuid);
 TEXT_TYPE(as_bytes, show_bytes);
 TEXT_TYPE(as_error, show_error);
 TEXT_TYPE(as_kernel_version, show_kernel_version);
 const struct type as_list = {.print = show_list, .kind = VALUE_TEXT, .embeds = true};
-const struct type as_bare_elements = {.print = show_bare_elements, .kind = VALUE_TEXT, .embeds = true};
+const struct type as_bare_elements = {
+	.print = show_bare_elements, .kind = VALUE_TEXT, .embeds = true};
 
 SCALAR(a_byte, 1, as_unsigned);
 SCALAR(a_ushort, 2, as_unsigned);

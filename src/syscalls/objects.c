@@ -67,8 +67,10 @@ bool view_shows(const struct view *view, const struct item *member, const void *
 
 	if (member->if_bits)
 		memcpy(&first_word, bytes, sizeof(first_word));
-	return !member->hidden && is_on_side(view, member) && (!member->if_bits || first_word & member->if_bits) &&
-	       !(member->optional && is_zero((const uint8_t *)bytes + member->offset, member->size)) &&
+	return !member->hidden && is_on_side(view, member) &&
+	       (!member->if_bits || first_word & member->if_bits) &&
+	       !(member->optional &&
+		 is_zero((const uint8_t *)bytes + member->offset, member->size)) &&
 	       (!member->shown || member->shown(bytes));
 }
 
@@ -257,12 +259,12 @@ SHOW(show_elements)
 	put(view, "]");
 }
 
-PLAN(plan_pointer)
+void plan_pointed_object(struct plan *plan, const struct item *item)
 {
 	plan_object(plan, item->object);
 }
 
-PLAN(plan_counted_array)
+void plan_counted_array(struct plan *plan, const struct item *item)
 {
 	struct operand count = operand_length(plan, item);
 
@@ -281,7 +283,7 @@ PLAN(plan_self_sized)
 	plan_sized(plan, item->object, operand_own(item->length_offset, sizeof(uint32_t)));
 }
 
-POINTER_TYPE(as_pointer, show_pointer, plan_pointer);
+POINTER_TYPE(as_pointer, show_pointer, plan_pointed_object);
 POINTER_TYPE(as_array, show_array, plan_counted_array);
 POINTER_TYPE(as_sized, show_sized, plan_sized_by_length);
 POINTER_TYPE(as_self_sized, show_self_sized, plan_self_sized);

@@ -71,7 +71,7 @@ static bool find_buffer(struct view *view, uint64_t address, uint64_t size, stru
 	size_t wanted = smaller(size, view->style->string_limit);
 
 	*span = memory_at(&view->call->memory, view->time, address);
-	if (!address || (wanted && !span->data)) {
+	if (!address || (wanted && !span->data) || (view_word(view) == 4 && address > UINT32_MAX)) {
 		view_miss(view, address);
 		print_address(view, address);
 		return false;
@@ -170,7 +170,7 @@ PLAN(plan_path)
 	plan_string(plan, PATH_MAX - 1);
 }
 
-PLAN(plan_limited_string)
+void plan_limited_string(struct plan *plan, __attribute__((unused)) const struct item *item)
 {
 	plan_string(plan, plan->style->string_limit);
 }

@@ -4,7 +4,8 @@
  * Runs a program with one syscall answered in the kernel's place, and prints each such call with
  * systrail's decoders. It is the counterpart of strace's -e inject=SYSCALL:retval=RESULT, and shows
  * what the decoders make of replies that only a device could give. With -p, the call also writes
- * those bytes where argument INDEX points. The decoders see only the memory that their plans asked for.
+ * those bytes where argument INDEX points. The decoders see only the memory that their plans asked
+ * for.
  */
 #include <err.h>
 #include <errno.h>
@@ -203,8 +204,9 @@ static void *start(void *argument)
 
 static void serve(struct run *run)
 {
-	struct pollfd ready[] = {{.fd = run->listener, .events = POLLIN},
-				 {.fd = (int)syscall(SYS_pidfd_open, run->pid, 0), .events = POLLIN}};
+	struct pollfd ready[] = {
+		{.fd = run->listener, .events = POLLIN},
+		{.fd = (int)syscall(SYS_pidfd_open, run->pid, 0), .events = POLLIN}};
 
 	while (poll(ready, COUNT_OF(ready), -1) > 0 && ready[0].revents & POLLIN) {
 		struct seccomp_notif request = {0};

@@ -15,7 +15,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 #define ARENA 0x10000000UL
-#define ARENA_SIZE 0x20000UL
+#define ARENA_SIZE 0x4000UL
 /* The first address that cannot be read. */
 #define EDGE (ARENA + ARENA_SIZE)
 /* Where pointers inside a struct point, and where the generator stops. */
@@ -56,6 +56,15 @@ static inline void fill(unsigned round, uint32_t key)
 	seed = key * 2654435761U + round;
 	for (size_t i = 0; i < FILLED / sizeof(*words); i++)
 		words[i] = round < 2 ? -round : draw_word();
+	/* Odd rounds suit members of 64 bits, many of which are pointers. */
+	for (size_t i = 0; round > 1 && round % 2 && i < FILLED / sizeof(*words); i += 2) {
+		uint32_t kind = draw() % 10;
+
+		if (kind < 3)
+			words[i] = FAR + draw() % 64 * 8;
+		if (kind < 7)
+			words[i + 1] = 0;
+	}
 }
 
 static inline void map_arena(void)

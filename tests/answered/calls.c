@@ -93,9 +93,11 @@ static void try_io_uring_register(unsigned round)
 static void try_quotactl(unsigned round)
 {
 	static const unsigned commands[] = {
-		Q_SYNC, Q_QUOTAON, Q_QUOTAOFF, Q_GETFMT, Q_GETINFO, Q_SETINFO, Q_GETQUOTA, Q_SETQUOTA,
-		Q_GETNEXTQUOTA, Q_XQUOTAON, Q_XQUOTAOFF, Q_XGETQUOTA, Q_XSETQLIM, Q_XGETQSTAT,
-		Q_XQUOTARM, Q_XQUOTASYNC, Q_XGETQSTATV, Q_XGETNEXTQUOTA, 0x100, 0x300, 0xd00, 0x1234};
+		Q_SYNC,	      Q_QUOTAON,    Q_QUOTAOFF,	     Q_GETFMT,	     Q_GETINFO,
+		Q_SETINFO,    Q_GETQUOTA,   Q_SETQUOTA,	     Q_GETNEXTQUOTA, Q_XQUOTAON,
+		Q_XQUOTAOFF,  Q_XGETQUOTA,  Q_XSETQLIM,	     Q_XGETQSTAT,    Q_XQUOTARM,
+		Q_XQUOTASYNC, Q_XGETQSTATV, Q_XGETNEXTQUOTA, 0x100,	     0x300,
+		0xd00,	      0x1234};
 
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
 		unsigned long command = JUNK | QCMD(commands[i], round % 4);
@@ -170,7 +172,10 @@ static void try_landlock_restrict_self(unsigned round)
 	syscall(number, -1, JUNK | round);
 }
 
-#define TRY(name, function) {#name, SYS_##name, try_##function}
+#define TRY(name, function) \
+	{ \
+#name, SYS_##name, try_##function \
+	}
 static const struct {
 	const char *name;
 	long number;

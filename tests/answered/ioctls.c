@@ -44,7 +44,8 @@ static void shape_mapper(unsigned round)
 		keep_below(sizeof(*head) + 4 * i, 64);
 }
 
-/* Makes the struct one that gets past a decoder's first checks, and keeps its arrays in the arena. */
+/* Makes the struct one that gets past a decoder's first checks, and keeps its arrays in the arena.
+ */
 static void shape(uint32_t request, unsigned round)
 {
 	if (_IOC_TYPE(request) == DM_IOCTL)
@@ -84,13 +85,36 @@ static bool is_wanted(const char *types, uint32_t request)
 static void try_parametric(const char *types, unsigned rounds)
 {
 	const uint32_t requests[] = {
-		EVIOCGNAME(5), EVIOCGPHYS(64), EVIOCGUNIQ(64), EVIOCGPROP(8), EVIOCGMTSLOTS(12),
-		EVIOCGMTSLOTS(2), EVIOCGKEY(96), EVIOCGLED(8), EVIOCGSND(8), EVIOCGSW(8), EVIOCGABS(ABS_X),
-		EVIOCGABS(ABS_MT_SLOT), EVIOCGABS(0x3f), EVIOCSABS(ABS_Y), HIDIOCGRAWNAME(9),
-		HIDIOCGRAWPHYS(9), HIDIOCGRAWUNIQ(9), HIDIOCSFEATURE(9), HIDIOCGFEATURE(9),
-		HIDIOCGPHYS(9), JSIOCGNAME(9), UI_GET_SYSNAME(9), _IOW('k', 0, char[64]),
-		_IOR('E', 0x40, char[20]), _IOR('E', 0x40, char[28]), _IOR('E', 0x40, char[8]),
-		_IOWR('M', 200, int), _IOR('M', 0, int), _IO(0xde, 0xad), _IOWR(0xde, 0xad, char[999]),
+		EVIOCGNAME(5),
+		EVIOCGPHYS(64),
+		EVIOCGUNIQ(64),
+		EVIOCGPROP(8),
+		EVIOCGMTSLOTS(12),
+		EVIOCGMTSLOTS(2),
+		EVIOCGKEY(96),
+		EVIOCGLED(8),
+		EVIOCGSND(8),
+		EVIOCGSW(8),
+		EVIOCGABS(ABS_X),
+		EVIOCGABS(ABS_MT_SLOT),
+		EVIOCGABS(0x3f),
+		EVIOCSABS(ABS_Y),
+		HIDIOCGRAWNAME(9),
+		HIDIOCGRAWPHYS(9),
+		HIDIOCGRAWUNIQ(9),
+		HIDIOCSFEATURE(9),
+		HIDIOCGFEATURE(9),
+		HIDIOCGPHYS(9),
+		JSIOCGNAME(9),
+		UI_GET_SYSNAME(9),
+		_IOW('k', 0, char[64]),
+		_IOR('E', 0x40, char[20]),
+		_IOR('E', 0x40, char[28]),
+		_IOR('E', 0x40, char[8]),
+		_IOWR('M', 200, int),
+		_IOR('M', 0, int),
+		_IO(0xde, 0xad),
+		_IOWR(0xde, 0xad, char[999]),
 	};
 
 	for (size_t i = 0; i < COUNT_OF(requests); i++)

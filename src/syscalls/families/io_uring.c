@@ -1,6 +1,8 @@
 /* io_uring. */
 #include <linux/io_uring.h>
+#include <sys/param.h>
 
+#include "syscalls/exchange.h"
 #include "syscalls/families.h"
 
 static CONSTANTS(setup_flags, "IORING_SETUP_", IORING_SETUP_IOPOLL, IORING_SETUP_SQPOLL,
@@ -27,28 +29,260 @@ static CONSTANTS(registrations, "IORING_REGISTER_", IORING_REGISTER_BUFFERS,
 		 IORING_REGISTER_RING_FDS, IORING_UNREGISTER_RING_FDS, IORING_REGISTER_PBUF_RING,
 		 IORING_UNREGISTER_PBUF_RING, IORING_REGISTER_SYNC_CANCEL,
 		 IORING_REGISTER_FILE_ALLOC_RANGE);
+static CONSTANTS(operations, "IORING_OP_", IORING_OP_NOP, IORING_OP_READV, IORING_OP_WRITEV,
+		 IORING_OP_FSYNC, IORING_OP_READ_FIXED, IORING_OP_WRITE_FIXED, IORING_OP_POLL_ADD,
+		 IORING_OP_POLL_REMOVE, IORING_OP_SYNC_FILE_RANGE, IORING_OP_SENDMSG,
+		 IORING_OP_RECVMSG, IORING_OP_TIMEOUT, IORING_OP_TIMEOUT_REMOVE, IORING_OP_ACCEPT,
+		 IORING_OP_ASYNC_CANCEL, IORING_OP_LINK_TIMEOUT, IORING_OP_CONNECT,
+		 IORING_OP_FALLOCATE, IORING_OP_OPENAT, IORING_OP_CLOSE, IORING_OP_FILES_UPDATE,
+		 IORING_OP_STATX, IORING_OP_READ, IORING_OP_WRITE, IORING_OP_FADVISE,
+		 IORING_OP_MADVISE, IORING_OP_SEND, IORING_OP_RECV, IORING_OP_OPENAT2,
+		 IORING_OP_EPOLL_CTL, IORING_OP_SPLICE, IORING_OP_PROVIDE_BUFFERS,
+		 IORING_OP_REMOVE_BUFFERS, IORING_OP_TEE, IORING_OP_SHUTDOWN, IORING_OP_RENAMEAT,
+		 IORING_OP_UNLINKAT, IORING_OP_MKDIRAT, IORING_OP_SYMLINKAT, IORING_OP_LINKAT,
+		 IORING_OP_MSG_RING, IORING_OP_FSETXATTR, IORING_OP_SETXATTR, IORING_OP_FGETXATTR,
+		 IORING_OP_GETXATTR, IORING_OP_SOCKET, IORING_OP_URING_CMD, IORING_OP_SEND_ZC);
+static CONSTANTS(operation_flags, "IO_URING_OP_", IO_URING_OP_SUPPORTED);
+static CONSTANTS(entry_flags, "IOSQE_", IOSQE_FIXED_FILE, IOSQE_IO_DRAIN, IOSQE_IO_LINK,
+		 IOSQE_IO_HARDLINK, IOSQE_ASYNC, IOSQE_BUFFER_SELECT, IOSQE_CQE_SKIP_SUCCESS);
+static CONSTANTS(restrictions, "IORING_RESTRICTION_", IORING_RESTRICTION_REGISTER_OP,
+		 IORING_RESTRICTION_SQE_OP, IORING_RESTRICTION_SQE_FLAGS_ALLOWED,
+		 IORING_RESTRICTION_SQE_FLAGS_REQUIRED);
+static CONSTANTS(resource_flags, "IORING_RSRC_REGISTER_", IORING_RSRC_REGISTER_SPARSE);
+static CONSTANTS(worker_kinds, "IO_WQ_", IO_WQ_BOUND, IO_WQ_UNBOUND);
+static CONSTANTS(special_files, "IORING_REGISTER_FILES_", IORING_REGISTER_FILES_SKIP);
 
+enum {
+	POINTER_ARG = 2,
+	COUNT_ARG = 3,
+};
+
+#define RING UNSIGNED(head), UNSIGNED(tail), UNSIGNED(ring_mask), UNSIGNED(ring_entries)
 #define RECORD struct io_sqring_offsets
-static STRUCT(submission_offsets, UNSIGNED(head), UNSIGNED(tail), UNSIGNED(ring_mask),
-	      UNSIGNED(ring_entries), UNSIGNED(flags), UNSIGNED(dropped), UNSIGNED(array));
+static STRUCT(submission_offsets, RING, UNSIGNED(flags), UNSIGNED(dropped), UNSIGNED(array),
+	      HEXED(resv1, OPTIONAL), RESERVED(resv2, resv1, 8));
 #undef RECORD
 #define RECORD struct io_cqring_offsets
-static STRUCT(completion_offsets, UNSIGNED(head), UNSIGNED(tail), UNSIGNED(ring_mask),
-	      UNSIGNED(ring_entries), UNSIGNED(overflow), UNSIGNED(cqes), UNSIGNED(flags));
+static STRUCT(completion_offsets, RING, UNSIGNED(overflow), UNSIGNED(cqes), UNSIGNED(flags),
+	      HEXED(resv1, OPTIONAL), RESERVED(resv2, resv1, 8));
 #undef RECORD
 #define RECORD struct io_uring_params
-static STRUCT(ring_parameters, ANY_OF(flags, setup_flags), MEMBER(sq_thread_cpu, as_hex),
-	      UNSIGNED(sq_thread_idle), UNSIGNED(sq_entries), UNSIGNED(cq_entries),
-	      ANY_OF(features, features), NESTED(sq_off, submission_offsets),
-	      NESTED(cq_off, completion_offsets));
+CONDITION(shares_workers, record->flags &IORING_SETUP_ATTACH_WQ)
+static STRUCT(ring_parameters, ANY_OF(flags, setup_flags), HEXED(sq_thread_cpu),
+	      UNSIGNED(sq_thread_idle), DESCRIPTOR(wq_fd, IF(shares_workers)),
+	      RESERVED_LIST(resv, wq_fd, 3, __u32), UNSIGNED(sq_entries, AFTER),
+	      UNSIGNED(cq_entries, AFTER), ANY_OF(features, features, AFTER),
+	      NESTED(sq_off, submission_offsets, AFTER), NESTED(cq_off, completion_offsets, AFTER));
 #undef RECORD
 
+SHOW(show_file)
+{
+	if ((int)value < -1)
+		as_named_int.print(view, &(struct item){.constants = &special_files}, value);
+	else
+		print_fd(view, (int)value);
+}
+
+SHOW(show_resources)
+{
+	print_sized(view, item->object, value, (uint32_t)view->args[COUNT_ARG]);
+}
+
+PLAN(plan_resources)
+{
+	plan_sized(plan, item->object, operand_int(plan, COUNT_ARG));
+}
+
+static TEXT_TYPE(as_file, show_file);
+static POINTER_TYPE(as_resources, show_resources, plan_resources);
+static SCALAR(a_file, 4, as_file);
+
+#define FILES_IN(field) POINTS_AT_ARRAY(field, a_file, nr)
+#define BUFFERS_IN(field) POINTS_AT_ARRAY(field, a_remote_iovec, nr)
+#define TAGS POINTS_AT_ARRAY(tags, a_hex_u64, nr)
+#define RESOURCES(name, data) \
+	const struct object name = {MEMBERS(UNSIGNED(nr), ANY_OF(flags, resource_flags), \
+					    HEXED(resv2, OPTIONAL), data, TAGS), \
+				    .least = sizeof(RECORD)}
+#define UPDATES(name, data) \
+	const struct object name = {MEMBERS(UNSIGNED(offset), HEXED(resv, OPTIONAL), data, TAGS, \
+					    UNSIGNED(nr), HEXED(resv2, OPTIONAL)), \
+				    .least = sizeof(RECORD)}
+
+#define RECORD struct io_uring_rsrc_register
+static RESOURCES(some_files, FILES_IN(data));
+static RESOURCES(some_buffers, BUFFERS_IN(data));
+#undef RECORD
+#define RECORD struct io_uring_rsrc_update2
+static UPDATES(some_new_files, FILES_IN(data));
+static UPDATES(some_new_buffers, BUFFERS_IN(data));
+#undef RECORD
+#define RECORD struct io_uring_files_update
+static STRUCT(a_file_update, UNSIGNED(offset), HEXED(resv, OPTIONAL),
+	      MEMBER(fds, as_array, .object = &a_file, .length = COUNT_ARG));
+#undef RECORD
+#define RECORD struct io_uring_rsrc_update
+static STRUCT(a_ring, MEMBER(offset, as_id), HEXED(resv, OPTIONAL), DESCRIPTOR(data));
+static STRUCT(a_ring_slot, UNSIGNED(offset), HEXED(resv, OPTIONAL), HEXED(data, OPTIONAL));
+#undef RECORD
+#define RECORD struct io_uring_buf_reg
+static STRUCT(a_buffer_ring, ADDRESS(ring_addr), UNSIGNED(ring_entries), UNSIGNED(bgid),
+	      RESERVED(pad, bgid, 2), ELEMENTS(resv, a_hex_u64, OPTIONAL));
+#undef RECORD
+
+#define RECORD struct io_uring_restriction
+SHOW(show_restriction)
+{
+	const RECORD *restriction = (const void *)view->record;
+
+	print_choice(view, &restrictions, value);
+	if (value > IORING_RESTRICTION_SQE_FLAGS_REQUIRED)
+		text_printf(view->out, " /* op: %#x */", restriction->sqe_op);
+}
+
+static TEXT_TYPE(as_restriction, show_restriction);
+CONDITION(on_registration, record->opcode == IORING_RESTRICTION_REGISTER_OP)
+CONDITION(on_operation, record->opcode == IORING_RESTRICTION_SQE_OP)
+CONDITION(on_flags, record->opcode == IORING_RESTRICTION_SQE_FLAGS_ALLOWED ||
+			    record->opcode == IORING_RESTRICTION_SQE_FLAGS_REQUIRED)
+static STRUCT(a_restriction, MEMBER(opcode, as_restriction),
+	      ONE_OF(register_op, registrations, IF(on_registration)),
+	      ONE_OF(sqe_op, operations, IF(on_operation)),
+	      ANY_OF(sqe_flags, entry_flags, IF(on_flags)), HEXED(resv, OPTIONAL),
+	      ELEMENTS(resv2, a_hex_int, OPTIONAL));
+#undef RECORD
+
+#define RECORD struct io_uring_probe_op
+static STRUCT(a_probed_operation, NUMBERED(op, operations), HEXED(resv, OPTIONAL),
+	      ANY_OF(flags, operation_flags), HEXED(resv2, OPTIONAL));
+#undef RECORD
+#define RECORD struct io_uring_probe
+SHOW(show_probed_operations)
+{
+	const RECORD *probe = (const void *)view->record;
+	uint32_t room = (uint32_t)view->args[COUNT_ARG];
+
+	print_array_up_to(view, &a_probed_operation, value,
+			  view->time == MEMORY_AFTER ? probe->ops_len : room,
+			  MIN(room, view_array_limit(view)));
+}
+
+PLAN(plan_probed_operations)
+{
+	plan_array(plan, &a_probed_operation, operand_int(plan, COUNT_ARG));
+}
+
+static POINTER_TYPE(as_probed_operations, show_probed_operations, plan_probed_operations);
+static STRUCT(a_probe, NUMBERED(last_op, operations), UNSIGNED(ops_len), HEXED(resv, OPTIONAL),
+	      ELEMENTS(resv2, a_hex_int, OPTIONAL), TRAILING(ops, as_probed_operations));
+
+/* The kernel wants it all zeros, and then there is nothing to say of it. */
+static bool is_blank(struct view *view, uint64_t address)
+{
+	size_t size = sizeof(RECORD) + MIN((uint32_t)view->args[COUNT_ARG], UINT8_MAX + 1) *
+					       sizeof(struct io_uring_probe_op);
+	struct span span = view_struct(view, MEMORY_BEFORE, address, sizeof(RECORD));
+
+	for (size_t i = 0; i < MIN(size, span.size); i++)
+		if (span.data[i])
+			return false;
+	return true;
+}
+
+SHOW(show_probe_request)
+{
+	if (!is_blank(view, value))
+		print_pointer(view, &a_probe, value);
+}
+
+SHOW(show_probe_reply)
+{
+	bool blank = is_blank(view, value);
+
+	if (view_succeeded(view)) {
+		put(view, blank ? "" : " => ");
+		print_pointer(view, &a_probe, value);
+	} else if (blank) {
+		print_address(view, value);
+	}
+}
+
+PLAN(plan_probe)
+{
+	plan_object(plan, &a_probe);
+	plan_elements(plan, (struct operand){0}, 1,
+		      sizeof(RECORD) + (UINT8_MAX + 1) * sizeof(struct io_uring_probe_op));
+}
+#undef RECORD
+
+SHOW(show_worker_limits)
+{
+	uint64_t count = (uint32_t)view->args[COUNT_ARG],
+		 shown = MIN(count, view_array_limit(view));
+	struct span span = view_struct(view, view->time, value, count ? sizeof(uint32_t) : 0);
+
+	if (item->joined && !view_has_request(view, value))
+		return;
+	put(view, item->joined ? " => " : "");
+	if (!value || (count && !span.data) || (item->joined && !view_succeeded(view))) {
+		print_address(view, value);
+		return;
+	}
+	put(view, "[");
+	shown = MIN(shown, span.size / sizeof(uint32_t));
+	for (uint32_t i = 0, limit; i < shown; i++) {
+		memcpy(&limit, span.data + i * sizeof(limit), sizeof(limit));
+		put(view, "[");
+		as_decimal_choice.print(view, &(struct item){.constants = &worker_kinds}, i);
+		print_uint(view, "]=", limit);
+		put(view, i + 1 < count ? ", " : "");
+	}
+	put(view, shown < count ? "...]" : "]");
+}
+
+PLAN(plan_worker_limits)
+{
+	plan_array(plan, &a_uint, operand_int(plan, COUNT_ARG));
+}
+
+static POINTER_TYPE(as_probe_request, show_probe_request, plan_probe);
+static POINTER_TYPE(as_probe_reply, show_probe_reply, plan_probe);
+static POINTER_TYPE(as_worker_limits, show_worker_limits, plan_worker_limits);
+
+#define COUNT UINT(nr_args, FROM(COUNT_ARG))
+#define TWICE(before, after) \
+	ARG(arg, before, .flow = FLOW_REWRITTEN), \
+		ARG(arg, after, .flow = FLOW_BOTH, .joined = true, FROM(POINTER_ARG))
+
+static const struct variant cases[] = {
+	CASE(IORING_REGISTER_BUFFERS, ARRAY_IN(arg, a_remote_iovec, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_FILES, ARRAY_IN(arg, an_fd, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_EVENTFD, ARRAY_IN(arg, an_fd, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_EVENTFD_ASYNC, ARRAY_IN(arg, an_fd, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_FILES_UPDATE, IN(arg, a_file_update), COUNT),
+	CASE(IORING_REGISTER_PROBE, TWICE(as_probe_request, as_probe_reply), COUNT),
+	CASE(IORING_REGISTER_RESTRICTIONS, ARRAY_IN(arg, a_restriction, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_FILES2, ARG(arg, as_resources, .object = &some_files), COUNT),
+	CASE(IORING_REGISTER_FILES_UPDATE2, ARG(arg, as_resources, .object = &some_new_files),
+	     COUNT),
+	CASE(IORING_REGISTER_BUFFERS2, ARG(arg, as_resources, .object = &some_buffers), COUNT),
+	CASE(IORING_REGISTER_BUFFERS_UPDATE, ARG(arg, as_resources, .object = &some_new_buffers),
+	     COUNT),
+	CASE(IORING_REGISTER_IOWQ_AFF, ARG(arg, as_cpus, .length = COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_IOWQ_MAX_WORKERS, TWICE(as_worker_limits, as_worker_limits), COUNT),
+	CASE(IORING_REGISTER_RING_FDS, ARRAY_IN(arg, a_ring, COUNT_ARG, .flow = FLOW_REWRITTEN),
+	     COUNT),
+	CASE(IORING_UNREGISTER_RING_FDS, ARRAY_IN(arg, a_ring_slot, COUNT_ARG), COUNT),
+	CASE(IORING_REGISTER_PBUF_RING, IN(arg, a_buffer_ring), COUNT),
+	CASE(IORING_UNREGISTER_PBUF_RING, IN(arg, a_buffer_ring), COUNT),
+};
+
 static const struct row rows[] = {
-	CALL(io_uring_setup, DESC, RET_FD, UINT(entries), OUT(params, ring_parameters)),
+	CALL(io_uring_setup, DESC, RET_FD, UINT(entries), EXTENDED(params, ring_parameters, 1)),
 	CALL(io_uring_enter, DESC | SIGNALS, RET_INT, FD(fd), UINT(to_submit), UINT(min_complete),
 	     FLAGS(flags, enter_flags), SIGNAL_SET(sig, 5), ULONG(sigsz)),
 	CALL(io_uring_register, DESC | MEMORY, RET_INT, FD(fd), CHOICE(opcode, registrations),
-	     PTR(arg), UINT(nr_args)),
+	     BY_COMMAND(1, UINT32_MAX, cases, PTR(arg), UINT(nr_args))),
 };
 
 FAMILY(io_uring_family, rows);

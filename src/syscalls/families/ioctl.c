@@ -1,16 +1,16 @@
 /* ioctl: the type byte of a request chooses among the files in ioctls/. */
 #include "syscalls/ioctls.h"
 
-#define TYPE(byte, requests) {.command = (byte) << _IOC_TYPESHIFT, .args = (requests)}
+#define TYPE(byte, requests) \
+	{ \
+		.command = (byte) << _IOC_TYPESHIFT, .args = (requests) \
+	}
 
 const struct item undecoded_requests[] = {HEX(arg), {0}};
 
 static const struct variant types[] = {
-	TYPE('T', terminal_requests),
-	TYPE('f', file_requests),
-	TYPE('X', volume_requests),
-	TYPE(0x94, clone_requests),
-	TYPE(0x12, block_requests),
+	TYPE('T', terminal_requests), TYPE('f', file_requests),	  TYPE('X', volume_requests),
+	TYPE(0x94, clone_requests),   TYPE(0x12, block_requests), TYPE('$', perf_requests),
 	TYPE('L', loop_requests),
 };
 

@@ -1,8 +1,10 @@
 /* Mounts. */
 #include <fcntl.h>
 #include <linux/mount.h>
+#include <sys/param.h>
 
 #include "syscalls/families.h"
+#include "syscalls/members.h"
 
 /* <sys/mount.h> has these, but cannot be included beside the kernel's header everywhere. */
 enum {
@@ -18,12 +20,16 @@ static CONSTANTS(mount_flags, "MS_", MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC, 
 		 MS_SLAVE, MS_SHARED, MS_RELATIME, MS_KERNMOUNT, MS_I_VERSION, MS_STRICTATIME,
 		 MS_LAZYTIME, MS_SUBMOUNT, MS_NOREMOTELOCK, MS_NOSEC, MS_BORN, MS_ACTIVE,
 		 MS_NOUSER);
+static CONSTANTS(magic, "MS_", MS_MGC_VAL);
 static CONSTANTS(unmount_flags, "MNT_", MNT_FORCE, MNT_DETACH, MNT_EXPIRE, UMOUNT_NOFOLLOW);
 static CONSTANTS(tree_flags, "OPEN_TREE_", OPEN_TREE_CLONE, OPEN_TREE_CLOEXEC, AT_SYMLINK_NOFOLLOW,
-		 AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE);
+		 AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE);
 static CONSTANTS(move_flags, "MOVE_MOUNT_", MOVE_MOUNT_F_SYMLINKS, MOVE_MOUNT_F_AUTOMOUNTS,
 		 MOVE_MOUNT_F_EMPTY_PATH, MOVE_MOUNT_T_SYMLINKS, MOVE_MOUNT_T_AUTOMOUNTS,
 		 MOVE_MOUNT_T_EMPTY_PATH, MOVE_MOUNT_SET_GROUP);
+static CONSTANTS(setattr_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_NO_AUTOMOUNT, AT_EMPTY_PATH,
+		 AT_RECURSIVE);
+static CONSTANTS(propagations, "MS_", MS_UNBINDABLE, MS_PRIVATE, MS_SLAVE, MS_SHARED);
 static CONSTANTS(fsopen_flags, "FSOPEN_", FSOPEN_CLOEXEC);
 static CONSTANTS(fsmount_flags, "FSMOUNT_", FSMOUNT_CLOEXEC);
 static CONSTANTS(fspick_flags, "FSPICK_", FSPICK_CLOEXEC, FSPICK_SYMLINK_NOFOLLOW,
@@ -31,8 +37,11 @@ static CONSTANTS(fspick_flags, "FSPICK_", FSPICK_CLOEXEC, FSPICK_SYMLINK_NOFOLLO
 static CONSTANTS(settings, "FSCONFIG_", FSCONFIG_SET_FLAG, FSCONFIG_SET_STRING, FSCONFIG_SET_BINARY,
 		 FSCONFIG_SET_PATH, FSCONFIG_SET_PATH_EMPTY, FSCONFIG_SET_FD, FSCONFIG_CMD_CREATE,
 		 FSCONFIG_CMD_RECONFIGURE);
+static CONSTANTS(first_attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID,
+		 MOUNT_ATTR_NODEV, MOUNT_ATTR_NOEXEC, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
+		 MOUNT_ATTR_NODIRATIME);
 static CONSTANTS(attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID, MOUNT_ATTR_NODEV,
-		 MOUNT_ATTR_NOEXEC, MOUNT_ATTR__ATIME, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
+		 MOUNT_ATTR_NOEXEC, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
 		 MOUNT_ATTR_NODIRATIME, MOUNT_ATTR_IDMAP, MOUNT_ATTR_NOSYMFOLLOW);
 
 enum {
@@ -50,12 +59,11 @@ SHOW(show_mount_flags)
 {
 	uint64_t flags = without_magic(value);
 
-	if (flags == value || view->style->constants != CONSTANTS_NAMED) {
-		print_flags(view, &mount_flags, value);
-		return;
+	if (flags != value) {
+		print_choice(view, &magic, MS_MGC_VAL);
+		put(view, flags ? "|" : "");
 	}
-	put(view, flags ? "MS_MGC_VAL|" : "MS_MGC_VAL");
-	if (flags)
+	if (flags || !value)
 		print_flags(view, &mount_flags, flags);
 }
 
@@ -78,29 +86,59 @@ SHOW(show_data)
 	print_unless(view, value, view->args[FLAGS_ARG] & MS_REMOUNT ? 0 : CHANGES_ONLY);
 }
 
-PLAN(plan_option)
+/* What the kernel takes of a key or a string, and of a blob. */
+#define SETTING_MAX 256
+#define BLOB_MAX (1024 * 1024)
+
+SHOW(show_setting)
 {
-	as_string.plan(plan, item);
+	print_string(view, value, MIN(SETTING_MAX - 1, view->style->string_limit));
 }
 
+SHOW(show_blob)
+{
+	uint32_t size = (uint32_t)view_length(view, item);
+
+	if (size > BLOB_MAX) {
+		print_address(view, value);
+		return;
+	}
+	view->args[item->length] = size;
+	as_binary.print(view, item, value);
+}
+
+PLAN(plan_blob)
+{
+	plan_buffer(plan, operand_int(plan, item->length));
+}
+
+static FLAT_TYPE(as_setting, show_setting, plan_limited_string);
+static FLAT_TYPE(as_blob, show_blob, plan_blob);
 static TEXT_TYPE(as_mount_flags, show_mount_flags);
-static POINTER_TYPE(as_type, show_type, plan_option);
-static POINTER_TYPE(as_data, show_data, plan_option);
+static POINTER_TYPE(as_type, show_type, plan_limited_string);
+static POINTER_TYPE(as_data, show_data, plan_limited_string);
 
 #define RECORD struct mount_attr
-static STRUCT(a_mount_attr, ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attributes),
-	      ANY_OF(propagation, mount_flags), UNSIGNED(userns_fd));
+CONDITION(maps_ids, (record->attr_set | record->attr_clr) & MOUNT_ATTR_IDMAP &&
+			    record->userns_fd <= INT32_MAX)
+CONDITION(keeps_ids, !maps_ids(record))
+static const struct object a_mount_attr = {
+	MEMBERS(ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attributes),
+		ONE_OF(propagation, propagations), DESCRIPTOR(userns_fd, IF(maps_ids)),
+		UNSIGNED(userns_fd, IF(keeps_ids))),
+	.least = MOUNT_ATTR_SIZE_VER0};
 #undef RECORD
 
+#define KEY ARG(key, as_setting)
 #define AT DIRFD(dirfd), PATH(path)
 
 static const struct variant setting_cases[] = {
-	CASE(FSCONFIG_SET_FLAG, NAME(key), PTR(value), INT(aux)),
-	CASE(FSCONFIG_SET_STRING, NAME(key), NAME(value), INT(aux)),
-	CASE(FSCONFIG_SET_BINARY, NAME(key), PTR(value), INT(aux)),
-	CASE(FSCONFIG_SET_PATH, NAME(key), NAME(value), DIRFD(aux)),
-	CASE(FSCONFIG_SET_PATH_EMPTY, NAME(key), NAME(value), DIRFD(aux)),
-	CASE(FSCONFIG_SET_FD, NAME(key), PTR(value), FD(aux)),
+	CASE(FSCONFIG_SET_FLAG, KEY, PTR(value), INT(aux)),
+	CASE(FSCONFIG_SET_STRING, KEY, ARG(value, as_setting), INT(aux)),
+	CASE(FSCONFIG_SET_BINARY, KEY, ARG(value, as_blob, .length = 4), INT(aux)),
+	CASE(FSCONFIG_SET_PATH, KEY, PATH(value), DIRFD(aux)),
+	CASE(FSCONFIG_SET_PATH_EMPTY, KEY, PATH(value), DIRFD(aux)),
+	CASE(FSCONFIG_SET_FD, KEY, PTR(value), FD(aux)),
 };
 
 static const struct row rows[] = {
@@ -111,16 +149,16 @@ static const struct row rows[] = {
 	CALL(pivot_root, FILES, RET_INT, PATH(new_root), PATH(put_old)),
 	CALL(open_tree, FILES | DESC, RET_FD, AT, FLAGS(flags, tree_flags)),
 	CALL(open_tree_attr, FILES | DESC, RET_FD, AT, FLAGS(flags, tree_flags),
-	     IN(attr, a_mount_attr), ULONG(size)),
+	     SIZED(attr, a_mount_attr, 4), ULONG(size)),
 	CALL(move_mount, FILES | DESC, RET_INT, DIRFD(from_dirfd), PATH(from_path), DIRFD(to_dirfd),
 	     PATH(to_path), FLAGS(flags, move_flags)),
-	CALL(mount_setattr, FILES | DESC, RET_INT, AT, FLAGS(flags, at_flags),
-	     IN(attr, a_mount_attr), ULONG(size)),
+	CALL(mount_setattr, FILES | DESC, RET_INT, AT, FLAGS(flags, setattr_flags),
+	     SIZED(attr, a_mount_attr, 4), ULONG(size)),
 	CALL(fsopen, DESC, RET_FD, STRING(fsname), FLAGS(flags, fsopen_flags)),
 	CALL(fsconfig, FILES | DESC, RET_INT, FD(fd), CHOICE(cmd, settings),
 	     BY_COMMAND(1, UINT32_MAX, setting_cases, PTR(key), PTR(value), INT(aux))),
 	CALL(fsmount, DESC, RET_FD, FD(fd), FLAGS(flags, fsmount_flags),
-	     FLAGS(attr_flags, attributes)),
+	     FLAGS(attr_flags, first_attributes)),
 	CALL(fspick, FILES | DESC, RET_FD, AT, FLAGS(flags, fspick_flags)),
 	CALL(statmount, 0, RET_INT, PTR(req), PTR(smbuf), ULONG(bufsize), XINT(flags)),
 	CALL(listmount, 0, RET_INT, PTR(req), PTR(mnt_ids), ULONG(nr_mnt_ids), XINT(flags)),

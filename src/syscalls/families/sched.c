@@ -89,13 +89,13 @@ SHOW(show_io_priority_result)
 
 SHOW(show_cpus)
 {
-	uint64_t size =
-		item->flow == FLOW_OUT ? (uint64_t)view->call->ret : (uint32_t)view->args[1];
+	uint64_t size = item->flow == FLOW_OUT ? (uint64_t)view->call->ret
+					       : (uint32_t)view_length(view, item);
 	size_t known = size < CPU_SET_SIZE ? size : CPU_SET_SIZE;
 	uint8_t set[CPU_SET_SIZE];
 	const char *separator = "";
 
-	if (!view_read(view, value, set, known))
+	if ((known || !value) && !view_read(view, value, set, known))
 		return;
 	put(view, "[");
 	for (unsigned cpu = 0; cpu < known * 8; cpu++) {
@@ -109,7 +109,8 @@ SHOW(show_cpus)
 
 PLAN(plan_cpus)
 {
-	plan_elements(plan, operand_int(plan, item->flow == FLOW_OUT ? LENGTH_RESULT : 1), 1,
+	plan_elements(plan,
+		      operand_int(plan, item->flow == FLOW_OUT ? LENGTH_RESULT : item->length), 1,
 		      CPU_SET_SIZE);
 }
 
@@ -117,7 +118,7 @@ static TEXT_TYPE(as_limit, show_limit);
 static TEXT_TYPE(as_policy, show_policy);
 static TEXT_TYPE(as_io_priority, show_io_priority);
 static TEXT_TYPE(as_io_priority_result, show_io_priority_result);
-static POINTER_TYPE(as_cpus, show_cpus, plan_cpus);
+POINTER_TYPE(as_cpus, show_cpus, plan_cpus);
 
 #define RECORD struct rlimit
 static STRUCT(a_limit, MEMBER(rlim_cur, as_limit), MEMBER(rlim_max, as_limit));
@@ -170,7 +171,8 @@ static const struct row rows[] = {
 	CALL(sched_get_priority_max, 0, RET_INT, CHOICE(policy, policies)),
 	CALL(sched_get_priority_min, 0, RET_INT, CHOICE(policy, policies)),
 	CALL(sched_rr_get_interval, 0, RET_INT, INT(pid), OUT(tp, a_timespec)),
-	CALL(sched_setaffinity, 0, RET_INT, INT(pid), UINT(cpusetsize), ARG(mask, as_cpus)),
+	CALL(sched_setaffinity, 0, RET_INT, INT(pid), UINT(cpusetsize),
+	     ARG(mask, as_cpus, .length = 1)),
 	CALL(sched_getaffinity, 0, RET_INT, INT(pid), UINT(cpusetsize),
 	     ARG(mask, as_cpus, .flow = FLOW_OUT)),
 	CALL(getcpu, 0, RET_INT, OUT(cpu, a_uint), OUT(node, a_uint), PTR(tcache)),

@@ -22,7 +22,11 @@ static CONSTANTS(speeds, "B", B38400, B0, B50, B75, B110, B134, B150, B200, B300
 		 B1800, B2400, B4800, B9600, B19200, BOTHER, B57600, B115200, B230400, B460800,
 		 B500000, B576000, B921600, B1000000, B1152000, B1500000, B2000000, B2500000,
 		 B3000000, B3500000, B4000000);
-static CONSTANTS(disciplines, "N_", N_TTY, N_SLIP, N_MOUSE, N_PPP, N_STRIP, N_AX25, N_X25, N_6PACK, N_MASC, N_R3964, N_PROFIBUS_FDL, N_IRDA, N_SMSBLOCK, N_HDLC, N_SYNC_PPP, N_HCI, N_GIGASET_M101, N_SLCAN, N_PPS, N_V253, N_CAIF, N_GSM0710, N_TI_WL, N_TRACESINK, N_TRACEROUTER, N_NCI, N_SPEAKUP, N_NULL);
+static CONSTANTS_OR(shifts, NULL, IBSHIFT);
+static CONSTANTS(disciplines, "N_", N_TTY, N_SLIP, N_MOUSE, N_PPP, N_STRIP, N_AX25, N_X25, N_6PACK,
+		 N_MASC, N_R3964, N_PROFIBUS_FDL, N_IRDA, N_SMSBLOCK, N_HDLC, N_SYNC_PPP, N_HCI,
+		 N_GIGASET_M101, N_SLCAN, N_PPS, N_V253, N_CAIF, N_GSM0710, N_TI_WL, N_TRACESINK,
+		 N_TRACEROUTER, N_NCI, N_SPEAKUP, N_NULL);
 static CONSTANTS(characters, "V", VINTR, VQUIT, VERASE, VKILL, VEOF, VTIME, VMIN, VSWTC, VSTART,
 		 VSTOP, VSUSP, VEOL, VREPRINT, VDISCARD, VWERASE, VLNEXT, VEOL2);
 static CONSTANTS(flow_actions, "TC", TCOOFF, TCOON, TCIOFF, TCION);
@@ -31,7 +35,8 @@ static CONSTANTS(modem_lines, "TIOCM_", TIOCM_LE, TIOCM_DTR, TIOCM_RTS, TIOCM_ST
 		 TIOCM_CTS, TIOCM_CAR, TIOCM_RNG, TIOCM_DSR, TIOCM_OUT1, TIOCM_OUT2, TIOCM_LOOP);
 
 /* As in strace, a bar follows the last field even when no flag does. */
-static void print_field(struct view *view, const struct constants *choices, uint64_t *modes, tcflag_t mask)
+static void print_field(struct view *view, const struct constants *choices, uint64_t *modes,
+			tcflag_t mask)
 {
 	print_choice(view, choices, *modes & mask);
 	put(view, "|");
@@ -60,7 +65,9 @@ SHOW(show_control_modes)
 	print_field(view, &speeds, &value, CBAUD);
 	if (value & CIBAUD) {
 		print_choice(view, &speeds, (value & CIBAUD) >> IBSHIFT);
-		put(view, "<<IBSHIFT|");
+		put(view, "<<");
+		print_choice(view, &shifts, IBSHIFT);
+		put(view, "|");
 		value &= ~CIBAUD;
 	}
 	print_field(view, &character_sizes, &value, CSIZE);
@@ -92,10 +99,10 @@ static SCALAR(some_modem_lines, 4, as_flags, .constants = &modem_lines);
 
 #define MODES \
 	MEMBER(c_iflag, as_modes, .constants = &input_modes), \
-	MEMBER(c_oflag, as_output_modes, .constants = &output_modes), \
-	MEMBER(c_cflag, as_control_modes, .constants = &control_modes), \
-	MEMBER(c_lflag, as_modes, .constants = &local_modes), ONE_OF(c_line, disciplines, DETAIL), \
-	MEMBER(c_cc, as_characters, DETAIL)
+		MEMBER(c_oflag, as_output_modes, .constants = &output_modes), \
+		MEMBER(c_cflag, as_control_modes, .constants = &control_modes), \
+		MEMBER(c_lflag, as_modes, .constants = &local_modes), \
+		ONE_OF(c_line, disciplines, DETAIL), MEMBER(c_cc, as_characters, DETAIL)
 #define RECORD struct termio
 static STRUCT(a_termio, MODES);
 #undef RECORD
@@ -111,19 +118,58 @@ static STRUCT(a_window_size, UNSIGNED(ws_row), UNSIGNED(ws_col), UNSIGNED(ws_xpi
 #undef RECORD
 
 static const struct variant cases[] = {
-	GETS(TCGETS, a_termios), SETS(TCSETS, a_termios), SETS(TCSETSW, a_termios), SETS(TCSETSF, a_termios),
-	GETS(TIOCGWINSZ, a_window_size), SETS(TIOCSWINSZ, a_window_size),
-	GETS(FIONREAD, an_int), SETS(FIONBIO, an_int), SETS(FIOASYNC, an_int), CASE(FIOCLEX), CASE(FIONCLEX),
-	GETS(TCGETS2, a_termios2), SETS(TCSETS2, a_termios2), SETS(TCSETSW2, a_termios2), SETS(TCSETSF2, a_termios2),
-	GETS(TCGETA, a_termio), SETS(TCSETA, a_termio), SETS(TCSETAW, a_termio), SETS(TCSETAF, a_termio),
-	GETS(TIOCGLCKTRMIOS, a_termios), SETS(TIOCSLCKTRMIOS, a_termios),
-	GETS(TIOCGPGRP, an_int), SETS(TIOCSPGRP, an_int), GETS(TIOCGSID, an_int), CASE(TIOCSCTTY, INT(arg)),
-	CASE(TIOCNOTTY), CASE(TIOCEXCL), CASE(TIOCNXCL), GETS(TIOCGEXCL, an_int), CASE(TIOCCONS), CASE(TIOCSBRK), CASE(TIOCCBRK),
-	CASE(TIOCVHANGUP), CASE(TIOCSSERIAL), CASE(TCSBRK, INT(arg)), CASE(TCSBRKP, INT(arg)),
-	CASE(TCXONC, LONG_CHOICE(arg, flow_actions)), CASE(TCFLSH, LONG_CHOICE(arg, queues)),
-	GETS(TIOCOUTQ, an_int), SETS(TIOCSTI, a_character), GETS(TIOCGETD, an_int), SETS(TIOCSETD, an_int), SETS(TIOCPKT, an_int),
-	GETS(TIOCGPTN, an_int), SETS(TIOCSPTLCK, an_int), GETS(TIOCGDEV, an_int), GETS(TIOCGSOFTCAR, an_int), SETS(TIOCSSOFTCAR, an_int),
-	GETS(TIOCMGET, some_modem_lines), SETS(TIOCMSET, some_modem_lines), SETS(TIOCMBIS, some_modem_lines), SETS(TIOCMBIC, some_modem_lines),
+	GETS(TCGETS, a_termios),
+	SETS(TCSETS, a_termios),
+	SETS(TCSETSW, a_termios),
+	SETS(TCSETSF, a_termios),
+	GETS(TIOCGWINSZ, a_window_size),
+	SETS(TIOCSWINSZ, a_window_size),
+	GETS(FIONREAD, an_int),
+	SETS(FIONBIO, an_int),
+	SETS(FIOASYNC, an_int),
+	CASE(FIOCLEX),
+	CASE(FIONCLEX),
+	GETS(TCGETS2, a_termios2),
+	SETS(TCSETS2, a_termios2),
+	SETS(TCSETSW2, a_termios2),
+	SETS(TCSETSF2, a_termios2),
+	GETS(TCGETA, a_termio),
+	SETS(TCSETA, a_termio),
+	SETS(TCSETAW, a_termio),
+	SETS(TCSETAF, a_termio),
+	GETS(TIOCGLCKTRMIOS, a_termios),
+	SETS(TIOCSLCKTRMIOS, a_termios),
+	GETS(TIOCGPGRP, an_int),
+	SETS(TIOCSPGRP, an_int),
+	GETS(TIOCGSID, an_int),
+	CASE(TIOCSCTTY, INT(arg)),
+	CASE(TIOCNOTTY),
+	CASE(TIOCEXCL),
+	CASE(TIOCNXCL),
+	GETS(TIOCGEXCL, an_int),
+	CASE(TIOCCONS),
+	CASE(TIOCSBRK),
+	CASE(TIOCCBRK),
+	CASE(TIOCVHANGUP),
+	CASE(TIOCSSERIAL),
+	CASE(TCSBRK, INT(arg)),
+	CASE(TCSBRKP, INT(arg)),
+	CASE(TCXONC, LONG_CHOICE(arg, flow_actions)),
+	CASE(TCFLSH, LONG_CHOICE(arg, queues)),
+	GETS(TIOCOUTQ, an_int),
+	SETS(TIOCSTI, a_character),
+	GETS(TIOCGETD, an_int),
+	SETS(TIOCSETD, an_int),
+	SETS(TIOCPKT, an_int),
+	GETS(TIOCGPTN, an_int),
+	SETS(TIOCSPTLCK, an_int),
+	GETS(TIOCGDEV, an_int),
+	GETS(TIOCGSOFTCAR, an_int),
+	SETS(TIOCSSOFTCAR, an_int),
+	GETS(TIOCMGET, some_modem_lines),
+	SETS(TIOCMSET, some_modem_lines),
+	SETS(TIOCMBIS, some_modem_lines),
+	SETS(TIOCMBIC, some_modem_lines),
 };
 
 REQUESTS(terminal_requests, cases);
