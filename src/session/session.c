@@ -140,7 +140,7 @@ struct probe_scope session_scope(struct session *session)
 	};
 }
 
-/* It is dated before the notes that the capture has posted. */
+/* It is dated before the notes that the sources have posted. */
 static void post_start(struct session *session, uint64_t time)
 {
 	const struct config *config = session->config;
@@ -217,32 +217,22 @@ static bool arrange_kill(struct session *session, struct error *error)
 	return true;
 }
 
-static bool choose_capture(struct session *session, struct error *error)
+static bool open_sources(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
-	struct error cause = {0};
+	struct opened_sources opened = {0};
+	bool ok = pid_list_open(&session->pids, session->instance, config->target.follow, error) &&
+		  sources_open(&opened, config, &session->pids, error);
 
-	session->capture = sources_choose_capture(config, session->instance, &cause, error);
-	if (session->capture && *cause.text && session_captures(config) && !config->as_strace)
+	session->sources = opened.sources;
+	session->capture = opened.capture;
+	if (ok && *opened.bpf_cause.text && session_captures(config) && !config->as_strace)
 		session_say(session,
 			    "cannot capture by BPF: %s\n"
 			    "capturing by tracefs, which is slower and shows more pointers as "
 			    "addresses; see --doctor, or silence this with --capture=tracefs",
-			    cause.text);
-	return session->capture;
-}
-
-static bool open_sources(struct session *session, uint64_t began, struct error *error)
-{
-	const struct config *config = session->config;
-	struct text remarks = {0};
-
-	post_start(session, began);
-	bool ok = pid_list_open(&session->pids, session->instance, config->target.follow, error) &&
-		  sources_open(&session->sources, config, session->capture, &session->pids,
-			       &remarks, error);
-
-	say_remarks(session, &remarks);
+			    opened.bpf_cause.text);
+	say_remarks(session, &opened.remarks);
 	return ok;
 }
 
@@ -261,8 +251,10 @@ static bool open_stream(struct session *session, struct error *error)
 	session->reader = reader_create(session->spool);
 	session->notes = reader_notes(session->reader);
 	instance_set_notes(session->instance, session->notes);
-	return instance_write(session->instance, "tracing_on", "0", error) &&
-	       choose_capture(session, error) && open_sources(session, began, error);
+	if (!instance_write(session->instance, "tracing_on", "0", error) || !open_sources(session, error))
+		return false;
+	post_start(session, began);
+	return true;
 }
 
 static bool add_probes(struct session *session, struct error *error)

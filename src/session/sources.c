@@ -1,5 +1,6 @@
 #include "session/sources.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "host/proc.h"
@@ -11,13 +12,16 @@
 #include "source/tracefs/tracefs_capture.h"
 #include "source/tracefs/tracefs_source.h"
 
-static struct capture *try_bpf(const struct config *config, const struct notes *notes,
-			       struct error *error)
+struct bpf_attempt {
+	struct bpf_capture_options options;
+	struct error *cause;
+};
+
+static struct bpf_capture_options bpf_options(const struct config *config, const struct notes *notes)
 {
-	struct bpf_capture_options options = {
+	return (struct bpf_capture_options){
 		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
-			     : config->record		       ? DESCRIBE_NEW
-							       : DESCRIBE_NONE,
+			     : config->record ? DESCRIBE_NEW : DESCRIBE_NONE,
 		.style = &config->style,
 		.notes = notes,
 		.ring_size = config->buffer_size
@@ -26,25 +30,48 @@ static struct capture *try_bpf(const struct config *config, const struct notes *
 		.follow = config->target.follow,
 		.everyone = config->target.all,
 	};
-
-	return bpf_capture_create(&options, error);
 }
 
-/* Counts need no pointer data, but only BPF tells each call's ABI, so it is tried for them too. */
-struct capture *sources_choose_capture(const struct config *config, struct instance *instance,
-				       struct error *bpf_cause, struct error *error)
+static void *try_bpf(void *context)
 {
-	if (config->capture == CAPTURE_NOTHING)
-		return no_capture();
-	struct capture *capture = config->capture == CAPTURE_BY_TRACEFS
-					  ? NULL
-					  : try_bpf(config, instance_notes(instance), bpf_cause);
+	struct bpf_attempt *attempt = context;
 
-	if (!capture && config->capture == CAPTURE_BY_BPF)
-		error_set(error, "cannot capture by BPF: %s", bpf_cause->text);
-	else if (!capture)
-		capture = tracefs_capture_create(instance, &config->style);
-	return capture;
+	return bpf_capture_create(&attempt->options, attempt->cause);
+}
+
+/*
+ * Setting up the rings is mostly waiting for the kernel, so BPF is loaded meanwhile. Counts need no
+ * pointer data, but only BPF tells each call's ABI, so it is tried for them too.
+ */
+static struct source *open_rings_and_bpf(struct opened_sources *out, const struct config *config,
+					 struct pid_list *pids, struct error *error)
+{
+	struct bpf_attempt attempt = {bpf_options(config, instance_notes(pids->instance)), &out->bpf_cause};
+	void *capture = NULL;
+	pthread_t loader;
+	int code = pthread_create(&loader, NULL, try_bpf, &attempt);
+
+	if (code) {
+		error_set(error, "cannot start a thread: %s", strerror(code));
+		return NULL;
+	}
+	struct source *rings = tracefs_source_create(pids, config->buffer_size, true, error);
+
+	pthread_join(loader, &capture);
+	out->capture = capture;
+	return rings;
+}
+
+static bool settle_capture(struct opened_sources *out, const struct config *config,
+			   struct instance *instance, struct error *error)
+{
+	if (out->capture)
+		return true;
+	if (config->capture == CAPTURE_BY_BPF)
+		return fail(error, "cannot capture by BPF: %s", out->bpf_cause.text);
+	out->capture = config->capture == CAPTURE_NOTHING ? no_capture()
+							  : tracefs_capture_create(instance, &config->style);
+	return true;
 }
 
 static void open_sideband(struct sources *sources, const struct config *config,
@@ -76,16 +103,21 @@ static bool open_counters(struct sources *sources, const struct config *config,
 	return !config->target.all || counters_add_machine(counters, error);
 }
 
-/* tracefs comes last: once it shows a thread's calls, the others must have what goes with them. */
-bool sources_open(struct sources *sources, const struct config *config, struct capture *capture,
-		  struct pid_list *pids, struct text *remarks, struct error *error)
+bool sources_open(struct opened_sources *out, const struct config *config, struct pid_list *pids,
+		  struct error *error)
 {
 	const struct notes *notes = instance_notes(pids->instance);
+	struct source *rings = config->capture == CAPTURE_BY_BEST || config->capture == CAPTURE_BY_BPF
+				       ? open_rings_and_bpf(out, config, pids, error)
+				       : tracefs_source_create(pids, config->buffer_size, false, error);
+	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
+		  open_counters(&out->sources, config, notes, error);
 
-	open_sideband(sources, config, notes, remarks);
-	bool shared_clock = sources_keep(sources, capture->source);
-
-	return open_counters(sources, config, notes, error) &&
-	       sources_keep(sources,
-			    tracefs_source_create(pids, config->buffer_size, shared_clock, error));
+	if (ok)
+		open_sideband(&out->sources, config, notes, &out->remarks);
+	if (out->capture)
+		sources_keep(&out->sources, out->capture->source);
+	/* Last: once tracefs shows a thread's calls, the others must have what goes with them. */
+	sources_keep(&out->sources, rings);
+	return ok;
 }

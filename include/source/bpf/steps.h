@@ -85,6 +85,7 @@ struct call_steps {
 /* For the native ABI, and then the 32-bit one. */
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
+	struct call_steps unknown; /* for any other number: no steps */
 	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
 };
 

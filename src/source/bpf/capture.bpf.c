@@ -58,10 +58,8 @@ static __always_inline void set_state(struct thread_entry *thread, uint8_t state
 
 static __always_inline const struct call_steps *steps_of(bool compat, uint64_t number)
 {
-	static const struct call_steps none;
-
 	barrier_var(number);
-	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &none;
+	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &table.unknown;
 }
 
 static __always_inline struct step_machine *start(uint32_t owner, struct capture_record record,
