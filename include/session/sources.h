@@ -1,4 +1,5 @@
-/* Chooses a run's capture, and opens its sources. No other part of the session knows their kinds. */
+/* Chooses a run's capture, and opens its sources. No other part of the session knows their kinds.
+ */
 #pragma once
 
 #include "model/config.h"

@@ -251,7 +251,8 @@ static bool open_stream(struct session *session, struct error *error)
 	session->reader = reader_create(session->spool);
 	session->notes = reader_notes(session->reader);
 	instance_set_notes(session->instance, session->notes);
-	if (!instance_write(session->instance, "tracing_on", "0", error) || !open_sources(session, error))
+	if (!instance_write(session->instance, "tracing_on", "0", error) ||
+	    !open_sources(session, error))
 		return false;
 	post_start(session, began);
 	return true;

@@ -17,16 +17,20 @@ struct bpf_attempt {
 	struct error *cause;
 };
 
-static struct bpf_capture_options bpf_options(const struct config *config, const struct notes *notes)
+static struct bpf_capture_options bpf_options(const struct config *config,
+					      const struct notes *notes)
 {
 	return (struct bpf_capture_options){
 		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
-			     : config->record ? DESCRIBE_NEW : DESCRIBE_NONE,
+			     : config->record		       ? DESCRIBE_NEW
+							       : DESCRIBE_NONE,
 		.style = &config->style,
 		.notes = notes,
-		.ring_size = config->buffer_size
-				     ? config->buffer_size
-				     : rings_default_size((size_t)sysconf(_SC_NPROCESSORS_CONF)),
+		/* A call with a short buffer takes half as much room here as in tracefs. */
+		.ring_size =
+			config->buffer_size
+				? config->buffer_size
+				: rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2,
 		.follow = config->target.follow,
 		.everyone = config->target.all,
 	};
@@ -46,7 +50,8 @@ static void *try_bpf(void *context)
 static struct source *open_rings_and_bpf(struct opened_sources *out, const struct config *config,
 					 struct pid_list *pids, struct error *error)
 {
-	struct bpf_attempt attempt = {bpf_options(config, instance_notes(pids->instance)), &out->bpf_cause};
+	struct bpf_attempt attempt = {bpf_options(config, instance_notes(pids->instance)),
+				      &out->bpf_cause};
 	void *capture = NULL;
 	pthread_t loader;
 	int code = pthread_create(&loader, NULL, try_bpf, &attempt);
@@ -69,8 +74,9 @@ static bool settle_capture(struct opened_sources *out, const struct config *conf
 		return true;
 	if (config->capture == CAPTURE_BY_BPF)
 		return fail(error, "cannot capture by BPF: %s", out->bpf_cause.text);
-	out->capture = config->capture == CAPTURE_NOTHING ? no_capture()
-							  : tracefs_capture_create(instance, &config->style);
+	out->capture = config->capture == CAPTURE_NOTHING
+			       ? no_capture()
+			       : tracefs_capture_create(instance, &config->style);
 	return true;
 }
 
@@ -107,9 +113,10 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 		  struct error *error)
 {
 	const struct notes *notes = instance_notes(pids->instance);
-	struct source *rings = config->capture == CAPTURE_BY_BEST || config->capture == CAPTURE_BY_BPF
-				       ? open_rings_and_bpf(out, config, pids, error)
-				       : tracefs_source_create(pids, config->buffer_size, false, error);
+	struct source *rings =
+		config->capture == CAPTURE_BY_BEST || config->capture == CAPTURE_BY_BPF
+			? open_rings_and_bpf(out, config, pids, error)
+			: tracefs_source_create(pids, config->buffer_size, false, error);
 	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
 		  open_counters(&out->sources, config, notes, error);
 

@@ -152,6 +152,19 @@ static void tell_unseen_program(void *context, const struct task *task)
 		task->pid, compat ? "32-bit" : "new");
 }
 
+static void tell_compat_call(void *context, const struct task *task)
+{
+	struct session *session = ((struct targets *)context)->session;
+
+	if (syscall_events_are_raw(session->syscalls))
+		return;
+	move_to_raw(session);
+	session_say(session,
+		    "Process %d makes 32-bit calls, the first of which were not seen; without -e "
+		    "they are",
+		    task->pid);
+}
+
 /* Asked only outside a pid namespace, where the kernel's ids are those of /proc. */
 static bool ask_thread_name(int32_t kernel_tid, char *name, size_t size)
 {
@@ -164,8 +177,8 @@ struct sink *targets_init(struct targets *targets, struct session *session)
 
 	*targets = (struct targets){
 		.sink.ops = &ops,
-		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
-			   targets},
+		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, tell_compat_call,
+			   ask_thread_name, targets},
 		.session = session,
 	};
 	return &targets->sink;

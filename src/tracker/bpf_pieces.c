@@ -33,10 +33,14 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		       struct span rest)
 {
 	const struct bpf_pieces *self = state;
+	const struct tracker_oracle *oracle = tracker_options(self->tracker)->oracle;
 	struct waiting *waiting = thread_room(thread, self->room);
 
 	if (head->kind != CAPTURED_ENTRY && head->kind != CAPTURED_EXIT)
 		return;
+	if (oracle && head->kind == CAPTURED_ENTRY && head->flags & CAPTURED_COMPAT &&
+	    thread->task.abi == self->start->abi)
+		oracle->compat_call(oracle->context, &thread->task);
 	thread->task.abi = abi_of(self, head);
 	if (!(head->flags & CAPTURED_CONTINUES)) {
 		waiting->head = *head;

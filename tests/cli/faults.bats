@@ -9,7 +9,7 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 
 # bats test_tags=host
 @test "output that stalls for 10 s under full load loses nothing" {
-	"$SYSTRAIL" "$AMPLE_RINGS" -e lseek -o '|sleep 10; wc -l >count' "$SCENES" seeks 8000000 2>messages
+	"$SYSTRAIL" -e lseek -o '|sleep 10; wc -l >count' "$SCENES" seeks 8000000 2>messages
 	assert_equal "$(<count)" 8000001
 	assert_equal "$(<messages)" ""
 }
@@ -153,7 +153,7 @@ assert_no_orphans() {
 
 # bats test_tags=host
 @test "10,000 short processes are all followed" {
-	"$SYSTRAIL" "$AMPLE_RINGS" -f -o trace "$SCENES" forks 10000
+	"$SYSTRAIL" -f -o trace "$SCENES" forks 10000
 	assert_count 10000 'exited with 5' trace
 }
 

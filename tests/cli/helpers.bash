@@ -10,8 +10,6 @@ PROGRAMS=$BUILD/tests/programs
 SAMPLES=$ROOT/tests/samples
 TRACEFS=/sys/kernel/tracing
 PATIENCE=${PATIENCE:-$((${SYSTRAIL_GUEST:-0} ? 60 : 15))}
-# For a flood that must lose nothing, even if the machine keeps the reader off its CPU for a while.
-AMPLE_RINGS=--buffer-size=64M
 export LC_ALL=C
 
 # Lets tests say `run -1`, `run !` and `run --separate-stderr` without a warning.

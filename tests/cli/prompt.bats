@@ -94,7 +94,7 @@ has_lines() {
 
 # bats test_tags=host,sanitize
 @test "in a flood the screen counts what it skips, and the file gets every line" {
-	open_prompt "$AMPLE_RINGS" -e close -qq -o trace --hold ./ticker flood 400000
+	open_prompt -e close -qq -o trace --hold ./ticker flood 400000
 	enter run
 	expect_shell
 	assert_count 400000 '^close\([0-9]{4,}\)' trace
@@ -105,7 +105,7 @@ has_lines() {
 @test "the lines shown and the lines skipped add up" {
 	"$SYSTRAIL" -e close -qq -o trace "$PROGRAMS/ticker" flood 0
 	TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$SYSTRAIL" --interactive \
-		"$AMPLE_RINGS" -e close -qq --color=never "$PROGRAMS/ticker" flood 300000 </dev/null >raw
+		-e close -qq --color=never "$PROGRAMS/ticker" flood 300000 </dev/null >raw
 	sed 's/.*\r\(.\)/\1/; s/\x1b\[[0-9;?]*[A-Za-z]//g' raw >shown
 	assert_line '^\+\+\+ skipped' shown
 	run -0 awk '/^close/ { total++ } /^\+\+\+ skipped/ { total += $3 } END { print total }' shown

@@ -139,7 +139,7 @@ tell() {
 		echo run
 		for _ in {1..10}; do printf '%s\n' 'probe libc:getpid' 'unprobe getpid'; done
 	} >script
-	run -0 "$SYSTRAIL" --interactive --hold "$AMPLE_RINGS" -e close -o trace ./ticker flood 500000 <script
+	run -0 "$SYSTRAIL" --interactive --hold -e close -o trace ./ticker flood 500000 <script
 	refute_line 'line [0-9]+:|lost'
 	assert_count 500000 '^close\([0-9]{4,}\) += -1 EBADF' trace
 }

@@ -86,7 +86,7 @@ struct call_steps {
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
 	struct call_steps unknown; /* for any other number: no steps */
-	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
+	uint32_t new_stack[2];	   /* in place of late, after an exec that succeeded */
 };
 
 /* The kernel's PID_MAX_LIMIT, which no header exports. */

@@ -23,3 +23,5 @@ bool syscall_events_select(struct syscall_events *events, const struct syscall_s
 			   const struct syscall_set *copied, struct error *error);
 /* Moves to raw_syscalls for good, as a 32-bit program needs. */
 bool syscall_events_use_raw(struct syscall_events *events, struct error *error);
+/* Whether that has been done. */
+bool syscall_events_are_raw(const struct syscall_events *events);

@@ -13,8 +13,8 @@
 #include "source/tracefs/mount.h"
 
 #define MIB ((uint64_t)1024 * 1024)
-/* At 400 MB/s, the most that one CPU was seen to write, this lasts 20 ms. */
-#define RING_SIZE (8 * MIB)
+/* At 400 MB/s, the most that one CPU was seen to write, this lasts 40 ms. */
+#define RING_SIZE (16 * MIB)
 #define RINGS_TOTAL (256 * MIB)
 #define RING_SIZE_MIN (MIB / 4)
 #define CPUS_MAX 8192

@@ -146,6 +146,11 @@ static bool filter_raw(struct syscall_events *events, struct error *error)
 	return ok;
 }
 
+bool syscall_events_are_raw(const struct syscall_events *events)
+{
+	return events->raw;
+}
+
 bool syscall_events_use_raw(struct syscall_events *events, struct error *error)
 {
 	if (events->raw)
