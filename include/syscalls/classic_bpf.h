@@ -6,7 +6,7 @@
 /* A struct sock_fprog, with its instructions under -v. */
 extern const struct object a_socket_filter, a_seccomp_filter;
 
-extern const struct constants seccomp_actions;
+extern const struct constants seccomp_actions, seccomp_filter_flags;
 
 /* count instructions at address, or the address without -v. */
 void print_socket_instructions(struct view *view, uint64_t address, uint64_t count);

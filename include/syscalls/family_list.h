@@ -3,6 +3,8 @@
 
 #include "syscalls/row.h"
 
+extern const struct family arch_prctl_family, keys_family, prctl_family, ptrace_family;
+
 extern const struct family aio_family, control_family, creds_family, exec_family, fcntl_family,
 	file_family, futex_family, io_family, ioctl_family, ipc_family, kernel_family,
 	memory_family, message_family, mount_family, notify_family, poll_family, process_family,

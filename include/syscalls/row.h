@@ -195,6 +195,7 @@ struct family {
 
 extern const struct type as_signed, as_unsigned, as_hex, as_octal, as_address, as_choice, as_flags;
 extern const struct type as_named_int, as_fd, as_dirfd, as_uid, as_signal, as_device, as_file_mode;
+extern const struct type as_commented_choice;
 extern const struct type as_path, as_name, as_string, as_buffer, as_binary, as_text_out, as_chars;
 extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
 extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, as_sized,

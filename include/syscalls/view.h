@@ -50,6 +50,8 @@ static inline bool view_succeeded(const struct view *view)
 
 /* Without -v. */
 bool view_abbreviated(const struct view *view);
+/* The style for a constant that shows its number, and its name only as a comment. */
+enum constant_style view_commenting(const struct view *view);
 /* Whether -e verbose wants the call's structs decoded. */
 bool view_decodes(const struct view *view);
 /* What was captured from address on; nothing if that is less than size bytes. */

@@ -1,16 +1,19 @@
 #include "syscalls/classic_bpf.h"
 
+#include <linux/bpf.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
 static CONSTANTS(classes, "BPF_", BPF_LD, BPF_LDX, BPF_ST, BPF_STX, BPF_ALU, BPF_JMP, BPF_RET,
 		 BPF_MISC);
-static CONSTANTS(sizes, "BPF_", BPF_W, BPF_H, BPF_B);
-static CONSTANTS(modes, "BPF_", BPF_IMM, BPF_ABS, BPF_IND, BPF_MEM, BPF_LEN, BPF_MSH);
+/* As in strace, these also name what only an extended program may hold. */
+static CONSTANTS(sizes, "BPF_", BPF_W, BPF_H, BPF_B, BPF_DW);
+static CONSTANTS(modes, "BPF_", BPF_IMM, BPF_ABS, BPF_IND, BPF_MEM, BPF_LEN, BPF_MSH, BPF_XADD);
 static CONSTANTS(sources, "BPF_", BPF_K, BPF_X);
 static CONSTANTS(operations, "BPF_", BPF_ADD, BPF_SUB, BPF_MUL, BPF_DIV, BPF_OR, BPF_AND, BPF_LSH,
-		 BPF_RSH, BPF_NEG, BPF_MOD, BPF_XOR);
-static CONSTANTS(jumps, "BPF_", BPF_JA, BPF_JEQ, BPF_JGT, BPF_JGE, BPF_JSET);
+		 BPF_RSH, BPF_NEG, BPF_MOD, BPF_XOR, BPF_MOV, BPF_ARSH, BPF_END);
+static CONSTANTS(jumps, "BPF_", BPF_JA, BPF_JEQ, BPF_JGT, BPF_JGE, BPF_JSET, BPF_JNE, BPF_JSGT,
+		 BPF_JSGE, BPF_CALL, BPF_EXIT, BPF_JLT, BPF_JLE, BPF_JSLT, BPF_JSLE);
 static CONSTANTS(results, "BPF_", BPF_K, BPF_X, BPF_A);
 static CONSTANTS(moves, "BPF_", BPF_TAX, BPF_TXA);
 static const struct constants no_names = {.unknown = "BPF_???"};

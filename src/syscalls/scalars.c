@@ -134,6 +134,16 @@ SHOW(show_choice)
 	print_choice(view, item->constants, value);
 }
 
+enum constant_style view_commenting(const struct view *view)
+{
+	return view->style->constants == CONSTANTS_RAW ? CONSTANTS_RAW : CONSTANTS_VERBOSE;
+}
+
+SHOW(show_commented_choice)
+{
+	constant_print(view->out, view_commenting(view), item->constants, value);
+}
+
 SHOW(show_flags)
 {
 	print_flags(view, item->constants, value);
@@ -256,6 +266,7 @@ const struct type as_hex = {.print = show_hex, .kind = VALUE_POINTER};
 const struct type as_octal = {.print = show_octal, .kind = VALUE_TEXT};
 const struct type as_address = {.print = show_address, .kind = VALUE_POINTER};
 const struct type as_choice = {.print = show_choice, .kind = VALUE_TEXT};
+const struct type as_commented_choice = {.print = show_commented_choice, .kind = VALUE_TEXT};
 const struct type as_flags = {.print = show_flags, .kind = VALUE_TEXT};
 const struct type as_named_int = {.print = show_named_int, .kind = VALUE_NUMBER};
 const struct type as_fd = {.print = show_fd, .plan = plan_fd, .kind = VALUE_NUMBER, .flat = true};

@@ -14,13 +14,13 @@ struct syscall {
 };
 
 static const struct family *const families[] = {
-	&aio_family,	&control_family, &creds_family,	   &exec_family,     &fcntl_family,
-	&file_family,	&futex_family,	 &io_family,	   &ioctl_family,    &ipc_family,
-	&kernel_family, &memory_family,	 &message_family,  &mount_family,    &notify_family,
-	&poll_family,	&process_family, &sched_family,	   &security_family, &signal_family,
-	&socket_family, &sockopt_family, &stat_family,	   &system_family,   &time_family,
-	&xattr_family,	&bpf_family,	 &io_uring_family, &landlock_family, &perf_family,
-	&quota_family,
+	&arch_prctl_family, &keys_family,     &prctl_family,	&ptrace_family, &aio_family,
+	&control_family,    &creds_family,    &exec_family,	&fcntl_family,	&file_family,
+	&futex_family,	    &io_family,	      &ioctl_family,	&ipc_family,	&kernel_family,
+	&memory_family,	    &message_family,  &mount_family,	&notify_family, &poll_family,
+	&process_family,    &sched_family,    &security_family, &signal_family, &socket_family,
+	&sockopt_family,    &stat_family,     &system_family,	&time_family,	&xattr_family,
+	&bpf_family,	    &io_uring_family, &landlock_family, &perf_family,	&quota_family,
 };
 
 /* The kernel names these events after the function, not after the call. */

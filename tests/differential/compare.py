@@ -37,6 +37,8 @@ MASKS = [
         (r"(port=)(htons\([1-9]\d*\)|" + STRING + r"( /\* htons\(\d+\) \*/)?)", r"\1PORT"),
         (r"^((?:shm|sem|msg)(?:at|ctl|op|timedop|snd|rcv)\()\d+", r"\1ID"),
         (r"^((?:shm|sem|msg)get\(.* = )\d+", r"\1ID"),
+        (r"^((?:add|request)_key\(.* = )\d+", r"\1KEY"),
+        (r"^(keyctl\([^,]*, )[1-9]\d*,", r"\1KEY,"),
         (r"\b(st_ino|stx_ino|d_ino|d_off|stx_mnt_id)=\w+", r"\1=ID"),
         (r"(left |ru_.time=|stx_.time=|^(?:clock_gettime|gettimeofday)\(.*)\{tv_sec=.*?\}( /\*.*?\*/)?", r"\1{TIME}"),
         (r"\b(si_.time|st_.time|st_.time_nsec)=\d+( /\*.*?\*/)?", r"\1=TIME"),

@@ -1,62 +1,35 @@
-/* Sandboxes and keys: seccomp, security modules and keyrings. */
-#include <linux/keyctl.h>
+/* Sandboxes: seccomp and security modules. */
 #include <linux/seccomp.h>
 
+#include "syscalls/classic_bpf.h"
 #include "syscalls/families.h"
 
-static CONSTANTS(seccomp_operations, "SECCOMP_", SECCOMP_SET_MODE_STRICT, SECCOMP_SET_MODE_FILTER,
-		 SECCOMP_GET_ACTION_AVAIL, SECCOMP_GET_NOTIF_SIZES);
-static CONSTANTS(filter_flags, "SECCOMP_FILTER_FLAG_", SECCOMP_FILTER_FLAG_TSYNC,
-		 SECCOMP_FILTER_FLAG_LOG, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-		 SECCOMP_FILTER_FLAG_NEW_LISTENER, SECCOMP_FILTER_FLAG_TSYNC_ESRCH,
-		 SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
-static CONSTANTS(keyrings, "KEY_SPEC_", KEY_SPEC_THREAD_KEYRING, KEY_SPEC_PROCESS_KEYRING,
-		 KEY_SPEC_SESSION_KEYRING, KEY_SPEC_USER_KEYRING, KEY_SPEC_USER_SESSION_KEYRING,
-		 KEY_SPEC_GROUP_KEYRING, KEY_SPEC_REQKEY_AUTH_KEY, KEY_SPEC_REQUESTOR_KEYRING);
-static CONSTANTS(key_operations, "KEYCTL_", KEYCTL_GET_KEYRING_ID, KEYCTL_JOIN_SESSION_KEYRING,
-		 KEYCTL_UPDATE, KEYCTL_REVOKE, KEYCTL_CHOWN, KEYCTL_SETPERM, KEYCTL_DESCRIBE,
-		 KEYCTL_CLEAR, KEYCTL_LINK, KEYCTL_UNLINK, KEYCTL_SEARCH, KEYCTL_READ,
-		 KEYCTL_INSTANTIATE, KEYCTL_NEGATE, KEYCTL_SET_REQKEY_KEYRING, KEYCTL_SET_TIMEOUT,
-		 KEYCTL_ASSUME_AUTHORITY, KEYCTL_GET_SECURITY, KEYCTL_SESSION_TO_PARENT,
-		 KEYCTL_REJECT, KEYCTL_INSTANTIATE_IOV, KEYCTL_INVALIDATE, KEYCTL_GET_PERSISTENT,
-		 KEYCTL_DH_COMPUTE, KEYCTL_PKEY_QUERY, KEYCTL_PKEY_ENCRYPT, KEYCTL_PKEY_DECRYPT,
-		 KEYCTL_PKEY_SIGN, KEYCTL_PKEY_VERIFY, KEYCTL_RESTRICT_KEYRING, KEYCTL_MOVE,
-		 KEYCTL_CAPABILITIES, KEYCTL_WATCH_KEY);
+static CONSTANTS(seccomp_operations, "SECCOMP_SET_MODE_", SECCOMP_SET_MODE_STRICT,
+		 SECCOMP_SET_MODE_FILTER, SECCOMP_GET_ACTION_AVAIL, SECCOMP_GET_NOTIF_SIZES);
+CONSTANTS(seccomp_filter_flags, "SECCOMP_FILTER_FLAG_", SECCOMP_FILTER_FLAG_TSYNC,
+	  SECCOMP_FILTER_FLAG_LOG, SECCOMP_FILTER_FLAG_SPEC_ALLOW, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+	  SECCOMP_FILTER_FLAG_TSYNC_ESRCH, SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
 
-#define KEY(name) NAMED_INT(name, keyrings)
+static SCALAR(an_action, 4, as_choice, .constants = &seccomp_actions);
+
+#define RECORD struct seccomp_notif_sizes
+static STRUCT(notice_sizes, UNSIGNED(seccomp_notif), UNSIGNED(seccomp_notif_resp),
+	      UNSIGNED(seccomp_data));
+#undef RECORD
 
 static const struct variant seccomp_cases[] = {
-	CASE(SECCOMP_SET_MODE_FILTER, FLAGS(flags, filter_flags), PTR(args)),
-};
-static const struct variant key_cases[] = {
-	CASE(KEYCTL_GET_KEYRING_ID, KEY(id), INT(create)),
-	CASE(KEYCTL_JOIN_SESSION_KEYRING, STRING(name)),
-	CASE(KEYCTL_REVOKE, KEY(id)),
-	CASE(KEYCTL_CLEAR, KEY(id)),
-	CASE(KEYCTL_INVALIDATE, KEY(id)),
-	CASE(KEYCTL_ASSUME_AUTHORITY, KEY(id)),
-	CASE(KEYCTL_CHOWN, KEY(id), INT(uid), INT(gid)),
-	CASE(KEYCTL_SETPERM, KEY(id), XINT(perm)),
-	CASE(KEYCTL_LINK, KEY(id), KEY(keyring)),
-	CASE(KEYCTL_UNLINK, KEY(id), KEY(keyring)),
-	CASE(KEYCTL_DESCRIBE, KEY(id), PTR(buffer), ULONG(buflen)),
-	CASE(KEYCTL_READ, KEY(id), PTR(buffer), ULONG(buflen)),
-	CASE(KEYCTL_SET_TIMEOUT, KEY(id), UINT(timeout)),
-	CASE(KEYCTL_SESSION_TO_PARENT),
+	CASE(SECCOMP_SET_MODE_FILTER, FLAGS(flags, seccomp_filter_flags),
+	     IN(args, a_seccomp_filter)),
+	CASE(SECCOMP_GET_ACTION_AVAIL, XINT(flags), IN(args, an_action)),
+	CASE(SECCOMP_GET_NOTIF_SIZES, XINT(flags), OUT(args, notice_sizes)),
 };
 
 static const struct row rows[] = {
 	CALL(seccomp, 0, RET_INT, CHOICE(operation, seccomp_operations),
-	     BY_COMMAND(0, UINT32_MAX, seccomp_cases, UINT(flags), PTR(args))),
+	     BY_COMMAND(0, UINT32_MAX, seccomp_cases, XINT(flags), PTR(args))),
 	CALL(lsm_get_self_attr, 0, RET_INT, UINT(attr), PTR(ctx), PTR(size), XINT(flags)),
 	CALL(lsm_set_self_attr, 0, RET_INT, UINT(attr), PTR(ctx), UINT(size), XINT(flags)),
 	CALL(lsm_list_modules, 0, RET_INT, PTR(ids), PTR(size), XINT(flags)),
-	CALL(add_key, 0, RET_INT, STRING(type), STRING(description), BUFFER_IN(payload, 3),
-	     ULONG(plen), KEY(keyring)),
-	CALL(request_key, 0, RET_INT, STRING(type), STRING(description), STRING(callout_info),
-	     KEY(dest_keyring)),
-	CALL(keyctl, 0, RET_INT, CHOICE(operation, key_operations),
-	     BY_COMMAND(0, UINT32_MAX, key_cases, HEX(arg2), HEX(arg3), HEX(arg4), HEX(arg5))),
 };
 
 FAMILY(security_family, rows);
