@@ -80,7 +80,7 @@ fuzz:
 # ROWS names some rows of tests/bench/run; the default is all.
 bench-tools: $(BENCH_TOOLS)
 bench:
-	$(Q)$(MAKE) $(AS_RELEASE) all bench-tools
+	$(Q)$(MAKE) $(AS_RELEASE) all bench-tools programs
 	$(Q)BUILD=$(BUILD)/release tests/bench/run $(ROWS)
 
 # FILES names the files to lint or format; the default is all.

@@ -68,5 +68,7 @@ void descriptors_unshare(struct descriptors *descriptors, uint64_t flags);
 void descriptors_exec(struct task *task);
 /* After lost records: nothing is known any more. */
 void descriptors_forget(struct descriptors *descriptors);
+/* Has the table take seeds again, as none of those to come was read before now. Accepts NULL. */
+void descriptors_unseal(struct descriptors *descriptors);
 /* Applies the payload of a NOTE_DESCRIPTOR, unless the stream has told something newer. */
 void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, size_t size);

@@ -31,8 +31,9 @@ struct targets {
 	bool found_compat; /* a 32-bit target */
 	bool detached_last;
 	bool had_loss;
-	bool command_released; /* by -b execve */
-	bool finishing;	       /* the trace is over, and its end detaches whatever is left */
+	bool lacks_descriptors; /* since a loss */
+	bool command_released;	/* by -b execve */
+	bool finishing;		/* the trace is over, and its end detaches whatever is left */
 };
 
 /* Returns the sink that must see the stream. */

@@ -28,6 +28,7 @@ enum note_type {
 	NOTE_GONE = 14,	   /* struct note_id: the thread has ended, but its record was lost */
 	NOTE_CAPTURE_LOST = 15, /* struct note_lost: records of the BPF capture, shortly before */
 	NOTE_DESCRIPTOR = 32,	/* struct note_descriptor, then two strings */
+	NOTE_NEW_SEED = 33,	/* struct note_id: its descriptors are read again from here on */
 	NOTE_STOPPED = 40,  /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_PROBE = 48,    /* 48 to 63: see wire/probe_notes.h */
 	NOTE_COUNTERS = 64, /* struct note_counter, for each counter */

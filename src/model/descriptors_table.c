@@ -230,6 +230,12 @@ void descriptors_forget(struct descriptors *descriptors)
 	slots_forget(descriptors->directory);
 }
 
+void descriptors_unseal(struct descriptors *descriptors)
+{
+	if (descriptors)
+		descriptors->files->sealed = descriptors->directory->sealed = false;
+}
+
 static bool is_printable(const char *string)
 {
 	for (; *string; string++)

@@ -160,8 +160,10 @@ static void do_chores(struct loop *loop)
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
 	}
-	if (now >= loop->next_sweep || (session->targets.had_loss &&
-					now + SWEEP_NS - SWEEP_AFTER_LOSS_NS >= loop->next_sweep)) {
+	bool after_loss = session->targets.had_loss || session->targets.lacks_descriptors;
+
+	if (now >= loop->next_sweep ||
+	    (after_loss && now + SWEEP_NS - SWEEP_AFTER_LOSS_NS >= loop->next_sweep)) {
 		loop->next_sweep = now + SWEEP_NS;
 		targets_sweep(&session->targets);
 	}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "host/descriptor_seed.h"
 #include "host/exit_status.h"
 #include "session/session.h"
 #include "source/peek.h"
@@ -234,10 +235,30 @@ void targets_relist(struct targets *targets)
 	free(ids.items);
 }
 
+static void seed_again(const struct targets *targets)
+{
+	const struct notes *notes = targets->session->notes;
+	size_t cursor = 0;
+
+	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
+		/* Threads share their leader's table. */
+		if (thread->tid != thread->pid && map_get(&targets->live, (uint32_t)thread->pid))
+			continue;
+		notes_post(notes, NOTE_NEW_SEED, &(struct note_id){.tid = thread->tid},
+			   sizeof(struct note_id));
+		descriptor_seed(notes, thread->tid, thread->kernel_tid);
+	}
+}
+
 void targets_sweep(struct targets *targets)
 {
 	size_t cursor = 0;
 
+	/* While losses go on, reading /proc would only add to them. */
+	if (targets->lacks_descriptors && !targets->had_loss)
+		seed_again(targets);
+	targets->lacks_descriptors = targets->had_loss && proc_is_ours() &&
+				     session_streams_descriptors(targets->session->config);
 	/* Unless records were lost, it is enough to know that the trace is not waiting for nobody.
 	 */
 	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {

@@ -249,6 +249,8 @@ static void take_id_note(struct lifecycle *lifecycle, const struct record *note,
 		*(int32_t *)thread_room(thread, lifecycle->child_room) = id.value;
 	else if (note->value == NOTE_DETACH)
 		threads_detach(lifecycle->tracker, thread, note->time);
+	else if (note->value == NOTE_NEW_SEED && !tracker_position(lifecycle->tracker)->in_gap)
+		descriptors_unseal(thread->task.descriptors);
 	else if (note->value == NOTE_GONE)
 		retire_unseen(lifecycle, thread,
 			      exit_statuses_look_up(&lifecycle->statuses, thread, note->time),
@@ -267,6 +269,7 @@ static void on_note(void *state, const struct record *note)
 		seed_descriptor(lifecycle, note, id.tid);
 	else if (note_read(note, NOTE_LOCAL_ID, &id, sizeof(id)) ||
 		 note_read(note, NOTE_DETACH, &id, sizeof(id)) ||
+		 note_read(note, NOTE_NEW_SEED, &id, sizeof(id)) ||
 		 note_read(note, NOTE_GONE, &id, sizeof(id)))
 		take_id_note(lifecycle, note, id);
 	else

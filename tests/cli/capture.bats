@@ -158,6 +158,25 @@ is_single_threaded() {
 }
 
 # bats test_tags=host
+@test "after a loss, -P still knows a file that stayed open, with either capture" {
+	for capture in bpf tracefs; do
+		rm -f ready go flooded messages trace
+		start "$CAPTURE" flood 100000
+		target=$PID
+		wait_until test -e ready
+		attach --capture "$capture" --buffer-size 256K -y -P "$PWD/data" -p "$target"
+		kill -STOP "$TRACER"
+		: >go
+		wait_until test -e flooded
+		kill -CONT "$TRACER"
+		wait_for_line trace "^lseek\([0-9]+<$PWD/data>"
+		assert_line '^\+\+\+ lost [0-9]+ records' trace
+		kill -KILL "$target"
+		finish "$TRACER"
+	done
+}
+
+# bats test_tags=host
 @test "a recording made without -y names files by their real paths in a replay" {
 	mkdir real
 	ln -s real link

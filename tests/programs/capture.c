@@ -76,6 +76,19 @@ static void numbered_on_cue(long count)
 	numbered(count);
 }
 
+/* Floods the rings on cue, and then keeps using a file that it had open before. */
+static void flood_beside_file(long count)
+{
+	int file = creat("data", 0600);
+
+	numbered_on_cue(count);
+	close(creat("flooded", 0600));
+	for (;;) {
+		lseek(file, 0, SEEK_END);
+		usleep(20000);
+	}
+}
+
 static void say(const char *whose)
 {
 	char secret[64];
@@ -195,6 +208,7 @@ int main(int argc, char **argv)
 		{"large", large},
 		{"edges", edges},
 		{"numbered", numbered_on_cue},
+		{"flood", flood_beside_file},
 		{"family", parent_and_child},
 		{"thread-exec", thread_exec},
 		{"sleep", long_sleep},
