@@ -85,14 +85,40 @@ static __always_inline bool on_x86(void)
 	return bpf_core_field_exists(((struct pt_regs___x86 *)0)->orig_ax);
 }
 
-/* On x86 this is a property of the call, so it holds for int $0x80 in 64-bit code too. */
-static __always_inline bool in_compat_call(void)
+/*
+ * Set before loading. Since Linux 5.15 a program may read the running task and its registers as
+ * plain memory, which costs much less than a helper for each read.
+ */
+const volatile bool reads_in_place;
+
+#define MEMBER(pointer, name) (reads_in_place ? (pointer)->name : BPF_CORE_READ(pointer, name))
+
+/* The pointer that MEMBER() needs. */
+static __always_inline struct task_struct *running_task(void)
 {
-	struct thread_info *info = &((struct task_struct *)bpf_get_current_task())->thread_info;
+	return reads_in_place ? bpf_get_current_task_btf() : (void *)bpf_get_current_task();
+}
+
+static __always_inline uint32_t running_tid(struct task_struct *task)
+{
+	return reads_in_place ? (uint32_t)task->pid : (uint32_t)bpf_get_current_pid_tgid();
+}
+
+/* Likewise, for the registers that a syscall's tracepoint has as its first argument. */
+static __always_inline const void *saved_registers(struct task_struct *task,
+						   const struct bpf_raw_tracepoint_args *context)
+{
+	return (const void *)(reads_in_place ? (uint64_t)bpf_task_pt_regs(task) : context->args[0]);
+}
+
+/* On x86 this is a property of the call, so it holds for int $0x80 in 64-bit code too. */
+static __always_inline bool in_compat_call(struct task_struct *task)
+{
+	struct thread_info *info = &task->thread_info;
 
 	if (on_x86())
-		return BPF_CORE_READ((struct thread_info___x86 *)info, status) & X86_COMPAT_CALL;
-	return BPF_CORE_READ(info, flags) & ARM64_COMPAT_THREAD;
+		return MEMBER((struct thread_info___x86 *)info, status) & X86_COMPAT_CALL;
+	return MEMBER(info, flags) & ARM64_COMPAT_THREAD;
 }
 
 /* As getpid() would give it. */
@@ -128,8 +154,8 @@ static __always_inline bool ends_for_an_exec(struct task_struct *task)
 static __always_inline uint32_t call_number(const void *registers)
 {
 	if (on_x86())
-		return (uint32_t)BPF_CORE_READ((const struct pt_regs___x86 *)registers, orig_ax);
-	return (uint32_t)BPF_CORE_READ((const struct pt_regs___arm64 *)registers, syscallno);
+		return (uint32_t)MEMBER((const struct pt_regs___x86 *)registers, orig_ax);
+	return (uint32_t)MEMBER((const struct pt_regs___arm64 *)registers, syscallno);
 }
 
 /* On arm64 the top byte of a pointer is a tag, which the kernel's helpers do not take. */
@@ -175,17 +201,19 @@ static __always_inline void take_arm64_registers(uint64_t *slots,
 		slots[SLOT_STACK] = (uint32_t)saved->regs[ARM_STACK_REGISTER];
 }
 
-/* One copy of all the saved registers costs less than a read of each. */
+/* Where a helper is needed, one copy of all the registers costs less than a read of each. */
 static __always_inline void take_registers(uint64_t *slots, void *room, const void *registers,
 					   bool compat)
 {
-	if (on_x86()) {
-		bpf_probe_read_kernel(room, X86_REGISTERS_SIZE, registers);
-		take_x86_registers(slots, room, compat);
-	} else {
-		bpf_probe_read_kernel(room, ARM64_REGISTERS_SIZE, registers);
-		take_arm64_registers(slots, room, compat);
+	if (!reads_in_place) {
+		bpf_probe_read_kernel(room, on_x86() ? X86_REGISTERS_SIZE : ARM64_REGISTERS_SIZE,
+				      registers);
+		registers = room;
 	}
+	if (on_x86())
+		take_x86_registers(slots, registers, compat);
+	else
+		take_arm64_registers(slots, registers, compat);
 	for (int i = 0; compat && i < 6; i++)
 		slots[i] = (uint32_t)slots[i];
 }

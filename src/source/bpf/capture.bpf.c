@@ -91,13 +91,14 @@ int systrail_self(void *context)
 SEC("raw_tp/sys_enter")
 int systrail_enter(struct bpf_raw_tracepoint_args *context)
 {
-	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct task_struct *task = running_task();
+	uint32_t tid = running_tid(task);
 	struct thread_entry *thread = traced(tid);
 
 	if (!thread)
 		return 0;
 	uint32_t number = (uint32_t)context->args[1];
-	bool compat = in_compat_call();
+	bool compat = in_compat_call(task);
 	bool tells_abi = compat || thread->state & LAST_CALL_WAS_COMPAT;
 	uint32_t first = steps_of(compat, number)->entry;
 
@@ -109,7 +110,8 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 					.number = (int16_t)number,
 					.kind = CAPTURED_ENTRY,
 					.flags = compat ? CAPTURED_COMPAT : 0};
-	struct step_machine *machine = start(MACHINE_OF_ENTRY, record, (void *)context->args[0]);
+	struct step_machine *machine =
+		start(MACHINE_OF_ENTRY, record, saved_registers(task, context));
 
 	if (!machine)
 		return 0;
@@ -132,17 +134,19 @@ static __always_inline bool ends_with_steps(bool compat, uint32_t number)
 SEC("raw_tp/sys_exit")
 int systrail_exit(struct bpf_raw_tracepoint_args *context)
 {
-	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct task_struct *task = running_task();
+	uint32_t tid = running_tid(task);
 	struct thread_entry *thread = traced(tid);
 
 	if (!thread)
 		return 0;
 	uint8_t state = thread->state;
-	uint32_t number = call_number((void *)context->args[0]);
+	const void *registers = saved_registers(task, context);
+	uint32_t number = call_number(registers);
 
 	if (!state && !ends_with_steps(false, number))
 		return 0;
-	bool compat = in_compat_call();
+	bool compat = in_compat_call(task);
 	bool new_program = state & HAS_NEW_PROGRAM;
 	int64_t result = compat ? (int32_t)context->args[1] : (int64_t)context->args[1];
 	const struct call_steps *call = steps_of(compat, number);
@@ -160,7 +164,7 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 					.kind = CAPTURED_EXIT,
 					.flags = (compat ? CAPTURED_COMPAT : 0) |
 						 (new_program ? CAPTURED_NEW_PROGRAM : 0)};
-	struct step_machine *machine = start(MACHINE_OF_EXIT, record, (void *)context->args[0]);
+	struct step_machine *machine = start(MACHINE_OF_EXIT, record, registers);
 
 	if (!machine)
 		return 0;
@@ -171,7 +175,7 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 		struct capture_piece *room = begin_piece(machine);
 
 		if (room)
-			take_registers(machine->slots, room, (void *)context->args[0], compat);
+			take_registers(machine->slots, room, registers, compat);
 		run_steps(machine, MACHINE_OF_EXIT, late);
 	}
 	if (machine->used || new_program)

@@ -88,6 +88,8 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 		return refused(error, "read the program");
 	skeleton->rodata->follows_children = options->follow;
 	skeleton->rodata->traces_everyone = options->everyone;
+	skeleton->rodata->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
+								   BPF_FUNC_task_pt_regs, NULL) > 0;
 	size_rings(program, options->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
 	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
