@@ -118,6 +118,7 @@ struct call {
 
 	/* Syscalls. */
 	const struct syscall *syscall;	 /* NULL for a number with no row */
+	const struct syscall *inner;	 /* what a 32-bit program calls through it, or NULL */
 	const struct syscall *restarted; /* what restart_syscall resumes, if known */
 	enum abi abi;
 	int32_t nr;

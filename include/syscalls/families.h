@@ -14,6 +14,8 @@ extern const struct constants address_families, at_flags, capabilities, clocks, 
 	message_flags, seek_origins, socket_levels;
 extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out, as_seconds,
 	as_signal_result, as_cpus;
+extern const struct constants poll_events, transfer_flags;
+extern const struct type as_io_priority, as_mask_and_size, as_ticks;
 
 /* A set whose size in bytes is in argument size_arg. */
 #define SIGNAL_SET(name, size_arg, ...) ARG(name, as_signal_set, .length = (size_arg), __VA_ARGS__)

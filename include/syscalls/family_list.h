@@ -11,3 +11,5 @@ extern const struct family aio_family, control_family, creds_family, exec_family
 	sched_family, security_family, signal_family, socket_family, sockopt_family, stat_family,
 	system_family, time_family, xattr_family;
 extern const struct family bpf_family, io_uring_family, landlock_family, perf_family, quota_family;
+extern const struct family directory_family, handle_family, limits_family, mqueue_family,
+	numa_family, segments_family;

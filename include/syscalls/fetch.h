@@ -82,6 +82,8 @@ struct fetch {
 	bool shares_total;
 	/* For how many elements the children are among the fixed fetches; see fixed_fetch.h. */
 	uint8_t unrolled;
+	/* If not 0, the fixed fetches take no more than this many elements. */
+	uint16_t usual;
 };
 
 /* Node N, counted from 1, is fetches[N - 1]. A parent stands before its children. */

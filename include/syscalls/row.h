@@ -91,6 +91,7 @@ struct item {
 	uint8_t side;	   /* enum side */
 	bool labelled : 1; /* printed as name=value */
 	bool joined : 1;   /* goes on from the item before it, with no comma */
+	bool implicit : 1; /* is in no register, and is left out where it prints nothing */
 	bool halves : 1; /* 64 bits that the call declares as two arguments, so nothing pads them */
 	bool detail : 1; /* a member that only -v shows */
 	bool optional : 1; /* a member that is left out when it is all zeros */
@@ -125,6 +126,7 @@ struct variant {
 	uint32_t command;
 	const struct item *args;
 	const struct item *result; /* NULL keeps the row's */
+	const char *inner;	   /* the call that this case makes; see inner.h */
 };
 
 struct variants {
@@ -182,6 +184,12 @@ struct family {
 #define CASE_RETURNING(command_, result_, ...) \
 	{ \
 		.command = (uint32_t)(command_), .args = ITEMS(__VA_ARGS__), .result = (result_) \
+	}
+/* A case that is shown, counted and selected as another call. */
+#define INNER(command_, name, result_, ...) \
+	{ \
+		.command = (command_), .inner = #name, .result = (result_), \
+		.args = ITEMS(__VA_ARGS__) \
 	}
 /* Ends a row: the other arguments depend on the command in argument arg, or else are those given.
  */

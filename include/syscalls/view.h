@@ -76,6 +76,10 @@ void print_signal(struct view *view, int signal);
 void print_int(struct view *view, const char *label, int64_t value);
 void print_uint(struct view *view, const char *label, uint64_t value);
 void print_hex(struct view *view, const char *label, uint64_t value);
+/* The same as printf's %#0*x. */
+void print_padded_hex(struct view *view, const char *label, uint64_t value, unsigned width);
+/* ENOENT, or -ENOENT. */
+void print_error_number(struct view *view, uint32_t error, bool negated);
 /* A comment with the local date; nothing for the epoch. */
 void print_date(struct view *view, int64_t seconds, uint64_t fraction, unsigned decimals);
 

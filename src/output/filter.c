@@ -40,7 +40,8 @@ static bool is_selected(const struct filter *filter, const struct call *call)
 	if (call->kind != CALL_SYSCALL)
 		return true;
 	return (filter->all_syscalls ||
-		syscall_set_selects(&filter->syscalls, call->syscall, call->abi)) &&
+		syscall_set_selects(&filter->syscalls, call->inner ? call->inner : call->syscall,
+				    call->abi)) &&
 	       (!path_filter_is_on(filter->config) || path_filter_matches(call, filter->config));
 }
 

@@ -22,6 +22,7 @@
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/stack_options.h"
 #include "source/tracefs/syscall_events.h"
+#include "syscalls/inner.h"
 #include "syscalls/roles.h"
 #include "tracker/descriptors_effects.h"
 
@@ -104,6 +105,8 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 		descriptors_needed_calls(&captured);
 	}
 	syscall_calls_needed(&wanted);
+	syscall_set_add_outer(&wanted);
+	syscall_set_add_outer(&captured);
 	/* First, so that no call is left waiting for an exit that is no longer traced. */
 	if (text)
 		session_post_setting(session, "trace", text);

@@ -115,6 +115,18 @@ void constant_print(struct text *out, enum constant_style style, const struct co
 		put_unknown(out, table, value);
 }
 
+void constant_print_decimal(struct text *out, enum constant_style style,
+			    const struct constants *table, int64_t value)
+{
+	size_t start = out->len;
+
+	if (!constant_put_name(out, table, (uint32_t)value)) {
+		text_put(out, table->unknown);
+		style = style == CONSTANTS_RAW ? style : CONSTANTS_VERBOSE;
+	}
+	constant_restyle(out, start, style, value, constant_put_decimal);
+}
+
 static void print_joined(struct text *out, enum constant_style style, const struct constants *table,
 			 uint64_t value)
 {

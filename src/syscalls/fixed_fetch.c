@@ -80,7 +80,8 @@ static void flatten_children(struct flattening *flat, uint32_t parent, struct po
 static void flatten_memory(struct flattening *flat, uint32_t node, struct position at)
 {
 	const struct fetch *fetch = &flat->tree.fetches[node - 1];
-	uint64_t size = (uint64_t)fetch->limit * fetch->unit + fetch->extra;
+	uint64_t count = fetch->usual ? MIN(fetch->usual, fetch->limit) : fetch->limit;
+	uint64_t size = count * fetch->unit + fetch->extra;
 	struct fixed_fetch piece = at.above;
 	bool counted = fetch->unrolled > 1 && is_plain_argument(fetch->count);
 

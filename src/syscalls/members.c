@@ -4,8 +4,6 @@
 
 #include "syscalls/syscall.h"
 
-#define ERRNO_MAX 4095
-
 size_t version_size(const struct object *object, uint64_t size)
 {
 	for (const struct item *member = object->members; member->name; member++)
@@ -97,17 +95,10 @@ SHOW(show_id)
 /* An int that is 0 or a negated errno. */
 SHOW(show_error)
 {
-	int32_t number = (int32_t)value;
-	const char *name = number < 0 && number >= -ERRNO_MAX ? errno_name(-number) : NULL;
-	size_t start = view->out->len;
-
-	if (!name) {
-		text_int(view->out, number);
-		return;
-	}
-	put(view, "-");
-	put(view, name);
-	constant_restyle(view->out, start, view->style->constants, number, constant_put_decimal);
+	if ((int32_t)value < 0)
+		print_error_number(view, -(uint32_t)value, true);
+	else
+		text_int(view->out, (int32_t)value);
 }
 
 SHOW(show_kernel_version)

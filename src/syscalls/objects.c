@@ -309,7 +309,18 @@ WORD_SCALAR(a_long, as_signed);
 WORD_SCALAR(a_ulong, as_unsigned);
 WORD_SCALAR(an_address, as_address);
 SCALAR(an_fd, 4, as_fd);
-SCALAR(a_uid, 4, as_uid);
+
+static SCALAR(a_short_uid, 2, as_uid);
+
+static const struct object *uid_layout(struct dialect dialect)
+{
+	return dialect.short_ids ? &a_short_uid : NULL;
+}
+
+const struct object a_uid = {.size = sizeof(uint32_t),
+			     .members = ITEMS(ARG(value, as_uid, .size = 4, .align = 4)),
+			     .layout = uid_layout,
+			     .bare = true};
 
 struct fd_pair {
 	int32_t first, second;

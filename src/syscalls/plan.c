@@ -240,6 +240,17 @@ static void plan_item(struct plan *plan, const struct item *item, unsigned place
 	plan->base = outer;
 }
 
+static void plan_result(struct plan *plan, const struct item *result)
+{
+	struct fetch outer = plan->base;
+
+	plan->base = (struct fetch){
+		.when = FETCH_OUT, .parent = outer.parent, .address.base = OPERAND_RESULT};
+	if (result && result->type->plan && (plan->structs || result->type->flat))
+		result->type->plan(plan, result);
+	plan->base = outer;
+}
+
 static void plan_variants(struct plan *plan, const struct variants *variants, unsigned place)
 {
 	struct operand command = operand_argument(plan, variants->arg);
@@ -251,6 +262,7 @@ static void plan_variants(struct plan *plan, const struct variants *variants, un
 	for (size_t i = 0; i < variants->count; i++) {
 		plan_case(plan, choice, layout_command(variants, i, plan->abi));
 		plan_items(plan, variants->cases[i].args, place);
+		plan_result(plan, variants->cases[i].result);
 	}
 	plan_otherwise(plan, choice);
 	plan_items(plan, variants->otherwise, place);
@@ -299,9 +311,6 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
 		plan_packed(&plan, 0, syscall_arg_count(syscall));
 	plan_items(&plan, row->args, 0);
-	plan.base = (struct fetch){
-		.when = FETCH_OUT, .parent = plan.base.parent, .address.base = OPERAND_RESULT};
-	if (row->result->type->plan && (plan.structs || row->result->type->flat))
-		row->result->type->plan(&plan, row->result);
+	plan_result(&plan, row->result);
 	return plan.tree;
 }

@@ -25,6 +25,8 @@ static unsigned raw_count(const struct call *call)
 {
 	unsigned count = call->syscall ? syscall_arg_count(call->syscall) : call->arg_count;
 
+	if (abi_packs_arguments(call->abi, call->nr))
+		return 1;
 	return count < COUNT_OF(call->args) ? count : COUNT_OF(call->args);
 }
 
@@ -225,7 +227,7 @@ static bool argument_value(struct value *out, const struct call *call, unsigned 
 	print_item(&view, item, index);
 	if (index + 1 < form.count && form.items[index + 1]->joined)
 		print_item(&view, form.items[index + 1], index + 1);
-	if (out->kind == VALUE_NONE)
+	if (out->kind == VALUE_NONE && (out->text.len || !item->implicit))
 		out->kind = settle_kind(&out->text, item->type->kind);
 	return true;
 }

@@ -1,5 +1,6 @@
 /* The types whose value is all in a register or a member. */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <time.h>
@@ -43,6 +44,26 @@ void print_hex(struct view *view, const char *label, uint64_t value)
 {
 	put(view, label);
 	text_hex(view->out, value);
+}
+
+void print_padded_hex(struct view *view, const char *label, uint64_t value, unsigned width)
+{
+	text_printf(view->out, "%s%#0*" PRIx64, label, (int)width, value);
+}
+
+void print_error_number(struct view *view, uint32_t error, bool negated)
+{
+	const char *name = errno_name((int)error);
+	int64_t number = negated ? -(int64_t)error : error;
+	size_t start = view->out->len;
+
+	if (!name) {
+		text_int(view->out, number);
+		return;
+	}
+	put(view, negated ? "-" : "");
+	put(view, name);
+	constant_restyle(view->out, start, view->style->constants, number, constant_put_decimal);
 }
 
 static void print_description(struct view *view, int fd)
@@ -169,6 +190,10 @@ SHOW(show_dirfd)
 {
 	size_t start = view->out->len;
 
+	if (item->constants && (int)value < 0 && (int)value != AT_FDCWD) {
+		show_named_int(view, item, value);
+		return;
+	}
 	if ((int)value != AT_FDCWD) {
 		print_fd(view, (int)value);
 		return;
@@ -180,11 +205,7 @@ SHOW(show_dirfd)
 
 SHOW(show_uid)
 {
-	/* A 32-bit ABI has each of these calls twice: chown with 16-bit ids, and chown32. */
-	const char *name = syscall_name(view->call->syscall);
-	bool narrow = abi_word_size(view->call->abi) == 4 && !strstr(name, "32") &&
-		      strcmp(name, "fchownat") != 0;
-	uint32_t none = narrow ? UINT16_MAX : UINT32_MAX;
+	uint32_t none = view_dialect(view).short_ids ? UINT16_MAX : UINT32_MAX;
 
 	text_int(view->out, (value & none) == none ? -1 : (int64_t)(value & none));
 }
@@ -216,13 +237,10 @@ SHOW(show_file_mode)
 		return;
 	}
 	uint64_t rest = constant_put_flags(view->out, start, &mode_bits, value & ~(uint64_t)S_IFMT);
-	bool named = view->out->len > start;
 
-	put(view, named ? "|" : "");
+	put(view, view->out->len > start ? "|" : "");
 	text_octal(view->out, rest);
-	if (named)
-		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
-				 text_octal);
+	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_octal);
 }
 
 /* A result such as 0x1 (flags FD_CLOEXEC). The item's name is the word in front. */

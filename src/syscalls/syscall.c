@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "syscalls/family_list.h"
 
@@ -14,13 +15,15 @@ struct syscall {
 };
 
 static const struct family *const families[] = {
-	&arch_prctl_family, &keys_family,     &prctl_family,	&ptrace_family, &aio_family,
-	&control_family,    &creds_family,    &exec_family,	&fcntl_family,	&file_family,
-	&futex_family,	    &io_family,	      &ioctl_family,	&ipc_family,	&kernel_family,
-	&memory_family,	    &message_family,  &mount_family,	&notify_family, &poll_family,
-	&process_family,    &sched_family,    &security_family, &signal_family, &socket_family,
-	&sockopt_family,    &stat_family,     &system_family,	&time_family,	&xattr_family,
-	&bpf_family,	    &io_uring_family, &landlock_family, &perf_family,	&quota_family,
+	&aio_family,	   &arch_prctl_family, &bpf_family,	 &control_family,  &creds_family,
+	&directory_family, &exec_family,       &fcntl_family,	 &file_family,	   &futex_family,
+	&handle_family,	   &io_family,	       &io_uring_family, &ioctl_family,	   &ipc_family,
+	&kernel_family,	   &keys_family,       &landlock_family, &limits_family,   &memory_family,
+	&message_family,   &mount_family,      &mqueue_family,	 &notify_family,   &numa_family,
+	&perf_family,	   &poll_family,       &prctl_family,	 &process_family,  &ptrace_family,
+	&quota_family,	   &sched_family,      &security_family, &segments_family, &signal_family,
+	&socket_family,	   &sockopt_family,    &stat_family,	 &system_family,   &time_family,
+	&xattr_family,
 };
 
 /* The kernel names these events after the function, not after the call. */
@@ -135,26 +138,22 @@ struct dialect syscall_dialect(const struct syscall *syscall, enum abi abi)
 	};
 }
 
-/* How many registers a list uses, if it starts at register first. */
+/* How many registers a list uses, if it starts at register first and has no known command. */
 static unsigned count_registers(const struct item *items, unsigned first)
 {
 	unsigned count = first;
+	unsigned place = first;
 
-	for (unsigned place = first; items->name && items->type; items++, place++) {
-		unsigned needed = items->source ? items->source : place + 1;
-
-		count = needed > count ? needed : count;
-	}
+	for (; items->type && !items->implicit; items++, place++)
+		count = MAX(count, items->source ? items->source : place + 1);
+	if (items->name && !items->type)
+		count = MAX(count, count_registers(items->variants->otherwise, place));
 	return count;
 }
 
 unsigned syscall_arg_count(const struct syscall *syscall)
 {
-	const struct item *args = syscall->row->args;
-	unsigned fixed = syscall->fixed_count;
-
-	return syscall_varies(syscall) ? count_registers(args[fixed].variants->otherwise, fixed)
-				       : count_registers(args, 0);
+	return count_registers(syscall->row->args, 0);
 }
 
 const struct syscall *syscall_by_number(enum abi abi, int64_t nr)

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "syscalls/inner.h"
 #include "syscalls/print.h"
 #include "syscalls/roles.h"
 #include "tracker/bpf_pieces.h"
@@ -124,6 +125,9 @@ static void begin_call(const struct syscall_fields *fields, struct thread *threa
 	for (size_t i = 0; i < COUNT_OF(call->args); i++)
 		call->args[i] = field_number(fields->args[i], record);
 	bpf_pieces_claim_entry(syscalls->pieces, thread, call, record->time);
+	call->inner = call->abi != syscalls->start->abi ? syscall_inner(call) : NULL;
+	if (call->inner)
+		call->name = syscall_name(call->inner);
 	captures_claim(syscalls->tracker, thread);
 	if (fields->copies.count)
 		kernel_copies_add(call, &fields->copies, record);
@@ -417,6 +421,7 @@ static void drop_untraced(struct syscalls *syscalls, const struct record *note)
 	if (!strncmp(setting, "trace=", strlen("trace=")) &&
 	    syscall_set_parse(&set, setting + strlen("trace="), &ignored)) {
 		syscall_calls_needed(&set);
+		syscall_set_add_outer(&set);
 		if (syscalls->start->flags & START_DESCRIPTORS)
 			descriptors_needed_calls(&set);
 		threads = threads_by_age(syscalls->tracker, &count);

@@ -8,7 +8,7 @@ load helpers
 compare() {
 	local least=40
 	need tracing strace python3
-	if "$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null; then
+	if has bpf; then
 		least=99
 	elif has eprobes; then
 		least=${3-$least}
@@ -26,6 +26,19 @@ compare() {
 
 @test "every family of calls prints as under strace" {
 	compare families '' 75
+}
+
+@test "32-bit programs print as under strace" {
+	need x86_64 bpf
+	compare families-32 ''
+	compare families-32 '-v -X verbose'
+}
+
+@test "a call that a 32-bit program makes through ipc is chosen by its own name" {
+	need x86_64 tracing
+	"$SYSTRAIL" -qq -o trace -e semop "$PROGRAMS/family_ipc-32"
+	assert_count 3 '^semop\(' trace
+	assert_count 3 . trace
 }
 
 @test "long forms, long strings and hex print as under strace" {

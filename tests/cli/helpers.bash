@@ -73,6 +73,8 @@ has() {
 	root) ((EUID == 0)) ;;
 	guest) in_guest ;;
 	arm64) [[ $HOSTTYPE == aarch64 ]] ;;
+	x86_64) [[ $HOSTTYPE == x86_64 ]] ;;
+	bpf) "$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null ;;
 	kprobes) can_define p kprobes vfs_read ;;
 	eprobes) can_define e eprobes raw_syscalls.sys_enter ;;
 	uprobes) can_define p uprobes "$BASH:0x0" ;;

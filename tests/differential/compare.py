@@ -27,6 +27,8 @@ HALVES = re.compile(r" <unfinished \.\.\.>\n((?:---.*\n)+)<\.\.\. \w+ resumed>(.
 CHILD_STATUS = re.compile(r"si_status=\w+")
 # These return what the scheduler happened to allow.
 RACY = {"wait4", "futex", "rt_sigreturn"}
+# But no scheduler makes the kernel refuse their arguments.
+REFUSED = re.compile(r"= -1 E(INVAL|FAULT|NOSYS) ")
 
 MASKS = [
     (re.compile(pattern), replacement)
@@ -46,6 +48,12 @@ MASKS = [
         (r"\b(uptime|freeram|sharedram|bufferram|procs|f_bfree|f_bavail|f_ffree|ru_[a-z]+)=\d+", r"\1=N"),
         # A new thread that ends before strace looks has already cleared its id.
         (r"parent_tid=\[0\]", "parent_tid=[PID]"),
+        (r"\b((?:shm|sem|msg)_.time)=[1-9]\d*", r"\1=TIME"),
+        (r"^(.*adjtime.*?offset=).*(, tick=)", r"\1TIME\2"),
+        (r"^(times?\().*", lambda call: re.sub(r"\d+( /\*.*?\*/)?", "N", call[0])),
+        (r"^(name_to_handle_at.*f_handle=)" + STRING, r'\1"ID"'),
+        # Under -X raw, strace drops the 0 that stands for AT_STATX_SYNC_AS_STAT.
+        (r'^(statx\(\S+, \S+, )(?=[|,])', r"\g<1>0"),
         (r"loads=\[.*?\]", "loads=N"),
     ]
 ]
@@ -154,7 +162,7 @@ def judge(ours, theirs):
     )
     if same_result and same_arguments:
         return "plainer"
-    return "unpaired" if mine[1] in RACY else "wrong"
+    return "unpaired" if races(theirs) else "wrong"
 
 
 def name_of(line):
@@ -162,7 +170,7 @@ def name_of(line):
 
 
 def races(line):
-    return line.startswith("---") or name_of(line) in RACY
+    return line.startswith("---") or name_of(line) in RACY and not REFUSED.search(line)
 
 
 def compare_stream(theirs, ours):

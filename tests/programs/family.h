@@ -9,6 +9,7 @@
 
 #include <grp.h>
 #include <link.h>
+#include <linux/sched.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,14 @@
 	FIRST_SIX(nr, __VA_ARGS__ __VA_OPT__(, ) WILD, WILD, WILD, WILD, WILD, WILD)
 #define FIRST_SIX(nr, a, b, c, d, e, f, ...) \
 	syscall(nr, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* A timespec or a timeval as the older calls take it, and as the time64 calls do. */
+struct time {
+	long seconds, fraction;
+};
+struct wide_time {
+	int64_t seconds, fraction;
+};
 
 /* size zeroed bytes that end where their mapping does. They are never freed. */
 static inline void *at_edge(size_t size)
@@ -74,6 +83,14 @@ static inline void *fill(void *bytes, size_t size)
 	for (size_t i = 0; i < size; i++)
 		((uint8_t *)bytes)[i] = (uint8_t)(0x80 + i % 0x7f);
 	return bytes;
+}
+
+/* System V objects and message queues then end with the program. */
+static inline void leave_ipc_namespace(void)
+{
+	if (syscall(__NR_unshare, CLONE_NEWIPC) &&
+	    syscall(__NR_unshare, CLONE_NEWUSER | CLONE_NEWIPC))
+		abort();
 }
 
 static inline void become_nobody(void)

@@ -197,13 +197,15 @@ static void a_32_bit_call_joins_its_register_pairs(void **state)
 	assert_from(fixture, 0, "65535");
 }
 
-static void another_machines_call_prints_as_numbers(void **state)
+static void a_call_has_the_constants_of_its_own_machine(void **state)
 {
 	struct fixture *fixture = *state;
 
-	BEGIN(fixture, "dup3", 3, 4, O_CLOEXEC);
-	fixture->call.abi = host_arch.native == ABI_X86_64 ? ABI_AARCH64 : ABI_X86_64;
-	assert_from(fixture, 0, "0x3, 0x4, 0x80000");
+	BEGIN(fixture, "openat", 3, 0, 040000);
+	fixture->call.abi = ABI_AARCH64;
+	assert_from(fixture, 0, "3, NULL, O_RDONLY|O_DIRECTORY");
+	fixture->call.abi = ABI_X86_64;
+	assert_from(fixture, 0, "3, NULL, O_RDONLY|O_DIRECT");
 }
 
 static void assert_value(struct fixture *fixture, unsigned index, const char *name,
@@ -298,7 +300,7 @@ int main(void)
 		TEST(the_new_stack_gives_argv_but_not_a_scripts_first_word),
 		TEST(restart_syscall_names_what_it_resumes),
 		TEST(a_32_bit_call_joins_its_register_pairs),
-		TEST(another_machines_call_prints_as_numbers),
+		TEST(a_call_has_the_constants_of_its_own_machine),
 		TEST(values_keep_their_kinds_and_their_own_bytes),
 		TEST(any_call_prints_as_ascii_and_the_same_in_two_halves),
 	};

@@ -1,5 +1,6 @@
 /* Users, groups and capabilities. */
 #include <linux/capability.h>
+#include <linux/limits.h>
 
 #include "syscalls/families.h"
 
@@ -53,8 +54,10 @@ SHOW(show_sets)
 		return;
 	}
 	if (!view_read(view, value, sets,
-		       header.version == _LINUX_CAPABILITY_VERSION_1 ? sizeof(sets[0])
-								     : sizeof(sets)))
+		       header.version == _LINUX_CAPABILITY_VERSION_2 ||
+				       header.version == _LINUX_CAPABILITY_VERSION_3
+			       ? sizeof(sets)
+			       : sizeof(sets[0])))
 		return;
 	print_capabilities(view, "{effective=", sets[0].effective, sets[1].effective);
 	print_capabilities(view, ", permitted=", sets[0].permitted, sets[1].permitted);
@@ -81,6 +84,20 @@ PLAN(plan_groups)
 	as_array.plan(plan, &(struct item){.object = &a_uid, .length = LENGTH_RESULT});
 }
 
+SHOW(show_new_groups)
+{
+	if ((uint32_t)view->args[0] > NGROUPS_MAX)
+		print_address(view, value);
+	else
+		as_array.print(view, item, value);
+}
+
+PLAN(plan_new_groups)
+{
+	as_array.plan(plan, item);
+}
+
+static POINTER_TYPE(as_new_groups, show_new_groups, plan_new_groups);
 static POINTER_TYPE(as_sets, show_sets, plan_sets);
 static POINTER_TYPE(as_groups, show_groups, plan_groups);
 
@@ -95,36 +112,40 @@ static const struct row rows[] = {
 	CALL(geteuid, CREDS | PURE, RET_INT),
 	CALL(getgid, CREDS | PURE, RET_INT),
 	CALL(getegid, CREDS | PURE, RET_INT),
-	CALL(setuid, CREDS, RET_INT, UID(uid)),
-	CALL(setgid, CREDS, RET_INT, UID(gid)),
-	CALL(setfsuid, CREDS, RET_INT, UID(fsuid)),
-	CALL(setfsgid, CREDS, RET_INT, UID(fsgid)),
-	CALL(setreuid, CREDS, RET_INT, UID(ruid), UID(euid)),
-	CALL(setregid, CREDS, RET_INT, UID(rgid), UID(egid)),
-	CALL(setresuid, CREDS, RET_INT, UID(ruid), UID(euid), UID(suid)),
-	CALL(setresgid, CREDS, RET_INT, UID(rgid), UID(egid), UID(sgid)),
-	CALL(getresuid, CREDS, RET_INT, OUT(ruid, a_uid), OUT(euid, a_uid), OUT(suid, a_uid)),
-	CALL(getresgid, CREDS, RET_INT, OUT(rgid, a_uid), OUT(egid, a_uid), OUT(sgid, a_uid)),
-	CALL(getgroups, CREDS, RET_INT, INT(size), ARG(list, as_groups, .flow = FLOW_OUT)),
-	CALL(setgroups, CREDS, RET_INT, INT(size), ARRAY_IN(list, a_uid, 0)),
+	CALL(setuid, CREDS | SHORT_IDS, RET_INT, UID(uid)),
+	CALL(setgid, CREDS | SHORT_IDS, RET_INT, UID(gid)),
+	CALL(setfsuid, CREDS | SHORT_IDS, RET_INT, UID(fsuid)),
+	CALL(setfsgid, CREDS | SHORT_IDS, RET_INT, UID(fsgid)),
+	CALL(setreuid, CREDS | SHORT_IDS, RET_INT, UID(ruid), UID(euid)),
+	CALL(setregid, CREDS | SHORT_IDS, RET_INT, UID(rgid), UID(egid)),
+	CALL(setresuid, CREDS | SHORT_IDS, RET_INT, UID(ruid), UID(euid), UID(suid)),
+	CALL(setresgid, CREDS | SHORT_IDS, RET_INT, UID(rgid), UID(egid), UID(sgid)),
+	CALL(getresuid, CREDS | SHORT_IDS, RET_INT, OUT(ruid, a_uid), OUT(euid, a_uid),
+	     OUT(suid, a_uid)),
+	CALL(getresgid, CREDS | SHORT_IDS, RET_INT, OUT(rgid, a_uid), OUT(egid, a_uid),
+	     OUT(sgid, a_uid)),
+	CALL(getgroups, CREDS | SHORT_IDS, RET_INT, INT(size),
+	     ARG(list, as_groups, .flow = FLOW_OUT)),
+	CALL(setgroups, CREDS | SHORT_IDS, RET_INT, INT(size),
+	     ARG(list, as_new_groups, .object = &a_uid)),
 	CALL(capget, CREDS, RET_INT, HEADER, ARG(datap, as_sets, .flow = FLOW_OUT)),
 	CALL(capset, CREDS, RET_INT, HEADER, ARG(datap, as_sets)),
 	LIKE(getuid32, getuid),
 	LIKE(geteuid32, geteuid),
 	LIKE(getgid32, getgid),
 	LIKE(getegid32, getegid),
-	LIKE(setuid32, setuid),
-	LIKE(setgid32, setgid),
-	LIKE(setfsuid32, setfsuid),
-	LIKE(setfsgid32, setfsgid),
-	LIKE(setreuid32, setreuid),
-	LIKE(setregid32, setregid),
-	LIKE(setresuid32, setresuid),
-	LIKE(setresgid32, setresgid),
-	LIKE(getresuid32, getresuid),
-	LIKE(getresgid32, getresgid),
-	LIKE(getgroups32, getgroups),
-	LIKE(setgroups32, setgroups),
+	LIKE_BUT(setuid32, setuid, SHORT_IDS),
+	LIKE_BUT(setgid32, setgid, SHORT_IDS),
+	LIKE_BUT(setfsuid32, setfsuid, SHORT_IDS),
+	LIKE_BUT(setfsgid32, setfsgid, SHORT_IDS),
+	LIKE_BUT(setreuid32, setreuid, SHORT_IDS),
+	LIKE_BUT(setregid32, setregid, SHORT_IDS),
+	LIKE_BUT(setresuid32, setresuid, SHORT_IDS),
+	LIKE_BUT(setresgid32, setresgid, SHORT_IDS),
+	LIKE_BUT(getresuid32, getresuid, SHORT_IDS),
+	LIKE_BUT(getresgid32, getresgid, SHORT_IDS),
+	LIKE_BUT(getgroups32, getgroups, SHORT_IDS),
+	LIKE_BUT(setgroups32, setgroups, SHORT_IDS),
 };
 
 FAMILY(creds_family, rows);

@@ -5,32 +5,33 @@
 
 /* Strings that the fixed fetches take at entry. The new stack gives the rest. */
 #define STRINGS_AT_ENTRY 16
-#define POINTER_SIZE sizeof(uint64_t)
 #define UNKNOWN SIZE_MAX
 
 /* A NULL-terminated array of pointers, as far as it was captured. */
 struct vector {
 	const uint8_t *pointers;
+	size_t word;
 	size_t count;
 	bool whole;
 };
 
 static uint64_t pointer_at(const struct vector *vector, size_t index)
 {
-	uint64_t pointer;
+	uint64_t pointer = 0;
 
-	memcpy(&pointer, vector->pointers + index * POINTER_SIZE, POINTER_SIZE);
+	memcpy(&pointer, vector->pointers + index * vector->word, vector->word);
 	return pointer;
 }
 
-static struct vector read_vector(struct view *view, enum memory_time time, uint64_t address)
+static struct vector read_vector(struct view *view, enum memory_time time, uint64_t address,
+				 size_t word)
 {
 	struct span span = memory_at(&view->call->memory, time, address);
-	struct vector vector = {.pointers = span.data};
+	struct vector vector = {.pointers = span.data, .word = word};
 
 	if (!address || !view_decodes(view))
 		return (struct vector){0};
-	while (!vector.whole && vector.count < span.size / POINTER_SIZE) {
+	while (!vector.whole && vector.count < span.size / word) {
 		vector.whole = !pointer_at(&vector, vector.count);
 		vector.count += !vector.whole;
 	}
@@ -42,17 +43,21 @@ static struct vector read_vector(struct view *view, enum memory_time time, uint6
 static struct vector new_vector(struct view *view, bool environment)
 {
 	uint64_t stack = view->call->new_stack;
-	uint64_t argc;
 
-	if (!view_succeeded(view) || !view_peek(view, MEMORY_AFTER, stack, &argc, sizeof(argc)))
-		return (struct vector){0};
-	struct vector argv = read_vector(view, MEMORY_AFTER, stack + POINTER_SIZE);
+	/* The new program may have another ABI. Read in words of the wrong size, argc disagrees. */
+	for (size_t word = sizeof(uint64_t); view_succeeded(view) && word >= sizeof(uint32_t);
+	     word /= 2) {
+		struct vector argv = read_vector(view, MEMORY_AFTER, stack + word, word);
+		uint64_t argc = 0;
 
-	/* A 32-bit program's stack, read in 64-bit words, fails this test. */
-	if (!argv.whole || argv.count != argc)
-		return (struct vector){0};
-	return environment ? read_vector(view, MEMORY_AFTER, stack + (argc + 2) * POINTER_SIZE)
-			   : argv;
+		if (!view_peek(view, MEMORY_AFTER, stack, &argc, word) || !argv.whole ||
+		    argv.count != argc)
+			continue;
+		return environment
+			       ? read_vector(view, MEMORY_AFTER, stack + (argc + 2) * word, word)
+			       : argv;
+	}
+	return (struct vector){0};
 }
 
 /* An interpreter, as for a #! script, puts its own words in place of the first. */
@@ -82,7 +87,7 @@ static void print_word(struct view *view, const struct vector *old, const struct
 
 static void print_words(struct view *view, uint64_t address, bool environment)
 {
-	struct vector old = read_vector(view, MEMORY_BEFORE, address);
+	struct vector old = read_vector(view, MEMORY_BEFORE, address, view_word(view));
 	struct vector new = new_vector(view, environment);
 	size_t shown = old.count;
 
@@ -97,7 +102,10 @@ static void print_words(struct view *view, uint64_t address, bool environment)
 		print_word(view, &old, &new, i);
 		put(view, i + 1 < old.count || !old.whole ? ", " : "");
 	}
-	put(view, shown < old.count || !old.whole ? "...]" : "]");
+	put(view, shown < old.count || !old.whole ? "..." : "");
+	if (shown == old.count && !old.whole)
+		print_gap(view, address + shown * old.word);
+	put(view, "]");
 }
 
 SHOW(show_argv)
@@ -111,7 +119,7 @@ SHOW(show_envp)
 		print_words(view, value, true);
 		return;
 	}
-	struct vector variables = read_vector(view, MEMORY_BEFORE, value);
+	struct vector variables = read_vector(view, MEMORY_BEFORE, value, view_word(view));
 
 	if (value && !variables.whole)
 		variables = new_vector(view, true);

@@ -26,11 +26,15 @@ static CONSTANTS(notices, "DN_", DN_ACCESS, DN_MODIFY, DN_CREATE, DN_DELETE, DN_
 static CONSTANTS(lock_operations, "LOCK_", LOCK_SH, LOCK_EX, LOCK_NB, LOCK_UN, LOCK_MAND, LOCK_RW,
 		 LOCK_READ, LOCK_WRITE);
 
-#define RECORD struct flock
 #define LOCK \
 	ONE_OF(l_type, lock_types), ONE_OF(l_whence, seek_origins), SIGNED(l_start), SIGNED(l_len)
-static STRUCT(a_lock, LOCK);
+#define RECORD struct flock
+static STRUCT(a_lock, LOCK, HIDDEN(l_pid));
 static STRUCT(a_held_lock, LOCK, SIGNED(l_pid));
+#undef RECORD
+#define RECORD struct flock64
+static const struct object a_large_lock = {MEMBERS(LOCK, HIDDEN(l_pid)), .realigned = true};
+static const struct object a_held_large_lock = {MEMBERS(LOCK, SIGNED(l_pid)), .realigned = true};
 #undef RECORD
 #define RECORD struct f_owner_ex
 static STRUCT(an_owner, ONE_OF(type, owner_types), SIGNED(pid));
@@ -40,10 +44,17 @@ SHOW(show_lease)
 {
 	text_hex(view->out, value);
 	put(view, " (");
-	print_choice(view, &lock_types, value);
+	constant_print(view->out, CONSTANTS_NAMED, &lock_types, value);
 	put(view, ")");
 }
 
+/* Signed only where it has 64 bits, as in strace. */
+SHOW(show_count)
+{
+	text_int(view->out, (int64_t)value);
+}
+
+static const struct type as_count = {.print = show_count, .kind = VALUE_NUMBER};
 static TEXT_TYPE(as_lease, show_lease);
 
 #define RET_NOTED(word, table) \
@@ -54,14 +65,14 @@ static const struct variant cases[] = {
 	CASE(F_SETFD, FLAGS(arg, fd_flags)),
 	CASE_RETURNING(F_GETFL, RET_NOTED(flags, open_flags)),
 	CASE(F_SETFL, FLAGS(arg, open_flags)),
-	CASE_RETURNING(F_DUPFD, RET_FD, LONG(arg)),
-	CASE_RETURNING(F_DUPFD_CLOEXEC, RET_FD, LONG(arg)),
+	CASE_RETURNING(F_DUPFD, RET_FD, ARG(arg, as_count)),
+	CASE_RETURNING(F_DUPFD_CLOEXEC, RET_FD, ARG(arg, as_count)),
 	CASE(F_GETLK, OUT(arg, a_held_lock)),
 	CASE(F_SETLK, IN(arg, a_lock)),
 	CASE(F_SETLKW, IN(arg, a_lock)),
-	CASE(F_OFD_GETLK, OUT(arg, a_held_lock)),
-	CASE(F_OFD_SETLK, IN(arg, a_lock)),
-	CASE(F_OFD_SETLKW, IN(arg, a_lock)),
+	CASE(F_OFD_GETLK, OUT(arg, a_held_large_lock)),
+	CASE(F_OFD_SETLK, IN(arg, a_large_lock)),
+	CASE(F_OFD_SETLKW, IN(arg, a_large_lock)),
 	CASE(F_GETOWN),
 	CASE(F_SETOWN, INT(arg)),
 	CASE(F_GETOWN_EX, OUT(arg, an_owner)),
@@ -69,19 +80,28 @@ static const struct variant cases[] = {
 	CASE_RETURNING(F_GETSIG, RET(as_signal_result)),
 	CASE(F_SETSIG, SIGNAL(arg)),
 	CASE_RETURNING(F_GETLEASE, RET(as_lease)),
-	CASE(F_SETLEASE, CHOICE(arg, lock_types)),
+	CASE(F_SETLEASE, LONG_CHOICE(arg, lock_types)),
 	CASE(F_NOTIFY, LONG_FLAGS(arg, notices)),
 	CASE(F_GETPIPE_SZ),
-	CASE(F_SETPIPE_SZ, LONG(arg)),
+	CASE(F_SETPIPE_SZ, ARG(arg, as_count)),
 	CASE_RETURNING(F_GET_SEALS, RET_NOTED(seals, seals)),
 	CASE(F_ADD_SEALS, LONG_FLAGS(arg, seals)),
 };
 
+/* Only fcntl64() has these. */
+static const struct variant large_cases[] = {
+	CASE(F_GETLK64, OUT(arg, a_held_large_lock)),
+	CASE(F_SETLK64, IN(arg, a_large_lock)),
+	CASE(F_SETLKW64, IN(arg, a_large_lock)),
+};
+
+#define BY_OPERATION BY_COMMAND(1, UINT32_MAX, cases, HEX(arg))
+
 static const struct row rows[] = {
-	CALL(fcntl, DESC, RET_INT, FD(fd), CHOICE(cmd, commands),
-	     BY_COMMAND(1, UINT32_MAX, cases, HEX(arg))),
+	CALL(fcntl, DESC, RET_INT, FD(fd), CHOICE(cmd, commands), BY_OPERATION),
+	CALL(fcntl64, DESC, RET_INT, FD(fd), CHOICE(cmd, commands),
+	     BY_COMMAND(1, UINT32_MAX, large_cases, BY_OPERATION)),
 	CALL(flock, DESC, RET_INT, FD(fd), FLAGS(operation, lock_operations)),
-	LIKE(fcntl64, fcntl),
 };
 
 FAMILY(fcntl_family, rows);

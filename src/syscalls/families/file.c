@@ -1,5 +1,4 @@
 /* Opening, making, naming and removing files. */
-#include <dirent.h>
 #include <linux/fcntl.h>
 #include <linux/fs.h>
 #include <linux/openat2.h>
@@ -13,32 +12,27 @@
 CONSTANTS(at_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT,
 	  AT_EMPTY_PATH, AT_RECURSIVE);
 static CONSTANTS(access_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_EACCESS, AT_EMPTY_PATH);
-static CONSTANTS(handle_flags, "AT_", AT_SYMLINK_FOLLOW, AT_EMPTY_PATH);
 static CONSTANTS_OR(permissions, "?_OK", F_OK, R_OK, W_OK, X_OK);
 static CONSTANTS(rename_flags, "RENAME_", RENAME_NOREPLACE, RENAME_EXCHANGE, RENAME_WHITEOUT);
 static CONSTANTS(resolve_flags, "RESOLVE_", RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS,
 		 RESOLVE_NO_SYMLINKS, RESOLVE_BENEATH, RESOLVE_IN_ROOT, RESOLVE_CACHED);
 static CONSTANTS(special_times, "UTIME_", UTIME_NOW, UTIME_OMIT);
-static CONSTANTS(entry_types, "DT_", DT_UNKNOWN, DT_FIFO, DT_CHR, DT_DIR, DT_BLK, DT_REG, DT_LNK,
-		 DT_SOCK, DT_WHT);
 
 #define CREATING (O_CREAT | __O_TMPFILE)
 
-static void print_open_how(struct view *view, const void *bytes)
+static bool has_mode(const void *bytes)
 {
-	struct open_how how;
+	const struct open_how *how = bytes;
 
-	memcpy(&how, bytes, sizeof(how));
-	put(view, "{flags=");
-	print_flags(view, &open_flags, how.flags);
-	if (how.flags & CREATING || how.mode) {
-		put(view, ", mode=");
-		text_octal(view->out, how.mode);
-	}
-	put(view, ", resolve=");
-	print_flags(view, &resolve_flags, how.resolve);
-	put(view, "}");
+	return how->flags & CREATING || how->mode;
 }
+
+#define RECORD struct open_how
+static const struct object an_open_how = {MEMBERS(ANY_OF(flags, open_flags),
+						  MEMBER(mode, as_octal, .shown = has_mode),
+						  ANY_OF(resolve, resolve_flags)),
+					  .least = sizeof(RECORD)};
+#undef RECORD
 
 static void print_special_time(struct view *view, const void *time, uint64_t special)
 {
@@ -84,88 +78,16 @@ static void print_timevals(struct view *view, const void *bytes)
 	print_time_pair(view, bytes, &a_timeval, 6);
 }
 
-/* Both kinds of entry start alike. The old one keeps its type in its last byte. */
-static void print_entry(struct view *view, const uint8_t *bytes, size_t size, bool old)
-{
-	size_t name = offsetof(struct dirent64, d_name) - old;
-	uint64_t head[2];
+struct time_pair {
+	struct timespec times[2];
+};
 
-	memcpy(head, bytes, sizeof(head));
-	print_uint(view, "{d_ino=", head[0]);
-	print_uint(view, ", d_off=", head[1]);
-	print_uint(view, ", d_reclen=", size);
-	if (!old) {
-		put(view, ", d_type=");
-		print_choice(view, &entry_types, bytes[offsetof(struct dirent64, d_type)]);
-	}
-	put(view, ", d_name=");
-	print_quoted(view, bytes + name, strnlen((const char *)bytes + name, size - name), false);
-	if (old) {
-		put(view, ", d_type=");
-		print_choice(view, &entry_types, bytes[size - 1]);
-	}
-	put(view, "}");
-}
-
-/* The size of the entry at offset, or 0 if it was not captured whole. */
-static size_t entry_size(struct span entries, size_t offset)
-{
-	uint16_t size;
-
-	if (!entries.data || entries.size - offset <= offsetof(struct dirent64, d_name))
-		return 0;
-	memcpy(&size, entries.data + offset + offsetof(struct dirent64, d_reclen), sizeof(size));
-	return size > offsetof(struct dirent64, d_name) && size <= entries.size - offset ? size : 0;
-}
-
-static void print_entries(struct view *view, uint64_t address, bool old)
-{
-	struct span entries = memory_at(&view->call->memory, MEMORY_AFTER, address);
-	uint64_t total = (uint64_t)view->call->ret;
-	bool listed = !view_abbreviated(view) && view_decodes(view) && (entries.data || !total);
-	size_t offset = 0;
-	size_t count = 0;
-
-	entries.size = entries.size < total ? entries.size : total;
-	put(view, listed ? "[" : "");
-	for (size_t size; (size = entry_size(entries, offset)); offset += size, count++) {
-		if (!listed)
-			continue;
-		print_entry(view, entries.data + offset, size, old);
-		put(view, offset + size < total ? ", " : "");
-	}
-	if (listed) {
-		put(view, offset < total ? "...]" : "]");
-		return;
-	}
-	print_address(view, address);
-	if (offset == total && view_decodes(view)) {
-		print_uint(view, " /* ", count);
-		put(view, " entries */");
-	}
-}
-
-SHOW(show_entries)
-{
-	print_entries(view, value, false);
-}
-
-SHOW(show_old_entries)
-{
-	print_entries(view, value, true);
-}
-
-PLAN(plan_entries)
-{
-	plan_elements(plan, operand_argument(plan, LENGTH_RESULT), 1, FETCH_BYTES_MAX);
-}
-
-static POINTER_TYPE(as_entries, show_entries, plan_entries);
-static POINTER_TYPE(as_old_entries, show_old_entries, plan_entries);
-static OBJECT(an_open_how, sizeof(struct open_how), print_open_how);
-static OBJECT(two_timespecs, 2 * sizeof(struct timespec), print_timespecs);
-static OBJECT(two_timevals, 2 * sizeof(struct timeval), print_timevals);
-
+#define RECORD struct time_pair
+static const struct object two_timespecs = {MEMBERS(ELEMENTS(times, a_timespec)),
+					    .print = print_timespecs};
+static const struct object two_timevals = {MEMBERS(ELEMENTS(times, a_timeval)),
+					   .print = print_timevals};
+#undef RECORD
 #define RECORD struct utimbuf
 static STRUCT(a_utimbuf, MEMBER(actime, as_seconds), MEMBER(modtime, as_seconds));
 #undef RECORD
@@ -200,11 +122,8 @@ static const struct row rows[] = {
 	     MODE(mode, IF_SET(1, CREATING))),
 	CALL(openat, FILES | DESC, RET_FD, AT, FLAGS(flags, open_flags),
 	     MODE(mode, IF_SET(2, CREATING))),
-	CALL(openat2, FILES | DESC, RET_FD, AT, IN(how, an_open_how), ULONG(size)),
+	CALL(openat2, FILES | DESC, RET_FD, AT, SIZED(how, an_open_how, 3), ULONG(size)),
 	CALL(creat, FILES | DESC, RET_FD, PATH(path), MODE(mode)),
-	CALL(name_to_handle_at, FILES | DESC, RET_INT, AT, PTR(handle), OUT(mount_id, an_int),
-	     FLAGS(flags, handle_flags)),
-	CALL(open_by_handle_at, DESC, RET_FD, FD(mount_fd), PTR(handle), FLAGS(flags, open_flags)),
 	CALL(access, FILES, RET_INT, PATH(path), FLAGS(mode, permissions)),
 	CALL(faccessat, FILES | DESC, RET_INT, AT, FLAGS(mode, permissions)),
 	CALL(faccessat2, FILES | DESC, RET_INT, AT, FLAGS(mode, permissions),
@@ -223,11 +142,6 @@ static const struct row rows[] = {
 	CALL(rmdir, FILES, RET_INT, PATH(path)),
 	CALL(mknod, FILES, RET_INT, PATH(path), NODE_MODE, BY_COMMAND(1, S_IFMT, device_cases)),
 	CALL(mknodat, FILES | DESC, RET_INT, AT, NODE_MODE, BY_COMMAND(2, S_IFMT, device_cases)),
-	CALL(getdents, DESC, RET_INT, FD(fd), ARG(dirp, as_old_entries, .flow = FLOW_OUT),
-	     UINT(count)),
-	CALL(getdents64, DESC, RET_INT, FD(fd), ARG(dirp, as_entries, .flow = FLOW_OUT),
-	     UINT(count)),
-	CALL(readdir, DESC, RET_INT, FD(fd), PTR(dirp), UINT(count)),
 	CALL(rename, FILES, RET_INT, PATH(oldpath), PATH(newpath)),
 	CALL(renameat, FILES | DESC, RET_INT, OLD_AND_NEW_AT),
 	CALL(renameat2, FILES | DESC, RET_INT, OLD_AND_NEW_AT, FLAGS(flags, rename_flags)),
@@ -244,9 +158,9 @@ static const struct row rows[] = {
 	CALL(fchmod, DESC, RET_INT, FD(fd), MODE(mode)),
 	CALL(fchmodat, FILES | DESC, RET_INT, AT, MODE(mode)),
 	CALL(fchmodat2, FILES | DESC, RET_INT, AT, MODE(mode), FLAGS(flags, at_flags)),
-	CALL(chown, FILES, RET_INT, PATH(path), UID(owner), UID(group)),
-	CALL(lchown, FILES, RET_INT, PATH(path), UID(owner), UID(group)),
-	CALL(fchown, DESC, RET_INT, FD(fd), UID(owner), UID(group)),
+	CALL(chown, FILES | SHORT_IDS, RET_INT, PATH(path), UID(owner), UID(group)),
+	CALL(lchown, FILES | SHORT_IDS, RET_INT, PATH(path), UID(owner), UID(group)),
+	CALL(fchown, DESC | SHORT_IDS, RET_INT, FD(fd), UID(owner), UID(group)),
 	CALL(fchownat, FILES | DESC, RET_INT, AT, UID(owner), UID(group), FLAGS(flags, at_flags)),
 	CALL(utime, FILES, RET_INT, PATH(path), IN(times, a_utimbuf)),
 	CALL(utimes, FILES, RET_INT, PATH(path), IN(times, two_timevals)),
@@ -257,9 +171,9 @@ static const struct row rows[] = {
 	     FLAGS(flags, at_flags)),
 	CALL(file_setattr, FILES | DESC, RET_INT, AT, PTR(attr), ULONG(size),
 	     FLAGS(flags, at_flags)),
-	LIKE(chown32, chown),
-	LIKE(lchown32, lchown),
-	LIKE(fchown32, fchown),
+	LIKE_BUT(chown32, chown, SHORT_IDS),
+	LIKE_BUT(lchown32, lchown, SHORT_IDS),
+	LIKE_BUT(fchown32, fchown, SHORT_IDS),
 	LIKE_BUT(utimensat_time64, utimensat, WIDE_TIME),
 };
 

@@ -12,26 +12,61 @@ static CONSTANTS(operations, "FUTEX_", FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE,
 		 FUTEX_UNLOCK_PI_PRIVATE, FUTEX_TRYLOCK_PI_PRIVATE, FUTEX_WAKE_BITSET_PRIVATE,
 		 FUTEX_WAIT_REQUEUE_PI_PRIVATE, FUTEX_CMP_REQUEUE_PI_PRIVATE);
 static CONSTANTS(clock_flags, "FUTEX_", FUTEX_CLOCK_REALTIME);
-static CHOICE_AND_FLAGS(commands, operations, UINT32_MAX & ~FUTEX_CLOCK_REALTIME, clock_flags);
+static CHOICE_AND_FLAGS(timed_operations, operations, UINT32_MAX & ~FUTEX_CLOCK_REALTIME,
+			clock_flags);
+static CONSTANTS(waiter_flags, "FUTEX_", FUTEX_32, FUTEX_PRIVATE_FLAG);
 static CONSTANTS_OR(bitsets, NULL, FUTEX_BITSET_MATCH_ANY);
 static CONSTANTS(changes, "FUTEX_OP_", FUTEX_OP_SET, FUTEX_OP_ADD, FUTEX_OP_OR, FUTEX_OP_ANDN,
 		 FUTEX_OP_XOR);
+static CONSTANTS(change_flags, "FUTEX_OP_", FUTEX_OP_OPARG_SHIFT);
 static CONSTANTS(tests, "FUTEX_OP_CMP_", FUTEX_OP_CMP_EQ, FUTEX_OP_CMP_NE, FUTEX_OP_CMP_LT,
 		 FUTEX_OP_CMP_LE, FUTEX_OP_CMP_GT, FUTEX_OP_CMP_GE);
+
+/* Only some of the operations take a clock. */
+SHOW(show_operation)
+{
+	uint64_t command = value & (uint32_t)FUTEX_CMD_MASK;
+
+	if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET ||
+	    command == FUTEX_WAIT_REQUEUE_PI)
+		print_flags(view, &timed_operations, value);
+	else
+		print_choice(view, &operations, value);
+}
+
+static void print_shifted(struct view *view, const struct constants *table, uint64_t value,
+			  const char *shift)
+{
+	if (value < table->count) {
+		print_choice(view, table, value);
+		put(view, shift);
+		return;
+	}
+	text_hex(view->out, value);
+	text_printf(view->out, "%s /* %s */", shift, table->unknown);
+}
 
 /* The four fields that FUTEX_OP() packs. */
 SHOW(show_wake_operation)
 {
-	if (value >> 28 & FUTEX_OP_OPARG_SHIFT)
-		put(view, "FUTEX_OP_OPARG_SHIFT<<28|");
-	print_choice(view, &changes, value >> 28 & 7);
-	print_hex(view, "<<28|", value >> 12 & 0xfff);
+	if (value >> 28 & FUTEX_OP_OPARG_SHIFT) {
+		print_flags(view, &change_flags, FUTEX_OP_OPARG_SHIFT);
+		put(view, "<<28|");
+	}
+	print_shifted(view, &changes, value >> 28 & 7, "<<28");
+	print_hex(view, "|", value >> 12 & 0xfff);
 	put(view, "<<12|");
-	print_choice(view, &tests, value >> 24 & 0xf);
-	print_hex(view, "<<24|", value & 0xfff);
+	print_shifted(view, &tests, value >> 24 & 0xf, "<<24");
+	print_hex(view, "|", value & 0xfff);
 }
 
+static TEXT_TYPE(as_operation, show_operation);
 static TEXT_TYPE(as_wake_operation, show_wake_operation);
+
+#define RECORD struct futex_waitv
+static STRUCT(a_waiter, MEMBER(val, as_hex), MEMBER(uaddr, as_address), ANY_OF(flags, waiter_flags),
+	      MEMBER(__reserved, as_hex, OPTIONAL));
+#undef RECORD
 
 #define TIMEOUT IN(timeout, a_timespec, FROM(3))
 #define BITSET CHOICE(val3, bitsets, FROM(5))
@@ -55,14 +90,14 @@ static const struct variant cases[] = {
 };
 
 static const struct row rows[] = {
-	CALL(futex, 0, RET_INT, PTR(uaddr), FLAGS(futex_op, commands),
+	CALL(futex, 0, RET_INT, PTR(uaddr), ARG(futex_op, as_operation, .size = 4),
 	     BY_COMMAND(1, (uint32_t)FUTEX_CMD_MASK, cases, UINT(val), PTR(timeout), PTR(uaddr2),
 			XINT(val3))),
-	CALL(futex_waitv, 0, RET_INT, PTR(waiters), UINT(nr_futexes), XINT(flags),
-	     IN(timeout, a_timespec), CHOICE(clockid, clocks)),
+	CALL(futex_waitv, 0, RET_INT, ARRAY_IN(waiters, a_waiter, 1), UINT(nr_futexes), XINT(flags),
+	     IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
 	CALL(futex_wake, 0, RET_INT, PTR(uaddr), HEX(mask), INT(nr), XINT(flags)),
 	CALL(futex_wait, 0, RET_INT, PTR(uaddr), ULONG(val), HEX(mask), XINT(flags),
-	     IN(timeout, a_timespec), CHOICE(clockid, clocks)),
+	     IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
 	CALL(futex_requeue, 0, RET_INT, PTR(waiters), XINT(flags), INT(nr_wake), INT(nr_requeue)),
 	CALL(set_robust_list, 0, RET_INT, PTR(head), ULONG(len)),
 	CALL(get_robust_list, 0, RET_INT, INT(pid), OUT(head_ptr, an_address),

@@ -12,7 +12,7 @@
 #define BUFFERS_WRITTEN 6
 #define BUFFERS_READ 4
 
-static CONSTANTS(transfer_flags, "RWF_", RWF_HIPRI, RWF_DSYNC, RWF_SYNC, RWF_NOWAIT, RWF_APPEND);
+CONSTANTS(transfer_flags, "RWF_", RWF_HIPRI, RWF_DSYNC, RWF_SYNC, RWF_NOWAIT, RWF_APPEND);
 static CONSTANTS(splice_flags, "SPLICE_F_", SPLICE_F_MOVE, SPLICE_F_NONBLOCK, SPLICE_F_MORE,
 		 SPLICE_F_GIFT);
 static CONSTANTS(advice, "POSIX_FADV_", POSIX_FADV_NORMAL, POSIX_FADV_RANDOM, POSIX_FADV_SEQUENTIAL,
@@ -48,7 +48,10 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 		print_uint(view, ", iov_len=", vector.iov_len);
 		put(view, i + 1 < count ? "}, " : "}");
 	}
-	put(view, i < count ? "...]" : "]");
+	put(view, i < count ? "..." : "");
+	if (i < MIN(count, limit))
+		print_gap(view, address + i * 2 * view_word(view));
+	put(view, "]");
 }
 
 void plan_iovecs(struct plan *plan, struct operand count, struct operand total, unsigned unrolled)
@@ -104,8 +107,8 @@ SHOW(show_new_offset)
 	uint64_t before;
 	uint64_t after;
 
-	if (view->call->ret && view_peek(view, MEMORY_BEFORE, value, &before, sizeof(before)) &&
-	    view_peek(view, MEMORY_AFTER, value, &after, sizeof(after))) {
+	if (view->call->ret && view_load(view, MEMORY_BEFORE, value, item->object, &before) &&
+	    view_load(view, MEMORY_AFTER, value, item->object, &after)) {
 		print_uint(view, " => [", after);
 		put(view, "]");
 	}
@@ -113,11 +116,18 @@ SHOW(show_new_offset)
 
 PLAN(plan_new_offset)
 {
-	plan_bytes(plan, sizeof(uint64_t));
+	plan_object(plan, item->object);
+}
+
+/* _llseek() takes the high half first. */
+SHOW(show_split_offset)
+{
+	text_int(view->out, (int64_t)(value << 32 | view->args[2]));
 }
 
 POINTER_TYPE(as_iovecs, show_iovecs, plan_counted_iovecs);
 static POINTER_TYPE(as_new_offset, show_new_offset, plan_new_offset);
+static const struct type as_split_offset = {.print = show_split_offset, .kind = VALUE_NUMBER};
 static SCALAR(an_offset, 8, as_signed);
 
 #define RECORD struct iovec
@@ -125,6 +135,11 @@ STRUCT(a_remote_iovec, MEMBER(iov_base, as_address), UNSIGNED(iov_len));
 #undef RECORD
 
 #define OFFSET(name) IN(name, an_offset, .flow = FLOW_REWRITTEN)
+#define SEND_FILE(offset_object) \
+	FD(out_fd), FD(in_fd), IN(offset, offset_object, .flow = FLOW_REWRITTEN), \
+		ARG(offset, as_new_offset, .object = &(offset_object), FROM(2), .flow = FLOW_OUT, \
+		    .joined = true), \
+		ULONG(count, FROM(3))
 #define REMOTE ARRAY_IN(remote_iov, a_remote_iovec, 4), ULONG(riovcnt), ULONG(flags)
 
 static const struct row rows[] = {
@@ -146,10 +161,8 @@ static const struct row rows[] = {
 	     REMOTE),
 	CALL(process_vm_writev, 0, RET_INT, INT(pid), IOVECS_IN(local_iov, 2), ULONG(liovcnt),
 	     REMOTE),
-	CALL(sendfile, DESC | NETWORK, RET_INT, FD(out_fd), FD(in_fd),
-	     IN(offset, a_ulong, .flow = FLOW_REWRITTEN),
-	     ARG(offset, as_new_offset, FROM(2), .flow = FLOW_OUT, .joined = true),
-	     ULONG(count, FROM(3))),
+	CALL(sendfile, DESC | NETWORK, RET_INT, SEND_FILE(a_ulong)),
+	CALL(sendfile64, DESC | NETWORK, RET_INT, SEND_FILE(a_u64)),
 	CALL(splice, DESC, RET_INT, FD(fd_in), OFFSET(off_in), FD(fd_out), OFFSET(off_out),
 	     ULONG(len), FLAGS(flags, splice_flags)),
 	CALL(tee, DESC, RET_INT, FD(fd_in), FD(fd_out), ULONG(len), FLAGS(flags, splice_flags)),
@@ -158,8 +171,8 @@ static const struct row rows[] = {
 	CALL(copy_file_range, DESC, RET_INT, FD(fd_in), OFFSET(off_in), FD(fd_out), OFFSET(off_out),
 	     ULONG(len), UINT(flags)),
 	CALL(lseek, DESC, RET_INT, FD(fd), LONG(offset), CHOICE(whence, seek_origins)),
-	CALL(_llseek, DESC, RET_INT, FD(fd), ULONG(offset_high), ULONG(offset_low), PTR(result),
-	     CHOICE(whence, seek_origins)),
+	CALL(_llseek, DESC, RET_INT, FD(fd), ARG(offset, as_split_offset),
+	     OUT(result, a_u64, FROM(3)), CHOICE(whence, seek_origins, FROM(4))),
 	CALL(close, DESC, RET_INT, FD(fd)),
 	CALL(close_range, 0, RET_INT, UINT(first), UINT(last), FLAGS(flags, close_range_flags)),
 	CALL(dup, DESC, RET_FD, FD(oldfd)),
@@ -183,7 +196,6 @@ static const struct row rows[] = {
 	CALL(arm_fadvise64_64, DESC, RET_INT, FD(fd), CHOICE(advice, advice), LOFF(offset),
 	     LOFF(len)),
 	CALL(cachestat, DESC, RET_INT, FD(fd), PTR(range), PTR(cstat), XINT(flags)),
-	LIKE(sendfile64, sendfile),
 };
 
 FAMILY(io_family, rows);

@@ -1,11 +1,11 @@
-/* Mappings, their protection, and where their pages live. */
+/* Mappings and their protection. */
 #include <linux/fcntl.h>
 #include <linux/membarrier.h>
 #include <linux/memfd.h>
-#include <linux/mempolicy.h>
 #include <linux/mman.h>
 #include <linux/userfaultfd.h>
 #include <sys/swap.h>
+#include <unistd.h>
 
 #include "syscalls/families.h"
 
@@ -20,6 +20,12 @@
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
 #define MADV_GUARD_REMOVE 103
+#endif
+/* The kernel exports no header with these. */
+#define SWAP_FLAG_DISCARD_ONCE 0x20000
+#define SWAP_FLAG_DISCARD_PAGES 0x40000
+#ifndef PKEY_DISABLE_EXECUTE
+#define PKEY_DISABLE_EXECUTE 0x4
 #endif
 #define MMAP2_UNIT 4096
 
@@ -48,16 +54,9 @@ static CONSTANTS(advice, "MADV_", MADV_NORMAL, MADV_RANDOM, MADV_SEQUENTIAL, MAD
 		 MADV_WIPEONFORK, MADV_KEEPONFORK, MADV_COLD, MADV_PAGEOUT, MADV_POPULATE_READ,
 		 MADV_POPULATE_WRITE, MADV_DONTNEED_LOCKED, MADV_COLLAPSE, MADV_HWPOISON,
 		 MADV_SOFT_OFFLINE, MADV_GUARD_INSTALL, MADV_GUARD_REMOVE);
-static CONSTANTS(key_rights, "PKEY_", PKEY_DISABLE_ACCESS, PKEY_DISABLE_WRITE);
+static CONSTANTS(key_rights, "PKEY_", PKEY_DISABLE_ACCESS, PKEY_DISABLE_WRITE,
+		 PKEY_DISABLE_EXECUTE);
 static CONSTANTS(memfd_flags, "MFD_", MFD_CLOEXEC, MFD_ALLOW_SEALING, MFD_HUGETLB);
-static CONSTANTS(policies, "MPOL_", MPOL_DEFAULT, MPOL_PREFERRED, MPOL_BIND, MPOL_INTERLEAVE,
-		 MPOL_LOCAL, MPOL_PREFERRED_MANY);
-static CONSTANTS(policy_modifiers, "MPOL_F_", MPOL_F_STATIC_NODES, MPOL_F_RELATIVE_NODES,
-		 MPOL_F_NUMA_BALANCING);
-static CHOICE_AND_FLAGS(policy_modes, policies, UINT32_MAX & ~MPOL_MODE_FLAGS, policy_modifiers);
-static CONSTANTS(policy_queries, "MPOL_", MPOL_F_NODE, MPOL_F_ADDR, MPOL_F_MEMS_ALLOWED);
-static CONSTANTS(bind_flags, "MPOL_", MPOL_MF_STRICT, MPOL_MF_MOVE, MPOL_MF_MOVE_ALL);
-static CONSTANTS(move_flags, "MPOL_", MPOL_MF_MOVE, MPOL_MF_MOVE_ALL);
 static CONSTANTS(barrier_commands, "MEMBARRIER_CMD_", MEMBARRIER_CMD_QUERY, MEMBARRIER_CMD_GLOBAL,
 		 MEMBARRIER_CMD_GLOBAL_EXPEDITED, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED,
 		 MEMBARRIER_CMD_PRIVATE_EXPEDITED, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED,
@@ -67,26 +66,24 @@ static CONSTANTS(barrier_commands, "MEMBARRIER_CMD_", MEMBARRIER_CMD_QUERY, MEMB
 		 MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_RSEQ);
 static CONSTANTS(barrier_flags, "MEMBARRIER_CMD_FLAG_", MEMBARRIER_CMD_FLAG_CPU);
 static CONSTANTS(fault_flags, "UFFD_", UFFD_USER_MODE_ONLY, O_NONBLOCK, O_CLOEXEC);
-static CONSTANTS(swap_flags, "SWAP_FLAG_", SWAP_FLAG_PREFER, SWAP_FLAG_DISCARD);
+static CONSTANTS_OR(secret_flags, NULL, O_CLOEXEC);
+static CONSTANTS(swap_flags, "SWAP_FLAG_", SWAP_FLAG_PREFER, SWAP_FLAG_DISCARD,
+		 SWAP_FLAG_DISCARD_ONCE, SWAP_FLAG_DISCARD_PAGES);
 
 /* The flags, and then the size of a huge page from their top bits. */
 static void print_with_page_size(struct view *view, const struct constants *table, uint64_t value,
 				 const char *shift_name)
 {
 	uint64_t size = value >> HUGETLB_FLAG_ENCODE_SHIFT & HUGETLB_FLAG_ENCODE_MASK;
-	uint64_t flags = value & ~(size << HUGETLB_FLAG_ENCODE_SHIFT);
+	uint64_t flags = (uint32_t)value & ~(size << HUGETLB_FLAG_ENCODE_SHIFT);
 	size_t start = view->out->len;
 
-	if (!size) {
-		print_flags(view, table, value);
-		return;
-	}
-	if (flags || table->choice) {
+	if (flags || table->choice || !size)
 		constant_print_flags(view->out, CONSTANTS_NAMED, table, flags);
-		put(view, "|");
+	if (size) {
+		print_uint(view, view->out->len > start ? "|" : "", size);
+		put(view, shift_name);
 	}
-	text_uint(view->out, size);
-	put(view, shift_name);
 	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_hex);
 }
 
@@ -115,14 +112,39 @@ SHOW(show_swap_flags)
 	text_uint(view->out, value & SWAP_FLAG_PRIO_MASK);
 }
 
+/* Only the lowest bit of a page's byte has a meaning. */
+SHOW(show_resident)
+{
+	text_uint(view->out, value & 1);
+}
+
+static TEXT_TYPE(as_resident, show_resident);
+static SCALAR(a_page_state, 1, as_resident);
+
+SHOW(show_page_states)
+{
+	uint64_t page = (uint64_t)getpagesize();
+
+	print_array(view, &a_page_state, value, (view_length(view, item) + page - 1) / page);
+}
+
+PLAN(plan_page_states)
+{
+	struct operand pages = operand_length(plan, item);
+
+	pages.offset = (uint32_t)getpagesize() - 1;
+	pages.shift = (uint8_t)__builtin_popcount(pages.offset);
+	plan_array(plan, &a_page_state, pages);
+}
+
+static POINTER_TYPE(as_page_states, show_page_states, plan_page_states);
 static TEXT_TYPE(as_map_flags, show_map_flags);
 static TEXT_TYPE(as_memfd_flags, show_memfd_flags);
 static TEXT_TYPE(as_page_offset, show_page_offset);
 static TEXT_TYPE(as_swap_flags, show_swap_flags);
 
 #define RANGE PTR(addr), ULONG(length)
-#define MAPPING RANGE, LONG_FLAGS(prot, protections), ARG(flags, as_map_flags, .size = 4), FD(fd)
-#define NODES PTR(nodemask), ULONG(maxnode)
+#define MAPPING RANGE, LONG_FLAGS(prot, protections), ARG(flags, as_map_flags), FD(fd)
 
 static const struct item barriers = {
 	.name = "", .type = &as_noted_flags, .constants = &barrier_commands};
@@ -144,7 +166,8 @@ static const struct row rows[] = {
 	CALL(mseal, MEMORY, RET_INT, RANGE, HEX(flags)),
 	CALL(map_shadow_stack, MEMORY, RET_HEX, RANGE, XINT(flags)),
 	CALL(msync, MEMORY, RET_INT, RANGE, FLAGS(flags, sync_flags)),
-	CALL(mincore, MEMORY, RET_INT, RANGE, PTR(vec)),
+	CALL(mincore, MEMORY, RET_INT, RANGE,
+	     ARG(vec, as_page_states, .length = 1, .flow = FLOW_OUT)),
 	CALL(madvise, MEMORY, RET_INT, RANGE, CHOICE(advice, advice)),
 	CALL(process_madvise, DESC, RET_INT, FD(pidfd), ARRAY_IN(iovec, a_remote_iovec, 2),
 	     ULONG(vlen), CHOICE(advice, advice), XINT(flags)),
@@ -155,23 +178,13 @@ static const struct row rows[] = {
 	CALL(mlockall, MEMORY, RET_INT, FLAGS(flags, lock_all_flags)),
 	CALL(munlockall, MEMORY, RET_INT),
 	CALL(remap_file_pages, MEMORY, RET_INT, RANGE, LONG_FLAGS(prot, protections), ULONG(pgoff),
-	     ARG(flags, as_map_flags, .size = 4)),
+	     ARG(flags, as_map_flags)),
 	CALL(memfd_create, DESC, RET_FD, NAME(name), ARG(flags, as_memfd_flags, .size = 4)),
-	CALL(memfd_secret, DESC, RET_FD, FLAGS(flags, close_on_exec_flags)),
+	CALL(memfd_secret, DESC, RET_FD, FLAGS(flags, secret_flags)),
 	CALL(userfaultfd, DESC, RET_FD, FLAGS(flags, fault_flags)),
 	CALL(membarrier, 0, RET_INT, CHOICE(cmd, barrier_commands), FLAGS(flags, barrier_flags),
 	     INT(cpu_id, IF_SET(1, MEMBARRIER_CMD_FLAG_CPU)),
 	     BY_COMMAND(0, UINT32_MAX, barrier_cases)),
-	CALL(mbind, MEMORY, RET_INT, RANGE, FLAGS(mode, policy_modes), NODES,
-	     FLAGS(flags, bind_flags)),
-	CALL(set_mempolicy, MEMORY, RET_INT, FLAGS(mode, policy_modes), NODES),
-	CALL(get_mempolicy, MEMORY, RET_INT, PTR(mode), NODES, PTR(addr),
-	     LONG_FLAGS(flags, policy_queries)),
-	CALL(set_mempolicy_home_node, MEMORY, RET_INT, RANGE, ULONG(home_node), HEX(flags)),
-	CALL(migrate_pages, MEMORY, RET_INT, INT(pid), ULONG(maxnode), PTR(old_nodes),
-	     PTR(new_nodes)),
-	CALL(move_pages, MEMORY, RET_INT, INT(pid), ULONG(count), PTR(pages), PTR(nodes),
-	     PTR(status), FLAGS(flags, move_flags)),
 	CALL(swapon, FILES, RET_INT, PATH(path), ARG(swapflags, as_swap_flags, .size = 4)),
 	CALL(swapoff, FILES, RET_INT, PATH(path)),
 };

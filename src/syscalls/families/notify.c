@@ -4,6 +4,11 @@
 
 #include "syscalls/families.h"
 
+/* Only Linux 5.7 had this one. */
+#ifndef FAN_DIR_MODIFY
+#define FAN_DIR_MODIFY 0x80000
+#endif
+
 static CONSTANTS(init_flags, "IN_", IN_NONBLOCK, IN_CLOEXEC);
 static CONSTANTS(watch_events, "IN_", IN_ACCESS, IN_MODIFY, IN_ATTRIB, IN_CLOSE_WRITE,
 		 IN_CLOSE_NOWRITE, IN_OPEN, IN_MOVED_FROM, IN_MOVED_TO, IN_CREATE, IN_DELETE,
@@ -23,8 +28,9 @@ static CONSTANTS(mark_flags, "FAN_MARK_", FAN_MARK_ADD, FAN_MARK_REMOVE, FAN_MAR
 static CONSTANTS(mark_events, "FAN_", FAN_ACCESS, FAN_MODIFY, FAN_ATTRIB, FAN_CLOSE_WRITE,
 		 FAN_CLOSE_NOWRITE, FAN_OPEN, FAN_MOVED_FROM, FAN_MOVED_TO, FAN_CREATE, FAN_DELETE,
 		 FAN_DELETE_SELF, FAN_MOVE_SELF, FAN_OPEN_EXEC, FAN_Q_OVERFLOW, FAN_FS_ERROR,
-		 FAN_OPEN_PERM, FAN_ACCESS_PERM, FAN_OPEN_EXEC_PERM, FAN_EVENT_ON_CHILD, FAN_RENAME,
-		 FAN_ONDIR);
+		 FAN_OPEN_PERM, FAN_ACCESS_PERM, FAN_OPEN_EXEC_PERM, FAN_DIR_MODIFY, FAN_ONDIR,
+		 FAN_EVENT_ON_CHILD, FAN_RENAME);
+static CONSTANTS(no_directory, "FAN_", FAN_NOFD);
 
 static const struct row rows[] = {
 	CALL(inotify_init, DESC, RET_FD),
@@ -35,7 +41,8 @@ static const struct row rows[] = {
 	CALL(fanotify_init, DESC, RET_FD, FLAGS(flags, group_flags),
 	     FLAGS(event_f_flags, open_flags)),
 	CALL(fanotify_mark, FILES | DESC, RET_INT, FD(fanotify_fd), FLAGS(flags, mark_flags),
-	     LONG_FLAGS(mask, mark_events, .size = 8), DIRFD(dirfd), PATH(path)),
+	     LONG_FLAGS(mask, mark_events, .size = 8),
+	     ARG(dirfd, as_dirfd, .size = 4, .constants = &no_directory), PATH(path)),
 };
 
 FAMILY(notify_family, rows);

@@ -6,8 +6,10 @@
 
 #include "syscalls/families.h"
 
-/* How much of a select() set is captured: FD_SETSIZE descriptors. */
-#define SET_SIZE 128
+/* How much of a select() set the fixed fetches take: FD_SETSIZE descriptors. */
+#define USUAL_SET_SIZE 128
+/* The C library leaves this one out. */
+#define POLL_BUSY_LOOP 0x8000
 /* Where select() keeps its arguments. */
 enum {
 	SELECT_COUNT,
@@ -16,8 +18,8 @@ enum {
 };
 
 CONSTANTS(close_on_exec_flags, "O_", O_CLOEXEC);
-static CONSTANTS(poll_events, "POLL", POLLIN, POLLPRI, POLLOUT, POLLRDNORM, POLLWRNORM, POLLRDBAND,
-		 POLLWRBAND, POLLERR, POLLHUP, POLLNVAL, POLLMSG, POLLREMOVE, POLLRDHUP);
+CONSTANTS(poll_events, "POLL", POLLIN, POLLPRI, POLLOUT, POLLERR, POLLHUP, POLLNVAL, POLLRDNORM,
+	  POLLRDBAND, POLLWRNORM, POLLWRBAND, POLLMSG, POLLREMOVE, POLLRDHUP, POLL_BUSY_LOOP);
 static CONSTANTS(epoll_events, "EPOLL", EPOLLIN, EPOLLPRI, EPOLLOUT, EPOLLERR, EPOLLHUP,
 		 EPOLLRDNORM, EPOLLRDBAND, EPOLLWRNORM, EPOLLWRBAND, EPOLLMSG, EPOLLRDHUP,
 		 EPOLLEXCLUSIVE, EPOLLWAKEUP, EPOLLONESHOT, EPOLLET);
@@ -90,7 +92,7 @@ static void end_note(struct view *view, const struct item *item, uint64_t timeou
 {
 	uint64_t left[2];
 
-	if (item->object && view_peek(view, MEMORY_AFTER, timeout, left, sizeof(left))) {
+	if (item->object && view_load(view, MEMORY_AFTER, timeout, item->object, left)) {
 		put(view, ", left ");
 		print_object(view, item->object, left);
 	}
@@ -106,42 +108,42 @@ SHOW(show_polled)
 		end_note(view, item, view->args[2]);
 }
 
-/* Returns whether it printed any. */
-static bool print_set_members(struct view *view, const uint8_t *set, int count, bool described)
+/* Prints no more than limit of them, and returns how many. */
+static uint64_t print_set_members(struct view *view, const uint8_t *set, uint64_t limit,
+				  bool described)
 {
-	bool any = false;
+	uint64_t found = 0;
 
-	for (int fd = 0; fd < count; fd++) {
+	for (int fd = 0; fd < (int)view->args[SELECT_COUNT] && found < limit; fd++) {
 		if (!(set[fd / 8] >> fd % 8 & 1))
 			continue;
-		put(view, any ? " " : "");
+		put(view, found++ ? " " : "");
 		if (described)
 			print_fd(view, fd);
 		else
 			text_int(view->out, fd);
-		any = true;
 	}
-	return any;
+	return found;
 }
 
-static bool peek_set(struct view *view, uint64_t address, uint8_t set[SET_SIZE])
+static const uint8_t *captured_set(struct view *view, uint64_t address)
 {
 	int count = (int)view->args[SELECT_COUNT];
 
-	return count > 0 && count <= SET_SIZE * 8 &&
-	       view_peek(view, view->time, address, set, ((size_t)count + 7) / 8);
+	return count > 0 ? view_struct(view, view->time, address, ((size_t)count + 7) / 8).data
+			 : NULL;
 }
 
 SHOW(show_fd_set)
 {
-	uint8_t set[SET_SIZE];
+	const uint8_t *set = captured_set(view, value);
 
-	if (!peek_set(view, value, set)) {
+	if (!set) {
 		print_address(view, value);
 		return;
 	}
 	put(view, "[");
-	print_set_members(view, set, (int)view->args[SELECT_COUNT], true);
+	print_set_members(view, set, UINT64_MAX, true);
 	put(view, "]");
 }
 
@@ -152,9 +154,10 @@ PLAN(plan_fd_set)
 	bytes.offset = 7;
 	bytes.shift = 3;
 	bytes.mask = UINT32_MAX >> 3;
-	plan_elements(plan, bytes, 1, SET_SIZE);
+	plan->base.usual = USUAL_SET_SIZE;
+	plan_elements(plan, bytes, 1, FETCH_BYTES_MAX);
 	plan->base.when = FETCH_OUT;
-	plan_elements(plan, bytes, 1, SET_SIZE);
+	plan_elements(plan, bytes, 1, FETCH_BYTES_MAX);
 }
 
 POINTER_TYPE(as_fd_set, show_fd_set, plan_fd_set);
@@ -162,7 +165,7 @@ POINTER_TYPE(as_fd_set, show_fd_set, plan_fd_set);
 SHOW(show_selected)
 {
 	static const char *const labels[] = {"in [", "out [", "except ["};
-	uint8_t set[SET_SIZE];
+	uint64_t unseen = value;
 
 	text_uint(view->out, value);
 	size_t start = view->out->len;
@@ -174,13 +177,20 @@ SHOW(show_selected)
 
 		if (!address)
 			continue;
-		if (!peek_set(view, address, set)) {
+		const uint8_t *set = captured_set(view, address);
+
+		if (!set) {
 			view->out->len = start;
 			return;
 		}
 		put(view, end == start ? " (" : ", ");
 		put(view, labels[i]);
-		if (print_set_members(view, set, (int)view->args[SELECT_COUNT], false))
+		/* The kernel leaves alone the bits above the last descriptor that it has room for.
+		 */
+		uint64_t found = print_set_members(view, set, unseen, false);
+
+		unseen -= found;
+		if (found)
 			put(view, "]");
 		else
 			view->out->len = end;
@@ -192,39 +202,14 @@ SHOW(show_selected)
 /* A time-out that the kernel counts down. */
 PLAN(plan_time_left)
 {
-	plan_bytes(plan, item->object->size);
+	plan_object(plan, item->object);
 	plan->base.when = FETCH_OUT;
-	plan_bytes(plan, item->object->size);
+	plan_object(plan, item->object);
 }
 
 SHOW(show_timeout)
 {
 	print_pointer(view, item->object, value);
-}
-
-SHOW(show_mask_and_size)
-{
-	uint64_t pair[2];
-
-	if (!view_read(view, value, pair, sizeof(pair)))
-		return;
-	put(view, "{sigmask=");
-	if (pair[1] == SIGNAL_SET_SIZE)
-		print_pointer(view, &a_signal_set, pair[0]);
-	else
-		print_address(view, pair[0]);
-	print_uint(view, ", sigsetsize=", pair[1]);
-	put(view, "}");
-}
-
-PLAN(plan_mask_and_size)
-{
-	struct fetch pair = plan->base;
-
-	pair.unit = 2 * plan_word(plan);
-	pair.limit = pair.unrolled = 1;
-	plan->base = plan_follow(plan, plan_add(plan, pair), 0);
-	plan_bytes(plan, SIGNAL_SET_SIZE);
 }
 
 static void print_epoll_event(struct view *view, const void *bytes)
@@ -268,7 +253,6 @@ static const struct object an_epoll_event = {MEMBERS(HIDDEN(events), HIDDEN(data
 static TEXT_TYPE(as_polled, show_polled);
 static TEXT_TYPE(as_selected, show_selected);
 static POINTER_TYPE(as_timeout, show_timeout, plan_time_left);
-static POINTER_TYPE(as_mask_and_size, show_mask_and_size, plan_mask_and_size);
 
 #define FD_SETS \
 	INT(nfds), ARG(readfds, as_fd_set, .flow = FLOW_REWRITTEN), \
@@ -291,10 +275,10 @@ static const struct row rows[] = {
 	CALL(epoll_ctl, DESC, RET_INT, FD(epfd), CHOICE(op, epoll_operations), FD(fd),
 	     BY_COMMAND(1, UINT32_MAX, epoll_cases, IN(event, an_epoll_event))),
 	CALL(epoll_wait, DESC, RET_INT, EPOLL_WAIT, INT(timeout)),
-	CALL(epoll_pwait, DESC, RET_INT, EPOLL_WAIT, INT(timeout), SIGNAL_SET(sigmask, 5),
-	     ULONG(sigsetsize)),
-	CALL(epoll_pwait2, DESC, RET_INT, EPOLL_WAIT, IN(timeout, a_timespec),
-	     SIGNAL_SET(sigmask, 5), ULONG(sigsetsize)),
+	CALL(epoll_pwait, DESC, RET_INT, EPOLL_WAIT, INT(timeout),
+	     SIGNAL_SET(sigmask, 5, .flow = FLOW_OUT), ULONG(sigsetsize)),
+	CALL(epoll_pwait2, DESC, RET_INT, EPOLL_WAIT, OUT(timeout, a_timespec64),
+	     SIGNAL_SET(sigmask, 5, .flow = FLOW_OUT), ULONG(sigsetsize)),
 	CALL(eventfd, DESC, RET_FD, UINT(initval)),
 	CALL(eventfd2, DESC, RET_FD, UINT(initval), FLAGS(flags, eventfd_flags)),
 	LIKE(_newselect, select),

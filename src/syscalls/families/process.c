@@ -13,6 +13,10 @@ static CONSTANTS(clone_flags, "CLONE_", CLONE_VM, CLONE_FS, CLONE_FILES, CLONE_S
 		 CLONE_CHILD_SETTID, CLONE_NEWCGROUP, CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER,
 		 CLONE_NEWPID, CLONE_NEWNET, CLONE_IO, CLONE_NEWTIME, CLONE_CLEAR_SIGHAND,
 		 CLONE_INTO_CGROUP);
+/* How many of those, at the end, only clone3() has. */
+#define NEWER_CLONE_FLAGS 3
+/* How deep pid namespaces can be nested. */
+#define SET_TID_MAX 32
 static CONSTANTS(unshare_flags, "CLONE_", CLONE_NEWTIME, CLONE_VM, CLONE_FS, CLONE_FILES,
 		 CLONE_SIGHAND, CLONE_THREAD, CLONE_NEWNS, CLONE_SYSVSEM, CLONE_NEWCGROUP,
 		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET);
@@ -31,9 +35,11 @@ static CONSTANTS(trace_events, "PTRACE_EVENT_", PTRACE_EVENT_FORK, PTRACE_EVENT_
 SHOW(show_clone_flags)
 {
 	uint64_t flags = value & ~(uint64_t)CSIGNAL;
+	struct constants older = clone_flags;
 
+	older.count -= NEWER_CLONE_FLAGS;
 	if (flags || !value)
-		print_flags(view, &clone_flags, flags);
+		print_flags(view, &older, flags);
 	if (value & CSIGNAL) {
 		put(view, flags ? "|" : "");
 		print_signal(view, (int)(value & CSIGNAL));
@@ -81,17 +87,27 @@ SHOW(show_clone_args)
 	if (args.flags & CLONE_SETTLS)
 		print_address_member(view, ", tls=", args.tls);
 	if (args.set_tid || args.set_tid_size) {
-		print_address_member(view, ", set_tid=", args.set_tid);
+		put(view, ", set_tid=");
+		if (args.set_tid_size && args.set_tid_size <= SET_TID_MAX)
+			print_array(view, &an_int, args.set_tid, args.set_tid_size);
+		else
+			print_address(view, args.set_tid);
 		print_uint(view, ", set_tid_size=", args.set_tid_size);
 	}
-	if (args.cgroup || args.flags & CLONE_INTO_CGROUP)
+	if (view->args[1] > CLONE_ARGS_SIZE_VER1 && (args.cgroup || args.flags & CLONE_INTO_CGROUP))
 		print_uint(view, ", cgroup=", args.cgroup);
+	print_unknown_tail(view, value, sizeof(args), view->args[1]);
 	put(view, "}");
 }
 
 PLAN(plan_clone_args)
 {
-	plan_bytes(plan, sizeof(struct clone_args));
+	plan->base.usual = sizeof(struct clone_args);
+	plan->base = plan_follow(plan, plan_elements(plan, operand_argument(plan, 1), 1, SIZED_MAX),
+				 offsetof(struct clone_args, set_tid));
+	plan_elements(plan,
+		      operand_member(offsetof(struct clone_args, set_tid_size), sizeof(__u64)),
+		      sizeof(pid_t), SET_TID_MAX);
 }
 
 /* The kernel stores the id that it returns, which the child may clear again before we look. */
@@ -204,7 +220,7 @@ SHOW(show_child_usage)
 
 PLAN(plan_child_usage)
 {
-	plan_bytes(plan, a_rusage.size);
+	plan_object(plan, &a_rusage);
 }
 
 static TEXT_TYPE(as_clone_flags, show_clone_flags);
@@ -213,6 +229,10 @@ static POINTER_TYPE(as_clone_results, show_clone_results, plan_clone_results);
 static POINTER_TYPE(as_parent_tid, show_parent_tid, plan_int);
 static POINTER_TYPE(as_wait_status, show_wait_status, plan_int);
 static POINTER_TYPE(as_child_usage, show_child_usage, plan_child_usage);
+
+#define RECORD struct kcmp_epoll_slot
+static STRUCT(an_epoll_slot, SIGNED(efd), SIGNED(tfd), UNSIGNED(toff));
+#undef RECORD
 
 #define LABELLED .labelled = true
 #define WAIT INT(pid), ARG(wstatus, as_wait_status, .flow = FLOW_OUT), FLAGS(options, wait_options)
@@ -223,6 +243,7 @@ static const struct variant wait_cases[] = {
 };
 static const struct variant comparison_cases[] = {
 	CASE(KCMP_FILE, INT(idx1), INT(idx2)),
+	CASE(KCMP_EPOLL_TFD, INT(idx1), IN(idx2, an_epoll_slot)),
 	CASE(KCMP_VM),
 	CASE(KCMP_FILES),
 	CASE(KCMP_FS),
@@ -235,7 +256,7 @@ static const struct row rows[] = {
 	CALL(fork, PROCESS, RET_INT),
 	CALL(vfork, PROCESS, RET_INT),
 	CALL(clone, PROCESS, RET_INT, PTR(child_stack, FROM(1), LABELLED),
-	     ARG(flags, as_clone_flags, .size = 4, FROM(0), LABELLED),
+	     ARG(flags, as_clone_flags, FROM(0), LABELLED),
 	     ARG(parent_tid, as_parent_tid, .flow = FLOW_OUT, LABELLED,
 		 IF_SET(0, CLONE_PARENT_SETTID | CLONE_PIDFD)),
 	     PTR(tls, FROM(CLONE_ARG_TLS), LABELLED, IF_SET(0, CLONE_SETTLS)),

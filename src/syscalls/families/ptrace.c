@@ -1,11 +1,11 @@
 /* The requests of ptrace. */
 #include <elf.h>
-#include <linux/audit.h>
 #include <linux/ptrace.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/uio.h>
 
+#include "syscalls/call_numbers.h"
 #include "syscalls/classic_bpf.h"
 #include "syscalls/families.h"
 #include "syscalls/registers.h"
@@ -55,10 +55,6 @@ static CONSTANTS(register_sets, "NT_", NT_PRSTATUS, NT_FPREGSET, NT_PRPSINFO, NT
 static CONSTANTS(peek_flags, "PTRACE_PEEKSIGINFO_", PTRACE_PEEKSIGINFO_SHARED);
 static CONSTANTS(stops, "PTRACE_SYSCALL_INFO_", PTRACE_SYSCALL_INFO_NONE, PTRACE_SYSCALL_INFO_ENTRY,
 		 PTRACE_SYSCALL_INFO_EXIT, PTRACE_SYSCALL_INFO_SECCOMP);
-static CONSTANTS(machines, "AUDIT_ARCH_", AUDIT_ARCH_X86_64, AUDIT_ARCH_I386, AUDIT_ARCH_AARCH64,
-		 AUDIT_ARCH_ARM);
-/* In the same order. */
-static const enum abi machine_abis[] = {ABI_X86_64, ABI_I386, ABI_AARCH64, ABI_ARM};
 
 SHOW(show_request)
 {
@@ -204,33 +200,13 @@ PLAN(plan_metadata)
 	(offsetof(struct ptrace_syscall_info, member) + \
 	 sizeof(((struct ptrace_syscall_info *)0)->member))
 
-static void print_call_number(struct view *view, uint32_t machine, uint64_t number)
-{
-	size_t start = view->out->len;
-
-	for (size_t i = 0; i < machines.count; i++) {
-		const struct syscall *syscall = syscall_by_number(machine_abis[i], (int64_t)number);
-
-		if (machines.values[i] != machine || !syscall)
-			continue;
-		text_printf(view->out, "__NR_%s", syscall_name(syscall));
-		/* The caller's own headers give that name another number. */
-		constant_restyle(view->out, start,
-				 machine_abis[i] == view->call->abi ? view->style->constants
-								    : view_commenting(view),
-				 (int64_t)number, text_uint);
-		return;
-	}
-	text_uint(view->out, number);
-}
-
 /* A stop at a call's entry and one at its filter have the same first members. */
 static void print_entry(struct view *view, const struct ptrace_syscall_info *info, size_t size)
 {
 	bool at_filter = info->op == PTRACE_SYSCALL_INFO_SECCOMP;
 
 	put(view, at_filter ? ", seccomp={nr=" : ", entry={nr=");
-	print_call_number(view, info->arch, info->entry.nr);
+	print_call_number(view, info->entry.nr, info->arch);
 	if (size >= END_OF(entry.args[0])) {
 		put(view, ", args=");
 		print_registers(view, info->entry.args, sizeof(uint64_t),
@@ -276,7 +252,7 @@ SHOW(show_syscall_info)
 	print_choice(view, &stops, info.op);
 	if (size >= END_OF(arch)) {
 		put(view, ", arch=");
-		print_choice(view, &machines, info.arch);
+		print_choice(view, &audit_machines, info.arch);
 	}
 	if (size >= END_OF(instruction_pointer))
 		print_hex(view, ", instruction_pointer=", info.instruction_pointer);

@@ -8,12 +8,19 @@
 #define SA_RESTORER 0x04000000
 #define SS_AUTODISARM (1U << 31)
 #define SIGNAL_COUNT (SIGNAL_SET_SIZE * 8)
+/* The calls without "rt_" know only the first 32 signals. */
+#define OLD_SET_SIZE 4
 
-struct kernel_sigaction {
-	uint64_t handler;
-	uint64_t flags;
-	uint64_t restorer;
-	uint64_t mask;
+struct action {
+	unsigned long sa_function, sa_flags, sa_restorer;
+	uint32_t sa_mask[2];
+};
+struct old_action {
+	uint32_t sa_function, sa_mask, sa_flags, sa_restorer;
+};
+struct mask_and_size {
+	void *sigmask;
+	unsigned long sigsetsize;
 };
 
 static CONSTANTS(action_flags, "SA_", SA_RESTORER, SA_ONSTACK, SA_RESTART, SA_INTERRUPT, SA_NODEFER,
@@ -21,16 +28,15 @@ static CONSTANTS(action_flags, "SA_", SA_RESTORER, SA_ONSTACK, SA_RESTART, SA_IN
 static CONSTANTS(mask_operations, "SIG_", SIG_BLOCK, SIG_UNBLOCK, SIG_SETMASK);
 static CONSTANTS(stack_flags, "SS_", SS_ONSTACK, SS_DISABLE, SS_AUTODISARM);
 static CONSTANTS(signalfd_flags, "SFD_", SFD_CLOEXEC, SFD_NONBLOCK);
-static CONSTANTS(notifications, "SIGEV_", SIGEV_SIGNAL, SIGEV_NONE, SIGEV_THREAD, SIGEV_THREAD_ID);
 
-void print_signal_set(struct view *view, uint64_t set)
+static void print_first_signals(struct view *view, uint64_t set, unsigned count)
 {
 	const char *separator = "";
 
 	/* A set that is mostly full is shown by what it lacks. */
-	if (__builtin_popcountll(set) >= SIGNAL_COUNT * 2 / 3) {
+	if ((unsigned)__builtin_popcountll(set) >= count * 2 / 3) {
 		put(view, "~");
-		set = ~set;
+		set = ~set & UINT64_MAX >> (SIGNAL_COUNT - count);
 	}
 	put(view, "[");
 	for (; set; set &= set - 1) {
@@ -47,6 +53,54 @@ void print_signal_set(struct view *view, uint64_t set)
 	put(view, "]");
 }
 
+void print_signal_set(struct view *view, uint64_t set)
+{
+	print_first_signals(view, set, SIGNAL_COUNT);
+}
+
+/* A set in a register or a member. */
+SHOW(show_mask)
+{
+	print_first_signals(view, value, 8 * view_width(view, item));
+}
+
+static void print_set_at(struct view *view, uint64_t address, uint64_t size, uint64_t least)
+{
+	uint64_t set = 0;
+
+	if (size < least || size > SIGNAL_SET_SIZE)
+		print_address(view, address);
+	else if (view_read(view, address, &set, size))
+		print_first_signals(view, set,
+				    size > OLD_SET_SIZE ? SIGNAL_COUNT : 8 * OLD_SET_SIZE);
+}
+
+SHOW(show_signal_set)
+{
+	print_set_at(view, value, view_length(view, item), view_word(view));
+}
+
+/* rt_sigpending() alone gives as few bytes as it is asked for. */
+SHOW(show_pending_set)
+{
+	print_set_at(view, value, view_length(view, item), 1);
+}
+
+SHOW(show_old_set)
+{
+	print_set_at(view, value, OLD_SET_SIZE, OLD_SET_SIZE);
+}
+
+PLAN(plan_signal_set)
+{
+	plan_elements(plan, operand_length(plan, item), 1, SIGNAL_SET_SIZE);
+}
+
+PLAN(plan_old_set)
+{
+	plan_bytes(plan, OLD_SET_SIZE);
+}
+
 static void print_set_bytes(struct view *view, const void *bytes)
 {
 	uint64_t set;
@@ -56,189 +110,149 @@ static void print_set_bytes(struct view *view, const void *bytes)
 }
 
 OBJECT(a_signal_set, SIGNAL_SET_SIZE, print_set_bytes);
-
-SHOW(show_signal_set)
-{
-	if (view->args[item->length] == SIGNAL_SET_SIZE)
-		print_pointer(view, &a_signal_set, value);
-	else
-		print_address(view, value);
-}
-
-PLAN(plan_signal_set)
-{
-	plan_bytes(plan, SIGNAL_SET_SIZE);
-}
-
 POINTER_TYPE(as_signal_set, show_signal_set, plan_signal_set);
+static POINTER_TYPE(as_pending_set, show_pending_set, plan_signal_set);
+static POINTER_TYPE(as_old_set, show_old_set, plan_old_set);
+static TEXT_TYPE(as_mask, show_mask);
+
+#define RECORD struct mask_and_size
+static STRUCT(a_mask_and_size, MEMBER(sigmask, as_signal_set, LENGTH_IN(sigsetsize)),
+	      UNSIGNED(sigsetsize));
+#undef RECORD
+
+SHOW(show_mask_and_size)
+{
+	print_pointer(view, &a_mask_and_size, value);
+}
+
+PLAN(plan_mask_and_size)
+{
+	plan->base.unrolled = 1;
+	plan_object(plan, &a_mask_and_size);
+}
+
+POINTER_TYPE(as_mask_and_size, show_mask_and_size, plan_mask_and_size);
+
+static const char *handler_name(uint64_t handler)
+{
+	if (handler == UINT64_MAX)
+		return "SIG_ERR";
+	return handler == 0 ? "SIG_DFL" : handler == 1 ? "SIG_IGN" : NULL;
+}
 
 SHOW(show_handler)
 {
 	size_t start = view->out->len;
 
-	if (value > 1 && value != UINT64_MAX) {
+	if (!handler_name(value)) {
 		text_hex(view->out, value);
 		return;
 	}
-	put(view, !value ? "SIG_DFL" : value == 1 ? "SIG_IGN" : "SIG_ERR");
+	put(view, handler_name(value));
 	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_hex);
 }
 
-static void print_action(struct view *view, const void *bytes)
+SHOW(show_old_handler)
 {
-	struct kernel_sigaction action;
-
-	memcpy(&action, bytes, sizeof(action));
-	put(view, "{sa_handler=");
-	show_handler(view, NULL, action.handler);
-	put(view, ", sa_mask=");
-	print_signal_set(view, action.mask);
-	put(view, ", sa_flags=");
-	print_flags(view, &action_flags, action.flags);
-	if (action.flags & SA_RESTORER) {
-		put(view, ", sa_restorer=");
-		print_address(view, action.restorer);
-	}
-	put(view, "}");
+	text_hex(view->out, value);
+	if (handler_name(value))
+		text_printf(view->out, " (%s)", handler_name(value));
 }
 
-static void print_sender(struct view *view, const siginfo_t *info)
+/* A result such as 0x6 (mask [INT QUIT]). The item's name is the words in front. */
+SHOW(show_noted_mask)
 {
-	print_int(view, ", si_pid=", info->si_pid);
-	print_int(view, ", si_uid=", info->si_uid == (uid_t)-1 ? -1 : (int64_t)info->si_uid);
-}
-
-static void print_sent_value(struct view *view, const siginfo_t *info)
-{
-	print_int(view, ", si_int=", info->si_int);
-	put(view, ", si_ptr=");
-	print_address(view, (uintptr_t)info->si_ptr);
-}
-
-static void print_child(struct view *view, const siginfo_t *info)
-{
-	print_sender(view, info);
-	put(view, ", si_status=");
-	if (info->si_code == CLD_EXITED)
-		text_int(view->out, info->si_status);
-	else
-		print_signal(view, info->si_status);
-	put(view, ", si_utime=");
-	print_ticks(view, (uint64_t)info->si_utime);
-	put(view, ", si_stime=");
-	print_ticks(view, (uint64_t)info->si_stime);
-}
-
-static void print_cause(struct view *view, const siginfo_t *info)
-{
-	int signal = info->si_signo;
-
-	if (info->si_code == SI_TIMER) {
-		print_hex(view, ", si_timerid=", (unsigned)info->si_timerid);
-		print_int(view, ", si_overrun=", info->si_overrun);
-		print_sent_value(view, info);
-	} else if (info->si_code <= 0) {
-		print_sender(view, info);
-		if (info->si_code != SI_USER && info->si_code != SI_TKILL && info->si_ptr)
-			print_sent_value(view, info);
-	} else if (signal == SIGCHLD) {
-		print_child(view, info);
-	} else if (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
-		   signal == SIGTRAP) {
-		put(view, ", si_addr=");
-		print_address(view, (uintptr_t)info->si_addr);
-	} else if (signal == SIGIO && info->si_code != SI_KERNEL) {
-		print_int(view, ", si_band=", info->si_band);
-		print_int(view, ", si_fd=", info->si_fd);
-	}
-}
-
-/* The members that follow these are reserved. */
-#define SIGINFO_USED_SIZE 48
-
-static void print_siginfo(struct view *view, const void *bytes)
-{
-	siginfo_t info = {0};
-
-	memcpy(&info, bytes, SIGINFO_USED_SIZE);
-	if (!info.si_signo) {
-		put(view, "{}");
-		return;
-	}
-	put(view, "{si_signo=");
-	print_signal(view, info.si_signo);
-	put(view, ", si_code=");
-	const char *code = signal_code_name(info.si_signo, info.si_code);
-	size_t start = view->out->len;
-
-	if (code) {
-		put(view, code);
-		constant_restyle(view->out, start, view->style->constants, (uint32_t)info.si_code,
-				 text_hex);
-	} else {
-		text_hex(view->out, (uint32_t)info.si_code);
-	}
-	if (info.si_errno && errno_name(info.si_errno)) {
-		put(view, ", si_errno=");
-		put(view, errno_name(info.si_errno));
-	} else if (info.si_errno) {
-		print_uint(view, ", si_errno=", (unsigned)info.si_errno);
-	}
-	print_cause(view, &info);
-	put(view, "}");
-}
-
-static void print_sigevent(struct view *view, const void *bytes)
-{
-	struct sigevent event;
-
-	memcpy(&event, bytes, sizeof(event));
-	put(view, "{");
-	if (event.sigev_value.sival_ptr) {
-		print_int(view, "sigev_value={sival_int=", event.sigev_value.sival_int);
-		print_hex(view, ", sival_ptr=", (uintptr_t)event.sigev_value.sival_ptr);
-		put(view, "}, ");
-	}
-	put(view, "sigev_signo=");
-	if (event.sigev_notify == SIGEV_NONE)
-		text_uint(view->out, (unsigned)event.sigev_signo);
-	else
-		print_signal(view, event.sigev_signo);
-	put(view, ", sigev_notify=");
-	print_choice(view, &notifications, (unsigned)event.sigev_notify);
-	if (event.sigev_notify == SIGEV_THREAD_ID)
-		print_int(view, ", sigev_notify_thread_id=", event._sigev_un._tid);
-	put(view, "}");
+	text_hex(view->out, value);
+	text_printf(view->out, " (%s ", item->name);
+	show_mask(view, item, value);
+	put(view, ")");
 }
 
 SHOW(show_signal_result)
 {
 	text_uint(view->out, value);
-	if (value <= SIGNAL_COUNT && signal_name((int)value)) {
-		put(view, " (");
-		put(view, signal_name((int)value));
-		put(view, ")");
-	}
+	if (value <= SIGNAL_COUNT && signal_name((int)value))
+		text_printf(view->out, " (%s)", signal_name((int)value));
 }
 
-OBJECT(a_siginfo, SIGINFO_USED_SIZE, print_siginfo);
-OBJECT(a_sigevent, sizeof(struct sigevent), print_sigevent);
-static OBJECT(an_action, sizeof(struct kernel_sigaction), print_action);
-static TEXT_TYPE(as_handler, show_handler);
-TEXT_TYPE(as_signal_result, show_signal_result);
+/* Where the two halves of the saved mask lie above the stack pointer, as a handler returns. */
+static const struct frame_layout {
+	uint16_t low, high;
+} frames[ABI_COUNT][2] = {
+	[ABI_X86_64] = {{296, 300}},
+	[ABI_I386] = {{248, 252}, {80, 712}},
+	[ABI_AARCH64] = {{168, 172}},
+	[ABI_ARM] = {{232, 236}, {104, 108}},
+};
 
+SHOW(show_frame)
+{
+	struct frame_layout frame = frames[view->call->abi][view_dialect(view).oldest];
+	uint64_t stack = view->call->new_stack;
+	uint32_t low, high;
+
+	if (!stack || !view_peek(view, MEMORY_BEFORE, stack + frame.low, &low, sizeof(low)) ||
+	    !view_peek(view, MEMORY_BEFORE, stack + frame.high, &high, sizeof(high)))
+		return;
+	put(view, "{mask=");
+	print_signal_set(view, (uint64_t)high << 32 | low);
+	put(view, "}");
+}
+
+PLAN(plan_frame)
+{
+	struct frame_layout frame = frames[plan->abi][plan->dialect.oldest];
+
+	if (!frame.low)
+		return;
+	plan->base.address = (struct operand){.base = OPERAND_STACK, .offset = frame.low};
+	plan_bytes(plan, sizeof(uint32_t));
+	plan->base.address.offset = frame.high;
+	plan_bytes(plan, sizeof(uint32_t));
+}
+
+static TEXT_TYPE(as_handler, show_handler);
+static TEXT_TYPE(as_old_handler, show_old_handler);
+static TEXT_TYPE(as_noted_mask, show_noted_mask);
+TEXT_TYPE(as_signal_result, show_signal_result);
+static POINTER_TYPE(as_frame, show_frame, plan_frame);
+
+#define ACTION(has_restorer) \
+	MEMBER_AT("sa_handler", sa_function, as_handler), MEMBER(sa_mask, as_mask), \
+		ANY_OF(sa_flags, action_flags), \
+		MEMBER(sa_restorer, as_address, .shown = (has_restorer))
+
+static bool has_restorer(const void *action)
+{
+	return ((const struct action *)action)->sa_flags & SA_RESTORER;
+}
+
+static bool has_old_restorer(const void *action)
+{
+	return ((const struct old_action *)action)->sa_flags & SA_RESTORER;
+}
+
+#define RECORD struct action
+static STRUCT(an_action, ACTION(has_restorer));
+#undef RECORD
+#define RECORD struct old_action
+static STRUCT(an_old_action, ACTION(has_old_restorer));
+#undef RECORD
 #define RECORD stack_t
 static STRUCT(a_stack, MEMBER(ss_sp, as_address), ANY_OF(ss_flags, stack_flags), UNSIGNED(ss_size));
 #undef RECORD
+
+#define RET_MASK(words) (&(const struct item){.name = (words), .type = &as_noted_mask})
 
 static const struct row rows[] = {
 	CALL(rt_sigaction, SIGNALS, RET_INT, SIGNAL(signum), IN(act, an_action),
 	     OUT(oldact, an_action), ULONG(sigsetsize)),
 	CALL(rt_sigprocmask, SIGNALS, RET_INT, CHOICE(how, mask_operations), SIGNAL_SET(set, 3),
 	     SIGNAL_SET(oldset, 3, .flow = FLOW_OUT), ULONG(sigsetsize)),
-	CALL(rt_sigreturn, SIGNALS, RET_INT),
-	CALL(rt_sigpending, SIGNALS, RET_INT, SIGNAL_SET(set, 1, .flow = FLOW_OUT),
-	     ULONG(sigsetsize)),
+	CALL(rt_sigreturn, SIGNALS, RET_INT,
+	     ARG(frame, as_frame, .flow = FLOW_REWRITTEN, .implicit = true)),
+	CALL(rt_sigpending, SIGNALS, RET_INT,
+	     ARG(set, as_pending_set, .length = 1, .flow = FLOW_OUT), ULONG(sigsetsize)),
 	CALL(rt_sigsuspend, SIGNALS, RET_INT, SIGNAL_SET(mask, 1), ULONG(sigsetsize)),
 	CALL(rt_sigtimedwait, SIGNALS, RET(as_signal_result), SIGNAL_SET(set, 3),
 	     OUT(info, a_siginfo), IN(timeout, a_timespec), ULONG(sigsetsize)),
@@ -257,14 +271,16 @@ static const struct row rows[] = {
 	CALL(signalfd4, DESC | SIGNALS, RET_FD, FD(fd), SIGNAL_SET(mask, 2), ULONG(sizemask),
 	     FLAGS(flags, signalfd_flags)),
 	CALL(restart_syscall, 0, RET_INT),
-	CALL(signal, SIGNALS, RET_HEX, SIGNAL(signum), ARG(handler, as_handler)),
-	CALL(sigaction, SIGNALS, RET_INT, SIGNAL(signum), PTR(act), PTR(oldact)),
-	CALL(sigprocmask, SIGNALS, RET_INT, CHOICE(how, mask_operations), PTR(set), PTR(oldset)),
-	CALL(sigpending, SIGNALS, RET_INT, PTR(set)),
-	CALL(sigsuspend, SIGNALS, RET_INT, HEX(mask, FROM(2))),
-	CALL(sgetmask, SIGNALS, RET_HEX),
-	CALL(ssetmask, SIGNALS, RET_HEX, HEX(newmask)),
-	LIKE(sigreturn, rt_sigreturn),
+	CALL(signal, SIGNALS, RET(as_old_handler), SIGNAL(signum), ARG(handler, as_handler)),
+	CALL(sigaction, SIGNALS, RET_INT, SIGNAL(signum), IN(act, an_old_action),
+	     OUT(oldact, an_old_action)),
+	CALL(sigprocmask, SIGNALS, RET_INT, CHOICE(how, mask_operations), ARG(set, as_old_set),
+	     ARG(oldset, as_old_set, .flow = FLOW_OUT)),
+	CALL(sigpending, SIGNALS, RET_INT, ARG(set, as_old_set, .flow = FLOW_OUT)),
+	CALL(sigsuspend, SIGNALS, RET_INT, ARG(mask, as_mask, FROM(2))),
+	CALL(sgetmask, SIGNALS, RET_MASK("mask")),
+	CALL(ssetmask, SIGNALS, RET_MASK("old mask"), ARG(newmask, as_mask)),
+	LIKE_BUT(sigreturn, rt_sigreturn, OLDEST),
 	LIKE_BUT(rt_sigtimedwait_time64, rt_sigtimedwait, WIDE_TIME),
 };
 

@@ -20,7 +20,6 @@ static CONSTANTS(statx_attributes, "STATX_ATTR_", STATX_ATTR_COMPRESSED, STATX_A
 		 STATX_ATTR_MOUNT_ROOT, STATX_ATTR_VERITY, STATX_ATTR_DAX);
 static CONSTANTS(sync_types, "AT_STATX_", AT_STATX_SYNC_AS_STAT, AT_STATX_FORCE_SYNC,
 		 AT_STATX_DONT_SYNC);
-static CHOICE_THEN_FLAGS(statx_flags, sync_types, AT_STATX_SYNC_TYPE, at_flags);
 static CONSTANTS(mount_flags, "ST_", ST_VALID, ST_RDONLY, ST_NOSUID, ST_NODEV, ST_NOEXEC,
 		 ST_SYNCHRONOUS, ST_MANDLOCK, ST_NOATIME, ST_NODIRATIME, ST_RELATIME);
 static CONSTANTS_OR(file_systems, NULL, EXT2_SUPER_MAGIC, TMPFS_MAGIC, PROC_SUPER_MAGIC,
@@ -45,6 +44,8 @@ static void print_stat_time(struct view *view, const char *label, const struct t
 {
 	print_int(view, label, time->tv_sec);
 	print_date(view, time->tv_sec, (uint64_t)time->tv_nsec, 9);
+	if (view_dialect(view).oldest)
+		return;
 	text_add(view->out, label, strlen(label) - 1);
 	print_uint(view, "_nsec=", (uint64_t)time->tv_nsec);
 }
@@ -97,6 +98,21 @@ SHOW(show_fsid)
 	put(view, "]}");
 }
 
+SHOW(show_statx_flags)
+{
+	uint64_t others = value & ~(uint64_t)AT_STATX_SYNC_TYPE;
+
+	print_flags(view, &sync_types, value & AT_STATX_SYNC_TYPE);
+	if (others) {
+		struct constants uncommented = at_flags;
+
+		uncommented.unknown = NULL;
+		put(view, "|");
+		print_flags(view, &uncommented, others);
+	}
+}
+
+static TEXT_TYPE(as_statx_flags, show_statx_flags);
 static TEXT_TYPE(as_timestamp, show_timestamp);
 static TEXT_TYPE(as_fsid, show_fsid);
 
@@ -144,11 +160,23 @@ static STRUCT(a_statx, ANY_OF(stx_mask, statx_fields), UNSIGNED(stx_blksize, DET
 	      UNSIGNED(stx_dev_major, DETAIL), UNSIGNED(stx_dev_minor, DETAIL),
 	      MEMBER(stx_mnt_id, as_hex, DETAIL, IF_MASK(STATX_MNT_ID)));
 #undef RECORD
+/* What statfs64() gives a 32-bit program. */
+struct large_statfs {
+	uint32_t f_type, f_bsize;
+	__u64 f_blocks, f_bfree, f_bavail, f_files, f_ffree;
+	uint32_t f_fsid[2], f_namelen, f_frsize, f_flags, f_spare[4];
+} __attribute__((packed));
+
+#define FILE_SYSTEM \
+	ONE_OF(f_type, file_systems), UNSIGNED(f_bsize), UNSIGNED(f_blocks), UNSIGNED(f_bfree), \
+		UNSIGNED(f_bavail), UNSIGNED(f_files), UNSIGNED(f_ffree), MEMBER(f_fsid, as_fsid), \
+		UNSIGNED(f_namelen), UNSIGNED(f_frsize), ANY_OF(f_flags, mount_flags), \
+		HIDDEN(f_spare)
 #define RECORD struct statfs
-static STRUCT(a_statfs, ONE_OF(f_type, file_systems), UNSIGNED(f_bsize), UNSIGNED(f_blocks),
-	      UNSIGNED(f_bfree), UNSIGNED(f_bavail), UNSIGNED(f_files), UNSIGNED(f_ffree),
-	      MEMBER(f_fsid, as_fsid), UNSIGNED(f_namelen), UNSIGNED(f_frsize),
-	      ANY_OF(f_flags, mount_flags));
+static STRUCT(a_statfs, FILE_SYSTEM);
+#undef RECORD
+#define RECORD struct large_statfs
+static STRUCT(a_large_statfs, FILE_SYSTEM);
 #undef RECORD
 
 static const struct row rows[] = {
@@ -158,19 +186,20 @@ static const struct row rows[] = {
 	CALL(newfstatat, FILES | DESC | FSTAT, RET_INT, DIRFD(dirfd), PATH(path),
 	     OUT(statbuf, a_stat), FLAGS(flags, at_flags)),
 	CALL(statx, FILES | DESC | FSTAT, RET_INT, DIRFD(dirfd), PATH(path),
-	     FLAGS(flags, statx_flags), FLAGS(mask, statx_fields), OUT(statxbuf, a_statx)),
+	     ARG(flags, as_statx_flags, .size = 4), FLAGS(mask, statx_fields),
+	     OUT(statxbuf, a_statx)),
 	CALL(statfs, FILES | STATFS, RET_INT, PATH(path), OUT(buf, a_statfs)),
 	CALL(fstatfs, DESC | FSTATFS, RET_INT, FD(fd), OUT(buf, a_statfs)),
-	CALL(statfs64, FILES | STATFS, RET_INT, PATH(path), ULONG(size), PTR(buf)),
-	CALL(fstatfs64, DESC | FSTATFS, RET_INT, FD(fd), ULONG(size), PTR(buf)),
+	CALL(statfs64, FILES | STATFS, RET_INT, PATH(path), ULONG(size), OUT(buf, a_large_statfs)),
+	CALL(fstatfs64, DESC | FSTATFS, RET_INT, FD(fd), ULONG(size), OUT(buf, a_large_statfs)),
 	CALL(ustat, OTHER_STATFS, RET_INT, ARG(dev, as_device, .size = 4), PTR(ubuf)),
-	LIKE(stat64, stat),
-	LIKE(lstat64, lstat),
-	LIKE(fstat64, fstat),
-	LIKE(fstatat64, newfstatat),
-	LIKE(oldstat, stat),
-	LIKE(oldlstat, lstat),
-	LIKE(oldfstat, fstat),
+	LIKE_BUT(stat64, stat, LARGE_FILES),
+	LIKE_BUT(lstat64, lstat, LARGE_FILES),
+	LIKE_BUT(fstat64, fstat, LARGE_FILES),
+	LIKE_BUT(fstatat64, newfstatat, LARGE_FILES),
+	LIKE_BUT(oldstat, stat, OLDEST),
+	LIKE_BUT(oldlstat, lstat, OLDEST),
+	LIKE_BUT(oldfstat, fstat, OLDEST),
 };
 
 FAMILY(stat_family, rows);

@@ -10,11 +10,13 @@
 
 /* USER_HZ, which is the same on every supported machine. */
 #define TICKS_PER_SECOND 100
+/* The C library leaves out this one, whose driver is gone. */
+#define CLOCK_SGI_CYCLE 10
 
 CONSTANTS(clocks, "CLOCK_", CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID,
 	  CLOCK_THREAD_CPUTIME_ID, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME_COARSE,
 	  CLOCK_MONOTONIC_COARSE, CLOCK_BOOTTIME, CLOCK_REALTIME_ALARM, CLOCK_BOOTTIME_ALARM,
-	  CLOCK_TAI);
+	  CLOCK_SGI_CYCLE, CLOCK_TAI);
 static CONSTANTS(timer_flags, "TIMER_", TIMER_ABSTIME);
 static CONSTANTS(interval_timers, "ITIMER_", ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF);
 static CONSTANTS(timerfd_flags, "TFD_", TFD_TIMER_ABSTIME, TFD_TIMER_CANCEL_ON_SET, TFD_CLOEXEC,
@@ -68,11 +70,11 @@ SHOW(show_time_result)
 	put(view, ")");
 }
 
-static TEXT_TYPE(as_ticks, show_ticks);
-TEXT_TYPE(as_seconds, show_seconds);
+TEXT_TYPE(as_ticks, show_ticks);
+const struct type as_seconds = {.print = show_seconds, .kind = VALUE_TEXT, .is_signed = true};
 static TEXT_TYPE(as_time_result, show_time_result);
 
-static SCALAR(a_time, 8, as_seconds);
+static WORD_SCALAR(a_time, as_seconds);
 
 #define RECORD struct timespec
 const struct object a_timespec = {MEMBERS(SIGNED(tv_sec), UNSIGNED(tv_nsec)), .is_time = true};
@@ -95,11 +97,13 @@ static STRUCT(process_times, MEMBER(tms_utime, as_ticks), MEMBER(tms_stime, as_t
 	      MEMBER(tms_cutime, as_ticks), MEMBER(tms_cstime, as_ticks));
 #undef RECORD
 #define RECORD struct timex
-static STRUCT(a_timex, ANY_OF(modes, adjustments), SIGNED(offset), SIGNED(freq), UNSIGNED(maxerror),
-	      UNSIGNED(esterror), ANY_OF(status, clock_statuses), SIGNED(constant),
-	      UNSIGNED(precision), SIGNED(tolerance), NESTED(time, a_timeval), SIGNED(tick),
-	      SIGNED(ppsfreq), SIGNED(jitter), SIGNED(shift), SIGNED(stabil), SIGNED(jitcnt),
-	      SIGNED(calcnt), SIGNED(errcnt), SIGNED(stbcnt), SIGNED(tai));
+static const struct object a_timex = {
+	MEMBERS(ANY_OF(modes, adjustments), SIGNED(offset), SIGNED(freq), UNSIGNED(maxerror),
+		UNSIGNED(esterror), ANY_OF(status, clock_statuses), SIGNED(constant),
+		UNSIGNED(precision), SIGNED(tolerance), NESTED(time, a_timeval), SIGNED(tick),
+		SIGNED(ppsfreq), SIGNED(jitter), SIGNED(shift), SIGNED(stabil), SIGNED(jitcnt),
+		SIGNED(calcnt), SIGNED(errcnt), SIGNED(stbcnt), SIGNED(tai)),
+	.is_time = true};
 #undef RECORD
 
 #define CLOCK_ID CHOICE(clockid, clocks)
