@@ -36,7 +36,7 @@ _systrail_values() {
 	--strings-in-hex) echo non-ascii-chars non-ascii all ;;
 	-X | --const-print-style) echo abbrev raw verbose ;;
 	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
-	--trace-fds) echo all none ;;
+	--trace-fds | --read | --write) echo all none ;;
 	--argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
 	-[as] | --columns | --string-limit | --slower-than | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;

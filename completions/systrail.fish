@@ -63,6 +63,7 @@ complete -c systrail -s T -l syscall-times -f -a 's ms us ns' -d 'each call\'s d
 complete -c systrail -l no-durations -d 'leave durations out'
 complete -c systrail -s a -l columns -x -d 'align results at this column (40)'
 complete -c systrail -s n -l syscall-number -d 'each syscall\'s number'
+complete -c systrail -s i -l instruction-pointer -d 'the address that each syscall returns to'
 complete -c systrail -l always-show-pid -d 'the pid on every line, even of a single thread'
 complete -c systrail -s Y -d 'each thread\'s name after its pid'
 complete -c systrail -l decode-pids -x -a 'comm none' -d 'the same as -Y'
@@ -75,6 +76,8 @@ complete -c systrail -s v -l no-abbrev -d 'structures and the environment in ful
 complete -c systrail -l abbrev -x -a '(__systrail_syscalls)' -d 'the syscalls whose structures are shortened (all)'
 complete -c systrail -l verbose -x -a '(__systrail_syscalls)' -d 'the syscalls whose structures are decoded (all)'
 complete -c systrail -l raw -x -a '(__systrail_syscalls)' -d 'the syscalls shown as numbers, with nothing captured'
+complete -c systrail -l read -x -a 'all none' -d 'dump in hex all that is read from these descriptors'
+complete -c systrail -l write -x -a 'all none' -d 'dump in hex all that is written to these descriptors'
 complete -c systrail -s X -l const-print-style -x -a 'abbrev raw verbose' -d 'constants as abbrev, raw or verbose'
 complete -c systrail -s c -l summary-only -d 'a table of calls, errors and wall times, and no lines'
 complete -c systrail -s C -l summary -d 'the lines, and then that table'
@@ -100,7 +103,7 @@ complete -c systrail -s h -l help -d 'this text'
 # The options whose value is a word of its own, and so not the command.
 set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -e --trace \
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
-    --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw -X \
+    --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
     --list --lines --vars --capture --buffer-size --spool-limit --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead

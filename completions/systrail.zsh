@@ -70,6 +70,7 @@ _arguments -s -S \
 	'*--no-durations[leave durations out]' \
 	'*'{-a+,--columns=}'[align results at this column (40)]:column: ' \
 	'*'{-n,--syscall-number}'[each syscall'\''s number]' \
+	'*'{-i,--instruction-pointer}'[the address that each syscall returns to]' \
 	'*--always-show-pid[the pid on every line, even of a single thread]' \
 	'*-Y[each thread'\''s name after its pid]' \
 	'*--decode-pids=[the same as -Y]:comm:(comm none)' \
@@ -83,6 +84,8 @@ _arguments -s -S \
 	'*--abbrev=[the syscalls whose structures are shortened (all)]:set:_systrail_syscalls' \
 	'*--verbose=[the syscalls whose structures are decoded (all)]:set:_systrail_syscalls' \
 	'*--raw=[the syscalls shown as numbers, with nothing captured]:set:_systrail_syscalls' \
+	'*--read=[dump in hex all that is read from these descriptors]:set:(all none)' \
+	'*--write=[dump in hex all that is written to these descriptors]:set:(all none)' \
 	'*'{-X+,--const-print-style=}'[constants as abbrev, raw or verbose]:style:(abbrev raw verbose)' \
 	'*'{-c,--summary-only}'[a table of calls, errors and wall times, and no lines]' \
 	'*'{-C,--summary}'[the lines, and then that table]' \

@@ -5,7 +5,8 @@
 typedef bool option_reader(struct parser *parser, const char *value, struct error *error);
 
 option_reader read_pids, read_environment, read_daemonize, read_detach_on, read_interruptible;
-option_reader read_trace_fds, read_syscall_limit, read_frame_limit, read_stack_kind, read_overhead;
+option_reader read_trace_fds, read_dumped_reads, read_dumped_writes, read_syscall_limit,
+	read_frame_limit, read_stack_kind, read_overhead;
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than;
 option_reader read_abbrev, read_verbose, read_raw, read_quiet, read_descriptors, read_decode_pids;
 option_reader read_column, read_string_limit, read_hex, read_constants, read_color;

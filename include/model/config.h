@@ -143,7 +143,6 @@ struct config {
 	bool user_stacks;
 	bool kernel_stacks;
 	uint32_t frame_limit; /* of a user stack; 0 for none */
-	bool instruction_pointers;
 
 	struct words probes;
 	struct words probe_files;

@@ -40,6 +40,7 @@ struct signal_event {
 	int signal;
 	int code;		/* or SIGNAL_CODE_UNKNOWN */
 	const uint8_t *siginfo; /* CAPTURE_SIGINFO_SIZE bytes in the kernel's own layout, or NULL */
+	uint64_t instruction;	/* where the thread was, or 0 */
 };
 
 /* The kernel turns most fatal signals into SIGKILL before it records their delivery. */

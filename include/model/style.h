@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/escape.h"
+#include "model/descriptor_set.h"
 #include "model/syscall_set.h"
 
 enum constant_style {
@@ -26,8 +27,11 @@ struct style {
 	enum constant_style constants;
 	unsigned descriptors; /* enum descriptor_detail */
 	bool argument_names;
-	struct syscall_set raw;		/* -e raw: numbers only */
-	struct syscall_set abbreviated; /* -e abbrev; -v empties it */
-	struct syscall_set verbose;	/* -e verbose: structs are decoded */
-	int32_t utc_offset_s;		/* of the traced machine, for dates in comments */
+	bool instruction_pointers;	     /* -i */
+	struct descriptor_set dumped_reads;  /* -e read */
+	struct descriptor_set dumped_writes; /* -e write */
+	struct syscall_set raw;		     /* -e raw: numbers only */
+	struct syscall_set abbreviated;	     /* -e abbrev; -v empties it */
+	struct syscall_set verbose;	     /* -e verbose: structs are decoded */
+	int32_t utc_offset_s;		     /* of the traced machine, for dates in comments */
 };

@@ -8,6 +8,9 @@ bool json_string(struct text *out, const void *bytes, size_t size);
 /* A C string, or null. */
 void json_name(struct text *out, const char *name);
 
+/* Under -i, a comma and the member "ip". An address of 0 is unknown. */
+void json_instruction(struct text *out, uint64_t address, const struct style *style);
+
 /* Starts as all zeros, and keeps its storage from call to call. */
 struct json_scratch {
 	struct value value;

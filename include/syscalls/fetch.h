@@ -92,6 +92,7 @@ struct fetch_tree {
 	size_t count;
 };
 
-/* Builds the tree for calls made in this ABI. It is empty under -e raw. Free tree.fetches. */
+/* Builds the tree for calls made in this ABI. -e raw leaves out the arguments. Free tree.fetches.
+ */
 struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi,
 				     const struct style *style);

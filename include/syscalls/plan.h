@@ -44,6 +44,9 @@ void plan_descriptor(struct plan *plan, struct operand fd);
 /* Plans each item with memory, as arguments from place on, up to and through any BY_COMMAND. */
 void plan_items(struct plan *plan, const struct item *items, unsigned place);
 
+/* Adds the fetches for a call of this syscall on one of the descriptors that the style dumps. */
+void plan_dump(struct plan *plan, const struct syscall *syscall);
+
 /* A new base, at the same time, for what the pointer at this offset in node parent points at. */
 struct fetch plan_follow(const struct plan *plan, uint32_t parent, size_t offset);
 /* Starts a choice on a command, whose cases are added by plan_case() and plan_otherwise(). */

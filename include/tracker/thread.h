@@ -13,6 +13,7 @@ struct signal_cause {
 	int code;
 	bool has_siginfo;
 	uint8_t siginfo[CAPTURE_SIGINFO_SIZE];
+	uint64_t instruction; /* where the thread was when it arrived, or 0 */
 };
 
 struct process {

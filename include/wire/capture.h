@@ -35,7 +35,10 @@ struct capture_record {
 	uint8_t flags;
 };
 
-/* The kernel's own siginfo: the start of the one that programs see. */
+/*
+ * The kernel's own siginfo: the start of the one that programs see. After it a record may have the
+ * thread's instruction pointer, in 64 bits; 0 stands for unknown.
+ */
 #define CAPTURE_SIGINFO_SIZE 48
 
 enum capture_piece_kind {

@@ -88,7 +88,6 @@ ACTION(help, config->mode = MODE_HELP)
 ACTION(version, config->mode = MODE_VERSION)
 
 #define TAMPERS "it needs ptrace to stop and change the target, and systrail only watches"
-#define DUMPS "it needs ptrace to read all of a buffer; -s 512 -xx shows the start of each"
 
 static const struct option_row rows[] = {
 	HEADING("What to trace"),
@@ -147,6 +146,7 @@ static const struct option_row rows[] = {
 	{0, "no-durations", NO_VALUE, "leave durations out", .apply = no_durations},
 	{'a', "columns", VALUE("COLUMN"), "align results at this column (40)", .apply = read_column},
 	{'n', "syscall-number", NO_VALUE, "each syscall's number", FIELD(text.numbers)},
+	{'i', "instruction-pointer", NO_VALUE, "the address that each syscall returns to", FIELD(style.instruction_pointers)},
 	{0, "always-show-pid", NO_VALUE, "the pid on every line, even of a single thread", FIELD(text.always_pid)},
 	{'Y', NULL, NO_VALUE, "each thread's name after its pid", FIELD(text.comms)},
 	{0, "decode-pids", VALUE("comm"), "the same as -Y", .apply = read_decode_pids, .qualifier = true},
@@ -161,6 +161,8 @@ static const struct option_row rows[] = {
 	{0, "abbrev", VALUE("SET"), "the syscalls whose structures are shortened (all)", .apply = read_abbrev, .qualifier = true},
 	{0, "verbose", VALUE("SET"), "the syscalls whose structures are decoded (all)", .apply = read_verbose, .qualifier = true},
 	{0, "raw", VALUE("SET"), "the syscalls shown as numbers, with nothing captured", .apply = read_raw, .qualifier = true},
+	{0, "read", VALUE("SET"), "dump in hex all that is read from these descriptors", .apply = read_dumped_reads, .qualifier = true},
+	{0, "write", VALUE("SET"), "the same for all that is written", .apply = read_dumped_writes, .qualifier = true},
 	{'X', "const-print-style", VALUE("STYLE"), "constants as abbrev, raw or verbose", .apply = read_constants},
 
 	HEADING("Reports and recordings"),
@@ -192,10 +194,7 @@ static const struct option_row rows[] = {
 	{0, "tips", MAYBE("WHICH"), NULL, .apply = ignore},
 	{0, "inject", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
-	{0, "read", VALUE("SET"), NULL, .refusal = DUMPS, .qualifier = true},
-	{0, "write", VALUE("SET"), NULL, .refusal = DUMPS, .qualifier = true},
 	{0, "kvm", VALUE("vcpu"), NULL, .refusal = "it needs ptrace to read the vCPU's memory; try --event kvm:kvm_exit", .qualifier = true},
-	{'i', "instruction-pointer", NO_VALUE, NULL, .refusal = "it needs ptrace to read the registers; -k shows where each call was made"},
 	{0, "secontext", MAYBE("WHICH"), NULL, .refusal = "it needs ptrace to hold the target while its contexts are looked up", .qualifier = true},
 	{0, "pidns-translation", NO_VALUE, NULL, .refusal = "it needs ptrace to hold the target while the ids in its arguments are looked up"},
 	{0, "namespace", VALUE("new"), NULL, .refusal = "it needs ptrace to hold the target while its namespaces are looked up", .qualifier = true},

@@ -235,6 +235,16 @@ bool read_trace_fds(struct parser *parser, const char *value, struct error *erro
 	return descriptor_set_parse(&parser->config->filter.descriptors, value, error);
 }
 
+bool read_dumped_reads(struct parser *parser, const char *value, struct error *error)
+{
+	return descriptor_set_parse(&parser->config->style.dumped_reads, value, error);
+}
+
+bool read_dumped_writes(struct parser *parser, const char *value, struct error *error)
+{
+	return descriptor_set_parse(&parser->config->style.dumped_writes, value, error);
+}
+
 bool read_syscall_limit(struct parser *parser, const char *value, struct error *error)
 {
 	return parse_number(value, 1, INT64_MAX, &parser->config->filter.syscall_limit, error);

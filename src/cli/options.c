@@ -240,6 +240,8 @@ void options_free(struct config *config)
 	free(config->target.pids);
 	text_free(&config->warnings);
 	descriptor_set_free(&config->filter.descriptors);
+	descriptor_set_free(&config->style.dumped_reads);
+	descriptor_set_free(&config->style.dumped_writes);
 	free_words(&config->target.environment);
 	free_words(&config->filter.paths);
 	free_words(&config->reports);

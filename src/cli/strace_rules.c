@@ -187,7 +187,7 @@ static void warn_of_unseen_lines(struct config *config)
 		bool given;
 		const char *option;
 	} options[] = {
-		{config->instruction_pointers, "-i/--instruction-pointer"},
+		{config->style.instruction_pointers, "-i/--instruction-pointer"},
 		{config->user_stacks, "-k/--stack-traces"},
 		{config->text.numbers, "-n/--syscall-number"},
 		{config->text.relative, "-r/--relative-timestamps"},

@@ -158,6 +158,7 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 	text_put(out, BEFORE_ARGS);
 	json_signal_args(out, event, &((struct report *)sink)->config->style);
 	text_put(out, AFTER_ARGS);
+	json_instruction(out, event->instruction, &((struct report *)sink)->config->style);
 	end(sink);
 }
 

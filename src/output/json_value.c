@@ -1,5 +1,6 @@
 #include "output/json_value.h"
 
+#include "syscalls/dumps.h"
 #include "syscalls/syscall.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
@@ -106,6 +107,16 @@ static void put_list_name(struct text *list, const char *name)
 	json_name(list, name);
 }
 
+static void put_hex(struct text *out, const uint8_t *bytes, size_t size)
+{
+	text_char(out, '"');
+	for (size_t i = 0; i < size; i++) {
+		text_char(out, hex_digits[bytes[i] >> 4]);
+		text_char(out, hex_digits[bytes[i] & 15]);
+	}
+	text_char(out, '"');
+}
+
 /* Puts the value, and remembers how its string falls short of the target's bytes. */
 static void put_named(struct text *out, const char *name, struct json_scratch *scratch)
 {
@@ -118,12 +129,8 @@ static void put_named(struct text *out, const char *name, struct json_scratch *s
 	if (put_value(out, value))
 		return;
 	put_list_name(&scratch->hex, name);
-	text_put(&scratch->hex, ":\"");
-	for (size_t i = 0; i < value->text.len; i++) {
-		text_char(&scratch->hex, hex_digits[(uint8_t)value->text.data[i] >> 4]);
-		text_char(&scratch->hex, hex_digits[value->text.data[i] & 15]);
-	}
-	text_char(&scratch->hex, '"');
+	text_char(&scratch->hex, ':');
+	put_hex(&scratch->hex, (const uint8_t *)value->text.data, value->text.len);
 }
 
 static void put_arguments(struct text *out, const struct call *call, const struct style *style,
@@ -216,6 +223,51 @@ static void put_list(struct text *out, const char *opening, struct text *list, c
 	list->len = 0;
 }
 
+struct dump_list {
+	struct text *out;
+	uint64_t message;
+	bool begun;
+};
+
+static void put_dumped(void *context, const struct dump_part *part)
+{
+	struct dump_list *list = context;
+
+	if (part->kind == DUMP_MESSAGE) {
+		list->message = part->index;
+		return;
+	}
+	text_put(list->out, list->begun ? ",{\"message\":" : ",\"dump\":[{\"message\":");
+	list->begun = true;
+	text_uint(list->out, list->message);
+	text_put(list->out, ",\"buffer\":");
+	text_uint(list->out, part->index);
+	text_put(list->out, ",\"size\":");
+	text_uint(list->out, part->size);
+	text_put(list->out, ",\"hex\":");
+	put_hex(list->out, part->bytes.data, part->bytes.size);
+	text_char(list->out, '}');
+}
+
+static void put_dump(struct text *out, const struct call *call, const struct style *style)
+{
+	struct dump_list list = {.out = out};
+
+	dump_visit(call, style, put_dumped, &list);
+	text_put(out, list.begun ? "]" : "");
+}
+
+void json_instruction(struct text *out, uint64_t address, const struct style *style)
+{
+	if (!style->instruction_pointers)
+		return;
+	text_put(out, address ? ",\"ip\":\"" : ",\"ip\":null");
+	if (address) {
+		text_hex(out, address);
+		text_char(out, '"');
+	}
+}
+
 void json_call_members(struct text *out, const struct call *call, const struct style *style,
 		       struct json_scratch *scratch)
 {
@@ -232,6 +284,9 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 	put_list(out, ",\"hex\":{", &scratch->hex, '}');
 	if (ends[call->end])
 		text_put(out, ends[call->end]);
+	json_instruction(out, call->instruction, style);
+	if (style_dumps(style))
+		put_dump(out, call, style);
 	if (call->wait.known)
 		put_wait(out, &call->wait);
 	for (uint32_t i = 0; i < call->frame_count; i++) {

@@ -1,11 +1,14 @@
 #include "output/line.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/units.h"
+#include "output/dump_text.h"
 #include "output/wait_text.h"
 #include "syscalls/constants.h"
+#include "syscalls/dumps.h"
 #include "syscalls/print.h"
 #include "syscalls/syscall.h"
 
@@ -109,6 +112,19 @@ static void lead(struct line *line, const struct task *task, uint64_t time)
 	paint(line, PAINT_NONE);
 }
 
+/* As wide as the task's pointers. The task may be NULL, and the address 0 if it is unknown. */
+static void put_instruction(struct line *line, const struct task *task, uint64_t address)
+{
+	if (!line->format->style.instruction_pointers || !task)
+		return;
+	int digits = 2 * (int)abi_word_size(task->abi);
+
+	if (address)
+		text_printf(line->out, "[%0*" PRIx64 "] ", digits, address);
+	else
+		text_printf(line->out, "[%.*s] ", digits, "????????????????");
+}
+
 static void lead_call(struct line *line, const struct call *call, uint32_t depth, uint64_t time)
 {
 	lead(line, call->task, time);
@@ -117,6 +133,7 @@ static void lead_call(struct line *line, const struct call *call, uint32_t depth
 		text_padded(line->out, (uint32_t)call->nr, 4, ' ');
 		text_put(line->out, "] ");
 	}
+	put_instruction(line, call->task, call->instruction);
 	if (depth)
 		text_repeat(line->out, ' ', 2 * (size_t)MIN(depth, INDENT_LEVELS_MAX));
 }
@@ -205,6 +222,8 @@ void line_finish(struct line *line, const struct call *call)
 		text_put(line->out, unknown_results[call->end]);
 	}
 	text_char(line->out, '\n');
+	if (style_dumps(&line->format->style))
+		dump_text(line->out, call, &line->format->style);
 }
 
 static void put_frame(struct text *out, const struct frame *frame)
@@ -261,9 +280,10 @@ static void put_constant(struct line *line, const char *name, int64_t number,
 }
 
 static void begin_notice(struct line *line, const struct task *task, uint64_t time,
-			 const char *start)
+			 uint64_t instruction, const char *start)
 {
 	lead(line, task, time);
+	put_instruction(line, task, instruction);
 	paint(line, PAINT_NOTICE);
 	text_put(line->out, start);
 }
@@ -279,7 +299,7 @@ void line_signal(struct line *line, const struct signal_event *event)
 {
 	struct text *out = line->out;
 
-	begin_notice(line, event->task, event->time, "--- ");
+	begin_notice(line, event->task, event->time, event->instruction, "--- ");
 	put_named(out, signal_name(event->signal), event->signal);
 	if (event->siginfo) {
 		text_char(out, ' ');
@@ -299,7 +319,7 @@ void line_signal(struct line *line, const struct signal_event *event)
 
 void line_stopped(struct line *line, const struct signal_event *event)
 {
-	begin_notice(line, event->task, event->time, "--- stopped by ");
+	begin_notice(line, event->task, event->time, event->instruction, "--- stopped by ");
 	put_named(line->out, event->signal ? signal_name(event->signal) : "an unknown signal",
 		  event->signal);
 	end_notice(line, " ---");
@@ -310,7 +330,7 @@ void line_task_end(struct line *line, const struct task_event *event)
 	struct text *out = line->out;
 	int status = event->status;
 
-	begin_notice(line, event->task, event->time, "+++ ");
+	begin_notice(line, event->task, event->time, 0, "+++ ");
 	if (event->change == TASK_SUPERSEDED) {
 		text_put(out, "superseded by execve in pid ");
 		text_int(out, event->other);
@@ -332,7 +352,7 @@ void line_lost(struct line *line, const struct lost_event *event)
 {
 	struct text *out = line->out;
 
-	begin_notice(line, NULL, event->time, event->probe ? "+++ missed " : "+++ lost ");
+	begin_notice(line, NULL, event->time, 0, event->probe ? "+++ missed " : "+++ lost ");
 	if (event->count) {
 		text_uint(out, event->count);
 		text_char(out, ' ');

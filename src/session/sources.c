@@ -120,6 +120,9 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
 		  open_counters(&out->sources, config, notes, error);
 
+	if (ok && config->style.instruction_pointers &&
+	    !(out->capture->start_flags & START_BPF_CAPTURE))
+		text_put(&out->remarks, "-i shows no addresses without the BPF capture\n");
 	if (ok)
 		open_sideband(&out->sources, config, notes, &out->remarks);
 	if (out->capture)

@@ -306,6 +306,9 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 		.structs = syscall_set_selects(&style->verbose, syscall, abi),
 	};
 
+	if (style->instruction_pointers)
+		plan_add(&plan, (struct fetch){.shape = FETCH_INSTRUCTION, .when = FETCH_ENTRY});
+	plan_dump(&plan, syscall);
 	if (syscall_set_selects(&style->raw, syscall, abi))
 		return plan.tree;
 	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))

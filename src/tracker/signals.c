@@ -55,9 +55,10 @@ static bool kills_by_default(int signal)
 static void tell(struct tracker *tracker, struct thread *thread, const struct signal_cause *cause,
 		 const struct record *record)
 {
-	struct signal_event event = {&thread->task, record->time,
-				     record->cpu,   cause->signal,
-				     cause->code,   cause->has_siginfo ? cause->siginfo : NULL};
+	struct signal_event event = {&thread->task,	record->time,
+				     record->cpu,	cause->signal,
+				     cause->code,	cause->has_siginfo ? cause->siginfo : NULL,
+				     cause->instruction};
 
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
@@ -65,10 +66,10 @@ static void tell(struct tracker *tracker, struct thread *thread, const struct si
 }
 
 static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
-		      const struct record *record)
+		      uint64_t instruction, const struct record *record)
 {
-	struct signal_event event = {&thread->task, record->time,	 record->cpu,
-				     signal,	    SIGNAL_CODE_UNKNOWN, NULL};
+	struct signal_event event = {&thread->task,	  record->time, record->cpu, signal,
+				     SIGNAL_CODE_UNKNOWN, NULL,		instruction};
 
 	thread->process->stop_signal = 0;
 	if (!thread->hidden)
@@ -157,7 +158,7 @@ static void on_deliver(void *context, struct thread *thread, const struct record
 	}
 	tell(fields->tracker, thread, &cause, record);
 	if (signal == SIGSTOP)
-		tell_stop(fields->tracker, thread, signal, record);
+		tell_stop(fields->tracker, thread, signal, cause.instruction, record);
 	else if (is_terminal_stop(signal) && !field_number(fields->handler, record))
 		process->stop_signal = signal;
 }
@@ -184,13 +185,16 @@ static void on_capture(void *context, struct thread *thread, const struct captur
 	struct signals *signals = context;
 
 	if ((head->kind != CAPTURED_DELIVERY && head->kind != CAPTURED_SENDING) ||
-	    rest.size != CAPTURE_SIGINFO_SIZE)
+	    rest.size < CAPTURE_SIGINFO_SIZE)
 		return;
 	struct signal_state *state = thread_room(thread, signals->room);
 	struct signal_cause cause = {head->number,
 				     .has_siginfo = !(head->flags & CAPTURED_CODE_ONLY)};
 
-	memcpy(cause.siginfo, rest.data, rest.size);
+	memcpy(cause.siginfo, rest.data, CAPTURE_SIGINFO_SIZE);
+	if (rest.size >= CAPTURE_SIGINFO_SIZE + sizeof(cause.instruction))
+		memcpy(&cause.instruction, rest.data + CAPTURE_SIGINFO_SIZE,
+		       sizeof(cause.instruction));
 	memcpy(&cause.code, rest.data + offsetof(siginfo_t, si_code), sizeof(cause.code));
 	if (head->kind == CAPTURED_SENDING)
 		take_sending(signals, thread, &cause, (uint64_t)head->value,
@@ -211,7 +215,7 @@ static void on_generate(void *context, struct thread *sender, const struct recor
 	/* Those signals do nothing in an orphaned process group. A real stop is told to the parent.
 	 */
 	if (sender && sender->process->stop_signal && signal == SIGCHLD && code == CLD_STOPPED)
-		tell_stop(fields->tracker, sender, sender->process->stop_signal, record);
+		tell_stop(fields->tracker, sender, sender->process->stop_signal, 0, record);
 	if (target && !(tracker_start(fields->tracker)->flags & START_BPF_CAPTURE))
 		take_sending(fields->signals, target, &(struct signal_cause){signal, .code = code},
 			     result, record);
@@ -249,7 +253,7 @@ static void on_note(void *state, const struct record *note)
 	struct thread *thread = threads_find_local(tracker, stopped.tid);
 
 	if (thread)
-		tell_stop(tracker, thread, stopped.value, note);
+		tell_stop(tracker, thread, stopped.value, 0, note);
 }
 
 static void *create(struct tracker *tracker)

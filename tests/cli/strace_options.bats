@@ -144,6 +144,8 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 		-e quiet=x true
 		-e decode-fds=x true
 		-e decode-pids=x true
+		-e read=x true
+		--write=1,-1 true
 		-a x true
 		-s -1 true
 		--string-limit=x true
@@ -174,7 +176,7 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 		--syscall-times=x true
 		--absolute-timestamps=format:us true
 		-e none -F -A -S calls -z -Z true
-		-e none -c -k -n -r -t -T -y true
+		-e none -c -i -k -n -r -t -T -y true
 		-e none -P bin/../unreadable true
 		-e none -b execve env sh -c false
 	END
@@ -267,4 +269,58 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 	((deep > 0))
 	assert_count "$deep" '^ > too many stack frames$' cut
 	assert_count "$deep" '"stack":\[\{[^}]*\}\],"stack_cut":true' cut.json
+}
+
+need_bpf() {
+	"$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null || skip 'needs the BPF capture'
+}
+
+# both 'OPTIONS' COMMAND...: leaves the two traces in theirs and ours, at the same addresses.
+both() {
+	setarch -R strace -o theirs $1 "${@:2}" || true
+	setarch -R bin/strace -o ours $1 "${@:2}" || true
+}
+
+@test "-e read and -e write dump what strace dumps" {
+	need strace
+	need_bpf
+	for program in "$PROGRAMS"/transfers{,-32}; do
+		[[ -e $program ]] || continue
+		for options in '-e read=8 -e write=7' '--read=!3 -e w=all -e verbose=none' '-e reads=7,8 -e raw=all -s0'; do
+			both "$options -e /read|write|send|recv|vmsplice" "$program"
+			diff <(grep '^ ' theirs) <(grep '^ ' ours) || fail "differs: $program $options"
+			assert_line '^ = 2 buffers in vector 0$' ours
+		done
+	done
+	both '-e write -e write=7' "$PROGRAMS/transfers" 1100000
+	cmp <(grep '^ ' theirs) <(grep '^ ' ours)
+}
+
+@test "a dump counts the bytes that it lacks, and JSON has the same" {
+	need jq
+	"$SYSTRAIL" --capture none -o out -e writev,write --write=7 "$PROGRAMS/transfers" 20
+	assert_count 1 '^ \| <20 of 20 bytes not captured>$' out
+	need_bpf
+	"$SYSTRAIL" -o out -e write --write=7 "$PROGRAMS/transfers" 2097160
+	assert_line '^ \| <8 of 2097160 bytes not captured>$' out
+	"$SYSTRAIL" -o out --json -e writev --write=7 "$PROGRAMS/transfers" 3
+	assert_equal "$(jq -c '.dump // empty' out)" '[{"message":0,"buffer":1,"size":3,"hex":"808182"}]'
+}
+
+@test "-i shows where each call and each signal was, as strace does" {
+	need strace jq
+	run -0 "$SYSTRAIL" -i --capture none -e exit_group true
+	assert_line 'shows no addresses without the BPF capture'
+	assert_line '^\[\?{16}\] exit_group'
+	need_bpf
+	for program in "$CALLS" "$PROGRAMS/transfers-32"; do
+		[[ -e $program ]] || continue
+		both "-i -e $SOME" "$program"
+		diff <(grep -v SIG theirs | cut -d'(' -f1) <(grep -v SIG ours | cut -d'(' -f1)
+	done
+	both '-i -e none' sh -c 'trap : USR1; kill -USR1 $$'
+	diff <(cut -d'{' -f1 theirs) <(cut -d'{' -f1 ours)
+	setarch -R "$SYSTRAIL" -i --json -o out -e kill sh -c 'trap : USR1; kill -USR1 $$'
+	address=$(printf %#x "0x$(grep -o '^.[0-9a-f]\{16\}' theirs | tr -d '[')")
+	assert_equal "$(jq -r '.ip // empty' out | xargs)" "$address $address"
 }

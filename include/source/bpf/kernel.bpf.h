@@ -158,6 +158,18 @@ static __always_inline uint32_t call_number(const void *registers)
 	return (uint32_t)MEMBER((const struct pt_regs___arm64 *)registers, syscallno);
 }
 
+/* Where the running thread left user space; 0 before Linux 5.15. */
+static __always_inline uint64_t user_instruction(void)
+{
+	if (!bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs))
+		return 0;
+	const void *registers = (void *)bpf_task_pt_regs(bpf_get_current_task_btf());
+
+	if (on_x86())
+		return BPF_CORE_READ((const struct pt_regs___x86 *)registers, ip);
+	return BPF_CORE_READ((const struct pt_regs___arm64 *)registers, pc);
+}
+
 /* On arm64 the top byte of a pointer is a tag, which the kernel's helpers do not take. */
 static __always_inline const void *user_pointer(uint64_t address)
 {

@@ -216,6 +216,7 @@ struct notice {
 	struct capture_record record;
 	int32_t signal, error, code, padding, pid, uid;
 	uint8_t rest[CAPTURE_SIGINFO_SIZE - 6 * sizeof(int32_t)];
+	uint64_t instruction;
 };
 
 /* The kernel passes these in place of a siginfo that it makes up later. */
@@ -256,8 +257,10 @@ int systrail_signal(struct bpf_raw_tracepoint_args *context)
 					   .number = (int16_t)context->args[0],
 					   .kind = CAPTURED_DELIVERY}};
 
-	if (context->args[1] > SENT_BY_KERNEL && begin_notice(&notice, context->args[1]))
-		send_record(&notice.record, sizeof(notice));
+	if (context->args[1] <= SENT_BY_KERNEL || !begin_notice(&notice, context->args[1]))
+		return 0;
+	notice.instruction = user_instruction();
+	send_record(&notice.record, sizeof(notice));
 	return 0;
 }
 

@@ -1,0 +1,33 @@
+/* The bytes that -e read and -e write show in full. plan_dump() has them captured. */
+#pragma once
+
+#include "model/call.h"
+#include "model/style.h"
+
+/* No more of one buffer is captured. */
+#define DUMP_BYTES_MAX (2U << 20)
+
+enum dump_part_kind {
+	DUMP_PLAIN,   /* the call's one buffer */
+	DUMP_VECTOR,  /* buffer number index of a list */
+	DUMP_MESSAGE, /* no bytes: message number index of a batch begins, and has size buffers */
+};
+
+struct dump_part {
+	enum dump_part_kind kind;
+	uint64_t index;
+	uint64_t size;
+	struct span bytes; /* fewer than size if the rest was not captured */
+};
+
+typedef void dump_visitor(void *context, const struct dump_part *part);
+
+static inline bool style_dumps(const struct style *style)
+{
+	return !descriptor_set_is_empty(&style->dumped_reads) ||
+	       !descriptor_set_is_empty(&style->dumped_writes);
+}
+
+/* Visits in order the parts of a call that has ended. Empty buffers are left out. */
+void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
+		void *context);
