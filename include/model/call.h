@@ -28,6 +28,7 @@ enum call_kind {
 	CALL_SYSCALL,
 	CALL_PROBE,
 	CALL_EVENT,
+	CALL_SAMPLE, /* a point at which the thread was found running; see sink_ops.sample */
 };
 
 enum call_end {
@@ -84,6 +85,7 @@ struct frame {
 	const char *file;     /* NULL if unknown */
 	uint32_t line;
 	bool kernel;
+	bool inlined; /* the function's code lies inside that of the next frame */
 };
 
 /* Where a call's duration went. */
@@ -144,6 +146,8 @@ struct call {
 	const struct frame **frames;
 	uint32_t frame_count;
 	uint32_t frame_capacity;
-	bool frames_cut; /* the user stack went on past its limit */
+	bool frames_cut;    /* the user stack went on past its limit */
+	bool frames_broken; /* it could not be followed to its end */
+	uint64_t period_ns; /* the CPU time that a sample stands for */
 	struct wait_split wait;
 };

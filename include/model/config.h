@@ -142,6 +142,7 @@ struct config {
 	bool why_slow;
 	bool user_stacks;
 	bool kernel_stacks;
+	uint32_t sample_hz;   /* 0 for no samples */
 	uint32_t frame_limit; /* of a user stack; 0 for none */
 
 	struct words probes;

@@ -66,6 +66,8 @@ struct sink_ops {
 	void (*enter)(struct sink *sink, const struct call *call);
 	/* A call ended, in any way. Inner calls end first. */
 	void (*leave)(struct sink *sink, const struct call *call);
+	/* Samples come only here. The parent of one is the call that was open, if any. */
+	void (*sample)(struct sink *sink, const struct call *sample);
 	void (*signal)(struct sink *sink, const struct signal_event *event);
 	/* That signal has stopped the thread. It is 0 if it is not known. */
 	void (*stop)(struct sink *sink, const struct signal_event *event);

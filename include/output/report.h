@@ -10,6 +10,8 @@ enum report_trait {
 	REPORT_ARGUMENTS = 1 << 1,   /* it shows memory that arguments point to */
 	REPORT_STREAMS = 1 << 2,     /* it prints as the trace goes on, not only at the end */
 	REPORT_DOCUMENT = 1 << 3, /* a file for another program, which nothing may be mixed into */
+	REPORT_SAMPLES = 1 << 4,  /* a live trace takes samples for it, even without --sample */
+	REPORT_STACKS = 1 << 5,	  /* and user stacks, even without -k */
 };
 
 struct report_kind {

@@ -253,6 +253,11 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	EACH_SINK((struct filter *)sink, start, start, time);
 }
 
+static void on_sample(struct sink *sink, const struct call *sample)
+{
+	EACH_SINK((struct filter *)sink, sample, sample);
+}
+
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
 	EACH_SINK((struct filter *)sink, lost, event);
@@ -279,6 +284,7 @@ struct sink *filter_create(const struct filter_config *config, struct sinks sink
 		.start = on_start,
 		.enter = on_enter,
 		.leave = on_leave,
+		.sample = on_sample,
 		.signal = on_signal,
 		.stop = on_stop,
 		.task = on_task,

@@ -21,6 +21,7 @@ const char *json_call_type(const struct call *call)
 		[CALL_SYSCALL] = "syscall",
 		[CALL_PROBE] = "probe",
 		[CALL_EVENT] = "event",
+		[CALL_SAMPLE] = "sample",
 	};
 
 	return types[call->kind];
@@ -202,6 +203,7 @@ struct sink *json_create(const struct config *config, struct output *output)
 	static const struct sink_ops ops = {
 		.enter = on_enter,
 		.leave = on_leave,
+		.sample = on_leave,
 		.signal = on_signal,
 		.task = on_task,
 		.lost = on_lost,

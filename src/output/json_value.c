@@ -295,7 +295,7 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 	}
 	if (call->frame_count)
 		text_char(out, ']');
-	if (call->frames_cut)
+	if (call->frames_cut || call->frames_broken)
 		text_put(out, ",\"stack_cut\":true");
 }
 

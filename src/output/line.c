@@ -245,6 +245,8 @@ static void put_frame(struct text *out, const struct frame *frame)
 		text_char(out, ':');
 		text_uint(out, frame->line);
 	}
+	if (frame->inlined)
+		text_put(out, " (inlined)");
 }
 
 void line_frames(struct line *line, const struct call *call)
@@ -257,6 +259,8 @@ void line_frames(struct line *line, const struct call *call)
 	}
 	if (call->frames_cut)
 		text_put(line->out, " > too many stack frames\n");
+	else if (call->frames_broken)
+		text_put(line->out, " > the rest of the stack is unknown\n");
 }
 
 static void put_named(struct text *out, const char *name, int number)

@@ -436,6 +436,7 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 		.start = on_start,
 		.enter = on_enter,
 		.leave = on_leave,
+		.sample = on_leave,
 		.signal = on_signal,
 		.stop = on_stop,
 		.task = on_task,

@@ -84,6 +84,13 @@ static void on_leave(struct sink *sink, const struct call *call)
 	SINK_CALL(text, leave, call);
 }
 
+static void on_sample(struct sink *sink, const struct call *sample)
+{
+	struct sink *text = sink_of(sink, sample->task);
+
+	SINK_CALL(text, sample, sample);
+}
+
 static void on_signal(struct sink *sink, const struct signal_event *event)
 {
 	struct sink *text = sink_of(sink, event->task);
@@ -154,6 +161,7 @@ struct sink *text_files_create(const struct config *config, struct error *error)
 		.start = on_start,
 		.enter = on_enter,
 		.leave = on_leave,
+		.sample = on_sample,
 		.signal = on_signal,
 		.stop = on_stop,
 		.task = on_task,

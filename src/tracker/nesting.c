@@ -33,7 +33,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->site = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
-	call->frames_cut = false;
+	call->frames_cut = call->frames_broken = false;
 	call->memory.count = 0;
 	call->memory.bytes.len = 0;
 	return call;
@@ -88,7 +88,9 @@ static void leave_top(struct tracker *tracker, struct thread *thread, enum call_
 		descriptors_leave(&thread->task, call);
 	if (tracker->on_leave)
 		tracker->on_leave(tracker->on_leave_context, thread, call);
-	if (!thread->hidden)
+	if (!thread->hidden && call->kind == CALL_SAMPLE)
+		SINK_CALL(tracker->options.sink, sample, call);
+	else if (!thread->hidden)
 		SINK_CALL(tracker->options.sink, leave, call);
 	if (pinned)
 		descriptors_unpin(call);
