@@ -16,6 +16,8 @@ extern const struct type as_signal_set, as_iovecs, as_sockaddr, as_sockaddr_out,
 	as_signal_result, as_cpus;
 extern const struct constants poll_events, transfer_flags;
 extern const struct type as_io_priority, as_mask_and_size, as_ticks;
+/* A new thread's storage: an address, or on i386 a pointer to a segment descriptor. */
+extern const struct type as_thread_storage;
 
 /* A set whose size in bytes is in argument size_arg. */
 #define SIGNAL_SET(name, size_arg, ...) ARG(name, as_signal_set, .length = (size_arg), __VA_ARGS__)

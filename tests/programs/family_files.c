@@ -1,4 +1,6 @@
 /* Makes the file calls, in a directory of its own that it removes again. */
+#include "family.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -7,14 +9,9 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <sys/xattr.h>
-#include <unistd.h>
-
-/* The kernel looks only at the low half of an int's register. */
-#define JUNK 0x7edcba9800000000L
 
 static void names(void)
 {
@@ -37,7 +34,7 @@ static void names(void)
 	syscall(SYS_getdents64, directory, text, sizeof(text));
 	unlink("link");
 	unlink("fifo");
-	syscall(SYS_close, JUNK | directory);
+	syscall(SYS_close, JUNK(directory));
 }
 
 static void status(int fd)
@@ -85,8 +82,8 @@ int main(void)
 	umask(022);
 	if (mkdir("family_files", 0750) || chdir("family_files"))
 		return 1;
-	int fd = (int)syscall(SYS_openat, JUNK | (unsigned)AT_FDCWD, "file",
-			      JUNK | O_RDWR | O_CREAT | O_EXCL, JUNK | 0640);
+	int fd = (int)syscall(SYS_openat, JUNK(AT_FDCWD), "file", JUNK(O_RDWR | O_CREAT | O_EXCL),
+			      JUNK(0640));
 	int watcher = inotify_init1(IN_CLOEXEC);
 
 	inotify_rm_watch(watcher, inotify_add_watch(watcher, "file", IN_MODIFY | IN_ONESHOT));

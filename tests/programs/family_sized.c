@@ -47,6 +47,7 @@ static void clones(void)
 		SYS(clone3, &args, sizeof(args));
 	SYS(clone3, EDGE(struct clone_args, .flags = CLONE_THREAD | 0x7f, .exit_signal = 1000),
 	    sizeof(args));
+	SYS(clone, CLONE_THREAD | CLONE_SETTLS, 0, 0, junk(16), junk(16));
 	SYS(clone, JUNK(CLONE_THREAD | 17), 0, 0, 0, 0);
 	SYS(clone,
 	    JUNK(CLONE_THREAD | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID | CLONE_SETTLS | 0xff));

@@ -84,8 +84,10 @@ SHOW(show_clone_args)
 		text_uint(view->out, args.exit_signal);
 	print_address_member(view, ", stack=", args.stack);
 	print_hex(view, ", stack_size=", args.stack_size);
-	if (args.flags & CLONE_SETTLS)
-		print_address_member(view, ", tls=", args.tls);
+	if (args.flags & CLONE_SETTLS) {
+		put(view, ", tls=");
+		as_thread_storage.print(view, item, args.tls);
+	}
 	if (args.set_tid || args.set_tid_size) {
 		put(view, ", set_tid=");
 		if (args.set_tid_size && args.set_tid_size <= SET_TID_MAX)
@@ -103,8 +105,11 @@ SHOW(show_clone_args)
 PLAN(plan_clone_args)
 {
 	plan->base.usual = sizeof(struct clone_args);
-	plan->base = plan_follow(plan, plan_elements(plan, operand_argument(plan, 1), 1, SIZED_MAX),
-				 offsetof(struct clone_args, set_tid));
+	uint32_t args = plan_elements(plan, operand_argument(plan, 1), 1, SIZED_MAX);
+
+	plan->base = plan_follow(plan, args, offsetof(struct clone_args, tls));
+	as_thread_storage.plan(plan, item);
+	plan->base = plan_follow(plan, args, offsetof(struct clone_args, set_tid));
 	plan_elements(plan,
 		      operand_member(offsetof(struct clone_args, set_tid_size), sizeof(__u64)),
 		      sizeof(pid_t), SET_TID_MAX);
@@ -152,6 +157,18 @@ SHOW(show_parent_tid)
 		print_pointer(view, &an_fd, value);
 	else
 		show_new_tid(view, item, value);
+}
+
+SHOW(show_clone_storage)
+{
+	as_thread_storage.print(view, item, value);
+}
+
+PLAN(plan_clone_storage)
+{
+	if (abi_swaps_clone_arguments(plan->abi))
+		plan->base.address = operand_argument(plan, CLONE_ARG_CHILD_TID);
+	as_thread_storage.plan(plan, item);
 }
 
 PLAN(plan_int)
@@ -226,6 +243,7 @@ PLAN(plan_child_usage)
 static TEXT_TYPE(as_clone_flags, show_clone_flags);
 static POINTER_TYPE(as_clone_args, show_clone_args, plan_clone_args);
 static POINTER_TYPE(as_clone_results, show_clone_results, plan_clone_results);
+static POINTER_TYPE(as_clone_storage, show_clone_storage, plan_clone_storage);
 static POINTER_TYPE(as_parent_tid, show_parent_tid, plan_int);
 static POINTER_TYPE(as_wait_status, show_wait_status, plan_int);
 static POINTER_TYPE(as_child_usage, show_child_usage, plan_child_usage);
@@ -259,7 +277,8 @@ static const struct row rows[] = {
 	     ARG(flags, as_clone_flags, FROM(0), LABELLED),
 	     ARG(parent_tid, as_parent_tid, .flow = FLOW_OUT, LABELLED,
 		 IF_SET(0, CLONE_PARENT_SETTID | CLONE_PIDFD)),
-	     PTR(tls, FROM(CLONE_ARG_TLS), LABELLED, IF_SET(0, CLONE_SETTLS)),
+	     ARG(tls, as_clone_storage, .flow = FLOW_OUT, FROM(CLONE_ARG_TLS), LABELLED,
+		 IF_SET(0, CLONE_SETTLS)),
 	     PTR(child_tidptr, FROM(CLONE_ARG_CHILD_TID), LABELLED,
 		 IF_SET(0, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))),
 	CALL(clone3, PROCESS, RET_INT, ARG(cl_args, as_clone_args),

@@ -104,6 +104,21 @@ SHOW(show_int_result)
 		text_printf(view->out, " %s (%s)", errno_name(error), strerror(error));
 }
 
+SHOW(show_thread_storage)
+{
+	if (view->call->abi == ABI_I386)
+		print_pointer(view, &a_descriptor, value);
+	else
+		print_address(view, value);
+}
+
+PLAN(plan_thread_storage)
+{
+	if (plan->abi == ABI_I386)
+		plan_object(plan, &a_descriptor);
+}
+
+POINTER_TYPE(as_thread_storage, show_thread_storage, plan_thread_storage);
 static POINTER_TYPE(as_table, show_table, plan_table);
 static POINTER_TYPE(as_asked_descriptor, show_asked_descriptor, plan_asked_descriptor);
 static POINTER_TYPE(as_chosen_entry, show_chosen_entry, plan_chosen_entry);
