@@ -53,7 +53,7 @@ SHOW(show_new_handle)
 	print_uint(view, "{handle_bytes=", before.handle_bytes);
 	if (answered && after.handle_bytes != before.handle_bytes)
 		print_uint(view, " => ", after.handle_bytes);
-	if (view_succeeded(view))
+	if (answered && !view->call->error)
 		print_contents(view, value, &after);
 	put(view, "}");
 }

@@ -118,13 +118,13 @@ static TEXT_TYPE(as_fsid, show_fsid);
 
 #define RECORD struct stat
 #define TIME(name, field) \
-	MEMBER_AT(name, field.tv_sec, as_signed), \
-		MEMBER_AT(name "_nsec", field.tv_nsec, as_unsigned)
+	MEMBER_AT(name, st_##field.tv_sec, as_signed), \
+		MEMBER_AT(name "_nsec", st_##field.tv_nsec, as_unsigned)
 static const struct object a_stat = {MEMBERS(UNSIGNED(st_dev), UNSIGNED(st_ino), UNSIGNED(st_mode),
 					     UNSIGNED(st_nlink), UNSIGNED(st_uid), UNSIGNED(st_gid),
 					     UNSIGNED(st_rdev), SIGNED(st_size), SIGNED(st_blksize),
-					     SIGNED(st_blocks), TIME("st_atime", st_atim),
-					     TIME("st_mtime", st_mtim), TIME("st_ctime", st_ctim)),
+					     SIGNED(st_blocks), TIME("st_atime", atim),
+					     TIME("st_mtime", mtim), TIME("st_ctime", ctim)),
 				     .print = print_stat, .layout = stat_layout};
 #undef RECORD
 
