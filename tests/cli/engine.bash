@@ -1,5 +1,5 @@
 # Helpers for the tests of the engine.
-# shellcheck disable=SC2034 # the tests use these variables
+# shellcheck disable=SC2034,SC2154 # the tests use these variables, and finish sets $status
 
 SCENES=$PROGRAMS/scenes
 DURATION=' <[0-9]+\.[0-9]{6}>'
