@@ -10,6 +10,7 @@
 struct call;
 struct call_descriptors;
 struct descriptors;
+struct network_names;
 struct style;
 struct syscall;
 
@@ -102,6 +103,12 @@ struct wait_split {
 	char waker_comm[16];
 };
 
+/* Of a call that sends or receives. */
+struct netlink_socket {
+	bool known; /* its socket is known to be a netlink one */
+	uint8_t protocol;
+};
+
 /* Valid from a sink's enter() to the end of its leave(). */
 struct call {
 	enum call_kind kind;
@@ -129,12 +136,14 @@ struct call {
 	bool entry_lost;   /* and that may be because records were lost */
 	bool new_program;  /* an exec that has replaced the memory */
 	bool settled;	   /* still open, but nothing more will be captured before its end */
+	struct netlink_socket netlink;
 	uint64_t args[6];
 	int64_t ret;
 	struct memory memory;
-	uint64_t new_stack;		      /* the stack pointer after an execve, or 0 */
-	uint64_t instruction;		      /* where the call returns to, or 0 */
-	struct call_descriptors *descriptors; /* see model/descriptors.h */
+	uint64_t new_stack;			   /* the stack pointer after an execve, or 0 */
+	uint64_t instruction;			   /* where the call returns to, or 0 */
+	struct call_descriptors *descriptors;	   /* see model/descriptors.h */
+	const struct network_names *network_names; /* may be NULL */
 
 	/* Probes and events: the decoder's own description, and copies of the records. */
 	const void *site;

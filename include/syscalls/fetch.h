@@ -59,6 +59,7 @@ enum fetch_shape {
 	FETCH_ARGUMENTS,
 	FETCH_DESCRIPTOR,  /* address is a descriptor or AT_FDCWD: what it refers to */
 	FETCH_INSTRUCTION, /* no memory: where the call returns to, for call->instruction */
+	FETCH_NETLINK,	   /* address is a descriptor; the children run if it is a netlink socket */
 	FETCH_CHOICE,	   /* address is a command; the one child that matches it runs */
 	FETCH_CASE,	   /* a child of a choice, for the command in value */
 	FETCH_OTHERWISE,   /* a child of a choice, for all other commands */

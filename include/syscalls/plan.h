@@ -17,8 +17,9 @@ struct plan {
 	const struct object *record; /* the struct whose member is being planned, or NULL */
 	size_t record_start;	     /* where that lies in the struct that was fetched */
 	bool abbreviated;
-	bool structs;	   /* -e verbose wants them decoded */
-	struct fetch base; /* the time, parent and address of the item being planned */
+	bool structs;	    /* -e verbose wants them decoded */
+	bool whole_buffers; /* they are decoded, so -s does not cut them */
+	struct fetch base;  /* the time, parent and address of the item being planned */
 };
 
 /* Adds a node, and returns the number by which its children name it. */

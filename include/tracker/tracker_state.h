@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "model/network_names.h"
 #include "tracker/options.h"
 #include "tracker/position.h"
 #include "tracker/thread.h"
@@ -26,6 +27,7 @@ struct tracker {
 	struct tracker_options options;
 	struct note_start start;
 	struct stream_position position;
+	struct network_names network_names;
 	struct tep_handle *formats;
 	struct binding **bindings; /* by event id */
 	uint16_t stack_ids[2];	   /* these events belong to the record before them */

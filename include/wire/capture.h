@@ -48,6 +48,7 @@ enum capture_piece_kind {
 	CAPTURED_STACK = 4,	  /* no bytes: address is the stack pointer */
 	CAPTURED_INSTRUCTION = 5, /* no bytes: address is where the call returns to */
 	CAPTURED_DESCRIPTOR = 6,  /* address is a descriptor or AT_FDCWD; the bytes are as below */
+	CAPTURED_NETLINK = 7, /* no bytes: the call is on a netlink socket, of protocol address */
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

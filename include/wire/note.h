@@ -29,10 +29,11 @@ enum note_type {
 	NOTE_CAPTURE_LOST = 15, /* struct note_lost: records of the BPF capture, shortly before */
 	NOTE_DESCRIPTOR = 32,	/* struct note_descriptor, then two strings */
 	NOTE_NEW_SEED = 33,	/* struct note_id: its descriptors are read again from here on */
-	NOTE_STOPPED = 40,  /* struct note_id: a thread was found stopped by this signal, or 0 */
-	NOTE_PROBE = 48,    /* 48 to 63: see wire/probe_notes.h */
-	NOTE_COUNTERS = 64, /* struct note_counter, for each counter */
-	NOTE_WAKER = 65,    /* struct note_waker */
+	NOTE_STOPPED = 40, /* struct note_id: a thread was found stopped by this signal, or 0 */
+	NOTE_NETWORK_NAMES = 44, /* struct note_network_name, for each name */
+	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */
+	NOTE_COUNTERS = 64,	 /* struct note_counter, for each counter */
+	NOTE_WAKER = 65,	 /* struct note_waker */
 };
 
 enum start_flag {
@@ -149,6 +150,17 @@ enum note_descriptor_flag {
 	DESCRIPTOR_DELETED = 1 << 1,
 };
 
+enum network_name_kind {
+	NETWORK_INTERFACE,
+	NETWORK_GENERIC_FAMILY, /* of NETLINK_GENERIC */
+};
+
+struct note_network_name {
+	uint32_t kind; /* enum network_name_kind */
+	uint32_t number;
+	char name[16];
+};
+
 enum counter_id {
 	COUNTER_TASK_CLOCK, /* in nanoseconds */
 	COUNTER_CONTEXT_SWITCHES,
@@ -188,6 +200,7 @@ STORED_SIZE(struct note_status, 16);
 STORED_SIZE(struct note_capture, 4);
 STORED_SIZE(struct note_lost, 24);
 STORED_SIZE(struct note_descriptor, 12);
+STORED_SIZE(struct note_network_name, 24);
 STORED_SIZE(struct note_counter, 32);
 STORED_SIZE(struct note_waker, 24);
 

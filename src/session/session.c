@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "host/network_seed.h"
 #include "output/path_filter.h"
 #include "output/report.h"
 #include "prompt/prompt.h"
@@ -169,6 +170,8 @@ static void post_start(struct session *session, uint64_t time)
 	};
 
 	session->notes->post(session->notes->context, NOTE_START, time, &start, sizeof(start));
+	if (session_captures(config))
+		network_seed(session->notes);
 }
 
 /* The command is forked before anything about this process changes, as it inherits all of it. */

@@ -154,7 +154,8 @@ unsigned plan_word(const struct plan *plan)
 
 size_t plan_buffer_size(const struct plan *plan)
 {
-	return MIN(plan->style->string_limit, FETCH_BYTES_MAX);
+	return plan->whole_buffers ? FETCH_BYTES_MAX
+				   : MIN(plan->style->string_limit, FETCH_BYTES_MAX);
 }
 
 size_t plan_array_limit(const struct plan *plan, size_t unit)

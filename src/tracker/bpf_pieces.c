@@ -66,6 +66,8 @@ static void add_piece(struct call *call, const struct capture_piece *piece, cons
 		call->new_stack = piece->address;
 	else if (piece->kind == CAPTURED_INSTRUCTION)
 		call->instruction = piece->address;
+	else if (piece->kind == CAPTURED_NETLINK)
+		call->netlink = (struct netlink_socket){true, (uint8_t)piece->address};
 	else if (piece->kind == CAPTURED_DESCRIPTOR)
 		captured_files_keep(call, (int32_t)piece->address,
 				    (struct span){bytes, piece->size});

@@ -19,6 +19,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	if (!call) {
 		call = xcalloc(1, sizeof(*call));
 		call->slot = tracker->call_count++;
+		call->network_names = &tracker->network_names;
 		return call;
 	}
 	tracker->spare_calls = call->parent;
@@ -27,6 +28,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	if (tracker->start.flags & START_WHY_SLOW)
 		call->wait = (struct wait_split){0};
 	call->nested_ns = call->new_stack = call->stack_pointer = 0;
+	call->netlink.known = false;
 	call->error = 0;
 	call->ret = 0;
 	call->syscall = call->restarted = NULL;

@@ -47,6 +47,7 @@ void tracker_destroy(struct tracker *tracker)
 	map_free(&tracker->threads, NULL);
 	map_free(&tracker->local_threads, NULL);
 	map_free(&tracker->processes, free);
+	network_names_free(&tracker->network_names);
 	tep_free(tracker->formats);
 	free(tracker);
 }
@@ -162,6 +163,8 @@ static void take_note(struct tracker *tracker, const struct record *note)
 		begin(tracker, note->time);
 	if (note->value == NOTE_FORMAT)
 		add_format(tracker, note);
+	if (note->value == NOTE_NETWORK_NAMES)
+		network_names_add(&tracker->network_names, note->data, note->size);
 	if (note_read(note, NOTE_LOST, &lost, sizeof(lost))) {
 		tracker->losses_are_noted |= lost.count != LOST_UNCOUNTED;
 		lose(tracker,

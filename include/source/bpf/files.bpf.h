@@ -7,6 +7,9 @@
 
 #include "source/bpf/records.bpf.h"
 
+/* AF_NETLINK, which only the C library's headers have. */
+#define FAMILY_NETLINK 16
+
 struct file_system_type {
 	const char *name;
 } RELOCATED;
@@ -61,6 +64,21 @@ struct path {
 
 struct file {
 	struct path f_path;
+	struct inode *f_inode;
+	void *private_data;
+} RELOCATED;
+
+struct sock_common {
+	uint16_t skc_family;
+} RELOCATED;
+
+struct sock {
+	struct sock_common __sk_common; /* NOLINT(bugprone-reserved-identifier): the kernel's */
+	uint16_t sk_protocol;
+} RELOCATED;
+
+struct socket {
+	struct sock *sk;
 } RELOCATED;
 
 struct fdtable {
@@ -102,19 +120,40 @@ static __always_inline void remember_root(void)
 	own_root_mount = mount_of(&fs->root);
 }
 
+static __always_inline struct file *file_of(int32_t fd)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
+	struct file *file = 0;
+
+	if ((uint32_t)fd < BPF_CORE_READ(table, max_fds))
+		bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + fd);
+	return file;
+}
+
 static __always_inline const struct path *path_of(int32_t fd)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct fs_struct *fs = fd == AT_FDCWD ? BPF_CORE_READ(task, fs) : 0;
-	struct file *file = 0;
 
 	if (fs)
 		return &fs->pwd;
-	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
+	struct file *file = file_of(fd);
 
-	if ((uint32_t)fd < BPF_CORE_READ(table, max_fds))
-		bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + fd);
 	return file ? &file->f_path : 0;
+}
+
+/* The protocol of a netlink socket, or -1 for any other descriptor. */
+__noinline int netlink_protocol_of(int32_t fd)
+{
+	struct file *file = file_of(fd);
+	struct socket *socket = BPF_CORE_READ(file, private_data);
+	struct sock *sock = BPF_CORE_READ(socket, sk);
+
+	if (BPF_CORE_READ(sock, __sk_common.skc_family) != FAMILY_NETLINK ||
+	    BPF_CORE_READ(file, f_inode, i_sb, s_magic) != SOCKFS_MAGIC)
+		return -1;
+	return BPF_CORE_READ(sock, sk_protocol);
 }
 
 /* False if there is no room for it. */

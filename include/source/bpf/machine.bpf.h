@@ -180,12 +180,22 @@ static __always_inline uint32_t repeat(struct step_machine *machine, const struc
 	return --machine->elements_left[level] ? step->next : step->other;
 }
 
+static __always_inline uint32_t mark(struct step_machine *machine, uint32_t owner,
+				     const struct step *step, uint64_t value)
+{
+	struct capture_piece *piece = begin_piece(machine);
+
+	if (piece)
+		end_piece(machine, owner, piece, (struct capture_piece){value, 0, step->piece});
+	return step->next;
+}
+
 /* Returns the place of the step to go on with. */
 static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner,
 				    const struct step *step)
 {
-	struct capture_piece *piece;
 	uint64_t value;
+	int protocol;
 
 	if (!evaluate(machine, &step->address, &value))
 		return step->other;
@@ -209,12 +219,11 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 	case STEP_COMPARE:
 		return value == step->limit ? step->next
 					    : (value < step->limit ? step->other : step->above);
+	case STEP_NETLINK:
+		protocol = netlink_protocol_of((int32_t)value);
+		return protocol < 0 ? step->other : mark(machine, owner, step, (uint64_t)protocol);
 	default:
-		piece = begin_piece(machine);
-		if (piece)
-			end_piece(machine, owner, piece,
-				  (struct capture_piece){value, 0, step->piece});
-		return step->next;
+		return mark(machine, owner, step, value);
 	}
 }
 

@@ -46,6 +46,8 @@ enum step_action {
 	STEP_VECTOR,
 	STEP_ARGUMENTS,
 	STEP_DESCRIPTOR,
+	STEP_NETLINK, /* a piece with the socket's protocol; goes to other if it is no netlink one
+		       */
 	STEP_REPEAT,  /* moves to the level's next element; after the last, goes to other */
 	STEP_SET,     /* stores address in the slot numbered limit */
 	STEP_COMPARE, /* the command with limit: to next if equal, other if below, else above */

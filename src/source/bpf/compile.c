@@ -151,6 +151,17 @@ static uint32_t compile_descriptor(struct pass *pass, uint32_t node, unsigned le
 					    .other = next});
 }
 
+static uint32_t compile_netlink(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
+{
+	struct step step = {.action = STEP_NETLINK,
+			    .address = translate(pass->tree->fetches[node - 1].address, level),
+			    .piece = CAPTURED_NETLINK,
+			    .other = next};
+
+	step.next = compile_children(pass, node, level, next);
+	return add_step(pass, step);
+}
+
 static uint32_t compile_search(struct pass *pass, const struct command_case *cases, size_t count,
 			       uint32_t otherwise)
 {
@@ -230,6 +241,8 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 			next = compile_choice(pass, node, level, next);
 		else if (shape == FETCH_INSTRUCTION)
 			next = add_mark(pass, SLOT_INSTRUCTION, CAPTURED_INSTRUCTION, next);
+		else if (shape == FETCH_NETLINK)
+			next = compile_netlink(pass, node, level, next);
 		else if (shape == FETCH_DESCRIPTOR)
 			next = compile_descriptor(pass, node, level, next);
 		else

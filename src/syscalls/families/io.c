@@ -25,7 +25,8 @@ static CONSTANTS(sync_range_flags, "SYNC_FILE_RANGE_", SYNC_FILE_RANGE_WAIT_BEFO
 static CONSTANTS(close_range_flags, "CLOSE_RANGE_", CLOSE_RANGE_UNSHARE, CLOSE_RANGE_CLOEXEC);
 CONSTANTS(seek_origins, "SEEK_", SEEK_SET, SEEK_CUR, SEEK_END, SEEK_DATA, SEEK_HOLE);
 
-void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total)
+void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total,
+		  void (*print_data)(struct view *view, uint64_t address, uint64_t size))
 {
 	uint64_t limit = view_abbreviated(view) ? view->style->string_limit : UINT64_MAX;
 	struct iovec vector;
@@ -44,7 +45,7 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 
 		total -= size;
 		put(view, "{iov_base=");
-		print_buffer(view, (uintptr_t)vector.iov_base, size);
+		print_data(view, (uintptr_t)vector.iov_base, size);
 		print_uint(view, ", iov_len=", vector.iov_len);
 		put(view, i + 1 < count ? "}, " : "}");
 	}
@@ -79,9 +80,9 @@ SHOW(show_iovecs)
 	uint64_t count = view->args[item->length];
 
 	if (item->flow == FLOW_IN) {
-		print_iovecs(view, value, count, UINT64_MAX);
+		print_iovecs(view, value, count, UINT64_MAX, print_buffer);
 	} else if (view_succeeded(view)) {
-		print_iovecs(view, value, count, (uint64_t)view->call->ret);
+		print_iovecs(view, value, count, (uint64_t)view->call->ret, print_buffer);
 	} else {
 		view->time = MEMORY_BEFORE;
 		print_array(view, &a_remote_iovec, value, count);

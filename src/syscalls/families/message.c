@@ -1,90 +1,49 @@
-/* sendmsg and recvmsg, and their control messages. */
+/* sendmsg and recvmsg, alone and in batches. */
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "syscalls/families.h"
+#include "syscalls/net/control_messages.h"
+#include "syscalls/net/sockaddr.h"
+#include "syscalls/netlink/messages.h"
 
 /* How many buffers, and messages of a batch, the fixed fetches take. */
 #define BUFFERS_SENT 4
 #define BUFFERS_RECEIVED 2
 #define MESSAGES_FOLLOWED 2
+/* Arguments of the calls for batches. */
+#define COUNT_ARG 2
+#define TIMEOUT_ARG 4
 
-static CONSTANTS(control_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SO_TIMESTAMP_OLD,
-		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD);
-
-#define RECORD struct ucred
-STRUCT(a_ucred, SIGNED(pid), MEMBER(uid, as_uid), MEMBER(gid, as_uid));
+/* These two give only the layout. */
+#define RECORD struct msghdr
+static STRUCT(a_header, HIDDEN(msg_name), HIDDEN(msg_namelen), HIDDEN(msg_iov), HIDDEN(msg_iovlen),
+	      HIDDEN(msg_control), HIDDEN(msg_controllen), HIDDEN(msg_flags));
 #undef RECORD
 
-static void print_control_data(struct view *view, const struct cmsghdr *header, uint64_t address)
-{
-	size_t size = header->cmsg_len - sizeof(*header);
-
-	if (header->cmsg_level != SOL_SOCKET) {
-		text_hex(view->out, (unsigned)header->cmsg_type);
-		return;
-	}
-	print_choice(view, &control_types, (unsigned)header->cmsg_type);
-	if (header->cmsg_type == SCM_RIGHTS && size) {
-		put(view, ", cmsg_data=");
-		/* A number that has just been received cannot be told from an earlier use of it. */
-		print_array(view, view->time == MEMORY_AFTER ? &an_int : &an_fd, address,
-			    size / sizeof(int32_t));
-	} else if (header->cmsg_type == SCM_CREDENTIALS && size >= a_ucred.size) {
-		put(view, ", cmsg_data=");
-		print_pointer(view, &a_ucred, address);
-	}
-}
-
-static void print_controls(struct view *view, uint64_t address, uint64_t size)
-{
-	struct cmsghdr header;
-	uint64_t offset = 0;
-
-	if (size < sizeof(header)) {
-		print_address(view, address);
-		return;
-	}
-	if (!view_read(view, address, &header, sizeof(header)))
-		return;
-	put(view, "[");
-	while (offset <= size - sizeof(header)) {
-		put(view, offset ? ", " : "");
-		if (!view_peek(view, view->time, address + offset, &header, sizeof(header))) {
-			put(view, "...");
-			break;
-		}
-		bool sound = header.cmsg_len >= sizeof(header) && header.cmsg_len <= size - offset;
-
-		print_uint(view, "{cmsg_len=", header.cmsg_len);
-		put(view, ", cmsg_level=");
-		print_choice(view, &socket_levels, (unsigned)header.cmsg_level);
-		put(view, ", cmsg_type=");
-		header.cmsg_len = sound ? header.cmsg_len : sizeof(header);
-		print_control_data(view, &header, address + offset + sizeof(header));
-		put(view, "}");
-		if (!sound || header.cmsg_len > INT32_MAX)
-			break;
-		offset += CMSG_ALIGN(header.cmsg_len);
-	}
-	put(view, "]");
-}
+#define RECORD struct mmsghdr
+static STRUCT(a_batch_entry, NESTED(msg_hdr, a_header), HIDDEN(msg_len));
+#undef RECORD
 
 /* room is the msg_namelen that went in, and total the bytes that the buffers hold. */
 static void print_message(struct view *view, const struct msghdr *message, socklen_t room,
 			  uint64_t total)
 {
 	put(view, "{msg_name=");
-	print_sockaddr(view, (uintptr_t)message->msg_name,
-		       message->msg_namelen < room ? message->msg_namelen : room);
+	int family = print_sockaddr(view, (uintptr_t)message->msg_name,
+				    (uint32_t)MIN((int)message->msg_namelen, (int)room));
+
 	print_int(view, ", msg_namelen=", (int)room);
 	if (room != message->msg_namelen)
 		print_int(view, " => ", (int)message->msg_namelen);
 	put(view, ", msg_iov=");
-	print_iovecs(view, (uintptr_t)message->msg_iov, message->msg_iovlen, total);
+	print_iovecs(view, (uintptr_t)message->msg_iov, message->msg_iovlen, total,
+		     family == AF_NETLINK ? print_socket_data : print_buffer);
 	print_uint(view, ", msg_iovlen=", message->msg_iovlen);
 	if (message->msg_controllen) {
 		put(view, ", msg_control=");
-		print_controls(view, (uintptr_t)message->msg_control, message->msg_controllen);
+		print_control_messages(view, (uintptr_t)message->msg_control,
+				       message->msg_controllen);
 	}
 	print_uint(view, ", msg_controllen=", message->msg_controllen);
 	put(view, ", msg_flags=");
@@ -98,10 +57,11 @@ static void print_header(struct view *view, uint64_t address, uint64_t total)
 	struct msghdr before;
 	struct msghdr message;
 
-	if (!view_peek(view, MEMORY_BEFORE, address, &before, sizeof(before)))
-		print_address(view, address);
-	else if (view_read(view, address, &message, sizeof(message)))
+	if (view_load(view, MEMORY_BEFORE, address, &a_header, &before) &&
+	    view_load(view, view->time, address, &a_header, &message))
 		print_message(view, &message, before.msg_namelen, total);
+	else
+		print_address(view, address);
 }
 
 SHOW(show_sent)
@@ -115,7 +75,7 @@ SHOW(show_received)
 
 	if (view_succeeded(view)) {
 		print_header(view, value, (uint64_t)view->call->ret);
-	} else if (view_peek(view, MEMORY_BEFORE, value, &before, sizeof(before))) {
+	} else if (view_load(view, MEMORY_BEFORE, value, &a_header, &before)) {
 		print_int(view, "{msg_namelen=", (int)before.msg_namelen);
 		put(view, "}");
 	} else {
@@ -126,41 +86,62 @@ SHOW(show_received)
 static void print_batch(struct view *view, uint64_t address, uint64_t count, bool received)
 {
 	uint64_t done = view_succeeded(view) ? (uint64_t)view->call->ret : 0;
+	uint64_t shown = MIN(MIN(count, FETCH_VECTORS_MAX), view_array_limit(view));
 	struct mmsghdr entry;
 	uint64_t i = 0;
 
 	view->time = received ? MEMORY_AFTER : MEMORY_BEFORE;
-	if (!count || !view_peek(view, view->time, address, &entry, sizeof(entry))) {
+	if (count ? !view_load(view, view->time, address, &a_batch_entry, &entry) : !address) {
 		print_address(view, address);
 		return;
 	}
 	put(view, "[");
-	for (; i < count && view_peek(view, view->time, address, &entry, sizeof(entry)); i++) {
+	for (; i < shown && view_load(view, view->time, address, &a_batch_entry, &entry); i++) {
 		bool has_length =
-			i < done && view_peek(view, MEMORY_AFTER, address, &entry, sizeof(entry));
+			i < done && view_load(view, MEMORY_AFTER, address, &a_batch_entry, &entry);
 
 		put(view, "{msg_hdr=");
 		print_header(view, address, received ? entry.msg_len : UINT64_MAX);
 		if (has_length)
 			print_uint(view, ", msg_len=", entry.msg_len);
 		put(view, i + 1 < count ? "}, " : "}");
-		address += sizeof(entry);
+		address += layout_size(&a_batch_entry, view_dialect(view));
 	}
-	put(view, i < count ? "...]" : "]");
+	put(view, i < count ? "..." : "");
+	if (i < shown)
+		print_gap(view, address);
+	put(view, "]");
 }
 
 SHOW(show_sent_batch)
 {
-	print_batch(view, value, (uint32_t)view->args[2], false);
+	print_batch(view, value, (uint32_t)view->args[COUNT_ARG], false);
 }
 
 SHOW(show_received_batch)
 {
-	print_batch(view, value, view_succeeded(view) ? (uint64_t)view->call->ret : 0, true);
+	if (view_succeeded(view))
+		print_batch(view, value, (uint64_t)view->call->ret, true);
+	else
+		print_address(view, value);
 }
 
-#define HEADER_MEMBER(name) \
-	operand_member(offsetof(struct msghdr, name), sizeof(((struct msghdr *)0)->name))
+SHOW(show_received_count)
+{
+	struct timespec left;
+
+	text_uint(view->out, value);
+	if (!value) {
+		put(view, " (Timeout)");
+	} else if (view_load(view, MEMORY_AFTER, view->args[TIMEOUT_ARG], &a_timespec, &left)) {
+		put(view, " (left ");
+		print_object(view, &a_timespec, &left);
+		put(view, ")");
+	}
+}
+
+#define HEADER_MEMBER(name) operand_field(plan, &a_header, offsetof(struct msghdr, name))
+#define FOLLOW(name) plan_follow(plan, node, HEADER_MEMBER(name).offset)
 
 /* Adds the fetch of one or more headers, and those of all that each points at. */
 static void plan_headers(struct plan *plan, struct fetch headers, struct operand total,
@@ -169,11 +150,15 @@ static void plan_headers(struct plan *plan, struct fetch headers, struct operand
 	uint32_t node = plan_add(plan, headers);
 
 	plan->base.when = headers.when;
-	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_name));
+	plan->base = FOLLOW(msg_name);
 	plan_elements(plan, HEADER_MEMBER(msg_namelen), 1, SOCKADDR_SIZE);
-	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_iov));
+	plan->base = FOLLOW(msg_iov);
 	plan_iovecs(plan, HEADER_MEMBER(msg_iovlen), total, buffers);
-	plan->base = plan_follow(plan, node, offsetof(struct msghdr, msg_control));
+	plan->base = FOLLOW(msg_iov);
+	plan_netlink(plan);
+	plan_iovecs(plan, HEADER_MEMBER(msg_iovlen), total, buffers);
+	plan->whole_buffers = false;
+	plan->base = FOLLOW(msg_control);
 	plan_elements(plan, HEADER_MEMBER(msg_controllen), 1, FETCH_BYTES_MAX);
 }
 
@@ -182,7 +167,7 @@ static struct fetch one_header(const struct plan *plan, enum fetch_when when)
 	struct fetch header = plan->base;
 
 	header.when = when;
-	header.unit = sizeof(struct msghdr);
+	header.unit = layout_size(&a_header, plan->dialect);
 	header.limit = header.unrolled = 1;
 	return header;
 }
@@ -192,8 +177,8 @@ static struct fetch batch(const struct plan *plan, enum fetch_when when)
 	struct fetch headers = plan->base;
 
 	headers.when = when;
-	headers.count = operand_int(plan, when == FETCH_OUT ? LENGTH_RESULT : 2);
-	headers.unit = sizeof(struct mmsghdr);
+	headers.count = operand_int(plan, when == FETCH_OUT ? LENGTH_RESULT : COUNT_ARG);
+	headers.unit = layout_size(&a_batch_entry, plan->dialect);
 	headers.limit = FETCH_VECTORS_MAX;
 	headers.unrolled = MESSAGES_FOLLOWED;
 	return headers;
@@ -221,9 +206,17 @@ PLAN(plan_received_batch)
 {
 	plan_add(plan, batch(plan, FETCH_ENTRY));
 	plan_headers(plan, batch(plan, FETCH_OUT),
-		     operand_member(offsetof(struct mmsghdr, msg_len), sizeof(uint32_t)), 1);
+		     operand_field(plan, &a_batch_entry, offsetof(struct mmsghdr, msg_len)), 1);
 }
 
+PLAN(plan_time_left)
+{
+	plan->base.address = operand_argument(plan, TIMEOUT_ARG);
+	plan_object(plan, &a_timespec);
+}
+
+static const struct type as_received_count = {
+	.print = show_received_count, .plan = plan_time_left, .kind = VALUE_TEXT};
 static POINTER_TYPE(as_sent, show_sent, plan_sent);
 static POINTER_TYPE(as_received, show_received, plan_received);
 static POINTER_TYPE(as_sent_batch, show_sent_batch, plan_sent_batch);
@@ -235,7 +228,7 @@ static const struct row rows[] = {
 	     FLAGS(flags, message_flags)),
 	CALL(sendmmsg, NETWORK, RET_INT, FD(sockfd), ARG(msgvec, as_sent_batch, .flow = FLOW_BOTH),
 	     UINT(vlen), FLAGS(flags, message_flags)),
-	CALL(recvmmsg, NETWORK, RET_INT, FD(sockfd),
+	CALL(recvmmsg, NETWORK, RET(as_received_count), FD(sockfd),
 	     ARG(msgvec, as_received_batch, .flow = FLOW_BOTH), UINT(vlen),
 	     FLAGS(flags, message_flags), IN(timeout, a_timespec, .flow = FLOW_REWRITTEN)),
 	LIKE_BUT(recvmmsg_time64, recvmmsg, WIDE_TIME),

@@ -1,243 +1,74 @@
-/* Sockets and their addresses. */
-#include <arpa/inet.h>
-#include <linux/if_ether.h>
-#include <linux/net.h>
-#include <linux/netlink.h>
+/* Making sockets, naming them, and plain sending and receiving. */
 #include <sys/socket.h>
-#include <sys/un.h>
+
+#include <linux/caif/caif_socket.h>
+#include <linux/can.h>
+#include <linux/kcm.h>
+#include <linux/net.h>
+#include <linux/nfc.h>
+#include <linux/phonet.h>
 
 #include "syscalls/families.h"
+#include "syscalls/net/sockaddr.h"
+#include "syscalls/net/unexported.h"
+#include "syscalls/net/values.h"
+#include "syscalls/netlink/messages.h"
 
 #define SOCKET_TYPE_MASK 0xf
 
-CONSTANTS(address_families, "AF_", AF_UNSPEC, AF_UNIX, AF_INET, AF_INET6, AF_NETLINK, AF_PACKET,
-	  AF_AX25, AF_IPX, AF_APPLETALK, AF_NETROM, AF_BRIDGE, AF_ATMPVC, AF_X25, AF_ROSE,
-	  AF_DECnet, AF_NETBEUI, AF_SECURITY, AF_KEY, AF_ASH, AF_ECONET, AF_ATMSVC, AF_RDS, AF_SNA,
-	  AF_IRDA, AF_PPPOX, AF_WANPIPE, AF_LLC, AF_IB, AF_MPLS, AF_CAN, AF_TIPC, AF_BLUETOOTH,
-	  AF_IUCV, AF_RXRPC, AF_ISDN, AF_PHONET, AF_IEEE802154, AF_CAIF, AF_ALG, AF_NFC, AF_VSOCK,
-	  AF_KCM, AF_QIPCRTR, AF_SMC, AF_XDP, AF_MCTP);
-CONSTANTS(message_flags, "MSG_", MSG_OOB, MSG_PEEK, MSG_DONTROUTE, MSG_CTRUNC, MSG_TRUNC,
+CONSTANTS(message_flags, "MSG_", MSG_OOB, MSG_PEEK, MSG_DONTROUTE, MSG_CTRUNC, MSG_PROBE, MSG_TRUNC,
 	  MSG_DONTWAIT, MSG_EOR, MSG_WAITALL, MSG_FIN, MSG_SYN, MSG_CONFIRM, MSG_RST, MSG_ERRQUEUE,
-	  MSG_NOSIGNAL, MSG_MORE, MSG_WAITFORONE, MSG_BATCH, MSG_ZEROCOPY, MSG_FASTOPEN,
-	  MSG_CMSG_CLOEXEC);
-static CONSTANTS(types, "SOCK_", SOCK_STREAM, SOCK_DGRAM, SOCK_RAW, SOCK_RDM, SOCK_SEQPACKET,
-		 SOCK_DCCP, SOCK_PACKET);
+	  MSG_NOSIGNAL, MSG_MORE, MSG_WAITFORONE, MSG_SENDPAGE_NOTLAST, MSG_BATCH,
+	  MSG_NO_SHARED_FRAGS, MSG_ZEROCOPY, MSG_FASTOPEN, MSG_CMSG_CLOEXEC, MSG_CMSG_COMPAT);
 static CONSTANTS(socket_flags, "SOCK_", SOCK_CLOEXEC, SOCK_NONBLOCK);
-static CHOICE_THEN_FLAGS(flagged_types, types, SOCKET_TYPE_MASK, socket_flags);
-static CONSTANTS(internet_protocols, "IPPROTO_", IPPROTO_IP, IPPROTO_TCP, IPPROTO_UDP, IPPROTO_ICMP,
-		 IPPROTO_IGMP, IPPROTO_IPIP, IPPROTO_EGP, IPPROTO_PUP, IPPROTO_IDP, IPPROTO_TP,
-		 IPPROTO_DCCP, IPPROTO_IPV6, IPPROTO_ROUTING, IPPROTO_FRAGMENT, IPPROTO_RSVP,
-		 IPPROTO_GRE, IPPROTO_ESP, IPPROTO_AH, IPPROTO_ICMPV6, IPPROTO_NONE,
-		 IPPROTO_DSTOPTS, IPPROTO_MTP, IPPROTO_BEETPH, IPPROTO_ENCAP, IPPROTO_PIM,
-		 IPPROTO_COMP, IPPROTO_SCTP, IPPROTO_MH, IPPROTO_UDPLITE, IPPROTO_MPLS,
-		 IPPROTO_ETHERNET, IPPROTO_RAW, IPPROTO_MPTCP);
-static CONSTANTS(netlink_protocols, "NETLINK_", NETLINK_ROUTE, NETLINK_UNUSED, NETLINK_USERSOCK,
-		 NETLINK_FIREWALL, NETLINK_SOCK_DIAG, NETLINK_NFLOG, NETLINK_XFRM, NETLINK_SELINUX,
-		 NETLINK_ISCSI, NETLINK_AUDIT, NETLINK_FIB_LOOKUP, NETLINK_CONNECTOR,
-		 NETLINK_NETFILTER, NETLINK_IP6_FW, NETLINK_DNRTMSG, NETLINK_KOBJECT_UEVENT,
-		 NETLINK_GENERIC, NETLINK_SCSITRANSPORT, NETLINK_ECRYPTFS, NETLINK_RDMA,
-		 NETLINK_CRYPTO, NETLINK_SMC);
-static CONSTANTS(frame_types, "ETH_P_", ETH_P_ALL, ETH_P_IP, ETH_P_ARP, ETH_P_IPV6, ETH_P_8021Q,
-		 ETH_P_PAE, ETH_P_LLDP);
+static CHOICE_THEN_FLAGS(flagged_types, socket_types, SOCKET_TYPE_MASK, socket_flags);
+static CONSTANTS(radio_protocols, "AX25_P_", AX25_P_ROSE, AX25_P_VJCOMP, AX25_P_VJUNCOMP,
+		 AX25_P_SEGMENT, AX25_P_TEXNET, AX25_P_LQ, AX25_P_ATALK, AX25_P_ATALK_ARP,
+		 AX25_P_IP, AX25_P_ARP, AX25_P_FLEXNET, AX25_P_NETROM, AX25_P_TEXT);
+static CONSTANTS(can_protocols, "CAN_", CAN_RAW, CAN_BCM, CAN_TP16, CAN_TP20, CAN_MCNET, CAN_ISOTP,
+		 CAN_J1939);
+static CONSTANTS(bluetooth_protocols, "BTPROTO_", BTPROTO_L2CAP, BTPROTO_HCI, BTPROTO_SCO,
+		 BTPROTO_RFCOMM, BTPROTO_BNEP, BTPROTO_CMTP, BTPROTO_HIDP, BTPROTO_AVDTP);
+static CONSTANTS(isdn_protocols, "ISDN_P_", ISDN_P_BASE, ISDN_P_TE_S0, ISDN_P_NT_S0, ISDN_P_TE_E1,
+		 ISDN_P_NT_E1, ISDN_P_LAPD_TE, ISDN_P_LAPD_NT, ISDN_P_B_RAW, ISDN_P_B_HDLC,
+		 ISDN_P_B_X75SLP, ISDN_P_B_L2DTMF, ISDN_P_B_L2DSP, ISDN_P_B_L2DSPHDLC);
+static CONSTANTS(phonet_protocols, "PN_PROTO_", PN_PROTO_TRANSPORT, PN_PROTO_PHONET, PN_PROTO_PIPE);
+static CONSTANTS(caif_protocols, "CAIFPROTO_", CAIFPROTO_AT, CAIFPROTO_DATAGRAM,
+		 CAIFPROTO_DATAGRAM_LOOP, CAIFPROTO_UTIL, CAIFPROTO_RFM, CAIFPROTO_DEBUG);
+static CONSTANTS(nfc_protocols, "NFC_SOCKPROTO_", NFC_SOCKPROTO_RAW, NFC_SOCKPROTO_LLCP);
+static CONSTANTS(kcm_protocols, "KCMPROTO_", KCMPROTO_CONNECTED);
+static CONSTANTS(smc_protocols, "SMCPROTO_", SMCPROTO_SMC, SMCPROTO_SMC6);
+static const struct constants irda_protocols = {.unknown = "IRDAPROTO_???"};
 static CONSTANTS(directions, "SHUT_", SHUT_RD, SHUT_WR, SHUT_RDWR);
 static CONSTANTS(socket_calls, "SYS_", SYS_SOCKET, SYS_BIND, SYS_CONNECT, SYS_LISTEN, SYS_ACCEPT,
 		 SYS_GETSOCKNAME, SYS_GETPEERNAME, SYS_SOCKETPAIR, SYS_SEND, SYS_RECV, SYS_SENDTO,
 		 SYS_RECVFROM, SYS_SHUTDOWN, SYS_SETSOCKOPT, SYS_GETSOCKOPT, SYS_SENDMSG,
 		 SYS_RECVMSG, SYS_ACCEPT4, SYS_RECVMMSG, SYS_SENDMMSG);
 
-struct address {
-	union {
-		sa_family_t family;
-		struct sockaddr_in in;
-		struct sockaddr_in6 in6;
-		struct sockaddr_un un;
-		struct sockaddr_nl netlink;
-		uint8_t bytes[SOCKADDR_SIZE];
-	};
-	size_t size;  /* as the call has it */
-	size_t known; /* how much of that was captured */
-};
-
-/* Under -X raw a number in network order shows as its bytes, and under -X verbose as both. */
-static void begin_converted(struct view *view, const char *label, const void *bytes, size_t size)
-{
-	if (view->style->constants == CONSTANTS_NAMED)
-		return;
-	put(view, label);
-	escape_quoted(view->out, bytes, size, false, ESCAPE_HEX_ALL);
-	put(view, " /* ");
-}
-
-static void end_converted(struct view *view)
-{
-	struct text *out = view->out;
-
-	if (view->style->constants == CONSTANTS_VERBOSE)
-		put(view, " */");
-	else if (view->style->constants == CONSTANTS_RAW)
-		out->len = (size_t)((char *)memrchr(out->data, '*', out->len) - out->data) -
-			   strlen(" /");
-}
-
-static void print_port(struct view *view, const char *label, in_port_t port)
-{
-	put(view, label);
-	begin_converted(view, "", &port, sizeof(port));
-	print_uint(view, "htons(", ntohs(port));
-	put(view, ")");
-	end_converted(view);
-}
-
-static void print_host(struct view *view, int family, const void *host)
-{
-	char name[INET6_ADDRSTRLEN] = "";
-
-	inet_ntop(family, host, name, sizeof(name));
-	put(view, family == AF_INET ? ", sin_addr=" : ", ");
-	begin_converted(view, family == AF_INET ? "" : "sin6_addr=", host,
-			family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr));
-	put(view, family == AF_INET ? "inet_addr(" : "inet_pton(AF_INET6, ");
-	escape_quoted(view->out, name, strlen(name), false, view->style->escape);
-	put(view,
-	    family == AF_INET || view->style->constants != CONSTANTS_NAMED ? ")" : ", &sin6_addr)");
-	end_converted(view);
-}
-
-/* A kernel without eprobes gives only the port and the host, from a tracepoint. */
-static void print_inet6(struct view *view, const struct address *address)
-{
-	const struct sockaddr_in6 *in6 = &address->in6;
-	bool whole = address->known >= sizeof(*in6);
-
-	print_port(view, ", sin6_port=", in6->sin6_port);
-	if (whole) {
-		put(view, ", sin6_flowinfo=");
-		begin_converted(view, "", &in6->sin6_flowinfo, sizeof(in6->sin6_flowinfo));
-		print_uint(view, "htonl(", ntohl(in6->sin6_flowinfo));
-		put(view, ")");
-		end_converted(view);
-	}
-	print_host(view, AF_INET6, &in6->sin6_addr);
-	if (whole)
-		print_uint(view, ", sin6_scope_id=", in6->sin6_scope_id);
-	else
-		put(view, ", ...");
-}
-
-static void print_unix(struct view *view, const struct address *address)
-{
-	const char *path = address->un.sun_path;
-	size_t known = address->known - sizeof(sa_family_t);
-	size_t room = known < sizeof(address->un.sun_path) ? known : sizeof(address->un.sun_path);
-	bool abstract = !path[0];
-	size_t size = abstract ? room - 1 : strnlen(path, room);
-	bool open_ended = room < sizeof(address->un.sun_path) && (abstract || size == room);
-
-	put(view, abstract ? ", sun_path=@" : ", sun_path=");
-	print_quoted(view, path + abstract, size, open_ended && address->known < address->size);
-}
-
-static void print_netlink(struct view *view, const struct sockaddr_nl *netlink)
-{
-	print_int(view, ", nl_pid=", (int32_t)netlink->nl_pid);
-	put(view, netlink->nl_groups ? ", nl_groups=0x" : ", nl_groups=00");
-	for (int shift = 28; shift >= 0; shift -= 4)
-		if (shift < 24 || netlink->nl_groups >> shift)
-			text_char(view->out, "0123456789abcdef"[netlink->nl_groups >> shift & 15]);
-}
-
-static void print_family_data(struct view *view, const struct address *address)
-{
-	sa_family_t family = address->family;
-
-	if (family == AF_UNIX) {
-		print_unix(view, address);
-	} else if (family == AF_INET && address->size >= sizeof(address->in) &&
-		   address->known >= offsetof(struct sockaddr_in, sin_zero)) {
-		print_port(view, ", sin_port=", address->in.sin_port);
-		print_host(view, AF_INET, &address->in.sin_addr);
-	} else if (family == AF_INET6 &&
-		   address->known >= offsetof(struct sockaddr_in6, sin6_scope_id)) {
-		print_inet6(view, address);
-	} else if (family == AF_NETLINK && address->known >= sizeof(address->netlink)) {
-		print_netlink(view, &address->netlink);
-	} else {
-		put(view, ", sa_data=");
-		print_quoted(view, address->bytes + sizeof(family), address->known - sizeof(family),
-			     address->known < address->size);
-	}
-}
-
-void print_sockaddr(struct view *view, uint64_t pointer, uint64_t size)
-{
-	struct span span = memory_at(&view->call->memory, view->time, pointer);
-	struct address address = {.size = size};
-
-	if (size < sizeof(sa_family_t) || size > INT32_MAX) {
-		print_address(view, pointer);
-		return;
-	}
-	if (!view_read(view, pointer, &address.family, sizeof(address.family)))
-		return;
-	address.known = span.size < size ? span.size : size;
-	address.known = address.known < SOCKADDR_SIZE ? address.known : SOCKADDR_SIZE;
-	memcpy(address.bytes, span.data, address.known);
-	put(view, "{sa_family=");
-	print_choice(view, &address_families, address.family);
-	if (address.known > sizeof(sa_family_t))
-		print_family_data(view, &address);
-	else if (address.known < size)
-		put(view, ", ...");
-	put(view, "}");
-}
-
-SHOW(show_sockaddr)
-{
-	print_sockaddr(view, value, (uint32_t)view->args[item->length]);
-}
-
-SHOW(show_sockaddr_out)
-{
-	uint32_t room;
-	uint32_t size;
-
-	if (view_peek(view, MEMORY_BEFORE, view->args[item->length], &room, sizeof(room)) &&
-	    view_peek(view, MEMORY_AFTER, view->args[item->length], &size, sizeof(size)))
-		print_sockaddr(view, value, size < room ? size : room);
-	else
-		print_address(view, value);
-}
-
-PLAN(plan_sockaddr)
-{
-	plan_elements(plan,
-		      item->flow == FLOW_OUT ? operand_pointed(plan, item->length)
-					     : operand_int(plan, item->length),
-		      1, SOCKADDR_SIZE);
-}
-
-SHOW(show_frame_type)
-{
-	put(view, "htons(");
-	print_choice(view, &frame_types, ntohs((uint16_t)value));
-	put(view, ")");
-}
-
-POINTER_TYPE(as_sockaddr, show_sockaddr, plan_sockaddr);
-POINTER_TYPE(as_sockaddr_out, show_sockaddr_out, plan_sockaddr);
-
-static TEXT_TYPE(as_frame_type, show_frame_type);
-
 #define KIND CHOICE(domain, address_families), FLAGS(type, flagged_types)
 #define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), LENGTH_BOTH(addrlen)
-#define SEND FD(sockfd), BUFFER_IN(buf, 2), ULONG(len), FLAGS(flags, message_flags)
-#define RECEIVE FD(sockfd), BUFFER_OUT(buf, 2), ULONG(len), FLAGS(flags, message_flags)
+#define SEND \
+	FD(sockfd), ARG(buf, as_socket_data, .length = 2), ULONG(len), FLAGS(flags, message_flags)
+#define RECEIVE \
+	FD(sockfd), ARG(buf, as_socket_data, .length = 2, .flow = FLOW_OUT), ULONG(len), \
+		FLAGS(flags, message_flags)
 
 static const struct variant protocol_cases[] = {
 	CASE(AF_INET, CHOICE(protocol, internet_protocols)),
 	CASE(AF_INET6, CHOICE(protocol, internet_protocols)),
 	CASE(AF_NETLINK, CHOICE(protocol, netlink_protocols)),
-	CASE(AF_PACKET, ARG(protocol, as_frame_type)),
+	CASE(AF_PACKET, ARG(protocol, as_frame_type, .constants = &frame_types)),
+	CASE(AF_AX25, ARG(protocol, as_commented_choice, .constants = &radio_protocols)),
+	CASE(AF_RXRPC, CHOICE(protocol, address_families)),
+	CASE(AF_IRDA, CHOICE(protocol, irda_protocols)),
+	CASE(AF_CAN, CHOICE(protocol, can_protocols)),
+	CASE(AF_BLUETOOTH, CHOICE(protocol, bluetooth_protocols)),
+	CASE(AF_ISDN, CHOICE(protocol, isdn_protocols)),
+	CASE(AF_PHONET, CHOICE(protocol, phonet_protocols)),
+	CASE(AF_CAIF, CHOICE(protocol, caif_protocols)),
+	CASE(AF_NFC, CHOICE(protocol, nfc_protocols)),
+	CASE(AF_KCM, CHOICE(protocol, kcm_protocols)),
+	CASE(AF_SMC, CHOICE(protocol, smc_protocols)),
 };
 
 static const struct row rows[] = {

@@ -1,0 +1,9 @@
+/* The control messages of sendmsg and recvmsg. */
+#pragma once
+
+#include "syscalls/view.h"
+
+extern const struct object a_ucred;
+
+/* The list of size bytes at address; the address unless all of it was captured. */
+void print_control_messages(struct view *view, uint64_t address, uint64_t size);

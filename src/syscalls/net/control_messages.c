@@ -1,0 +1,178 @@
+#include "syscalls/net/control_messages.h"
+
+#include <netinet/in.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include <linux/errqueue.h>
+
+#include "syscalls/families.h"
+#include "syscalls/net/option_names.h"
+#include "syscalls/net/payload.h"
+#include "syscalls/net/sockaddr.h"
+#include "syscalls/net/unexported.h"
+
+/* SO_TIMESTAMPING gives a time from software, an unused one, and one from hardware. */
+#define TIMESTAMPS 3
+
+static CONSTANTS(general_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SCM_SECURITY, SO_TIMESTAMP_OLD,
+		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_NEW,
+		 SO_TIMESTAMPING_NEW, SO_WIFI_STATUS, SCM_TIMESTAMPING_OPT_STATS,
+		 SCM_TIMESTAMPING_PKTINFO, SO_TXTIME);
+static CONSTANTS(ip_types, "IP_", IP_TOS, IP_TTL, IP_RECVOPTS, IP_RETOPTS, IP_PKTINFO, IP_RECVERR,
+		 IP_ORIGDSTADDR, IP_CHECKSUM, SCM_SECURITY);
+
+#define RECORD struct ucred
+STRUCT(a_ucred, SIGNED(pid), MEMBER(uid, as_uid), MEMBER(gid, as_uid));
+#undef RECORD
+
+#define RECORD struct timeval
+static STRUCT(a_wide_timeval, SIGNED(tv_sec, FIXED), UNSIGNED(tv_usec, FIXED));
+#undef RECORD
+
+#define RECORD struct in_pktinfo
+static STRUCT(a_route_taken, IFINDEX(ipi_ifindex), MEMBER(ipi_spec_dst, as_host),
+	      MEMBER(ipi_addr, as_host));
+#undef RECORD
+
+struct reported_error {
+	struct sock_extended_err error;
+	struct sockaddr_in offender;
+};
+
+#define OF_ERROR(field) MEMBER_AT(#field, error.field, as_unsigned)
+#define RECORD struct reported_error
+static STRUCT(a_reported_error, OF_ERROR(ee_errno), OF_ERROR(ee_origin), OF_ERROR(ee_type),
+	      OF_ERROR(ee_code), OF_ERROR(ee_info), OF_ERROR(ee_data),
+	      MEMBER(offender, as_inner_sockaddr));
+#undef RECORD
+
+PAYLOAD(print_rights)
+{
+	/* A number that has just been received cannot be told from an earlier use of it. */
+	struct payload descriptors = {.item.object = view->time == MEMORY_AFTER ? &an_int : &an_fd};
+
+	return payload_array(view, &descriptors, where);
+}
+
+PAYLOAD(print_label)
+{
+	struct span label = view_struct(view, view->time, where.address, where.size);
+
+	print_quoted(view, label.data, label.data ? where.size : 0, !label.data);
+	return true;
+}
+
+/* One time, or as many as payload->least says. */
+PAYLOAD(print_times)
+{
+	const struct object *time = payload->item.object;
+
+	if (where.size < MAX(payload->least, 1) * layout_size(time, view_dialect(view)))
+		put(view, "???");
+	else if (payload->least)
+		print_array_up_to(view, time, where.address, payload->least, payload->least);
+	else
+		print_pointer(view, time, where.address);
+	return true;
+}
+
+PAYLOAD(print_destination)
+{
+	if (where.size < sizeof(struct sockaddr_in))
+		return false;
+	print_sockaddr(view, where.address, where.size);
+	return true;
+}
+
+#define AS_TIME(object_) .print = print_times, .item.object = &(object_)
+
+static const struct {
+	int level;
+	int type;
+	struct payload data;
+} kinds[] = {
+	{SOL_SOCKET, SCM_RIGHTS, {.print = print_rights}},
+	{SOL_SOCKET, SCM_CREDENTIALS, {AS_STRUCT(a_ucred)}},
+	{SOL_SOCKET, SCM_SECURITY, {.print = print_label}},
+	{SOL_SOCKET, SO_TIMESTAMP_OLD, {AS_TIME(a_timeval)}},
+	{SOL_SOCKET, SO_TIMESTAMPNS_OLD, {AS_TIME(a_timespec)}},
+	{SOL_SOCKET, SO_TIMESTAMPING_OLD, {AS_TIME(a_timespec), .least = TIMESTAMPS}},
+	{SOL_SOCKET, SO_TIMESTAMP_NEW, {AS_TIME(a_wide_timeval)}},
+	{SOL_SOCKET, SO_TIMESTAMPNS_NEW, {AS_TIME(a_timespec64)}},
+	{SOL_SOCKET, SO_TIMESTAMPING_NEW, {AS_TIME(a_timespec64), .least = TIMESTAMPS}},
+	{SOL_IP, IP_TOS, {AS_ARRAY(a_hex_byte)}},
+	{SOL_IP, IP_RECVOPTS, {AS_ARRAY(a_hex_byte)}},
+	{SOL_IP, IP_RETOPTS, {AS_ARRAY(a_hex_byte)}},
+	{SOL_IP, IP_TTL, {AS_ARRAY(a_uint)}},
+	{SOL_IP, IP_CHECKSUM, {AS_ARRAY(a_uint)}},
+	{SOL_IP, IP_PKTINFO, {AS_STRUCT(a_route_taken)}},
+	{SOL_IP, IP_RECVERR, {AS_STRUCT(a_reported_error)}},
+	{SOL_IP, IP_ORIGDSTADDR, {.print = print_destination}},
+	{SOL_IP, SCM_SECURITY, {.print = print_label}},
+};
+
+#define RECORD struct cmsghdr
+static STRUCT(a_control_header, UNSIGNED(cmsg_len), SIGNED(cmsg_level), SIGNED(cmsg_type));
+#undef RECORD
+
+static void print_data(struct view *view, const struct cmsghdr *header, struct region data)
+{
+	size_t start = view->out->len;
+
+	for (size_t i = 0; data.size && i < COUNT_OF(kinds); i++) {
+		if (kinds[i].level != header->cmsg_level || kinds[i].type != header->cmsg_type)
+			continue;
+		put(view, ", cmsg_data=");
+		if (!kinds[i].data.print(view, &kinds[i].data, data))
+			view->out->len = start;
+	}
+}
+
+static void print_control_message(struct view *view, const struct cmsghdr *header,
+				  struct region data)
+{
+	uint32_t type = (uint32_t)header->cmsg_type;
+
+	print_uint(view, "{cmsg_len=", header->cmsg_len);
+	put(view, ", cmsg_level=");
+	print_choice(view, &socket_levels, (uint32_t)header->cmsg_level);
+	put(view, ", cmsg_type=");
+	if (header->cmsg_level == SOL_SOCKET)
+		print_choice(view, &general_types, type);
+	else if (header->cmsg_level == SOL_IP)
+		print_choice(view, &ip_types, type);
+	else
+		text_hex(view->out, type);
+	print_data(view, header, data);
+	put(view, "}");
+}
+
+void print_control_messages(struct view *view, uint64_t address, uint64_t size)
+{
+	size_t header_size = layout_size(&a_control_header, view_dialect(view));
+	struct region rest = {.address = address, .size = MIN(size, FETCH_BYTES_MAX)};
+	struct cmsghdr header = {.cmsg_len = header_size};
+
+	if (size < header_size || !view_struct(view, view->time, address, rest.size).data) {
+		print_address(view, address);
+		return;
+	}
+	put(view, "[");
+	while (rest.size >= header_size && header.cmsg_len >= header_size &&
+	       view_load(view, view->time, rest.address, &a_control_header, &header)) {
+		struct region message = region_within(rest, header.cmsg_len);
+
+		put(view, rest.address == address ? "" : ", ");
+		print_control_message(view, &header, region_after(message, header_size));
+		rest = region_after(rest, roundup(MAX(message.size, header_size), view_word(view)));
+	}
+	if (rest.size) {
+		put(view, ", ");
+		print_missing_element(view, rest.address);
+	} else if (size > FETCH_BYTES_MAX) {
+		put(view, ", ...");
+	}
+	put(view, "]");
+}

@@ -1,0 +1,241 @@
+#include "syscalls/net/payload.h"
+
+#include <netinet/in.h>
+#include <sys/param.h>
+
+#define MEMBERS_MAX 32
+
+SCALAR(a_byte, 1, as_unsigned);
+SCALAR(a_hex_byte, 1, as_hex);
+SCALAR(a_uint16, 2, as_unsigned);
+SCALAR(a_uint64, 8, as_unsigned);
+
+struct region region_after(struct region where, uint64_t skipped)
+{
+	where.address += MIN(skipped, where.size);
+	where.size -= MIN(skipped, where.size);
+	return where;
+}
+
+struct region region_within(struct region where, uint64_t size)
+{
+	where.size = MIN(where.size, size);
+	return where;
+}
+
+void print_region(struct view *view, struct region where)
+{
+	const struct style *usual = view->style;
+	struct style hex = *usual;
+	struct value *whole = view->value;
+
+	hex.escape = ESCAPE_HEX_ALL;
+	view->style = &hex;
+	view->value = view->out->len ? NULL : whole;
+	print_buffer(view, where.address, where.size);
+	view->style = usual;
+	view->value = whole;
+}
+
+void print_payload(struct view *view, const struct payload *payload, struct region where)
+{
+	if (!payload || !payload->print || !payload->print(view, payload, where))
+		print_region(view, where);
+}
+
+void print_missing_element(struct view *view, uint64_t address)
+{
+	put(view, "...");
+	print_gap(view, address);
+}
+
+void print_trailing_host(struct view *view, const char *member, int family, struct region where)
+{
+	size_t size = host_size(family);
+	struct in6_addr host;
+
+	text_printf(view->out, ", %s=", member);
+	if (!size || where.size < size)
+		print_region(view, where);
+	else if (view_read(view, where.address, &host, size))
+		print_host(view, member, family, &host, size);
+}
+
+void print_struct_start(struct view *view, const struct object *object, const void *bytes,
+			size_t size)
+{
+	struct item members[MEMBERS_MAX + 1] = {0};
+	struct object start = *object;
+
+	if (size >= object->size) {
+		print_object(view, object, bytes);
+		return;
+	}
+	for (size_t i = 0; i < MEMBERS_MAX && object->members[i].name; i++) {
+		struct item member = object->members[i];
+
+		if (member.offset >= size)
+			break;
+		if (member.offset + member.size > size) {
+			member.type = &as_hex_bytes;
+			member.size = size - member.offset;
+		}
+		members[i] = member;
+	}
+	start.members = members;
+	print_object(view, &start, bytes);
+}
+
+static void print_value(struct view *view, struct item item, uint64_t address)
+{
+	uint8_t bytes[PAYLOAD_STRUCT_MAX] = {0};
+	uint64_t value;
+
+	if (!view_read(view, address, bytes, item.size))
+		return;
+	memcpy(&value, bytes, sizeof(value));
+	view->member = bytes;
+	item.type->print(view, &item, value);
+	view->member = NULL;
+}
+
+bool payload_value(struct view *view, const struct payload *payload, struct region where)
+{
+	if (where.size < payload->item.size)
+		return false;
+	print_value(view, payload->item, where.address);
+	return true;
+}
+
+bool payload_number(struct view *view, const struct payload *payload, struct region where)
+{
+	struct item item = payload->item;
+
+	if (!where.size || where.size < item.size || where.size > sizeof(uint64_t))
+		return false;
+	item.size = item.size ? item.size : where.size;
+	print_value(view, item, where.address);
+	return true;
+}
+
+/* How much of the struct is decoded: a struct that may end early does so between members. */
+static size_t usable_size(const struct payload *payload, uint64_t size)
+{
+	const struct object *object = payload->item.object;
+	size_t usable = 0;
+
+	if (size >= object->size)
+		return object->size;
+	if (!payload->least || size < payload->least)
+		return 0;
+	for (const struct item *member = object->members; member->name; member++)
+		if (member->offset + member->size <= size)
+			usable = member->offset + member->size;
+	return usable;
+}
+
+bool payload_struct(struct view *view, const struct payload *payload, struct region where)
+{
+	size_t size = usable_size(payload, where.size);
+	uint8_t bytes[PAYLOAD_STRUCT_MAX] = {0};
+
+	if (!size || size > sizeof(bytes))
+		return false;
+	if (view_read(view, where.address, bytes, size))
+		print_struct_start(view, payload->item.object, bytes, size);
+	return true;
+}
+
+bool payload_struct_and_rest(struct view *view, const struct payload *payload, struct region where)
+{
+	struct region rest = region_after(where, payload->item.object->size);
+
+	if (!payload_struct(view, payload, where))
+		return false;
+	if (rest.size) {
+		put(view, ", ");
+		print_region(view, rest);
+	}
+	return true;
+}
+
+bool payload_exact_struct(struct view *view, const struct payload *payload, struct region where)
+{
+	return where.size == payload->item.object->size && payload_struct(view, payload, where);
+}
+
+bool payload_array(struct view *view, const struct payload *payload, struct region where)
+{
+	const struct object *element = payload->item.object;
+
+	if (where.size < element->size)
+		return false;
+	print_array(view, element, where.address, where.size / element->size);
+	return true;
+}
+
+static void print_index_name(struct view *view, const struct constants *names, uint64_t index)
+{
+	uint64_t first = names->values[0];
+	size_t start = view->out->len;
+
+	if (constant_put_name(view->out, names, index + first)) {
+		put(view, first ? "-1" : "");
+		constant_restyle(view->out, start, view->style->constants, (int64_t)index,
+				 text_uint);
+		return;
+	}
+	text_uint(view->out, index);
+	if (view->style->constants != CONSTANTS_RAW)
+		text_printf(view->out, " /* %s */", names->unknown);
+}
+
+void print_index(struct view *view, const struct constants *names, uint64_t index)
+{
+	put(view, "[");
+	print_index_name(view, names, index);
+	put(view, "]=");
+}
+
+bool payload_indexed(struct view *view, const struct payload *payload, struct region where)
+{
+	const struct object *element = payload->item.object;
+	uint64_t value = 0;
+
+	if (where.size < element->size)
+		return false;
+	if (!view_read(view, where.address, &value, element->size))
+		return true;
+	for (uint64_t i = 0; i < where.size / element->size; i++) {
+		uint64_t address = where.address + i * element->size;
+
+		put(view, i ? ", " : "[");
+		if (!view_peek(view, view->time, address, &value, element->size)) {
+			print_missing_element(view, address);
+			break;
+		}
+		if (view_abbreviated(view) && i >= view->style->string_limit) {
+			put(view, "...");
+			break;
+		}
+		print_index(view, payload->table, i);
+		print_object(view, element, &value);
+	}
+	put(view, "]");
+	return true;
+}
+
+bool payload_string(struct view *view, const struct payload *payload, struct region where)
+{
+	struct span text = memory_at(&view->call->memory, view->time, where.address);
+	size_t known = MIN(text.size, where.size);
+	size_t length = known ? strnlen((const char *)text.data, known) : 0;
+	size_t shown = MIN(length, view->style->string_limit);
+
+	(void)payload;
+	if (known)
+		print_quoted(view, text.data, shown, shown < length || length == known);
+	else
+		print_buffer(view, where.address, where.size);
+	return true;
+}
