@@ -21,7 +21,7 @@ CONSTANTS(message_flags, "MSG_", MSG_OOB, MSG_PEEK, MSG_DONTROUTE, MSG_CTRUNC, M
 	  MSG_NOSIGNAL, MSG_MORE, MSG_WAITFORONE, MSG_SENDPAGE_NOTLAST, MSG_BATCH,
 	  MSG_NO_SHARED_FRAGS, MSG_ZEROCOPY, MSG_FASTOPEN, MSG_CMSG_CLOEXEC, MSG_CMSG_COMPAT);
 static CONSTANTS(socket_flags, "SOCK_", SOCK_CLOEXEC, SOCK_NONBLOCK);
-static CHOICE_THEN_FLAGS(flagged_types, socket_types, SOCKET_TYPE_MASK, socket_flags);
+
 static CONSTANTS(radio_protocols, "AX25_P_", AX25_P_ROSE, AX25_P_VJCOMP, AX25_P_VJUNCOMP,
 		 AX25_P_SEGMENT, AX25_P_TEXNET, AX25_P_LQ, AX25_P_ATALK, AX25_P_ATALK_ARP,
 		 AX25_P_IP, AX25_P_ARP, AX25_P_FLEXNET, AX25_P_NETROM, AX25_P_TEXT);
@@ -45,8 +45,42 @@ static CONSTANTS(socket_calls, "SYS_", SYS_SOCKET, SYS_BIND, SYS_CONNECT, SYS_LI
 		 SYS_RECVFROM, SYS_SHUTDOWN, SYS_SETSOCKOPT, SYS_GETSOCKOPT, SYS_SENDMSG,
 		 SYS_RECVMSG, SYS_ACCEPT4, SYS_RECVMMSG, SYS_SENDMMSG);
 
-#define KIND CHOICE(domain, address_families), FLAGS(type, flagged_types)
-#define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), LENGTH_BOTH(addrlen)
+/* A type that has no name counts as more flags. */
+SHOW(show_type)
+{
+	uint64_t type = value & SOCKET_TYPE_MASK;
+	size_t start = view->out->len;
+
+	if (!constant_put_name(view->out, &socket_types, type)) {
+		print_flags(view, &socket_flags, value);
+		return;
+	}
+	constant_restyle(view->out, start, view->style->constants, (int64_t)type, text_hex);
+	if (value != type) {
+		put(view, "|");
+		print_flags(view, &socket_flags, value ^ type);
+	}
+}
+
+/* The kernel looks at the length only if there is room for an address. */
+SHOW(show_name_length)
+{
+	if (view->args[1])
+		as_changed_length.print(view, item, value);
+	else
+		print_address(view, value);
+}
+
+PLAN(plan_name_length)
+{
+	as_changed_length.plan(plan, item);
+}
+
+static TEXT_TYPE(as_type, show_type);
+static POINTER_TYPE(as_name_length, show_name_length, plan_name_length);
+
+#define KIND CHOICE(domain, address_families), ARG(type, as_type, .size = 4)
+#define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), ARG(addrlen, as_name_length, .flow = FLOW_BOTH)
 #define SEND \
 	FD(sockfd), ARG(buf, as_socket_data, .length = 2), ULONG(len), FLAGS(flags, message_flags)
 #define RECEIVE \

@@ -110,7 +110,7 @@ static bool put_call_sign(struct text *out, const uint8_t *call)
 	size_t start = out->len;
 	size_t length = CALL_SIGN_LENGTH;
 	unsigned station = call[CALL_SIGN_LENGTH] >> 1 & 0xf;
-	bool valid = true;
+	bool valid = call[CALL_SIGN_LENGTH] == station << 1;
 
 	while (length && call[length - 1] >> 1 == ' ')
 		length--;
@@ -138,7 +138,7 @@ static void print_call_sign(struct view *view, const void *bytes)
 	struct text sign = {0};
 
 	if (put_call_sign(&sign, bytes) && style == CONSTANTS_NAMED) {
-		text_printf(view->out, "\"%s\"", text_string(&sign));
+		put(view, text_string(&sign));
 	} else {
 		put(view, "{ax25_call=");
 		print_hex_bytes(view, bytes, sizeof(ax25_address));
@@ -155,11 +155,12 @@ static void print_radio_address(struct view *view, const void *bytes, size_t siz
 	size_t rest = size - sizeof(address->fsa_ax25);
 	size_t wanted = (size_t)MIN(MAX(address->fsa_ax25.sax25_ndigis, 0), AX25_MAX_DIGIS);
 	size_t shown = MIN(wanted, rest / sizeof(ax25_address));
+	bool full = rest || address->fsa_ax25.sax25_ndigis;
 
-	put(view, "fsa_ax25={sax25_call=");
+	put(view, full ? "fsa_ax25={sax25_call=" : "sax25_call=");
 	print_call_sign(view, &address->fsa_ax25.sax25_call);
 	print_int(view, ", sax25_ndigis=", address->fsa_ax25.sax25_ndigis);
-	put(view, wanted ? "}, fsa_digipeater=[" : "}");
+	put(view, wanted ? "}, fsa_digipeater=[" : full ? "}" : "");
 	for (size_t i = 0; i < shown; i++) {
 		print_call_sign(view, &address->fsa_digipeater[i]);
 		put(view, i + 1 < wanted ? ", " : "");
@@ -297,33 +298,34 @@ static STRUCT(an_l2cap_address, MEMBER(l2_psm, as_service), MEMBER(l2_bdaddr, as
 static CONSTANTS_OR(remote_services, "???_SERVICE", CM_SERVICE, YFS_FS_SERVICE, YFS_CM_SERVICE,
 		    YFS_VL_SERVICE);
 
-SHOW(show_transport)
+#define RECORD struct sockaddr_rxrpc
+static STRUCT(an_rxrpc_address, COMMENTED(srx_service, remote_services),
+	      ONE_OF(transport_type, socket_types), UNSIGNED(transport_len));
+#undef RECORD
+
+static void print_rxrpc_address(struct view *view, const void *bytes, size_t whole)
 {
-	const struct sockaddr_rxrpc *address = (const void *)view->record;
+	const struct sockaddr_rxrpc *address = bytes;
+	const uint8_t *transport = (const uint8_t *)&address->transport;
 	int family = address->transport.family;
-	size_t size = MIN(address->transport_len, sizeof(address->transport));
+	size_t size =
+		MIN(address->transport_len, whole - offsetof(struct sockaddr_rxrpc, transport));
 	const struct address_form *form = host_size(family) ? address_form(family, size) : NULL;
 
-	put(view, family == AF_INET    ? "{sin={sin_family="
-		  : family == AF_INET6 ? "{sin6={sin6_family="
-				       : "{family=");
+	print_members(view, &an_rxrpc_address, bytes, whole);
+	put(view, ", transport={");
+	put(view, family == AF_INET    ? "sin={sin_family="
+		  : family == AF_INET6 ? "sin6={sin6_family="
+				       : "family=");
 	print_choice(view, &address_families, (unsigned)family);
 	put(view, size > sizeof(sa_family_t) ? ", " : "");
 	if (form)
-		form->print(view, &address->transport, size);
+		form->print(view, transport, size);
 	else if (size > sizeof(sa_family_t))
-		print_quoted(view, view->member + sizeof(sa_family_t), size - sizeof(sa_family_t),
+		print_quoted(view, transport + sizeof(sa_family_t), size - sizeof(sa_family_t),
 			     false);
 	put(view, host_size(family) ? "}}" : "}");
 }
-
-static TEXT_TYPE(as_transport, show_transport);
-
-#define RECORD struct sockaddr_rxrpc
-static STRUCT(an_rxrpc_address, COMMENTED(srx_service, remote_services),
-	      ONE_OF(transport_type, socket_types), UNSIGNED(transport_len),
-	      MEMBER(transport, as_transport));
-#undef RECORD
 
 /* IEEE 802.15.4 and NFC */
 
@@ -484,7 +486,7 @@ static const struct address_form forms[] = {
 	{AF_BLUETOOTH, EXACTLY(sizeof(struct rfcomm_address), an_rfcomm_address)},
 	{AF_BLUETOOTH, EXACTLY(END_OF(struct l2cap_address, l2_cid), an_l2cap_address)},
 	{AF_BLUETOOTH, EXACTLY(sizeof(struct l2cap_address), an_l2cap_address)},
-	{AF_RXRPC, WHOLE(struct sockaddr_rxrpc, an_rxrpc_address)},
+	{AF_RXRPC, .least = sizeof(struct sockaddr_rxrpc), .print = print_rxrpc_address},
 	{AF_IEEE802154, WHOLE(struct wpan_address, a_wpan_address)},
 	{AF_NFC, .least = sizeof(struct sockaddr_nfc), .print = print_nfc_address},
 	{AF_ALG, .least = offsetof(struct sockaddr_alg, salg_name) + 1, .print = print_algorithm},
