@@ -60,8 +60,6 @@ payload_printer payload_value, payload_number, payload_struct, payload_struct_an
 /* A C string that ends with the payload at the latest. */
 #define AS_STRING .print = payload_string
 
-extern const struct object a_byte, a_hex_byte, a_uint16, a_uint64;
-
 /* The region less its first bytes; empty if it has no more than those. */
 struct region region_after(struct region where, uint64_t skipped);
 /* The region cut to at most size bytes. */

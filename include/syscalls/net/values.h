@@ -1,7 +1,7 @@
 /* The values that sockets' structs are made of: hosts, ports, interfaces and their constants. */
 #pragma once
 
-#include "syscalls/view.h"
+#include "syscalls/members.h"
 
 extern const struct constants address_families, socket_types, internet_protocols, netlink_protocols,
 	frame_types, hardware_types, interface_flags;
@@ -17,7 +17,7 @@ extern const struct type as_hardware_address, as_hex_bytes;
 /* A char array whose last byte must be its NUL. */
 extern const struct type as_terminated_chars;
 /* A number in hex, with its name from item->constants in a comment under every -X but raw. */
-extern const struct type as_commented_choice, as_commented_flags;
+extern const struct type as_commented_flags;
 /* A mask whose bits' numbers have names, as 1<<TCP_LISTEN. */
 extern const struct type as_bit_numbers;
 /* A clock_t, with its seconds in a comment. */
@@ -25,7 +25,6 @@ extern const struct type as_clock_ticks;
 
 #define FAMILY_OF(field) ONE_OF(field, address_families)
 #define IFINDEX(field) MEMBER(field, as_ifindex)
-#define IN_HEX(field, ...) MEMBER_AT(#field, field, as_hex, __VA_ARGS__)
 #define COMMENTED(field, table) MEMBER_AT(#field, field, as_commented_choice, .constants = &(table))
 #define END_OF(record, field) (offsetof(record, field) + sizeof(((record *)0)->field))
 

@@ -65,7 +65,7 @@ SHOW(show_type)
 /* The kernel looks at the length only if there is room for an address. */
 SHOW(show_name_length)
 {
-	if (view->args[1])
+	if (view->args[item->length])
 		as_changed_length.print(view, item, value);
 	else
 		print_address(view, value);
@@ -80,7 +80,8 @@ static TEXT_TYPE(as_type, show_type);
 static POINTER_TYPE(as_name_length, show_name_length, plan_name_length);
 
 #define KIND CHOICE(domain, address_families), ARG(type, as_type, .size = 4)
-#define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), ARG(addrlen, as_name_length, .flow = FLOW_BOTH)
+#define NAME_LENGTH(name_arg) ARG(addrlen, as_name_length, .length = (name_arg), .flow = FLOW_BOTH)
+#define NAMED FD(sockfd), SOCKADDR_OUT(addr, 2), NAME_LENGTH(1)
 #define SEND \
 	FD(sockfd), ARG(buf, as_socket_data, .length = 2), ULONG(len), FLAGS(flags, message_flags)
 #define RECEIVE \
@@ -120,7 +121,7 @@ static const struct row rows[] = {
 	CALL(send, NETWORK, RET_INT, SEND),
 	CALL(sendto, NETWORK, RET_INT, SEND, SOCKADDR_IN(dest_addr, 5), INT(addrlen)),
 	CALL(recv, NETWORK, RET_INT, RECEIVE),
-	CALL(recvfrom, NETWORK, RET_INT, RECEIVE, SOCKADDR_OUT(src_addr, 5), LENGTH_BOTH(addrlen)),
+	CALL(recvfrom, NETWORK, RET_INT, RECEIVE, SOCKADDR_OUT(src_addr, 5), NAME_LENGTH(4)),
 	CALL(socketcall, NETWORK | DESC, RET_INT, CHOICE(call, socket_calls), PTR(args)),
 };
 

@@ -31,7 +31,7 @@ static CONSTANTS(icmp_types, "ICMP_", ICMP_ECHOREPLY, ICMP_DEST_UNREACH, ICMP_SO
 		 ICMP_TIMESTAMPREPLY, ICMP_INFO_REQUEST, ICMP_INFO_REPLY, ICMP_ADDRESS,
 		 ICMP_ADDRESSREPLY);
 
-SHOW(show_error)
+SHOW(show_pending_error)
 {
 	const char *name = errno_name((int)value);
 	size_t start = view->out->len;
@@ -46,13 +46,16 @@ SHOW(show_error)
 
 SHOW(show_rehash_mode)
 {
-	text_int(view->out, (int32_t)value);
-	if (view->style->constants == CONSTANTS_RAW)
+	size_t start = view->out->len;
+
+	if (constant_put_name(view->out, &rehash_modes, value)) {
+		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
+				 text_uint);
 		return;
-	put(view, " /* ");
-	if (!constant_put_name(view->out, &rehash_modes, value))
-		put(view, rehash_modes.unknown);
-	put(view, " */");
+	}
+	text_int(view->out, (int32_t)value);
+	if (view->style->constants != CONSTANTS_RAW)
+		text_printf(view->out, " /* %s */", rehash_modes.unknown);
 }
 
 SHOW(show_member_address)
@@ -62,10 +65,10 @@ SHOW(show_member_address)
 	print_hardware_address(view, view->member, MIN(length, item->size));
 }
 
-static TEXT_TYPE(as_error, show_error);
+static TEXT_TYPE(as_pending_error, show_pending_error);
 static TEXT_TYPE(as_rehash_mode, show_rehash_mode);
 static TEXT_TYPE(as_member_address, show_member_address);
-static SCALAR(an_error, 4, as_error);
+static SCALAR(an_error, 4, as_pending_error);
 static SCALAR(a_rehash_mode, 4, as_rehash_mode);
 
 #define RECORD struct linger
@@ -243,17 +246,17 @@ static void print_start(struct view *view, const struct object *object, struct r
 		print_struct_start(view, object, bytes, where.size);
 }
 
-/* Lists the types that get through, or after a ~ those that do not: whichever are fewer. */
+/* Lists the types that are blocked, or after a ~ those that are not: whichever are fewer. */
 static void print_icmp_filter(struct view *view, struct region where)
 {
-	uint32_t blocked = 0;
+	uint32_t blocked = UINT32_MAX;
 
 	if (!view_read(view, where.address, &blocked, MIN(where.size, sizeof(blocked))))
 		return;
-	bool inverted = __builtin_popcount(~blocked) > 16;
+	bool inverted = __builtin_popcount(blocked) > 16;
 
 	put(view, inverted ? "~[" : "[");
-	for (uint32_t listed = inverted ? blocked : ~blocked; listed; listed &= listed - 1) {
+	for (uint32_t listed = inverted ? ~blocked : blocked; listed; listed &= listed - 1) {
 		print_choice(view, &icmp_types, (unsigned)__builtin_ctz(listed));
 		put(view, listed & (listed - 1) ? " " : "");
 	}
@@ -300,7 +303,7 @@ SHOW(show_value)
 				  sizeof(room)) &&
 			view_peek(view, MEMORY_AFTER, view->args[LENGTH_ARG], &size,
 				  sizeof(size)) &&
-			room > 0 && (size > 0 || (!size && kind.fit == WHOLE_ELEMENTS));
+			room > 0 && size > 0;
 	if (!known || !print_value(view, kind, value, MIN(size, room)))
 		print_address(view, value);
 }

@@ -62,7 +62,7 @@ SHOW(show_groups)
 static TEXT_TYPE(as_groups, show_groups);
 
 #define RECORD struct sockaddr_nl
-static STRUCT(a_netlink_address, IN_HEX(nl_pad, OPTIONAL), SIGNED(nl_pid),
+static STRUCT(a_netlink_address, HEXED(nl_pad, OPTIONAL), SIGNED(nl_pid),
 	      MEMBER(nl_groups, as_groups));
 #undef RECORD
 
@@ -129,7 +129,7 @@ static bool put_call_sign(struct text *out, const uint8_t *call)
 		text_printf(out, "-%u", station);
 	else
 		text_char(out, '*');
-	return valid;
+	return valid && (length || !station);
 }
 
 static void print_call_sign(struct view *view, const void *bytes)
@@ -183,7 +183,7 @@ static TEXT_TYPE(as_network, show_network);
 #define RECORD struct sockaddr_ipx
 static STRUCT(an_ipx_address, MEMBER(sipx_port, as_big_endian), MEMBER(sipx_network, as_network),
 	      ELEMENTS(sipx_node, a_padded_byte), MEMBER(sipx_type, as_padded_hex),
-	      IN_HEX(sipx_zero, OPTIONAL));
+	      HEXED(sipx_zero, OPTIONAL));
 #undef RECORD
 
 #define RECORD struct x25_address
@@ -348,21 +348,13 @@ static CONSTANTS(wpan_kinds, "IEEE802154_ADDR_", IEEE802154_ADDR_NONE, IEEE80215
 static CONSTANTS_OR(wpan_networks, NULL, IEEE802154_PANID_BROADCAST);
 static CONSTANTS_OR(wpan_stations, NULL, IEEE802154_ADDR_UNDEF, IEEE802154_ADDR_BROADCAST);
 
-static bool is_short(const void *end)
-{
-	return ((const struct wpan_end *)end)->addr_type == IEEE802154_ADDR_SHORT;
-}
-
-static bool is_long(const void *end)
-{
-	return ((const struct wpan_end *)end)->addr_type != IEEE802154_ADDR_NONE && !is_short(end);
-}
-
 #define RECORD struct wpan_end
+CONDITION(is_short, record->addr_type == IEEE802154_ADDR_SHORT)
+CONDITION(is_long, record->addr_type != IEEE802154_ADDR_NONE && !is_short(record))
+
 static STRUCT(a_wpan_end, COMMENTED(addr_type, wpan_kinds), COMMENTED(pan_id, wpan_networks),
-	      MEMBER(short_addr, as_commented_choice, .constants = &wpan_stations,
-		     .shown = is_short),
-	      MEMBER(hwaddr, as_hardware_address, .shown = is_long));
+	      MEMBER(short_addr, as_commented_choice, .constants = &wpan_stations, IF(is_short)),
+	      MEMBER(hwaddr, as_hardware_address, IF(is_long)));
 #undef RECORD
 
 #define RECORD struct wpan_address
@@ -375,7 +367,7 @@ static CONSTANTS_OR(access_points, NULL, LLCP_SAP_SDP, LLCP_SAP_IP, LLCP_SAP_OBE
 		    LLCP_SAP_MAX);
 
 #define RECORD struct sockaddr_nfc_llcp
-static STRUCT(an_nfc_address, IFINDEX(dev_idx), IN_HEX(target_idx),
+static STRUCT(an_nfc_address, IFINDEX(dev_idx), HEXED(target_idx),
 	      ONE_OF(nfc_protocol, nfc_protocols), COMMENTED(dsap, access_points),
 	      COMMENTED(ssap, access_points));
 #undef RECORD
@@ -426,27 +418,20 @@ static CONSTANTS_OR(machine_ports, NULL, VMADDR_PORT_ANY);
 static CONSTANTS(machine_flags, "VMADDR_FLAG_", VMADDR_FLAG_TO_HOST);
 
 #define RECORD struct sockaddr_vm
-static STRUCT(a_machine_address, IN_HEX(svm_reserved1, OPTIONAL), ONE_OF(svm_cid, machines),
+static STRUCT(a_machine_address, HEXED(svm_reserved1, OPTIONAL), ONE_OF(svm_cid, machines),
 	      ONE_OF(svm_port, machine_ports), ANY_OF(svm_flags, machine_flags),
 	      MEMBER(svm_zero, as_hex_bytes, OPTIONAL));
 #undef RECORD
 
 static CONSTANTS(xdp_flags, "XDP_", XDP_SHARED_UMEM, XDP_COPY, XDP_ZEROCOPY, XDP_USE_NEED_WAKEUP);
 
-static bool shares_memory(const void *address)
-{
-	return ((const struct sockaddr_xdp *)address)->sxdp_flags & XDP_SHARED_UMEM;
-}
-
-static bool has_own_memory(const void *address)
-{
-	return !shares_memory(address);
-}
-
 #define RECORD struct sockaddr_xdp
+CONDITION(shares_memory, record->sxdp_flags &XDP_SHARED_UMEM)
+CONDITION(has_own_memory, !shares_memory(record))
+
 static STRUCT(an_xdp_address, ANY_OF(sxdp_flags, xdp_flags), IFINDEX(sxdp_ifindex),
-	      UNSIGNED(sxdp_queue_id), MEMBER(sxdp_shared_umem_fd, as_fd, .shown = shares_memory),
-	      IN_HEX(sxdp_shared_umem_fd, OPTIONAL, .shown = has_own_memory));
+	      UNSIGNED(sxdp_queue_id), MEMBER(sxdp_shared_umem_fd, as_fd, IF(shares_memory)),
+	      HEXED(sxdp_shared_umem_fd, OPTIONAL, IF(has_own_memory)));
 #undef RECORD
 
 static CONSTANTS_OR(router_nodes, NULL, QRTR_NODE_BCAST);
@@ -464,9 +449,9 @@ static STRUCT(an_mctp_end, ONE_OF(s_addr, mctp_ends));
 #undef RECORD
 
 #define RECORD struct sockaddr_mctp
-static STRUCT(an_mctp_address, IN_HEX(__smctp_pad0, OPTIONAL), ONE_OF(smctp_network, mctp_networks),
-	      NESTED(smctp_addr, an_mctp_end), IN_HEX(smctp_type), IN_HEX(smctp_tag),
-	      IN_HEX(__smctp_pad1, OPTIONAL));
+static STRUCT(an_mctp_address, HEXED(__smctp_pad0, OPTIONAL), ONE_OF(smctp_network, mctp_networks),
+	      NESTED(smctp_addr, an_mctp_end), HEXED(smctp_type), HEXED(smctp_tag),
+	      HEXED(__smctp_pad1, OPTIONAL));
 #undef RECORD
 
 #define WHOLE(record, object_) .least = sizeof(record), .object = &(object_)

@@ -24,7 +24,7 @@ static CONSTANTS(ip_types, "IP_", IP_TOS, IP_TTL, IP_RECVOPTS, IP_RETOPTS, IP_PK
 		 IP_ORIGDSTADDR, IP_CHECKSUM, SCM_SECURITY);
 
 #define RECORD struct ucred
-STRUCT(a_ucred, SIGNED(pid), MEMBER(uid, as_uid), MEMBER(gid, as_uid));
+STRUCT(a_ucred, SIGNED(pid), MEMBER(uid, as_id), MEMBER(gid, as_id));
 #undef RECORD
 
 #define RECORD struct timeval
@@ -134,10 +134,14 @@ static void print_control_message(struct view *view, const struct cmsghdr *heade
 				  struct region data)
 {
 	uint32_t type = (uint32_t)header->cmsg_type;
+	struct constants levels = socket_levels;
+
+	/* strace has one more question mark here than for an option. */
+	levels.unknown = "SOL_???";
 
 	print_uint(view, "{cmsg_len=", header->cmsg_len);
 	put(view, ", cmsg_level=");
-	print_choice(view, &socket_levels, (uint32_t)header->cmsg_level);
+	print_choice(view, &levels, (uint32_t)header->cmsg_level);
 	put(view, ", cmsg_type=");
 	if (header->cmsg_level == SOL_SOCKET)
 		print_choice(view, &general_types, type);

@@ -5,11 +5,6 @@
 
 #define MEMBERS_MAX 32
 
-SCALAR(a_byte, 1, as_unsigned);
-SCALAR(a_hex_byte, 1, as_hex);
-SCALAR(a_uint16, 2, as_unsigned);
-SCALAR(a_uint64, 8, as_unsigned);
-
 struct region region_after(struct region where, uint64_t skipped)
 {
 	where.address += MIN(skipped, where.size);

@@ -237,19 +237,9 @@ SHOW(show_terminated_chars)
 	print_terminated_chars(view, (const char *)view->member, item->size);
 }
 
-static enum constant_style commenting(const struct view *view)
-{
-	return view->style->constants == CONSTANTS_RAW ? CONSTANTS_RAW : CONSTANTS_VERBOSE;
-}
-
-SHOW(show_commented_choice)
-{
-	constant_print(view->out, commenting(view), item->constants, value);
-}
-
 SHOW(show_commented_flags)
 {
-	constant_print_flags(view->out, commenting(view), item->constants, value);
+	constant_print_flags(view->out, view_commenting(view), item->constants, value);
 }
 
 SHOW(show_bit_numbers)
@@ -269,7 +259,7 @@ TEXT_TYPE(as_host, show_host);
 TEXT_TYPE(as_hardware_address, show_hardware_address);
 TEXT_TYPE(as_hex_bytes, show_hex_bytes);
 TEXT_TYPE(as_terminated_chars, show_terminated_chars);
-TEXT_TYPE(as_commented_choice, show_commented_choice);
+
 TEXT_TYPE(as_commented_flags, show_commented_flags);
 TEXT_TYPE(as_bit_numbers, show_bit_numbers);
 TEXT_TYPE(as_clock_ticks, show_clock_ticks);

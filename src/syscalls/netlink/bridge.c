@@ -122,7 +122,7 @@ static STRUCT(multicast_counters, BOTH_WAYS(igmp_v1queries), BOTH_WAYS(igmp_v2qu
 #define RECORD struct bridge_vlan_xstats
 static STRUCT(vlan_counters, UNSIGNED(rx_bytes), UNSIGNED(rx_packets), UNSIGNED(tx_bytes),
 	      UNSIGNED(tx_packets), UNSIGNED(vid), ANY_OF(flags, vlan_flags),
-	      IN_HEX(pad2, OPTIONAL));
+	      HEXED(pad2, OPTIONAL));
 #undef RECORD
 
 #define RECORD struct bridge_stp_xstats

@@ -10,7 +10,7 @@ static CONSTANTS(types, "CRYPTO_MSG_", CRYPTO_MSG_NEWALG, CRYPTO_MSG_DELALG, CRY
 
 #define RECORD struct crypto_user_alg
 static STRUCT(an_algorithm, NAMED(cru_name), NAMED(cru_driver_name), NAMED(cru_module_name),
-	      IN_HEX(cru_type), IN_HEX(cru_mask), UNSIGNED(cru_refcnt), IN_HEX(cru_flags));
+	      HEXED(cru_type), HEXED(cru_mask), UNSIGNED(cru_refcnt), HEXED(cru_flags));
 #undef RECORD
 
 #define RECORD struct crypto_report_larval

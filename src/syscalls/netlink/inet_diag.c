@@ -176,7 +176,7 @@ static STRUCT(a_dctcp_state, UNSIGNED(dctcp_enabled), UNSIGNED(dctcp_ce_state),
 #undef RECORD
 
 #define RECORD struct tcp_bbr_info
-static STRUCT(a_bbr_state, IN_HEX(bbr_bw_lo), IN_HEX(bbr_bw_hi), UNSIGNED(bbr_min_rtt),
+static STRUCT(a_bbr_state, HEXED(bbr_bw_lo), HEXED(bbr_bw_hi), UNSIGNED(bbr_min_rtt),
 	      UNSIGNED(bbr_pacing_gain), UNSIGNED(bbr_cwnd_gain));
 #undef RECORD
 

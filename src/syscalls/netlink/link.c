@@ -23,8 +23,8 @@ enum {
 
 static CONSTANTS(tunnel_types, "IFF_", IFF_TUN, IFF_TAP);
 static ATTRIBUTES(tunnel_attributes, "IFLA_TUN_", RAW(IFLA_TUN_UNSPEC),
-		  ATTR(IFLA_TUN_OWNER, AS_VALUE(as_uid, 4)),
-		  ATTR(IFLA_TUN_GROUP, AS_VALUE(as_uid, 4)),
+		  ATTR(IFLA_TUN_OWNER, AS_VALUE(as_id, 4)),
+		  ATTR(IFLA_TUN_GROUP, AS_VALUE(as_id, 4)),
 		  ATTR(IFLA_TUN_TYPE, AS_CHOICE(1, tunnel_types)), U8(IFLA_TUN_PI),
 		  U8(IFLA_TUN_VNET_HDR), U8(IFLA_TUN_PERSIST), U8(IFLA_TUN_MULTI_QUEUE),
 		  U32(IFLA_TUN_NUM_QUEUES), U32(IFLA_TUN_NUM_DISABLED_QUEUES));
@@ -148,9 +148,9 @@ static ATTRIBUTES(ipv4_attributes, "IFLA_INET_", RAW(IFLA_INET_UNSPEC),
 static ATTRIBUTES(ipv6_attributes, "IFLA_INET6_", RAW(IFLA_INET6_UNSPEC),
 		  ATTR(IFLA_INET6_FLAGS, AS_FLAGS(4, ipv6_flags)),
 		  ATTR(IFLA_INET6_CONF, AS_INDEXED(an_int, ipv6_settings)),
-		  ATTR(IFLA_INET6_STATS, AS_INDEXED(a_uint64, ip_counters)), RAW(IFLA_INET6_MCAST),
+		  ATTR(IFLA_INET6_STATS, AS_INDEXED(a_u64, ip_counters)), RAW(IFLA_INET6_MCAST),
 		  ATTR(IFLA_INET6_CACHEINFO, AS_STRUCT(a_cache)),
-		  ATTR(IFLA_INET6_ICMP6STATS, AS_INDEXED(a_uint64, icmp_counters)),
+		  ATTR(IFLA_INET6_ICMP6STATS, AS_INDEXED(a_u64, icmp_counters)),
 		  ATTR(IFLA_INET6_TOKEN, AS_VALUE(as_host, sizeof(struct in6_addr))),
 		  ATTR(IFLA_INET6_ADDR_GEN_MODE, AS_CHOICE(1, address_modes)),
 		  U32(IFLA_INET6_RA_MTU));
@@ -187,7 +187,7 @@ static CONSTANTS(dump_filters, "RTEXT_FILTER_", RTEXT_FILTER_VF, RTEXT_FILTER_BR
 		 RTEXT_FILTER_CFM_CONFIG, RTEXT_FILTER_CFM_STATUS, RTEXT_FILTER_MST);
 
 #define RECORD struct rtnl_link_ifmap
-static STRUCT(a_device_map, IN_HEX(mem_start), IN_HEX(mem_end), IN_HEX(base_addr), UNSIGNED(irq),
+static STRUCT(a_device_map, HEXED(mem_start), HEXED(mem_end), HEXED(base_addr), UNSIGNED(irq),
 	      UNSIGNED(dma), UNSIGNED(port));
 #undef RECORD
 
@@ -232,7 +232,7 @@ static ATTRIBUTES(
 
 #define RECORD struct ifinfomsg
 static STRUCT(a_link, FAMILY_OF(ifi_family), ONE_OF(ifi_type, hardware_types), IFINDEX(ifi_index),
-	      ANY_OF(ifi_flags, interface_flags), IN_HEX(ifi_change));
+	      ANY_OF(ifi_flags, interface_flags), HEXED(ifi_change));
 #undef RECORD
 
 const struct payload link_body = {AS_BODY(a_link, &link_attributes)};

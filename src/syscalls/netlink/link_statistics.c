@@ -75,7 +75,7 @@ static CONSTANTS(wanted, "1<<IFLA_STATS_", IFLA_STATS_UNSPEC, IFLA_STATS_LINK_64
 		 IFLA_STATS_LINK_OFFLOAD_XSTATS, IFLA_STATS_AF_SPEC);
 
 #define RECORD struct if_stats_msg
-static STRUCT(a_request, FAMILY_OF(family), IN_HEX(pad1, OPTIONAL), IN_HEX(pad2, OPTIONAL),
+static STRUCT(a_request, FAMILY_OF(family), HEXED(pad1, OPTIONAL), HEXED(pad2, OPTIONAL),
 	      IFINDEX(ifindex), MEMBER(filter_mask, as_bit_numbers, .constants = &wanted));
 #undef RECORD
 

@@ -78,20 +78,6 @@ static void print_header(struct view *view, const struct netlink_protocol *proto
 	put(view, "}");
 }
 
-static void print_error_number(struct view *view, int32_t error)
-{
-	const char *name = error < 0 && error != INT32_MIN ? errno_name(-error) : NULL;
-	size_t start = view->out->len;
-
-	if (!name) {
-		text_int(view->out, error);
-		return;
-	}
-	put(view, "-");
-	put(view, name);
-	constant_restyle(view->out, start, view->style->constants, error, constant_put_decimal);
-}
-
 static void print_message(struct view *view, const void *protocol, struct region where);
 
 /* An error or an acknowledgement: a number, the request or its header, and then attributes. */
@@ -109,7 +95,7 @@ static void print_error(struct view *view, const struct netlink_protocol *protoc
 	struct region attributes = region_after(request, echoed);
 
 	put(view, attributes.size ? "[{error=" : "{error=");
-	print_error_number(view, error.error);
+	as_error.print(view, NULL, (uint32_t)error.error);
 	put(view, request.size ? ", msg=" : "");
 	if (request.size >= sizeof(error.msg))
 		print_message(view, protocol, region_within(request, echoed));

@@ -37,7 +37,7 @@ const struct payload neighbour_body = {AS_BODY(a_neighbour, &neighbour_attribute
 #define RECORD struct ndt_config
 static STRUCT(a_layout, UNSIGNED(ndtc_key_len), UNSIGNED(ndtc_entry_size), UNSIGNED(ndtc_entries),
 	      UNSIGNED(ndtc_last_flush), UNSIGNED(ndtc_last_rand), UNSIGNED(ndtc_hash_rnd),
-	      IN_HEX(ndtc_hash_mask), UNSIGNED(ndtc_hash_chain_gc), UNSIGNED(ndtc_proxy_qlen));
+	      HEXED(ndtc_hash_mask), UNSIGNED(ndtc_hash_chain_gc), UNSIGNED(ndtc_proxy_qlen));
 #undef RECORD
 
 #define RECORD struct ndt_stats

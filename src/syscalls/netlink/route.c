@@ -44,7 +44,7 @@ static CONSTANTS(encapsulations, "LWTUNNEL_ENCAP_", LWTUNNEL_ENCAP_NONE, LWTUNNE
 
 #define RECORD struct rta_cacheinfo
 static STRUCT(a_cache, UNSIGNED(rta_clntref), UNSIGNED(rta_lastuse), UNSIGNED(rta_expires),
-	      UNSIGNED(rta_error), UNSIGNED(rta_used), IN_HEX(rta_id), UNSIGNED(rta_ts),
+	      UNSIGNED(rta_error), UNSIGNED(rta_used), HEXED(rta_id), UNSIGNED(rta_ts),
 	      UNSIGNED(rta_tsage));
 #undef RECORD
 
@@ -159,21 +159,14 @@ const struct payload rule_body = {AS_BODY(a_rule, &rule_attributes)};
 
 static CONSTANTS(group_types, "NEXTHOP_GRP_TYPE_", NEXTHOP_GRP_TYPE_MPATH, NEXTHOP_GRP_TYPE_RES);
 
-/* struct nexthop_grp, whose members newer headers name otherwise. */
-struct group_member {
-	uint32_t id;
-	uint8_t weight, resvd1;
-	uint16_t resvd2;
-};
-
-#define RECORD struct group_member
-static STRUCT(a_group_member, UNSIGNED(id), UNSIGNED(weight), IN_HEX(resvd1, OPTIONAL),
-	      IN_HEX(resvd2, OPTIONAL));
+#define RECORD struct nexthop_grp
+static STRUCT(a_group_member, UNSIGNED(id), UNSIGNED(weight), RESERVED(resvd1, weight, 1),
+	      HEXED(resvd2, OPTIONAL));
 #undef RECORD
 
 #define RECORD struct nhmsg
 static STRUCT(a_next_hop, FAMILY_OF(nh_family), ONE_OF(nh_scope, route_scopes),
-	      ONE_OF(nh_protocol, origins), IN_HEX(resvd, OPTIONAL), ANY_OF(nh_flags, hop_flags));
+	      ONE_OF(nh_protocol, origins), HEXED(resvd, OPTIONAL), ANY_OF(nh_flags, hop_flags));
 #undef RECORD
 
 static ATTRIBUTES(resilient_group, "NHA_RES_GROUP_", RAW(NHA_RES_GROUP_PAD),

@@ -56,7 +56,7 @@ static ATTRIBUTES(unix_attributes, "UNIX_DIAG_", TEXT(UNIX_DIAG_NAME),
 		  ATTR(UNIX_DIAG_ICONS, AS_ARRAY(a_uint)),
 		  ATTR(UNIX_DIAG_RQLEN, AS_STRUCT(a_backlog)),
 		  ATTR(UNIX_DIAG_MEMINFO, AS_MEMORY_COUNTERS), U8(UNIX_DIAG_SHUTDOWN),
-		  ATTR(UNIX_DIAG_UID, AS_VALUE(as_uid, 4)));
+		  ATTR(UNIX_DIAG_UID, AS_VALUE(as_id, 4)));
 
 /* Netlink sockets */
 
@@ -76,13 +76,10 @@ SHOW(show_wanted_protocol)
 }
 
 static TEXT_TYPE(as_wanted_protocol, show_wanted_protocol);
-static SCALAR(a_narrow_mask, 4, as_hex);
-static SCALAR(a_wide_mask, 8, as_hex);
 
 PAYLOAD(print_groups)
 {
-	struct payload words = {.item.object = abi_word_size(view->call->abi) == 4 ? &a_narrow_mask
-										   : &a_wide_mask};
+	struct payload words = {.item.object = view_word(view) == 4 ? &a_hex_int : &a_hex_u64};
 
 	return payload_array(view, &words, where);
 }
@@ -156,8 +153,8 @@ static STRUCT(a_packet_ring, UNSIGNED(pdr_block_size), UNSIGNED(pdr_block_nr),
 #undef RECORD
 
 #define RECORD struct packet_diag_req
-static STRUCT(a_packet_request, FAMILY_OF(sdiag_family), IN_HEX(sdiag_protocol),
-	      UNSIGNED(pdiag_ino), ANY_OF(pdiag_show, packet_wishes), COOKIE(pdiag_cookie));
+static STRUCT(a_packet_request, FAMILY_OF(sdiag_family), HEXED(sdiag_protocol), UNSIGNED(pdiag_ino),
+	      ANY_OF(pdiag_show, packet_wishes), COOKIE(pdiag_cookie));
 #undef RECORD
 
 #define RECORD struct packet_diag_msg
@@ -170,7 +167,7 @@ static ATTRIBUTES(packet_attributes, "PACKET_DIAG_",
 		  ATTR(PACKET_DIAG_MCLIST, AS_ARRAY(a_group)),
 		  ATTR(PACKET_DIAG_RX_RING, AS_STRUCT(a_packet_ring)),
 		  ATTR(PACKET_DIAG_TX_RING, AS_STRUCT(a_packet_ring)), U32(PACKET_DIAG_FANOUT),
-		  ATTR(PACKET_DIAG_UID, AS_VALUE(as_uid, 4)),
+		  ATTR(PACKET_DIAG_UID, AS_VALUE(as_id, 4)),
 		  ATTR(PACKET_DIAG_MEMINFO, AS_MEMORY_COUNTERS),
 		  ATTR(PACKET_DIAG_FILTER, .print = print_filter));
 
@@ -210,8 +207,8 @@ static STRUCT(a_cursor, UNSIGNED(reserved), UNSIGNED(wrap), UNSIGNED(count));
 #define RECORD struct smc_diag_conninfo
 static STRUCT(a_connection, UNSIGNED(token), UNSIGNED(sndbuf_size), UNSIGNED(rmbe_size),
 	      UNSIGNED(peer_rmbe_size), NESTED(rx_prod, a_cursor), NESTED(rx_cons, a_cursor),
-	      NESTED(tx_prod, a_cursor), NESTED(tx_cons, a_cursor), IN_HEX(rx_prod_flags),
-	      IN_HEX(rx_conn_state_flags), IN_HEX(tx_prod_flags), IN_HEX(tx_conn_state_flags),
+	      NESTED(tx_prod, a_cursor), NESTED(tx_cons, a_cursor), HEXED(rx_prod_flags),
+	      HEXED(rx_conn_state_flags), HEXED(tx_prod_flags), HEXED(tx_conn_state_flags),
 	      NESTED(tx_prep, a_cursor), NESTED(tx_sent, a_cursor), NESTED(tx_fin, a_cursor));
 #undef RECORD
 
@@ -225,8 +222,8 @@ static STRUCT(a_link_group, ELEMENTS(lnk, a_link), ONE_OF(role, smc_roles));
 #undef RECORD
 
 #define RECORD struct smcd_diag_dmbinfo
-static STRUCT(a_shared_buffer, UNSIGNED(linkid), IN_HEX(peer_gid), IN_HEX(my_gid), IN_HEX(token),
-	      IN_HEX(peer_token));
+static STRUCT(a_shared_buffer, UNSIGNED(linkid), HEXED(peer_gid), HEXED(my_gid), HEXED(token),
+	      HEXED(peer_token));
 #undef RECORD
 
 #define RECORD struct smc_diag_fallback

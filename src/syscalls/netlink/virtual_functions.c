@@ -40,7 +40,7 @@ static STRUCT(a_link_state, UNSIGNED(vf), ONE_OF(link_state, link_states));
 #undef RECORD
 
 #define RECORD struct ifla_vf_guid
-static STRUCT(a_guid, UNSIGNED(vf), IN_HEX(guid));
+static STRUCT(a_guid, UNSIGNED(vf), HEXED(guid));
 #undef RECORD
 
 #define RECORD struct ifla_port_vsi
