@@ -40,7 +40,7 @@ static void print_transfer(struct view *view, const struct iocb *block)
 
 	put(view, ", aio_buf=");
 	if (vectors && opcode == IOCB_CMD_PWRITEV)
-		print_iovecs(view, block->aio_buf, block->aio_nbytes, UINT64_MAX);
+		print_iovecs(view, block->aio_buf, block->aio_nbytes, UINT64_MAX, print_buffer);
 	else if (vectors)
 		print_array(view, &a_remote_iovec, block->aio_buf, block->aio_nbytes);
 	else if (valid && opcode == IOCB_CMD_PWRITE)

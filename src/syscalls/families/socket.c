@@ -76,6 +76,13 @@ PLAN(plan_name_length)
 	as_changed_length.plan(plan, item);
 }
 
+/* strace names these under every -X. */
+SHOW(show_radio_protocol)
+{
+	constant_print(view->out, CONSTANTS_VERBOSE, &radio_protocols, value);
+}
+
+static TEXT_TYPE(as_radio_protocol, show_radio_protocol);
 static TEXT_TYPE(as_type, show_type);
 static POINTER_TYPE(as_name_length, show_name_length, plan_name_length);
 
@@ -93,7 +100,7 @@ static const struct variant protocol_cases[] = {
 	CASE(AF_INET6, CHOICE(protocol, internet_protocols)),
 	CASE(AF_NETLINK, CHOICE(protocol, netlink_protocols)),
 	CASE(AF_PACKET, ARG(protocol, as_frame_type, .constants = &frame_types)),
-	CASE(AF_AX25, ARG(protocol, as_commented_choice, .constants = &radio_protocols)),
+	CASE(AF_AX25, ARG(protocol, as_radio_protocol)),
 	CASE(AF_RXRPC, CHOICE(protocol, address_families)),
 	CASE(AF_IRDA, CHOICE(protocol, irda_protocols)),
 	CASE(AF_CAN, CHOICE(protocol, can_protocols)),

@@ -69,10 +69,22 @@ static STRUCT(a_netlink_address, HEXED(nl_pad, OPTIONAL), SIGNED(nl_pid),
 static CONSTANTS(packet_types, "PACKET_", PACKET_HOST, PACKET_BROADCAST, PACKET_MULTICAST,
 		 PACKET_OTHERHOST, PACKET_OUTGOING, PACKET_LOOPBACK, PACKET_USER, PACKET_KERNEL);
 
+SHOW(show_link_protocol)
+{
+	size_t start = view->out->len;
+
+	put(view, "htons(");
+	constant_print(view->out, CONSTANTS_NAMED, &frame_types, ntohs((uint16_t)value));
+	put(view, ")");
+	restyle_as_bytes(view, start, view->member, item->size);
+}
+
+static TEXT_TYPE(as_link_protocol, show_link_protocol);
+
 #define RECORD struct sockaddr_ll
-static STRUCT(a_link_address, MEMBER(sll_protocol, as_frame_type, .constants = &frame_types),
-	      IFINDEX(sll_ifindex), ONE_OF(sll_hatype, hardware_types),
-	      ONE_OF(sll_pkttype, packet_types), UNSIGNED(sll_halen));
+static STRUCT(a_link_address, MEMBER(sll_protocol, as_link_protocol), IFINDEX(sll_ifindex),
+	      ONE_OF(sll_hatype, hardware_types), ONE_OF(sll_pkttype, packet_types),
+	      UNSIGNED(sll_halen));
 #undef RECORD
 
 /* As printf's %#02x. */
@@ -137,13 +149,15 @@ static void print_call_sign(struct view *view, const void *bytes)
 	enum constant_style style = view->style->constants;
 	struct text sign = {0};
 
-	if (put_call_sign(&sign, bytes) && style == CONSTANTS_NAMED) {
+	bool valid = put_call_sign(&sign, bytes);
+
+	if (valid && style == CONSTANTS_NAMED) {
 		put(view, text_string(&sign));
 	} else {
 		put(view, "{ax25_call=");
 		print_hex_bytes(view, bytes, sizeof(ax25_address));
 		put(view, "}");
-		if (sign.len && style != CONSTANTS_RAW)
+		if (sign.len && (!valid || style != CONSTANTS_RAW))
 			text_printf(view->out, " /* %s */", text_string(&sign));
 	}
 	text_free(&sign);
@@ -240,7 +254,7 @@ static void print_l2cap_number(struct view *view, const struct constants *names,
 		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
 				 text_hex);
 	} else if (base) {
-		constant_put_name(view->out, names, base);
+		print_choice(view, names, base);
 		print_uint(view, "+", value - base);
 		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
 				 text_hex);
