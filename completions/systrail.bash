@@ -22,6 +22,11 @@ _systrail_values() {
 		"$1" --list functions "$3*" 2>/dev/null |
 			BINARY=${3%"${3#*:}"} awk '{ print ENVIRON["BINARY"] $1 }'
 		;;
+	--counters)
+		echo {task,cpu}-clock context-switches cpu-migrations {page,minor,major}-faults {,ref-}cycles \
+			instructions branches branch-misses cache-{references,misses} stalled-cycles-{front,back}end \
+			{L1-dcache,LLC,dTLB}-load{s,-misses} {L1-icache,iTLB}-load-misses
+		;;
 	--list) echo syscalls events functions ;;
 	--capture) echo auto bpf tracefs none ;;
 	--color) echo auto always never ;;

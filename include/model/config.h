@@ -139,6 +139,7 @@ struct config {
 	const char *summary_columns; /* -U, or NULL */
 	uint64_t overhead_ns;	     /* -O */
 	bool counters;
+	struct words counter_names; /* each once; none for the usual ones */
 	bool why_slow;
 	bool user_stacks;
 	bool kernel_stacks;

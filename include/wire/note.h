@@ -34,6 +34,8 @@ enum note_type {
 	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */
 	NOTE_COUNTERS = 64,	 /* struct note_counter, for each counter */
 	NOTE_WAKER = 65,	 /* struct note_waker */
+
+	NOTE_NAMED_COUNTERS = 70, /* struct note_named_counter, for each name that was given */
 };
 
 enum start_flag {
@@ -184,6 +186,17 @@ struct note_counter {
 	uint64_t running_ns; /* less than enabled_ns if counters had to take turns */
 };
 
+#define COUNTER_NAME_SIZE 96
+
+struct note_named_counter {
+	char name[COUNTER_NAME_SIZE]; /* as it was typed */
+	uint64_t value;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint32_t lacking; /* 1 if the machine does not have it */
+	uint32_t reserved;
+};
+
 /* The name of a thread that is not traced, and woke one that is. */
 struct note_waker {
 	uint32_t second; /* of the trace's clock, since ids are reused */
@@ -202,6 +215,7 @@ STORED_SIZE(struct note_lost, 24);
 STORED_SIZE(struct note_descriptor, 12);
 STORED_SIZE(struct note_network_name, 24);
 STORED_SIZE(struct note_counter, 32);
+STORED_SIZE(struct note_named_counter, 128);
 STORED_SIZE(struct note_waker, 24);
 
 /* Where notes go. Live, any thread may post. */

@@ -173,7 +173,7 @@ static const struct option_row rows[] = {
 	{'O', "summary-syscall-overhead", VALUE("TIME"), "take this much off each syscall's time in it", .apply = read_overhead},
 	{'w', "summary-wall-clock", NO_VALUE, "accepted: the times are always wall times", .apply = ignore},
 	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", .apply = read_report},
-	{0, "counters", NO_VALUE, "at the end, CPU time, switches, faults and cycles", FIELD(counters)},
+	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},
 

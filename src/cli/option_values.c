@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "model/counter_names.h"
 #include "syscalls/set.h"
 
 #define KIB ((uint64_t)1024)
@@ -467,6 +468,34 @@ bool read_report(struct parser *parser, const char *value, struct error *error)
 		if (!strcmp(reports->items[i], value))
 			return true;
 	return keep(reports, value);
+}
+
+static bool keep_counter(struct words *names, const char *name, struct error *error)
+{
+	struct counter_spec spec;
+
+	if (!counter_parse(name, &spec, error))
+		return false;
+	for (size_t i = 0; i < names->count; i++)
+		if (counter_names_agree(names->items[i], name))
+			return true;
+	return keep(names, name);
+}
+
+bool read_counters(struct parser *parser, const char *value, struct error *error)
+{
+	bool ok = true;
+
+	parser->config->counters = true;
+	while (ok && value) {
+		size_t length = counter_name_length(value);
+		char *name = xmemdup(value, length);
+
+		ok = keep_counter(&parser->config->counter_names, name, error);
+		free(name);
+		value = value[length] ? value + length + 1 : NULL;
+	}
+	return ok;
 }
 
 bool read_buffer_size(struct parser *parser, const char *value, struct error *error)

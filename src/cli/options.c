@@ -245,6 +245,7 @@ void options_free(struct config *config)
 	free_words(&config->target.environment);
 	free_words(&config->filter.paths);
 	free_words(&config->reports);
+	free_words(&config->counter_names);
 	free_words(&config->probes);
 	free_words(&config->probe_files);
 	free_words(&config->events);

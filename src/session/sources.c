@@ -98,15 +98,15 @@ static void open_sideband(struct sources *sources, const struct config *config,
 		text_printf(remarks, "%s\n", error.text);
 }
 
-static bool open_counters(struct sources *sources, const struct config *config,
+static bool open_counters(struct opened_sources *out, const struct config *config,
 			  const struct notes *notes, struct error *error)
 {
 	if (!config->counters)
 		return true;
-	struct source *counters = counters_create(notes, config->target.follow);
+	struct source *counters = counters_create(notes, config, &out->remarks, error);
 
-	sources_keep(sources, counters);
-	return !config->target.all || counters_add_machine(counters, error);
+	return sources_keep(&out->sources, counters) &&
+	       (!config->target.all || counters_add_machine(counters, error));
 }
 
 bool sources_open(struct opened_sources *out, const struct config *config, struct pid_list *pids,
@@ -118,7 +118,7 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 			? open_rings_and_bpf(out, config, pids, error)
 			: tracefs_source_create(pids, config->buffer_size, false, error);
 	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
-		  open_counters(&out->sources, config, notes, error);
+		  open_counters(out, config, notes, error);
 
 	if (ok && config->style.instruction_pointers &&
 	    !(out->capture->start_flags & START_BPF_CAPTURE))

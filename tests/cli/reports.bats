@@ -190,6 +190,38 @@ assert calls[-1]["comm"] == "<&\x1b[1m;\"\ufffd"'
 	cmp live again
 }
 
+@test "--counters takes perf's names, counts what perf counts, and replays" {
+	need tracing jq
+	local names=syscalls:sys_enter_getppid,faults:u,minor-faults,software/config=2/,r1a8,no_unit/x/
+	local count='def count($name): .[] | select(.name == $name).count;'
+	"$SYSTRAIL" -f --counters=$names --json -e none --record trace.dat -o live "$JOBS" counts faults 2>said
+	assert_line '^systrail: this machine has no counter no_unit/x/$' said
+	holds "$count"'count("syscalls:sys_enter_getppid") == 250
+		and count("faults:u") > 2000 and count("faults:u") < count("software/config=2/")
+		and count("minor-faults") > 2000 and .[-1].missing == "not available"
+		and (map(select(.type == "counter").name) | join(",")) == "'$names'"' live
+	"$SYSTRAIL" -f --counters=$names --json -e none --replay trace.dat -o again
+	cmp live again
+	run -0 "$SYSTRAIL" -qq --counters=page-faults:u,cs -e none --replay trace.dat
+	assert_line '^ +2[0-9]{3}  page-faults:u$'
+	assert_line '^not recorded  cs$'
+	in_guest || ! has perf || {
+		perf stat -x, -e faults:u,r1a8 -o theirs "$JOBS" counts faults
+		holds "$count"'(count("faults:u") - '"$(awk -F, '/faults:u/ { print $1 }' theirs)"' | fabs) < 20
+			and (count("r1a8") == null) == '"$(grep -q 'not supported' theirs && echo true || echo false)" live
+	}
+}
+
+# bats test_tags=host
+@test "a wrong counter is refused before the command starts" {
+	run -1 "$SYSTRAIL" --counters=cs,cycels touch ran
+	assert_line "no counter 'cycels'; did you mean cycles\?"
+	need tracing
+	run -1 "$SYSTRAIL" --counters=software/config=x/ touch ran
+	assert_line "cannot count software/config=x/: 'config=x' is not TERM=NUMBER"
+	[[ ! -e ran ]]
+}
+
 # bats test_tags=host
 @test "a command's elapsed time starts with its execve, however long it was held" {
 	need tracing

@@ -261,6 +261,38 @@ static void counters_that_took_turns_are_scaled(void **state)
 	assert_holds(text, "not available  branches\n");
 }
 
+static const char *named_totals(struct fixture *fixture)
+{
+	const struct note_named_counter readings[] = {
+		{"cpu-cycles:u", .value = 1000, .enabled_ns = 100, .running_ns = 25},
+		{"instructions:u", .value = 2000, .enabled_ns = 100, .running_ns = 100},
+		{"r1a8", .enabled_ns = 100},
+		{"LLC-loads", .lacking = true},
+		{"\033\"", .value = 1},
+	};
+
+	fixture->config.counters = true;
+	begin(fixture, NULL);
+	SINK_CALL(fixture->sink, note, NOTE_NAMED_COUNTERS, (const uint8_t *)readings,
+		  sizeof(readings));
+	return end(fixture);
+}
+
+static void named_counters_are_scaled_or_say_why_they_have_no_figure(void **state)
+{
+	struct fixture *fixture = *state;
+
+	assert_string_equal(named_totals(fixture),
+			    "\n        total  counter\n"
+			    "         4000  cpu-cycles:u    estimated from 25% of the time\n"
+			    "         2000  instructions:u  0.50 per cycle\n"
+			    "  not counted  r1a8\n"
+			    "not available  LLC-loads\n"
+			    "          0ns  elapsed\n");
+	fixture->config.counter_names = (struct words){(char *[]){"cycles", "cycles:u"}, 2};
+	assert_holds(named_totals(fixture), "not recorded  cycles\n        4000  cycles:u ");
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return (*(const uint64_t *)a > *(const uint64_t *)b) -
@@ -368,6 +400,7 @@ int main(void)
 		WITH_SINK(top_does_not_depend_on_idle_ticks),
 		WITH_SINK(the_prompt_sees_running_totals),
 		WITH_SINK(counters_that_took_turns_are_scaled),
+		WITH_SINK(named_counters_are_scaled_or_say_why_they_have_no_figure),
 		WITH_SINK(json_keeps_bytes_that_are_not_utf8_in_hex),
 		cmocka_unit_test(bad_choices_name_the_good_ones),
 		cmocka_unit_test(percentiles_are_within_one_percent),

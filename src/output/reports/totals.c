@@ -1,34 +1,38 @@
 /* The totals of --counters, from their note. */
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "model/counter_names.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 
-/* perf's names. A remark gives the counter in proportion to another. */
+/* Far more than a command line names. It bounds what a damaged recording can cost. */
+#define READINGS_MAX 1024
+
+/* A remark gives a counter in proportion to another. */
 static const struct {
 	const char *name;
+	const char *per;
 	const char *remark;
-	enum counter_id per;
 	double scale;
-} counters[COUNTER_IDS] = {
-	[COUNTER_TASK_CLOCK] = {.name = "task-clock"},
-	[COUNTER_CONTEXT_SWITCHES] = {.name = "context-switches"},
-	[COUNTER_MIGRATIONS] = {.name = "cpu-migrations"},
-	[COUNTER_PAGE_FAULTS] = {.name = "page-faults"},
-	[COUNTER_CYCLES] = {"cycles", " GHz", COUNTER_TASK_CLOCK, 1},
-	[COUNTER_INSTRUCTIONS] = {"instructions", " per cycle", COUNTER_CYCLES, 1},
-	[COUNTER_BRANCHES] = {.name = "branches"},
-	[COUNTER_BRANCH_MISSES] = {"branch-misses", "% of branches", COUNTER_BRANCHES, 100},
-	[COUNTER_CACHE_REFERENCES] = {.name = "cache-references"},
-	[COUNTER_CACHE_MISSES] = {"cache-misses", "% of references", COUNTER_CACHE_REFERENCES, 100},
+} ratios[] = {
+	{"cycles", "task-clock", " GHz", 1},
+	{"instructions", "cycles", " per cycle", 1},
+	{"instructions:u", "cycles:u", " per cycle", 1},
+	{"instructions:k", "cycles:k", " per cycle", 1},
+	{"branch-misses", "branches", "% of branches", 100},
+	{"cache-misses", "cache-references", "% of references", 100},
+	{"L1-dcache-load-misses", "L1-dcache-loads", "% of loads", 100},
+	{"LLC-load-misses", "LLC-loads", "% of loads", 100},
+	{"dTLB-load-misses", "dTLB-loads", "% of loads", 100},
 };
 
 struct totals {
 	struct report report;
-	struct note_counter readings[COUNTER_IDS];
-	bool present[COUNTER_IDS];
-	bool noted;
+	struct note_named_counter *readings;
+	size_t count;
+	bool usual;	/* they are those of plain --counters */
 	uint64_t start; /* of the first thread's life in the trace */
 	uint64_t end;	/* of the last one's */
 };
@@ -44,29 +48,86 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	totals->end = event->time;
 }
 
-static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+static void read_usual(struct totals *totals, const uint8_t *payload, size_t size)
 {
-	struct totals *totals = (struct totals *)sink;
 	struct note_counter reading;
 
-	if (type != NOTE_COUNTERS)
-		return;
-	totals->noted = true;
-	for (size_t at = 0; at + sizeof(reading) <= size; at += sizeof(reading)) {
-		memcpy(&reading, payload + at, sizeof(reading));
-		if (reading.id >= COUNTER_IDS)
-			continue;
-		totals->readings[reading.id] = reading;
-		totals->present[reading.id] = reading.running_ns || !reading.enabled_ns;
+	for (enum counter_id id = 0; id < COUNTER_IDS; id++) {
+		struct note_named_counter named = {.lacking = true};
+
+		for (size_t at = 0; at + sizeof(reading) <= size; at += sizeof(reading)) {
+			memcpy(&reading, payload + at, sizeof(reading));
+			if (reading.id == id && (reading.running_ns || !reading.enabled_ns))
+				named = (struct note_named_counter){
+					.value = reading.value,
+					.enabled_ns = reading.enabled_ns,
+					.running_ns = reading.running_ns};
+		}
+		snprintf(named.name, sizeof(named.name), "%s", counter_usual_name(id));
+		ARRAY_PUSH(totals->readings, totals->count, named);
 	}
 }
 
-static bool is_estimate(const struct note_counter *reading)
+/* A name that parses needs no escaping. */
+static void read_named(struct totals *totals, const uint8_t *payload, size_t size)
+{
+	struct note_named_counter named;
+	struct counter_spec spec;
+	struct error ignored;
+
+	for (size_t at = 0; at + sizeof(named) <= size && totals->count < READINGS_MAX;
+	     at += sizeof(named)) {
+		memcpy(&named, payload + at, sizeof(named));
+		named.name[sizeof(named.name) - 1] = '\0';
+		if (counter_parse(named.name, &spec, &ignored))
+			ARRAY_PUSH(totals->readings, totals->count, named);
+	}
+}
+
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct totals *totals = (struct totals *)sink;
+
+	if (totals->count || (type != NOTE_COUNTERS && type != NOTE_NAMED_COUNTERS))
+		return;
+	totals->usual = type == NOTE_COUNTERS;
+	(totals->usual ? read_usual : read_named)(totals, payload, size);
+}
+
+static const struct note_named_counter *reading_of(const struct totals *totals, const char *name)
+{
+	for (size_t i = 0; i < totals->count; i++)
+		if (counter_names_agree(totals->readings[i].name, name))
+			return &totals->readings[i];
+	return NULL;
+}
+
+/* The counters to show, then NULL: those that were asked for, or else all that the trace has. */
+static const char *name_at(const struct totals *totals, size_t index)
+{
+	const struct words *asked = &totals->report.config->counter_names;
+
+	if (asked->count)
+		return index < asked->count ? asked->items[index] : NULL;
+	return index < totals->count ? totals->readings[index].name : NULL;
+}
+
+/* Why there is no figure, or NULL if there is one. */
+static const char *absence_of(const struct note_named_counter *reading)
+{
+	if (!reading)
+		return "not recorded";
+	if (reading->lacking)
+		return "not available";
+	return reading->enabled_ns && !reading->running_ns ? "not counted" : NULL;
+}
+
+static bool is_estimate(const struct note_named_counter *reading)
 {
 	return reading->running_ns && reading->running_ns < reading->enabled_ns;
 }
 
-static uint64_t value_of(const struct note_counter *reading)
+static uint64_t value_of(const struct note_named_counter *reading)
 {
 	if (!is_estimate(reading))
 		return reading->value;
@@ -81,19 +142,25 @@ static uint64_t elapsed(const struct totals *totals)
 	return totals->end > totals->start ? totals->end - totals->start : 0;
 }
 
-static void put_remark(const struct totals *totals, enum counter_id id, struct text *out)
+static void put_remark(const struct totals *totals, const struct note_named_counter *reading,
+		       struct text *out)
 {
-	const struct note_counter *reading = &totals->readings[id];
-	uint64_t whole = value_of(&totals->readings[counters[id].per]);
 	size_t start = out->len;
 
-	if (id == COUNTER_TASK_CLOCK && elapsed(totals))
+	if (counter_is_clock(reading->name) && elapsed(totals))
 		text_printf(out, "%.2f CPUs used",
 			    (double)reading->value / (double)elapsed(totals));
-	if (counters[id].remark && whole)
-		text_printf(out, "%.2f%s",
-			    counters[id].scale * (double)value_of(reading) / (double)whole,
-			    counters[id].remark);
+	for (size_t i = 0; i < COUNT_OF(ratios); i++) {
+		if (!counter_names_agree(ratios[i].name, reading->name))
+			continue;
+		const struct note_named_counter *whole = reading_of(totals, ratios[i].per);
+
+		if (!absence_of(whole) && value_of(whole))
+			text_printf(out, "%.2f%s",
+				    ratios[i].scale * (double)value_of(reading) /
+					    (double)value_of(whole),
+				    ratios[i].remark);
+	}
 	if (is_estimate(reading))
 		text_printf(out, "%sestimated from %.0f%% of the time",
 			    out->len > start ? ", " : "",
@@ -103,19 +170,23 @@ static void put_remark(const struct totals *totals, enum counter_id id, struct t
 static void put_table(const struct totals *totals, struct text *out)
 {
 	struct grid grid;
+	const char *name;
 
 	grid_init(&grid, "total|<counter|<");
-	for (enum counter_id id = 0; id < COUNTER_IDS; id++) {
-		if (!totals->present[id])
-			text_put(grid_cell(&grid), "not available");
-		else if (id == COUNTER_TASK_CLOCK)
-			grid_duration(&grid, value_of(&totals->readings[id]));
+	for (size_t i = 0; (name = name_at(totals, i)); i++) {
+		const struct note_named_counter *reading = reading_of(totals, name);
+		const char *absence = absence_of(reading);
+
+		if (absence)
+			text_put(grid_cell(&grid), absence);
+		else if (counter_is_clock(name))
+			grid_duration(&grid, value_of(reading));
 		else
-			grid_number(&grid, value_of(&totals->readings[id]));
-		text_put(grid_cell(&grid), counters[id].name);
+			grid_number(&grid, value_of(reading));
+		text_put(grid_cell(&grid), name);
 		grid_cell(&grid);
-		if (totals->present[id])
-			put_remark(totals, id, &grid.text);
+		if (!absence)
+			put_remark(totals, reading, &grid.text);
 	}
 	grid_duration(&grid, elapsed(totals));
 	text_put(grid_cell(&grid), "elapsed");
@@ -124,16 +195,25 @@ static void put_table(const struct totals *totals, struct text *out)
 	grid_finish(&grid, out);
 }
 
+/* A counter that has no figure gets an object only if somebody named it. */
 static void put_json(const struct totals *totals, struct text *out)
 {
-	for (enum counter_id id = 0; id < COUNTER_IDS; id++) {
-		if (!totals->present[id])
+	bool named = !totals->usual || totals->report.config->counter_names.count;
+	const char *name;
+
+	for (size_t i = 0; (name = name_at(totals, i)); i++) {
+		const struct note_named_counter *reading = reading_of(totals, name);
+		const char *absence = absence_of(reading);
+
+		if (absence && !named)
 			continue;
-		text_printf(out,
-			    "{\"type\":\"counter\",\"name\":\"%s\",\"count\":", counters[id].name);
-		text_uint(out, value_of(&totals->readings[id]));
-		text_printf(out, ",\"estimated\":%s}\n",
-			    is_estimate(&totals->readings[id]) ? "true" : "false");
+		text_printf(out, "{\"type\":\"counter\",\"name\":\"%s\",\"count\":", name);
+		if (absence) {
+			text_printf(out, "null,\"estimated\":false,\"missing\":\"%s\"}\n", absence);
+			continue;
+		}
+		text_uint(out, value_of(reading));
+		text_printf(out, ",\"estimated\":%s}\n", is_estimate(reading) ? "true" : "false");
 	}
 }
 
@@ -151,7 +231,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 		return;
 	if (totals->report.config->json)
 		put_json(totals, &output->text);
-	else if (totals->noted)
+	else if (totals->count)
 		put_table(totals, &output->text);
 	else
 		text_put(&output->text, "The trace holds no counters: record it with --counters, "
@@ -161,6 +241,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 
 static void on_destroy(struct sink *sink)
 {
+	free(((struct totals *)sink)->readings);
 	free(sink);
 }
 
