@@ -53,6 +53,8 @@ _arguments -s -S \
 	'*'{-k,--stack-traces}'[the user stack under each line]' \
 	'*--stack-trace-frame-limit=[show at most this many frames of it]:count: ' \
 	'*--kernel-stack[the kernel stack under each line]' \
+	'*--sample=-[sample the stacks of running threads (999 a second)]::hz: ' \
+	'*--watch=[show each access to a variable or an address]:spec: ' \
 	'*--why-slow[split durations\: running, blocked, waiting for a CPU]' \
 	'*'{-o+,--output=}'[write to FILE, or to '\''|COMMAND'\'', in place of stderr]:file:_files' \
 	'*'{-A,--output-append-mode}'[append to the file]' \

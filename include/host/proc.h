@@ -40,3 +40,5 @@ bool proc_is_stopped(pid_t tid);
 int proc_stop_signal(pid_t pid);
 /* Whether the thread sleeps inside a syscall. Fills in the number and the arguments. */
 bool proc_blocked_call(pid_t tid, struct note_blocked *call);
+/* The stack pointer and the program counter of a thread. False if it is running, or gone. */
+bool proc_blocked_place(pid_t tid, uint64_t *sp, uint64_t *pc);

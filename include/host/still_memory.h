@@ -10,11 +10,14 @@
 
 struct still_memory {
 	pid_t tid;
-	bool alone; /* no other thread has ever run in this memory */
+	bool alone;	/* no other thread has ever run in this memory */
+	uint64_t frame; /* the page from here up counts as the thread's alone; or 0 */
 };
 
 /* The thread must be blocked now, and still be in that call after the last read. */
 struct still_memory still_memory_of(pid_t tid);
+/* Copies a page or less of the thread's own stack, if that is in memory. Returns whether it did. */
+bool still_memory_read_stack(pid_t tid, uint64_t address, void *out, size_t size);
 /* Copies up to size bytes, which is a page at most. Returns how many it could vouch for. */
 size_t still_memory_read(const struct still_memory *memory, uint64_t address, void *out,
 			 size_t size);

@@ -157,6 +157,7 @@ struct call {
 	uint32_t frame_capacity;
 	bool frames_cut;    /* the user stack went on past its limit */
 	bool frames_broken; /* it could not be followed to its end */
+	bool found_blocked; /* it is of a call that was in progress at the attach */
 	uint64_t period_ns; /* the CPU time that a sample stands for */
 	struct wait_split wait;
 };

@@ -82,8 +82,9 @@ struct target_config {
 	bool follow;
 	bool hold;
 	bool kill_on_exit;
-	bool detach_on_exec; /* -b execve */
-	unsigned daemonize;  /* how many -D */
+	bool fixed_addresses; /* start the command without address randomisation */
+	bool detach_on_exec;  /* -b execve */
+	unsigned daemonize;   /* how many -D */
 	enum interruptible interruptible;
 	const char *argv0;	  /* or NULL */
 	const char *user;	  /* -u */
@@ -149,6 +150,7 @@ struct config {
 	struct words probes;
 	struct words probe_files;
 	struct words events;
+	struct words watches;
 	const char *debuginfo;
 	const char *subject; /* the KIND of --list, or the POINT of --lines and --vars */
 	const char *glob;    /* of --list, or NULL */

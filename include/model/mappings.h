@@ -4,6 +4,8 @@
 #include "base/map.h"
 #include "wire/record.h"
 
+#define MAPPED_VDSO "[vdso]"
+
 struct mapped_file {
 	uint64_t key; /* stands for the path and the inode */
 	uint64_t inode;
@@ -23,7 +25,7 @@ struct mappings {
 	struct map files;
 };
 
-/* Applies a note of a mapping, a fork or an exec. Ignores any other. */
+/* Applies a note of a mapping, a fork, an exec or a loss of those. Ignores any other. */
 void mappings_note(struct mappings *mappings, const struct record *note);
 /* Adds 1 or -1 to the threads of a process, which is forgotten when its last one has gone. */
 void mappings_count_thread(struct mappings *mappings, int32_t pid, int change);

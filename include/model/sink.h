@@ -48,12 +48,27 @@ struct signal_event {
 /* As task_event.status: killed, but by which signal is not known. */
 #define STATUS_KILLED_UNKNOWN (-2)
 
+/* With any but the first, the calls are all there. */
+enum lost_kind {
+	LOST_RECORDS,
+	LOST_CAPTURES, /* some calls lack what their pointers point at, or their stacks */
+	LOST_SAMPLES,  /* or hits of watchpoints */
+	LOST_MAPPINGS, /* so stacks are unknown until /proc has been read again */
+	LOST_KINDS,
+};
+
+/* "records", "captures" and so on. */
+static inline const char *lost_kind_name(enum lost_kind kind)
+{
+	return (const char *const[]){"records", "captures", "samples", "mappings"}[kind];
+}
+
 struct lost_event {
 	uint64_t time;
 	uint16_t cpu;
 	uint64_t count;	   /* 0 if the kernel did not say */
 	const char *probe; /* if set, count returns of this probe were missed, not records lost */
-	bool of_capture;   /* the calls are all there, but some lack what their pointers point at */
+	enum lost_kind kind;
 };
 
 struct sink;

@@ -8,6 +8,14 @@
 #include "model/mappings.h"
 
 struct symboliser;
+struct unwind_rule;
+
+struct code_place {
+	int32_t pid;
+	const struct mapping *mapping;
+	uint64_t address;
+	bool returns_here; /* as below */
+};
 
 /* debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. */
 struct symboliser *symboliser_create(const char *debuginfo);
@@ -20,6 +28,11 @@ void symboliser_destroy(struct symboliser *symboliser);
  */
 void symboliser_kernel(struct symboliser *symboliser, uint64_t address, bool returns_here,
 		       struct frame *frame);
-/* The same for an address in one of a process's mappings. The process may have exited. */
-void symboliser_user(struct symboliser *symboliser, int32_t pid, const struct mapping *mapping,
-		     uint64_t address, bool returns_here, struct frame *frame);
+/*
+ * The same in a process, which may have exited. Depth 0 is the innermost function there. If that is
+ * inlined, the frame says so, and the next depth gives the function around it.
+ */
+void symboliser_user(struct symboliser *symboliser, const struct code_place *place, unsigned depth,
+		     struct frame *frame);
+/* How to unwind from there, with no key, for the caller to free. Never NULL. */
+struct unwind_rule *symboliser_rule(struct symboliser *symboliser, const struct code_place *place);

@@ -22,6 +22,10 @@ struct controls {
 	bool (*trace)(void *context, const struct syscall_set *set, const char *text,
 		      struct error *error);
 	void (*slower_than)(void *context, uint64_t ns);
+	/* The rate is a number, "off", or empty for the default. Tells which one it came to. */
+	bool (*sample)(void *context, const char *rate, uint32_t *hz, struct error *error);
+	bool (*watch)(void *context, const char *spec, struct error *error);
+	bool (*unwatch)(void *context, const char *name);
 	bool (*attach)(void *context, pid_t pid, struct error *error);
 	bool (*detach)(void *context, pid_t pid, struct error *error);
 	/* As --list KIND [GLOB]; glob may be NULL. */

@@ -7,8 +7,7 @@
 
 struct loss_totals {
 	struct sink sink;
-	uint64_t records;
-	uint64_t captures;
+	uint64_t counts[LOST_KINDS];
 	uint64_t uncounted_gaps;
 	uint64_t returns;
 };

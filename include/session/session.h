@@ -21,6 +21,8 @@ struct session {
 	struct probe_set *probes;
 	struct capture *capture;
 	struct sources sources;
+	struct source *mappings, *sampler, *watchpoints; /* as in struct opened_sources */
+	struct stack_choice stacks;
 	struct spool *spool;
 	struct reader *reader;
 	const struct notes *notes;
@@ -48,6 +50,16 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 /* Has every source trace these threads. */
 bool session_add_threads(struct session *session, const struct source_threads *threads,
 			 struct error *error);
+/* From now on, only calls that take this long are shown. */
+void session_set_slowness(struct session *session, uint64_t ns);
+/* Samples at this rate from now on, or with 0 no longer. */
+bool session_sample(struct session *session, uint32_t hz, struct error *error);
+/* Sets a watchpoint, as --watch does. */
+bool session_watch(struct session *session, const char *spec, struct error *error);
+/* Acts on a note that has come through the stream: a new mapping, or a loss of those. */
+void session_see_note(struct session *session, const struct record *note);
+/* Says the lines, if there are any, and frees them. */
+void session_say_remarks(struct session *session, struct text *remarks);
 void session_post_setting(struct session *session, const char *name, const char *value);
 /* Valid until the targets change. */
 struct probe_scope session_scope(struct session *session);

@@ -4,11 +4,31 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "model/syscall_set.h"
 #include "source/source.h"
 
 struct capture;
+
+/* Which syscalls get a user stack. */
+struct stack_choice {
+	struct syscall_set calls;
+	bool only_failed;
+	uint64_t only_slower_ns;
+};
+
+/* What a capture that copies user stacks can do. */
+struct stack_ops {
+	void (*choose)(struct capture *capture, const struct stack_choice *choice);
+	/* These two copy one at each hit, until the descriptor that they return is closed; or -1.
+	 */
+	int (*follow_probe)(struct capture *capture, int event_id);
+	int (*follow_tracepoint)(struct capture *capture, const char *name);
+	/* The saved registers of a blocked thread, as for a CAPTURED_REGISTERS piece. */
+	bool (*ask_registers)(struct capture *capture, pid_t tid, uint64_t *registers);
+};
 
 /* Each but destroy may be NULL. */
 struct capture_ops {
@@ -22,12 +42,15 @@ struct capture_ops {
 	bool (*complete)(struct capture *capture, struct error *error);
 	/* Whether a call that names this path would have it captured whole. */
 	bool (*keeps_path)(const struct capture *capture, const char *path);
+	/* Takes over the hits of this perf breakpoint, and adds the values. */
+	void (*follow_watchpoint)(struct capture *capture, int fd);
 	void (*destroy)(struct capture *capture);
 };
 
 /* The first member of each capture's own struct. */
 struct capture {
 	const struct capture_ops *ops;
+	const struct stack_ops *stacks; /* NULL unless it copies them in this run */
 	/* Where its records come from, if not from the instance's rings. The session destroys it.
 	 */
 	struct source *source;

@@ -1,6 +1,7 @@
 /* Reads those inputs of a blocked call that nothing can have changed since the kernel read them. */
 #pragma once
 
+#include "source/capture.h"
 #include "syscalls/print.h"
 #include "wire/note.h"
 
@@ -10,3 +11,6 @@
  */
 void peek_inputs(const struct notes *notes, const struct call *call, int32_t kernel_tid,
 		 const struct style *style);
+/* Posts the registers and the stack of the call's thread as a NOTE_BLOCKED_STACK. */
+void peek_stack(const struct notes *notes, const struct call *call, int32_t kernel_tid,
+		struct capture *capture);

@@ -27,6 +27,7 @@ struct image {
 	struct segment *segments;
 	size_t segment_count;
 	uint64_t entry;
+	uint64_t load_alignment; /* 0 if it is loaded at the addresses of its symbols */
 	bool is_go;
 	bool is_kernel; /* or a module */
 	bool is_module;

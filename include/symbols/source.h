@@ -43,6 +43,12 @@ bool source_point_at(struct image *image, uint64_t address, bool outermost,
 		     struct source_point *out);
 /* Finds the file and the line of an address. Returns false if they are not known. */
 bool source_position(struct image *image, uint64_t address, const char **file, uint32_t *line);
+/*
+ * The symbol of the function that is inlined at an address, so many levels out from the innermost;
+ * NULL once that is the real function. Above depth 0, it sets the position to that of the call.
+ */
+const char *source_inlined_at(struct image *image, uint64_t address, unsigned depth,
+			      const char **file, uint32_t *line);
 
 /*
  * Finds where the code of each line in the range begins, once for each copy of it, ordered by line.

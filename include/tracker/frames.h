@@ -6,6 +6,8 @@
 
 #include "tracker/decoder.h"
 
+struct unwind_rule;
+
 extern const struct decoder frames_decoder;
 
 /*
@@ -17,5 +19,12 @@ const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, boo
  */
 const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t address,
 				bool returns_here);
+/* The frame of the function that this one is inlined into; NULL if it is not inlined. */
+const struct frame *frames_around(struct tracker *tracker, const struct frame *frame);
+/* How to unwind from an address of a process; NULL if that is not known. */
+const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint64_t address,
+				      bool returns_here);
+/* The inode of the file whose code the process has mapped from this very address on, or 0. */
+uint64_t frames_inode_at(struct tracker *tracker, int32_t pid, uint64_t address);
 /* Whether a kernel function is part of tracing itself. */
 bool frames_is_machinery(const char *function);

@@ -15,6 +15,10 @@ enum capture_kind {
 	CAPTURED_SENDING =
 		4, /* it is sent to the thread, likewise; value is the kernel's verdict */
 	CAPTURED_THREAD_END = 5, /* value is the wait status */
+	CAPTURED_HIT = 6, /* the user stack, just after the tracefs record of a probe or an event */
+	CAPTURED_SAMPLE =
+		7, /* the stacks of a running thread; value is the period in nanoseconds */
+	CAPTURED_ACCESS = 8, /* the stack, and a CAPTURED_WATCHED piece */
 };
 
 enum capture_flag {
@@ -22,6 +26,8 @@ enum capture_flag {
 	CAPTURED_CONTINUES = 1 << 1,   /* more pieces for the record before it */
 	CAPTURED_NEW_PROGRAM = 1 << 2, /* the exit of an exec that succeeded */
 	CAPTURED_CODE_ONLY = 1 << 3,   /* the target would see other ids than this siginfo has */
+	CAPTURED_UNFINISHED = 1 << 4,  /* a record that continues it will follow */
+	CAPTURED_LOCAL_ID = 1 << 5,    /* the thread's id is that of systrail's pid namespace */
 };
 
 struct capture_record {
@@ -49,6 +55,11 @@ enum capture_piece_kind {
 	CAPTURED_INSTRUCTION = 5, /* no bytes: address is where the call returns to */
 	CAPTURED_DESCRIPTOR = 6,  /* address is a descriptor or AT_FDCWD; the bytes are as below */
 	CAPTURED_NETLINK = 7, /* no bytes: the call is on a netlink socket, of protocol address */
+	/* Words in the order of struct pt_regs; address has a bit for each known one. */
+	CAPTURED_REGISTERS = 8,
+	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
+	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
+	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */
@@ -57,6 +68,16 @@ struct capture_piece {
 	uint32_t size;
 	uint32_t kind;
 };
+
+/* The most words of a CAPTURED_REGISTERS piece, and the most bytes of a stack. */
+#define CAPTURE_REGISTERS_MAX 33
+#define CAPTURE_STACK_MAX 65536
+
+/*
+ * Each ring is in order only by itself, so the id of a CHUNK_CAPTURE is the CPU plus this times the
+ * ring's set: 0 for BPF, 1 for samples, and from 2 on for each watchpoint.
+ */
+#define CAPTURE_SET_SPAN 8192
 
 enum captured_file_kind {
 	CAPTURED_CLOSED = 0,	   /* or its path is too long. No names follow */

@@ -26,9 +26,14 @@ enum note_type {
 	NOTE_LAUNCH = 12,  /* as NOTE_MEMORY, for the execve of the launched command */
 	NOTE_END = 13,	   /* the trace was stopped here */
 	NOTE_GONE = 14,	   /* struct note_id: the thread has ended, but its record was lost */
-	NOTE_CAPTURE_LOST = 15, /* struct note_lost: records of the BPF capture, shortly before */
-	NOTE_DESCRIPTOR = 32,	/* struct note_descriptor, then two strings */
-	NOTE_NEW_SEED = 33,	/* struct note_id: its descriptors are read again from here on */
+	NOTE_CAPTURE_LOST = 15,	 /* struct note_lost: records of the BPF capture, shortly before */
+	NOTE_SAMPLES_LOST = 16,	 /* struct note_lost: samples, or hits of watchpoints */
+	NOTE_MAPPINGS_LOST = 17, /* struct note_lost, with a count of 0 if that comes later */
+	NOTE_BLOCKED_STACK = 18, /* struct note_memory, then pieces as in wire/capture.h */
+	NOTE_UNWIND_RULE = 19,	 /* see wire/unwind_rule.h */
+	NOTE_WATCH = 20,	 /* struct note_watch, then its name and a NUL */
+	NOTE_DESCRIPTOR = 32,	 /* struct note_descriptor, then two strings */
+	NOTE_NEW_SEED = 33,	 /* struct note_id: its descriptors are read again from here on */
 	NOTE_STOPPED = 40, /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_NETWORK_NAMES = 44, /* struct note_network_name, for each name */
 	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */
@@ -51,6 +56,7 @@ enum start_flag {
 	START_DETACH_ON_EXEC = 1 << 8,
 	START_NO_KERNEL_COPIES = 1 << 9, /* ignore the strings in per-call events */
 	START_BPF_CAPTURE = 1 << 10,	 /* the stream has the records of wire/capture.h */
+	START_UNWINDS = 1 << 11,	 /* code with no file is named for each process */
 };
 
 struct note_start {
@@ -204,6 +210,24 @@ struct note_waker {
 	char comm[16];
 };
 
+/* A watchpoint was set. One on a variable holds only where its file is mapped at code_address. */
+struct note_watch {
+	uint64_t address;
+	uint64_t code_address;
+	uint64_t inode; /* 0 for a plain address */
+	uint32_t size;
+	uint32_t format; /* enum watch_format */
+};
+
+enum watch_format {
+	WATCH_HEX,
+	WATCH_SIGNED,
+	WATCH_UNSIGNED,
+	WATCH_FLOAT,
+	WATCH_NO_VALUE, /* other processes may write there too */
+};
+
+STORED_SIZE(struct note_watch, 32);
 STORED_SIZE(struct note_start, 24);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);

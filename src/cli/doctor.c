@@ -71,7 +71,7 @@ static bool reads_btf(void)
 	return found;
 }
 
-static void report_kernel(struct text *out, const struct proven_abilities *proven)
+static void report_kernel(struct text *out, const struct proven_abilities *proven, bool bpf_stacks)
 {
 	struct abilities can = proven->can;
 
@@ -84,18 +84,24 @@ static void report_kernel(struct text *out, const struct proven_abilities *prove
 	check(out, "BTF (kernel arguments by name)", reads_btf(),
 	      WITH_LIBBPF ? "needs CONFIG_DEBUG_INFO_BTF, or the kernel's debug package"
 			  : "build with libbpf-dev");
-	check(out, "user stacks", proven->user_stacks, "needs CONFIG_USER_STACKTRACE_SUPPORT");
+	check(out, "user stacks", proven->user_stacks || bpf_stacks,
+	      "needs BPF, or CONFIG_USER_STACKTRACE_SUPPORT");
 	check(out, "scheduler events (--why-slow)", proven->scheduler,
 	      "needs CONFIG_EVENT_TRACING");
 }
 
-static void report_arguments(struct text *out, struct abilities can)
+static void report_abilities(struct text *out, const struct proven_abilities *proven)
 {
+	struct abilities can = proven->can;
 	struct error error;
-	bool bpf = bpf_capture_prove(&error);
+	bool stacks;
+	bool bpf = bpf_capture_prove(&stacks, &error);
 
+	report_kernel(out, proven, stacks);
 	text_put(out, "\nCapture by BPF, which is used wherever it works\n");
 	check(out, "every argument, in and out", bpf, error.text);
+	check(out, "stacks without frame pointers", stacks && WITH_ELFUTILS,
+	      stacks ? "build with libdw-dev" : "needs this capture");
 	text_printf(out, "\nArguments shown %s; the rest print as addresses\n",
 		    bpf ? "with --capture=tracefs" : "without it");
 	if (can.eprobes && !can.strings && !can.copies)
@@ -143,8 +149,7 @@ bool doctor_report(struct text *out)
 		row(out, "kernel lockdown", "on", lockdown);
 	if (instance) {
 		proven = abilities_prove(instance);
-		report_kernel(out, &proven);
-		report_arguments(out, proven.can);
+		report_abilities(out, &proven);
 	}
 	instance_destroy(instance);
 	report_build(out);

@@ -127,6 +127,8 @@ static const struct option_row rows[] = {
 	{0, "stack-trace", MAYBE("KIND"), NULL, .apply = read_stack_kind},
 	{0, "stack-trace-frame-limit", VALUE("COUNT"), "show at most this many frames of it", .apply = read_frame_limit},
 	{0, "kernel-stack", NO_VALUE, "the kernel stack under each line", FIELD(kernel_stacks)},
+	{0, "sample", MAYBE("HZ"), "sample the stacks of running threads (999 a second)", .apply = read_sample},
+	{0, "watch", VALUE("SPEC"), "show each access to a variable or an address", .apply = read_watch},
 	{0, "why-slow", NO_VALUE, "split durations: running, blocked, waiting for a CPU", FIELD(why_slow)},
 
 	HEADING("Output"),

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "model/counter_names.h"
+#include "source/perf/sampler.h"
 #include "syscalls/set.h"
 
 #define KIB ((uint64_t)1024)
@@ -439,6 +440,22 @@ bool read_durations(struct parser *parser, const char *value, struct error *erro
 {
 	parser->config->text.durations = true;
 	return read_precision(value, &parser->config->text.duration_decimals, error);
+}
+
+bool read_sample(struct parser *parser, const char *value, struct error *error)
+{
+	uint64_t hz = SAMPLE_HZ_DEFAULT;
+	bool ok = !value || parse_number(value, 1, SAMPLE_HZ_MAX, &hz, error);
+
+	parser->config->sample_hz = (uint32_t)hz;
+	return ok;
+}
+
+bool read_watch(struct parser *parser, const char *value, struct error *error)
+{
+	(void)error;
+	parser->config->target.fixed_addresses = true;
+	return keep(&parser->config->watches, value);
 }
 
 bool read_probe(struct parser *parser, const char *value, struct error *error)

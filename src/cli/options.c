@@ -9,6 +9,7 @@
 #include "cli/option_table.h"
 #include "cli/strace_rules.h"
 #include "output/report.h"
+#include "source/perf/sampler.h"
 #include "syscalls/print.h"
 
 /* getopt_long() returns this plus the row's index for a long option. */
@@ -181,9 +182,11 @@ static bool check_replay(const struct config *config, struct error *error)
 		return fail(error,
 			    "--replay reads a file, and cannot also trace a command or a process");
 	if (config->probes.count || config->probe_files.count || config->events.count ||
-	    config->interactive)
-		return fail(error, "a recording shows the probes and events that it was made with; "
-				   "--probe, --event and --interactive need a live trace");
+	    config->watches.count || config->sample_hz || config->interactive)
+		return fail(
+			error,
+			"a recording shows the probes and events that it was made with; "
+			"--probe, --event, --watch, --sample and --interactive need a live trace");
 	return true;
 }
 
@@ -199,6 +202,22 @@ static bool check_output(const struct config *config, struct error *error)
 	return reports_check(config, error);
 }
 
+/* A profile or a watchpoint is about the whole program, and some reports need more than calls. */
+static void add_implied(struct config *config)
+{
+	bool only_profile = config->reports.count == 1 &&
+			    !strcmp(config->reports.items[0], "profile") && !config->summary &&
+			    !config->record && !config->interactive;
+
+	config->user_stacks |= reports_have(config, REPORT_STACKS);
+	if (!config->sample_hz && reports_have(config, REPORT_SAMPLES))
+		config->sample_hz = SAMPLE_HZ_DEFAULT;
+	if (only_profile && !config->filter.syscalls_text)
+		config->filter.syscalls = (struct syscall_set){0};
+	config->target.follow |=
+		(config->sample_hz || config->watches.count) && !config->target.all;
+}
+
 static bool read_all(struct parser *parser, int argc, char **argv, struct error *error)
 {
 	struct config *config = parser->config;
@@ -212,6 +231,8 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 		config->target.command = argv + optind;
 	if (config->mode != MODE_TRACE && config->mode != MODE_REPLAY)
 		return true;
+	if (config->mode == MODE_TRACE)
+		add_implied(config);
 	return (!config->as_strace || strace_check(parser, error)) &&
 	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
 	       check_output(config, error);
@@ -249,6 +270,7 @@ void options_free(struct config *config)
 	free_words(&config->probes);
 	free_words(&config->probe_files);
 	free_words(&config->events);
+	free_words(&config->watches);
 }
 
 static void put_help(struct text *out, size_t line_start, const char *help)

@@ -5,12 +5,18 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/file.h"
 
 #define DELETED " (deleted)"
+#define VDSO_SIZE_MAX (1 << 20)
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
 static bool parse_line(char *at, struct maps_entry *entry)
@@ -91,4 +97,23 @@ int maps_open(pid_t pid, const struct maps_entry *entry)
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, entry->start,
 		 entry->end);
 	return fd >= 0 ? fd : open_inode(path, entry->inode);
+}
+
+/* Ours is that of every 64-bit process, even one that has gone. */
+int maps_copy_vdso(pid_t pid, const struct maps_entry *entry)
+{
+	bool native = entry->start > UINT32_MAX;
+	size_t size = MIN(entry->end - entry->start, VDSO_SIZE_MAX);
+	struct iovec here = {xcalloc(1, size), size};
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be the target's address. */
+	struct iovec there = {(void *)(native ? getauxval(AT_SYSINFO_EHDR) : entry->start), size};
+	ssize_t got = process_vm_readv(native ? getpid() : pid, &here, 1, &there, 1, 0);
+	int fd = got > 0 ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (fd >= 0 && write(fd, here.iov_base, (size_t)got) != got) {
+		close(fd);
+		fd = -1;
+	}
+	free(here.iov_base);
+	return fd;
 }

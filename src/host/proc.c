@@ -180,3 +180,15 @@ bool proc_blocked_call(pid_t tid, struct note_blocked *call)
 	text_free(&text);
 	return blocked;
 }
+
+bool proc_blocked_place(pid_t tid, uint64_t *sp, uint64_t *pc)
+{
+	struct text text = {0};
+	char *last = file_read(&text, "/proc/%d/syscall", tid) ? strrchr(text.data, ' ') : NULL;
+	char *before = last ? memrchr(text.data, ' ', (size_t)(last - text.data)) : NULL;
+
+	*sp = before ? strtoull(before, NULL, 16) : 0;
+	*pc = before ? strtoull(last, NULL, 16) : 0;
+	text_free(&text);
+	return *sp;
+}

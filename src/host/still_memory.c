@@ -58,9 +58,9 @@ struct still_memory still_memory_of(pid_t tid)
 {
 	struct note_thread thread;
 
-	return (struct still_memory){tid, proc_describe(tid, &thread) && thread.pid == tid &&
-						  has_run_alone(tid) &&
-						  !shares_with_relative(&thread)};
+	return (struct still_memory){.tid = tid,
+				     .alone = proc_describe(tid, &thread) && thread.pid == tid &&
+					      has_run_alone(tid) && !shares_with_relative(&thread)};
 }
 
 static uint64_t page_entry(pid_t tid, uint64_t address)
@@ -90,7 +90,7 @@ static bool is_still(const struct still_memory *memory, uint64_t address)
 	/* In a private mapping, a page is still the file's only if nobody has written to it. */
 	if (entry & PAGEMAP_FILE_OR_SHARED)
 		return maps_is_private(memory->tid, address);
-	return memory->alone;
+	return memory->alone || (memory->frame && address - memory->frame < PAGE_MIN);
 }
 
 /* In two parts, because a read gives only the parts that it could copy whole. */
@@ -111,4 +111,14 @@ size_t still_memory_read(const struct still_memory *memory, uint64_t address, vo
 	ssize_t got = process_vm_readv(memory->tid, &here, 1, there, size > first ? 2 : 1, 0);
 
 	return got > 0 ? (size_t)got : 0;
+}
+
+bool still_memory_read_stack(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	struct iovec here = {out, size};
+	struct iovec there = {(void *)address, size}; /* NOLINT(performance-no-int-to-ptr) */
+
+	return (page_entry(tid, address) & (PAGEMAP_PRESENT | PAGEMAP_FILE_OR_SHARED)) ==
+		       PAGEMAP_PRESENT &&
+	       process_vm_readv(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }

@@ -32,10 +32,12 @@ static void free_process(void *item)
 }
 
 static const struct mapped_file *file_of(struct mappings *mappings, const char *path,
-					 uint64_t inode)
+					 uint64_t inode, uint64_t start)
 {
 	size_t size = strlen(path) + 1;
-	uint64_t key = hash_number(hash_more(HASH_START, path, size), inode);
+	/* 32-bit programs have a vdso of their own. */
+	bool narrow = !inode && start <= UINT32_MAX && !strcmp(path, MAPPED_VDSO);
+	uint64_t key = hash_number(hash_more(HASH_START, path, size), inode + narrow);
 	struct mapped_file *file = map_get(&mappings->files, key);
 
 	if (!file) {
@@ -70,6 +72,14 @@ static void copy_mappings(struct address_space *child, const struct address_spac
 		child->count ? xmemdup(parent->items, child->count * sizeof(*child->items)) : NULL;
 }
 
+static void forget_mappings(struct mappings *mappings)
+{
+	size_t cursor = 0;
+
+	for (struct address_space *process; (process = map_next(&mappings->processes, &cursor));)
+		process->count = 0;
+}
+
 void mappings_note(struct mappings *mappings, const struct record *note)
 {
 	uint64_t numbers[5];
@@ -78,12 +88,14 @@ void mappings_note(struct mappings *mappings, const struct record *note)
 	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, &path, 1))
 		add_mapping(process_of(mappings, numbers[0]),
 			    (struct mapping){numbers[1], numbers[2], numbers[3],
-					     file_of(mappings, path, numbers[4])});
+					     file_of(mappings, path, numbers[4], numbers[1])});
 	else if (note->value == PROBE_NOTE_FORK && probe_note_read(note, numbers, 2, NULL, 0))
 		copy_mappings(process_of(mappings, numbers[0]),
 			      map_get(&mappings->processes, (uint32_t)numbers[1]));
 	else if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0))
 		process_of(mappings, numbers[0])->count = 0;
+	else if (note->value == NOTE_MAPPINGS_LOST)
+		forget_mappings(mappings);
 }
 
 void mappings_count_thread(struct mappings *mappings, int32_t pid, int change)

@@ -182,7 +182,10 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 	struct text *out = begin(sink, "lost", event->probe, NULL, event->cpu, event->time);
 
 	text_put(out, BEFORE_ARGS);
-	text_put(out, event->of_capture ? "{\"of\":\"captures\"}" : "{}");
+	if (event->kind == LOST_RECORDS)
+		text_put(out, "{}");
+	else
+		text_printf(out, "{\"of\":\"%s\"}", lost_kind_name(event->kind));
 	text_put(out, AFTER_ARGS ",\"count\":");
 	if (event->count)
 		text_uint(out, event->count);

@@ -188,6 +188,8 @@ static void put_frame(struct text *out, const struct frame *frame)
 		text_put(out, ",\"line\":");
 		text_uint(out, frame->line);
 	}
+	if (frame->inlined)
+		text_put(out, ",\"inlined\":true");
 	text_char(out, '}');
 }
 

@@ -233,6 +233,8 @@ static void put_frame(struct text *out, const struct frame *frame)
 	text_char(out, '(');
 	if (frame->function) {
 		escape_name(out, frame->function);
+	}
+	if (frame->function && !frame->inlined) {
 		text_put(out, frame->offset ? "+" : "+0x");
 		text_hex(out, frame->offset);
 	}
@@ -365,8 +367,8 @@ void line_lost(struct line *line, const struct lost_event *event)
 		text_put(out, "returns of ");
 		text_put(out, event->probe);
 	} else {
-		text_put(out,
-			 event->of_capture ? "captures of arguments on CPU " : "records on CPU ");
+		text_put(out, lost_kind_name(event->kind));
+		text_put(out, " on CPU ");
 		text_uint(out, event->cpu);
 	}
 	end_notice(line, " +++");

@@ -103,7 +103,7 @@ static bool has_more_arguments(struct text_sink *text, const struct call *call)
 
 static void put_frames(struct text_sink *text, struct line *line, const struct call *call)
 {
-	if (call->frame_count && !written(text, call)->frames) {
+	if ((call->frame_count || call->frames_broken) && !written(text, call)->frames) {
 		written(text, call)->frames = true;
 		line_frames(line, call);
 	}
@@ -174,7 +174,7 @@ static void end_half(struct text_sink *text, struct line *line, const struct cal
 {
 	put_inputs(text, line->out, call);
 	text_put(line->out, call->kind == CALL_SYSCALL ? UNFINISHED : ") {\n");
-	if (call->kind != CALL_SYSCALL)
+	if (call->kind != CALL_SYSCALL || call->found_blocked)
 		put_frames(text, line, call);
 }
 
@@ -319,6 +319,9 @@ static void on_tick(struct sink *sink, uint64_t time)
 		put_inputs(text, line.out, text->open);
 		text->open_column = line_column(&line);
 	}
+	/* Its stack tells where a program hangs, so it cannot wait for the end of the call. */
+	if (text->open && text->open->found_blocked)
+		end_open_line(text);
 	for (struct hole *hole = text->first_hole; hole; hole = hole->next)
 		if (hole->call && waited_enough(hole->call, time))
 			fill_hole(text, hole->call, false);

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "host/jit_names.h"
 #include "host/maps.h"
 #include "probes/points.h"
 #include "symbols/names.h"
+#include "symbols/unwind.h"
 
 /* Each image holds descriptors, and a long build maps thousands of files. */
 #define IMAGE_LIMIT 128
@@ -18,6 +20,7 @@ struct symboliser {
 	struct probe_scope scope;
 	struct resolver *resolver;
 	struct map files; /* by their keys */
+	struct jit_names jit;
 	char *function;
 };
 
@@ -43,6 +46,7 @@ void symboliser_destroy(struct symboliser *symboliser)
 {
 	map_free(&symboliser->files, free_file);
 	resolver_destroy(symboliser->resolver);
+	text_free(&symboliser->jit.lines);
 	free(symboliser->function);
 	free(symboliser);
 }
@@ -74,51 +78,106 @@ void symboliser_kernel(struct symboliser *symboliser, uint64_t address, bool ret
 		source_position(point.image, point.source.address, &frame->file, &frame->line);
 }
 
-static struct image *image_of(struct symboliser *symboliser, int32_t pid,
-			      const struct mapping *mapping)
+static struct image *open_mapped(const struct symboliser *symboliser, int32_t pid,
+				 const struct mapping *mapping)
+{
+	const struct mapped_file *mapped = mapping->file;
+	struct maps_entry entry = {.start = mapping->start,
+				   .end = mapping->end,
+				   .inode = mapped->inode,
+				   .path = mapped->path};
+	int fd = mapped->inode ? maps_open(pid, &entry) : maps_copy_vdso(pid, &entry);
+	char *root = xasprintf("/proc/%d/root", pid);
+	struct stat theirs;
+	struct stat ours;
+	bool apart = !stat(root, &theirs) && !stat("/", &ours) &&
+		     (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino);
+	struct image *image = fd < 0 ? NULL
+				     : image_open(fd, mapped->path, apart ? root : "",
+						  symboliser->scope.debuginfo, &(struct error){0});
+
+	free(root);
+	return image;
+}
+
+/* Gives the image, and turns *address into one of its own. NULL if there is none. */
+static struct image *image_at(struct symboliser *symboliser, int32_t pid,
+			      const struct mapping *mapping, uint64_t *address)
 {
 	const struct mapped_file *mapped = mapping->file;
 	struct known_file *file = map_get(&symboliser->files, mapped->key);
-	struct error ignored;
+	uint64_t offset = *address - mapping->start + mapping->offset;
 
-	if (file || !mapped->inode)
-		return file ? file->image : NULL;
-	if (symboliser->files.count == IMAGE_LIMIT) {
+	if (!mapped->inode && strcmp(mapped->path, MAPPED_VDSO) != 0)
+		return NULL;
+	if (!file && symboliser->files.count == IMAGE_LIMIT) {
 		map_free(&symboliser->files, free_file);
 		symboliser->files = (struct map){0};
 	}
-	int fd = maps_open(pid, &(struct maps_entry){.start = mapping->start,
-						     .end = mapping->end,
-						     .inode = mapped->inode,
-						     .path = mapped->path});
+	if (!file) {
+		file = xcalloc(1, sizeof(*file));
+		file->image = open_mapped(symboliser, pid, mapping);
+		map_put(&symboliser->files, mapped->key, file);
+	}
+	for (size_t i = 0; file->image && i < file->image->segment_count; i++) {
+		const struct segment *segment = &file->image->segments[i];
 
-	file = xcalloc(1, sizeof(*file));
-	file->image =
-		fd < 0 ? NULL
-		       : image_open(fd, mapped->path, "", symboliser->scope.debuginfo, &ignored);
-	map_put(&symboliser->files, mapped->key, file);
-	return file->image;
+		if (segment->executable && offset - segment->offset <= segment->size) {
+			*address = offset - segment->offset + segment->address;
+			return file->image;
+		}
+	}
+	return NULL;
 }
 
-void symboliser_user(struct symboliser *symboliser, int32_t pid, const struct mapping *mapping,
-		     uint64_t address, bool returns_here, struct frame *frame)
+static bool name_compiled(struct symboliser *symboliser, int32_t pid, uint64_t address,
+			  uint64_t *start)
 {
-	struct image *image = image_of(symboliser, pid, mapping);
-	uint64_t offset = address - mapping->start + mapping->offset;
+	free(symboliser->function);
+	symboliser->function = jit_names_find(&symboliser->jit, pid, address, start);
+	return symboliser->function;
+}
 
-	for (size_t i = 0; image && i < image->segment_count; i++) {
-		const struct segment *segment = &image->segments[i];
+void symboliser_user(struct symboliser *symboliser, const struct code_place *place, unsigned depth,
+		     struct frame *frame)
+{
+	uint64_t address = place->address;
+	struct image *image = image_at(symboliser, place->pid, place->mapping, &address);
+	uint64_t inside = address - place->returns_here;
+	const char *inlined = NULL;
+	uint64_t start;
 
-		if (!segment->executable || offset - segment->offset > segment->size)
-			continue;
-		frame->address = offset - segment->offset + segment->address;
-		const struct symbol *symbol =
-			symbols_at(image_symbols(image), frame->address - returns_here);
-
-		if (symbol)
-			name_frame(symboliser, symbol, frame);
-		if (source_load(image, NULL))
-			source_position(image, frame->address - returns_here, &frame->file,
-					&frame->line);
+	if (!image) {
+		if (name_compiled(symboliser, place->pid, inside, &start))
+			*frame = (struct frame){address, address - start, symboliser->function,
+						.object = "[jit]"};
+		return;
 	}
+	frame->address = address;
+	if (source_load(image, NULL)) {
+		source_position(image, inside, &frame->file, &frame->line);
+		inlined = source_inlined_at(image, inside, depth, &frame->file, &frame->line);
+	}
+	const struct symbol *symbol = inlined ? &(struct symbol){address, .name = inlined}
+					      : symbols_at(image_symbols(image), inside);
+
+	frame->inlined = inlined;
+	if (symbol)
+		name_frame(symboliser, symbol, frame);
+}
+
+struct unwind_rule *symboliser_rule(struct symboliser *symboliser, const struct code_place *place)
+{
+	uint64_t address = place->address - place->returns_here;
+	struct image *image = image_at(symboliser, place->pid, place->mapping, &address);
+	uint64_t start;
+
+	if (image)
+		return image_unwind_rule(image, address);
+	struct unwind_rule *rule = xcalloc(1, sizeof(*rule));
+
+	/* A compiler that names its code for perf keeps frame pointers for it too. */
+	if (name_compiled(symboliser, place->pid, address, &start))
+		rule->kind = UNWIND_FRAME_POINTER;
+	return rule;
 }

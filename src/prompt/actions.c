@@ -150,6 +150,37 @@ bool do_slower_than(struct dialogue *dialogue, const char *time, struct error *e
 	return true;
 }
 
+bool do_sample(struct dialogue *dialogue, const char *rate, struct error *error)
+{
+	uint32_t hz;
+
+	if (!dialogue->controls.sample(dialogue->controls.context, rate, &hz, error))
+		return false;
+	if (hz)
+		text_printf(&dialogue->reply, "Taking %u samples a second\n", hz);
+	else
+		text_put(&dialogue->reply, "Taking no samples\n");
+	return true;
+}
+
+bool do_watch(struct dialogue *dialogue, const char *spec, struct error *error)
+{
+	if (!dialogue->controls.watch(dialogue->controls.context, spec, error))
+		return false;
+	text_printf(&dialogue->reply, "watchpoint: %s\n", spec);
+	return true;
+}
+
+bool do_unwatch(struct dialogue *dialogue, const char *name, struct error *error)
+{
+	if (!dialogue->controls.unwatch(dialogue->controls.context, name))
+		return fail(error,
+			    "no watchpoint '%s'; give its name as its lines have it after 'watch:'",
+			    name);
+	text_printf(&dialogue->reply, "removed watchpoint: %s\n", name);
+	return true;
+}
+
 bool do_summary(struct dialogue *dialogue, const char *none, struct error *error)
 {
 	size_t before = dialogue->reply.len;

@@ -48,6 +48,16 @@ static const struct prompt_command commands[] = {
 	 "TIME ends in ns, us, ms or s. 0 shows all calls again.\n"
 	 "  slower-than 5ms\n",
 	 do_slower_than, NULL},
+	{"sample", "[HZ|off]", "Sample the stacks of running threads",
+	 "The default is 999 a second.\n"
+	 "  sample 99\n",
+	 do_sample, NULL},
+	{"watch", "SPEC", "Show each access to a variable or an address",
+	 "[BINARY:]VARIABLE[+OFFSET] or 0xADDRESS, then [/BYTES][:w|:rw].\n"
+	 "  watch open_files\n"
+	 "  watch 0x7f3a12c04010/4:rw\n",
+	 do_watch, NULL},
+	{"unwatch", "NAME", "Remove a watchpoint", "", do_unwatch, NULL},
 	{"summary", "", "Show the counts and times so far", "", do_summary, NULL},
 	{"hist", "NAME", "Draw the durations of a call or function",
 	 "NAME may be a glob.\n"

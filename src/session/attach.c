@@ -190,17 +190,22 @@ static void post_blocked(struct session *session, const struct note_thread *thre
 			 const struct note_blocked *blocked)
 {
 	struct task task = {.tid = thread->tid};
-	struct call call = {.task = &task,
-			    .start = monotonic_ns(),
-			    .syscall = syscall_by_number(thread->abi, blocked->nr),
-			    .abi = thread->abi,
-			    .nr = blocked->nr};
+	struct call call = {
+		.task = &task,
+		.start = monotonic_ns(),
+		.syscall = syscall_by_number(thread->abi, blocked->nr),
+		.abi = thread->abi,
+		.nr = blocked->nr,
+		.found_blocked = true,
+	};
 
 	memcpy(call.args, blocked->args, sizeof(call.args));
 	session->notes->post(session->notes->context, NOTE_BLOCKED, call.start, blocked,
 			     sizeof(*blocked));
 	if (session->capture->reads_late && session_captures(session->config))
 		peek_inputs(session->notes, &call, thread->kernel_tid, &session->config->style);
+	if (session->config->user_stacks)
+		peek_stack(session->notes, &call, thread->kernel_tid, session->capture);
 }
 
 /* A thread that a debugger holds has no signal to show. */

@@ -1,13 +1,13 @@
 /* What the prompt's commands do to the session. */
 #include "prompt/controls.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "base/units.h"
 #include "session/list.h"
 #include "session/session.h"
+#include "source/perf/sampler.h"
+#include "source/perf/watchpoints.h"
 
 /* How long the command has to end by itself after quit. */
 #define QUIT_GRACE_NS NS_PER_SEC
@@ -30,10 +30,28 @@ static bool trace(void *context, const struct syscall_set *set, const char *text
 
 static void slower_than(void *context, uint64_t ns)
 {
-	char value[32];
+	session_set_slowness(context, ns);
+}
 
-	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
-	session_post_setting(context, "slower-than", value);
+static bool sample(void *context, const char *rate, uint32_t *hz, struct error *error)
+{
+	uint64_t number = *rate ? 0 : SAMPLE_HZ_DEFAULT;
+
+	if (*rate && strcmp(rate, "off") != 0 &&
+	    !parse_number(rate, 1, SAMPLE_HZ_MAX, &number, error))
+		return false;
+	*hz = (uint32_t)number;
+	return session_sample(context, *hz, error);
+}
+
+static bool watch(void *context, const char *spec, struct error *error)
+{
+	return session_watch(context, spec, error);
+}
+
+static bool unwatch(void *context, const char *name)
+{
+	return watchpoints_remove(((struct session *)context)->watchpoints, name);
 }
 
 static bool attach(void *context, pid_t pid, struct error *error)
@@ -98,6 +116,9 @@ struct controls session_controls(struct session *session)
 		.scope = scope,
 		.trace = trace,
 		.slower_than = slower_than,
+		.sample = sample,
+		.watch = watch,
+		.unwatch = unwatch,
 		.attach = attach,
 		.detach = detach,
 		.list = list,

@@ -9,6 +9,7 @@
 #include "session/interrupts.h"
 #include "session/run.h"
 #include "session/session.h"
+#include "source/perf/watchpoints.h"
 #include "source/reader.h"
 #include "source/tracefs/janitor.h"
 
@@ -230,9 +231,11 @@ static void describe_end(const struct loop *loop, struct text *out)
 		if (roots->items[i] == session->command.pid ? leaves_command
 							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
+	if (session->watchpoints)
+		watchpoints_name_unset(session->watchpoints, out);
 	pipeline_describe_losses(&session->pipeline, out);
-	if (session->pipeline.losses.records || session->pipeline.losses.captures ||
-	    spool_trouble(session->spool) == EIO)
+	if (session->pipeline.losses.counts[LOST_RECORDS] ||
+	    session->pipeline.losses.counts[LOST_CAPTURES] || spool_trouble(session->spool) == EIO)
 		advise_on_losses(session, out);
 	if (loop->dropped_bytes)
 		text_printf(out,

@@ -87,10 +87,7 @@ static void count_loss(struct sink *sink, const struct lost_event *event)
 {
 	struct loss_totals *totals = (struct loss_totals *)sink;
 
-	if (event->of_capture)
-		totals->captures += event->count;
-	else
-		*(event->probe ? &totals->returns : &totals->records) += event->count;
+	*(event->probe ? &totals->returns : &totals->counts[event->kind]) += event->count;
 	totals->uncounted_gaps += !event->count;
 }
 
@@ -158,13 +155,12 @@ void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out)
 {
 	const struct loss_totals *losses = &pipeline->losses;
 
-	if (losses->records)
-		text_printf(out, "lost %" PRIu64 " records in all\n", losses->records);
-	if (losses->captures)
-		text_printf(out,
-			    "lost %" PRIu64
-			    " captures in all, so some pointers show as addresses\n",
-			    losses->captures);
+	for (enum lost_kind kind = 0; kind < LOST_KINDS; kind++)
+		if (losses->counts[kind])
+			text_printf(out, "lost %" PRIu64 " %s in all%s\n", losses->counts[kind],
+				    lost_kind_name(kind),
+				    kind == LOST_CAPTURES ? ", so some pointers show as addresses"
+							  : "");
 	if (losses->uncounted_gaps)
 		text_printf(out, "lost an unknown number of records in %" PRIu64 " places\n",
 			    losses->uncounted_gaps);

@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,8 +54,7 @@ void session_say(struct session *session, const char *format, ...)
 	free(lines);
 }
 
-/* Frees them too. */
-static void say_remarks(struct session *session, struct text *remarks)
+void session_say_remarks(struct session *session, struct text *remarks)
 {
 	if (remarks->len)
 		session_say(session, "%s", text_string(remarks));
@@ -91,6 +91,27 @@ void session_post_setting(struct session *session, const char *name, const char 
 	free(setting);
 }
 
+/* A recording keeps the calls that the filters hide, so it needs their stacks too. */
+static void choose_stacks(struct session *session)
+{
+	struct stack_choice choice = session->stacks;
+
+	if (session->config->record)
+		choice = (struct stack_choice){.calls = choice.calls};
+	if (session->capture->stacks)
+		session->capture->stacks->choose(session->capture, &choice);
+}
+
+void session_set_slowness(struct session *session, uint64_t ns)
+{
+	char value[32];
+
+	session->stacks.only_slower_ns = ns;
+	choose_stacks(session);
+	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
+	session_post_setting(session, "slower-than", value);
+}
+
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error)
 {
@@ -98,14 +119,18 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	struct syscall_set wanted = *set;
 	struct syscall_set captured = {0};
 	struct syscall_set copied = {0};
+	bool only_samples = config_only_samples(session->config);
 
 	if (session_captures(session->config))
 		captured = *set;
-	if (session_streams_descriptors(session->config)) {
+	if (session_streams_descriptors(session->config) && !only_samples) {
 		descriptors_needed_calls(&wanted);
 		descriptors_needed_calls(&captured);
 	}
-	syscall_calls_needed(&wanted);
+	if (!only_samples)
+		syscall_calls_needed(&wanted);
+	session->stacks.calls = *set;
+	choose_stacks(session);
 	syscall_set_add_outer(&wanted);
 	syscall_set_add_outer(&captured);
 	/* First, so that no call is left waiting for an exit that is no longer traced. */
@@ -123,7 +148,7 @@ bool session_add_threads(struct session *session, const struct source_threads *t
 	bool ok = session->config->target.all ||
 		  sources_add(&session->sources, threads, &remarks, error);
 
-	say_remarks(session, &remarks);
+	session_say_remarks(session, &remarks);
 	return ok;
 }
 
@@ -158,7 +183,7 @@ static void post_start(struct session *session, uint64_t time)
 			wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)monotonic_ns(),
 		.utc_offset_s = localtime_r(&wall.tv_sec, &local) ? (int32_t)local.tm_gmtoff : 0,
 		.abi = host_arch.native,
-		.flags = session->capture->start_flags |
+		.flags = session->capture->start_flags | START_UNWINDS |
 			 (config->target.follow ? START_FOLLOW : 0) |
 			 (config->target.all ? START_ALL : 0) |
 			 (proc_in_pid_namespace() ? START_PID_NAMESPACE : 0) |
@@ -166,7 +191,9 @@ static void post_start(struct session *session, uint64_t time)
 			 (config->kernel_stacks ? START_KERNEL_STACKS : START_ALTERED_MARKS) |
 			 (config->why_slow ? START_WHY_SLOW : 0) |
 			 (config->target.detach_on_exec ? START_DETACH_ON_EXEC : 0) |
-			 (session_streams_descriptors(config) ? START_DESCRIPTORS : 0),
+			 (session_streams_descriptors(config) && !config_only_samples(config)
+				  ? START_DESCRIPTORS
+				  : 0),
 	};
 
 	session->notes->post(session->notes->context, NOTE_START, time, &start, sizeof(start));
@@ -232,13 +259,16 @@ static bool open_sources(struct session *session, struct error *error)
 
 	session->sources = opened.sources;
 	session->capture = opened.capture;
+	session->mappings = opened.mappings;
+	session->sampler = opened.sampler;
+	session->watchpoints = opened.watchpoints;
 	if (ok && *opened.bpf_cause.text && session_captures(config) && !config->as_strace)
 		session_say(session,
 			    "cannot capture by BPF: %s\n"
 			    "capturing by tracefs, which is slower and shows more pointers as "
 			    "addresses; see --doctor, or silence this with --capture=tracefs",
 			    opened.bpf_cause.text);
-	say_remarks(session, &opened.remarks);
+	session_say_remarks(session, &opened.remarks);
 	return ok;
 }
 
@@ -268,7 +298,8 @@ static bool add_probes(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
 	struct probe_scope scope = session_scope(session);
-	struct probe_set *set = session->probes = probe_set_create(session->instance);
+	struct probe_set *set = session->probes =
+		probe_set_create(session->instance, session->capture);
 	struct text remarks = {0};
 	bool ok = true;
 
@@ -278,7 +309,9 @@ static bool add_probes(struct session *session, struct error *error)
 		ok = probe_set_add(set, config->probes.items[i], &scope, &remarks, error);
 	for (size_t i = 0; ok && i < config->events.count; i++)
 		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
-	say_remarks(session, &remarks);
+	session_say_remarks(session, &remarks);
+	for (size_t i = 0; ok && i < config->watches.count; i++)
+		ok = session_watch(session, config->watches.items[i], error);
 	return ok;
 }
 
@@ -288,19 +321,23 @@ static bool enable_events(struct session *session, struct error *error)
 	struct syscall_events_options options = {
 		.kernel_copies = !(session->capture->start_flags & START_NO_KERNEL_COPIES),
 		/* Per-call events use a kernel stack as a mark, and never show a 32-bit program. */
-		.raw_only = config->kernel_stacks || config->target.all ||
-			    session->targets.found_compat || session->capture->needs_raw,
-		.follow = config->target.follow,
+		.raw_only = (config->kernel_stacks || config->target.all ||
+			     session->targets.found_compat || session->capture->needs_raw) &&
+			    !config_only_samples(config),
+		.follow = config->target.follow && !config_only_samples(config),
 	};
 
+	session->stacks.only_failed = config->filter.status == STATUS_FAILED;
+	session->stacks.only_slower_ns = config->filter.slower_than_ns;
 	session->syscalls = syscall_events_create(session->instance, &options, error);
 	return session->syscalls &&
 	       session_trace(session, &config->filter.syscalls, config->filter.syscalls_text,
 			     error) &&
 	       add_probes(session, error) &&
 	       (!config->why_slow || scheduler_enable(session->instance, error)) &&
-	       stack_options_enable(session->instance, config->user_stacks, config->kernel_stacks,
-				    error);
+	       stack_options_enable(session->instance,
+				    config->user_stacks && !session->capture->stacks,
+				    config->kernel_stacks, error);
 }
 
 static void warn_of_cut_paths(struct session *session)

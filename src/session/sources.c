@@ -7,15 +7,45 @@
 #include "session/pipeline.h"
 #include "source/bpf/bpf_capture.h"
 #include "source/perf/counters.h"
+#include "source/perf/sampler.h"
 #include "source/perf/sideband.h"
+#include "source/perf/watchpoints.h"
 #include "source/tracefs/rings.h"
 #include "source/tracefs/tracefs_capture.h"
 #include "source/tracefs/tracefs_source.h"
+
+/* A stack takes as much room as fifty calls. */
+#define STACK_RING_FACTOR 4
 
 struct bpf_attempt {
 	struct bpf_capture_options options;
 	struct error *cause;
 };
+
+bool config_only_samples(const struct config *config)
+{
+	const struct syscall_set *calls = &config->filter.syscalls;
+
+	for (size_t i = 0; i < COUNT_OF(calls->rows); i++)
+		if (calls->rows[i])
+			return false;
+	return config->sample_hz && !calls->unknown && !config->interactive &&
+	       !config->watches.count && !config->probes.count && !config->probe_files.count &&
+	       !config->events.count && !config->target.detach_on_exec &&
+	       !config_tracks_descriptors(config);
+}
+
+/* A call with a short buffer takes half as much room there as in tracefs. */
+static uint64_t bpf_ring_size(const struct config *config)
+{
+	uint64_t size = rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2;
+
+	if (config->buffer_size)
+		return config->buffer_size;
+	if (config_only_samples(config))
+		return size / 16;
+	return config->user_stacks ? size * STACK_RING_FACTOR : size;
+}
 
 static struct bpf_capture_options bpf_options(const struct config *config,
 					      const struct notes *notes)
@@ -26,11 +56,10 @@ static struct bpf_capture_options bpf_options(const struct config *config,
 							       : DESCRIBE_NONE,
 		.style = &config->style,
 		.notes = notes,
-		/* A call with a short buffer takes half as much room here as in tracefs. */
-		.ring_size =
-			config->buffer_size
-				? config->buffer_size
-				: rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2,
+		.ring_size = bpf_ring_size(config),
+		.stacks = config->user_stacks,
+		.watches = config->watches.count || config->interactive,
+		.no_calls = config_only_samples(config),
 		.follow = config->target.follow,
 		.everyone = config->target.all,
 	};
@@ -80,22 +109,38 @@ static bool settle_capture(struct opened_sources *out, const struct config *conf
 	return true;
 }
 
-static void open_sideband(struct sources *sources, const struct config *config,
-			  const struct notes *notes, struct text *remarks)
+static struct source *open_sideband(struct opened_sources *out, const struct config *config,
+				    const struct notes *notes, unsigned flags)
 {
-	unsigned flags =
-		(config->user_stacks ? SIDEBAND_MAPPINGS : 0) |
-		(config->target.follow && proc_in_pid_namespace() ? SIDEBAND_LOCAL_IDS : 0);
+	struct source *sideband = sideband_create(
+		notes, flags | (config->target.follow || config->target.all ? SIDEBAND_FOLLOW : 0));
 	struct error error;
 
-	if (!flags)
-		return;
-	struct source *sideband =
-		sideband_create(notes, flags | (config->target.follow ? SIDEBAND_FOLLOW : 0));
+	sources_keep(&out->sources, sideband);
+	if (config->target.all && !(flags & SIDEBAND_ASLEEP) &&
+	    !sideband_watch_machine(sideband, &error))
+		text_printf(&out->remarks, "%s\n", error.text);
+	return sideband;
+}
 
-	sources_keep(sources, sideband);
-	if (config->target.all && !sideband_watch_machine(sideband, &error))
-		text_printf(remarks, "%s\n", error.text);
+/* The prompt may ask for any of these later. Until then they cost nothing. */
+static bool open_perf(struct opened_sources *out, const struct config *config,
+		      const struct notes *notes, struct error *error)
+{
+	bool names_code = config->user_stacks || config->sample_hz || config->watches.count;
+
+	if (config->target.follow && proc_in_pid_namespace())
+		open_sideband(out, config, notes, SIDEBAND_LOCAL_IDS);
+	if (names_code || config->interactive)
+		out->mappings = open_sideband(
+			out, config, notes, SIDEBAND_MAPPINGS | (names_code ? 0 : SIDEBAND_ASLEEP));
+	if (config->sample_hz || config->interactive)
+		sources_keep(&out->sources,
+			     out->sampler = sampler_create(notes, config->sample_hz));
+	if (config->watches.count || config->interactive)
+		sources_keep(&out->sources, out->watchpoints = watchpoints_create(
+						    notes, out->capture, config->user_stacks));
+	return !config->target.all || !out->sampler || sampler_add_machine(out->sampler, error);
 }
 
 static bool open_counters(struct opened_sources *out, const struct config *config,
@@ -123,8 +168,7 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 	if (ok && config->style.instruction_pointers &&
 	    !(out->capture->start_flags & START_BPF_CAPTURE))
 		text_put(&out->remarks, "-i shows no addresses without the BPF capture\n");
-	if (ok)
-		open_sideband(&out->sources, config, notes, &out->remarks);
+	ok = ok && open_perf(out, config, notes, error);
 	if (out->capture)
 		sources_keep(&out->sources, out->capture->source);
 	/* Last: once tracefs shows a thread's calls, the others must have what goes with them. */

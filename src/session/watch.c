@@ -8,6 +8,7 @@
 #include "host/exit_status.h"
 #include "session/session.h"
 #include "source/peek.h"
+#include "source/perf/watchpoints.h"
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/syscall_events.h"
 #include "tracker/thread.h"
@@ -65,6 +66,8 @@ static void on_end(struct targets *targets, const struct task_event *event)
 	struct error ignored;
 
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
+	if (session->watchpoints)
+		watchpoints_forget_process(session->watchpoints, task->tid);
 	targets->detached_last = event->change == TASK_DETACHED;
 	if (event->change == TASK_DETACHED && !released)
 		return;
@@ -100,9 +103,17 @@ static void on_tick(struct sink *sink, uint64_t time)
 	((struct targets *)sink)->stream_time = time;
 }
 
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	session_see_note(((struct targets *)sink)->session, &(struct record){.data = payload,
+									     .value = type,
+									     .size = (uint32_t)size,
+									     .kind = RECORD_NOTE});
+}
+
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
-	((struct targets *)sink)->had_loss |= !event->probe && !event->of_capture;
+	((struct targets *)sink)->had_loss |= !event->probe && event->kind == LOST_RECORDS;
 }
 
 static int ask_exit_status(void *context, const struct task *task)
@@ -174,7 +185,8 @@ static bool ask_thread_name(int32_t kernel_tid, char *name, size_t size)
 
 struct sink *targets_init(struct targets *targets, struct session *session)
 {
-	static const struct sink_ops ops = {.task = on_task, .tick = on_tick, .lost = on_lost};
+	static const struct sink_ops ops = {
+		.task = on_task, .tick = on_tick, .lost = on_lost, .note = on_note};
 
 	*targets = (struct targets){
 		.sink.ops = &ops,

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -169,8 +170,9 @@ static bool become(const char *name)
 	       !setresgid(gid, gid, gid) && !setresuid(uid, uid, uid);
 }
 
-static _Noreturn void hold_and_exec(const struct command *command, const char *user,
-				    const int stdio[3], int gate)
+static _Noreturn void hold_and_exec(const struct command *command,
+				    const struct target_config *target, const int stdio[3],
+				    int gate)
 {
 	ssize_t got;
 	char byte;
@@ -178,7 +180,9 @@ static _Noreturn void hold_and_exec(const struct command *command, const char *u
 	for (int fd = 0; fd < 3; fd++)
 		if (stdio[fd] >= 0)
 			dup2(stdio[fd], fd);
-	if (user && !become(user)) {
+	if (target->fixed_addresses)
+		personality((unsigned long)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
+	if (target->user && !become(target->user)) {
 		*command->failure = (struct command_failure){errno, true};
 		_exit(1);
 	}
@@ -227,7 +231,7 @@ bool command_fork(struct command *command, const struct target_config *config, c
 	command->pid = command->foreign ? fork_daemon(config->daemonize) : fork();
 	if (command->pid == 0) {
 		close(ends[1]);
-		hold_and_exec(command, config->user, stdio, ends[0]);
+		hold_and_exec(command, config, stdio, ends[0]);
 	}
 	close(ends[0]);
 	command->gate = ends[1];

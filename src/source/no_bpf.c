@@ -9,8 +9,9 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 	return NULL;
 }
 
-bool bpf_capture_prove(struct error *error)
+bool bpf_capture_prove(bool *stacks, struct error *error)
 {
+	*stacks = false;
 	return bpf_capture_create(NULL, error);
 }
 #endif

@@ -5,7 +5,11 @@
 
 #include "host/proc.h"
 #include "host/still_memory.h"
+#include "symbols/unwind.h"
 #include "syscalls/fixed_fetch.h"
+#include "wire/pieces.h"
+
+#define PAGE_MIN 4096
 
 static bool applies(const struct fixed_fetch *fetch, const struct call *call)
 {
@@ -83,7 +87,11 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 	if (!any || !is_blocked_in(call))
 		return;
 	struct still_memory still = still_memory_of(call->task->tid);
+	uint64_t pc;
 
+	/* No capture was there when it began, and its caller's own variables are the next best. */
+	if (call->found_blocked)
+		proc_blocked_place(call->task->tid, &still.frame, &pc);
 	for (size_t i = 0; i < count; i++)
 		if (applies(&fetches[i], call))
 			read_piece(&pieces, &still, call, &fetches[i]);
@@ -98,4 +106,46 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 		post_piece(notes, head, NULL, 0);
 	}
 	memory_free(&pieces);
+}
+
+/* /proc has only two of them, which is enough for as long as no frame is found by another. */
+static void add_registers(struct text *pieces, pid_t tid, uint64_t sp, uint64_t pc,
+			  struct capture *capture)
+{
+	unsigned sp_index = unwind_saved_sp(host_arch.native);
+	unsigned pc_index = unwind_saved_pc(host_arch.native);
+	uint64_t saved[CAPTURE_REGISTERS_MAX] = {0};
+	bool all = capture->stacks && capture->stacks->ask_registers(capture, tid, saved) &&
+		   saved[pc_index] == pc;
+
+	saved[sp_index] = sp;
+	saved[pc_index] = pc;
+	pieces_add(pieces, CAPTURED_REGISTERS,
+		   all ? UINT64_MAX : UINT64_C(1) << sp_index | UINT64_C(1) << pc_index, saved,
+		   sizeof(saved));
+}
+
+void peek_stack(const struct notes *notes, const struct call *call, int32_t kernel_tid,
+		struct capture *capture)
+{
+	struct note_memory head = {.call_start = call->start, .kernel_tid = kernel_tid};
+	pid_t tid = call->task->tid;
+	struct text note = {0};
+	uint8_t page[PAGE_MIN];
+	uint64_t sp;
+	uint64_t pc;
+
+	if (!proc_blocked_place(tid, &sp, &pc))
+		return;
+	text_add(&note, &head, sizeof(head));
+	add_registers(&note, tid, sp, pc, capture);
+	for (uint64_t at = sp, size; at - sp < CAPTURE_STACK_MAX; at += size) {
+		size = PAGE_MIN - at % PAGE_MIN;
+		if (still_memory_read_stack(tid, at, page, size))
+			pieces_add(&note, CAPTURED_STACK_BYTES, at, page, size);
+	}
+	/* The tracker takes it only if the stream shows that the call was still open at this time.
+	 */
+	notes_post(notes, NOTE_BLOCKED_STACK, note.data, note.len);
+	text_free(&note);
 }

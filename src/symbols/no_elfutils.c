@@ -1,5 +1,6 @@
-/* Stands in for src/probes/elf/. No image ever opens, so only the first two can be reached. */
+/* Stands in for src/symbols/elf/. No image ever opens, so only the first two can be reached. */
 #include "symbols/source.h"
+#include "symbols/unwind.h"
 
 #ifndef HAVE_ELFUTILS
 
@@ -64,6 +65,17 @@ bool source_point_at(struct image *image, uint64_t address, bool outermost,
 bool source_position(struct image *image, uint64_t address, const char **file, uint32_t *line)
 {
 	return false;
+}
+
+const char *source_inlined_at(struct image *image, uint64_t address, unsigned depth,
+			      const char **file, uint32_t *line)
+{
+	return NULL;
+}
+
+struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address)
+{
+	return NULL;
 }
 
 size_t source_find_lines(struct image *image, const struct source_range *range,

@@ -1,11 +1,12 @@
 #include "tracker/bpf_pieces.h"
 
-#include <sys/param.h>
-
 #include "base/alloc.h"
+#include "tracker/call_frames.h"
 #include "tracker/captured_files.h"
 #include "tracker/captures.h"
 #include "tracker/threads.h"
+#include "tracker/unwinding.h"
+#include "wire/pieces.h"
 
 /* A thread keeps no more room than this from one call to the next. */
 #define KEPT_BYTES_MAX ((size_t)64 * 1024)
@@ -73,25 +74,27 @@ static void add_piece(struct call *call, const struct capture_piece *piece, cons
 				    (struct span){bytes, piece->size});
 }
 
-static void add_pieces(struct call *call, const struct text *pieces)
+/* The execve that starts the command has a stack of systrail's own. */
+static void add_pieces(struct tracker *tracker, const struct thread *thread, struct call *call,
+		       const struct text *pieces)
 {
+	const struct span all = {(const uint8_t *)pieces->data, pieces->len};
+	struct span rest = all;
 	struct capture_piece piece;
 
-	for (size_t at = 0; at + sizeof(piece) <= pieces->len;
-	     at += roundup((size_t)piece.size, sizeof(uint64_t))) {
-		memcpy(&piece, pieces->data + at, sizeof(piece));
-		at += sizeof(piece);
-		if (piece.size > pieces->len - at)
-			return;
-		add_piece(call, &piece, pieces->data + at);
-	}
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);)
+		if (piece.kind != CAPTURED_REGISTERS)
+			add_piece(call, &piece, bytes);
+		else if (!thread->launching && !call_frames_have_user(call))
+			unwinding_add_frames(tracker, call, all, true);
 }
 
 /* A record belongs to the one that follows it. A clock too coarse to show that gives no pieces. */
-static void claim(struct waiting *waiting, struct call *call, uint64_t time)
+static void claim(const struct bpf_pieces *self, const struct thread *thread,
+		  struct waiting *waiting, struct call *call, uint64_t time)
 {
 	if (call && waiting->claimed_at < waiting->head.time && waiting->head.time < time)
-		add_pieces(call, &waiting->pieces);
+		add_pieces(self->tracker, thread, call, &waiting->pieces);
 	waiting->head.kind = 0;
 	waiting->claimed_at = time;
 	if (waiting->pieces.len > KEPT_BYTES_MAX)
@@ -106,7 +109,7 @@ void bpf_pieces_claim_entry(const struct bpf_pieces *self, struct thread *thread
 	bool matches = call && head->kind == CAPTURED_ENTRY && head->number == call->nr &&
 		       abi_of(self, head) == call->abi;
 
-	claim(waiting, matches ? call : NULL, time);
+	claim(self, thread, waiting, matches ? call : NULL, time);
 }
 
 /* An exec ends under the number of execve, whichever call it was, and in the new program's ABI. */
@@ -121,7 +124,7 @@ void bpf_pieces_claim_exit(const struct bpf_pieces *self, struct thread *thread,
 
 	if (matches && new_program)
 		thread->task.abi = abi_of(self, head);
-	claim(waiting, matches ? call : NULL, time);
+	claim(self, thread, waiting, matches ? call : NULL, time);
 }
 
 static void on_task(void *state, struct thread *thread, const struct task_event *event)
@@ -146,11 +149,10 @@ static void on_note(void *state, const struct record *note)
 	const struct bpf_pieces *self = state;
 	struct note_lost lost;
 
-	if (!note_read(note, NOTE_CAPTURE_LOST, &lost, sizeof(lost)) || !lost.count)
-		return;
-	struct lost_event event = {note->time, (uint16_t)lost.cpu, lost.count, .of_capture = true};
-
-	SINK_CALL(tracker_options(self->tracker)->sink, lost, &event);
+	if (note_read(note, NOTE_CAPTURE_LOST, &lost, sizeof(lost)) && lost.count)
+		SINK_CALL(tracker_options(self->tracker)->sink, lost,
+			  &(struct lost_event){note->time, (uint16_t)lost.cpu, lost.count,
+					       .kind = LOST_CAPTURES});
 }
 
 static void *create(struct tracker *tracker)

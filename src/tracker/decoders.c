@@ -1,5 +1,6 @@
 #include "tracker/decoders.h"
 
+#include "tracker/accesses.h"
 #include "tracker/bpf_pieces.h"
 #include "tracker/captures.h"
 #include "tracker/events.h"
@@ -7,6 +8,7 @@
 #include "tracker/lifecycle.h"
 #include "tracker/probe_calls.h"
 #include "tracker/signals.h"
+#include "tracker/snapshots.h"
 #include "tracker/stacks.h"
 #include "tracker/syscall_calls.h"
 #include "tracker/waits.h"
@@ -20,6 +22,8 @@ const struct decoder *const all_decoders[] = {
 	&events_decoder,
 	&frames_decoder,
 	&stacks_decoder,
+	&snapshots_decoder,
+	&accesses_decoder,
 	&waits_decoder,
 	/* Last, because a thread's exit record frees it. */
 	&lifecycle_decoder,

@@ -7,12 +7,27 @@
 #include "model/mappings.h"
 #include "probes/symboliser.h"
 #include "wire/probe_notes.h"
+#include "wire/unwind_rule.h"
+
+/* As the number "kernel" of a PROBE_NOTE_FRAME. */
+enum {
+	FRAME_KERNEL = 1 << 0,
+	FRAME_INLINED = 1 << 1,
+};
+
+#define INLINED_DEPTH_MAX 64
+
+struct kept_frame {
+	struct frame frame;
+	uint64_t key;
+};
 
 struct frames {
 	struct tracker *tracker;
 	struct symboliser *symboliser;
 	struct mappings mappings;
 	struct map by_key;
+	struct map rules;
 };
 
 static uint64_t frame_key(uint64_t file, uint64_t offset, bool returns_here)
@@ -33,25 +48,26 @@ static const char *keep_string(char **room, const char *string)
 static const struct frame *keep_frame(struct frames *frames, uint64_t key, struct frame frame)
 {
 	const char **strings[] = {&frame.function, &frame.object, &frame.file};
-	size_t size = sizeof(frame);
+	size_t size = sizeof(struct kept_frame);
 
 	for (size_t i = 0; i < COUNT_OF(strings); i++)
 		size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
-	struct frame *kept = xcalloc(1, size);
+	struct kept_frame *kept = xcalloc(1, size);
 	char *room = (char *)(kept + 1);
 
 	for (size_t i = 0; i < COUNT_OF(strings); i++)
 		*strings[i] = keep_string(&room, *strings[i]);
-	*kept = frame;
+	*kept = (struct kept_frame){frame, key};
 	map_put(&frames->by_key, key, kept);
-	return kept;
+	return &kept->frame;
 }
 
 /* Keeps what was looked up, and hands it to the recording. */
 static const struct frame *learn_frame(struct frames *frames, uint64_t key, struct frame frame)
 {
 	const struct notes *lookups = tracker_options(frames->tracker)->lookups;
-	const uint64_t numbers[] = {key, frame.address, frame.offset, frame.line, frame.kernel};
+	const uint64_t numbers[] = {key, frame.address, frame.offset, frame.line,
+				    frame.kernel * FRAME_KERNEL | frame.inlined * FRAME_INLINED};
 	const char *const strings[] = {frame.function, frame.object, frame.file};
 
 	if (lookups && frames->symboliser)
@@ -83,24 +99,96 @@ const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, boo
 	return learn_frame(frames, key, frame);
 }
 
+static uint64_t outer_key(uint64_t key)
+{
+	return hash_number(key, FRAME_INLINED);
+}
+
+/* Code with no file is the process's own. Older recordings name it by its offset all the same. */
+static uint64_t place_key(const struct frames *frames, const struct code_place *place)
+{
+	const struct mapping *mapping = place->mapping;
+
+	if (!*mapping->file->path && tracker_start(frames->tracker)->flags & START_UNWINDS)
+		return frame_key((uint32_t)place->pid, place->address, place->returns_here);
+	return frame_key(mapping->file->key, place->address - mapping->start + mapping->offset,
+			 place->returns_here);
+}
+
+static const struct frame *look_up_user(struct frames *frames, const struct code_place *place,
+					uint64_t key, unsigned depth)
+{
+	const struct mapping *mapping = place->mapping;
+	struct frame frame = {.address = place->address - mapping->start + mapping->offset,
+			      .object = mapping->file->path};
+
+	if (can_look_up(frames))
+		symboliser_user(frames->symboliser, place, depth, &frame);
+	const struct frame *kept = learn_frame(frames, key, frame);
+
+	if (frame.inlined && depth < INLINED_DEPTH_MAX)
+		look_up_user(frames, place, outer_key(key), depth + 1);
+	return kept;
+}
+
 const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t address,
 				bool returns_here)
 {
 	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	struct code_place place = {pid, mappings_find(&frames->mappings, pid, address), address,
+				   returns_here};
+
+	if (!place.mapping)
+		return NULL;
+	uint64_t key = place_key(frames, &place);
+	const struct frame *known = map_get(&frames->by_key, key);
+
+	return known ? known : look_up_user(frames, &place, key, 0);
+}
+
+const struct frame *frames_around(struct tracker *tracker, const struct frame *frame)
+{
+	const struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+
+	return frame->inlined ? map_get(&frames->by_key,
+					outer_key(((const struct kept_frame *)frame)->key))
+			      : NULL;
+}
+
+static size_t rule_size(const struct unwind_rule *rule)
+{
+	return sizeof(*rule) + rule->count * sizeof(*rule->steps);
+}
+
+const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint64_t address,
+				      bool returns_here)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	const struct notes *lookups = tracker_options(tracker)->lookups;
+	struct code_place place = {pid, mappings_find(&frames->mappings, pid, address), address,
+				   returns_here};
+
+	if (!place.mapping)
+		return NULL;
+	uint64_t key = place_key(frames, &place);
+	struct unwind_rule *rule = map_get(&frames->rules, key);
+
+	if (!rule && can_look_up(frames)) {
+		rule = symboliser_rule(frames->symboliser, &place);
+		rule->key = key;
+		map_put(&frames->rules, key, rule);
+		if (lookups)
+			notes_post(lookups, NOTE_UNWIND_RULE, rule, rule_size(rule));
+	}
+	return rule && rule->kind ? rule : NULL;
+}
+
+uint64_t frames_inode_at(struct tracker *tracker, int32_t pid, uint64_t address)
+{
+	const struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
 	const struct mapping *mapping = mappings_find(&frames->mappings, pid, address);
 
-	if (!mapping)
-		return NULL;
-	uint64_t offset = address - mapping->start + mapping->offset;
-	uint64_t key = frame_key(mapping->file->key, offset, returns_here);
-	const struct frame *known = map_get(&frames->by_key, key);
-	struct frame frame = {.address = offset, .object = mapping->file->path};
-
-	if (known)
-		return known;
-	if (can_look_up(frames))
-		symboliser_user(frames->symboliser, pid, mapping, address, returns_here, &frame);
-	return learn_frame(frames, key, frame);
+	return mapping && mapping->start == address ? mapping->file->inode : 0;
 }
 
 bool frames_is_machinery(const char *function)
@@ -136,17 +224,22 @@ bool frames_is_machinery(const char *function)
 static void on_note(void *state, const struct record *note)
 {
 	struct frames *frames = state;
+	struct unwind_rule rule;
 	const char *strings[3];
 	uint64_t numbers[5];
 
 	mappings_note(&frames->mappings, note);
+	if (note_read(note, NOTE_UNWIND_RULE, &rule, sizeof(rule)) &&
+	    rule_size(&rule) <= note->size && !map_get(&frames->rules, rule.key))
+		map_put(&frames->rules, rule.key, xmemdup(note->data, note->size));
 	if (note->value == PROBE_NOTE_FRAME && probe_note_read(note, numbers, 5, strings, 3) &&
 	    !map_get(&frames->by_key, numbers[0]))
 		keep_frame(frames, numbers[0],
 			   (struct frame){.address = numbers[1],
 					  .offset = numbers[2],
 					  .line = (uint32_t)numbers[3],
-					  .kernel = numbers[4],
+					  .kernel = numbers[4] & FRAME_KERNEL,
+					  .inlined = numbers[4] & FRAME_INLINED,
 					  .function = strings[0],
 					  .object = strings[1],
 					  .file = strings[2]});
@@ -156,7 +249,7 @@ static void on_task(void *state, struct thread *thread, const struct task_event 
 {
 	struct frames *frames = state;
 
-	if (event->change != TASK_EXEC && tracker_start(frames->tracker)->flags & START_USER_STACKS)
+	if (event->change != TASK_EXEC)
 		mappings_count_thread(&frames->mappings, thread->task.pid,
 				      event->change < TASK_EXEC ? 1 : -1);
 }
@@ -169,6 +262,7 @@ static void destroy(void *state)
 		symboliser_destroy(frames->symboliser);
 	mappings_free(&frames->mappings);
 	map_free(&frames->by_key, free);
+	map_free(&frames->rules, free);
 	free(frames);
 }
 

@@ -119,6 +119,8 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 	struct process *process = thread->process;
 
 	threads_revive(thread);
+	/* A profile alone has no record of the execve that starts the command. */
+	thread->hidden = false;
 	process->in_exec = 0;
 	process->last.signal = 0;
 	field_string(lifecycle->exec.path, record, path, sizeof(path));

@@ -1,9 +1,9 @@
 #include "tracker/stacks.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
+#include "tracker/call_frames.h"
 #include "tracker/frames.h"
 #include "tracker/probe_calls.h"
 
@@ -16,16 +16,6 @@ struct stacks {
 	struct tracker *tracker;
 	struct stack_event kernel, user;
 };
-
-static void add_frame(struct call *call, const struct frame *frame)
-{
-	if (call->frame_count == call->frame_capacity) {
-		call->frame_capacity = MAX(16, call->frame_capacity * 2);
-		call->frames =
-			xrealloc(call->frames, call->frame_capacity, sizeof(const struct frame *));
-	}
-	call->frames[call->frame_count++] = frame;
-}
 
 /* 0 past the last. The array of a kernel stack is longer than its format says. */
 static uint64_t caller(const struct stack_event *event, const struct record *record, size_t index)
@@ -53,73 +43,52 @@ static void on_kernel_stack(void *context, struct thread *thread, const struct r
 	uint64_t address;
 
 	/* Under a user probe, the kernel is doing nothing but the probing. */
-	if (!call || call->frame_count || (call->kind == CALL_PROBE && !probe_call_in_kernel(call)))
+	if (!call || (call->frame_count && call->frames[0]->kernel) ||
+	    (call->kind == CALL_PROBE && !probe_call_in_kernel(call)))
 		return;
+	uint32_t user_frames = call->frame_count;
+
 	for (size_t i = 0; (address = caller(&stacks->kernel, record, i)); i++) {
 		/* On x86 a probe sees the address after its one-byte breakpoint. */
 		bool is_probe = !i && call->kind == CALL_PROBE;
 		bool is_past = is_probe && tracker_start(stacks->tracker)->abi == ABI_X86_64;
 		const struct frame *frame =
 			frames_kernel(stacks->tracker, address - is_past, !is_probe);
-		bool leading = !call->frame_count;
+		bool leading = call->frame_count == user_frames;
 
 		if (!frame->function ? !leading || call->kind != CALL_PROBE
 				     : !frames_is_machinery(frame->function) ||
 					       !strcmp(frame->function, call->name))
-			add_frame(call, frame);
+			call_frames_add(call, frame);
 	}
+	/* The BPF capture gives a syscall's user stack ahead of this. */
+	for (uint32_t i = 0; i < user_frames; i++)
+		call_frames_add(call, call->frames[i]);
+	call->frame_count -= user_frames;
+	if (user_frames)
+		memmove(call->frames, call->frames + user_frames,
+			call->frame_count * sizeof(const struct frame *));
 }
 
-/* The true return address of the next diverted call from *outer outwards; 0 if none is known. */
-static uint64_t undivert(const struct call **outer)
-{
-	for (; *outer; *outer = (*outer)->parent) {
-		uint64_t address = probe_call_return_address(*outer);
-
-		if (probe_call_is_diverted(*outer) && !probe_is_trampoline(address)) {
-			*outer = (*outer)->parent;
-			return address;
-		}
-	}
-	return 0;
-}
-
-static void add_user_frame(struct stacks *stacks, struct call *call, const struct call **outer,
-			   uint64_t address)
-{
-	const struct frame *frame;
-
-	if (probe_is_trampoline(address))
-		address = undivert(outer);
-	if ((frame = frames_user(stacks->tracker, call->task->pid, address, true)))
-		add_frame(call, frame);
-}
-
+/* Without BPF, the kernel walks the stack by frame pointers. */
 static void on_user_stack(void *context, struct thread *thread, const struct record *record)
 {
 	struct stacks *stacks = context;
 	struct call *call = call_wanting(stacks, thread, START_USER_STACKS);
 
-	if (!call || (call->frame_count && !call->frames[call->frame_count - 1]->kernel))
+	if (!call || call_frames_have_user(call))
 		return;
 	bool in_user = call->kind == CALL_PROBE && !probe_call_in_kernel(call);
-	const struct call *outer = call->parent;
-	uint32_t limit = tracker_options(stacks->tracker)->frame_limit;
-	uint32_t kernel_frames = call->frame_count;
+	struct frame_walk walk = frame_walk_begin(stacks->tracker, call);
 	uint64_t address = caller(&stacks->user, record, 0);
-	const struct frame *first =
-		frames_user(stacks->tracker, call->task->pid, address, !in_user);
 
-	if (first)
-		add_frame(call, first);
+	frame_walk_add(&walk, address, !in_user);
 	/* At its first instruction a function has no frame yet, so the walk skips its caller. */
 	if (in_user && probe_call_return_address(call))
-		add_user_frame(stacks, call, &outer, probe_call_return_address(call));
+		frame_walk_add(&walk, frame_walk_undivert(&walk, probe_call_return_address(call)),
+			       true);
 	for (size_t i = 1; (address = caller(&stacks->user, record, i)); i++)
-		add_user_frame(stacks, call, &outer, address);
-	call->frames_cut = limit && call->frame_count - kernel_frames > limit;
-	if (call->frames_cut)
-		call->frame_count = kernel_frames + limit;
+		frame_walk_add(&walk, frame_walk_undivert(&walk, address), true);
 }
 
 static void on_format(void *state, struct tep_event *event)

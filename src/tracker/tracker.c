@@ -204,7 +204,9 @@ static void take_capture(struct tracker *tracker, const struct record *record)
 	struct capture_record head;
 
 	memcpy(&head, record->data, sizeof(head));
-	struct thread *thread = threads_find(tracker, head.kernel_tid);
+	struct thread *thread = head.flags & CAPTURED_LOCAL_ID
+					? threads_find_local(tracker, head.kernel_tid)
+					: threads_find(tracker, head.kernel_tid);
 
 	if (thread)
 		EACH_DECODER(tracker, capture, thread, &head, rest);

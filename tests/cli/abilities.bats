@@ -33,13 +33,19 @@ eprobes_read_strings() {
 
 @test "-k and --doctor agree with whether the kernel walks user stacks" {
 	"$SYSTRAIL" --doctor >doctor
+	assert_line '^  user stacks +yes$' doctor
+	assert_line '^  stacks without frame pointers +yes$' doctor
+	run -0 "$SYSTRAIL" -k -e exit_group true
+	assert_line '^ > .*libc\.so\.6\(__libc_start_main\+'
+	setpriv --bounding-set=-sys_admin,-bpf,-perfmon "$SYSTRAIL" --doctor >without-bpf
+	assert_line '^  stacks without frame pointers +no ' without-bpf
 	if walks_user_stacks; then
-		assert_line '^  user stacks +yes$' doctor
-		run -0 "$SYSTRAIL" -k -e exit_group true
+		assert_line '^  user stacks +yes$' without-bpf
+		run -0 "$SYSTRAIL" --capture=tracefs -k -e exit_group true
 		assert_line '^ > .*libc\.so\.6\(_[eE]xit\+'
 	else
-		assert_line '^  user stacks +no +needs CONFIG_USER_STACKTRACE_SUPPORT$' doctor
-		run -1 "$SYSTRAIL" -k -e exit_group touch ran
+		assert_line '^  user stacks +no +needs BPF, or CONFIG_USER_STACKTRACE_SUPPORT$' without-bpf
+		run -1 "$SYSTRAIL" --capture=tracefs -k -e exit_group touch ran
 		assert_line '^systrail: -k: this kernel cannot walk user stacks; it needs CONFIG_'
 		[[ ! -e ran ]]
 	fi

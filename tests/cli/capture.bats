@@ -102,7 +102,8 @@ has_no_bpf_object() {
 	run -0 "${limited[@]}" -f -e chdir "$CAPTURE" family
 	assert_count 1 '^systrail: cannot capture by BPF: the kernel does not allow it'
 	assert_count 1 '^systrail: capturing by tracefs, which is slower'
-	assert_count 2 'chdir\("/named by the'
+	assert_count 2 'chdir\(.* = -1 ENOENT'
+	if has eprobes || has user_copies; then assert_count 2 'chdir\("/named by the'; fi
 	run -0 "${limited[@]}" --capture=tracefs -e chdir "$CAPTURE" family
 	refute_line BPF
 	run -1 "${limited[@]}" --capture=bpf touch ran

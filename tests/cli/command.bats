@@ -18,6 +18,10 @@ load engine
 @test "paths are exact, or else cut or an address, but never altered" {
 	for way in bpf:chdir tracefs:chdir 'tracefs:!mmap'; do
 		"$SYSTRAIL" --capture "${way%:*}" -o trace -e "${way#*:}" "$SCENES" paths 3900
+		if [[ $way != bpf* ]] && ! has eprobes && ! has user_copies; then
+			assert_count 10 '^chdir\(0x[0-9a-f]+\)' trace
+			continue
+		fi
 		assert_line '^chdir\("/missing/plain\.txt"\)' trace
 		assert_line '^chdir\("/missing/untouched"\)' trace
 		assert_line '^chdir\("/missing/caf\\303\\251\.txt"\)' trace

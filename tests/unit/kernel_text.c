@@ -72,7 +72,7 @@ static void a_copied_string_is_exact_only_up_to_its_damage(void **state)
 static void the_rings_of_a_large_machine_are_capped(void **state)
 {
 	(void)state;
-	assert_int_equal(rings_default_size(2), 8 << 20);
+	assert_int_equal(rings_default_size(2), 16 << 20);
 	assert_int_equal(rings_default_size(256) * 256, 256 << 20);
 }
 

@@ -10,5 +10,8 @@
  * kernel removes it all when the process ends, however it ends.
  */
 struct capture *bpf_capture_create(const struct bpf_capture_options *options, struct error *error);
-/* For --doctor: captures calls of this thread, and checks the bytes that went in and came out. */
-bool bpf_capture_prove(struct error *error);
+/*
+ * For --doctor: captures calls of this thread, and checks the bytes that went in and came out.
+ * *stacks tells whether the thread's stack was copied too.
+ */
+bool bpf_capture_prove(bool *stacks, struct error *error);

@@ -18,4 +18,7 @@ struct bpf_capture_options {
 	uint64_t ring_size; /* for each CPU */
 	bool follow;	    /* children of traced threads are traced */
 	bool everyone;	    /* so is every thread that has not been removed */
+	bool stacks;	    /* user stacks will be asked for */
+	bool watches;	    /* so may watchpoints */
+	bool no_calls;	    /* no syscall will be traced, so none is to be slowed */
 };

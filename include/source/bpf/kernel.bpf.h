@@ -55,6 +55,8 @@ struct signal_struct___before_5_17 {
 } RELOCATED;
 
 struct task_struct {
+	void *stack;
+	struct mm_struct *mm;
 	struct signal_struct *signal;
 	struct files_struct *files;
 	struct fs_struct *fs;

@@ -12,7 +12,8 @@ struct bpf_program_handle {
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	struct step_table *table;
-	int32_t own_kernel_tid; /* of the thread that loaded it */
+	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */
+	int32_t own_kernel_tid;		   /* of the thread that loaded it */
 };
 
 /* Loads it with these steps and an empty table, and attaches it. Close it even on failure. */
@@ -22,3 +23,5 @@ void program_close(struct bpf_program_handle *program);
 /* Sets how the program treats these threads. */
 bool program_list(struct bpf_program_handle *program, const struct source_threads *threads,
 		  enum thread_listing listing, struct error *error);
+/* The CAPTURE_REGISTERS_MAX saved words of the thread whose folder in /proc this is. */
+bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers);

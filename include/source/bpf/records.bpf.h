@@ -62,6 +62,9 @@ static __always_inline bool send_record(struct capture_record *record, uint32_t 
 enum machine_owner {
 	MACHINE_OF_ENTRY,
 	MACHINE_OF_EXIT,
+	MACHINE_OF_PROBES,
+	MACHINE_OF_EVENTS,
+	MACHINE_OF_WATCHES,
 	MACHINE_OWNERS,
 };
 
@@ -83,6 +86,7 @@ struct step_machine {
 	bool copy_is_string;
 	bool faulted;
 	bool ring_was_full;
+	bool busy;
 	uint32_t used; /* bytes of pieces */
 	struct capture_record record;
 	uint8_t pieces[CAPTURE_RECORD_MAX - sizeof(struct capture_record)];
@@ -122,6 +126,14 @@ __noinline int send_pieces(uint32_t owner)
 	return 0;
 }
 
+static __always_inline void begin_record(struct step_machine *machine, struct capture_record record)
+{
+	machine->record = record;
+	machine->record.time = bpf_ktime_get_ns();
+	machine->used = 0;
+	machine->faulted = machine->ring_was_full = false;
+}
+
 /* Room of PIECE_ROOM bytes. */
 static __always_inline struct capture_piece *begin_piece(struct step_machine *machine)
 {
@@ -138,6 +150,9 @@ static __always_inline void end_piece(struct step_machine *machine, uint32_t own
 {
 	*piece = head;
 	machine->used += sizeof(head) + ((head.size + 7) & ~7U);
-	if (machine->used > sizeof(machine->pieces) - PIECE_ROOM)
-		send_pieces(owner);
+	if (machine->used <= sizeof(machine->pieces) - PIECE_ROOM)
+		return;
+	machine->record.flags |= CAPTURED_UNFINISHED;
+	send_pieces(owner);
+	machine->record.flags &= ~CAPTURED_UNFINISHED;
 }

@@ -76,6 +76,12 @@ struct step {
 	uint8_t piece; /* enum capture_piece_kind; 0 if only its children copy anything */
 };
 
+enum stack_need {
+	STACK_UNWANTED,
+	STACK_IF_SHOWN, /* at exit, if the table has conditions; else at entry */
+	STACK_AT_ENTRY, /* it is gone by the exit */
+};
+
 /* The first step for each moment of one call. */
 struct call_steps {
 	uint32_t entry;
@@ -88,7 +94,11 @@ struct call_steps {
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
 	struct call_steps unknown; /* for any other number: no steps */
-	uint32_t new_stack[2];	   /* in place of late, after an exec that succeeded */
+	uint8_t stacks[2]
+		      [STEP_CALL_NUMBERS + 1]; /* enum stack_need; the last is for other numbers */
+	uint32_t stacks_need_failure;
+	uint64_t stacks_need_ns;
+	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
 };
 
 /* The kernel's PID_MAX_LIMIT, which no header exports. */

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "probes/plan.h"
+#include "source/capture.h"
 #include "source/tracefs/instance.h"
 
 struct user_event {
 	char *system;
 	char *name;
 	bool has_filter;
+	bool is_probe;
+	/*
+	 * For a probe that starts lines, the event at which its stack can be copied; else 0. A
+	 * uprobe serves either tracefs or perf, so for one that is a twin with the same places.
+	 */
+	int stack_event;
 	/* For a kernel return probe, by the lines of kprobe_profile: */
 	struct return_site {
 		uint32_t id;
@@ -20,6 +27,11 @@ struct user_events {
 	struct user_event *items;
 	size_t count;
 	size_t site_count;
+	struct capture
+		*stacks; /* what copies their stacks, or NULL; set before they are installed */
+	bool lacks_stacks;
+	int *stack_fds;
+	size_t stack_fd_count;
 };
 
 /* Whether this kernel has kprobes, or uprobes. The error names the config option. */
@@ -39,6 +51,9 @@ bool tracepoints_install(struct user_events *events, struct instance *instance, 
 			 bool (*skip)(void *context, const char *system, const char *name),
 			 void *context, struct text *remarks, struct error *error);
 
+/* Has the capture copy a user stack at each hit. Says in remarks where it cannot. */
+void user_event_take_stacks(struct user_events *events, const struct user_event *event,
+			    struct text *remarks);
 /* Turns them off. Deleting a probe would wipe the ring, so that waits for the end of the trace. */
 void user_events_disable(struct user_events *events, struct instance *instance);
 void user_events_free(struct user_events *events);

@@ -5,11 +5,12 @@
 #include "probes/resolver.h"
 #include "source/tracefs/instance.h"
 
+struct capture;
 struct probe_set;
 struct tracker;
 
-/* Loads nothing until a probe needs it. */
-struct probe_set *probe_set_create(struct instance *instance);
+/* Loads nothing until a probe needs it. If the capture copies stacks, each hit gets one. */
+struct probe_set *probe_set_create(struct instance *instance, struct capture *capture);
 void probe_set_destroy(struct probe_set *set);
 size_t probe_set_count(const struct probe_set *set);
 /* For browsing and completion, so that they share what is already loaded. */

@@ -1,4 +1,5 @@
 /* The Chrome trace format, written as the calls end. Viewers sort the slices and nest them. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/units.h"
@@ -108,7 +109,9 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
-	const char *name = event->of_capture ? "lost captures" : "lost records";
+	char name[32];
+
+	snprintf(name, sizeof(name), "lost %s", lost_kind_name(event->kind));
 	struct text *out = begin((struct timeline *)sink, GLOBAL_INSTANT, "lost",
 				 event->probe ? "missed returns" : name, NULL, event->time);
 

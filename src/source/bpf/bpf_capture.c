@@ -1,9 +1,17 @@
 #include "source/bpf/bpf_capture.h"
 
+#include <bpf/bpf.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "source/bpf/bpf_source.h"
+#include "syscalls/roles.h"
 
 struct bpf_capture {
 	struct capture capture;
@@ -29,6 +37,73 @@ static bool keeps_path(const struct capture *capture, const char *path)
 	return true;
 }
 
+static void choose_stacks(struct capture *capture, const struct stack_choice *choice)
+{
+	struct step_table *table = ((struct bpf_capture *)capture)->program.table;
+
+	table->stacks_need_failure = choice->only_failed;
+	table->stacks_need_ns = choice->only_slower_ns;
+	for (int compat = 0; compat < 2; compat++) {
+		for (int nr = 0; nr <= STEP_CALL_NUMBERS; nr++) {
+			const struct syscall *syscall =
+				syscall_by_number(compat ? host_arch.compat : host_arch.native, nr);
+			bool wanted = syscall ? syscall_set_has(&choice->calls, syscall)
+					      : choice->calls.unknown;
+			bool replaced = syscall && syscall_is_exec(syscall);
+
+			table->stacks[compat][nr] = !wanted    ? STACK_UNWANTED
+						    : replaced ? STACK_AT_ENTRY
+							       : STACK_IF_SHOWN;
+		}
+	}
+}
+
+/* A program on a probe runs on every CPU, whichever one its event names. The event stays off. */
+static int follow_probe(struct capture *capture, int event_id)
+{
+	struct perf_event_attr attributes = {.type = PERF_TYPE_TRACEPOINT,
+					     .size = sizeof(attributes),
+					     .config = (uint64_t)event_id,
+					     .disabled = 1};
+	int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, sched_getcpu(), -1,
+			      PERF_FLAG_FD_CLOEXEC);
+
+	if (fd >= 0 &&
+	    ioctl(fd, PERF_EVENT_IOC_SET_BPF, ((struct bpf_capture *)capture)->program.probe_fd)) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static int follow_tracepoint(struct capture *capture, const char *name)
+{
+	int fd = bpf_raw_tracepoint_open(name, ((struct bpf_capture *)capture)->program.event_fd);
+
+	return fd < 0 ? -1 : fd;
+}
+
+static bool ask_registers(struct capture *capture, pid_t tid, uint64_t *registers)
+{
+	char *path = xasprintf("/proc/%d", tid);
+	int folder = open(path, O_PATH | O_CLOEXEC);
+	bool known = folder >= 0 && program_ask_registers(&((struct bpf_capture *)capture)->program,
+							  folder, registers);
+
+	if (folder >= 0)
+		close(folder);
+	free(path);
+	return known;
+}
+
+/* If the kernel refuses, perf's own samples come, without values. On Arm only those step on. */
+static void follow_watchpoint(struct capture *capture, int fd)
+{
+	if (!abi_is_arm(host_arch.native))
+		ioctl(fd, PERF_EVENT_IOC_SET_BPF,
+		      ((struct bpf_capture *)capture)->program.access_fd);
+}
+
 static void destroy(struct capture *capture)
 {
 	struct bpf_capture *self = (struct bpf_capture *)capture;
@@ -40,11 +115,16 @@ static void destroy(struct capture *capture)
 
 struct capture *bpf_capture_create(const struct bpf_capture_options *options, struct error *error)
 {
-	static const struct capture_ops ops = {
-		.prepare = prepare, .keeps_path = keeps_path, .destroy = destroy};
+	static const struct capture_ops ops = {.prepare = prepare,
+					       .keeps_path = keeps_path,
+					       .follow_watchpoint = follow_watchpoint,
+					       .destroy = destroy};
+	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
+						   ask_registers};
 	struct bpf_capture *self = xcalloc(1, sizeof(*self));
 
 	self->capture = (struct capture){.ops = &ops,
+					 .stacks = options->stacks ? &stack_ops : NULL,
 					 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
 					 .reads_late = true};
 	self->compiled = compile_steps(options);

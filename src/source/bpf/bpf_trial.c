@@ -8,6 +8,7 @@
 #include "source/bpf/program.h"
 
 #define MISSING_PATH "/proc/self/a trial of the capture"
+#define STACK_MARK "no call points at this"
 
 static int keep_record(void *context, void *data, size_t size)
 {
@@ -28,17 +29,19 @@ static void read_rings(const struct bpf_program_handle *program, struct text *se
 }
 
 static bool try_calls(struct bpf_program_handle *program, const struct compiled_steps *compiled,
-		      struct error *error)
+		      bool *stacks, struct error *error)
 {
 	struct source_thread self = {.kernel_tid = program->own_kernel_tid};
 	struct syscall_set calls = {0};
 	struct text seen = {0};
 	struct utsname system;
 	char path[] = MISSING_PATH;
+	volatile char on_stack[] = STACK_MARK;
 
 	syscall_set_add(&calls, syscall_by_name("chdir"));
 	syscall_set_add(&calls, syscall_by_name("uname"));
 	compiled_steps_select(compiled, &calls, program->table);
+	program->table->stacks[false][SYS_chdir] = STACK_AT_ENTRY;
 	if (!program_list(program, &(struct source_threads){&self, 1}, THREAD_LISTED, error))
 		return false;
 	syscall(SYS_chdir, path);
@@ -47,20 +50,23 @@ static bool try_calls(struct bpf_program_handle *program, const struct compiled_
 	bool found = seen.len && memmem(seen.data, seen.len, path, sizeof(path)) &&
 		     memmem(seen.data, seen.len, system.sysname, sizeof(system.sysname));
 
+	*stacks =
+		found && on_stack[0] && memmem(seen.data, seen.len, STACK_MARK, sizeof(STACK_MARK));
 	text_free(&seen);
 	return found || fail(error, "it loads, but the kernel does not let it read memory");
 }
 
-bool bpf_capture_prove(struct error *error)
+bool bpf_capture_prove(bool *stacks, struct error *error)
 {
 	struct bpf_program_handle program;
 	struct style style;
-	struct bpf_capture_options options = {.style = &style};
+	struct bpf_capture_options options = {.style = &style, .stacks = true};
 
+	*stacks = false;
 	style_init(&style);
 	struct compiled_steps *compiled = compile_steps(&options);
 	bool works = program_open(&program, compiled, &options, error) &&
-		     try_calls(&program, compiled, error);
+		     try_calls(&program, compiled, stacks, error);
 
 	program_close(&program);
 	compiled_steps_destroy(compiled);

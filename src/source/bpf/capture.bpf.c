@@ -1,5 +1,6 @@
 /* The BPF program: what runs at each of the kernel's tracepoints. */
 #include "source/bpf/machine.bpf.h"
+#include "source/bpf/stacks.bpf.h"
 
 #include <asm-generic/siginfo.h>
 
@@ -17,6 +18,8 @@ char program_license[] SEC("license") = "GPL";
 
 const volatile bool follows_children;
 const volatile bool traces_everyone;
+const volatile bool copies_stacks;
+const volatile bool watches;
 struct step_table table;
 
 /*
@@ -62,6 +65,46 @@ static __always_inline const struct call_steps *steps_of(bool compat, uint64_t n
 	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &table.unknown;
 }
 
+/* When each thread's call began, while only slow calls get a stack. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 1); /* set before loading */
+	__type(key, uint32_t);
+	__type(value, uint64_t);
+} call_starts SEC(".maps");
+
+static __always_inline enum stack_need stack_need_of(bool compat, uint64_t number)
+{
+	number = number < STEP_CALL_NUMBERS ? number : STEP_CALL_NUMBERS;
+	barrier_var(number);
+	return copies_stacks && number <= STEP_CALL_NUMBERS ? table.stacks[compat][number]
+							    : STACK_UNWANTED;
+}
+
+static __always_inline bool needs_stack_at_entry(uint32_t tid, enum stack_need need)
+{
+	if (need != STACK_IF_SHOWN)
+		return need;
+	if (table.stacks_need_ns) {
+		uint64_t now = bpf_ktime_get_ns();
+
+		bpf_map_update_elem(&call_starts, &tid, &now, BPF_ANY);
+	}
+	return !table.stacks_need_ns && !table.stacks_need_failure;
+}
+
+/* A call leaves the user's stack as it was. Our clock runs a little ahead of the trace's. */
+static __always_inline bool needs_stack_at_exit(uint32_t tid, enum stack_need need, bool failed)
+{
+	uint64_t least_ns = table.stacks_need_ns;
+
+	if (need != STACK_IF_SHOWN || (table.stacks_need_failure ? !failed : !least_ns))
+		return false;
+	const uint64_t *began = least_ns ? bpf_map_lookup_elem(&call_starts, &tid) : 0;
+
+	return !began || bpf_ktime_get_ns() - *began >= least_ns / 2;
+}
+
 static __always_inline struct step_machine *start(uint32_t owner, struct capture_record record,
 						  const void *registers)
 {
@@ -69,10 +112,7 @@ static __always_inline struct step_machine *start(uint32_t owner, struct capture
 
 	if (!machine)
 		return 0;
-	machine->record = record;
-	machine->record.time = bpf_ktime_get_ns();
-	machine->used = 0;
-	machine->faulted = machine->ring_was_full = false;
+	begin_record(machine, record);
 	machine->slots[SLOT_UNBOUNDED] = UINT64_MAX;
 	take_registers(machine->slots, machine->pieces, registers, record.flags & CAPTURED_COMPAT);
 	return machine;
@@ -95,14 +135,17 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 	uint32_t tid = running_tid(task);
 	struct thread_entry *thread = traced(tid);
 
+	if (copies_stacks || watches)
+		learn_registers_offset(task, context->args[0]);
 	if (!thread)
 		return 0;
 	uint32_t number = (uint32_t)context->args[1];
 	bool compat = in_compat_call(task);
 	bool tells_abi = compat || thread->state & LAST_CALL_WAS_COMPAT;
 	uint32_t first = steps_of(compat, number)->entry;
+	bool stack = needs_stack_at_entry(tid, stack_need_of(compat, number));
 
-	if (!first && !tells_abi) {
+	if (!first && !tells_abi && !stack) {
 		set_state(thread, 0);
 		return 0;
 	}
@@ -116,6 +159,8 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 	if (!machine)
 		return 0;
 	run_steps(machine, MACHINE_OF_ENTRY, first);
+	if (stack)
+		add_stack(MACHINE_OF_ENTRY, true);
 	if (machine->used || machine->faulted || tells_abi)
 		send_pieces(MACHINE_OF_ENTRY);
 	compat |= tells_abi && machine->ring_was_full;
@@ -144,19 +189,21 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 	const void *registers = saved_registers(task, context);
 	uint32_t number = call_number(registers);
 
-	if (!state && !ends_with_steps(false, number))
+	if (!state && !ends_with_steps(false, number) && !stack_need_of(false, number))
 		return 0;
 	bool compat = in_compat_call(task);
 	bool new_program = state & HAS_NEW_PROGRAM;
 	int64_t result = compat ? (int32_t)context->args[1] : (int64_t)context->args[1];
 	const struct call_steps *call = steps_of(compat, number);
 	uint32_t late = new_program ? table.new_stack[compat] : call->late;
-	uint32_t outputs = result < 0 && result >= -ERRNO_MAX ? call->failure : call->success;
+	bool failed = result < 0 && result >= -ERRNO_MAX;
+	uint32_t outputs = failed ? call->failure : call->success;
+	bool stack = needs_stack_at_exit(tid, stack_need_of(compat, number), failed);
 
 	late = state & INPUT_WAS_ABSENT ? late : 0;
 	outputs = new_program ? 0 : outputs;
 	set_state(thread, state & LAST_CALL_WAS_COMPAT);
-	if (!late && !outputs && !new_program)
+	if (!late && !outputs && !new_program && !stack)
 		return 0;
 	struct capture_record record = {.kernel_tid = (int32_t)tid,
 					.value = (int32_t)result,
@@ -178,6 +225,8 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 			take_registers(machine->slots, room, registers, compat);
 		run_steps(machine, MACHINE_OF_EXIT, late);
 	}
+	if (stack)
+		add_stack(MACHINE_OF_EXIT, true);
 	if (machine->used || new_program)
 		send_pieces(MACHINE_OF_EXIT);
 	return 0;
@@ -287,4 +336,89 @@ int systrail_send(struct bpf_raw_tracepoint_args *context)
 		notice.record.flags = CAPTURED_CODE_ONLY;
 	send_record(&notice.record, sizeof(notice));
 	return 0;
+}
+
+/* Unlike a syscall's, these programs can be interrupted by themselves. */
+static __always_inline struct step_machine *begin_snapshot(uint32_t owner, enum capture_kind kind)
+{
+	uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
+	struct step_machine *machine = traced(tid) ? machine_of(owner) : 0;
+
+	if (!machine)
+		return 0;
+	if (machine->busy) {
+		__sync_fetch_and_add(&lost_records[0], 1);
+		return 0;
+	}
+	machine->busy = true;
+	barrier();
+	begin_record(machine, (struct capture_record){.kernel_tid = (int32_t)tid, .kind = kind});
+	return machine;
+}
+
+static __always_inline void end_snapshot(struct step_machine *machine, uint32_t owner)
+{
+	if (!machine)
+		return;
+	add_stack(owner, copies_stacks);
+	send_pieces(owner);
+	machine->busy = false;
+}
+
+/* Other users of the same probe would miss the hit if this returned 0. */
+SEC("kprobe")
+int systrail_probe(void *context)
+{
+	(void)context;
+	end_snapshot(begin_snapshot(MACHINE_OF_PROBES, CAPTURED_HIT), MACHINE_OF_PROBES);
+	return 1;
+}
+
+SEC("raw_tp")
+int systrail_event(void *context)
+{
+	(void)context;
+	end_snapshot(begin_snapshot(MACHINE_OF_EVENTS, CAPTURED_HIT), MACHINE_OF_EVENTS);
+	return 0;
+}
+
+struct bpf_perf_event_data {
+	uint64_t addr;
+} RELOCATED;
+
+/*
+ * Takes the place of perf's own sample. x86 traps just after the access, so if no other thread
+ * shares the memory, it still holds what the access left.
+ */
+SEC("perf_event")
+int systrail_access(struct bpf_perf_event_data *context)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct step_machine *machine = begin_snapshot(MACHINE_OF_WATCHES, CAPTURED_ACCESS);
+	struct capture_piece *piece = machine ? begin_piece(machine) : 0;
+	uint64_t address = context->addr;
+
+	if (piece) {
+		bool known = on_x86() && BPF_CORE_READ(task, mm, mm_users.counter) == 1 &&
+			     !bpf_probe_read_user(piece + 1, sizeof(uint64_t),
+						  user_pointer(address & ~UINT64_C(7)));
+
+		end_piece(machine, MACHINE_OF_WATCHES, piece,
+			  (struct capture_piece){address, known ? sizeof(uint64_t) : 0,
+						 CAPTURED_WATCHED});
+	}
+	end_snapshot(machine, MACHINE_OF_WATCHES);
+	return 0;
+}
+
+uint64_t asked_registers[CAPTURE_REGISTERS_MAX];
+
+/* Attached to nothing: systrail runs it with a descriptor of a blocked thread's folder in /proc. */
+SEC("raw_tp")
+int systrail_ask(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *task = task_of_folder((int32_t)context->args[0]);
+
+	return task && registers_offset &&
+	       !bpf_probe_read_kernel(asked_registers, registers_size(), user_registers(task));
 }

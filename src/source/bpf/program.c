@@ -9,6 +9,8 @@
 #include "capture.skel.h"
 
 #define RING_PREFIX "ring"
+/* A call whose start has been forgotten counts as slow. */
+#define TIMED_THREADS 16384
 #define RING_SIZE_MIN ((uint64_t)4 * CAPTURE_RECORD_MAX)
 #define RING_SIZE_MAX (UINT64_C(1) << 30)
 
@@ -47,6 +49,22 @@ static void size_rings(struct bpf_program_handle *program, uint64_t size_for_eac
 		else if (ring_number(map) >= 0)
 			bpf_map__set_max_entries(map, (uint32_t)size);
 	}
+}
+
+/* Each program that is left out shortens the start. */
+static void choose_programs(struct capture_skeleton *skeleton,
+			    const struct bpf_capture_options *options)
+{
+	skeleton->rodata->copies_stacks = options->stacks;
+	skeleton->rodata->watches = options->watches;
+	bpf_program__set_autoload(skeleton->progs.systrail_enter, !options->no_calls);
+	bpf_program__set_autoload(skeleton->progs.systrail_exit, !options->no_calls);
+	bpf_program__set_autoload(skeleton->progs.systrail_probe, options->stacks);
+	bpf_program__set_autoload(skeleton->progs.systrail_event, options->stacks);
+	bpf_program__set_autoload(skeleton->progs.systrail_ask, options->stacks);
+	bpf_program__set_autoload(skeleton->progs.systrail_access, options->watches);
+	if (options->stacks)
+		bpf_map__set_max_entries(skeleton->maps.call_starts, TIMED_THREADS);
 }
 
 static bool write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled)
@@ -90,6 +108,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	skeleton->rodata->traces_everyone = options->everyone;
 	skeleton->rodata->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
 								   BPF_FUNC_task_pt_regs, NULL) > 0;
+	choose_programs(skeleton, options);
 	size_rings(program, options->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
 	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
@@ -104,6 +123,9 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	}
 	program->lost_records = skeleton->bss->lost_records;
 	program->table = &skeleton->bss->table;
+	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
+	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
+	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
 	return !capture_skeleton__attach(skeleton) || refused(error, "attach the program");
 }
 
@@ -139,5 +161,19 @@ bool program_list(struct bpf_program_handle *program, const struct source_thread
 		    !list_thread(fd, threads->items[i].kernel_tid, listing))
 			return fail(error, "cannot tell the BPF capture of thread %d: %m",
 				    threads->items[i].kernel_tid);
+	return true;
+}
+
+bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers)
+{
+	uint64_t argument = (uint64_t)folder;
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run), .ctx_in = &argument, .ctx_size_in = sizeof(argument)};
+
+	if (bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.systrail_ask), &run) ||
+	    !run.retval)
+		return false;
+	memcpy(registers, program->skeleton->bss->asked_registers,
+	       sizeof(program->skeleton->bss->asked_registers));
 	return true;
 }

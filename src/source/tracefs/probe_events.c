@@ -12,6 +12,7 @@
 #define MAXACTIVE_MANY 512
 #define FEW_SITES 32
 #define NAME_STEM_LIMIT 24
+#define TWIN_SUFFIX "_stack"
 
 /* Sites whose records look alike share an event: the kernel is slow to turn each event off. */
 struct group {
@@ -20,6 +21,8 @@ struct group {
 	const char *filter;
 	bool is_return;
 	bool is_defined;
+	bool starts_lines;
+	bool has_twin;
 	int id;
 };
 
@@ -30,6 +33,7 @@ struct installer {
 	size_t group_count;
 	size_t (*members)[2]; /* for each site, its groups for entry and return, plus 1 */
 	unsigned maxactive;
+	bool wants_stacks;
 	struct error *error;
 };
 
@@ -122,6 +126,14 @@ static bool define_place(struct installer *installer, const struct planned_site 
 	text_put(&line, is_return ? site->return_fields : site->entry_fields);
 	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
 
+	group->starts_lines |= !is_return || !site->entry_fields;
+	if (ok && installer->wants_stacks && group->starts_lines && !(flags & SITE_KERNEL)) {
+		line.len = 0;
+		text_printf(&line, "%c:%s/%s" TWIN_SUFFIX " %s", kind, group->event.system,
+			    group->event.name, site->places[index].place);
+		group->has_twin |= instance_define(installer->instance, text_string(&line),
+						   &(struct error){0});
+	}
 	text_free(&line);
 	if (ok && counts_misses)
 		ARRAY_PUSH(group->event.returns, group->event.return_count,
@@ -166,6 +178,17 @@ static size_t define_sites(struct installer *installer, struct probe_plan *plan,
 	return defined;
 }
 
+static int stack_event_of(struct instance *instance, const struct group *group)
+{
+	if (!group->has_twin)
+		return group->starts_lines ? group->id : 0;
+	char *twin = xasprintf("%s" TWIN_SUFFIX, group->event.name);
+	int id = event_announce(instance, group->event.system, twin, &(struct error){0});
+
+	free(twin);
+	return id;
+}
+
 static bool announce(struct installer *installer, struct probe_plan *plan, uint32_t number)
 {
 	struct instance *instance = installer->instance;
@@ -181,6 +204,8 @@ static bool announce(struct installer *installer, struct probe_plan *plan, uint3
 		    (group->filter && !event_filter(instance, event->system, event->name,
 						    group->filter, installer->error)))
 			return false;
+		group->event.is_probe = true;
+		group->event.stack_event = stack_event_of(instance, group);
 	}
 	for (size_t i = 0; i < plan->count; i++) {
 		struct site_description *site = &plan->sites[i].description;
@@ -196,8 +221,33 @@ static bool announce(struct installer *installer, struct probe_plan *plan, uint3
 	return true;
 }
 
+static int follow(const struct user_event *event, struct capture *capture)
+{
+	if (event->is_probe)
+		return capture->stacks->follow_probe(capture, event->stack_event);
+	/* The capture's rings have locks of their own. */
+	return strcmp(event->system, "lock") != 0
+		       ? capture->stacks->follow_tracepoint(capture, event->name)
+		       : -1;
+}
+
+void user_event_take_stacks(struct user_events *events, const struct user_event *event,
+			    struct text *remarks)
+{
+	if (!events->stacks || (event->is_probe && !event->stack_event))
+		return;
+	int fd = follow(event, events->stacks);
+
+	if (fd >= 0)
+		ARRAY_PUSH(events->stack_fds, events->stack_fd_count, fd);
+	else if (!events->lacks_stacks)
+		text_printf(remarks, "no user stacks can be taken at %s:%s\n", event->system,
+			    event->name);
+	events->lacks_stacks |= fd < 0;
+}
+
 /* Returns go first, so that no call is seen to begin that cannot be seen to end. */
-static bool enable(struct installer *installer, struct user_events *events)
+static bool enable(struct installer *installer, struct user_events *events, struct text *remarks)
 {
 	for (int returns = 1; returns >= 0; returns--) {
 		for (size_t i = 0; i < installer->group_count; i++) {
@@ -205,6 +255,8 @@ static bool enable(struct installer *installer, struct user_events *events)
 
 			if (!group->is_defined || group->is_return != returns)
 				continue;
+			/* A uprobe serves its newest user first, and the stack must come second. */
+			user_event_take_stacks(events, &group->event, remarks);
 			if (!event_enable(installer->instance, group->event.system,
 					  group->event.name, installer->error))
 				return false;
@@ -231,12 +283,13 @@ bool probe_events_install(struct user_events *events, struct instance *instance,
 		.serial = serial,
 		.members = xcalloc(plan->count, sizeof(*installer.members)),
 		.maxactive = plan->count <= FEW_SITES ? MAXACTIVE_FEW : MAXACTIVE_MANY,
+		.wants_stacks = events->stacks,
 		.error = error,
 	};
 
 	events->site_count = define_sites(&installer, plan, remarks);
 	bool ok = events->site_count && announce(&installer, plan, number) &&
-		  enable(&installer, events);
+		  enable(&installer, events, remarks);
 
 	for (size_t i = 0; i < installer.group_count; i++) {
 		free_event(&installer.groups[i].event);
@@ -295,6 +348,9 @@ void user_events_free(struct user_events *events)
 {
 	for (size_t i = 0; i < events->count; i++)
 		free_event(&events->items[i]);
+	for (size_t i = 0; i < events->stack_fd_count; i++)
+		close(events->stack_fds[i]);
+	free(events->stack_fds);
 	free(events->items);
 	*events = (struct user_events){0};
 }

@@ -27,6 +27,7 @@ struct added_probe {
 
 struct probe_set {
 	struct instance *instance;
+	struct capture *stacks; /* NULL unless it copies them */
 	struct resolver *resolver;
 	struct added_probe *entries;
 	size_t count;
@@ -34,11 +35,12 @@ struct probe_set {
 	uint32_t serial;
 };
 
-struct probe_set *probe_set_create(struct instance *instance)
+struct probe_set *probe_set_create(struct instance *instance, struct capture *capture)
 {
 	struct probe_set *set = xcalloc(1, sizeof(*set));
 
 	set->instance = instance;
+	set->stacks = capture->stacks ? capture : NULL;
 	set->resolver = resolver_create();
 	return set;
 }
@@ -144,7 +146,8 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 
 	if (ok) {
 		struct added_probe entry = {.number = set->last_number + 1,
-					    .spec = xstrdup(spec.text)};
+					    .spec = xstrdup(spec.text),
+					    .events.stacks = set->stacks};
 
 		name_probe(&entry, &spec, &plan);
 		ok = keep_if(set, &entry,
@@ -177,7 +180,11 @@ bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *r
 	while (isspace((unsigned char)*spec))
 		spec++;
 	struct added_probe entry = {
-		.number = set->last_number + 1, .is_event = true, .spec = xstrdup(spec)};
+		.number = set->last_number + 1,
+		.is_event = true,
+		.spec = xstrdup(spec),
+		.events.stacks = set->stacks,
+	};
 	size_t len = strcspn(spec, " \t\r\n");
 	const char *colon = memchr(spec, ':', len);
 

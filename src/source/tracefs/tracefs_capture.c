@@ -84,7 +84,12 @@ static void destroy(struct capture *capture)
 
 struct capture *tracefs_capture_create(struct instance *instance, const struct style *style)
 {
-	static const struct capture_ops ops = {prepare, complete, keeps_path, destroy};
+	static const struct capture_ops ops = {
+		.prepare = prepare,
+		.complete = complete,
+		.keeps_path = keeps_path,
+		.destroy = destroy,
+	};
 	struct tracefs_capture *self = xcalloc(1, sizeof(*self));
 	struct abilities can = abilities_find(instance);
 

@@ -15,6 +15,7 @@ struct request {
 	struct probe_filter filter;
 	size_t filter_at;
 	struct tep_handle *formats;
+	struct text *remarks;
 	struct error *error;
 };
 
@@ -138,6 +139,7 @@ static bool add_one(struct request *request, struct user_events *events, struct 
 		event.system = xstrdup(event.system);
 		event.name = xstrdup(event.name);
 		ARRAY_PUSH(events->items, events->count, event);
+		user_event_take_stacks(events, &event, request->remarks);
 	}
 	text_free(&filter);
 	return ok;
@@ -166,7 +168,12 @@ bool tracepoints_install(struct user_events *events, struct instance *instance, 
 			 void *context, struct text *remarks, struct error *error)
 {
 	struct request request = {
-		.instance = instance, .spec = spec, .formats = tep_alloc(), .error = error};
+		.instance = instance,
+		.spec = spec,
+		.formats = tep_alloc(),
+		.remarks = remarks,
+		.error = error,
+	};
 	char *pattern = xmemdup(spec, strcspn(spec, SPACE));
 	struct tracepoint_names names = {0};
 	bool ok = parse_filter(&request, spec + strlen(pattern)) &&

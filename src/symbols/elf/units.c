@@ -238,6 +238,31 @@ bool source_position(struct image *image, uint64_t address, const char **file, u
 	return true;
 }
 
+const char *source_inlined_at(struct image *image, uint64_t address, unsigned depth,
+			      const char **file, uint32_t *line)
+{
+	uint64_t pc = address - image->debug->bias;
+	struct function_copy *copies = NULL;
+	const char *function = NULL;
+	Dwarf_Word number;
+	Dwarf_Die unit;
+	size_t count =
+		debug_unit_at(image->debug, pc, &unit) ? debug_copies(&unit, pc, &copies) : 0;
+
+	if (depth && depth < count) {
+		Dwarf_Die *callee = &copies[count - depth].die;
+
+		*file = die_number(callee, DW_AT_call_line, &number)
+				? die_file(callee, DW_AT_call_file)
+				: NULL;
+		*line = *file ? (uint32_t)number : 0;
+	}
+	if (depth < count && dwarf_tag(&copies[count - depth - 1].die) == DW_TAG_inlined_subroutine)
+		function = die_symbol_name(&copies[count - depth - 1].die);
+	free(copies);
+	return function;
+}
+
 bool source_point_at(struct image *image, uint64_t address, bool outermost,
 		     struct source_point *out)
 {
