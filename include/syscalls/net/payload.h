@@ -17,6 +17,7 @@ struct region {
 	/* For netlink attributes: their message's fixed part, and the first of their own list. */
 	const uint8_t *header;
 	uint64_t first_sibling;
+	unsigned depth; /* how many lists it lies in */
 };
 
 struct payload;
@@ -39,7 +40,7 @@ struct payload {
 			 struct region where)
 
 payload_printer payload_value, payload_number, payload_struct, payload_struct_and_rest,
-	payload_exact_struct, payload_array, payload_indexed, payload_string;
+	payload_array, payload_indexed, payload_string, payload_c_string;
 
 /* These fill in a struct payload. A value or a struct ignores any bytes after it. */
 #define AS_VALUE(type_, size_, ...) \
@@ -52,13 +53,14 @@ payload_printer payload_value, payload_number, payload_struct, payload_struct_an
 #define AS_STRUCT(object_) .print = payload_struct, .item.object = &(object_)
 /* A struct, and then any further bytes in hex. */
 #define AS_STRUCT_AND_REST(object_) .print = payload_struct_and_rest, .item.object = &(object_)
-#define AS_EXACTLY(object_) .print = payload_exact_struct, .item.object = &(object_)
 #define AS_ARRAY(object_) .print = payload_array, .item.object = &(object_)
 /* An array whose indexes have names. The first name may stand for 1. */
 #define AS_INDEXED(object_, names) \
 	.print = payload_indexed, .item.object = &(object_), .table = &(names)
-/* A C string that ends with the payload at the latest. */
+/* A string that should end in a NUL, and counts as cut if it does not. */
 #define AS_STRING .print = payload_string
+/* The same, but it ends at its first NUL. */
+#define AS_C_STRING .print = payload_c_string
 
 /* The region less its first bytes; empty if it has no more than those. */
 struct region region_after(struct region where, uint64_t skipped);
@@ -69,6 +71,8 @@ struct region region_within(struct region where, uint64_t size);
 void print_payload(struct view *view, const struct payload *payload, struct region where);
 /* The bytes as a string all in hex, up to -s. */
 void print_region(struct view *view, struct region where);
+/* The same as any other string. */
+void print_region_text(struct view *view, struct region where);
 /* The members that lie in a struct's first size bytes. One that is cut shows its bytes. */
 void print_struct_start(struct view *view, const struct object *object, const void *bytes,
 			size_t size);

@@ -20,6 +20,8 @@ extern const struct type as_terminated_chars;
 extern const struct type as_commented_flags;
 /* A mask whose bits' numbers have names, as 1<<TCP_LISTEN. */
 extern const struct type as_bit_numbers;
+/* In hex, filled with zeros to two characters for each byte. The 0x counts among them. */
+extern const struct type as_padded_hex;
 /* A clock_t, with its seconds in a comment. */
 extern const struct type as_clock_ticks;
 

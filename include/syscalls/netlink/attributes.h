@@ -6,6 +6,9 @@
 
 #include "syscalls/net/payload.h"
 
+/* Errors and paths can hold their own kind. What is nested deeper than this prints as bytes. */
+#define NETLINK_DEPTH_MAX 16
+
 struct attribute {
 	uint16_t type;
 	const char *name;
@@ -17,6 +20,7 @@ struct attribute_table {
 	size_t count;
 	const char *unknown;	       /* the comment on a type with no name, or NULL */
 	const struct constants *names; /* if not NULL, it names the types that items lacks */
+	const struct attribute_table *namesake; /* and so does this */
 };
 
 #define ATTRIBUTE_LIST(...) \
@@ -62,6 +66,7 @@ payload_printer payload_attributes, payload_struct_and_attributes, payload_body,
 struct framing {
 	size_t header_size;
 	size_t length_size;
+	bool uncut; /* -s does not limit the number of elements */
 	/* Prints one element, whose header was captured. */
 	void (*print)(struct view *view, const void *context, struct region element);
 };

@@ -11,14 +11,22 @@ enum netlink_verb {
 	VERB_GET,
 };
 
+/* What decides how the body of a message is decoded. */
+struct message_start {
+	uint16_t type;
+	uint16_t flags;
+	uint8_t family; /* the body's first byte */
+	uint64_t size;	/* of the body */
+};
+
 struct netlink_protocol {
 	const struct constants *types;
 	/* Any of these may be NULL. This one is in place of types. */
 	void (*print_type)(struct view *view, uint16_t type);
 	/* Without it, a type's name tells: it has NEW, DEL or GET in it. */
 	enum netlink_verb (*verb)(uint16_t type);
-	/* How to decode what follows the header. family is its first byte. May return NULL. */
-	const struct payload *(*body)(uint16_t type, uint16_t flags, uint8_t family);
+	/* How to decode what follows the header. May return NULL. */
+	const struct payload *(*body)(struct message_start start);
 };
 
 extern const struct netlink_protocol route_protocol, sock_diag_protocol, netfilter_protocol,

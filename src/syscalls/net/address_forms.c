@@ -54,16 +54,9 @@ void print_ipv6_address(struct view *view, const void *bytes, size_t size)
 
 /* Netlink and packets */
 
-SHOW(show_groups)
-{
-	text_printf(view->out, "%#08x", (unsigned)value);
-}
-
-static TEXT_TYPE(as_groups, show_groups);
-
 #define RECORD struct sockaddr_nl
 static STRUCT(a_netlink_address, HEXED(nl_pad, OPTIONAL), SIGNED(nl_pid),
-	      MEMBER(nl_groups, as_groups));
+	      MEMBER(nl_groups, as_padded_hex));
 #undef RECORD
 
 static CONSTANTS(packet_types, "PACKET_", PACKET_HOST, PACKET_BROADCAST, PACKET_MULTICAST,
@@ -87,13 +80,6 @@ static STRUCT(a_link_address, MEMBER(sll_protocol, as_link_protocol), IFINDEX(sl
 	      UNSIGNED(sll_halen));
 #undef RECORD
 
-/* As printf's %#02x. */
-SHOW(show_padded_hex)
-{
-	text_printf(view->out, "%#02x", (unsigned)value);
-}
-
-static TEXT_TYPE(as_padded_hex, show_padded_hex);
 static SCALAR(a_padded_byte, 1, as_padded_hex);
 
 static void print_link_address(struct view *view, const void *bytes, size_t size)

@@ -18,18 +18,36 @@ struct region region_within(struct region where, uint64_t size)
 	return where;
 }
 
+/* The start of the region, one byte longer than -s; or nothing, and then its address is printed. */
+static struct span region_start(struct view *view, struct region where)
+{
+	size_t size = MIN(where.size, view->style->string_limit + UINT64_C(1));
+	struct span start =
+		view_struct(view, view->time, where.address, MIN(size, FETCH_BYTES_MAX));
+
+	if (!start.data)
+		print_address(view, where.address);
+	start.size = MIN(start.size, size);
+	return start;
+}
+
 void print_region(struct view *view, struct region where)
 {
-	const struct style *usual = view->style;
-	struct style hex = *usual;
-	struct value *whole = view->value;
+	if (!where.size) {
+		print_buffer(view, where.address, 0);
+		return;
+	}
+	struct span start = region_start(view, where);
+	size_t shown = MIN(start.size, view->style->string_limit);
 
-	hex.escape = ESCAPE_HEX_ALL;
-	view->style = &hex;
-	view->value = view->out->len ? NULL : whole;
-	print_buffer(view, where.address, where.size);
-	view->style = usual;
-	view->value = whole;
+	if (start.data)
+		escape_quoted(view->out, start.data, shown, shown < where.size, ESCAPE_HEX_ALL);
+}
+
+void print_region_text(struct view *view, struct region where)
+{
+	if (!where.size || region_start(view, where).data)
+		print_buffer(view, where.address, where.size);
 }
 
 void print_payload(struct view *view, const struct payload *payload, struct region where)
@@ -154,11 +172,6 @@ bool payload_struct_and_rest(struct view *view, const struct payload *payload, s
 	return true;
 }
 
-bool payload_exact_struct(struct view *view, const struct payload *payload, struct region where)
-{
-	return where.size == payload->item.object->size && payload_struct(view, payload, where);
-}
-
 bool payload_array(struct view *view, const struct payload *payload, struct region where)
 {
 	const struct object *element = payload->item.object;
@@ -222,15 +235,25 @@ bool payload_indexed(struct view *view, const struct payload *payload, struct re
 
 bool payload_string(struct view *view, const struct payload *payload, struct region where)
 {
-	struct span text = memory_at(&view->call->memory, view->time, where.address);
-	size_t known = MIN(text.size, where.size);
-	size_t length = known ? strnlen((const char *)text.data, known) : 0;
-	size_t shown = MIN(length, view->style->string_limit);
+	struct span text = region_start(view, where);
 
 	(void)payload;
-	if (known)
-		print_quoted(view, text.data, shown, shown < length || length == known);
-	else
-		print_buffer(view, where.address, where.size);
+	if (!text.data)
+		return true;
+	bool ended = text.size == where.size && !text.data[text.size - 1];
+
+	print_quoted(view, text.data, MIN(text.size - ended, view->style->string_limit), !ended);
+	return true;
+}
+
+bool payload_c_string(struct view *view, const struct payload *payload, struct region where)
+{
+	struct span text = region_start(view, where);
+	size_t length = text.data ? strnlen((const char *)text.data, text.size) : 0;
+
+	(void)payload;
+	if (text.data)
+		print_quoted(view, text.data, MIN(length, view->style->string_limit),
+			     length == text.size);
 	return true;
 }

@@ -1,6 +1,7 @@
 #include "syscalls/net/values.h"
 
 #include <arpa/inet.h>
+#include <inttypes.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/if_ether.h>
@@ -247,6 +248,11 @@ SHOW(show_bit_numbers)
 	print_bit_numbers(view, item->constants, value, 0);
 }
 
+SHOW(show_padded_hex)
+{
+	text_printf(view->out, "%#0*" PRIx64, 2 * item->size, value);
+}
+
 SHOW(show_clock_ticks)
 {
 	print_ticks(view, value);
@@ -263,3 +269,4 @@ TEXT_TYPE(as_terminated_chars, show_terminated_chars);
 TEXT_TYPE(as_commented_flags, show_commented_flags);
 TEXT_TYPE(as_bit_numbers, show_bit_numbers);
 TEXT_TYPE(as_clock_ticks, show_clock_ticks);
+TEXT_TYPE(as_padded_hex, show_padded_hex);

@@ -44,11 +44,15 @@ void print_framed(struct view *view, const struct framing *framing, const void *
 {
 	bool opened = false;
 
+	if (++where.depth > NETLINK_DEPTH_MAX) {
+		print_region(view, where);
+		return;
+	}
 	where.first_sibling = where.address;
 	for (uint64_t count = 0; !count || where.size; count++) {
 		put(view, count ? ", " : "");
-		if (where.size >= framing->header_size && view_abbreviated(view) &&
-		    count == view->style->string_limit) {
+		if (where.size >= framing->header_size && !framing->uncut &&
+		    count == view_array_limit(view)) {
 			put(view, "...");
 			break;
 		}
@@ -70,6 +74,8 @@ static void print_type(struct view *view, const struct attribute_table *table, u
 	uint16_t type = whole & NLA_TYPE_MASK;
 	const struct attribute *attribute = find(table, type);
 
+	if (!attribute && table->namesake)
+		attribute = find(table->namesake, type);
 	if (whole != type) {
 		print_flags(view, &type_flags, whole ^ type);
 		put(view, "|");
@@ -102,7 +108,8 @@ static void print_attribute(struct view *view, const void *table, struct region 
 
 void print_attributes(struct view *view, const struct attribute_table *table, struct region where)
 {
-	static const struct framing framing = {NLA_HDRLEN, sizeof(uint16_t), print_attribute};
+	static const struct framing framing = {NLA_HDRLEN, sizeof(uint16_t), false,
+					       print_attribute};
 
 	print_framed(view, &framing, table, where);
 }

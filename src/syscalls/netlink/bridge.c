@@ -29,6 +29,16 @@ static STRUCT(a_switch_set, MEMBER(optval, as_bit_numbers, .constants = &switche
 static STRUCT(a_vlan, ANY_OF(flags, vlan_flags), UNSIGNED(vid));
 #undef RECORD
 
+SHOW(show_vlan_protocol)
+{
+	struct constants names = frame_types;
+
+	names.unknown = "ETHER_P_???";
+	print_frame_type(view, &names, (uint16_t)value);
+}
+
+static TEXT_TYPE(as_vlan_protocol, show_vlan_protocol);
+
 static ATTRIBUTES(queriers, "BRIDGE_QUERIER_", RAW(BRIDGE_QUERIER_UNSPEC),
 		  ATTR(BRIDGE_QUERIER_IP_ADDRESS, AS_VALUE(as_host, sizeof(struct in_addr))),
 		  INTERFACE(BRIDGE_QUERIER_IP_PORT), TICKS(BRIDGE_QUERIER_IP_OTHER_TIMER),
@@ -39,8 +49,8 @@ static ATTRIBUTES(queriers, "BRIDGE_QUERIER_", RAW(BRIDGE_QUERIER_UNSPEC),
 ATTRIBUTES(bridge_attributes, "IFLA_BR_", RAW(IFLA_BR_UNSPEC), TICKS(IFLA_BR_FORWARD_DELAY),
 	   TICKS(IFLA_BR_HELLO_TIME), TICKS(IFLA_BR_MAX_AGE), TICKS(IFLA_BR_AGEING_TIME),
 	   U32(IFLA_BR_STP_STATE), U16(IFLA_BR_PRIORITY), U8(IFLA_BR_VLAN_FILTERING),
-	   ATTR(IFLA_BR_VLAN_PROTOCOL, AS_NUMBER(as_frame_type, 2, .constants = &frame_types)),
-	   X16(IFLA_BR_GROUP_FWD_MASK), ATTR(IFLA_BR_ROOT_ID, AS_STRUCT(a_bridge_id)),
+	   ATTR(IFLA_BR_VLAN_PROTOCOL, AS_NUMBER(as_vlan_protocol, 2)), X16(IFLA_BR_GROUP_FWD_MASK),
+	   ATTR(IFLA_BR_ROOT_ID, AS_STRUCT(a_bridge_id)),
 	   ATTR(IFLA_BR_BRIDGE_ID, AS_STRUCT(a_bridge_id)), U16(IFLA_BR_ROOT_PORT),
 	   U32(IFLA_BR_ROOT_PATH_COST), U8(IFLA_BR_TOPOLOGY_CHANGE),
 	   U8(IFLA_BR_TOPOLOGY_CHANGE_DETECTED), TICKS(IFLA_BR_HELLO_TIMER),
@@ -178,7 +188,7 @@ static ATTRIBUTES(memberships, "MDBA_MDB_ENTRY_", RAW(MDBA_MDB_ENTRY_UNSPEC),
 static ATTRIBUTES(groups, "MDBA_MDB_", RAW(MDBA_MDB_UNSPEC), NEST(MDBA_MDB_ENTRY, memberships));
 static ATTRIBUTES(router_attributes, "MDBA_ROUTER_PATTR_", RAW(MDBA_ROUTER_PATTR_UNSPEC),
 		  TICKS(MDBA_ROUTER_PATTR_TIMER),
-		  ATTR(MDBA_ROUTER_PATTR_TYPE, AS_CHOICE(1, router_types)),
+		  ATTR(MDBA_ROUTER_PATTR_TYPE, AS_VALUE(as_choice, 1, .constants = &router_types)),
 		  TICKS(MDBA_ROUTER_PATTR_INET_TIMER), TICKS(MDBA_ROUTER_PATTR_INET6_TIMER));
 static ATTRIBUTES(routers, "MDBA_ROUTER_", RAW(MDBA_ROUTER_UNSPEC),
 		  ATTR(MDBA_ROUTER_PORT, AS_STRUCT_AND_ATTRIBUTES(a_port, router_attributes)));

@@ -44,7 +44,7 @@ static STRUCT(a_cipher, NAMED(type), UNSIGNED(blocksize), UNSIGNED(min_keysize),
 PAYLOAD(print_plain_report)
 {
 	put(view, "{type=");
-	payload_string(view, payload, region_within(where, a_plain_report.size));
+	payload_c_string(view, payload, region_within(where, a_plain_report.size));
 	put(view, "}");
 	return true;
 }
@@ -64,13 +64,11 @@ static ATTRIBUTES(
 	RAW(CRYPTOCFGA_STAT_COMPRESS), RAW(CRYPTOCFGA_STAT_RNG), RAW(CRYPTOCFGA_STAT_CIPHER),
 	RAW(CRYPTOCFGA_STAT_AKCIPHER), RAW(CRYPTOCFGA_STAT_KPP), RAW(CRYPTOCFGA_STAT_ACOMP));
 
-static const struct payload *body(uint16_t type, uint16_t flags, uint8_t family)
+static const struct payload *body(struct message_start start)
 {
 	static const struct payload algorithm = {AS_STRUCT_AND_ATTRIBUTES(an_algorithm, reports)};
 
-	(void)flags;
-	(void)family;
-	return type <= CRYPTO_MSG_GETALG ? &algorithm : NULL;
+	return start.type <= CRYPTO_MSG_GETALG ? &algorithm : NULL;
 }
 
 static enum netlink_verb verb(uint16_t type)

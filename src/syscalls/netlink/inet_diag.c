@@ -222,17 +222,21 @@ PAYLOAD(print_options)
 		return false;
 	if (!view_read(view, where.address, &bits, sizeof(bits)))
 		return true;
+	put(view, "{");
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		text_printf(view->out, "%s%s=%u", i ? ", " : "{", names[i], bits >> i & 1U);
+		if (bits >> i & 1)
+			text_printf(view->out, "%s=1%s", names[i], bits >> (i + 1) ? ", " : "");
 	if (bits >> COUNT_OF(names))
-		text_printf(view->out, ", unused=%#x /* bits 3..8 */", bits >> COUNT_OF(names));
+		text_printf(view->out, "unused=%#x /* bits 3..8 */", bits >> COUNT_OF(names));
 	put(view, "}");
-	if (where.size > sizeof(bits)) {
-		print_uint(view, ", /* bytes 2..", where.size - 1);
-		put(view, " */ ");
-		print_region(view, region_after(where, sizeof(bits)));
-	}
+	print_unknown_tail(view, where.address, sizeof(bits), where.size);
 	return true;
+}
+
+/* A value of an integer's size is taken for one. */
+PAYLOAD(print_map_value)
+{
+	return powerof2(where.size) && payload_number(view, payload, where);
 }
 
 static ATTRIBUTES(tls_attributes, "TLS_INFO_", RAW(TLS_INFO_UNSPEC),
@@ -254,7 +258,8 @@ static ATTRIBUTES(upper_layers, "INET_ULP_INFO_", RAW(INET_ULP_INFO_UNSPEC),
 		  NEST(INET_ULP_INFO_MPTCP, subflow_attributes));
 static ATTRIBUTES(storage, "SK_DIAG_BPF_STORAGE_", RAW(SK_DIAG_BPF_STORAGE_NONE),
 		  RAW(SK_DIAG_BPF_STORAGE_PAD), U32(SK_DIAG_BPF_STORAGE_MAP_ID),
-		  ATTR(SK_DIAG_BPF_STORAGE_MAP_VALUE, AS_NUMBER(as_hex, 0)));
+		  ATTR(SK_DIAG_BPF_STORAGE_MAP_VALUE, .print = print_map_value,
+		       .item.type = &as_hex));
 static ATTRIBUTES(storages, "SK_DIAG_BPF_STORAGE_", RAW(SK_DIAG_BPF_STORAGE_REP_NONE),
 		  NEST(SK_DIAG_BPF_STORAGE, storage));
 static ATTRIBUTES(answer_attributes, "INET_DIAG_", RAW(INET_DIAG_NONE),

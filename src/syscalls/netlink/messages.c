@@ -17,8 +17,8 @@ static const struct netlink_protocol *const protocols[MAX_LINKS] = {
 
 static CONSTANTS(control_types, "NLMSG_", NLMSG_NOOP, NLMSG_ERROR, NLMSG_DONE, NLMSG_OVERRUN);
 
-static CONSTANTS_OR(common_flags, "???", NLM_F_REQUEST, NLM_F_MULTI, NLM_F_ACK, NLM_F_ECHO,
-		    NLM_F_DUMP_INTR, NLM_F_DUMP_FILTERED);
+static CONSTANTS(common_flags, "NLM_F_", NLM_F_REQUEST, NLM_F_MULTI, NLM_F_ACK, NLM_F_ECHO,
+		 NLM_F_DUMP_INTR, NLM_F_DUMP_FILTERED);
 static CONSTANTS(new_flags, "", NLM_F_REPLACE, NLM_F_EXCL, NLM_F_CREATE, NLM_F_APPEND);
 static CONSTANTS(delete_flags, "", NLM_F_NONREC, NLM_F_BULK);
 static CONSTANTS(get_flags, "", NLM_F_DUMP, NLM_F_ROOT, NLM_F_MATCH, NLM_F_ATOMIC);
@@ -84,23 +84,19 @@ static void print_message(struct view *view, const void *protocol, struct region
 static void print_error(struct view *view, const struct netlink_protocol *protocol,
 			struct region where, bool capped)
 {
-	struct region request = region_after(where, sizeof(int32_t));
+	struct region request = region_after(where, offsetof(struct nlmsgerr, msg));
 	struct nlmsgerr error;
 
-	if (!view_read(view, where.address, &error.error, sizeof(error.error)))
+	if (!view_read(view, where.address, &error, sizeof(error)))
 		return;
-	bool whole = request.size >= sizeof(error.msg) &&
-		     view_peek(view, view->time, where.address, &error, sizeof(error));
-	uint64_t echoed = !whole ? request.size : capped ? sizeof(error.msg) : error.msg.nlmsg_len;
+	uint64_t echoed = MAX(capped ? 0 : error.msg.nlmsg_len, sizeof(error.msg));
 	struct region attributes = region_after(request, echoed);
 
 	put(view, attributes.size ? "[{error=" : "{error=");
 	as_error.print(view, NULL, (uint32_t)error.error);
-	put(view, request.size ? ", msg=" : "");
-	if (request.size >= sizeof(error.msg))
-		print_message(view, protocol, region_within(request, echoed));
-	else if (request.size)
-		print_region(view, request);
+	put(view, ", msg=");
+	request.depth++;
+	print_message(view, protocol, region_within(request, echoed));
 	put(view, "}");
 	print_attributes_after(view, &ack_attributes, attributes, 0);
 	put(view, attributes.size ? "]" : "");
@@ -111,13 +107,14 @@ static void print_body(struct view *view, const struct netlink_protocol *protoco
 {
 	static const struct payload status = {AS_VALUE(as_signed, sizeof(int32_t))};
 	uint16_t type = header->nlmsg_type;
-	uint8_t family = 0;
+	struct message_start start = {type, header->nlmsg_flags, 0, where.size};
 
-	if (type == NLMSG_ERROR && where.size >= sizeof(int32_t)) {
+	if (type == NLMSG_ERROR && where.size >= sizeof(struct nlmsgerr) &&
+	    where.depth < NETLINK_DEPTH_MAX) {
 		print_error(view, protocol, where, header->nlmsg_flags & NLM_F_CAPPED);
 	} else if (type >= NLMSG_MIN_TYPE && protocol && protocol->body) {
-		view_peek(view, view->time, where.address, &family, sizeof(family));
-		const struct payload *body = protocol->body(type, header->nlmsg_flags, family);
+		view_peek(view, view->time, where.address, &start.family, sizeof(start.family));
+		const struct payload *body = protocol->body(start);
 
 		where.header = (const uint8_t *)header;
 		print_payload(view, body, where);
@@ -177,7 +174,7 @@ static void print_device_event(struct view *view, struct region where)
 	if (where.size < sizeof(header) ||
 	    !view_peek(view, view->time, where.address, &header, sizeof(header)) ||
 	    memcmp(header.prefix, UDEV_PREFIX, sizeof(header.prefix)) != 0) {
-		print_buffer(view, where.address, where.size);
+		print_region_text(view, where);
 		return;
 	}
 	put(view, properties.size ? "[" : "");
@@ -185,13 +182,14 @@ static void print_device_event(struct view *view, struct region where)
 	if (!properties.size)
 		return;
 	put(view, ", ");
-	print_buffer(view, properties.address, properties.size);
+	print_region_text(view, properties);
 	put(view, "]");
 }
 
 void print_socket_data(struct view *view, uint64_t address, uint64_t size)
 {
-	static const struct framing framing = {NLMSG_HDRLEN, sizeof(uint32_t), print_message};
+	static const struct framing framing = {NLMSG_HDRLEN, sizeof(uint32_t), false,
+					       print_message};
 	struct region where = {.address = address, .size = size};
 	unsigned number = view->call->netlink.protocol;
 

@@ -37,7 +37,8 @@ const struct payload neighbour_body = {AS_BODY(a_neighbour, &neighbour_attribute
 #define RECORD struct ndt_config
 static STRUCT(a_layout, UNSIGNED(ndtc_key_len), UNSIGNED(ndtc_entry_size), UNSIGNED(ndtc_entries),
 	      UNSIGNED(ndtc_last_flush), UNSIGNED(ndtc_last_rand), UNSIGNED(ndtc_hash_rnd),
-	      HEXED(ndtc_hash_mask), UNSIGNED(ndtc_hash_chain_gc), UNSIGNED(ndtc_proxy_qlen));
+	      MEMBER(ndtc_hash_mask, as_padded_hex), UNSIGNED(ndtc_hash_chain_gc),
+	      UNSIGNED(ndtc_proxy_qlen));
 #undef RECORD
 
 #define RECORD struct ndt_stats
@@ -49,7 +50,8 @@ static STRUCT(counters, UNSIGNED(ndts_allocs), UNSIGNED(ndts_destroys), UNSIGNED
 #undef RECORD
 
 #define RECORD struct ndtmsg
-static STRUCT(a_table, FAMILY_OF(ndtm_family));
+static const struct object a_table = {.size = END_OF(RECORD, ndtm_family),
+				      .members = ITEMS(FAMILY_OF(ndtm_family))};
 #undef RECORD
 
 static ATTRIBUTES(parameters, "NDTPA_", RAW(NDTPA_UNSPEC), INTERFACE(NDTPA_IFINDEX), RAW(NDTPA_PAD),

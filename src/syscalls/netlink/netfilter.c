@@ -77,7 +77,7 @@ static const struct constants *commands_of(uint16_t type)
 
 static void print_type(struct view *view, uint16_t type)
 {
-	if (NFNL_SUBSYS_ID(type) == NFNL_SUBSYS_NONE) {
+	if (type == NFNL_MSG_BATCH_BEGIN || type == NFNL_MSG_BATCH_END) {
 		print_choice(view, &batch_marks, type);
 		return;
 	}
@@ -139,13 +139,11 @@ PAYLOAD(print_body)
 	return true;
 }
 
-static const struct payload *body(uint16_t type, uint16_t flags, uint8_t family)
+static const struct payload *body(struct message_start start)
 {
 	static const struct payload any = {.print = print_body};
 
-	(void)type;
-	(void)flags;
-	(void)family;
+	(void)start;
 	return &any;
 }
 

@@ -34,8 +34,7 @@ static CONSTANTS(services, "IPTOS_TOS_", IPTOS_LOWDELAY, IPTOS_THROUGHPUT, IPTOS
 		 IPTOS_MINCOST);
 static CONSTANTS(encapsulations, "LWTUNNEL_ENCAP_", LWTUNNEL_ENCAP_NONE, LWTUNNEL_ENCAP_MPLS,
 		 LWTUNNEL_ENCAP_IP, LWTUNNEL_ENCAP_ILA, LWTUNNEL_ENCAP_IP6, LWTUNNEL_ENCAP_SEG6,
-		 LWTUNNEL_ENCAP_BPF, LWTUNNEL_ENCAP_SEG6_LOCAL, LWTUNNEL_ENCAP_RPL,
-		 LWTUNNEL_ENCAP_IOAM6, LWTUNNEL_ENCAP_XFRM);
+		 LWTUNNEL_ENCAP_BPF, LWTUNNEL_ENCAP_SEG6_LOCAL, LWTUNNEL_ENCAP_RPL);
 
 #define AS_TABLE AS_VALUE(as_choice, 4, .constants = &tables)
 #define AS_ENCAPSULATION AS_VALUE(as_choice, 2, .constants = &encapsulations)
@@ -65,19 +64,24 @@ static STRUCT(a_route, FAMILY_OF(rtm_family), UNSIGNED(rtm_dst_len), UNSIGNED(rt
 	      ANY_OF(rtm_flags, route_flags));
 #undef RECORD
 
-PAYLOAD(print_path)
+static void print_path(struct view *view, const void *attributes, struct region where)
 {
 	struct rtnexthop path;
 
-	if (where.size < sizeof(path))
-		return false;
 	if (!view_read(view, where.address, &path, sizeof(path)))
-		return true;
-	where = region_within(where, path.rtnh_len);
+		return;
 	put(view, where.size > sizeof(path) ? "[" : "");
 	print_object(view, &a_path, &path);
-	print_attributes_after(view, payload->table, where, sizeof(path));
+	print_attributes_after(view, attributes, where, sizeof(path));
 	put(view, where.size > sizeof(path) ? "]" : "");
+}
+
+PAYLOAD(print_paths)
+{
+	static const struct framing paths = {sizeof(struct rtnexthop), sizeof(uint16_t), true,
+					     print_path};
+
+	print_framed(view, &paths, payload->table, where);
 	return true;
 }
 
@@ -109,7 +113,7 @@ static const struct attribute_table route_attributes;
 static ATTRIBUTES(route_attributes, "RTA_", RAW(RTA_UNSPEC), HOST(RTA_DST), HOST(RTA_SRC),
 		  INTERFACE(RTA_IIF), INTERFACE(RTA_OIF), HOST(RTA_GATEWAY), U32(RTA_PRIORITY),
 		  HOST(RTA_PREFSRC), NEST(RTA_METRICS, metrics),
-		  ATTR(RTA_MULTIPATH, .print = print_path, .table = &route_attributes),
+		  ATTR(RTA_MULTIPATH, .print = print_paths, .table = &route_attributes),
 		  U32(RTA_PROTOINFO), U32(RTA_FLOW), ATTR(RTA_CACHEINFO, AS_STRUCT(a_cache)),
 		  RAW(RTA_SESSION), U32(RTA_MP_ALGO), ATTR(RTA_TABLE, AS_TABLE), U32(RTA_MARK),
 		  ATTR(RTA_MFC_STATS, AS_STRUCT(forwarding_counters)),
@@ -122,6 +126,8 @@ const struct payload route_body = {AS_BODY(a_route, &route_attributes)};
 
 /* Rules */
 
+static CONSTANTS(rule_tables, "RT_TABLE_", RT_TABLE_UNSPEC, RT_TABLE_COMPAT, RT_TABLE_DEFAULT,
+		 RT_TABLE_MAIN, RT_TABLE_LOCAL);
 static CONSTANTS(rule_actions, "FR_ACT_", FR_ACT_UNSPEC, FR_ACT_TO_TBL, FR_ACT_GOTO, FR_ACT_NOP,
 		 FR_ACT_RES3, FR_ACT_RES4, FR_ACT_BLACKHOLE, FR_ACT_UNREACHABLE, FR_ACT_PROHIBIT);
 static CONSTANTS(rule_flags, "FIB_RULE_", FIB_RULE_PERMANENT, FIB_RULE_INVERT, FIB_RULE_UNRESOLVED,
@@ -137,7 +143,7 @@ static STRUCT(a_port_range, UNSIGNED(start), UNSIGNED(end));
 
 #define RECORD struct fib_rule_hdr
 static STRUCT(a_rule, FAMILY_OF(family), UNSIGNED(dst_len), UNSIGNED(src_len),
-	      ANY_OF(tos, services), ONE_OF(table, tables), ONE_OF(action, rule_actions),
+	      ANY_OF(tos, services), ONE_OF(table, rule_tables), ONE_OF(action, rule_actions),
 	      ANY_OF(flags, rule_flags));
 #undef RECORD
 
@@ -185,14 +191,20 @@ const struct payload next_hop_body = {AS_BODY(a_next_hop, &hop_attributes)};
 
 /* Multicast packets that have no route */
 
-static CONSTANTS(report_families, "RTNL_FAMILY_", RTNL_FAMILY_IPMR, RTNL_FAMILY_IP6MR);
+static CONSTANTS_OR(report_families, "RTNL_FAMILY_???", RTNL_FAMILY_IPMR, RTNL_FAMILY_IP6MR);
 static CONSTANTS(ipv4_reasons, "IGMPMSG_", IGMPMSG_NOCACHE, IGMPMSG_WRONGVIF, IGMPMSG_WHOLEPKT,
 		 IGMPMSG_WRVIFWHOLE);
-static CONSTANTS(ipv6_reasons, "MRT6MSG_", MRT6MSG_NOCACHE, MRT6MSG_WRONGMIF, MRT6MSG_WHOLEPKT,
-		 MRT6MSG_WRMIFWHOLE);
+static CONSTANTS(ipv6_reasons, "MRT6MSG_", MRT6MSG_NOCACHE, MRT6MSG_WRONGMIF, MRT6MSG_WHOLEPKT);
+
+SHOW(show_report_family)
+{
+	print_choice(view, value < AF_MAX ? &address_families : &report_families, value);
+}
+
+static TEXT_TYPE(as_report_family, show_report_family);
 
 #define RECORD struct rtgenmsg
-static STRUCT(a_report, ONE_OF(rtgen_family, report_families));
+static STRUCT(a_report, MEMBER(rtgen_family, as_report_family));
 #undef RECORD
 
 static ATTRIBUTES(ipv4_report, "IPMRA_CREPORT_", RAW(IPMRA_CREPORT_UNSPEC),

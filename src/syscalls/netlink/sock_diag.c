@@ -7,14 +7,11 @@
 #include <linux/smc_diag.h>
 #include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
+#include <netinet/tcp.h>
 #include <sys/param.h>
-#include <sys/sysmacros.h>
 
 #include "syscalls/netlink/inet_diag.h"
 #include "syscalls/netlink/protocol.h"
-
-/* How the kernel packs a device's numbers for itself. */
-#define KERNEL_MINOR_BITS 20
 
 #define COOKIE(field) ELEMENTS(field, a_uint)
 
@@ -23,17 +20,8 @@
 static CONSTANTS(unix_wishes, "UDIAG_SHOW_", UDIAG_SHOW_NAME, UDIAG_SHOW_VFS, UDIAG_SHOW_PEER,
 		 UDIAG_SHOW_ICONS, UDIAG_SHOW_RQLEN, UDIAG_SHOW_MEMINFO, UDIAG_SHOW_UID);
 
-SHOW(show_kernel_device)
-{
-	as_device.print(
-		view, item,
-		makedev(value >> KERNEL_MINOR_BITS, value & ((1U << KERNEL_MINOR_BITS) - 1)));
-}
-
-static TEXT_TYPE(as_kernel_device, show_kernel_device);
-
 #define RECORD struct unix_diag_vfs
-static STRUCT(a_socket_file, MEMBER(udiag_vfs_dev, as_kernel_device), UNSIGNED(udiag_vfs_ino));
+static STRUCT(a_socket_file, MEMBER(udiag_vfs_dev, as_device), UNSIGNED(udiag_vfs_ino));
 #undef RECORD
 
 #define RECORD struct unix_diag_rqlen
@@ -65,7 +53,7 @@ static CONSTANTS(netlink_wishes, "NDIAG_SHOW_", NDIAG_SHOW_MEMINFO, NDIAG_SHOW_G
 static CONSTANTS(netlink_flags, "NDIAG_FLAG_", NDIAG_FLAG_CB_RUNNING, NDIAG_FLAG_PKTINFO,
 		 NDIAG_FLAG_BROADCAST_ERROR, NDIAG_FLAG_NO_ENOBUFS, NDIAG_FLAG_LISTEN_ALL_NSID,
 		 NDIAG_FLAG_CAP_ACK);
-static CONSTANTS(netlink_states, "NETLINK_", NETLINK_UNCONNECTED, NETLINK_CONNECTED);
+static CONSTANTS(netlink_states, "NETLINK_", NETLINK_UNCONNECTED, NETLINK_CONNECTED, TCP_CLOSE);
 
 SHOW(show_wanted_protocol)
 {
@@ -77,9 +65,13 @@ SHOW(show_wanted_protocol)
 
 static TEXT_TYPE(as_wanted_protocol, show_wanted_protocol);
 
+static SCALAR(a_narrow_mask, 4, as_padded_hex);
+static SCALAR(a_wide_mask, 8, as_padded_hex);
+
 PAYLOAD(print_groups)
 {
-	struct payload words = {.item.object = view_word(view) == 4 ? &a_hex_int : &a_hex_u64};
+	struct payload words = {.item.object =
+					view_word(view) == 4 ? &a_narrow_mask : &a_wide_mask};
 
 	return payload_array(view, &words, where);
 }
@@ -197,7 +189,7 @@ static CONSTANTS(smc_states, "SMC_", SMC_ACTIVE, SMC_INIT, SMC_CLOSED, SMC_LISTE
 static CONSTANTS(smc_roles, "SMC_", SMC_CLNT, SMC_SERV);
 static CONSTANTS(smc_modes, "SMC_DIAG_MODE_", SMC_DIAG_MODE_SMCR, SMC_DIAG_MODE_FALLBACK_TCP,
 		 SMC_DIAG_MODE_SMCD);
-static CONSTANTS(smc_extensions, "1<<SMC_DIAG_", SMC_DIAG_CONNINFO, SMC_DIAG_LGRINFO);
+static CONSTANTS_OR(smc_extensions, "1<<SMC_DIAG_?\?\?-1", SMC_DIAG_CONNINFO, SMC_DIAG_LGRINFO);
 static const struct constants smc_refusals = {.unknown = "SMC_CLC_DECL_???"};
 
 #define RECORD struct smc_diag_cursor
@@ -207,8 +199,9 @@ static STRUCT(a_cursor, UNSIGNED(reserved), UNSIGNED(wrap), UNSIGNED(count));
 #define RECORD struct smc_diag_conninfo
 static STRUCT(a_connection, UNSIGNED(token), UNSIGNED(sndbuf_size), UNSIGNED(rmbe_size),
 	      UNSIGNED(peer_rmbe_size), NESTED(rx_prod, a_cursor), NESTED(rx_cons, a_cursor),
-	      NESTED(tx_prod, a_cursor), NESTED(tx_cons, a_cursor), HEXED(rx_prod_flags),
-	      HEXED(rx_conn_state_flags), HEXED(tx_prod_flags), HEXED(tx_conn_state_flags),
+	      NESTED(tx_prod, a_cursor), NESTED(tx_cons, a_cursor),
+	      MEMBER(rx_prod_flags, as_padded_hex), MEMBER(rx_conn_state_flags, as_padded_hex),
+	      MEMBER(tx_prod_flags, as_padded_hex), MEMBER(tx_conn_state_flags, as_padded_hex),
 	      NESTED(tx_prep, a_cursor), NESTED(tx_sent, a_cursor), NESTED(tx_fin, a_cursor));
 #undef RECORD
 
@@ -268,15 +261,17 @@ static const struct {
 	{AF_SMC, {AS_BODY(an_smc_request, NULL)}, {AS_BODY(an_smc_socket, &smc_attributes)}},
 };
 
-static const struct payload *body(uint16_t type, uint16_t flags, uint8_t family)
+static const struct payload *body(struct message_start start)
 {
-	bool old = type == TCPDIAG_GETSOCK || type == DCCPDIAG_GETSOCK;
-	bool request = flags & NLM_F_REQUEST;
+	bool old = start.type == TCPDIAG_GETSOCK || start.type == DCCPDIAG_GETSOCK;
+	bool request = start.flags & NLM_F_REQUEST;
 
-	if (family == AF_INET || family == AF_INET6)
+	if (start.size == sizeof(start.family))
+		return &unknown_body;
+	if (start.family == AF_INET || start.family == AF_INET6)
 		return !request ? &inet_answer : old ? &inet_old_request : &inet_request;
 	for (size_t i = 0; i < COUNT_OF(families); i++)
-		if (families[i].family == family)
+		if (families[i].family == start.family)
 			return request ? &families[i].request : &families[i].answer;
 	return &unknown_body;
 }

@@ -70,7 +70,8 @@ static CONSTANTS(hardware_counting, "TCA_ACT_HW_STATS_", TCA_ACT_HW_STATS_IMMEDI
 		 TCA_ACT_HW_STATS_DELAYED);
 
 #define RECORD struct tcamsg
-static STRUCT(an_action, FAMILY_OF(tca_family));
+static const struct object an_action = {.size = END_OF(RECORD, tca_family),
+					.members = ITEMS(FAMILY_OF(tca_family))};
 #undef RECORD
 
 static ATTRIBUTES(action_attributes, "TCA_ACT_", RAW(TCA_ACT_UNSPEC), TEXT(TCA_ACT_KIND),

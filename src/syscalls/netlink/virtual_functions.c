@@ -43,6 +43,23 @@ static STRUCT(a_link_state, UNSIGNED(vf), ONE_OF(link_state, link_states));
 static STRUCT(a_guid, UNSIGNED(vf), HEXED(guid));
 #undef RECORD
 
+/* As a 32-bit kernel lays it out. */
+struct __attribute__((packed)) packed_guid {
+	__u32 vf;
+	__u64 guid;
+};
+
+#define RECORD struct packed_guid
+static STRUCT(a_packed_guid, UNSIGNED(vf), HEXED(guid));
+#undef RECORD
+
+PAYLOAD(print_guid)
+{
+	struct payload guid = {.item.object = where.size == a_guid.size ? &a_guid : &a_packed_guid};
+
+	return where.size == guid.item.object->size && payload_struct(view, &guid, where);
+}
+
 #define RECORD struct ifla_port_vsi
 static STRUCT(a_station, UNSIGNED(vsi_mgr_id), MEMBER(vsi_type_id, as_hex_bytes),
 	      UNSIGNED(vsi_type_version), MEMBER(pad, as_hex_bytes, OPTIONAL));
@@ -63,8 +80,8 @@ static ATTRIBUTES(function_attributes, "IFLA_VF_", RAW(IFLA_VF_UNSPEC),
 		  ATTR(IFLA_VF_RATE, AS_STRUCT(a_rate_range)),
 		  ATTR(IFLA_VF_RSS_QUERY_EN, AS_STRUCT(a_setting)), NEST(IFLA_VF_STATS, counters),
 		  ATTR(IFLA_VF_TRUST, AS_STRUCT(a_setting)),
-		  ATTR(IFLA_VF_IB_NODE_GUID, AS_EXACTLY(a_guid)),
-		  ATTR(IFLA_VF_IB_PORT_GUID, AS_EXACTLY(a_guid)),
+		  ATTR(IFLA_VF_IB_NODE_GUID, .print = print_guid),
+		  ATTR(IFLA_VF_IB_PORT_GUID, .print = print_guid),
 		  NEST(IFLA_VF_VLAN_LIST, vlan_list),
 		  ATTR(IFLA_VF_BROADCAST, AS_STRUCT(a_broadcast)));
 
