@@ -10,6 +10,8 @@ extern const struct constants address_families, socket_types, internet_protocols
 extern const struct type as_ifindex;
 /* Numbers in network order, as htons(80). A frame type is named by item->constants. */
 extern const struct type as_big_endian, as_frame_type;
+/* As as_big_endian, but the same under every -X. */
+extern const struct type as_swapped;
 /* A struct in_addr or in6_addr, by the item's size. */
 extern const struct type as_host;
 /* Members that are arrays of bytes: as 01:02:03, and as a string all in hex. */
@@ -32,6 +34,7 @@ extern const struct type as_clock_ticks;
 
 /* Each of these prints as the type of the same name. */
 void print_big_endian(struct view *view, uint64_t value, unsigned size);
+void print_swapped(struct view *view, uint64_t value, unsigned size);
 void print_frame_type(struct view *view, const struct constants *names, uint16_t value);
 void print_terminated_chars(struct view *view, const char *chars, size_t room);
 void print_ifindex(struct view *view, uint32_t index);

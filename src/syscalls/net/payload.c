@@ -240,7 +240,9 @@ bool payload_string(struct view *view, const struct payload *payload, struct reg
 	(void)payload;
 	if (!text.data)
 		return true;
-	bool ended = text.size == where.size && !text.data[text.size - 1];
+	/* Under -x, strace keeps the NUL. */
+	bool ended = text.size == where.size && !text.data[text.size - 1] &&
+		     view->style->escape == ESCAPE_OCTAL;
 
 	print_quoted(view, text.data, MIN(text.size - ended, view->style->string_limit), !ended);
 	return true;

@@ -146,7 +146,7 @@ void print_host(struct view *view, const char *member, int family, const void *b
 	put(view, assigns ? ", &" : "");
 	put(view, assigns ? member : "");
 	put(view, ")");
-	restyle_as_bytes(view, start, bytes, needed);
+	restyle_as_bytes(view, start, bytes, size);
 }
 
 void print_bit_numbers(struct view *view, const struct constants *table, uint64_t value,
@@ -183,13 +183,23 @@ SHOW(show_ifindex)
 	print_ifindex(view, (uint32_t)value);
 }
 
+void print_swapped(struct view *view, uint64_t value, unsigned size)
+{
+	put(view, size == 2 ? "htons(" : size == 4 ? "htonl(" : "htobe64(");
+	text_uint(view->out, be64toh(value) >> (64 - 8 * size));
+	put(view, ")");
+}
+
+SHOW(show_swapped)
+{
+	print_swapped(view, value, item->size);
+}
+
 void print_big_endian(struct view *view, uint64_t value, unsigned size)
 {
 	size_t start = view->out->len;
 
-	put(view, size == 2 ? "htons(" : size == 4 ? "htonl(" : "htobe64(");
-	text_uint(view->out, be64toh(value) >> (64 - 8 * size));
-	put(view, ")");
+	print_swapped(view, value, size);
 	restyle_as_bytes(view, start, &value, size);
 }
 
@@ -270,3 +280,4 @@ TEXT_TYPE(as_commented_flags, show_commented_flags);
 TEXT_TYPE(as_bit_numbers, show_bit_numbers);
 TEXT_TYPE(as_clock_ticks, show_clock_ticks);
 TEXT_TYPE(as_padded_hex, show_padded_hex);
+TEXT_TYPE(as_swapped, show_swapped);

@@ -76,9 +76,11 @@ static void print_type(struct view *view, const struct attribute_table *table, u
 
 	if (!attribute && table->namesake)
 		attribute = find(table->namesake, type);
-	if (whole != type) {
-		print_flags(view, &type_flags, whole ^ type);
-		put(view, "|");
+	for (size_t i = 0; i < type_flags.count; i++) {
+		if (whole & type_flags.values[i]) {
+			print_choice(view, &type_flags, type_flags.values[i]);
+			put(view, "|");
+		}
 	}
 	if (!attribute && table->names)
 		print_choice(view, table->names, type);

@@ -223,11 +223,17 @@ PAYLOAD(print_options)
 	if (!view_read(view, where.address, &bits, sizeof(bits)))
 		return true;
 	put(view, "{");
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (bits >> i & 1)
-			text_printf(view->out, "%s=1%s", names[i], bits >> (i + 1) ? ", " : "");
-	if (bits >> COUNT_OF(names))
-		text_printf(view->out, "unused=%#x /* bits 3..8 */", bits >> COUNT_OF(names));
+	const char *comma = "";
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (view_abbreviated(view) && !(bits >> i & 1))
+			continue;
+		text_printf(view->out, "%s%s=%d", comma, names[i], bits >> i & 1);
+		comma = ", ";
+	}
+	if (bits >> COUNT_OF(names) || !view_abbreviated(view))
+		text_printf(view->out, "%sunused=%#x /* bits 3..8 */", comma,
+			    bits >> COUNT_OF(names));
 	put(view, "}");
 	print_unknown_tail(view, where.address, sizeof(bits), where.size);
 	return true;

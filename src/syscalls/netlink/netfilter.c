@@ -110,7 +110,7 @@ static void print_resource(struct view *view, uint16_t type, uint16_t resource)
 	else if (of_tables && ntohs(resource) == NFNL_SUBSYS_NFTABLES)
 		print_frame_type(view, &subsystems, resource);
 	else
-		print_big_endian(view, resource, sizeof(resource));
+		print_swapped(view, resource, sizeof(resource));
 }
 
 PAYLOAD(print_body)

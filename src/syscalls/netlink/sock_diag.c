@@ -1,5 +1,6 @@
 /* NETLINK_SOCK_DIAG: the sockets that exist, as ss lists them. */
 #include <arpa/inet.h>
+#include <linux/filter.h>
 #include <linux/if_packet.h>
 #include <linux/netlink.h>
 #include <linux/netlink_diag.h>
@@ -10,6 +11,7 @@
 #include <netinet/tcp.h>
 #include <sys/param.h>
 
+#include "syscalls/classic_bpf.h"
 #include "syscalls/netlink/inet_diag.h"
 #include "syscalls/netlink/protocol.h"
 
@@ -121,9 +123,9 @@ static TEXT_TYPE(as_group_address, show_group_address);
 
 PAYLOAD(print_filter)
 {
-	if (where.size < sizeof(uint64_t))
+	if (where.size < sizeof(struct sock_filter))
 		return false;
-	print_address(view, where.address);
+	print_socket_instructions(view, where.address, where.size / sizeof(struct sock_filter));
 	return true;
 }
 
