@@ -54,6 +54,8 @@ MASKS = [
         (r"^(name_to_handle_at.*f_handle=)" + STRING, r'\1"ID"'),
         # Under -X raw, strace drops the 0 that stands for AT_STATX_SYNC_AS_STAT.
         (r'^(statx\(\S+, \S+, )(?=[|,])', r"\g<1>0"),
+        (r"<(socket|pipe):\[\d+\]>", r"<\1:[ID]>"),
+        (r"</proc/\d+/", "</proc/PID/"),
         (r"loads=\[.*?\]", "loads=N"),
     ]
 ]

@@ -1,4 +1,5 @@
 /* sendmsg and recvmsg, their batches, and every kind of control message. */
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -114,6 +115,33 @@ static void batches(void)
 	SYS(recvmmsg, fd, in, 1, 0, EDGE(struct timespec, 1, 2));
 }
 
+/* The numbers that arrive were last those of other files. */
+static void descriptors(int with_credentials)
+{
+	union {
+		struct cmsghdr header;
+		char room[ROOM];
+	} control = {{CMSG_LEN(3 * sizeof(int)), SOL_SOCKET, SCM_RIGHTS}};
+	struct mmsghdr message = {
+		.msg_hdr = {.msg_control = &control, .msg_controllen = control.header.cmsg_len}};
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_DGRAM, 0, pair))
+		abort();
+	int sent[] = {open("/dev/zero", O_RDONLY), open("/", O_RDONLY), pair[0]};
+
+	memcpy(CMSG_DATA(&control.header), sent, sizeof(sent));
+	SYS(setsockopt, pair[1], SOL_SOCKET, SO_PASSCRED, &with_credentials, sizeof(int));
+	SYS(sendmsg, pair[0], &message.msg_hdr, 0);
+	SYS(sendmmsg, pair[0], &message, 1, 0);
+	close(sent[0]);
+	close(sent[1]);
+	close(open("/dev/null", O_RDONLY));
+	message.msg_hdr.msg_controllen = sizeof(control);
+	SYS(recvmsg, pair[1], &message.msg_hdr, 0);
+	SYS(recvmmsg, pair[1], &message, 1, 0, NULL);
+}
+
 int main(void)
 {
 	end = (char *)at_edge(ROOM) + ROOM;
@@ -122,5 +150,7 @@ int main(void)
 	broken_controls();
 	bad_headers();
 	batches();
+	descriptors(0);
+	descriptors(1);
 	return 0;
 }

@@ -7,3 +7,5 @@ extern const struct object a_ucred;
 
 /* The list of size bytes at address; the address unless all of it was captured. */
 void print_control_messages(struct view *view, uint64_t address, uint64_t size);
+/* Asks for such a list at plan->base, and under -y for what its descriptors refer to. */
+void plan_control_messages(struct plan *plan, struct operand size);

@@ -159,7 +159,7 @@ static void plan_headers(struct plan *plan, struct fetch headers, struct operand
 	plan_iovecs(plan, HEADER_MEMBER(msg_iovlen), total, buffers);
 	plan->whole_buffers = false;
 	plan->base = FOLLOW(msg_control);
-	plan_elements(plan, HEADER_MEMBER(msg_controllen), 1, FETCH_BYTES_MAX);
+	plan_control_messages(plan, HEADER_MEMBER(msg_controllen));
 }
 
 static struct fetch one_header(const struct plan *plan, enum fetch_when when)

@@ -7,6 +7,7 @@
 
 #include <linux/errqueue.h>
 
+#include "model/descriptors_table.h"
 #include "syscalls/families.h"
 #include "syscalls/net/option_names.h"
 #include "syscalls/net/payload.h"
@@ -15,6 +16,8 @@
 
 /* SO_TIMESTAMPING gives a time from software, an unused one, and one from hardware. */
 #define TIMESTAMPS 3
+/* The descriptors of a longer list are not looked up. */
+#define RIGHTS_MAX 8
 
 static CONSTANTS(general_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SCM_SECURITY, SO_TIMESTAMP_OLD,
 		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_NEW,
@@ -48,13 +51,20 @@ static STRUCT(a_reported_error, OF_ERROR(ee_errno), OF_ERROR(ee_origin), OF_ERRO
 	      MEMBER(offender, as_inner_sockaddr));
 #undef RECORD
 
-PAYLOAD(print_rights)
+/* What a number stood for before the call says nothing of a descriptor that has just arrived. */
+SHOW(show_right)
 {
-	/* A number that has just been received cannot be told from an earlier use of it. */
-	struct payload descriptors = {.item.object = view->time == MEMORY_AFTER ? &an_int : &an_fd};
+	const struct task *task = view->call->task;
+	const struct slot *slot = task ? descriptors_slot(task->descriptors, (int)value) : NULL;
 
-	return payload_array(view, &descriptors, where);
+	if (view->time == MEMORY_BEFORE || (slot && slot->since > view->call->start))
+		print_fd(view, (int)value);
+	else
+		text_int(view->out, (int)value);
 }
+
+static TEXT_TYPE(as_right, show_right);
+static SCALAR(a_right, 4, as_right);
 
 PAYLOAD(print_label)
 {
@@ -93,7 +103,7 @@ static const struct {
 	int type;
 	struct payload data;
 } kinds[] = {
-	{SOL_SOCKET, SCM_RIGHTS, {.print = print_rights}},
+	{SOL_SOCKET, SCM_RIGHTS, {AS_ARRAY(a_right)}},
 	{SOL_SOCKET, SCM_CREDENTIALS, {AS_STRUCT(a_ucred)}},
 	{SOL_SOCKET, SCM_SECURITY, {.print = print_label}},
 	{SOL_SOCKET, SO_TIMESTAMP_OLD, {AS_TIME(a_timeval)}},
@@ -179,4 +189,44 @@ void print_control_messages(struct view *view, uint64_t address, uint64_t size)
 		put(view, ", ...");
 	}
 	put(view, "]");
+}
+
+/* Has what is added next depend on an int of the control messages. */
+static void plan_if(struct plan *plan, size_t offset, uint32_t value)
+{
+	plan_case(plan, plan_choice(plan, operand_member(offset, sizeof(int32_t))), value);
+}
+
+/* The descriptors of a message at this offset, if it is an SCM_RIGHTS. */
+static void plan_rights(struct plan *plan, size_t start)
+{
+	size_t header_size = layout_size(&a_control_header, plan->dialect);
+	uint32_t outer = plan->base.parent;
+
+	plan_if(plan, start + plan_word(plan), SOL_SOCKET);
+	plan_if(plan, start + plan_word(plan) + sizeof(int32_t), SCM_RIGHTS);
+	uint32_t length = plan_choice(plan, operand_member(start, plan_word(plan)));
+
+	for (size_t count = 1; count <= RIGHTS_MAX; count++) {
+		plan_case(plan, length, (uint32_t)(header_size + count * sizeof(int32_t)));
+		for (size_t i = 0; i < count; i++)
+			plan_descriptor(plan,
+					operand_member(start + header_size + i * sizeof(int32_t),
+						       sizeof(int32_t)));
+	}
+	plan->base.parent = outer;
+}
+
+void plan_control_messages(struct plan *plan, struct operand size)
+{
+	size_t header_size = layout_size(&a_control_header, plan->dialect);
+
+	plan_elements(plan, size, 1, FETCH_BYTES_MAX);
+	if (!plan->style->descriptors)
+		return;
+	/* The kernel puts the descriptors first, or after the sender's credentials. */
+	plan->base.parent = plan_elements(plan, size, header_size, 1);
+	plan_rights(plan, 0);
+	plan_if(plan, 0, (uint32_t)(header_size + sizeof(struct ucred)));
+	plan_rights(plan, roundup(header_size + sizeof(struct ucred), plan_word(plan)));
 }
