@@ -127,6 +127,7 @@ struct variant {
 	const struct item *args;
 	const struct item *result; /* NULL keeps the row's */
 	const char *inner;	   /* the call that this case makes; see inner.h */
+	bool packed;		   /* that call's arguments are the words at the second argument */
 };
 
 struct variants {

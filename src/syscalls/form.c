@@ -1,4 +1,5 @@
 /* Matches a call's registers with the items of its row. */
+#include "syscalls/inner.h"
 #include "syscalls/view.h"
 
 #define REGISTERS 6
@@ -55,19 +56,6 @@ static void swap_clone_arguments(struct view *view)
 	view->args[CLONE_ARG_TLS] = tls;
 }
 
-/* Reads the arguments of a call that takes one pointer to them all. */
-static bool unpack(const struct call *call, uint64_t address, uint64_t registers[REGISTERS])
-{
-	uint32_t words[REGISTERS] = {0};
-
-	if (!memory_read(&call->memory, MEMORY_BEFORE, (uint32_t)address, words,
-			 syscall_arg_count(call->syscall) * sizeof(*words)))
-		return false;
-	for (unsigned i = 0; i < REGISTERS; i++)
-		registers[i] = words[i];
-	return true;
-}
-
 void view_open(struct view *view, struct form *form, const struct call *call)
 {
 	const struct row *row = syscall_row(call->syscall);
@@ -79,7 +67,7 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 	form->count = 0;
 	form->result = call->args_unknown && row->result != RET_HEX ? RET_INT : row->result;
 	if (!native && abi_packs_arguments(call->abi, call->nr)) {
-		if (unpack(call, call->args[0], unpacked))
+		if (syscall_unpack(call, call->syscall, call->args[0], unpacked))
 			registers = unpacked;
 		else
 			item = packed;

@@ -10,7 +10,7 @@ static const struct variants *cases_of(const struct syscall *syscall)
 	return first->name && !first->type ? first->variants : NULL;
 }
 
-const struct syscall *syscall_inner(const struct call *call)
+static const struct variant *inner_case(const struct call *call)
 {
 	const struct variants *variants = call->syscall ? cases_of(call->syscall) : NULL;
 
@@ -19,9 +19,35 @@ const struct syscall *syscall_inner(const struct call *call)
 
 		if (variant->inner &&
 		    variant->command == (call->args[variants->arg] & variants->mask))
-			return syscall_by_name(variant->inner);
+			return variant;
 	}
 	return NULL;
+}
+
+bool syscall_unpack(const struct call *call, const struct syscall *syscall, uint64_t address,
+		    uint64_t args[6])
+{
+	uint32_t words[6] = {0};
+
+	if (!memory_read(&call->memory, MEMORY_BEFORE, (uint32_t)address, words,
+			 syscall_arg_count(syscall) * sizeof(*words)))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		args[i] = words[i];
+	return true;
+}
+
+void syscall_find_inner(struct call *call)
+{
+	const struct variant *variant = inner_case(call);
+
+	call->inner = variant ? syscall_by_name(variant->inner) : NULL;
+	if (!variant ||
+	    (variant->packed && !syscall_unpack(call, call->inner, call->args[1], call->args)))
+		return;
+	call->name = syscall_name(call->inner);
+	if (variant->packed)
+		call->syscall = call->inner;
 }
 
 void syscall_set_add_outer(struct syscall_set *set)

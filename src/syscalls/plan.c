@@ -252,6 +252,32 @@ static void plan_result(struct plan *plan, const struct item *result)
 	plan->base = outer;
 }
 
+/* From here on the arguments are the count words that this register points at. */
+static void plan_packed(struct plan *plan, uint8_t place, unsigned count)
+{
+	struct fetch words = {.shape = FETCH_ARGUMENTS,
+			      .parent = plan->base.parent,
+			      .address = {.base = OPERAND_ARGUMENT, .arg = place},
+			      .unit = plan_word(plan),
+			      .limit = count};
+
+	plan->base.parent = plan_add(plan, words);
+}
+
+static void plan_call(struct plan *plan, const struct syscall *syscall);
+
+static void plan_inner(struct plan *plan, const struct syscall *inner)
+{
+	const struct plan outer = *plan;
+
+	plan_packed(plan, 1, syscall_arg_count(inner));
+	plan_call(plan, inner);
+	struct fetch_tree tree = plan->tree;
+
+	*plan = outer;
+	plan->tree = tree;
+}
+
 static void plan_variants(struct plan *plan, const struct variants *variants, unsigned place)
 {
 	struct operand command = operand_argument(plan, variants->arg);
@@ -264,6 +290,8 @@ static void plan_variants(struct plan *plan, const struct variants *variants, un
 		plan_case(plan, choice, layout_command(variants, i, plan->abi));
 		plan_items(plan, variants->cases[i].args, place);
 		plan_result(plan, variants->cases[i].result);
+		if (variants->cases[i].packed)
+			plan_inner(plan, syscall_by_name(variants->cases[i].inner));
 	}
 	plan_otherwise(plan, choice);
 	plan_items(plan, variants->otherwise, place);
@@ -283,38 +311,31 @@ void plan_items(struct plan *plan, const struct item *items, unsigned place)
 		plan_variants(plan, items->variants, place);
 }
 
-/* From here on the arguments are the count words that this register points at. */
-static void plan_packed(struct plan *plan, uint8_t place, unsigned count)
+static void plan_call(struct plan *plan, const struct syscall *syscall)
 {
-	struct fetch words = {.shape = FETCH_ARGUMENTS,
-			      .parent = plan->base.parent,
-			      .address = {.base = OPERAND_ARGUMENT, .arg = place},
-			      .unit = plan_word(plan),
-			      .limit = count};
+	const struct row *row = syscall_row(syscall);
+	const struct style *style = plan->style;
+	enum abi abi = plan->abi;
 
-	plan->base.parent = plan_add(plan, words);
+	plan->dialect = syscall_dialect(syscall, abi);
+	plan->abbreviated = syscall_set_selects(&style->abbreviated, syscall, abi);
+	plan->structs = syscall_set_selects(&style->verbose, syscall, abi);
+	plan_dump(plan, syscall);
+	if (syscall_set_selects(&style->raw, syscall, abi))
+		return;
+	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
+		plan_packed(plan, 0, syscall_arg_count(syscall));
+	plan_items(plan, row->args, 0);
+	plan_result(plan, row->result);
 }
 
 struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi,
 				     const struct style *style)
 {
-	const struct row *row = syscall_row(syscall);
-	struct plan plan = {
-		.style = style,
-		.abi = abi,
-		.dialect = syscall_dialect(syscall, abi),
-		.abbreviated = syscall_set_selects(&style->abbreviated, syscall, abi),
-		.structs = syscall_set_selects(&style->verbose, syscall, abi),
-	};
+	struct plan plan = {.style = style, .abi = abi};
 
 	if (style->instruction_pointers)
 		plan_add(&plan, (struct fetch){.shape = FETCH_INSTRUCTION, .when = FETCH_ENTRY});
-	plan_dump(&plan, syscall);
-	if (syscall_set_selects(&style->raw, syscall, abi))
-		return plan.tree;
-	if (abi_packs_arguments(abi, syscall_number(syscall, abi)))
-		plan_packed(&plan, 0, syscall_arg_count(syscall));
-	plan_items(&plan, row->args, 0);
-	plan_result(&plan, row->result);
+	plan_call(&plan, syscall);
 	return plan.tree;
 }

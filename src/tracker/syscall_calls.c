@@ -125,9 +125,9 @@ static void begin_call(const struct syscall_fields *fields, struct thread *threa
 	for (size_t i = 0; i < COUNT_OF(call->args); i++)
 		call->args[i] = field_number(fields->args[i], record);
 	bpf_pieces_claim_entry(syscalls->pieces, thread, call, record->time);
-	call->inner = call->abi != syscalls->start->abi ? syscall_inner(call) : NULL;
-	if (call->inner)
-		call->name = syscall_name(call->inner);
+	call->inner = NULL;
+	if (call->abi != syscalls->start->abi)
+		syscall_find_inner(call);
 	captures_claim(syscalls->tracker, thread);
 	if (fields->copies.count)
 		kernel_copies_add(call, &fields->copies, record);

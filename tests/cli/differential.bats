@@ -34,6 +34,19 @@ compare() {
 	compare families-32 '-v -X verbose'
 }
 
+@test "descriptors that are sent and received have their paths, as under strace" {
+	need bpf
+	compare messages -y
+	! has x86_64 || compare messages-32 -y
+}
+
+@test "a call that a 32-bit program makes through socketcall is chosen by its own name" {
+	need x86_64 bpf
+	"$SYSTRAIL" -qq -a0 -o trace -e listen "$PROGRAMS/family_addresses-32"
+	assert_line '^listen\(-1, 0\) = -1 EBADF' trace
+	refute_line '^(socket|bind|connect)\(' trace
+}
+
 @test "a call that a 32-bit program makes through ipc is chosen by its own name" {
 	need x86_64 tracing
 	"$SYSTRAIL" -qq -o trace -e semop "$PROGRAMS/family_ipc-32"

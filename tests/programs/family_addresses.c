@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <linux/net.h>
+
 #include "family.h"
 
 #define FAMILIES (AF_MCTP + 3)
@@ -157,6 +159,20 @@ static void protocols(void)
 	SYS(socket, AF_PACKET, NO_SOCKET_TYPE, 0x10008);
 }
 
+static void packed_calls(void)
+{
+#ifdef __NR_socketcall
+	const long words[] = {-1, 0, 0, 0, 0, 0};
+
+	for (int call = 0; call <= SYS_SENDMMSG + 1; call++) {
+		SYS(socketcall, call, words);
+		SYS(socketcall, call, NULL);
+		SYS(socketcall, call, EDGE(long, -1));
+	}
+	SYS(socketcall, -1, words);
+#endif
+}
+
 int main(void)
 {
 	room = (char *)at_edge(LARGEST) + LARGEST;
@@ -167,5 +183,6 @@ int main(void)
 	named_values();
 	bad_pointers();
 	protocols();
+	packed_calls();
 	return 0;
 }

@@ -113,6 +113,36 @@ static const struct variant protocol_cases[] = {
 	CASE(AF_SMC, CHOICE(protocol, smc_protocols)),
 };
 
+/* The call shows as itself only if its arguments were not captured. */
+#define STILL_PACKED NAMED_INT(call, socket_calls), PTR(args)
+#define PACKED(command_, name) \
+	{ \
+		.command = (command_), .inner = #name, .packed = true, .args = ITEMS(STILL_PACKED) \
+	}
+
+static const struct variant packed_calls[] = {
+	PACKED(SYS_SOCKET, socket),
+	PACKED(SYS_BIND, bind),
+	PACKED(SYS_CONNECT, connect),
+	PACKED(SYS_LISTEN, listen),
+	PACKED(SYS_ACCEPT, accept),
+	PACKED(SYS_GETSOCKNAME, getsockname),
+	PACKED(SYS_GETPEERNAME, getpeername),
+	PACKED(SYS_SOCKETPAIR, socketpair),
+	PACKED(SYS_SEND, send),
+	PACKED(SYS_RECV, recv),
+	PACKED(SYS_SENDTO, sendto),
+	PACKED(SYS_RECVFROM, recvfrom),
+	PACKED(SYS_SHUTDOWN, shutdown),
+	PACKED(SYS_SETSOCKOPT, setsockopt),
+	PACKED(SYS_GETSOCKOPT, getsockopt),
+	PACKED(SYS_SENDMSG, sendmsg),
+	PACKED(SYS_RECVMSG, recvmsg),
+	PACKED(SYS_ACCEPT4, accept4),
+	PACKED(SYS_RECVMMSG, recvmmsg),
+	PACKED(SYS_SENDMMSG, sendmmsg),
+};
+
 static const struct row rows[] = {
 	CALL(socket, NETWORK, RET_FD, KIND,
 	     BY_COMMAND(0, UINT32_MAX, protocol_cases, ULONG(protocol))),
@@ -129,7 +159,8 @@ static const struct row rows[] = {
 	CALL(sendto, NETWORK, RET_INT, SEND, SOCKADDR_IN(dest_addr, 5), INT(addrlen)),
 	CALL(recv, NETWORK, RET_INT, RECEIVE),
 	CALL(recvfrom, NETWORK, RET_INT, RECEIVE, SOCKADDR_OUT(src_addr, 5), NAME_LENGTH(4)),
-	CALL(socketcall, NETWORK | DESC, RET_INT, CHOICE(call, socket_calls), PTR(args)),
+	CALL(socketcall, NETWORK | DESC, RET_INT,
+	     BY_COMMAND(0, UINT32_MAX, packed_calls, STILL_PACKED)),
 };
 
 FAMILY(socket_family, rows);
