@@ -13,6 +13,7 @@ struct session {
 	struct pipeline pipeline;
 	struct prompt *prompt;
 	struct command command;
+	bool command_has_begun; /* the stream has shown its exec; known while code is named */
 	struct targets targets;
 
 	struct instance *instance;

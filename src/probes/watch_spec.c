@@ -117,6 +117,16 @@ static bool read_variable(struct watch_spec *spec, char *text, uint64_t *size,
 
 	if (!symbol)
 		return false;
+	const struct symbol *copy =
+		program && image != program && symbol->is_global
+			? find_variable(program, symbol->name, &(struct error){0})
+			: NULL;
+
+	/* A program that uses a library's variable gets a copy, which the library then uses too. */
+	if (copy && copy->is_global) {
+		image = program;
+		symbol = copy;
+	}
 	*size = *size ? *size : symbol->size;
 	if (offset > symbol->size || *size > symbol->size - offset)
 		return fail(error, "that goes beyond the %" PRIu64 " bytes of '%s'", symbol->size,

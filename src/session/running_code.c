@@ -52,6 +52,7 @@ static bool follow_mappings(struct session *session, const struct source_threads
 {
 	if (!sideband_wake(session->mappings))
 		return true;
+	session->command_has_begun = !command_is_held(&session->command);
 	return session->config->target.all
 		       ? sideband_watch_machine(session->mappings, error)
 		       : session->mappings->ops->add(session->mappings, threads, error);
@@ -106,9 +107,13 @@ void session_see_note(struct session *session, const struct record *note)
 		seed_mappings(session);
 	if (!session->watchpoints)
 		return;
-	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0))
+	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0)) {
+		session->command_has_begun |= (pid_t)numbers[0] == session->command.pid;
 		watchpoints_forget_process(session->watchpoints, (pid_t)numbers[0]);
-	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, NULL, 0))
+	}
+	/* Until its exec, the command has systrail's own libraries. */
+	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, NULL, 0) &&
+	    (session->command_has_begun || (pid_t)numbers[0] != session->command.pid))
 		watchpoints_see_mapping(session->watchpoints, (pid_t)numbers[0],
 					&(struct maps_entry){.start = numbers[1],
 							     .offset = numbers[3],

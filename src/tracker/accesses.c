@@ -140,6 +140,10 @@ void accesses_take(struct tracker *tracker, struct thread *thread,
 		&watch->note,
 		frames_user(tracker, thread->task.pid, unwinding_pc(tracker, pieces), past),
 		has_value ? bytes + piece.address % sizeof(uint64_t) : NULL};
+
+	/* The kernel clears a new program's variables while the old one's registers still stand. */
+	if (watch->note.inode && !access.frame)
+		return;
 	struct call *call = tracker_push(tracker, thread, CALL_EVENT,
 					 &(struct record){.time = head->time, .cpu = head->cpu});
 

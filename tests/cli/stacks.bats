@@ -1,0 +1,241 @@
+#!/usr/bin/env bats
+# User stacks, samples and watchpoints, on a program without frame pointers.
+
+load helpers
+load engine
+
+FRAMES=$PROGRAMS/frames
+TO_THE_START='main (__libc_start_call_main |\? )__libc_start_main _start'
+
+# stack_of REGEX [FILE]: the functions under the first line that matches, on one line.
+stack_of() {
+	PATTERN=$1 awk '
+		!/^ > / { if (found) exit; found = $0 ~ ENVIRON["PATTERN"]; next }
+		!found { next }
+		/stack is unknown/ { names = names " ..."; next }
+		{ name = $0; sub(/^[^(]*\(/, "", name); sub(/(\+0x[0-9a-f]+)?\) \[.*/, "", name)
+		  names = names " " (name == "" ? "?" : name) }
+		END { print substr(names, 2) }' "${2:-trace}"
+}
+
+# assert_stack REGEX FUNCTIONS: the second is a regex for the whole stack.
+assert_stack() {
+	output=$(stack_of "$1") assert_line "^$2\$" || fail "$(head -n 40 trace)"
+}
+
+# bats test_tags=sanitize,kernels
+@test "a call's stack reaches the start of the program, with inlined functions and lines" {
+	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" outer
+	assert_stack '^getppid' "getppid inner middle outer $TO_THE_START"
+	line=$(grep -n '^	middle();' "$ROOT/tests/programs/frames.c")
+	assert_line "^ > .*/frames\(outer\+0x[0-9a-f]+\) \[0x[0-9a-f]+\] at .*frames\.c:${line%%:*}$" trace
+	assert_line '^ > .*/frames\(middle\) .* \(inlined\)$' trace
+}
+
+# bats test_tags=host
+@test "stripped system programs have exactly the frames that strace finds" {
+	need strace
+	frames() { sed -En '/\(inlined\)$/d; s/^ > ([^(]*)\(.*\) \[(0x[0-9a-f]+)\].*/\1 \2/p' "$1"; }
+	for command in 'ls -l /usr' 'find /etc/apt' 'sort /etc/passwd' 'tar cf /dev/null /etc/apt'; do
+		# shellcheck disable=SC2086 # the words of the command
+		"$SYSTRAIL" -k -e openat,close,read,write -o ours $command >/dev/null 2>&1
+		# shellcheck disable=SC2086
+		strace -k -e openat,close,read,write -o theirs $command >/dev/null 2>&1
+		(($(frames theirs | wc -l) > 100))
+		diff <(frames theirs) <(frames ours)
+	done
+}
+
+# bats test_tags=kernels
+@test "stacks lead through signal handlers and the vdso" {
+	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" interrupted
+	assert_stack '^getppid' "getppid inner handler .*raise interrupted $TO_THE_START"
+	"$SYSTRAIL" -k -e clock_gettime -o trace "$FRAMES" through_vdso
+	assert_stack '^clock_gettime' ".*clock_gettime through_vdso $TO_THE_START"
+	assert_line '^ > \[vdso\]' trace
+}
+
+@test "a 32-bit program has whole stacks" {
+	need x86_64
+	start "$SYSTRAIL" -k -e getppid,access -o trace "$FRAMES-32" on_cue
+	wait_for_line trace wait_for_cue
+	touch go
+	finish
+	assert_stack '^getppid' ".*getppid inner middle outer on_cue $TO_THE_START"
+}
+
+@test "a stack that is deeper than the copy says so" {
+	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" too_deep
+	assert_stack '^getppid' 'getppid inner( descend){50,} \.\.\.'
+	"$SYSTRAIL" -k --json -e getppid -o trace "$FRAMES" too_deep
+	assert_line '"stack_cut":true' trace
+}
+
+@test "code from a compiler at run time is named from its map for perf" {
+	start "$SYSTRAIL" -k -e getppid -o trace "$FRAMES" compiled
+	wait_for_line trace '^getppid'
+	touch go
+	finish
+	assert_stack '^getppid' 'getppid inner Script::hot loop compiled .*'
+}
+
+# bats test_tags=kernels
+@test "probes and tracepoints have stacks, also under a probe of the return" {
+	need uprobes
+	"$SYSTRAIL" -k -e getppid --probe "$FRAMES:outer" --probe "$FRAMES:inner" -o trace "$FRAMES" outer
+	assert_stack 'outer\(\)' "outer $TO_THE_START"
+	assert_stack 'inner\(\)' "inner middle outer $TO_THE_START"
+	assert_stack 'getppid\(\)' "getppid inner middle outer $TO_THE_START"
+	"$SYSTRAIL" -k -e none --event signal:signal_generate -o trace "$FRAMES" interrupted
+	assert_stack '^signal:' ".*raise interrupted $TO_THE_START"
+}
+
+@test "a kernel probe has the stack of the program that led there" {
+	need kprobes
+	"$SYSTRAIL" -k -e none --probe __task_pid_nr_ns -o trace "$FRAMES" outer
+	assert_line '^ > .*/frames\(inner\+' trace
+}
+
+@test "-Z and --slower-than give stacks to the calls that they show" {
+	"$SYSTRAIL" -k -Z -e close -o trace "$FRAMES" mixed
+	assert_stack '^close\(-1' "_*close slow_and_failing mixed $TO_THE_START"
+	"$SYSTRAIL" -k --slower-than 50ms -e clock_nanosleep -o trace "$FRAMES" mixed
+	assert_stack 'tv_nsec=60000000' ".*usleep slow_and_failing mixed $TO_THE_START"
+}
+
+@test "a program whose file was replaced is named from the file that runs" {
+	cp "$FRAMES" program
+	start ./program on_cue
+	target=$PID
+	wait_until test -e ready
+	cp "$SCENES" other
+	mv other program
+	attach -k -e getppid,access -p "$target"
+	wait_for_line trace wait_for_cue
+	touch go
+	finish "$TRACER"
+	assert_stack '^getppid' "getppid inner middle outer on_cue $TO_THE_START"
+}
+
+@test "a program in a mount namespace of its own is named from its own files" {
+	mkdir box
+	cp "$SCENES" box/program
+	start "$SYSTRAIL" -f -k -e getppid,access -o trace unshare -m sh -c \
+		"mount -t tmpfs none box && cp '$FRAMES' box/program && exec box/program on_cue"
+	wait_for_line trace wait_for_cue
+	touch go
+	finish
+	output=$(sed -n '/box\/program/,$p' trace | stack_of getppid -)
+	assert_line "^getppid inner middle outer on_cue $TO_THE_START$"
+}
+
+@test "lost mappings are counted, and names are right again afterwards" {
+	PLUGIN=$BUILD/tests/probed/libplugin.so start taskset -c 0 "$FRAMES" after_many_mappings
+	target=$PID
+	wait_until test -e ready
+	attach -k -e getppid,access -p "$target"
+	kill -STOP "$TRACER"
+	touch go
+	wait_until test -e loaded
+	kill -CONT "$TRACER"
+	wait_for_line trace '^access\("again"'
+	touch again
+	finish "$TRACER"
+	assert_line '^\+\+\+ lost [0-9]+ .*mappings' trace
+	assert_stack '^getppid' ".*getppid hidden_helper plugin_work after_many_mappings $TO_THE_START"
+}
+
+# bats test_tags=sanitize,kernels
+@test "threads that are blocked at the attach show their stacks at once" {
+	start "$FRAMES" stuck
+	target=$PID
+	wait_until test -e ready
+	all_asleep() { for task in "/proc/$target/task"/*; do is_in_state "${task##*/}" S || return; done; }
+	wait_until all_asleep
+	attach -f -k -p "$target"
+	wait_for_line trace 'sleeper\+'
+	wait_for_line trace '_start\+'
+	assert_stack 'futex\(' ".* stuck $TO_THE_START"
+	assert_stack 'clock_nanosleep\(' '.*sleep sleeper [^ ]+ [^ .]+'
+}
+
+# bats test_tags=sanitize
+@test "a replay prints the same stacks, samples and accesses when the program is gone" {
+	for words in '-e getppid ./program interrupted' '--sample -e none ./program busy' \
+		'-e none --watch balance ./program account'; do
+		cp "$FRAMES" program
+		# shellcheck disable=SC2086 # the words of the options
+		"$SYSTRAIL" -f -k --record saved -o trace $words
+		assert_line '/program\(main\+' trace
+		rm program
+		"$SYSTRAIL" -f -k --replay saved -o again
+		cmp trace again
+	done
+}
+
+# bats test_tags=kernels
+@test "samples come at the rate that was asked for, with whole stacks" {
+	"$SYSTRAIL" --sample=200 -e none -o trace "$FRAMES" busy
+	# The program computes for a quarter of a second.
+	samples=$(count_lines '^ > .*\(busy\+' trace)
+	((samples >= 25 && samples <= 100)) || fail "$samples samples"
+	assert_line '^[0-9]+ +sample\(period_ns=5000000\)$' trace
+	assert_count "$samples" '^ > .*\(burn\+' trace
+	refute_line 'stack is unknown' <(grep -A4 '(busy+' trace)
+}
+
+# bats test_tags=sanitize,kernels
+@test "a watchpoint shows who wrote, later threads included, and only true values" {
+	"$SYSTRAIL" -e none --watch balance --watch ratio -o trace "$FRAMES" account
+	line=$(grep -n 'balance -= amount' "$ROOT/tests/programs/frames.c")
+	assert_count 3 "watch:balance\(.*by=withdraw, at=.*frames\.c:${line%%:*}\)$" trace
+	assert_count 4 'watch:' trace
+	assert_line '^[0-9]+ +watch:balance\(by=withdraw' trace
+	assert_equal "$(awk '/watch:balance/ { print $1 }' trace | sort -u | wc -l)" 2
+	# The value is read just after the access, and only x86 stops there.
+	has arm64 || assert_each trace <<-'E'
+		watch:balance\(value=70,
+		watch:balance\(value=-20,
+		watch:ratio\(value=-2\.5, by=account,
+	E
+}
+
+@test "a watchpoint on a running process shows reads too, with stacks" {
+	start "$FRAMES" account_on_cue
+	target=$PID
+	wait_until test -e ready
+	attach -k -e none --watch balance:rw -p "$target"
+	touch go
+	finish "$TRACER"
+	assert_stack 'by=audit' "audit account account_on_cue $TO_THE_START"
+	assert_line '\(thief\+' trace
+}
+
+@test "a library's variable is watched where the program has its copy" {
+	"$SYSTRAIL" -e none --watch libc.so.6:optind -o trace ls -l -d / >/dev/null 2>messages
+	assert_line 'watch:optind\(value=(0x)?3,' trace
+	assert_equal "$(<messages)" ""
+}
+
+@test "a watchpoint that cannot be set is refused with the cause" {
+	run -1 "$SYSTRAIL" --watch balanse "$FRAMES" account
+	assert_line "no global variable 'balanse'.*balance"
+	run -1 "$SYSTRAIL" --watch letters "$FRAMES" account
+	assert_line 'covers 1, 2, 4 or 8 bytes, not 64'
+	run -1 "$SYSTRAIL" --watch 0x1001/4 "$FRAMES" account
+	assert_line 'must be aligned at a multiple of 4'
+	run -1 "$SYSTRAIL" --watch=0x{1,2,3,4,5}000 "$FRAMES" account
+	assert_line "cannot watch '0x5000': the processor has only four watchpoints"
+}
+
+@test "kill -9 leaves none of the probes that stacks are taken at" {
+	need uprobes
+	start "$FRAMES" on_cue
+	target=$PID
+	wait_until test -e ready
+	attach -k --sample --watch balance --probe "$FRAMES:inner" -p "$target"
+	instance=$(instance_of "$TRACER")
+	assert_line "$instance/.*_stack " "$TRACEFS/dynamic_events"
+	kill -KILL "$TRACER"
+	wait_until is_cleaned_up "$instance"
+}
