@@ -22,5 +22,7 @@ bool maps_find(pid_t pid, bool (*visit)(void *context, const struct maps_entry *
 bool maps_is_private(pid_t pid, uint64_t address);
 /* A file with a copy of the process's vdso, which no file system has; -1 on failure. */
 int maps_copy_vdso(pid_t pid, const struct maps_entry *entry);
+/* Whether the other process maps the shared memory that this one has at address. */
+bool maps_share(pid_t pid, uint64_t address, pid_t other);
 /* Opens the very file, even if it is deleted or in another mount namespace; -1 on failure. */
 int maps_open(pid_t pid, const struct maps_entry *entry);

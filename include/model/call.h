@@ -11,6 +11,7 @@ struct call;
 struct call_descriptors;
 struct descriptors;
 struct network_names;
+struct lock;
 struct style;
 struct syscall;
 
@@ -144,6 +145,7 @@ struct call {
 	uint64_t instruction;			   /* where the call returns to, or 0 */
 	struct call_descriptors *descriptors;	   /* see model/descriptors.h */
 	const struct network_names *network_names; /* may be NULL */
+	const struct lock *lock; /* of a futex wait, where locks are followed; else NULL */
 
 	/* Probes and events: the decoder's own description, and copies of the records. */
 	const void *site;

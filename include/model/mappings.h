@@ -31,4 +31,7 @@ void mappings_note(struct mappings *mappings, const struct record *note);
 void mappings_count_thread(struct mappings *mappings, int32_t pid, int change);
 /* The mapping that holds address, valid until the next change; or NULL. */
 const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid, uint64_t address);
+/* The same for the mapping of a file that starts closest below address. */
+const struct mapping *mappings_below(const struct mappings *mappings, int32_t pid,
+				     uint64_t address);
 void mappings_free(struct mappings *mappings);

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "model/call.h"
+#include "model/lock.h"
 #include "wire/note.h"
 
 enum task_change {
@@ -83,6 +84,9 @@ struct sink_ops {
 	void (*leave)(struct sink *sink, const struct call *call);
 	/* Samples come only here. The parent of one is the call that was open, if any. */
 	void (*sample)(struct sink *sink, const struct call *sample);
+	/* A wait for one of the kernel's locks. That for a futex is a call, with call->lock set. */
+	void (*kernel_lock)(struct sink *sink, const struct lock_wait *wait);
+	void (*deadlock)(struct sink *sink, const struct deadlock *deadlock);
 	void (*signal)(struct sink *sink, const struct signal_event *event);
 	/* That signal has stopped the thread. It is 0 if it is not known. */
 	void (*stop)(struct sink *sink, const struct signal_event *event);

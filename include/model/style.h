@@ -27,6 +27,7 @@ struct style {
 	enum constant_style constants;
 	unsigned descriptors; /* enum descriptor_detail */
 	bool argument_names;
+	bool mutexes; /* a futex wait also needs the mutex around its word, which is not printed */
 	bool instruction_pointers;	     /* -i */
 	struct descriptor_set dumped_reads;  /* -e read */
 	struct descriptor_set dumped_writes; /* -e write */

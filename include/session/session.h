@@ -1,6 +1,7 @@
 /* A live trace: what it is made of, and what its parts may ask of it. */
 #pragma once
 
+#include "session/lock_watch.h"
 #include "session/pipeline.h"
 #include "session/targets.h"
 #include "source/capture.h"
@@ -15,6 +16,7 @@ struct session {
 	struct command command;
 	bool command_has_begun; /* the stream has shown its exec; known while code is named */
 	struct targets targets;
+	struct lock_watch locks;
 
 	struct instance *instance;
 	struct pid_list pids;

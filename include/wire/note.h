@@ -40,7 +40,14 @@ enum note_type {
 	NOTE_COUNTERS = 64,	 /* struct note_counter, for each counter */
 	NOTE_WAKER = 65,	 /* struct note_waker */
 
-	NOTE_NAMED_COUNTERS = 70, /* struct note_named_counter, for each name that was given */
+	NOTE_NAMED_COUNTERS = 66, /* struct note_named_counter, for each name that was given */
+	/* These six are in wire/lock_notes.h. */
+	NOTE_LOCKS = 70,      /* struct note_locks */
+	NOTE_MUTEX_WAIT = 71, /* struct note_mutex_wait */
+	NOTE_DEADLOCK = 72,   /* a struct note_mutex_wait for each member, in the cycle's order */
+	NOTE_HOLDER = 73,     /* struct note_holder */
+	NOTE_LOCK_NAME = 74,  /* struct note_lock_name, then the name */
+	NOTE_UNLOCKED = 75,   /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
 };
 
 enum start_flag {

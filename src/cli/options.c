@@ -233,6 +233,9 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 		return true;
 	if (config->mode == MODE_TRACE)
 		add_implied(config);
+	/* A recording with stacks can be asked for the locks later. */
+	config->style.mutexes =
+		reports_have(config, REPORT_LOCKS) || (config->record && config->user_stacks);
 	return (!config->as_strace || strace_check(parser, error)) &&
 	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
 	       check_output(config, error);

@@ -75,6 +75,38 @@ bool maps_is_private(pid_t pid, uint64_t address)
 	return visit_maps(pid, false, holds_privately, &address);
 }
 
+/* A byte of a shared file. */
+struct shared_place {
+	uint64_t address;
+	uint64_t inode;
+	uint64_t offset;
+};
+
+static bool locate_shared(void *context, const struct maps_entry *entry)
+{
+	struct shared_place *place = context;
+
+	place->inode = entry->inode;
+	place->offset = place->address - entry->start + entry->offset;
+	return entry->shared && entry->start <= place->address && place->address < entry->end;
+}
+
+static bool holds_shared(void *context, const struct maps_entry *entry)
+{
+	const struct shared_place *place = context;
+
+	return entry->shared && entry->inode == place->inode &&
+	       place->offset - entry->offset < entry->end - entry->start;
+}
+
+bool maps_share(pid_t pid, uint64_t address, pid_t other)
+{
+	struct shared_place place = {.address = address};
+
+	return visit_maps(pid, false, locate_shared, &place) &&
+	       visit_maps(other, false, holds_shared, &place);
+}
+
 /* The path may name another file by now, and that need not be one that is safe to open. */
 static int open_inode(const char *path, uint64_t inode)
 {

@@ -117,6 +117,21 @@ const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid
 	return NULL;
 }
 
+const struct mapping *mappings_below(const struct mappings *mappings, int32_t pid, uint64_t address)
+{
+	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
+	const struct mapping *closest = NULL;
+
+	for (size_t i = 0; process && i < process->count; i++) {
+		const struct mapping *mapping = &process->items[i];
+
+		if (mapping->file->inode && mapping->start <= address &&
+		    (!closest || mapping->start >= closest->start))
+			closest = mapping;
+	}
+	return closest;
+}
+
 void mappings_free(struct mappings *mappings)
 {
 	map_free(&mappings->processes, free_process);

@@ -258,6 +258,19 @@ static void on_sample(struct sink *sink, const struct call *sample)
 	EACH_SINK((struct filter *)sink, sample, sample);
 }
 
+static void on_kernel_lock(struct sink *sink, const struct lock_wait *wait)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	if (wait->duration_ns >= filter->slower_than_ns)
+		EACH_SINK(filter, kernel_lock, wait);
+}
+
+static void on_deadlock(struct sink *sink, const struct deadlock *deadlock)
+{
+	EACH_SINK((struct filter *)sink, deadlock, deadlock);
+}
+
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
 	EACH_SINK((struct filter *)sink, lost, event);
@@ -285,6 +298,8 @@ struct sink *filter_create(const struct filter_config *config, struct sinks sink
 		.enter = on_enter,
 		.leave = on_leave,
 		.sample = on_sample,
+		.kernel_lock = on_kernel_lock,
+		.deadlock = on_deadlock,
 		.signal = on_signal,
 		.stop = on_stop,
 		.task = on_task,

@@ -19,6 +19,8 @@ static const struct report_kind kinds[] = {
 	{"files", "bytes read and written, by file and by process", .create = files_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
 	{"futex", "waits by address and thread", .create = futex_create},
+	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,
+	 .traits = REPORT_ARGUMENTS | REPORT_STACKS | REPORT_LOCKS},
 	{"top", "the busiest calls, each second", .create = top_create, .traits = REPORT_STREAMS},
 	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create,
 	 .traits = REPORT_STREAMS | REPORT_ARGUMENTS | REPORT_DOCUMENT},

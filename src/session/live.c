@@ -84,6 +84,7 @@ static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 	    (!ends && !relayed && (running || config->target.interruptible)))
 		return;
 	if (running && !interrupt.from_terminal) {
+		lock_watch_search(&session->locks, &session->targets);
 		kill(session->command.pid, SIGCONT);
 		kill(session->command.pid, interrupt.signal);
 	}
@@ -153,6 +154,12 @@ static void do_chores(struct loop *loop)
 	if (session->stopping)
 		return;
 	targets_relist(&session->targets);
+	pid_t stuck = lock_watch_poll(&session->locks, &session->targets);
+
+	if (stuck)
+		session_say(session,
+			    "thread %d seems deadlocked; the report follows when the trace ends",
+			    stuck);
 	if (!loop->has_reaped_all)
 		loop->has_reaped_all = command_reap_children(
 			&session->command,

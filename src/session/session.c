@@ -334,6 +334,7 @@ static bool enable_events(struct session *session, struct error *error)
 	       session_trace(session, &config->filter.syscalls, config->filter.syscalls_text,
 			     error) &&
 	       add_probes(session, error) &&
+	       lock_watch_open(&session->locks, config, session->instance, error) &&
 	       (!config->why_slow || scheduler_enable(session->instance, error)) &&
 	       stack_options_enable(session->instance,
 				    config->user_stacks && !session->capture->stacks,
@@ -394,6 +395,7 @@ void session_stop(struct session *session)
 	if (session->stopping)
 		return;
 	session->stopping = true;
+	lock_watch_search(&session->locks, &session->targets);
 	instance_write(session->instance, "tracing_on", "0", &ignored);
 	probe_set_poll(session->probes);
 	reader_stop(session->reader);
@@ -405,6 +407,7 @@ void session_close(struct session *session)
 		spool_abandon(session->spool);
 	reader_destroy(session->reader);
 	spool_destroy(session->spool);
+	lock_watch_close(&session->locks);
 	sources_destroy(&session->sources);
 	if (session->capture)
 		session->capture->ops->destroy(session->capture);

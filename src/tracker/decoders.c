@@ -5,12 +5,15 @@
 #include "tracker/captures.h"
 #include "tracker/events.h"
 #include "tracker/frames.h"
+#include "tracker/kernel_locks.h"
 #include "tracker/lifecycle.h"
+#include "tracker/lock_names.h"
 #include "tracker/probe_calls.h"
 #include "tracker/signals.h"
 #include "tracker/snapshots.h"
 #include "tracker/stacks.h"
 #include "tracker/syscall_calls.h"
+#include "tracker/user_locks.h"
 #include "tracker/waits.h"
 
 const struct decoder *const all_decoders[] = {
@@ -25,6 +28,9 @@ const struct decoder *const all_decoders[] = {
 	&snapshots_decoder,
 	&accesses_decoder,
 	&waits_decoder,
+	&lock_names_decoder,
+	&user_locks_decoder,
+	&kernel_locks_decoder,
 	/* Last, because a thread's exit record frees it. */
 	&lifecycle_decoder,
 	NULL,

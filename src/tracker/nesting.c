@@ -33,6 +33,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->ret = 0;
 	call->syscall = call->restarted = NULL;
 	call->site = NULL;
+	call->lock = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
 	call->frames_cut = call->frames_broken = call->found_blocked = false;

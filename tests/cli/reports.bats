@@ -113,7 +113,7 @@ holds() {
 	need tracing jq xmllint python3
 	local kind
 	"$SYSTRAIL" --record trace.dat --json -o out.json "$JOBS" hostile
-	for kind in latency errors processes files futex top timeline folded flamegraph; do
+	for kind in latency errors processes files futex locks top timeline folded flamegraph; do
 		"$SYSTRAIL" --replay trace.dat --report $kind -o out.$kind
 	done
 	run -1 env LC_ALL=C.UTF-8 grep -aP '[\x00-\x09\x0b-\x1f\x7f-\x9f]' out.*

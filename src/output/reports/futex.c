@@ -1,14 +1,13 @@
 /* Waits on futexes, by address and then by thread. */
 #include <errno.h>
-#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/mutex.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 #include "output/reports/table.h"
-#include "syscalls/syscall.h"
 
 struct waits_key {
 	uint64_t address;
@@ -29,23 +28,8 @@ struct futex_waits {
 
 struct futex {
 	struct report report;
-	const struct syscall *futex;
-	const struct syscall *futex_time64;
-	const struct syscall *futex_wait;
 	struct table waits;
 };
-
-static bool is_wait(const struct futex *futex, const struct call *call)
-{
-	if (call->kind != CALL_SYSCALL || !call->syscall || call->args_unknown)
-		return false;
-	if (call->syscall != futex->futex && call->syscall != futex->futex_time64)
-		return call->syscall == futex->futex_wait;
-	int command = (int)call->args[1] & FUTEX_CMD_MASK;
-
-	return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI ||
-	       command == FUTEX_LOCK_PI2 || command == FUTEX_WAIT_REQUEUE_PI;
-}
 
 static struct futex_waits *add(struct futex *futex, const struct call *call, int32_t tid)
 {
@@ -64,8 +48,10 @@ static struct futex_waits *add(struct futex *futex, const struct call *call, int
 static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct futex *futex = (struct futex *)sink;
+	struct futex_wait wait;
 
-	if (!is_wait(futex, call))
+	if (call->kind != CALL_SYSCALL || call->args_unknown ||
+	    !futex_wait_from(&wait, call->name, call->args))
 		return;
 	struct futex_waits *all_threads = add(futex, call, 0);
 
@@ -143,10 +129,6 @@ struct sink *futex_create(const struct config *config, struct output *output)
 		.finish = on_finish,
 		.destroy = on_destroy,
 	};
-	struct futex *futex = report_alloc(sizeof(*futex), &ops, config, output);
 
-	futex->futex = syscall_by_name("futex");
-	futex->futex_time64 = syscall_by_name("futex_time64");
-	futex->futex_wait = syscall_by_name("futex_wait");
-	return &futex->report.sink;
+	return report_alloc(sizeof(struct futex), &ops, config, output);
 }

@@ -1,6 +1,7 @@
 /* Futexes. */
 #include <linux/futex.h>
 
+#include "model/mutex.h"
 #include "syscalls/families.h"
 
 static CONSTANTS(operations, "FUTEX_", FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE,
@@ -60,6 +61,32 @@ SHOW(show_wake_operation)
 	print_hex(view, "|", value & 0xfff);
 }
 
+SHOW(show_word_address)
+{
+	as_address.print(view, item, value);
+}
+
+/* The rest of a pthread mutex follows its word, and names the thread that holds it. */
+PLAN(plan_mutex)
+{
+	static const uint32_t waits[] = {FUTEX_WAIT, FUTEX_WAIT_BITSET, FUTEX_LOCK_PI,
+					 FUTEX_LOCK_PI2};
+	struct operand command = operand_argument(plan, 1);
+
+	if (!plan->style->mutexes)
+		return;
+	command.mask = (uint32_t)FUTEX_CMD_MASK;
+	plan->base.when = FETCH_ENTRY;
+	uint32_t choice = plan_choice(plan, command);
+
+	for (size_t i = 0; i < COUNT_OF(waits); i++) {
+		plan_case(plan, choice, waits[i]);
+		plan_bytes(plan, mutex_size(plan->abi));
+	}
+}
+
+static const struct type as_word_address = {
+	.print = show_word_address, .plan = plan_mutex, .kind = VALUE_POINTER, .flat = true};
 static TEXT_TYPE(as_operation, show_operation);
 static TEXT_TYPE(as_wake_operation, show_wake_operation);
 
@@ -90,7 +117,7 @@ static const struct variant cases[] = {
 };
 
 static const struct row rows[] = {
-	CALL(futex, 0, RET_INT, PTR(uaddr), ARG(futex_op, as_operation, .size = 4),
+	CALL(futex, 0, RET_INT, ARG(uaddr, as_word_address), ARG(futex_op, as_operation, .size = 4),
 	     BY_COMMAND(1, (uint32_t)FUTEX_CMD_MASK, cases, UINT(val), PTR(timeout), PTR(uaddr2),
 			XINT(val3))),
 	CALL(futex_waitv, 0, RET_INT, ARRAY_IN(waiters, a_waiter, 1), UINT(nr_futexes), XINT(flags),
