@@ -7,6 +7,8 @@
 #include "syscalls/members.h"
 
 extern const struct type as_opening, as_closing, as_reply;
+/* For CLOSING(): it shows what the call left even if it failed. */
+extern const struct type as_any_closing;
 
 /* A member that is shown only as the call found it, or only as the call left it. */
 #define BEFORE .side = SIDE_BEFORE
@@ -23,14 +25,16 @@ extern const struct type as_opening, as_closing, as_reply;
 	ARG(name, type, .object = &(object_), .flow = FLOW_BOTH, .joined = true, FROM(place))
 /* {asked} => {told}: on success the struct is shown again, or else another one in its place. */
 #define ANSWERED_BY(name, request, reply, place) \
-	IN(name, request, .flow = FLOW_REWRITTEN), \
-		ARG(name, as_reply, .object = &(reply), .flow = FLOW_OUT, .joined = true, \
-		    FROM(place))
+	IN(name, request, .flow = FLOW_REWRITTEN), REPLY(name, as_reply, reply, place)
+#define REPLY(name, type, object_, place) \
+	ARG(name, type, .object = &(object_), .flow = FLOW_OUT, .joined = true, FROM(place))
 #define ANSWERED(name, object, place) ANSWERED_BY(name, object, object, place)
 
 /* The members marked AFTER that begin within size bytes, each with a comma before it, from this
  * build's structs. */
 void print_additions(struct view *view, const struct object *object, const void *before,
 		     const void *after, size_t size);
+/* Asks for the item's object at the end of the call, whether or not it fails. */
+void plan_any_outcome(struct plan *plan, const struct item *item);
 /* Whether anything was captured at address as the call began, so that more than it was printed. */
 bool view_has_request(struct view *view, uint64_t address);

@@ -49,6 +49,11 @@ extern const struct object a_byte, a_ushort, an_i64, a_hex_byte, a_hex_short, a_
 #define IF(condition) .shown = (condition)
 #define LATER .later = true
 
+/* An argument that points at so many bytes, as one of these types shows them. */
+extern const struct type as_fixed_buffer, as_fixed_binary;
+#define BYTES(name, type, count, ...) \
+	ARG(name, type, .object = &(const struct object){.size = (count)}, __VA_ARGS__)
+
 /* An array that is the whole of what a pointer points at. */
 #define LIST(name, element, type, count) \
 	const struct object name = { \
@@ -64,5 +69,7 @@ extern const struct object a_byte, a_ushort, an_i64, a_hex_byte, a_hex_short, a_
 size_t version_size(const struct object *object, uint64_t size);
 /* The C string in a buffer of room bytes, up to -s. One that fills the buffer counts as cut. */
 void print_bounded_string(struct view *view, uint64_t address, uint64_t room);
+/* The plan of as_detailed_array, which asks for nothing without -v. */
+void plan_detailed_array(struct plan *plan, const struct item *item);
 /* A comment with the name of value, if the table has one and -X wants names. */
 void print_name_comment(struct view *view, const struct constants *table, uint64_t value);

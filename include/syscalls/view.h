@@ -89,6 +89,8 @@ void view_miss(struct view *view, uint64_t address);
 void print_quoted(struct view *view, const void *bytes, size_t size, bool cut);
 /* size bytes at address, up to -s; the address if they were not captured. */
 void print_buffer(struct view *view, uint64_t address, uint64_t size);
+/* The same all in hex, for bytes that are never text. */
+void print_binary(struct view *view, uint64_t address, uint64_t size);
 void print_string(struct view *view, uint64_t address, size_t limit);
 /* bytes are this build's struct. */
 void print_object(struct view *view, const struct object *object, const void *bytes);

@@ -36,7 +36,8 @@ void print_additions(struct view *view, const struct object *object, const void 
 		if (member->side != SIDE_AFTER || member->offset >= size)
 			continue;
 		if (member->joined) {
-			if (member->optional && !has_changed(member, before, after))
+			if (member->optional ? !has_changed(member, before, after)
+					     : !view_shows(view, member, after))
 				continue;
 			put(view, " => ");
 		} else if (member->detail && view_abbreviated(view)) {
@@ -54,18 +55,36 @@ void print_additions(struct view *view, const struct object *object, const void 
 	put(view, skipped ? ", ..." : "");
 }
 
-SHOW(show_closing)
+static void print_closing(struct view *view, const struct object *object, uint64_t address,
+			  bool written)
 {
 	struct copy before, after;
 
-	if (!view_load(view, MEMORY_BEFORE, value, item->object, &before))
+	if (!view_load(view, MEMORY_BEFORE, address, object, &before))
 		return;
-	view->address = value;
-	if (view_succeeded(view) && view_load(view, MEMORY_AFTER, value, item->object, &after))
-		print_additions(view, item->object, &before, &after, SIZE_MAX);
-	else if (view_succeeded(view))
+	view->address = address;
+	if (written && view_load(view, MEMORY_AFTER, address, object, &after))
+		print_additions(view, object, &before, &after, SIZE_MAX);
+	else if (written)
 		put(view, ", ...");
 	put(view, "}");
+}
+
+SHOW(show_closing)
+{
+	print_closing(view, item->object, value, view_succeeded(view));
+}
+
+SHOW(show_any_closing)
+{
+	print_closing(view, item->object, value, true);
+}
+
+void plan_any_outcome(struct plan *plan, const struct item *item)
+{
+	plan_object(plan, item->object);
+	plan->base.when = FETCH_OUT_ERROR;
+	plan_object(plan, item->object);
 }
 
 SHOW(show_reply)
@@ -78,4 +97,5 @@ SHOW(show_reply)
 
 POINTER_TYPE(as_opening, show_opening, plan_pointed_object);
 POINTER_TYPE(as_closing, show_closing, plan_pointed_object);
+POINTER_TYPE(as_any_closing, show_any_closing, plan_any_outcome);
 POINTER_TYPE(as_reply, show_reply, plan_pointed_object);

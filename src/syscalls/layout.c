@@ -175,8 +175,9 @@ static void convert_member(const struct item *member, struct dialect dialect, co
 			continue;
 		}
 		memcpy(to, from, given);
-		if (member->type->is_signed && given && from[given - 1] & 0x80)
-			memset(to + given, 0xff, unit - given);
+		bool negative = member->type->is_signed && given && from[given - 1] & 0x80;
+
+		memset(to + given, negative ? 0xff : 0, unit - given);
 	}
 }
 

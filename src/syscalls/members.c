@@ -56,6 +56,22 @@ SHOW(show_bounded_string)
 	print_bounded_string(view, value, view_length(view, item));
 }
 
+SHOW(show_fixed_buffer)
+{
+	print_buffer(view, value, item->object->size);
+}
+
+SHOW(show_fixed_binary)
+{
+	print_binary(view, value, item->object->size);
+}
+
+PLAN(plan_fixed_buffer)
+{
+	plan_elements(plan, (struct operand){0}, 1,
+		      MIN(item->object->size, plan_buffer_size(plan)));
+}
+
 /* An array that only -v looks into. */
 SHOW(show_detailed_array)
 {
@@ -65,13 +81,13 @@ SHOW(show_detailed_array)
 		as_array.print(view, item, value);
 }
 
-PLAN(plan_detailed_array)
+void plan_detailed_array(struct plan *plan, const struct item *item)
 {
 	if (!plan->abbreviated)
 		as_array.plan(plan, item);
 }
 
-/* A decimal, of which a value with no name gets the table's comment. */
+/* An int in decimal, of which a value with no name gets the table's comment. */
 SHOW(show_decimal_choice)
 {
 	size_t start = view->out->len;
@@ -81,7 +97,7 @@ SHOW(show_decimal_choice)
 				 text_uint);
 		return;
 	}
-	text_uint(view->out, value);
+	text_int(view->out, (int32_t)value);
 	if (view->style->constants != CONSTANTS_RAW)
 		text_printf(view->out, " /* %s */", item->constants->unknown);
 }
@@ -144,6 +160,8 @@ POINTER_TYPE(as_bounded_string, show_bounded_string, plan_limited_string);
 POINTER_TYPE(as_detailed_array, show_detailed_array, plan_detailed_array);
 TEXT_TYPE(as_decimal_choice, show_decimal_choice);
 const struct type as_id = {.print = show_id, .kind = VALUE_NUMBER};
+FLAT_TYPE(as_fixed_buffer, show_fixed_buffer, plan_fixed_buffer);
+FLAT_TYPE(as_fixed_binary, show_fixed_binary, plan_fixed_buffer);
 TEXT_TYPE(as_uuid, show_uuid);
 TEXT_TYPE(as_bytes, show_bytes);
 TEXT_TYPE(as_error, show_error);

@@ -42,7 +42,7 @@ static void plan_members_at(struct plan *plan, const struct object *object, uint
 		plan->record = object;
 		plan->record_start = start;
 		if ((member->detail && plan->abbreviated) ||
-		    member->side == (plan->base.when == FETCH_OUT ? SIDE_BEFORE : SIDE_AFTER))
+		    member->side == (plan->base.when >= FETCH_OUT ? SIDE_BEFORE : SIDE_AFTER))
 			continue;
 		if (member->type == &as_struct)
 			plan_members_at(plan, member->object, node,

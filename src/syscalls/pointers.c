@@ -123,14 +123,17 @@ SHOW(show_buffer)
 	print_buffer(view, value, buffer_length(view, item));
 }
 
-/* Bytes that are never text, in hex. */
-SHOW(show_binary)
+void print_binary(struct view *view, uint64_t address, uint64_t size)
 {
-	uint64_t size = buffer_length(view, item);
 	struct span span;
 
-	if (find_buffer(view, value, size, &span))
+	if (find_buffer(view, address, size, &span))
 		escape_quoted(view->out, span.data, span.size, span.size < size, ESCAPE_HEX_ALL);
+}
+
+SHOW(show_binary)
+{
+	print_binary(view, value, buffer_length(view, item));
 }
 
 /* A path that the call wrote, with its NUL. */

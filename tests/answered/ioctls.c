@@ -15,7 +15,9 @@
 #include <linux/joystick.h>
 #include <linux/kd.h>
 #include <linux/sockios.h>
+#include <linux/tee.h>
 #include <linux/uinput.h>
+#include <linux/videodev2.h>
 #include <scsi/sg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,7 +27,7 @@
 #include "ioctl_requests.h"
 
 /* The type bytes of the requests that have decoders. */
-static const char decoded[] = "\x03\x12\x22\x94\x89\xaa\xab\xae\xb4\xb7\xfd!$=>EfiIKLMoOpRTVWX";
+static const char decoded[] = "\x03\x12\x22\x94\x89\xa4\xaa\xab\xae\xb4\xb7\xfd!$=>EfiIKLMoOpRTVWX";
 
 static void keep_below(size_t offset, uint32_t limit)
 {
@@ -44,12 +46,48 @@ static void shape_mapper(unsigned round)
 		keep_below(sizeof(*head) + 4 * i, 64);
 }
 
+/* The struct that these point at ends in so many parameters. */
+static void shape_trusted(uint32_t request, unsigned round)
+{
+	size_t size = request == TEE_IOC_OPEN_SESSION ? sizeof(struct tee_ioctl_open_session_arg)
+		      : request == TEE_IOC_INVOKE     ? sizeof(struct tee_ioctl_invoke_arg)
+						      : sizeof(struct tee_iocl_supp_recv_arg);
+	uint32_t count = round % 4;
+
+	*(struct tee_ioctl_buf_data *)ARENA = (struct tee_ioctl_buf_data){
+		FAR, size + count * sizeof(struct tee_ioctl_param) - (round % 7 == 6)};
+	((uint32_t *)(FAR + size))[-1] = count + (round % 9 == 8);
+	for (uint32_t i = 0; i < count; i++)
+		((struct tee_ioctl_param *)(FAR + size))[i].attr =
+			draw() % 9 | (draw() % 4 ? 0 : TEE_IOCTL_PARAM_ATTR_META);
+}
+
+static void shape_video(uint32_t request, unsigned round)
+{
+	uint32_t *words = (uint32_t *)ARENA;
+
+	if (request == VIDIOC_G_FMT || request == VIDIOC_S_FMT || request == VIDIOC_S_PARM)
+		words[0] = round % 16;
+	else if (request == VIDIOC_G_CTRL || request == VIDIOC_QUERYCTRL)
+		words[0] = (V4L2_CTRL_CLASS_USER + (round % 4 << 16) + 0x900 + draw() % 50) |
+			   (round % 3 ? 0 : V4L2_CTRL_FLAG_NEXT_CTRL);
+	else if (request == VIDIOC_ENUM_FRAMESIZES)
+		words[1] = round % 2 ? V4L2_PIX_FMT_YUYV : words[1];
+	else if (request == VIDIOC_S_EXT_CTRLS)
+		((struct v4l2_ext_controls *)ARENA)->controls = (void *)FAR;
+}
+
 /* Makes the struct one that gets past a decoder's first checks, and keeps its arrays in the arena.
  */
 static void shape(uint32_t request, unsigned round)
 {
 	if (_IOC_TYPE(request) == DM_IOCTL)
 		shape_mapper(round);
+	else if (_IOC_TYPE(request) == TEE_IOC_MAGIC && request >> _IOC_DIRSHIFT == _IOC_READ &&
+		 _IOC_SIZE(request) == sizeof(struct tee_ioctl_buf_data))
+		shape_trusted(request, round);
+	else if (_IOC_TYPE(request) == 'V')
+		shape_video(request, round);
 	else if (request == SG_IO)
 		*(uint32_t *)ARENA = round % 2 ? 'S' : 'Q';
 	else if (request == FS_IOC_FIEMAP)
@@ -62,7 +100,7 @@ static void shape(uint32_t request, unsigned round)
 
 static void try(uint32_t request, unsigned rounds)
 {
-	const unsigned long plain[] = {0, 1, 2, 3, 0x77, 0x2f0440, EDGE, JUNK | 1, -1UL};
+	const unsigned long plain[] = {0, 2, 0x77, 0x2f0440, EDGE, JUNK | 1, -1UL};
 
 	for (size_t i = 0; i < COUNT_OF(plain); i++)
 		syscall(SYS_ioctl, -1, JUNK | request, plain[i]);

@@ -91,15 +91,27 @@ static OBJECT(a_label, FSLABEL_MAX, print_label);
 static STRUCT(a_dedupe_range, UNSIGNED(src_offset, BEFORE), UNSIGNED(src_length, BEFORE),
 	      UNSIGNED(dest_count, BEFORE),
 	      TRAILING(info, as_duplicates, .object = &a_duplicate, LENGTH_IN(dest_count)));
+
+SHOW(show_dedupe_reply)
+{
+	RECORD range;
+
+	if (view_peek(view, MEMORY_BEFORE, value, &range, sizeof(range)) && range.dest_count &&
+	    view_has_request(view, value + sizeof(range)))
+		as_reply.print(view, item, value);
+}
+
+static POINTER_TYPE(as_dedupe_reply, show_dedupe_reply, plan_pointed_object);
 #undef RECORD
 
 /* These began in btrfs, and have its type byte. */
 static const struct variant clone_cases[] = {
 	CASE(FICLONE, INT(arg)),
 	SETS(FICLONERANGE, a_clone_range),
-	ANSWERS(FIDEDUPERANGE, a_dedupe_range),
+	CASE(FIDEDUPERANGE, IN(arg, a_dedupe_range, .flow = FLOW_REWRITTEN),
+	     REPLY(arg, as_dedupe_reply, a_dedupe_range, IOCTL_ARGUMENT)),
 	GETS(FS_IOC_GETFSLABEL, a_label),
 	SETS(FS_IOC_SETFSLABEL, a_label),
 };
 
-REQUESTS(clone_requests, clone_cases);
+REQUESTS_THEN(clone_requests, clone_cases, btrfs_requests);
