@@ -33,11 +33,11 @@ enum {
 #define REQUESTS(name, cases) REQUESTS_THEN(name, cases, undecoded_requests)
 
 /* By the type byte of the request. */
-extern const struct item undecoded_requests[], terminal_requests[], file_requests[],
-	volume_requests[], clone_requests[], block_requests[], loop_requests[], perf_requests[],
-	btrfs_requests[], console_requests[], input_requests[], video_requests[], rtc_requests[],
-	ptp_requests[], scsi_requests[], ata_requests[], mtd_requests[], ubi_requests[],
-	ubi_volume_requests[], gpio_requests[], kvm_requests[], mapper_requests[],
+extern const struct item undecoded_requests[], terminal_requests[], socket_requests[],
+	file_requests[], volume_requests[], clone_requests[], block_requests[], loop_requests[],
+	perf_requests[], btrfs_requests[], console_requests[], input_requests[], video_requests[],
+	rtc_requests[], ptp_requests[], scsi_requests[], ata_requests[], mtd_requests[],
+	ubi_requests[], ubi_volume_requests[], gpio_requests[], kvm_requests[], mapper_requests[],
 	random_requests[], namespace_requests[], nbd_requests[], watchdog_requests[],
 	infrared_requests[], inotify_requests[], counter_requests[], userfault_requests[],
 	seccomp_requests[], tee_requests[];

@@ -81,7 +81,8 @@ void print_members(struct view *view, const struct object *object, const void *b
 
 	for (const struct item *member = object->members; member->name; member++) {
 		if (member->detail && view_abbreviated(view)) {
-			skipped |= is_on_side(view, member) && (!member->shown || member->shown(bytes));
+			skipped |= is_on_side(view, member) &&
+				   (!member->shown || member->shown(bytes));
 			continue;
 		}
 		if ((member->size && member->offset >= size) || !view_shows(view, member, bytes))

@@ -26,6 +26,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "host/network_seed.h"
+#include "model/network_names.h"
 #include "syscalls/fetch.h"
 #include "syscalls/print.h"
 
@@ -39,6 +41,7 @@ struct run {
 	int listener;
 	pid_t pid;
 	struct fetch_tree trees[ABI_COUNT];
+	struct network_names network_names;
 	struct call call;
 	bool ended; /* which side of the call is being fetched */
 };
@@ -161,6 +164,7 @@ static void answer(struct run *run, const struct seccomp_data *data)
 			      .end = CALL_RETURNED,
 			      .ret = run->result,
 			      .error = run->result < 0 ? (int)-run->result : 0,
+			      .network_names = &run->network_names,
 			      .memory = call->memory};
 	for (size_t i = 0; i < COUNT_OF(call->args); i++)
 		call->args[i] = native ? data->args[i] : (uint32_t)data->args[i];
@@ -244,6 +248,12 @@ static void parse_options(struct run *run, int argc, char **argv)
 	run->command = argv + optind + 2;
 }
 
+static void take_names(void *names, __attribute__((unused)) enum note_type type,
+		       __attribute__((unused)) uint64_t time, const void *payload, size_t size)
+{
+	network_names_add(names, payload, size);
+}
+
 int main(int argc, char **argv)
 {
 	static struct run run;
@@ -252,6 +262,7 @@ int main(int argc, char **argv)
 	int status;
 
 	style_init(&run.style);
+	network_seed(&(struct notes){take_names, &run.network_names});
 	parse_options(&run, argc, argv);
 	for (size_t i = 0; i < COUNT_OF(abis); i++)
 		run.trees[abis[i]] = syscall_fetch_tree(run.syscall, abis[i], &run.style);

@@ -18,6 +18,8 @@
 #include <linux/tee.h>
 #include <linux/uinput.h>
 #include <linux/videodev2.h>
+#include <net/if.h>
+#include <net/if_arp.h>
 #include <scsi/sg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -88,6 +90,13 @@ static void shape(uint32_t request, unsigned round)
 		shape_trusted(request, round);
 	else if (_IOC_TYPE(request) == 'V')
 		shape_video(request, round);
+	else if (request == SIOCSIFHWADDR)
+		((struct ifreq *)ARENA)->ifr_hwaddr.sa_family =
+			(sa_family_t)(round % 2 ? round : ARPHRD_TUNNEL + round);
+	else if (request == SIOCGIFCONF)
+		*(struct ifconf *)ARENA =
+			(struct ifconf){(int)(round % 8 * sizeof(struct ifreq) / 2),
+					{round % 5 ? (void *)FAR : NULL}};
 	else if (request == SG_IO)
 		*(uint32_t *)ARENA = round % 2 ? 'S' : 'Q';
 	else if (request == FS_IOC_FIEMAP)

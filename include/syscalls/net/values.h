@@ -41,6 +41,8 @@ void print_ifindex(struct view *view, uint32_t index);
 /* Bytes as a string all in hex, whatever -s and -x say. */
 void print_hex_bytes(struct view *view, const void *bytes, size_t size);
 void print_hardware_address(struct view *view, const void *bytes, size_t size);
+/* The same in its readable form, whatever -X says. */
+void put_hardware_address(struct view *view, const void *bytes, size_t size);
 /* The size of an address of AF_INET or AF_INET6; 0 for another family. */
 size_t host_size(int family);
 /*

@@ -5,6 +5,7 @@
 #include "syscalls/exchange.h"
 #include "syscalls/extended_bpf.h"
 #include "syscalls/families.h"
+#include "syscalls/net/values.h"
 
 static CONSTANTS(bpf_commands, "BPF_", BPF_MAP_CREATE, BPF_MAP_LOOKUP_ELEM, BPF_MAP_UPDATE_ELEM,
 		 BPF_MAP_DELETE_ELEM, BPF_MAP_GET_NEXT_KEY, BPF_PROG_LOAD, BPF_OBJ_PIN, BPF_OBJ_GET,
@@ -226,7 +227,7 @@ CONDITION(has_node, record->map_flags &BPF_F_NUMA_NODE)
 static ATTRIBUTES(a_map, NULL, ONE_OF(map_type, map_types), UNSIGNED(key_size),
 		  UNSIGNED(value_size), UNSIGNED(max_entries), ANY_OF(map_flags, map_flags, LATER),
 		  DESCRIPTOR(inner_map_fd, LATER), MEMBER(numa_node, as_node, LATER, IF(has_node)),
-		  CHARS(map_name, LATER), MEMBER(map_ifindex, as_unsigned, LATER),
+		  CHARS(map_name, LATER), MEMBER(map_ifindex, as_ifindex, LATER),
 		  DESCRIPTOR(btf_fd, LATER), UNSIGNED(btf_key_type_id), UNSIGNED(btf_value_type_id),
 		  UNSIGNED(btf_vmlinux_value_type_id, LATER), UNSIGNED(map_extra, LATER));
 static ATTRIBUTES(a_lookup, NULL, ELEMENT, ADDRESS(value), ANY_OF(flags, lookup_flags, LATER));
@@ -241,7 +242,7 @@ static ATTRIBUTES(a_program, NULL, ONE_OF(prog_type, program_types), UNSIGNED(in
 		  MEMBER(log_buf, as_bounded_string, LENGTH_IN(log_size)),
 		  MEMBER(kern_version, as_kernel_version, LATER),
 		  ANY_OF(prog_flags, program_flags, LATER), CHARS(prog_name, LATER),
-		  MEMBER(prog_ifindex, as_unsigned, LATER),
+		  MEMBER(prog_ifindex, as_ifindex, LATER),
 		  ONE_OF(expected_attach_type, attach_types, LATER), DESCRIPTOR(prog_btf_fd, LATER),
 		  UNSIGNED(func_info_rec_size), ADDRESS(func_info), UNSIGNED(func_info_cnt),
 		  UNSIGNED(line_info_rec_size), ADDRESS(line_info), UNSIGNED(line_info_cnt),

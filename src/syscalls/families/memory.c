@@ -84,7 +84,9 @@ static void print_with_page_size(struct view *view, const struct constants *tabl
 		print_uint(view, view->out->len > start ? "|" : "", size);
 		put(view, shift_name);
 	}
-	constant_restyle(view->out, start, view->style->constants, (int64_t)value, text_hex);
+	if (value || table->choice)
+		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
+				 text_hex);
 }
 
 SHOW(show_map_flags)

@@ -283,8 +283,8 @@ SHOW(show_font_reply)
 {
 	RECORD given;
 
-	if (view_load(view, MEMORY_BEFORE, value, item->object, &given) &&
-	    has_width(&given) && !sets(&given))
+	if (view_load(view, MEMORY_BEFORE, value, item->object, &given) && has_width(&given) &&
+	    !sets(&given))
 		as_reply.print(view, item, value);
 }
 

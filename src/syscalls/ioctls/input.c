@@ -46,6 +46,13 @@ SHOW(show_bits)
 		print_address(view, value);
 		return;
 	}
+	if (view->style->constants == CONSTANTS_RAW) {
+		const struct object *word =
+			abi_word_size(view->call->abi) == 4 ? &a_hex_int : &a_hex_u64;
+
+		print_array(view, word, value, howmany((uint64_t)view->call->ret, word->size));
+		return;
+	}
 	if (!view_read(view, value, bytes, howmany(count, 8)))
 		return;
 	put(view, "[");
@@ -60,11 +67,6 @@ SHOW(show_bits)
 		print_choice(view, item->object->members->constants, bit);
 	}
 	put(view, "]");
-}
-
-PLAN(plan_bits)
-{
-	plan_elements(plan, operand_argument(plan, LENGTH_RESULT), 1, BITS_SIZE_MAX);
 }
 
 static uint32_t given_size(const struct view *view)
@@ -140,6 +142,14 @@ static void print_keycode(struct view *view, const void *bytes)
 	put(view, ", ");
 	print_choice(view, &keys, pair[1]);
 	put(view, "]");
+}
+
+PLAN(plan_bits)
+{
+	if (plan->style->constants == CONSTANTS_RAW)
+		plan_given_size(plan, item);
+	else
+		plan_elements(plan, operand_argument(plan, LENGTH_RESULT), 1, BITS_SIZE_MAX);
 }
 
 static POINTER_TYPE(as_bits, show_bits, plan_bits);

@@ -50,7 +50,7 @@ static void print_data(struct view *view, uint64_t address, uint32_t vectors, ui
 	if (left > 0 && (uint32_t)left <= size)
 		size -= (uint32_t)left;
 	if (vectors)
-		print_iovecs(view, address, vectors, size);
+		print_iovecs(view, address, vectors, size, print_buffer);
 	else
 		print_binary(view, address, size);
 }

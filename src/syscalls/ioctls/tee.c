@@ -34,9 +34,6 @@ static CONSTANTS_OR(parameter_types, "TEE_IOCTL_PARAM_ATTR_", TEE_IOCTL_PARAM_AT
 		    TEE_IOCTL_PARAM_ATTR_TYPE_VALUE_INOUT, TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INPUT,
 		    TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_OUTPUT,
 		    TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INOUT);
-static CONSTANTS_OR(parameter_flags, NULL, TEE_IOCTL_PARAM_ATTR_META);
-static CHOICE_THEN_FLAGS(parameter_kinds, parameter_types, ~(uint64_t)TEE_IOCTL_PARAM_ATTR_META,
-			 parameter_flags);
 static CONSTANTS(memory_flags, "TEE_IOCTL_SHM_", TEE_IOCTL_SHM_MAPPED, TEE_IOCTL_SHM_DMA_BUF,
 		 TEE_IOCTL_SHM_EXT_DMA_BUF, TEE_IOCTL_SHM_REGISTER, TEE_IOCTL_SHM_USER_MAPPED,
 		 TEE_IOCTL_SHM_POOL, TEE_IOCTL_SHM_KERNEL_MAPPED);
@@ -60,11 +57,18 @@ static STRUCT(a_cancellation, UNSIGNED(cancel_id), HEXED(session));
 #define RECORD struct tee_ioctl_close_session_arg
 static STRUCT(a_session, HEXED(session));
 #undef RECORD
+SHOW(show_parameter_kind)
+{
+	print_choice(view, &parameter_types, value & ~(uint64_t)TEE_IOCTL_PARAM_ATTR_META);
+	put(view, value & TEE_IOCTL_PARAM_ATTR_META ? "|TEE_IOCTL_PARAM_ATTR_META" : "");
+}
+
+static TEXT_TYPE(as_parameter_kind, show_parameter_kind);
 #define RECORD struct tee_ioctl_param
 CONDITION(is_memory, record->attr >= TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INPUT &&
 			     record->attr <= TEE_IOCTL_PARAM_ATTR_TYPE_MEMREF_INOUT)
 CONDITION(is_values, record->attr != TEE_IOCTL_PARAM_ATTR_TYPE_NONE && !is_memory(record))
-static STRUCT(a_parameter, ANY_OF(attr, parameter_kinds),
+static STRUCT(a_parameter, MEMBER(attr, as_parameter_kind),
 	      MEMBER_AT("shm_offs", a, as_hex, IF(is_memory)),
 	      MEMBER_AT("size", b, as_hex, IF(is_memory)),
 	      MEMBER_AT("shm_id", c, as_unsigned, IF(is_memory)), HEXED(a, IF(is_values)),

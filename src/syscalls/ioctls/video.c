@@ -229,7 +229,7 @@ static STRUCT(a_blanking, UNSIGNED(sampling_rate), UNSIGNED(offset), UNSIGNED(sa
 static void print_service_lines(struct view *view, const void *bytes)
 {
 	view->member = bytes;
-	as_list.print(
+	as_elements.print(
 		view,
 		&(struct item){.object = &a_hex_short, .size = sizeof(FIELD_OF(service_lines[0]))},
 		0);

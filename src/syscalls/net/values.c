@@ -110,12 +110,17 @@ void print_ifindex(struct view *view, uint32_t index)
 	constant_restyle(view->out, start, view->style->constants, index, text_uint);
 }
 
+void put_hardware_address(struct view *view, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		text_printf(view->out, "%s%02x", i ? ":" : "", ((const uint8_t *)bytes)[i]);
+}
+
 void print_hardware_address(struct view *view, const void *bytes, size_t size)
 {
 	size_t start = view->out->len;
 
-	for (size_t i = 0; i < size; i++)
-		text_printf(view->out, "%s%02x", i ? ":" : "", ((const uint8_t *)bytes)[i]);
+	put_hardware_address(view, bytes, size);
 	restyle_as_bytes(view, start, bytes, size);
 }
 
