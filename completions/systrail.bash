@@ -36,7 +36,7 @@ _systrail_values() {
 	--quiet) echo attach exit path-resolution personality thread-execve all none ;;
 	--absolute-timestamps) echo time unix s ms us ns ;;
 	--relative-timestamps | --syscall-times) echo s ms us ns ;;
-	--decode-pids) echo comm none ;;
+	--decode-pids) echo comm pidns all none ;;
 	--decode-fds) echo path socket dev pidfd all none ;;
 	--strings-in-hex) echo non-ascii-chars non-ascii all ;;
 	-X | --const-print-style) echo abbrev raw verbose ;;

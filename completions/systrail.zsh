@@ -75,7 +75,8 @@ _arguments -s -S \
 	'*'{-i,--instruction-pointer}'[the address that each syscall returns to]' \
 	'*--always-show-pid[the pid on every line, even of a single thread]' \
 	'*-Y[each thread'\''s name after its pid]' \
-	'*--decode-pids=[the same as -Y]:comm:(comm none)' \
+	'*--decode-pids=[comm is -Y, and pidns is --pidns-translation]:set:(comm pidns all none)' \
+	'*--pidns-translation[after a pid of another namespace, the same in this one]' \
 	'*'{-s+,--string-limit=}'[show this many bytes of a buffer (32)]:size: ' \
 	'*-x[binary strings in hex; twice, all strings]' \
 	'*--strings-in-hex=-[non-ascii-chars, non-ascii or all]::which:(non-ascii-chars non-ascii all)' \

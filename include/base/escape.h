@@ -19,3 +19,5 @@ void escape_quoted(struct text *out, const void *bytes, size_t size, bool cut,
 		   enum escape_mode mode);
 /* A process, symbol or file name outside quotes. */
 void escape_name(struct text *out, const char *name);
+/* A name between angle brackets. Those are escaped too, so that it cannot seem to end early. */
+void escape_bracketed(struct text *out, const char *name, enum escape_mode mode);

@@ -12,6 +12,7 @@ struct call_descriptors;
 struct descriptors;
 struct network_names;
 struct lock;
+struct pid_directory;
 struct style;
 struct syscall;
 
@@ -24,6 +25,7 @@ struct task {
 	char comm[16];	    /* the target's bytes, NUL-terminated */
 	enum abi abi;
 	struct descriptors *descriptors; /* NULL unless descriptors are tracked */
+	struct pid_directory *pids;	 /* NULL unless ids are to be explained */
 };
 
 enum call_kind {

@@ -113,7 +113,6 @@ struct text_config {
 	unsigned duration_decimals;
 	unsigned column;
 	bool numbers; /* -n */
-	bool comms;   /* -Y */
 	bool always_pid;
 	bool separate_files;
 	enum color_mode color;

@@ -21,11 +21,19 @@ enum descriptor_detail {
 	DETAIL_ALL = (1 << 4) - 1, /* -yy */
 };
 
+/* What is shown after a process id. */
+enum pid_detail {
+	PID_COMM = 1 << 0,	  /* -Y */
+	PID_TRANSLATION = 1 << 1, /* --pidns-translation */
+	PID_ALL = (1 << 2) - 1,
+};
+
 struct style {
 	uint32_t string_limit; /* -s */
 	enum escape_mode escape;
 	enum constant_style constants;
 	unsigned descriptors; /* enum descriptor_detail */
+	unsigned pids;	      /* enum pid_detail */
 	bool argument_names;
 	bool mutexes; /* a futex wait also needs the mutex around its word, which is not printed */
 	bool instruction_pointers;	     /* -i */

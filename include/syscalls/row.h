@@ -204,7 +204,7 @@ struct family {
 
 extern const struct type as_signed, as_unsigned, as_hex, as_octal, as_address, as_choice, as_flags;
 extern const struct type as_named_int, as_fd, as_dirfd, as_uid, as_signal, as_device, as_file_mode;
-extern const struct type as_commented_choice;
+extern const struct type as_commented_choice, as_pid, as_group, as_pid_or_group;
 extern const struct type as_path, as_name, as_string, as_buffer, as_binary, as_text_out, as_chars;
 extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
 extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, as_sized,
@@ -227,6 +227,11 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, 
 #define FD(name, ...) ARG(name, as_fd, .size = 4, __VA_ARGS__)
 #define DIRFD(name) ARG(name, as_dirfd, .size = 4)
 #define UID(name) ARG(name, as_uid, .size = 4)
+#define PID(name) ARG(name, as_pid, .size = 4)
+/* The id of a process group or a session. */
+#define GROUP(name) ARG(name, as_group, .size = 4)
+/* A process, or below -1 a group. */
+#define PID_OR_GROUP(name) ARG(name, as_pid_or_group, .size = 4)
 #define SIGNAL(name) ARG(name, as_signal, .size = 4)
 #define MODE(name, ...) ARG(name, as_octal, .size = 2, __VA_ARGS__)
 #define CHOICE(name, table, ...) ARG(name, as_choice, .size = 4, .constants = &(table), __VA_ARGS__)
@@ -264,10 +269,11 @@ extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, 
 #define FROM(arg) .source = ((arg) + 1)
 
 /* Results. */
-extern const struct item result_number, result_hex, result_fd, result_octal;
+extern const struct item result_number, result_hex, result_fd, result_octal, result_pid;
 #define RET_INT (&result_number)
 #define RET_HEX (&result_hex)
 #define RET_FD (&result_fd)
+#define RET_PID (&result_pid)
 #define RET_OCTAL (&result_octal)
 #define RET(type, ...) (&(const struct item)ARG(result, type, __VA_ARGS__))
 

@@ -71,6 +71,9 @@ void print_address(struct view *view, uint64_t address);
 void print_choice(struct view *view, const struct constants *table, uint64_t value);
 void print_flags(struct view *view, const struct constants *table, uint64_t value);
 void print_fd(struct view *view, int fd);
+void print_pid(struct view *view, int32_t pid);
+/* The id of a process group or a session. */
+void print_group(struct view *view, int32_t id);
 void print_signal(struct view *view, int signal);
 /* Each prints the label, such as ", pid=", and then the number. */
 void print_int(struct view *view, const char *label, int64_t value);

@@ -26,6 +26,7 @@ struct tracker_options {
 	const struct tracker_oracle *oracle; /* NULL in a replay */
 	struct sink *sink;
 	bool descriptors; /* keep descriptor tables, if the stream allows it */
+	bool pids;	  /* give each task the directory of process ids */
 	/* The stream is this machine's, now: addresses may be looked up in its files and kernel. */
 	bool live;
 	/* Takes what was looked up. A replay is given these notes before any record. Or NULL. */

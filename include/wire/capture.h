@@ -19,6 +19,7 @@ enum capture_kind {
 	CAPTURED_SAMPLE =
 		7, /* the stacks of a running thread; value is the period in nanoseconds */
 	CAPTURED_ACCESS = 8, /* the stack, and a CAPTURED_WATCHED piece */
+	CAPTURED_BIRTH = 9, /* value is the new child; a struct capture_id follows for each level */
 };
 
 enum capture_flag {
@@ -46,6 +47,15 @@ struct capture_record {
  * thread's instruction pointer, in 64 bits; 0 stands for unknown.
  */
 #define CAPTURE_SIGINFO_SIZE 48
+
+/* The kernel's MAX_PID_NS_LEVEL, and the level at the top. */
+#define PID_LEVELS_MAX 33
+
+/* A thread's id in one pid namespace. The outermost comes first. */
+struct capture_id {
+	uint32_t namespace; /* its inode number */
+	int32_t id;
+};
 
 enum capture_piece_kind {
 	CAPTURED_INPUT = 1,	  /* memory at entry */
@@ -98,4 +108,5 @@ struct captured_file {
 
 STORED_SIZE(struct captured_file, 16);
 STORED_SIZE(struct capture_record, 24);
+STORED_SIZE(struct capture_id, 8);
 STORED_SIZE(struct capture_piece, 16);

@@ -48,6 +48,8 @@ enum note_type {
 	NOTE_HOLDER = 73,     /* struct note_holder */
 	NOTE_LOCK_NAME = 74,  /* struct note_lock_name, then the name */
 	NOTE_UNLOCKED = 75,   /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
+	NOTE_NAMESPACE = 80,  /* struct note_namespace */
+	NOTE_PID = 81,	      /* struct note_pid */
 };
 
 enum start_flag {
@@ -235,6 +237,24 @@ enum watch_format {
 };
 
 STORED_SIZE(struct note_watch, 32);
+/* The pid namespace of a thread, by its inode number. */
+struct note_namespace {
+	uint64_t serial; /* the thread's; 0 for systrail itself */
+	uint32_t inode;
+	uint32_t reserved;
+};
+
+/* Whom /proc showed under an id that a traced thread used. */
+struct note_pid {
+	uint32_t second;    /* of the trace's clock, since ids are reused */
+	uint32_t namespace; /* 0 for systrail's own */
+	int32_t id;
+	int32_t own_id; /* the same in systrail's namespace */
+	char comm[16];
+};
+
+STORED_SIZE(struct note_namespace, 16);
+STORED_SIZE(struct note_pid, 32);
 STORED_SIZE(struct note_start, 24);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);

@@ -83,3 +83,25 @@ void escape_name(struct text *out, const char *name)
 {
 	escape_bytes(out, name, strlen(name), ESCAPE_OCTAL);
 }
+
+void escape_bracketed(struct text *out, const char *name, enum escape_mode mode)
+{
+	if (mode == ESCAPE_HEX_ALL) {
+		escape_bytes(out, name, strlen(name), mode);
+		return;
+	}
+	for (;;) {
+		size_t plain = strcspn(name, "<>");
+
+		escape_bytes(out, name, plain, mode);
+		name += plain;
+		if (!*name)
+			return;
+		if (mode == ESCAPE_HEX_CHARS) {
+			escape_bytes(out, name++, 1, ESCAPE_HEX_ALL);
+			continue;
+		}
+		text_put(out, name[1] >= '0' && name[1] <= '7' ? "\\0" : "\\");
+		text_put(out, *name++ == '<' ? "74" : "76");
+	}
+}

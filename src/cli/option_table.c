@@ -77,6 +77,8 @@ ACTION(ignore, (void)0)
 ACTION(successful_only, config->filter.status = STATUS_SUCCESSFUL)
 ACTION(failed_only, config->filter.status = STATUS_FAILED)
 ACTION(no_durations, config->text.durations = false)
+ACTION(name_pids, config->style.pids = PID_COMM)
+ACTION(translate_pids, config->style.pids = PID_TRANSLATION)
 ACTION(summary_only, config->summary = SUMMARY_ONLY)
 ACTION(summary_also, config->summary = SUMMARY_ALSO)
 ACTION(replay, config->mode = MODE_REPLAY, config->replay = value)
@@ -150,8 +152,9 @@ static const struct option_row rows[] = {
 	{'n', "syscall-number", NO_VALUE, "each syscall's number", FIELD(text.numbers)},
 	{'i', "instruction-pointer", NO_VALUE, "the address that each syscall returns to", FIELD(style.instruction_pointers)},
 	{0, "always-show-pid", NO_VALUE, "the pid on every line, even of a single thread", FIELD(text.always_pid)},
-	{'Y', NULL, NO_VALUE, "each thread's name after its pid", FIELD(text.comms)},
-	{0, "decode-pids", VALUE("comm"), "the same as -Y", .apply = read_decode_pids, .qualifier = true},
+	{'Y', NULL, NO_VALUE, "each thread's name after its pid, in arguments too", .apply = name_pids},
+	{0, "pidns-translation", NO_VALUE, "after a pid of another namespace, the same in systrail's", .apply = translate_pids},
+	{0, "decode-pids", VALUE("SET"), "comm is -Y, and pidns is --pidns-translation", .apply = read_decode_pids, .qualifier = true},
 
 	HEADING("Arguments"),
 	{'s', "string-limit", VALUE("SIZE"), "show this many bytes of a buffer (32)", .apply = read_string_limit},
@@ -198,7 +201,6 @@ static const struct option_row rows[] = {
 	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "kvm", VALUE("vcpu"), NULL, .refusal = "it needs ptrace to read the vCPU's memory; try --event kvm:kvm_exit", .qualifier = true},
 	{0, "secontext", MAYBE("WHICH"), NULL, .refusal = "it needs ptrace to hold the target while its contexts are looked up", .qualifier = true},
-	{0, "pidns-translation", NO_VALUE, NULL, .refusal = "it needs ptrace to hold the target while the ids in its arguments are looked up"},
 	{0, "namespace", VALUE("new"), NULL, .refusal = "it needs ptrace to hold the target while its namespaces are looked up", .qualifier = true},
 };
 /* clang-format on */

@@ -290,12 +290,10 @@ bool read_overhead(struct parser *parser, const char *value, struct error *error
 
 bool read_decode_pids(struct parser *parser, const char *value, struct error *error)
 {
-	static const struct choice choices[] = {{"none", 0}, {"comm", 1}, {0}};
-	unsigned comms = 0;
-	bool ok = choose_many(choices, value, 1, &comms, error);
+	static const struct choice choices[] = {
+		{"none", 0}, {"comm", PID_COMM}, {"pidns", PID_TRANSLATION}, {"all", PID_ALL}, {0}};
 
-	parser->config->text.comms = comms;
-	return ok;
+	return choose_many(choices, value, PID_ALL, &parser->config->style.pids, error);
 }
 
 bool read_column(struct parser *parser, const char *value, struct error *error)

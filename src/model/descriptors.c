@@ -65,29 +65,6 @@ const char *descriptors_argument_path(const struct call *call, unsigned index)
 	return NULL;
 }
 
-/* Angle brackets are escaped too, so that a name cannot seem to end early. */
-static void put_name(struct text *out, const char *name, enum escape_mode mode)
-{
-	if (mode == ESCAPE_HEX_ALL) {
-		escape_bytes(out, name, strlen(name), mode);
-		return;
-	}
-	for (;;) {
-		size_t plain = strcspn(name, "<>");
-
-		escape_bytes(out, name, plain, mode);
-		name += plain;
-		if (!*name)
-			return;
-		if (mode == ESCAPE_HEX_CHARS) {
-			escape_bytes(out, name++, 1, ESCAPE_HEX_ALL);
-			continue;
-		}
-		text_put(out, name[1] >= '0' && name[1] <= '7' ? "\\0" : "\\");
-		text_put(out, *name++ == '<' ? "74" : "76");
-	}
-}
-
 static void put_socket(struct text *out, const struct description *socket)
 {
 	text_put(out, socket->protocol);
@@ -141,7 +118,7 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 	else if (detail == DETAIL_SOCKET || detail == DETAIL_PIDFD)
 		text_put(out, description->detail);
 	else
-		put_name(out, description->name, style->escape);
+		escape_bracketed(out, description->name, style->escape);
 	if (detail == DETAIL_DEVICE) {
 		text_char(out, '<');
 		text_put(out, description->detail);

@@ -48,9 +48,9 @@ static void put_pid(struct line *line, const struct task *task)
 	if (bracketed)
 		text_put(out, "[pid ");
 	text_padded(out, (uint32_t)task->tid, bracketed ? PID_WIDTH : 0, ' ');
-	if (format->config->comms) {
+	if (format->style.pids & PID_COMM) {
 		text_char(out, '<');
-		escape_name(out, task->comm);
+		escape_bracketed(out, task->comm, format->style.escape);
 		text_char(out, '>');
 	} else if (out->len - start < PID_WIDTH) {
 		text_repeat(out, ' ', PID_WIDTH - (out->len - start));

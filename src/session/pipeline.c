@@ -118,6 +118,7 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.oracle = oracle,
 		.sink = pipeline->filter,
 		.descriptors = config_tracks_descriptors(config),
+		.pids = config->style.pids,
 		.live = oracle,
 		.lookups = pipeline->recorder ? recorder_lookups(pipeline->recorder) : NULL,
 		.frame_limit = config->frame_limit,

@@ -48,9 +48,9 @@ static STRUCT(all_permissions, OWNER, UNSIGNED(key), MEMBER(cuid, as_uid), MEMBE
 #define RECORD struct shared_segment
 const struct object segment_owner = {.size = sizeof(struct permissions),
 				     .members = ITEMS(NESTED(shm_perm, an_owner))};
-STRUCT(segment_status, NESTED(shm_perm, all_permissions), UNSIGNED(shm_segsz), SIGNED(shm_cpid),
-       SIGNED(shm_lpid), UNSIGNED(shm_nattch), UNSIGNED(shm_atime), UNSIGNED(shm_dtime),
-       UNSIGNED(shm_ctime));
+STRUCT(segment_status, NESTED(shm_perm, all_permissions), UNSIGNED(shm_segsz),
+       MEMBER(shm_cpid, as_pid), MEMBER(shm_lpid, as_pid), UNSIGNED(shm_nattch),
+       UNSIGNED(shm_atime), UNSIGNED(shm_dtime), UNSIGNED(shm_ctime));
 #undef RECORD
 #define RECORD struct shminfo64
 STRUCT(segment_limits, UNSIGNED(shmmax), UNSIGNED(shmmin), UNSIGNED(shmmni), UNSIGNED(shmseg),
@@ -84,7 +84,7 @@ STRUCT(queue_owner, NESTED(msg_perm, an_owner), HIDDEN(msg_stime), HIDDEN(msg_rt
        HIDDEN(msg_ctime), HIDDEN(msg_cbytes), HIDDEN(msg_qnum), UNSIGNED(msg_qbytes));
 STRUCT(queue_status, NESTED(msg_perm, all_permissions), UNSIGNED(msg_stime), UNSIGNED(msg_rtime),
        UNSIGNED(msg_ctime), HIDDEN(msg_cbytes), UNSIGNED(msg_qnum), UNSIGNED(msg_qbytes),
-       SIGNED(msg_lspid), SIGNED(msg_lrpid));
+       MEMBER(msg_lspid, as_pid), MEMBER(msg_lrpid, as_pid));
 #undef RECORD
 #define RECORD struct msginfo
 STRUCT(queue_limits, SIGNED(msgpool), SIGNED(msgmap), SIGNED(msgmax), SIGNED(msgmnb),

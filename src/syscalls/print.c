@@ -150,6 +150,14 @@ static void print_error(struct text *out, int error)
 	text_char(out, ')');
 }
 
+static bool has_plain_result(const struct syscall *syscall, const struct style *style)
+{
+	const struct item *result = syscall_row(syscall)->result;
+
+	return (result == RET_INT || (result == RET_PID && !style->pids)) &&
+	       !syscall_varies(syscall);
+}
+
 static void print_result(struct text *out, const struct call *call, const struct style *style)
 {
 	struct view view = {.out = out, .style = style, .time = MEMORY_AFTER};
@@ -160,8 +168,7 @@ static void print_result(struct text *out, const struct call *call, const struct
 		print_error(out, call->error);
 	} else if (is_raw(call, style)) {
 		text_hex(out, value);
-	} else if (syscall_row(call->syscall)->result == RET_INT &&
-		   !syscall_varies(call->syscall)) {
+	} else if (has_plain_result(call->syscall, style)) {
 		text_uint(out, value);
 	} else {
 		view_open(&view, &form, call);

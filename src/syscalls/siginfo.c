@@ -46,7 +46,7 @@ static bool has_more(struct walk walk, size_t size)
 
 static void print_sender(struct walk *walk)
 {
-	show_next(walk, ", si_pid=", &as_signed, sizeof(pid_t));
+	show_next(walk, ", si_pid=", &as_pid, sizeof(pid_t));
 	show_next(walk, ", si_uid=", &as_uid, sizeof(uid_t));
 }
 

@@ -8,6 +8,7 @@
 #include "tracker/kernel_locks.h"
 #include "tracker/lifecycle.h"
 #include "tracker/lock_names.h"
+#include "tracker/pids.h"
 #include "tracker/probe_calls.h"
 #include "tracker/signals.h"
 #include "tracker/snapshots.h"
@@ -31,6 +32,7 @@ const struct decoder *const all_decoders[] = {
 	&lock_names_decoder,
 	&user_locks_decoder,
 	&kernel_locks_decoder,
+	&pids_decoder,
 	/* Last, because a thread's exit record frees it. */
 	&lifecycle_decoder,
 	NULL,

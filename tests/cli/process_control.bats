@@ -14,8 +14,7 @@ mask_child() {
 }
 
 @test "a debugger's requests on its child print as under strace" {
-	need tracing strace
-	"$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null || skip 'needs the BPF capture'
+	need tracing strace bpf
 	for program in "$PROGRAMS"/family_ptrace{,-32}; do
 		[[ -e $program ]] || continue
 		for style in -Xabbrev '-v -Xverbose' '-s3 -Xraw'; do

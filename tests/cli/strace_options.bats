@@ -271,10 +271,6 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 	assert_count "$deep" '"stack":\[\{[^}]*\}\],"stack_cut":true' cut.json
 }
 
-need_bpf() {
-	"$SYSTRAIL" --capture bpf -o /dev/null true 2>/dev/null || skip 'needs the BPF capture'
-}
-
 # both 'OPTIONS' COMMAND...: leaves the two traces in theirs and ours, at the same addresses.
 both() {
 	setarch -R strace -o theirs $1 "${@:2}" || true
@@ -282,8 +278,7 @@ both() {
 }
 
 @test "-e read and -e write dump what strace dumps" {
-	need strace
-	need_bpf
+	need strace bpf
 	for program in "$PROGRAMS"/transfers{,-32}; do
 		[[ -e $program ]] || continue
 		for options in '-e read=8 -e write=7' '--read=!3 -e w=all -e verbose=none' '-e reads=7,8 -e raw=all -s0'; do
@@ -300,7 +295,7 @@ both() {
 	need jq
 	"$SYSTRAIL" --capture none -o out -e writev,write --write=7 "$PROGRAMS/transfers" 20
 	assert_count 1 '^ \| <20 of 20 bytes not captured>$' out
-	need_bpf
+	need bpf
 	"$SYSTRAIL" -o out -e write --write=7 "$PROGRAMS/transfers" 2097160
 	assert_line '^ \| <8 of 2097160 bytes not captured>$' out
 	"$SYSTRAIL" -o out --json -e writev --write=7 "$PROGRAMS/transfers" 3
@@ -312,7 +307,7 @@ both() {
 	run -0 "$SYSTRAIL" -i --capture none -e exit_group true
 	assert_line 'shows no addresses without the BPF capture'
 	assert_line '^\[\?{16}\] exit_group'
-	need_bpf
+	need bpf
 	for program in "$CALLS" "$PROGRAMS/transfers-32"; do
 		[[ -e $program ]] || continue
 		both "-i -e $SOME" "$program"

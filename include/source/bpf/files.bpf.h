@@ -94,14 +94,6 @@ struct fs_struct {
 	struct path root, pwd;
 } RELOCATED;
 
-struct proc_ns_operations {
-	const char *name;
-} RELOCATED;
-
-struct ns_common {
-	const struct proc_ns_operations *ops;
-} RELOCATED;
-
 /* systrail's root folder. Paths are told from there, or from the top of their mount namespace. */
 struct dentry *own_root;
 struct mount *own_root_mount;

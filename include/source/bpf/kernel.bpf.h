@@ -29,8 +29,22 @@ struct thread_info {
 	uint64_t flags;
 } RELOCATED;
 
+struct proc_ns_operations {
+	const char *name;
+} RELOCATED;
+
+struct ns_common {
+	const struct proc_ns_operations *ops;
+	uint32_t inum;
+} RELOCATED;
+
+struct pid_namespace {
+	struct ns_common ns;
+} RELOCATED;
+
 struct upid {
 	int32_t nr;
+	struct pid_namespace *ns;
 } RELOCATED;
 
 struct pid {

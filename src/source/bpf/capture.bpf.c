@@ -232,6 +232,30 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
+static __always_inline void send_birth(struct task_struct *parent, struct task_struct *child)
+{
+	struct {
+		struct capture_record record;
+		struct capture_id ids[PID_LEVELS_MAX];
+	} birth = {.record = {.time = bpf_ktime_get_ns(),
+			      .kernel_tid = BPF_CORE_READ(parent, pid),
+			      .value = BPF_CORE_READ(child, pid),
+			      .kind = CAPTURED_BIRTH}};
+	struct pid *ids = BPF_CORE_READ(child, thread_pid);
+	uint64_t deepest = BPF_CORE_READ(ids, level);
+
+	if (deepest >= PID_LEVELS_MAX)
+		return;
+	for (uint64_t level = 0; level < PID_LEVELS_MAX && level <= deepest; level++) {
+		struct upid *id =
+			(void *)((char *)ids->numbers + level * bpf_core_type_size(struct upid));
+
+		birth.ids[level].namespace = BPF_CORE_READ(id, ns, ns.inum);
+		birth.ids[level].id = BPF_CORE_READ(id, nr);
+	}
+	send_record(&birth.record, sizeof(birth.record) + (deepest + 1) * sizeof(*birth.ids));
+}
+
 /* Every new id is written, so one that is used again never inherits a dead thread's place. */
 SEC("raw_tp/sched_process_fork")
 int systrail_fork(struct bpf_raw_tracepoint_args *context)
@@ -245,6 +269,8 @@ int systrail_fork(struct bpf_raw_tracepoint_args *context)
 		return 0;
 	child->listing = follows_children ? parent->listing : THREAD_UNLISTED;
 	child->state = parent->state & LAST_CALL_WAS_COMPAT;
+	if (traced(BPF_CORE_READ(parent_task, pid)))
+		send_birth(parent_task, child_task);
 	return 0;
 }
 

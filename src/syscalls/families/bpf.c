@@ -316,8 +316,8 @@ PLAN(plan_probe_name)
 }
 
 static POINTER_TYPE(as_probe_name, show_probe_name, plan_probe_name);
-static ATTRIBUTES(a_task_query, "task_fd_query", SIGNED(pid), DESCRIPTOR(fd), UNSIGNED(flags),
-		  UNSIGNED(buf_len), UNSIGNED(buf_len, AGAIN, OPTIONAL),
+static ATTRIBUTES(a_task_query, "task_fd_query", MEMBER(pid, as_pid), DESCRIPTOR(fd),
+		  UNSIGNED(flags), UNSIGNED(buf_len), UNSIGNED(buf_len, AGAIN, OPTIONAL),
 		  MEMBER(buf, as_probe_name, LENGTH_IN(buf_len), AFTER), UNSIGNED(prog_id, AFTER),
 		  ONE_OF(fd_type, probe_types, AFTER), HEXED(probe_offset, AFTER),
 		  HEXED(probe_addr, AFTER));

@@ -102,7 +102,7 @@ static POINTER_TYPE(as_sets, show_sets, plan_sets);
 static POINTER_TYPE(as_groups, show_groups, plan_groups);
 
 #define RECORD struct __user_cap_header_struct
-static STRUCT(a_header, ONE_OF(version, versions), SIGNED(pid));
+static STRUCT(a_header, ONE_OF(version, versions), MEMBER(pid, as_pid));
 #undef RECORD
 
 #define HEADER IN(hdrp, a_header, .flow = FLOW_REWRITTEN)

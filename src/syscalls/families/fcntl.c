@@ -30,14 +30,25 @@ static CONSTANTS(lock_operations, "LOCK_", LOCK_SH, LOCK_EX, LOCK_NB, LOCK_UN, L
 	ONE_OF(l_type, lock_types), ONE_OF(l_whence, seek_origins), SIGNED(l_start), SIGNED(l_len)
 #define RECORD struct flock
 static STRUCT(a_lock, LOCK, HIDDEN(l_pid));
-static STRUCT(a_held_lock, LOCK, SIGNED(l_pid));
+static STRUCT(a_held_lock, LOCK, MEMBER(l_pid, as_pid));
 #undef RECORD
 #define RECORD struct flock64
 static const struct object a_large_lock = {MEMBERS(LOCK, HIDDEN(l_pid)), .realigned = true};
-static const struct object a_held_large_lock = {MEMBERS(LOCK, SIGNED(l_pid)), .realigned = true};
+static const struct object a_held_large_lock = {MEMBERS(LOCK, MEMBER(l_pid, as_pid)),
+						.realigned = true};
 #undef RECORD
+SHOW(show_owner)
+{
+	struct f_owner_ex owner;
+
+	memcpy(&owner, view->record, sizeof(owner));
+	(owner.type == F_OWNER_PGRP ? print_group : print_pid)(view, owner.pid);
+}
+
+static TEXT_TYPE(as_owner, show_owner);
+
 #define RECORD struct f_owner_ex
-static STRUCT(an_owner, ONE_OF(type, owner_types), SIGNED(pid));
+static STRUCT(an_owner, ONE_OF(type, owner_types), MEMBER(pid, as_owner));
 #undef RECORD
 
 SHOW(show_lease)
@@ -73,8 +84,8 @@ static const struct variant cases[] = {
 	CASE(F_OFD_GETLK, OUT(arg, a_held_large_lock)),
 	CASE(F_OFD_SETLK, IN(arg, a_large_lock)),
 	CASE(F_OFD_SETLKW, IN(arg, a_large_lock)),
-	CASE(F_GETOWN),
-	CASE(F_SETOWN, INT(arg)),
+	CASE_RETURNING(F_GETOWN, RET(as_pid_or_group)),
+	CASE(F_SETOWN, PID_OR_GROUP(arg)),
 	CASE(F_GETOWN_EX, OUT(arg, an_owner)),
 	CASE(F_SETOWN_EX, IN(arg, an_owner)),
 	CASE_RETURNING(F_GETSIG, RET(as_signal_result)),

@@ -127,7 +127,7 @@ static const struct row rows[] = {
 	     IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
 	CALL(futex_requeue, 0, RET_INT, PTR(waiters), XINT(flags), INT(nr_wake), INT(nr_requeue)),
 	CALL(set_robust_list, 0, RET_INT, PTR(head), ULONG(len)),
-	CALL(get_robust_list, 0, RET_INT, INT(pid), OUT(head_ptr, an_address),
+	CALL(get_robust_list, 0, RET_INT, PID(pid), OUT(head_ptr, an_address),
 	     OUT(len_ptr, a_ulong)),
 	LIKE_BUT(futex_time64, futex, WIDE_TIME),
 };

@@ -49,7 +49,7 @@ STRUCT(a_rusage, NESTED(ru_utime, a_timeval), NESTED(ru_stime, a_timeval),
 static const struct row rows[] = {
 	CALL(getrlimit, 0, RET_INT, CHOICE(resource, resources), OUT(rlim, a_limit)),
 	CALL(setrlimit, 0, RET_INT, CHOICE(resource, resources), IN(rlim, a_limit)),
-	CALL(prlimit64, 0, RET_INT, INT(pid), CHOICE(resource, resources),
+	CALL(prlimit64, 0, RET_INT, PID(pid), CHOICE(resource, resources),
 	     IN(new_limit, a_wide_limit), OUT(old_limit, a_wide_limit)),
 	CALL(getrusage, 0, RET_INT, CHOICE(who, usage_targets), OUT(usage, a_rusage)),
 	LIKE(ugetrlimit, getrlimit),

@@ -72,9 +72,9 @@ static const struct row rows[] = {
 	     LONG_FLAGS(flags, policy_queries)),
 	CALL(set_mempolicy_home_node, MEMORY, RET_INT, PTR(addr), ULONG(length), ULONG(home_node),
 	     HEX(flags)),
-	CALL(migrate_pages, MEMORY, RET_INT, INT(pid), ULONG(maxnode), NODES(old_nodes, 1),
+	CALL(migrate_pages, MEMORY, RET_INT, PID(pid), ULONG(maxnode), NODES(old_nodes, 1),
 	     NODES(new_nodes, 1)),
-	CALL(move_pages, MEMORY, RET_INT, INT(pid), ULONG(count), ARRAY_IN(pages, an_address, 1),
+	CALL(move_pages, MEMORY, RET_INT, PID(pid), ULONG(count), ARRAY_IN(pages, an_address, 1),
 	     ARRAY_IN(nodes, an_int, 1), ARRAY_IN(status, a_page_status, 1, .flow = FLOW_BOTH),
 	     FLAGS(flags, move_flags)),
 };

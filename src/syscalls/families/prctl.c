@@ -115,6 +115,11 @@ SHOW(show_slack)
 	text_int(view->out, (int64_t)value);
 }
 
+SHOW(show_tracer)
+{
+	(value == UINT32_MAX ? &as_named_int : &as_pid)->print(view, item, value);
+}
+
 /* Each of these appends a value's parts by name, or nothing if none has a name. */
 typedef void describer(struct text *out, const struct constants *table, uint64_t value);
 
@@ -199,6 +204,7 @@ SHOW(show_noted_tagging) { print_noted(view, item, value, describe_tagging); }
 
 static FLAT_TYPE(as_task_name, show_task_name, plan_task_name);
 static const struct type as_slack = {.print = show_slack, .kind = VALUE_NUMBER};
+static const struct type as_tracer = {.print = show_tracer, .kind = VALUE_NUMBER};
 static TEXT_TYPE(as_long_signal, show_long_signal);
 static TEXT_TYPE(as_length, show_length);
 static TEXT_TYPE(as_tagging, show_tagging);
@@ -274,7 +280,7 @@ static const struct variant cases[] = {
 	CASE(PR_MCE_KILL, LONG_CHOICE(op, kill_operations), BY_SECOND(kill_cases, FROM_3)),
 	CASE_RETURNING(PR_MCE_KILL_GET, NOTED(as_noted_choice, kill_policies), FROM_2),
 	CASE(PR_SET_MM, CHOICE(field, map_fields), FROM_3),
-	CASE(PR_SET_PTRACER, NAMED_INT(pid, tracers)),
+	CASE(PR_SET_PTRACER, ARG(pid, as_tracer, .size = 4, .constants = &tracers)),
 	CASE(PR_SET_CHILD_SUBREAPER, ULONG(set)),
 	CASE(PR_GET_CHILD_SUBREAPER, OUT(set, a_uint)),
 	CASE(PR_SET_NO_NEW_PRIVS, ULONG(set), FROM_3),
@@ -302,7 +308,7 @@ static const struct variant cases[] = {
 	CASE(PR_SET_IO_FLUSHER, ULONG(set), FROM_3),
 	CASE(PR_SET_SYSCALL_USER_DISPATCH, LONG_CHOICE(mode, dispatch_modes), HEX(offset),
 	     HEX(length), PTR(selector)),
-	CASE(PR_SCHED_CORE, CHOICE(op, core_operations), INT(pid),
+	CASE(PR_SCHED_CORE, CHOICE(op, core_operations), PID(pid),
 	     ARG(scope, as_commented_choice, .size = 4, .constants = &id_kinds),
 	     BY_SECOND(core_cases, PTR(cookie))),
 	CASE(PR_SET_VMA, LONG_CHOICE(attr, area_operations), BY_SECOND(area_cases, FROM_3)),

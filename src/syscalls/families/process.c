@@ -118,7 +118,8 @@ PLAN(plan_clone_args)
 /* The kernel stores the id that it returns, which the child may clear again before we look. */
 SHOW(show_new_tid)
 {
-	print_int(view, "[", view->call->ret);
+	put(view, "[");
+	print_pid(view, (int32_t)view->call->ret);
 	put(view, "]");
 }
 
@@ -253,11 +254,15 @@ static STRUCT(an_epoll_slot, SIGNED(efd), SIGNED(tfd), UNSIGNED(toff));
 #undef RECORD
 
 #define LABELLED .labelled = true
-#define WAIT INT(pid), ARG(wstatus, as_wait_status, .flow = FLOW_OUT), FLAGS(options, wait_options)
+#define WAIT_RESULTS OUT(infop, a_siginfo), FLAGS(options, wait_options), OUT(rusage, a_rusage)
+#define WAIT \
+	PID_OR_GROUP(pid), ARG(wstatus, as_wait_status, .flow = FLOW_OUT), \
+		FLAGS(options, wait_options)
 
 static const struct variant wait_cases[] = {
-	CASE(P_PIDFD, FD(id), OUT(infop, a_siginfo), FLAGS(options, wait_options),
-	     OUT(rusage, a_rusage)),
+	CASE(P_PID, PID(id), WAIT_RESULTS),
+	CASE(P_PGID, GROUP(id), WAIT_RESULTS),
+	CASE(P_PIDFD, FD(id), WAIT_RESULTS),
 };
 static const struct variant comparison_cases[] = {
 	CASE(KCMP_FILE, INT(idx1), INT(idx2)),
@@ -271,9 +276,9 @@ static const struct variant comparison_cases[] = {
 };
 
 static const struct row rows[] = {
-	CALL(fork, PROCESS, RET_INT),
-	CALL(vfork, PROCESS, RET_INT),
-	CALL(clone, PROCESS, RET_INT, PTR(child_stack, FROM(1), LABELLED),
+	CALL(fork, PROCESS, RET_PID),
+	CALL(vfork, PROCESS, RET_PID),
+	CALL(clone, PROCESS, RET_PID, PTR(child_stack, FROM(1), LABELLED),
 	     ARG(flags, as_clone_flags, FROM(0), LABELLED),
 	     ARG(parent_tid, as_parent_tid, .flow = FLOW_OUT, LABELLED,
 		 IF_SET(0, CLONE_PARENT_SETTID | CLONE_PIDFD)),
@@ -281,31 +286,30 @@ static const struct row rows[] = {
 		 IF_SET(0, CLONE_SETTLS)),
 	     PTR(child_tidptr, FROM(CLONE_ARG_CHILD_TID), LABELLED,
 		 IF_SET(0, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID))),
-	CALL(clone3, PROCESS, RET_INT, ARG(cl_args, as_clone_args),
+	CALL(clone3, PROCESS, RET_PID, ARG(cl_args, as_clone_args),
 	     ARG(cl_args, as_clone_results, FROM(0), .flow = FLOW_OUT, .joined = true),
 	     ULONG(size, FROM(1))),
 	CALL(exit, PROCESS, RET_INT, INT(status)),
 	CALL(exit_group, PROCESS, RET_INT, INT(status)),
-	CALL(wait4, PROCESS, RET_INT, WAIT, ARG(rusage, as_child_usage, .flow = FLOW_OUT)),
-	CALL(waitpid, PROCESS, RET_INT, WAIT),
+	CALL(wait4, PROCESS, RET_PID, WAIT, ARG(rusage, as_child_usage, .flow = FLOW_OUT)),
+	CALL(waitpid, PROCESS, RET_PID, WAIT),
 	CALL(waitid, PROCESS, RET_INT, CHOICE(idtype, id_types),
-	     BY_COMMAND(0, UINT32_MAX, wait_cases, INT(id), OUT(infop, a_siginfo),
-			FLAGS(options, wait_options), OUT(rusage, a_rusage))),
+	     BY_COMMAND(0, UINT32_MAX, wait_cases, INT(id), WAIT_RESULTS)),
 	CALL(unshare, 0, RET_INT, LONG_FLAGS(flags, unshare_flags)),
 	CALL(setns, DESC, RET_INT, FD(fd), FLAGS(nstype, namespace_flags)),
 	CALL(listns, 0, RET_INT, PTR(req), PTR(ns_ids), ULONG(nr_ns_ids), XINT(flags)),
-	CALL(pidfd_open, DESC, RET_FD, INT(pid), FLAGS(flags, pidfd_flags)),
+	CALL(pidfd_open, DESC, RET_FD, PID(pid), FLAGS(flags, pidfd_flags)),
 	CALL(pidfd_getfd, DESC, RET_FD, FD(pidfd), INT(targetfd), XINT(flags)),
-	CALL(kcmp, 0, RET_INT, INT(pid1), INT(pid2), CHOICE(type, comparisons),
+	CALL(kcmp, 0, RET_INT, PID(pid1), PID(pid2), CHOICE(type, comparisons),
 	     BY_COMMAND(2, UINT32_MAX, comparison_cases, HEX(idx1), HEX(idx2))),
-	CALL(getpid, PURE, RET_INT),
-	CALL(getppid, PURE, RET_INT),
-	CALL(gettid, PURE, RET_INT),
-	CALL(getpgrp, PURE, RET_INT),
-	CALL(getpgid, 0, RET_INT, INT(pid)),
-	CALL(setpgid, 0, RET_INT, INT(pid), INT(pgid)),
-	CALL(getsid, 0, RET_INT, INT(pid)),
-	CALL(setsid, 0, RET_INT),
+	CALL(getpid, PURE, RET_PID),
+	CALL(getppid, PURE, RET_PID),
+	CALL(gettid, PURE, RET_PID),
+	CALL(getpgrp, PURE, RET(as_group)),
+	CALL(getpgid, 0, RET(as_group), PID(pid)),
+	CALL(setpgid, 0, RET_INT, PID(pid), GROUP(pgid)),
+	CALL(getsid, 0, RET(as_group), PID(pid)),
+	CALL(setsid, 0, RET(as_group)),
 	CALL(set_tid_address, 0, RET_INT, HEX(tidptr)),
 	CALL(rseq, 0, RET_INT, HEX(rseq), HEX(rseq_len), HEX(flags), HEX(sig)),
 	CALL(rseq_slice_yield, 0, RET_INT),

@@ -285,7 +285,7 @@ static WORD_SCALAR(a_word, as_hex);
 static STRUCT(a_peek, UNSIGNED(off), ANY_OF(flags, peek_flags), UNSIGNED(nr));
 #undef RECORD
 
-#define REQUEST(request, ...) CASE(request, INT(pid) __VA_OPT__(, ) __VA_ARGS__)
+#define REQUEST(request, ...) CASE(request, PID(pid) __VA_OPT__(, ) __VA_ARGS__)
 #define RESUME(request) REQUEST(request, PTR(addr), SIGNAL(data))
 #define OPTIONS(request) REQUEST(request, PTR(addr), LONG_FLAGS(data, options))
 #define REGISTERS(request, set, flow_) \
@@ -335,7 +335,7 @@ static const struct variant cases[] = {
 
 static const struct row rows[] = {
 	CALL(ptrace, 0, RET_INT, ARG(request, as_request),
-	     BY_COMMAND(0, UINT32_MAX, cases, INT(pid), PTR(addr), PTR(data))),
+	     BY_COMMAND(0, UINT32_MAX, cases, PID(pid), PTR(addr), PTR(data))),
 };
 
 FAMILY(ptrace_family, rows);

@@ -178,31 +178,49 @@ PLAN(plan_known_size)
 static POINTER_TYPE(as_attributes, show_attributes, plan_attributes);
 static POINTER_TYPE(as_known_size, show_known_size, plan_known_size);
 
+/* The first argument says what this is: the item's length for a process, and the next for a group.
+ */
+SHOW(show_who)
+{
+	uint32_t kind = (uint32_t)view->args[0] - item->length;
+
+	if (kind > 1)
+		text_int(view->out, (int32_t)value);
+	else
+		(kind ? print_group : print_pid)(view, (int32_t)value);
+}
+
+static const struct type as_who = {.print = show_who, .kind = VALUE_NUMBER};
+
+#define WHO(process) ARG(who, as_who, .size = 4, .length = (process))
+
 static const struct row rows[] = {
 	CALL(sched_yield, 0, RET_INT),
-	CALL(sched_setscheduler, 0, RET_INT, INT(pid), ARG(policy, as_policy, .size = 4),
+	CALL(sched_setscheduler, 0, RET_INT, PID(pid), ARG(policy, as_policy, .size = 4),
 	     IN(param, an_int)),
-	CALL(sched_getscheduler, 0, RET(as_noted_choice, .constants = &policies), INT(pid)),
-	CALL(sched_setparam, 0, RET_INT, INT(pid), IN(param, an_int)),
-	CALL(sched_getparam, 0, RET_INT, INT(pid), OUT(param, an_int)),
-	CALL(sched_setattr, 0, RET_INT, INT(pid), ARG(attr, as_attributes, .flow = FLOW_REWRITTEN),
+	CALL(sched_getscheduler, 0, RET(as_noted_choice, .constants = &policies), PID(pid)),
+	CALL(sched_setparam, 0, RET_INT, PID(pid), IN(param, an_int)),
+	CALL(sched_getparam, 0, RET_INT, PID(pid), OUT(param, an_int)),
+	CALL(sched_setattr, 0, RET_INT, PID(pid), ARG(attr, as_attributes, .flow = FLOW_REWRITTEN),
 	     ARG(attr, as_known_size, FROM(1), .flow = FLOW_BOTH, .joined = true),
 	     UINT(flags, FROM(2))),
-	CALL(sched_getattr, 0, RET_INT, INT(pid), ARG(attr, as_attributes, .flow = FLOW_OUT),
+	CALL(sched_getattr, 0, RET_INT, PID(pid), ARG(attr, as_attributes, .flow = FLOW_OUT),
 	     UINT(size), UINT(flags)),
 	CALL(sched_get_priority_max, 0, RET_INT, CHOICE(policy, policies)),
 	CALL(sched_get_priority_min, 0, RET_INT, CHOICE(policy, policies)),
-	CALL(sched_rr_get_interval, 0, RET_INT, INT(pid), OUT(tp, a_timespec)),
-	CALL(sched_setaffinity, 0, RET_INT, INT(pid), UINT(cpusetsize),
+	CALL(sched_rr_get_interval, 0, RET_INT, PID(pid), OUT(tp, a_timespec)),
+	CALL(sched_setaffinity, 0, RET_INT, PID(pid), UINT(cpusetsize),
 	     ARG(mask, as_cpus, .length = 1)),
-	CALL(sched_getaffinity, 0, RET_INT, INT(pid), UINT(cpusetsize),
+	CALL(sched_getaffinity, 0, RET_INT, PID(pid), UINT(cpusetsize),
 	     ARG(mask, as_cpus, .flow = FLOW_OUT)),
 	CALL(getcpu, 0, RET_INT, OUT(cpu, a_uint), OUT(node, a_uint), PTR(tcache)),
 	CALL(nice, 0, RET_INT, INT(inc)),
-	CALL(getpriority, 0, RET_INT, CHOICE(which, priority_targets), INT(who)),
-	CALL(setpriority, 0, RET_INT, CHOICE(which, priority_targets), INT(who), INT(prio)),
-	CALL(ioprio_get, 0, RET(as_io_priority_result), CHOICE(which, io_targets), INT(who)),
-	CALL(ioprio_set, 0, RET_INT, CHOICE(which, io_targets), INT(who),
+	CALL(getpriority, 0, RET_INT, CHOICE(which, priority_targets), WHO(PRIO_PROCESS)),
+	CALL(setpriority, 0, RET_INT, CHOICE(which, priority_targets), WHO(PRIO_PROCESS),
+	     INT(prio)),
+	CALL(ioprio_get, 0, RET(as_io_priority_result), CHOICE(which, io_targets),
+	     WHO(IOPRIO_WHO_PROCESS)),
+	CALL(ioprio_set, 0, RET_INT, CHOICE(which, io_targets), WHO(IOPRIO_WHO_PROCESS),
 	     ARG(ioprio, as_io_priority, .size = 4)),
 	LIKE_BUT(sched_rr_get_interval_time64, sched_rr_get_interval, WIDE_TIME),
 };

@@ -27,7 +27,7 @@ static CONSTANTS(ip_types, "IP_", IP_TOS, IP_TTL, IP_RECVOPTS, IP_RETOPTS, IP_PK
 		 IP_ORIGDSTADDR, IP_CHECKSUM, SCM_SECURITY);
 
 #define RECORD struct ucred
-STRUCT(a_ucred, SIGNED(pid), MEMBER(uid, as_id), MEMBER(gid, as_id));
+STRUCT(a_ucred, MEMBER(pid, as_pid), MEMBER(uid, as_id), MEMBER(gid, as_id));
 #undef RECORD
 
 #define RECORD struct timeval

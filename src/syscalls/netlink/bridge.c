@@ -166,12 +166,12 @@ SHOW(show_group)
 	put(view, "}");
 }
 
-static TEXT_TYPE(as_group, show_group);
+static TEXT_TYPE(as_multicast_group, show_group);
 static SCALAR(a_port, 4, as_ifindex);
 
 #define RECORD struct br_mdb_entry
 static STRUCT(a_membership, IFINDEX(ifindex), ONE_OF(state, group_states),
-	      ANY_OF(flags, group_flags), UNSIGNED(vid), MEMBER(addr, as_group));
+	      ANY_OF(flags, group_flags), UNSIGNED(vid), MEMBER(addr, as_multicast_group));
 #undef RECORD
 
 #define RECORD struct br_port_msg
