@@ -15,6 +15,7 @@ struct description {
 	const char *protocol; /* of a socket made during the trace */
 	char *local;
 	char *peer;
+	char *ends; /* a socket as the BPF capture last saw it, which goes before all those */
 };
 
 /* A slot outlives its description, to show that the stream knows better than a seed. */

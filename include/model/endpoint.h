@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/span.h"
 
@@ -15,5 +16,7 @@ const char *endpoint_protocol_of(const char *text);
  * too little was captured, if the kernel is to choose the port, or for a wildcard when exact.
  */
 char *endpoint_text(struct span address, size_t size, bool exact);
+/* The same for an IPv4 or IPv6 address, with a port in the network's byte order. */
+char *endpoint_of_host(int family, const void *host, uint16_t port);
 /* Whether a text from endpoint_text() stands for any address of the machine. */
 bool endpoint_is_wildcard(const char *text);

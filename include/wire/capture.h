@@ -94,6 +94,7 @@ enum captured_file_kind {
 	CAPTURED_PATH = 1,	   /* the names are those of its path, from the last to the first */
 	CAPTURED_DELETED_PATH = 2, /* likewise */
 	CAPTURED_PATHLESS = 3,	   /* the names are its own, and that of its file system's type */
+	CAPTURED_SOCKET = 4,	   /* a struct captured_socket follows in place of names */
 };
 
 /* What a descriptor refers to. Names follow, each with its NUL. */
@@ -106,7 +107,23 @@ struct captured_file {
 
 #define CAPTURED_MINOR_BITS 20
 
+/* It is cut after the part of its union that is in use. */
+struct captured_socket {
+	char protocol[16]; /* the kernel's name for it, with a NUL */
+	uint16_t family;
+	uint16_t number; /* of the protocol */
+	uint32_t id;	 /* the inode of a Unix socket's peer, or a netlink port; or 0 */
+	union {
+		struct captured_internet {
+			uint8_t local[16], peer[16];
+			uint16_t local_port, peer_port; /* in the network's byte order, or 0 */
+		} internet;
+		uint8_t unix_address[112]; /* a struct sockaddr_un */
+	};
+};
+
 STORED_SIZE(struct captured_file, 16);
+STORED_SIZE(struct captured_socket, 136);
 STORED_SIZE(struct capture_record, 24);
 STORED_SIZE(struct capture_id, 8);
 STORED_SIZE(struct capture_piece, 16);

@@ -1,5 +1,6 @@
 #include "model/descriptors.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -97,7 +98,8 @@ static unsigned detail_of(const struct description *description)
 		return description->detail ? DETAIL_DEVICE : 0;
 	if (!strcmp(description->name, PIDFD_NAME))
 		return description->detail ? DETAIL_PIDFD : 0;
-	return description->protocol || description->detail ? DETAIL_SOCKET : 0;
+	return description->ends || description->protocol || description->detail ? DETAIL_SOCKET
+										 : 0;
 }
 
 void descriptors_print(struct text *out, const struct call *call, int fd, enum memory_time time,
@@ -113,7 +115,9 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 	if (!detail && !(style->descriptors & DETAIL_PATH))
 		return;
 	text_char(out, '<');
-	if (detail == DETAIL_SOCKET && description->protocol)
+	if (detail == DETAIL_SOCKET && description->ends)
+		text_put(out, description->ends);
+	else if (detail == DETAIL_SOCKET && description->protocol)
 		put_socket(out, description);
 	else if (detail == DETAIL_SOCKET || detail == DETAIL_PIDFD)
 		text_put(out, description->detail);
@@ -124,5 +128,5 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 		text_put(out, description->detail);
 		text_char(out, '>');
 	}
-	text_put(out, description->deleted ? ">(deleted)" : ">");
+	text_put(out, !description->deleted ? ">" : fd == AT_FDCWD ? " (deleted)>" : ">(deleted)");
 }

@@ -31,6 +31,7 @@ void description_release(struct description *description)
 	free(description->detail);
 	free(description->local);
 	free(description->peer);
+	free(description->ends);
 	free(description);
 }
 

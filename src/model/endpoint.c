@@ -51,7 +51,7 @@ const char *endpoint_protocol_of(const char *text)
 	return NULL;
 }
 
-static char *internet_text(int family, const void *host, in_port_t port)
+char *endpoint_of_host(int family, const void *host, uint16_t port)
 {
 	char name[INET6_ADDRSTRLEN];
 
@@ -88,9 +88,9 @@ char *endpoint_text(struct span address, size_t size, bool exact)
 	known = known < sizeof(copy.un) ? known : sizeof(copy.un);
 	memcpy(&copy, address.data, known);
 	if (copy.in.sin_family == AF_INET && known >= offsetof(struct sockaddr_in, sin_zero))
-		text = internet_text(AF_INET, &copy.in.sin_addr, copy.in.sin_port);
+		text = endpoint_of_host(AF_INET, &copy.in.sin_addr, copy.in.sin_port);
 	if (copy.in.sin_family == AF_INET6 && known >= offsetof(struct sockaddr_in6, sin6_scope_id))
-		text = internet_text(AF_INET6, &copy.in6.sin6_addr, copy.in6.sin6_port);
+		text = endpoint_of_host(AF_INET6, &copy.in6.sin6_addr, copy.in6.sin6_port);
 	if (copy.in.sin_family == AF_UNIX)
 		text = unix_text(copy.un.sun_path, known - sizeof(sa_family_t), known == size);
 	if (text && exact && endpoint_is_wildcard(text)) {

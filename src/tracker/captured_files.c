@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "model/endpoint.h"
+#include "tracker/captured_sockets.h"
 #include "wire/capture.h"
 
 struct kept_file {
@@ -22,7 +22,7 @@ void captured_files_keep(struct call *call, int32_t fd, struct span bytes)
 		return;
 	memcpy(&kept.file, bytes.data, sizeof(kept.file));
 	kept.names_size = (uint32_t)(bytes.size - sizeof(kept.file));
-	if (kept.names_size && bytes.data[bytes.size - 1])
+	if (kept.file.kind != CAPTURED_SOCKET && kept.names_size && bytes.data[bytes.size - 1])
 		return;
 	struct text *seen = &descriptors_of_call(call)->seen;
 
@@ -49,8 +49,6 @@ static bool put_pathless(struct text *out, const char *name, const char *system,
 {
 	if (!strcmp(system, "pipefs"))
 		text_printf(out, "pipe:[%" PRIu64 "]", inode);
-	else if (!strcmp(system, "sockfs"))
-		text_printf(out, "socket:[%" PRIu64 "]", inode);
 	else if (!strcmp(system, "nsfs"))
 		text_printf(out, "%s:[%" PRIu64 "]", name, inode);
 	else if (!strcmp(system, "anon_inodefs"))
@@ -68,27 +66,31 @@ static bool put_name(struct text *out, const struct kept_file *kept, const char 
 {
 	if (kept->file.kind == CAPTURED_PATH || kept->file.kind == CAPTURED_DELETED_PATH)
 		put_path(out, names, kept->names_size);
+	else if (kept->file.kind == CAPTURED_SOCKET)
+		text_printf(out, "socket:[%" PRIu64 "]", kept->file.inode);
 	else if (kept->file.kind == CAPTURED_PATHLESS && kept->names_size &&
 		 strlen(names) + 1 < kept->names_size)
 		return put_pathless(out, names, names + strlen(names) + 1, kept->file.inode);
 	return kept->file.kind == CAPTURED_DELETED_PATH;
 }
 
-/* A socket's own name is its protocol. */
-static void add_details(struct description *description, const struct captured_file *file,
+static void add_details(struct description *description, const struct kept_file *kept,
 			const char *names)
 {
-	if (description->detail || description->protocol)
-		return;
-	if (S_ISCHR(file->mode) || S_ISBLK(file->mode))
+	const struct captured_file *file = &kept->file;
+
+	if (file->kind == CAPTURED_SOCKET) {
+		free(description->ends);
+		description->ends = captured_socket_text(
+			(struct span){(const uint8_t *)names, kept->names_size}, file->inode);
+	} else if (!description->detail && (S_ISCHR(file->mode) || S_ISBLK(file->mode))) {
 		description->detail = xasprintf("%s %u:%u", S_ISCHR(file->mode) ? "char" : "block",
 						file->device >> CAPTURED_MINOR_BITS,
 						file->device & ((1U << CAPTURED_MINOR_BITS) - 1));
-	else if (S_ISSOCK(file->mode) && file->kind == CAPTURED_PATHLESS)
-		description->protocol = endpoint_protocol_of(names);
+	}
 }
 
-/* A description that is still right stays, with the addresses that calls have told. */
+/* A description that is still right stays, as duplicates share it. */
 static void apply(struct descriptors *table, const struct kept_file *kept, const char *names,
 		  uint64_t time)
 {
@@ -110,7 +112,7 @@ static void apply(struct descriptors *table, const struct kept_file *kept, const
 	if (known) {
 		known->deleted = deleted;
 		known->resolved = name.len;
-		add_details(known, &kept->file, names);
+		add_details(known, kept, names);
 	}
 	text_free(&name);
 }

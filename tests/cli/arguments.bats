@@ -64,6 +64,8 @@ load helpers
 # bats test_tags=sanitize
 @test "-yy follows descriptors through dup, close, fork, threads and exec" {
 	need tracing
+	local near='\?'
+	if has bpf; then near='127\.0\.0\.1:[0-9]+'; fi
 	"$SYSTRAIL" -f -yy -o trace -e lseek "$PROGRAMS/descriptor_moves" </dev/null
 	assert_each trace <<-END
 		lseek\(0</dev/null<char 1:3>>, 0,
@@ -74,7 +76,7 @@ load helpers
 		lseek\(21<$PWD/second>, 5,
 		lseek\(20, 6,
 		lseek\(21<$PWD/second>, 7,
-		lseek\([0-9]+<TCP:\[\?->127\.0\.0\.1:[0-9]+\]>, 9,
+		lseek\([0-9]+<TCP:\[$near->127\.0\.0\.1:[0-9]+\]>, 9,
 	END
 }
 

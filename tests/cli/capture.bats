@@ -158,6 +158,16 @@ is_single_threaded() {
 	assert_equal "$(cut -d ' ' -f 2 <<<"$output" | xargs)" '1, 2, 3,'
 }
 
+# bats test_tags=sanitize,kernels
+@test "-yy shows both ends of each kind of socket, live and in a replay" {
+	"$SYSTRAIL" -qq -yy -e lseek -o trace --record trace.dat "$PROGRAMS/socket_ends" >expected
+	assert_count 2 '<TCP:.*->' expected
+	assert_count 6 '<(UNIX|NETLINK):' expected
+	diff expected <(sed 's/, 0, SEEK_SET).*//' trace)
+	"$SYSTRAIL" --replay trace.dat -qq -yy -o replayed
+	diff trace replayed
+}
+
 # bats test_tags=host
 @test "after a loss, -P still knows a file that stayed open, with either capture" {
 	for capture in bpf tracefs; do

@@ -202,6 +202,15 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 	done
 }
 
+@test "an option that can do nothing here says so, and the trace goes on" {
+	for option in -d --tips; do
+		run -0 "$SYSTRAIL" $option -e none true
+		assert_line "^systrail: $option has no effect: "
+	done
+	run -0 "$SYSTRAIL" --tips=none -qq -e none true
+	assert_equal "$output" ''
+}
+
 @test "-O takes its time off each call in the summary" {
 	"$SYSTRAIL" -c -O 10s -U max-time,calls -e close -o out true
 	assert_line '^ *0\.000000 +[1-9] total$' out

@@ -6,9 +6,7 @@
 #include <linux/magic.h>
 
 #include "source/bpf/records.bpf.h"
-
-/* AF_NETLINK, which only the C library's headers have. */
-#define FAMILY_NETLINK 16
+#include "source/bpf/sockets.bpf.h"
 
 struct file_system_type {
 	const char *name;
@@ -66,19 +64,6 @@ struct file {
 	struct path f_path;
 	struct inode *f_inode;
 	void *private_data;
-} RELOCATED;
-
-struct sock_common {
-	uint16_t skc_family;
-} RELOCATED;
-
-struct sock {
-	struct sock_common __sk_common; /* NOLINT(bugprone-reserved-identifier): the kernel's */
-	uint16_t sk_protocol;
-} RELOCATED;
-
-struct socket {
-	struct sock *sk;
 } RELOCATED;
 
 struct fdtable {
@@ -164,13 +149,43 @@ static __always_inline bool add_name(struct step_machine *machine, struct captur
 	return size >= 0;
 }
 
+/* 0 if there is none, or if it has not been accepted yet. */
+static __always_inline uint32_t inode_of_peer(struct sock *sock)
+{
+	struct sock *peer = unix_peer(sock);
+
+	return BPF_CORE_READ(peer, sk_socket, file, f_inode, i_ino);
+}
+
+/* A socket's own name is its protocol. */
+static __always_inline void describe_socket(struct step_machine *machine,
+					    struct captured_file *file, struct dentry *entry)
+{
+	struct captured_socket *out = (struct captured_socket *)(file + 1);
+	struct file *opened = file_of(machine->fd);
+	struct socket *socket = BPF_CORE_READ(opened, private_data);
+	struct sock *sock = BPF_CORE_READ(socket, sk);
+
+	file->kind = CAPTURED_SOCKET;
+	machine->names_size = take_socket(out, sock);
+	bpf_probe_read_kernel_str(out->protocol, sizeof(out->protocol),
+				  BPF_CORE_READ(entry, d_name.name));
+	if (out->family == FAMILY_UNIX)
+		out->id = inode_of_peer(sock);
+}
+
 static __always_inline void name_pathless(struct step_machine *machine, struct captured_file *file,
 					  struct dentry *entry, struct inode *inode)
 {
 	struct super_block *system = BPF_CORE_READ(inode, i_sb);
 	const char *name = BPF_CORE_READ(entry, d_name.name);
+	uint64_t magic = BPF_CORE_READ(system, s_magic);
 
-	if (BPF_CORE_READ(system, s_magic) == NSFS_MAGIC) {
+	if (magic == SOCKFS_MAGIC) {
+		describe_socket(machine, file, entry);
+		return;
+	}
+	if (magic == NSFS_MAGIC) {
 		struct ns_common *space = BPF_CORE_READ(inode, i_private);
 
 		name = BPF_CORE_READ(space, ops, name);
