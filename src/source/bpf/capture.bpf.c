@@ -253,7 +253,12 @@ static __always_inline void send_birth(struct task_struct *parent, struct task_s
 		birth.ids[level].namespace = BPF_CORE_READ(id, ns, ns.inum);
 		birth.ids[level].id = BPF_CORE_READ(id, nr);
 	}
-	send_record(&birth.record, sizeof(birth.record) + (deepest + 1) * sizeof(*birth.ids));
+	uint64_t size = sizeof(birth.record) + (deepest + 1) * sizeof(*birth.ids);
+
+	/* Older verifiers forget the bound on a value that has been put on the stack. */
+	barrier_var(size);
+	if (size <= sizeof(birth))
+		send_record(&birth.record, size);
 }
 
 /* Every new id is written, so one that is used again never inherits a dead thread's place. */
