@@ -79,8 +79,9 @@ ACTION(no_tips, text_put(&config->warnings, value && strstr(value, "none") ? "" 
 ACTION(successful_only, config->filter.status = STATUS_SUCCESSFUL)
 ACTION(failed_only, config->filter.status = STATUS_FAILED)
 ACTION(no_durations, config->text.durations = false)
-ACTION(name_pids, config->style.pids = PID_COMM)
-ACTION(translate_pids, config->style.pids = PID_TRANSLATION)
+/* In strace, each of these two undoes the other. */
+ACTION(name_pids, config->style.pids = PID_COMM | (config->as_strace ? 0 : config->style.pids))
+ACTION(translate_pids, config->style.pids = PID_TRANSLATION | (config->as_strace ? 0 : config->style.pids))
 ACTION(summary_only, config->summary = SUMMARY_ONLY)
 ACTION(summary_also, config->summary = SUMMARY_ALSO)
 ACTION(replay, config->mode = MODE_REPLAY, config->replay = value)

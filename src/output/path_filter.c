@@ -10,6 +10,7 @@ struct wanted {
 	char *const *paths;
 	size_t count;
 	const struct descriptor_set *descriptors;
+	bool literal;
 };
 
 static bool is_wanted(const struct wanted *wanted, const void *name, size_t size)
@@ -52,6 +53,8 @@ static bool path_is_wanted(const struct wanted *wanted, const struct call *call,
 		return may_be_wanted(wanted, path);
 	if (is_wanted(wanted, path.data, path.size))
 		return true;
+	if (wanted->literal)
+		return false;
 	struct description *full =
 		description_of_path(descriptors_before(call, directory), path, true);
 	bool found = describes_wanted(wanted, full);
@@ -84,9 +87,21 @@ static bool selects_wanted(const struct wanted *wanted, const struct call *call,
 	return false;
 }
 
+/* Whatever name led there. */
+static bool opens_wanted(const struct wanted *wanted, const struct call *call)
+{
+	if (wanted->literal || call->end != CALL_RETURNED || call->error || !call->task ||
+	    syscall_row(call->syscall)->result != RET_FD)
+		return false;
+	const struct slot *slot = descriptors_slot(call->task->descriptors, (int)call->ret);
+
+	return slot && describes_wanted(wanted, slot->description);
+}
+
 bool path_filter_matches(const struct call *call, const struct filter_config *config)
 {
-	struct wanted wanted = {config->paths.items, config->paths.count, &config->descriptors};
+	struct wanted wanted = {config->paths.items, config->paths.count, &config->descriptors,
+				config->literal_paths};
 	int directory = AT_FDCWD;
 	struct view view;
 	struct form form;
@@ -107,5 +122,5 @@ bool path_filter_matches(const struct call *call, const struct filter_config *co
 		    (item->type == &as_fd_set && selects_wanted(&wanted, call, value)))
 			return true;
 	}
-	return false;
+	return opens_wanted(&wanted, call);
 }

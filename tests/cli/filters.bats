@@ -137,11 +137,11 @@ enabled_events() {
 	[[ $(<trace) == *$'\e['* ]]
 }
 
-# bats test_tags=host
 @test "-P finds a path that the kernel cuts" {
 	run -0 "$SYSTRAIL" -e chdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
 	assert_count 1 '^chdir\("/missing/euro\\342\\202\\254"\)'
 	refute_line 'plain|does not capture'
+	has eprobes || need user_copies
 	run -0 "$SYSTRAIL" --capture=tracefs -e chdir -P $'/missing/euro\xe2\x82\xac' "$SCENES" paths 20
 	assert_line '^chdir\("/missing/euro'
 	refute_line plain

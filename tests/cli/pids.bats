@@ -35,7 +35,7 @@ merged() {
 
 @test "a translated id is the one that starts the thread's lines, live and in a replay" {
 	need bpf
-	"$SYSTRAIL" -f -o live --record calls.dat --decode-pids=all -e getpid,getppid "$IDS"
+	"$SYSTRAIL" -f -o live --record calls.dat --pidns-translation -Y -e getpid,getppid "$IDS"
 	assert_line '^([0-9]+)<(in.76.tner)> getpid\(\) += 2<\2> /\* \1 in strace.s PID NS \*/' live
 	assert_line 'getppid\(\) += [0-9]+<systrail> <' live
 	"$SYSTRAIL" --replay calls.dat -o replayed --decode-pids=all

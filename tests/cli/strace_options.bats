@@ -216,6 +216,20 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 	assert_line '^ *0\.000000 +[1-9] total$' out
 }
 
+@test "-P finds a file by any name, but under the name strace only as strace does" {
+	need strace bpf
+	mkdir real
+	ln -s real link
+	: >real/file
+	uses='exec 3<real/file 4<link/file 5<"$PWD/real/file"; read -r _ <&4; ln -sf "$PWD/real/file" other'
+	"$SYSTRAIL" -f -qq -o out -e signal=none -e %file -P "$PWD/real/file" sh -c "$uses"
+	assert_equal "$(grep openat out | cut -d '"' -f 2 | xargs)" "real/file link/file $PWD/real/file"
+	refute_line symlink out
+	strace -f -qq -o theirs -e signal=none -P "$PWD/real/file" -e openat,read,symlinkat sh -c "$uses"
+	as_strace -f -qq -o ours -e signal=none -P "$PWD/real/file" -e openat,read,symlinkat sh -c "$uses"
+	diff <(mask theirs) <(mask ours)
+}
+
 @test "--trace-fds selects by number, and adds to -P" {
 	run -3 "$SYSTRAIL" --record calls.dat -o live --no-durations -qq -e signal=none --trace-fds=7 "$CALLS"
 	assert_equal "$(cut -d'(' -f1 live | xargs)" 'dup2 write flock close'
