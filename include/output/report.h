@@ -12,7 +12,9 @@ enum report_trait {
 	REPORT_DOCUMENT = 1 << 3, /* a file for another program, which nothing may be mixed into */
 	REPORT_SAMPLES = 1 << 4,  /* a live trace takes samples for it, even without --sample */
 	REPORT_STACKS = 1 << 5,	  /* and user stacks, even without -k */
-	REPORT_LOCKS = 1 << 8,	  /* and it follows locks */
+	REPORT_WAITS = 1 << 6,	  /* and the splits of --why-slow */
+	REPORT_JSON = 1 << 7,	  /* it obeys --json */
+	REPORT_LOCKS = 1 << 8,	  /* it follows locks */
 };
 
 struct report_kind {

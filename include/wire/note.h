@@ -66,6 +66,7 @@ enum start_flag {
 	START_NO_KERNEL_COPIES = 1 << 9, /* ignore the strings in per-call events */
 	START_BPF_CAPTURE = 1 << 10,	 /* the stream has the records of wire/capture.h */
 	START_UNWINDS = 1 << 11,	 /* code with no file is named for each process */
+	START_SAMPLES = 1 << 16,	 /* the threads are sampled from the start */
 };
 
 struct note_start {

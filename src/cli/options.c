@@ -210,6 +210,7 @@ static void add_implied(struct config *config)
 			    !config->record && !config->interactive;
 
 	config->user_stacks |= reports_have(config, REPORT_STACKS);
+	config->why_slow |= reports_have(config, REPORT_WAITS);
 	if (!config->sample_hz && reports_have(config, REPORT_SAMPLES))
 		config->sample_hz = SAMPLE_HZ_DEFAULT;
 	if (only_profile && !config->filter.syscalls_text)

@@ -21,13 +21,16 @@ static const struct report_kind kinds[] = {
 	{"futex", "waits by address and thread", .create = futex_create},
 	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_STACKS | REPORT_LOCKS},
+	{"profile", "CPU time by function, and the callers of each", .create = profile_create,
+	 .traits = REPORT_SAMPLES | REPORT_JSON},
 	{"top", "the busiest calls, each second", .create = top_create, .traits = REPORT_STREAMS},
 	{"timeline", "Chrome trace JSON, for Perfetto", .create = timeline_create,
 	 .traits = REPORT_STREAMS | REPORT_ARGUMENTS | REPORT_DOCUMENT},
 	{"folded", "collapsed stacks weighted by time", .create = folded_create,
-	 .traits = REPORT_DOCUMENT},
-	{"flamegraph", "the same stacks as an SVG image", .create = flamegraph_create,
-	 .traits = REPORT_DOCUMENT},
+	 .traits = REPORT_DOCUMENT | REPORT_JSON},
+	{"flamegraph", "running and blocked time by stack, as an SVG image",
+	 .create = flamegraph_create,
+	 .traits = REPORT_DOCUMENT | REPORT_SAMPLES | REPORT_STACKS | REPORT_WAITS},
 };
 
 const struct report_kind *report_kind_at(size_t index)
@@ -80,11 +83,16 @@ bool reports_check(const struct config *config, struct error *error)
 {
 	const struct report_kind *document = kind_with(config, REPORT_DOCUMENT);
 
-	for (size_t i = 0; i < config->reports.count; i++)
-		if (!kind_named(config->reports.items[i]))
+	for (size_t i = 0; i < config->reports.count; i++) {
+		const struct report_kind *kind = kind_named(config->reports.items[i]);
+
+		if (!kind)
 			return unknown_kind(config->reports.items[i], error);
-	if (config->reports.count && config->json)
-		return fail(error, "--json and --report both replace the lines; " CHOOSE_ONE);
+		if (config->json && !(kind->traits & REPORT_JSON))
+			return fail(error,
+				    "--json and --report %s both replace the lines; " CHOOSE_ONE,
+				    kind->name);
+	}
 	if (document && (config->summary != SUMMARY_NONE || config->reports.count > 1))
 		return fail(error, "%s would spoil the file that --report %s writes; " CHOOSE_ONE,
 			    config->summary ? "the table of -c or -C" : "another report",
@@ -119,7 +127,7 @@ static void add_reports(const struct config *config, struct output *output, stru
 
 		if (!kind || kind == streaming)
 			continue;
-		if (sinks->count > before)
+		if (sinks->count > before && !config->json)
 			sinks_add(sinks,
 				  report_alloc(sizeof(struct report), &separator, config, output));
 		sinks_add(sinks, kind->create(config, output));

@@ -189,6 +189,7 @@ static void post_start(struct session *session, uint64_t time)
 			 (proc_in_pid_namespace() ? START_PID_NAMESPACE : 0) |
 			 (config->user_stacks ? START_USER_STACKS : 0) |
 			 (config->kernel_stacks ? START_KERNEL_STACKS : START_ALTERED_MARKS) |
+			 (config->sample_hz ? START_SAMPLES : 0) |
 			 (config->why_slow ? START_WHY_SLOW : 0) |
 			 (config->target.detach_on_exec ? START_DETACH_ON_EXEC : 0) |
 			 (session_streams_descriptors(config) && !config_only_samples(config)

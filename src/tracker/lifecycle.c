@@ -120,6 +120,8 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 
 	threads_revive(thread);
 	/* A profile alone has no record of the execve that starts the command. */
+	uint64_t launch_time = launch ? launch->start : thread->hidden ? record->time : 0;
+
 	thread->hidden = false;
 	process->in_exec = 0;
 	process->last.signal = 0;
@@ -129,7 +131,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 	tracker_task_event(lifecycle->tracker, thread,
 			   (struct task_event){TASK_EXEC, .time = record->time, .cpu = record->cpu,
 					       .other = old_tid, .path = path,
-					       .launch_time = launch ? launch->start : 0});
+					       .launch_time = launch_time});
 }
 
 static void on_exit_record(void *context, struct thread *thread, const struct record *record)

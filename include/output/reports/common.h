@@ -11,6 +11,7 @@ struct report {
 	const struct config *config;
 	struct output *output;
 	uint64_t lost_records;
+	uint64_t lost_samples;
 	uint64_t missed_returns;
 	bool lost_uncounted; /* a gap whose size the kernel did not give */
 };
@@ -20,11 +21,11 @@ void *report_alloc(size_t size, const struct sink_ops *ops, const struct config 
 		   struct output *output);
 /* For sink_ops.lost. */
 void report_lost(struct sink *sink, const struct lost_event *event);
-/* Whether records were lost or returns missed. */
+/* Whether records or samples were lost or returns missed. */
 bool report_has_losses(const struct report *report);
 /* "lost 12 records, missed 3 returns". */
 void report_losses(const struct report *report, struct text *out);
-/* A line that warns of the losses, if there were any. */
+/* A line, or under --json an object, that warns of the losses, if there were any. */
 void report_loss_line(const struct report *report, struct text *out);
 
 /* In nanoseconds; 0 for a call that has no true duration. */

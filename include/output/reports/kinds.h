@@ -13,6 +13,7 @@ struct sink *processes_create(const struct config *config, struct output *output
 struct sink *files_create(const struct config *config, struct output *output);
 struct sink *futex_create(const struct config *config, struct output *output);
 struct sink *locks_create(const struct config *config, struct output *output);
+struct sink *profile_create(const struct config *config, struct output *output);
 struct sink *top_create(const struct config *config, struct output *output);
 struct sink *timeline_create(const struct config *config, struct output *output);
 struct sink *folded_create(const struct config *config, struct output *output);

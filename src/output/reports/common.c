@@ -1,5 +1,7 @@
 #include "output/reports/common.h"
 
+#include <inttypes.h>
+
 #include "base/alloc.h"
 
 void *report_alloc(size_t size, const struct sink_ops *ops, const struct config *config,
@@ -17,6 +19,8 @@ void report_lost(struct sink *sink, const struct lost_event *event)
 
 	if (event->probe)
 		report->missed_returns += event->count;
+	else if (event->kind == LOST_SAMPLES)
+		report->lost_samples += event->count;
 	else if (event->count)
 		report->lost_records += event->count;
 	else
@@ -25,7 +29,8 @@ void report_lost(struct sink *sink, const struct lost_event *event)
 
 bool report_has_losses(const struct report *report)
 {
-	return report->lost_records || report->lost_uncounted || report->missed_returns;
+	return report->lost_records || report->lost_uncounted || report->lost_samples ||
+	       report->missed_returns;
 }
 
 void report_losses(const struct report *report, struct text *out)
@@ -39,6 +44,11 @@ void report_losses(const struct report *report, struct text *out)
 	} else if (report->lost_uncounted) {
 		text_put(out, "lost some records");
 	}
+	if (report->lost_samples) {
+		text_put(out, out->len > start ? ", lost " : "lost ");
+		text_uint(out, report->lost_samples);
+		text_put(out, report->lost_samples == 1 ? " sample" : " samples");
+	}
 	if (report->missed_returns) {
 		text_put(out, out->len > start ? ", missed " : "missed ");
 		text_uint(out, report->missed_returns);
@@ -46,10 +56,25 @@ void report_losses(const struct report *report, struct text *out)
 	}
 }
 
+static void put_json_losses(const struct report *report, struct text *out)
+{
+	text_printf(out,
+		    "{\"type\":\"summary\",\"of\":\"lost\",\"name\":null,\"count\":%" PRIu64
+		    ",\"missed_returns\":%" PRIu64,
+		    report->lost_records, report->missed_returns);
+	if (report->lost_samples)
+		text_printf(out, ",\"samples\":%" PRIu64, report->lost_samples);
+	text_put(out, "}\n");
+}
+
 void report_loss_line(const struct report *report, struct text *out)
 {
 	if (!report_has_losses(report))
 		return;
+	if (report->config->json) {
+		put_json_losses(report, out);
+		return;
+	}
 	text_put(out, "+++ ");
 	report_losses(report, out);
 	text_put(out, ": these figures are incomplete +++\n");

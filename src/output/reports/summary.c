@@ -335,11 +335,7 @@ static void render_json(const struct sink *sink, struct text *out)
 	for (size_t i = 0; rows[i]; i++)
 		put_json_tally(rows[i], out);
 	free(rows);
-	if (report_has_losses(report))
-		text_printf(out,
-			    "{\"type\":\"summary\",\"of\":\"lost\",\"name\":null,\"count\":%" PRIu64
-			    ",\"missed_returns\":%" PRIu64 "}\n",
-			    report->lost_records, report->missed_returns);
+	report_loss_line(report, out);
 }
 
 struct sink *summary_create(const struct config *config, struct output *output)

@@ -129,7 +129,7 @@ static void show(struct top *top)
 	table_free(&top->activities);
 	top->calls = 0;
 	top->errors = 0;
-	top->report.lost_records = 0;
+	top->report.lost_records = top->report.lost_samples = 0;
 	top->report.missed_returns = 0;
 	top->report.lost_uncounted = false;
 }

@@ -1,0 +1,130 @@
+#include "output/reports/function_times.h"
+
+#include <stdlib.h>
+
+#include "output/reports/common.h"
+
+static void add_to_key(struct text *key, const char *name)
+{
+	text_put(key, name ? name : "");
+	text_char(key, '\0');
+}
+
+static struct function_time *function_of(struct function_times *times, const struct frame *frame)
+{
+	struct function_time *function = map_get(&times->by_frame, (uintptr_t)frame);
+	struct text *key = &times->key;
+
+	if (function)
+		return function;
+	key->len = 0;
+	add_to_key(key, frame->function);
+	add_to_key(key, frame->object);
+	text_char(key, (char)(frame->kernel | frame->inlined << 1));
+	function = table_row(&times->functions, sizeof(*function), key->data, key->len);
+	function->frame = *frame;
+	map_put(&times->by_frame, (uintptr_t)frame, function);
+	return function;
+}
+
+static void add_line(struct function_times *times, struct function_time *function,
+		     const struct frame *frame, uint64_t ns)
+{
+	struct text *key = &times->key;
+
+	if (!frame->file)
+		return;
+	key->len = 0;
+	text_add(key, &function, sizeof(function));
+	text_add(key, &frame->line, sizeof(frame->line));
+	text_put(key, frame->file);
+	struct line_time *line = table_row(&times->lines, sizeof(*line), key->data, key->len);
+
+	line->file = frame->file;
+	line->line = frame->line;
+	line->ns += ns;
+	if (!function->hottest || line->ns > function->hottest->ns)
+		function->hottest = line;
+}
+
+static struct caller *add_caller(struct function_times *times, struct caller *callee,
+				 const struct function_time *function, uint64_t ns)
+{
+	const void *key[] = {callee, function};
+	struct caller *caller = table_row(&times->callers, sizeof(*caller), key, sizeof(key));
+
+	caller->function = function;
+	caller->callee = callee;
+	caller->ns += ns;
+	return caller;
+}
+
+void function_times_add(struct function_times *times, const struct call *sample)
+{
+	static const struct frame nowhere;
+	static const struct frame *const no_stack[] = {&nowhere};
+	const struct frame *const *frames = sample->frame_count ? sample->frames : no_stack;
+	uint32_t count = sample->frame_count ? sample->frame_count : 1;
+	uint64_t ns = sample->period_ns;
+	struct caller *callee = NULL;
+
+	times->samples++;
+	times->ns += ns;
+	times->cut_ns += sample->frames_cut || sample->frames_broken ? ns : 0;
+	for (uint32_t i = 0; i < count; i++) {
+		struct function_time *function = function_of(times, frames[i]);
+
+		if (function->latest_sample != times->samples) {
+			function->latest_sample = times->samples;
+			function->total_ns += ns;
+		}
+		if (callee) {
+			callee = add_caller(times, callee, function, ns);
+		} else if (!frames[i]->inlined || i + 1 == count) {
+			function->own_ns += ns;
+			function->callers = callee = add_caller(times, NULL, function, ns);
+			add_line(times, function, frames[0], ns);
+		}
+	}
+}
+
+static int shortest_first(const void *left, const void *right, const void *context)
+{
+	(void)context;
+	return descending(((const struct caller *)right)->ns, ((const struct caller *)left)->ns);
+}
+
+static int by_own_time(const void *left, const void *right, const void *context)
+{
+	const struct function_time *a = left;
+	const struct function_time *b = right;
+
+	(void)context;
+	return a->own_ns == b->own_ns ? descending(a->total_ns, b->total_ns)
+				      : descending(a->own_ns, b->own_ns);
+}
+
+void **function_times_finish(struct function_times *times)
+{
+	void **callers = table_sorted(&times->callers, shortest_first, NULL);
+
+	for (size_t i = 0; callers[i]; i++) {
+		struct caller *caller = callers[i];
+
+		if (caller->callee) {
+			caller->next = caller->callee->first_caller;
+			caller->callee->first_caller = caller;
+		}
+	}
+	free(callers);
+	return table_sorted(&times->functions, by_own_time, NULL);
+}
+
+void function_times_free(struct function_times *times)
+{
+	table_free(&times->functions);
+	table_free(&times->lines);
+	table_free(&times->callers);
+	map_free(&times->by_frame, NULL);
+	text_free(&times->key);
+}
