@@ -11,6 +11,9 @@ void json_name(struct text *out, const char *name);
 /* Under -i, a comma and the member "ip". An address of 0 is unknown. */
 void json_instruction(struct text *out, uint64_t address, const struct style *style);
 
+/* The members "stack" and "stack_cut" where they apply, each after a comma. */
+void json_stack(struct text *out, const struct call *call);
+
 /* Starts as all zeros, and keeps its storage from call to call. */
 struct json_scratch {
 	struct value value;

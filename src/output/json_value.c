@@ -193,6 +193,18 @@ static void put_frame(struct text *out, const struct frame *frame)
 	text_char(out, '}');
 }
 
+void json_stack(struct text *out, const struct call *call)
+{
+	for (uint32_t i = 0; i < call->frame_count; i++) {
+		text_put(out, i ? "," : ",\"stack\":[");
+		put_frame(out, call->frames[i]);
+	}
+	if (call->frame_count)
+		text_char(out, ']');
+	if (call->frames_cut || call->frames_broken)
+		text_put(out, ",\"stack_cut\":true");
+}
+
 static void put_wait(struct text *out, const struct wait_split *wait)
 {
 	text_put(out, ",\"wait\":{\"running_ns\":");
@@ -291,14 +303,7 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 		put_dump(out, call, style);
 	if (call->wait.known)
 		put_wait(out, &call->wait);
-	for (uint32_t i = 0; i < call->frame_count; i++) {
-		text_put(out, i ? "," : ",\"stack\":[");
-		put_frame(out, call->frames[i]);
-	}
-	if (call->frame_count)
-		text_char(out, ']');
-	if (call->frames_cut || call->frames_broken)
-		text_put(out, ",\"stack_cut\":true");
+	json_stack(out, call);
 }
 
 void json_scratch_free(struct json_scratch *scratch)

@@ -20,7 +20,7 @@ static const struct report_kind kinds[] = {
 	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
 	{"futex", "waits by address and thread", .create = futex_create},
 	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,
-	 .traits = REPORT_ARGUMENTS | REPORT_STACKS | REPORT_LOCKS},
+	 .traits = REPORT_ARGUMENTS | REPORT_STACKS | REPORT_LOCKS | REPORT_JSON},
 	{"profile", "CPU time by function, and the callers of each", .create = profile_create,
 	 .traits = REPORT_SAMPLES | REPORT_JSON},
 	{"top", "the busiest calls, each second", .create = top_create, .traits = REPORT_STREAMS},

@@ -185,6 +185,11 @@ assert_each() {
 	done
 }
 
+# holds FILTER FILE: jq's FILTER is true of the array of all the objects in FILE.
+holds() {
+	jq -es "$1" "$2" >/dev/null || fail "false: $1" "$(tail -n 20 "$2")"
+}
+
 # assert_equal ACTUAL EXPECTED
 assert_equal() {
 	[[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"

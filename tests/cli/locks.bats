@@ -97,6 +97,20 @@ assert_contention() {
 	diff report replayed
 }
 
+# bats test_tags=sanitize
+@test "JSON has the cycle with the line of each wait, and the locks with their holders" {
+	need tracing jq
+	start_stuck "$LOCKS" cycle
+	trace_until_deadlock -f --json -p "$main"
+	holds '.[0].deadlocks and (map(select(.type == "deadlock")) | length == 1 and (.[0]
+		| .broken == false and ([.threads[] | [.tid, .lock, .holder]] == [['"$pay"', "journal", '"$audit"'],
+			['"$audit"', "account+0x40", '"$bill"'], ['"$bill"', "ledger", '"$pay"']])
+		and all(.threads[]; any(.stack[]; (.file // "" | endswith("locks.c")) and .line > 0))))' report
+	holds '(.[] | select(.type == "lock" and .lock == "ledger") | .count == 2 and .unfinished == 2
+		and [.holders[].comm] == ["pay"])
+		and (map(select(.type == "lock_stack" and .kind == "mutex").count) | add == 4)' report
+}
+
 # bats test_tags=host
 @test "a deadlock is found among threads that are not traced, and with no capture" {
 	need tracing

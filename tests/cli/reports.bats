@@ -5,11 +5,6 @@ load helpers
 JOBS=$PROGRAMS/report_jobs
 TIME='[0-9.]+[mun]?s'
 
-# holds FILTER FILE: jq's FILTER is true of the array of all the objects in FILE.
-holds() {
-	jq -es "$1" "$2" >/dev/null || fail "false: $1" "$(tail -n 20 "$2")"
-}
-
 @test "-c counts each call and error as strace does" {
 	need tracing strace
 	"$SYSTRAIL" -c -U calls,errors -S name -o ours "$JOBS" counts
@@ -113,7 +108,7 @@ holds() {
 	need tracing jq xmllint python3
 	local kind
 	"$SYSTRAIL" --record trace.dat --json -o out.json "$JOBS" hostile
-	for kind in latency errors processes files futex locks top timeline folded flamegraph; do
+	for kind in latency errors processes files futex locks profile top timeline folded flamegraph; do
 		"$SYSTRAIL" --replay trace.dat --report $kind -o out.$kind
 	done
 	run -1 env LC_ALL=C.UTF-8 grep -aP '[\x00-\x09\x0b-\x1f\x7f-\x9f]' out.*

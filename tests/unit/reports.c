@@ -202,6 +202,115 @@ static void folded_stacks_hold_own_time_under_frames_and_outer_calls(void **stat
 				   "    1  900ns  300ns  900ns   900ns  900ns  900ns  load\n");
 }
 
+static void begin_sampled(struct fixture *fixture, const char *report)
+{
+	begin(fixture, report);
+	SINK_CALL(fixture->sink, start, &(struct note_start){.flags = START_SAMPLES}, 0);
+	SINK_CALL(fixture->sink, task, &(struct task_event){TASK_FOUND, .task = &fixture->task});
+}
+
+/* The frames end with NULL. */
+static void sample(struct fixture *fixture, struct call *parent, uint64_t time, uint64_t ns,
+		   const struct frame **frames)
+{
+	struct call call = {CALL_SAMPLE,   CALL_POINT,	     &fixture->task, parent,
+			    .start = time, .frames = frames, .period_ns = ns};
+
+	while (frames[call.frame_count])
+		call.frame_count++;
+	SINK_CALL(fixture->sink, sample, &call);
+}
+
+static const char *end_life(struct fixture *fixture, uint64_t time)
+{
+	SINK_CALL(fixture->sink, task,
+		  &(struct task_event){TASK_EXITED, &fixture->task, .time = time});
+	return end(fixture);
+}
+
+#define FRAMES(...) ((const struct frame *[]){__VA_ARGS__, NULL})
+
+static const struct frame in_main = {.function = "main", .object = "/app"};
+static const struct frame in_copy = {.function = "copy", .kernel = true};
+
+static void samples_divide_measured_time_and_add_none(void **state)
+{
+	struct fixture *fixture = *state;
+	struct call call = make_call(fixture, "read", 600);
+
+	call.frames = FRAMES(&in_main);
+	call.frame_count = 1;
+	for (int split = 0; split < 2; split++) {
+		call.wait = (struct wait_split){split, 150, 400, .runnable_ns = 50};
+		begin_sampled(fixture, "folded");
+		sample(fixture, NULL, 500, 900, FRAMES(&in_main));
+		sample(fixture, &call, 1100, 200, FRAMES(&in_copy, &in_main));
+		SINK_CALL(fixture->sink, leave, &call);
+		assert_string_equal(
+			end_life(fixture, 2000),
+			split ? "app;main 900\napp;main;read;copy 150\napp;main;read;[waiting for "
+				"a CPU] 50\n"
+				"app;main;read;[blocked] 400\napp;[off CPU] 500\n"
+			      : "app;main 900\napp;main;read;copy 200\napp;main;read;[off CPU] "
+				"400\napp;[off CPU] 500\n");
+	}
+	call.wait.known = false;
+	begin_sampled(fixture, "folded");
+	sample(fixture, NULL, 500, 5000, FRAMES(&in_main));
+	sample(fixture, &call, 1100, 5000, FRAMES(&in_copy, &in_main));
+	SINK_CALL(fixture->sink, leave, &call);
+	assert_string_equal(end_life(fixture, 2000), "app;main 1400\napp;main;read;copy 600\n");
+}
+
+static void a_life_counts_once_with_calls_that_nest_hang_or_are_filtered_out(void **state)
+{
+	struct fixture *fixture = *state;
+	struct call outer = make_call(fixture, "load", 900);
+	struct call hidden = make_call(fixture, "write", 100);
+	struct call hung = make_call(fixture, "read", 900);
+
+	hidden.parent = hung.parent = &outer;
+	hidden.start = 1050;
+	hung.start = 1400;
+	hung.end = outer.end = CALL_DETACHED;
+	hung.timed = outer.timed = false;
+	begin_sampled(fixture, "folded");
+	sample(fixture, &hidden, 1060, 100, FRAMES(&in_copy));
+	SINK_CALL(fixture->sink, leave, &hung);
+	SINK_CALL(fixture->sink, leave, &outer);
+	assert_string_equal(end_life(fixture, 1900),
+			    "app;write;copy 100\napp;load;read;[off CPU] 500\napp;load;[off CPU] "
+			    "300\napp;[off CPU] 1000\n");
+}
+
+static void a_profile_counts_recursion_once_and_inlined_code_as_its_hosts(void **state)
+{
+	struct fixture *fixture = *state;
+	const struct frame walk = {.function = "walk", .object = "/app"};
+	const struct frame min = {
+		.function = "min", .object = "/app", .file = "a.h", .line = 3, .inlined = true};
+
+	begin_sampled(fixture, "profile");
+	sample(fixture, NULL, 1, 500, FRAMES(&min, &walk, &walk, &in_main));
+	sample(fixture, NULL, 2, 300, FRAMES(&walk, &in_main));
+	sample(fixture, NULL, 3, 200, FRAMES(&in_copy, &in_main));
+	SINK_CALL(fixture->sink, lost, &(struct lost_event){.count = 2, .kind = LOST_SAMPLES});
+	assert_string_equal(end(fixture),
+			    "3 samples, 1.00us of CPU time\n\n"
+			    "  own   total  own time  total time  object    function\n"
+			    "80.0%   80.0%     800ns       800ns  app       walk, most at a.h:3\n"
+			    "20.0%   20.0%     200ns       200ns  [kernel]  copy\n"
+			    " 0.0%  100.0%         -      1.00us  app       main\n"
+			    " 0.0%   50.0%         -       500ns  app       min (inlined)\n\n"
+			    " 80.0%  walk\n"
+			    " 50.0%  |- walk\n"
+			    " 50.0%  |  main\n"
+			    " 30.0%  `- main\n\n"
+			    " 20.0%  copy\n"
+			    " 20.0%  main\n"
+			    "+++ lost 2 samples: these figures are incomplete +++\n");
+}
+
 static void top_does_not_depend_on_idle_ticks(void **state)
 {
 	struct fixture *fixture = *state;
@@ -397,6 +506,9 @@ int main(void)
 		WITH_SINK(the_summary_has_the_layout_of_strace),
 		WITH_SINK(each_report_tells_of_losses_and_keeps_names_as_text),
 		WITH_SINK(folded_stacks_hold_own_time_under_frames_and_outer_calls),
+		WITH_SINK(samples_divide_measured_time_and_add_none),
+		WITH_SINK(a_life_counts_once_with_calls_that_nest_hang_or_are_filtered_out),
+		WITH_SINK(a_profile_counts_recursion_once_and_inlined_code_as_its_hosts),
 		WITH_SINK(top_does_not_depend_on_idle_ticks),
 		WITH_SINK(the_prompt_sees_running_totals),
 		WITH_SINK(counters_that_took_turns_are_scaled),

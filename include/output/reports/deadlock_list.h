@@ -8,6 +8,7 @@
 struct deadlock_list {
 	struct table deadlocks;
 	struct map by_thread;
+	bool json; /* objects in place of paragraphs */
 };
 
 /* Keeps what it needs of the deadlock. One that is found again stays one. */

@@ -7,10 +7,10 @@
 /* Code that has no name counts as one function for each object. */
 struct function_time {
 	struct table_row row;
-	struct frame frame;	/* one of its frames; the address and the line mean nothing */
-	uint64_t own_ns;	/* with the code that is inlined into it */
-	uint64_t total_ns;	/* a recursive function counts once */
-	struct caller *callers; /* its own time, at the root of a tree; or NULL */
+	struct frame frame;	     /* one of its frames; the address and the line mean nothing */
+	uint64_t own_ns;	     /* with the code that is inlined into it */
+	uint64_t total_ns;	     /* a recursive function counts once */
+	struct caller_time *callers; /* its own time, at the root of a tree; or NULL */
 	const struct line_time *hottest; /* or NULL */
 	uint64_t latest_sample;
 };
@@ -23,14 +23,14 @@ struct line_time {
 	uint64_t ns;
 };
 
-struct caller {
+struct caller_time {
 	struct table_row row;
 	const struct function_time *function;
-	struct caller *callee;
+	struct caller_time *callee;
 	uint64_t ns;
 	/* Set by function_times_finish(), the longest first: */
-	struct caller *first_caller;
-	struct caller *next;
+	struct caller_time *first_caller;
+	struct caller_time *next;
 };
 
 /* Starts as all zeros. */

@@ -1,6 +1,7 @@
 #include "output/reports/deadlock_list.h"
 
 #include "base/hash.h"
+#include "output/reports/lock_json.h"
 #include "output/reports/lock_text.h"
 
 struct kept_deadlock {
@@ -27,7 +28,7 @@ void deadlock_list_add(struct deadlock_list *list, const struct deadlock *deadlo
 	kept->undone = false;
 	kept->alone = deadlock->count == 1;
 	kept->paragraph.len = 0;
-	lock_text_deadlock(&kept->paragraph, deadlock);
+	(list->json ? lock_json_deadlock : lock_text_deadlock)(&kept->paragraph, deadlock);
 	for (size_t i = 0; i < deadlock->count; i++)
 		map_put(&list->by_thread, wait_key(members[i].tid, members[i].lock.address), kept);
 }
@@ -48,7 +49,11 @@ void deadlock_list_print(const struct deadlock_list *list, struct text *out)
 		if (kept->undone && kept->alone)
 			continue;
 		text_add(out, kept->paragraph.data, kept->paragraph.len);
-		text_put(out, kept->undone ? "It was later broken from outside.\n\n" : "\n");
+		if (list->json)
+			text_printf(out, ",\"broken\":%s}\n", kept->undone ? "true" : "false");
+		else
+			text_put(out,
+				 kept->undone ? "It was later broken from outside.\n\n" : "\n");
 	}
 }
 

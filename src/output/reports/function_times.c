@@ -47,11 +47,11 @@ static void add_line(struct function_times *times, struct function_time *functio
 		function->hottest = line;
 }
 
-static struct caller *add_caller(struct function_times *times, struct caller *callee,
-				 const struct function_time *function, uint64_t ns)
+static struct caller_time *add_caller(struct function_times *times, struct caller_time *callee,
+				      const struct function_time *function, uint64_t ns)
 {
 	const void *key[] = {callee, function};
-	struct caller *caller = table_row(&times->callers, sizeof(*caller), key, sizeof(key));
+	struct caller_time *caller = table_row(&times->callers, sizeof(*caller), key, sizeof(key));
 
 	caller->function = function;
 	caller->callee = callee;
@@ -66,7 +66,7 @@ void function_times_add(struct function_times *times, const struct call *sample)
 	const struct frame *const *frames = sample->frame_count ? sample->frames : no_stack;
 	uint32_t count = sample->frame_count ? sample->frame_count : 1;
 	uint64_t ns = sample->period_ns;
-	struct caller *callee = NULL;
+	struct caller_time *callee = NULL;
 
 	times->samples++;
 	times->ns += ns;
@@ -91,7 +91,8 @@ void function_times_add(struct function_times *times, const struct call *sample)
 static int shortest_first(const void *left, const void *right, const void *context)
 {
 	(void)context;
-	return descending(((const struct caller *)right)->ns, ((const struct caller *)left)->ns);
+	return descending(((const struct caller_time *)right)->ns,
+			  ((const struct caller_time *)left)->ns);
 }
 
 static int by_own_time(const void *left, const void *right, const void *context)
@@ -109,7 +110,7 @@ void **function_times_finish(struct function_times *times)
 	void **callers = table_sorted(&times->callers, shortest_first, NULL);
 
 	for (size_t i = 0; callers[i]; i++) {
-		struct caller *caller = callers[i];
+		struct caller_time *caller = callers[i];
 
 		if (caller->callee) {
 			caller->next = caller->callee->first_caller;

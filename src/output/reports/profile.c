@@ -88,14 +88,14 @@ static void put_table(struct text *out, const struct profile *profile, void *con
 			    rest, ROW_MIN, percent(profile, rest_ns));
 }
 
-static bool is_shown(const struct profile *profile, const struct caller *caller)
+static bool is_shown(const struct profile *profile, const struct caller_time *caller)
 {
 	return caller && percent(profile, caller->ns) >= BRANCH_MIN;
 }
 
 /* A chain goes straight down. Only where it forks is the margin widened. */
 static void put_callers(struct text *out, const struct profile *profile,
-			const struct caller *caller, struct text *margin, const char *twig)
+			const struct caller_time *caller, struct text *margin, const char *twig)
 {
 	size_t width = margin->len;
 
@@ -148,12 +148,12 @@ static void put_json_name(struct text *out, const struct frame *frame)
 }
 
 /* A flat list in the order of the text, since readers of JSON limit how deep it may nest. */
-static void put_json_callers(struct text *out, const struct caller *root)
+static void put_json_callers(struct text *out, const struct caller_time *root)
 {
 	size_t depth = 1;
 
 	text_put(out, ",\"callers\":[");
-	for (const struct caller *at = root ? root->first_caller : NULL; at;) {
+	for (const struct caller_time *at = root ? root->first_caller : NULL; at;) {
 		text_put(out, at == root->first_caller ? "{" : ",{");
 		put_json_name(out, &at->function->frame);
 		text_printf(out, ",\"depth\":%zu,\"own_ns\":%" PRIu64 "}", depth, at->ns);
