@@ -11,8 +11,11 @@
 struct still_memory {
 	pid_t tid;
 	bool alone;	/* no other thread has ever run in this memory */
-	uint64_t frame; /* the page from here up counts as the thread's alone; or 0 */
+	uint64_t frame; /* a stack pointer, the page above which is read all the same; or 0 */
 };
+
+/* Whether the address is one that is read only because of memory->frame. */
+bool still_memory_is_unsure(const struct still_memory *memory, uint64_t address);
 
 /* The thread must be blocked now, and still be in that call after the last read. */
 struct still_memory still_memory_of(pid_t tid);

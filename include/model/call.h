@@ -139,6 +139,7 @@ struct call {
 	bool entry_lost;   /* and that may be because records were lost */
 	bool new_program;  /* an exec that has replaced the memory */
 	bool settled;	   /* still open, but nothing more will be captured before its end */
+	bool has_unsure;   /* some of its memory is a PIECE_UNSURE */
 	struct netlink_socket netlink;
 	uint64_t args[6];
 	int64_t ret;

@@ -105,6 +105,8 @@ struct note_blocked {
 enum piece_flag {
 	PIECE_AFTER = 1 << 0,
 	PIECE_STRING = 1 << 1, /* a C string: it ends in its NUL, unless it was cut */
+	PIECE_UNSURE =
+		1 << 2, /* read at an attach, and another thread may have changed it before */
 };
 
 /* Memory read from a blocked thread. It holds only if the same call is open at the note's time. */

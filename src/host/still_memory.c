@@ -80,6 +80,11 @@ static uint64_t page_entry(pid_t tid, uint64_t address)
 	return entry;
 }
 
+bool still_memory_is_unsure(const struct still_memory *memory, uint64_t address)
+{
+	return !memory->alone && memory->frame && address - memory->frame < PAGE_MIN;
+}
+
 /* Reading an absent page would fault it in, and hang if that is what the target hangs on. */
 static bool is_still(const struct still_memory *memory, uint64_t address)
 {
@@ -90,7 +95,7 @@ static bool is_still(const struct still_memory *memory, uint64_t address)
 	/* In a private mapping, a page is still the file's only if nobody has written to it. */
 	if (entry & PAGEMAP_FILE_OR_SHARED)
 		return maps_is_private(memory->tid, address);
-	return memory->alone || (memory->frame && address - memory->frame < PAGE_MIN);
+	return memory->alone || still_memory_is_unsure(memory, address);
 }
 
 /* In two parts, because a read gives only the parts that it could copy whole. */

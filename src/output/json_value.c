@@ -298,6 +298,8 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 	put_list(out, ",\"hex\":{", &scratch->hex, '}');
 	if (ends[call->end])
 		text_put(out, ends[call->end]);
+	if (call->has_unsure)
+		text_put(out, ",\"read_at_attach\":true");
 	json_instruction(out, call->instruction, style);
 	if (style_dumps(style))
 		put_dump(out, call, style);

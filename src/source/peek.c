@@ -47,7 +47,9 @@ static void read_piece(struct memory *pieces, const struct still_memory *still,
 
 	if (!fetch->size)
 		size = MIN(size, strnlen(bytes, size) + 1);
-	memory_add(pieces, address, bytes, size, fetch->size ? 0 : PIECE_STRING);
+	memory_add(pieces, address, bytes, size,
+		   (fetch->size ? 0 : PIECE_STRING) |
+			   (still_memory_is_unsure(still, address) ? PIECE_UNSURE : 0));
 }
 
 static bool is_blocked_in(const struct call *call)

@@ -85,6 +85,18 @@ static void print_item(struct view *view, const struct item *item, unsigned inde
 	item->type->print(view, item, value);
 }
 
+static void mark_if_unsure(struct view *view, const struct item *item, unsigned index)
+{
+	const struct memory *memory = &view->call->memory;
+
+	for (uint32_t i = 0; i < memory->count; i++)
+		if (memory->pieces[i].flags & PIECE_UNSURE && item->flow != FLOW_OUT &&
+		    memory->pieces[i].address == view_argument(view, item, index)) {
+			text_put(view->out, " /* as of the attach */");
+			return;
+		}
+}
+
 static void print_resumed(struct text *out, const struct call *call)
 {
 	text_put(out, "<... resuming interrupted ");
@@ -125,6 +137,8 @@ static unsigned print_arguments(struct text *out, const struct call *call, unsig
 			out->len = start;
 			return i;
 		}
+		if (call->has_unsure)
+			mark_if_unsure(&view, item, i);
 		i = next_shown(&view, &form, i + 1);
 		if (i < form.count && !form.items[i]->joined)
 			text_put(out, ", ");

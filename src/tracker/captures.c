@@ -255,7 +255,9 @@ static void add_blocked_memory(struct captures *captures, struct note_memory hea
 	    tracker_spans_gap(captures->tracker, call, call->cpu,
 			      tracker_position(captures->tracker)->time))
 		return;
-	memory_add(&call->memory, head.address, bytes.data, bytes.size, head.flags & PIECE_STRING);
+	memory_add(&call->memory, head.address, bytes.data, bytes.size,
+		   head.flags & (PIECE_STRING | PIECE_UNSURE));
+	call->has_unsure |= head.flags & PIECE_UNSURE;
 	call->settled |= !bytes.size;
 }
 

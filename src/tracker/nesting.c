@@ -36,7 +36,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->lock = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
-	call->frames_cut = call->frames_broken = call->found_blocked = false;
+	call->has_unsure = call->frames_cut = call->frames_broken = call->found_blocked = false;
 	call->memory.count = 0;
 	call->memory.bytes.len = 0;
 	return call;

@@ -128,17 +128,23 @@ is_single_threaded() {
 }
 
 # bats test_tags=kernels
-@test "the input of a call that was blocked already is shown only if nothing can have changed it" {
+@test "the input of a call that was blocked already is never shown as true if it may have changed" {
 	start "$CAPTURE" sleep 0
 	wait_until is_in_state "$PID" S
 	attach -p "$PID"
-	wait_for_line trace '^nanosleep\(\{tv_sec=100, tv_nsec=7\}'
+	wait_for_line trace '^nanosleep\(\{tv_sec=100, tv_nsec=7\},'
 	rm messages trace
 	start "$CAPTURE" sleep 1
 	wait_until test -e changed
 	wait_until is_single_threaded "$PID"
 	attach -p "$PID"
 	wait_for_line trace '^nanosleep\(0x'
+	rm messages trace changed
+	start "$CAPTURE" sleep 2
+	wait_until test -e changed
+	wait_until is_single_threaded "$PID"
+	attach -p "$PID"
+	wait_for_line trace '^nanosleep\(\{tv_sec=999, tv_nsec=7\} /\* as of the attach \*/,'
 }
 
 # bats test_tags=sanitize,kernels

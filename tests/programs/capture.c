@@ -132,15 +132,19 @@ static void *change_pause(void *pause)
 	return NULL;
 }
 
-/* With a thread, that changes the time while the call blocks, and is gone soon after. */
+/* With a thread, that changes the time while the call blocks, and is gone soon after. With 2, the
+ * time is on the stack. */
 static void long_sleep(long with_thread)
 {
-	struct timespec pause = {100, 7};
+	static struct timespec global;
+	struct timespec local;
+	struct timespec *pause = with_thread == 1 ? &global : &local;
 	pthread_t thread;
 
+	*pause = (struct timespec){100, 7};
 	if (with_thread)
-		pthread_create(&thread, NULL, change_pause, &pause);
-	syscall(SYS_nanosleep, &pause, NULL);
+		pthread_create(&thread, NULL, change_pause, pause);
+	syscall(SYS_nanosleep, pause, NULL);
 }
 
 /* Uses descriptors that came through a link, a socket and a pidfd, while their file changes. */

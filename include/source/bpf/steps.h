@@ -94,8 +94,9 @@ struct call_steps {
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
 	struct call_steps unknown; /* for any other number: no steps */
-	uint8_t stacks[2]
-		      [STEP_CALL_NUMBERS + 1]; /* enum stack_need; the last is for other numbers */
+	/* Each is an enum stack_need. */
+	uint8_t stacks[2][STEP_CALL_NUMBERS];
+	uint32_t unknown_stack;
 	uint32_t stacks_need_failure;
 	uint64_t stacks_need_ns;
 	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */

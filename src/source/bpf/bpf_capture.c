@@ -43,8 +43,9 @@ static void choose_stacks(struct capture *capture, const struct stack_choice *ch
 
 	table->stacks_need_failure = choice->only_failed;
 	table->stacks_need_ns = choice->only_slower_ns;
+	table->unknown_stack = choice->calls.unknown ? STACK_IF_SHOWN : STACK_UNWANTED;
 	for (int compat = 0; compat < 2; compat++) {
-		for (int nr = 0; nr <= STEP_CALL_NUMBERS; nr++) {
+		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
 			const struct syscall *syscall =
 				syscall_by_number(compat ? host_arch.compat : host_arch.native, nr);
 			bool wanted = syscall ? syscall_set_has(&choice->calls, syscall)

@@ -75,10 +75,10 @@ struct {
 
 static __always_inline enum stack_need stack_need_of(bool compat, uint64_t number)
 {
-	number = number < STEP_CALL_NUMBERS ? number : STEP_CALL_NUMBERS;
+	if (!copies_stacks)
+		return STACK_UNWANTED;
 	barrier_var(number);
-	return copies_stacks && number <= STEP_CALL_NUMBERS ? table.stacks[compat][number]
-							    : STACK_UNWANTED;
+	return number < STEP_CALL_NUMBERS ? table.stacks[compat][number] : table.unknown_stack;
 }
 
 static __always_inline bool needs_stack_at_entry(uint32_t tid, enum stack_need need)
