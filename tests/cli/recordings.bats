@@ -94,6 +94,15 @@ JOBS=$PROGRAMS/report_jobs
 	cmp out again
 }
 
+# The arm64 sample is of tests/programs/machine_differences, with the text of its live run.
+# bats test_tags=kernels
+@test "a recording replays to the same text on x86-64 and on arm64" {
+	"$SYSTRAIL" --replay "$SAMPLES/arm64.journal" -a0 -o out
+	diff "$SAMPLES/arm64.txt" out
+	"$SYSTRAIL" --replay "$SAMPLES/recording.journal" -f -ttt -y --counters -o out
+	diff "$SAMPLES/recording.txt" out
+}
+
 # bats test_tags=host,sanitize
 @test "the sample recordings replay as they always did" {
 	local sample

@@ -69,7 +69,7 @@ def mask(line, pids):
     for pattern, replacement in MASKS:
         line = pattern.sub(replacement, line)
     hide = lambda number: "PID" if number[0] in pids else number[0]
-    line = PID_PLACES.sub(lambda place: re.sub(r"\b\d+\b", hide, place[0]), line)
+    line = PID_PLACES.sub(lambda place: re.sub(r"(?<![\w|-])\d+\b", hide, place[0]), line)
     return re.sub(r"^(getp(?:pid|grp)\(\) = )\d+", r"\1PID", line)
 
 
