@@ -128,6 +128,7 @@ struct variant {
 	const struct item *result; /* NULL keeps the row's */
 	const char *inner;	   /* the call that this case makes; see inner.h */
 	bool packed;		   /* that call's arguments are the words at the second argument */
+	uint8_t absent; /* a bit for each enum abi in which the command means something else */
 };
 
 struct variants {

@@ -27,7 +27,7 @@ static const struct item *choose(const struct variants *variants, enum abi abi,
 	for (size_t i = 0; i < variants->count; i++) {
 		const struct variant *variant = &variants->cases[i];
 
-		if (layout_command(variants, i, abi) == command) {
+		if (layout_command(variants, i, abi) == command && !(variant->absent >> abi & 1)) {
 			form->result = variant->result ? variant->result : form->result;
 			return variant->args;
 		}

@@ -287,6 +287,8 @@ static void plan_variants(struct plan *plan, const struct variants *variants, un
 	uint32_t choice = plan_choice(plan, command);
 
 	for (size_t i = 0; i < variants->count; i++) {
+		if (variants->cases[i].absent >> plan->abi & 1)
+			continue;
 		plan_case(plan, choice, layout_command(variants, i, plan->abi));
 		plan_items(plan, variants->cases[i].args, place);
 		plan_result(plan, variants->cases[i].result);

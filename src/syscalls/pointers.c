@@ -3,6 +3,8 @@
 
 #include "syscalls/view.h"
 
+#define SMALLEST_PAGE 4096
+
 static uint64_t smaller(uint64_t a, uint64_t b)
 {
 	return a < b ? a : b;
@@ -65,13 +67,20 @@ void print_quoted(struct view *view, const void *bytes, size_t size, bool cut)
 	escape_quoted(view->out, bytes, size, cut, view->style->escape);
 }
 
+/* Whether a call that failed was given memory that ends, with its mapping, after size bytes. */
+static bool runs_off_its_page(const struct view *view, uint64_t address, size_t size)
+{
+	return view->call->error && (address + size) % SMALLEST_PAGE == 0;
+}
+
 /* Finds what -s shows of a buffer, or prints its address and returns false. */
 static bool find_buffer(struct view *view, uint64_t address, uint64_t size, struct span *span)
 {
 	size_t wanted = smaller(size, view->style->string_limit);
 
 	*span = memory_at(&view->call->memory, view->time, address);
-	if (!address || (wanted && !span->data) || (view_word(view) == 4 && address > UINT32_MAX)) {
+	if (!address || (wanted && !span->data) || (view_word(view) == 4 && address > UINT32_MAX) ||
+	    (span->size < wanted && runs_off_its_page(view, address, span->size))) {
 		view_miss(view, address);
 		print_address(view, address);
 		return false;
@@ -93,7 +102,8 @@ void print_string(struct view *view, uint64_t address, size_t limit)
 	bool cut;
 	struct span span = memory_string(&view->call->memory, view->time, address, &cut);
 
-	if (!address || !span.data) {
+	if (!address || !span.data ||
+	    (cut && span.size <= limit && runs_off_its_page(view, address, span.size))) {
 		view_miss(view, address);
 		print_address(view, address);
 		return;

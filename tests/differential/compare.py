@@ -26,7 +26,7 @@ CALL = re.compile(r"(\w+)\((.*)\) = (.*?)$")
 HALVES = re.compile(r" <unfinished \.\.\.>\n((?:---.*\n)+)<\.\.\. \w+ resumed>(.*)\n")
 CHILD_STATUS = re.compile(r"si_status=\w+")
 # These return what the scheduler happened to allow.
-RACY = {"wait4", "futex", "rt_sigreturn"}
+RACY = {"wait4", "waitpid", "sigreturn", "futex_time64", "futex", "rt_sigreturn"}
 # But no scheduler makes the kernel refuse their arguments.
 REFUSED = re.compile(r"= -1 E(INVAL|FAULT|NOSYS) ")
 
@@ -60,7 +60,7 @@ MASKS = [
     ]
 ]
 PID_PLACES = re.compile(
-    r"^(?:clone3?|v?fork|wait4|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return))\(.*"
+    r"^(?:clone3?|v?fork|wait4|waitpid|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return))\(.*"
     r"|pid=\d+|(FUTEX_WAIT_BITSET|0x109).*"
 )
 

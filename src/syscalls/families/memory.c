@@ -181,7 +181,7 @@ static const struct row rows[] = {
 	CALL(munlockall, MEMORY, RET_INT),
 	CALL(remap_file_pages, MEMORY, RET_INT, RANGE, LONG_FLAGS(prot, protections), ULONG(pgoff),
 	     ARG(flags, as_map_flags)),
-	CALL(memfd_create, DESC, RET_FD, NAME(name), ARG(flags, as_memfd_flags, .size = 4)),
+	CALL(memfd_create, DESC, RET_FD, STRING(name), ARG(flags, as_memfd_flags, .size = 4)),
 	CALL(memfd_secret, DESC, RET_FD, FLAGS(flags, secret_flags)),
 	CALL(userfaultfd, DESC, RET_FD, FLAGS(flags, fault_flags)),
 	CALL(membarrier, 0, RET_INT, CHOICE(cmd, barrier_commands), FLAGS(flags, barrier_flags),

@@ -8,7 +8,8 @@
 
 /* How much of a select() set the fixed fetches take: FD_SETSIZE descriptors. */
 #define USUAL_SET_SIZE 128
-/* The C library leaves this one out. */
+/* The C library leaves these out. */
+#define EPOLLNVAL 0x20
 #define POLL_BUSY_LOOP 0x8000
 /* Where select() keeps its arguments. */
 enum {
@@ -20,7 +21,7 @@ enum {
 CONSTANTS(close_on_exec_flags, "O_", O_CLOEXEC);
 CONSTANTS(poll_events, "POLL", POLLIN, POLLPRI, POLLOUT, POLLERR, POLLHUP, POLLNVAL, POLLRDNORM,
 	  POLLRDBAND, POLLWRNORM, POLLWRBAND, POLLMSG, POLLREMOVE, POLLRDHUP, POLL_BUSY_LOOP);
-static CONSTANTS(epoll_events, "EPOLL", EPOLLIN, EPOLLPRI, EPOLLOUT, EPOLLERR, EPOLLHUP,
+static CONSTANTS(epoll_events, "EPOLL", EPOLLIN, EPOLLPRI, EPOLLOUT, EPOLLERR, EPOLLHUP, EPOLLNVAL,
 		 EPOLLRDNORM, EPOLLRDBAND, EPOLLWRNORM, EPOLLWRBAND, EPOLLMSG, EPOLLRDHUP,
 		 EPOLLEXCLUSIVE, EPOLLWAKEUP, EPOLLONESHOT, EPOLLET);
 static CONSTANTS(epoll_operations, "EPOLL_CTL_", EPOLL_CTL_ADD, EPOLL_CTL_DEL, EPOLL_CTL_MOD);

@@ -27,7 +27,26 @@ enum {
 	PTRACE_ARCH_PRCTL = 30,
 	PTRACE_SINGLEBLOCK = 33,
 };
+#else
+/* Likewise for arm64. */
+enum {
+	PTRACE_PEEKMTETAGS = 33,
+	PTRACE_POKEMTETAGS,
+};
 #endif
+/* What arm64's kernel calls the requests that only its 32-bit programs have. */
+enum {
+	COMPAT_PTRACE_GETREGS = 12,
+	COMPAT_PTRACE_SETREGS,
+	COMPAT_PTRACE_GETFPREGS,
+	COMPAT_PTRACE_SETFPREGS,
+	COMPAT_PTRACE_GET_THREAD_AREA = 22,
+	COMPAT_PTRACE_SET_SYSCALL,
+	COMPAT_PTRACE_GETVFPREGS = 27,
+	COMPAT_PTRACE_SETVFPREGS,
+	COMPAT_PTRACE_GETHBPREGS,
+	COMPAT_PTRACE_SETHBPREGS,
+};
 
 static CONSTANTS(requests, "PTRACE_", PTRACE_TRACEME, PTRACE_PEEKTEXT, PTRACE_PEEKDATA,
 		 PTRACE_PEEKUSER, PTRACE_POKETEXT, PTRACE_POKEDATA, PTRACE_POKEUSER, PTRACE_CONT,
@@ -36,9 +55,14 @@ static CONSTANTS(requests, "PTRACE_", PTRACE_TRACEME, PTRACE_PEEKTEXT, PTRACE_PE
 		 PTRACE_GETREGSET, PTRACE_SETREGSET, PTRACE_SEIZE, PTRACE_INTERRUPT, PTRACE_LISTEN,
 		 PTRACE_PEEKSIGINFO, PTRACE_GETSIGMASK, PTRACE_SETSIGMASK,
 		 PTRACE_SECCOMP_GET_FILTER, PTRACE_SECCOMP_GET_METADATA, PTRACE_GET_SYSCALL_INFO,
-		 PTRACE_GET_RSEQ_CONFIGURATION, PTRACE_GETREGS, PTRACE_SETREGS, PTRACE_GETFPREGS,
-		 PTRACE_SETFPREGS, PTRACE_OLDSETOPTIONS, PTRACE_SYSEMU, PTRACE_SYSEMU_SINGLESTEP);
-static CONSTANTS(x86_requests, "PTRACE_", PTRACE_GETFPXREGS, PTRACE_SETFPXREGS,
+		 PTRACE_GET_RSEQ_CONFIGURATION, PTRACE_SYSEMU, PTRACE_SYSEMU_SINGLESTEP);
+static CONSTANTS(arm64_requests, "PTRACE_", PTRACE_PEEKMTETAGS, PTRACE_POKEMTETAGS);
+static CONSTANTS(arm_requests, "PTRACE_", COMPAT_PTRACE_GETREGS, COMPAT_PTRACE_SETREGS,
+		 COMPAT_PTRACE_GETFPREGS, COMPAT_PTRACE_SETFPREGS, COMPAT_PTRACE_GET_THREAD_AREA,
+		 COMPAT_PTRACE_SET_SYSCALL, COMPAT_PTRACE_GETVFPREGS, COMPAT_PTRACE_SETVFPREGS,
+		 COMPAT_PTRACE_GETHBPREGS, COMPAT_PTRACE_SETHBPREGS);
+static CONSTANTS(x86_requests, "PTRACE_", PTRACE_GETREGS, PTRACE_SETREGS, PTRACE_GETFPREGS,
+		 PTRACE_SETFPREGS, PTRACE_OLDSETOPTIONS, PTRACE_GETFPXREGS, PTRACE_SETFPXREGS,
 		 PTRACE_GET_THREAD_AREA, PTRACE_SET_THREAD_AREA, PTRACE_ARCH_PRCTL,
 		 PTRACE_SINGLEBLOCK);
 static CONSTANTS(options, "PTRACE_O_", PTRACE_O_TRACESYSGOOD, PTRACE_O_TRACEFORK,
@@ -56,14 +80,29 @@ static CONSTANTS(peek_flags, "PTRACE_PEEKSIGINFO_", PTRACE_PEEKSIGINFO_SHARED);
 static CONSTANTS(stops, "PTRACE_SYSCALL_INFO_", PTRACE_SYSCALL_INFO_NONE, PTRACE_SYSCALL_INFO_ENTRY,
 		 PTRACE_SYSCALL_INFO_EXIT, PTRACE_SYSCALL_INFO_SECCOMP);
 
-SHOW(show_request)
+static bool has_name(struct view *view, const struct constants *table, uint64_t value)
 {
 	size_t start = view->out->len;
-	bool of_x86 =
-		!abi_is_arm(view->call->abi) && constant_put_name(view->out, &x86_requests, value);
+	bool found = constant_put_name(view->out, table, value);
 
 	view->out->len = start;
-	print_choice(view, of_x86 ? &x86_requests : &requests, value);
+	return found;
+}
+
+SHOW(show_request)
+{
+	static const struct constants *const own_requests[ABI_COUNT] = {
+		[ABI_X86_64] = &x86_requests,
+		[ABI_I386] = &x86_requests,
+		[ABI_AARCH64] = &arm64_requests,
+		[ABI_ARM] = &arm_requests,
+	};
+	const struct constants *own = own_requests[view->call->abi];
+
+	if (view->call->abi == ABI_AARCH64 && has_name(view, &arm_requests, value))
+		constant_print(view->out, view_commenting(view), &arm_requests, value);
+	else
+		print_choice(view, has_name(view, own, value) ? own : &requests, value);
 }
 
 SHOW(show_user_offset)
@@ -287,9 +326,14 @@ static STRUCT(a_peek, UNSIGNED(off), ANY_OF(flags, peek_flags), UNSIGNED(nr));
 
 #define REQUEST(request, ...) CASE(request, PID(pid) __VA_OPT__(, ) __VA_ARGS__)
 #define RESUME(request) REQUEST(request, PTR(addr), SIGNAL(data))
+#define NOT_ON(abis, request, ...) \
+	{ \
+		.command = (request), .absent = (abis), .args = ITEMS(INT(pid), __VA_ARGS__) \
+	}
+#define ARM64 (1 << ABI_AARCH64)
 #define OPTIONS(request) REQUEST(request, PTR(addr), LONG_FLAGS(data, options))
 #define REGISTERS(request, set, flow_) \
-	REQUEST(request, ARG(data, as_registers, FROM(3), .length = (set), .flow = (flow_)))
+	NOT_ON(ARM64, request, ARG(data, as_registers, FROM(3), .length = (set), .flow = (flow_)))
 #define VECTOR(request, flow_) \
 	REQUEST(request, CHOICE(addr, register_sets), \
 		ARG(data, as_register_vector, .flow = (flow_)))
@@ -304,13 +348,13 @@ static const struct variant cases[] = {
 	RESUME(PTRACE_CONT),
 	RESUME(PTRACE_SYSCALL),
 	RESUME(PTRACE_SINGLESTEP),
-	RESUME(PTRACE_SINGLEBLOCK),
+	NOT_ON(ARM64 | 1 << ABI_ARM, PTRACE_SINGLEBLOCK, PTR(addr), SIGNAL(data)),
 	RESUME(PTRACE_SYSEMU),
 	RESUME(PTRACE_SYSEMU_SINGLESTEP),
 	RESUME(PTRACE_DETACH),
 	OPTIONS(PTRACE_SEIZE),
 	OPTIONS(PTRACE_SETOPTIONS),
-	OPTIONS(PTRACE_OLDSETOPTIONS),
+	NOT_ON(ARM64, PTRACE_OLDSETOPTIONS, PTR(addr), LONG_FLAGS(data, options)),
 	REQUEST(PTRACE_PEEKTEXT, PTR(addr), OUT(data, a_word)),
 	REQUEST(PTRACE_PEEKDATA, PTR(addr), OUT(data, a_word)),
 	REQUEST(PTRACE_PEEKUSER, ARG(addr, as_user_offset), OUT(data, a_word)),

@@ -158,7 +158,9 @@ static STRUCT(a_statx, ANY_OF(stx_mask, statx_fields), UNSIGNED(stx_blksize, DET
 	      MEMBER(stx_mtime, as_timestamp, DETAIL, IF_MASK(STATX_MTIME)),
 	      UNSIGNED(stx_rdev_major, DETAIL), UNSIGNED(stx_rdev_minor, DETAIL),
 	      UNSIGNED(stx_dev_major, DETAIL), UNSIGNED(stx_dev_minor, DETAIL),
-	      MEMBER(stx_mnt_id, as_hex, DETAIL, IF_MASK(STATX_MNT_ID)));
+	      MEMBER(stx_mnt_id, as_hex, DETAIL, IF_MASK(STATX_MNT_ID)),
+	      UNSIGNED(stx_dio_mem_align, DETAIL, IF_MASK(STATX_DIOALIGN)),
+	      UNSIGNED(stx_dio_offset_align, DETAIL, IF_MASK(STATX_DIOALIGN)));
 #undef RECORD
 /* What statfs64() gives a 32-bit program. */
 struct large_statfs {

@@ -55,6 +55,22 @@ SHOW(show_log_constant)
 	constant_print_decimal(view->out, CONSTANTS_VERBOSE, item->constants, (int32_t)value);
 }
 
+SHOW(show_host_name)
+{
+	uint32_t length = (uint32_t)view_length(view, item);
+
+	if (length > __NEW_UTS_LEN)
+		print_address(view, value);
+	else
+		print_buffer(view, value, length);
+}
+
+PLAN(plan_host_name)
+{
+	plan_buffer(plan, operand_int(plan, item->length));
+}
+
+static FLAT_TYPE(as_host_name, show_host_name, plan_host_name);
 static TEXT_TYPE(as_loads, show_loads);
 static TEXT_TYPE(as_log_constant, show_log_constant);
 
@@ -97,8 +113,8 @@ static const struct variant reboot_cases[] = {CASE(LINUX_REBOOT_CMD_RESTART2, ST
 
 static const struct row rows[] = {
 	CALL(uname, 0, RET_INT, OUT(buf, a_utsname)),
-	CALL(sethostname, 0, RET_INT, BUFFER_IN(name, 1), UINT(len)),
-	CALL(setdomainname, 0, RET_INT, BUFFER_IN(name, 1), UINT(len)),
+	CALL(sethostname, 0, RET_INT, ARG(name, as_host_name, .length = 1), UINT(len)),
+	CALL(setdomainname, 0, RET_INT, ARG(name, as_host_name, .length = 1), UINT(len)),
 	CALL(sysinfo, 0, RET_INT, OUT(info, a_sysinfo)),
 	CALL(getrandom, 0, RET_INT, ARG(buf, as_binary, .flow = FLOW_OUT, .length = 1),
 	     ULONG(buflen), FLAGS(flags, random_flags)),

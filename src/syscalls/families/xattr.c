@@ -1,4 +1,5 @@
 /* Extended attributes. */
+#include <linux/limits.h>
 #include <sys/xattr.h>
 
 #include "syscalls/families.h"
@@ -11,6 +12,12 @@ SHOW(show_value)
 	uint64_t size = view->args[item->length];
 	struct span bytes = memory_at(&view->call->memory, view->time, value);
 
+	/* With a size of 0, a call that gets a value only measures it. */
+	if (size > XATTR_SIZE_MAX ? item->flow == FLOW_IN
+				  : !size && item->flow == FLOW_OUT && view->call->ret) {
+		print_address(view, value);
+		return;
+	}
 	if (item->flow == FLOW_OUT && size > (uint64_t)view->call->ret)
 		size = (uint64_t)view->call->ret;
 	if (view->style->escape == ESCAPE_OCTAL && size && size <= bytes.size &&
