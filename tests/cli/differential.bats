@@ -54,6 +54,13 @@ compare() {
 	assert_count 3 . trace
 }
 
+@test "the address that ipc stores for shmat is unknown unless it was captured" {
+	need x86_64 tracing
+	"$SYSTRAIL" --capture=none -qq -a0 -z -o trace -e shmat "$PROGRAMS/family_ipc-32"
+	assert_line '^shmat\([0-9]+, NULL, SHM_RDONLY\) = \? ' trace
+	refute_line ' = 0' trace
+}
+
 @test "long forms, long strings and hex print as under strace" {
 	compare families '-v -s 512 -x' 75
 }

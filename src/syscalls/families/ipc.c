@@ -161,9 +161,11 @@ SHOW(show_far_type)
 /* ipc() returns 0, and stores the segment's address. */
 SHOW(show_attached)
 {
-	memory_read(&view->call->memory, MEMORY_AFTER, view->args[IPC_THIRD], &value,
-		    view_word(view));
-	text_hex(view->out, value);
+	if (memory_read(&view->call->memory, MEMORY_AFTER, view->args[IPC_THIRD], &value,
+			view_word(view)))
+		text_hex(view->out, value);
+	else
+		put(view, "?");
 }
 
 PLAN(plan_attached)
