@@ -4,6 +4,7 @@
 Addresses, ids, times and random bytes are masked. Each of strace's lines is then
   identical  systrail has the same line;
   plainer    systrail's line says less (an address, a cut string, fewer members), and nothing else;
+  known      strace is known to fall short there, in one of the ways in SHORTFALLS;
   wrong      systrail's line has another value, or one trace lacks the line;
   unpaired   the two runs went different ways at a signal, or at a call that races.
 Fails if a line is wrong, or if too few of the lines that are paired are identical.
@@ -29,6 +30,12 @@ CHILD_STATUS = re.compile(r"si_status=\w+")
 RACY = {"wait4", "waitpid", "sigreturn", "futex_time64", "futex", "rt_sigreturn"}
 # But no scheduler makes the kernel refuse their arguments.
 REFUSED = re.compile(r"= -1 E(INVAL|FAULT|NOSYS) ")
+# What strace 6.1 gets wrong on arm64: a pattern for its line, and one for ours.
+SHORTFALLS = [
+    (r"^(mmap|\w*mprotect|remap_file_pages)\(", r"PROT_(BTI|MTE)"),
+    (r"\{interval=\d", r"\{interval=-"),
+    (r"^sched_getattr\(.*<<32\|", r"^sched_getattr\("),
+]
 
 MASKS = [
     (re.compile(pattern), replacement)
@@ -73,11 +80,14 @@ def mask(line, pids):
     return re.sub(r"^(getp(?:pid|grp)\(\) = )\d+", r"\1PID", line)
 
 
-def read_trace(prefix):
+def files_by_pid(prefix):
+    return {path[len(prefix) + 1 :]: path for path in glob.glob(glob.escape(prefix) + ".*")}
+
+
+def read_trace(prefix, pids):
     """The lines of each thread, keyed by its place in the tree of forks."""
-    files = {path[len(prefix) + 1 :]: path for path in glob.glob(glob.escape(prefix) + ".*")}
     lines = {}
-    for pid, path in files.items():
+    for pid, path in files_by_pid(prefix).items():
         with open(path, encoding="ascii") as file:
             lines[pid] = HALVES.sub(r"\2\n\1", file.read()).splitlines()
     forked = re.compile(r"(?:clone3?|v?fork)\(.*= (\d+)$")
@@ -91,7 +101,7 @@ def read_trace(prefix):
     pending = [((), roots.pop())]
     while pending:
         place, pid = pending.pop()
-        threads[place] = [mask(line, files) for line in lines.get(pid, [])]
+        threads[place] = [mask(line, pids) for line in lines.get(pid, [])]
         pending += [(place + (i,), child) for i, child in enumerate(children.get(pid, []))]
     return threads
 
@@ -151,6 +161,8 @@ def part_says_no_more(ours, theirs):
 def judge(ours, theirs):
     if ours == theirs:
         return "identical"
+    if any(re.search(their, theirs) and re.search(our, ours) for their, our in SHORTFALLS):
+        return "known"
     mine, other = CALL.match(ours), CALL.match(theirs)
     if not mine or not other:
         # Of two children that end together, either may be the first.
@@ -211,7 +223,7 @@ def family_of(lines):
 
 
 def summary(counts):
-    verdicts = ("identical", "plainer", "unpaired", "wrong")
+    verdicts = ("identical", "plainer", "known", "unpaired", "wrong")
     return f"{sum(counts.values())} lines: " + ", ".join(f"{counts[v]} {v}" for v in verdicts)
 
 
@@ -224,7 +236,9 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="show every line that differs")
     options = parser.parse_args()
 
-    ours, theirs = read_trace(options.systrail), read_trace(options.strace)
+    # A size may happen to equal a pid of one run, and must then be masked in both.
+    pids = {*files_by_pid(options.systrail), *files_by_pid(options.strace)}
+    ours, theirs = read_trace(options.systrail, pids), read_trace(options.strace, pids)
     counts = collections.Counter()
     families = collections.defaultdict(collections.Counter)
     for place in sorted({*ours, *theirs}):
