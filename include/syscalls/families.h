@@ -26,7 +26,7 @@ extern const struct type as_thread_storage;
 void print_signal_set(struct view *view, uint64_t set);
 /* A count of clock ticks, with the seconds that it makes in a comment. */
 void print_ticks(struct view *view, uint64_t ticks);
-/* The buffers hold no more than total bytes between them. */
+/* The buffers hold no more than total bytes between them, unless that is UINT64_MAX. */
 void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t total,
 		  void (*print_data)(struct view *view, uint64_t address, uint64_t size));
 

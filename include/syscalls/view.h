@@ -10,6 +10,7 @@ struct view {
 	const struct call *call;
 	const struct style *style;
 	uint64_t args[6];      /* with the halves of a 32-bit program's 64-bit values joined */
+	uint8_t long_args;     /* a bit for each that the row takes as an unsigned long */
 	enum memory_time time; /* which side of the call memory is read from */
 	const uint8_t *member; /* the bytes of the member being printed */
 	const uint8_t *record; /* and of the struct that it is in */
@@ -46,6 +47,13 @@ static inline void put(struct view *view, const char *string)
 static inline bool view_succeeded(const struct view *view)
 {
 	return view->call->end == CALL_RETURNED && !view->call->error;
+}
+
+/* Whether an array of count elements could lie at address, without running off the end of memory.
+ */
+static inline bool view_fits(uint64_t address, uint64_t count, size_t unit)
+{
+	return count <= (UINT64_MAX - address) / unit;
 }
 
 /* Without -v. */

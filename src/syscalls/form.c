@@ -79,6 +79,11 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 			item = choose(item->variants, call->abi, registers, form);
 	}
 	view->call = call;
+	view->long_args = 0;
+	for (unsigned i = 0; i < form->count && i < REGISTERS; i++)
+		if (form->items[i]->type == &as_unsigned && !form->items[i]->size &&
+		    !form->items[i]->source)
+			view->long_args |= 1U << i;
 	memcpy(view->args, call->args, sizeof(view->args));
 	if (!native && abi_word_size(call->abi) == 4)
 		narrow_arguments(view, form, registers);

@@ -198,7 +198,7 @@ void print_array_up_to(struct view *view, const struct object *object, uint64_t 
 	struct span span = view_struct(view, view->time, address, unit);
 	uint64_t shown = MIN(MIN(count, limit), span.size / unit);
 
-	if (!span.data) {
+	if (!span.data || !view_fits(address, count, unit)) {
 		print_address(view, address);
 		return;
 	}
@@ -225,7 +225,10 @@ SHOW(show_pointer)
 
 SHOW(show_array)
 {
-	print_array(view, item->object, value, (uint32_t)view_length(view, item));
+	uint64_t count = view_length(view, item);
+	bool is_long = !item->length_size && view->long_args >> item->length & 1;
+
+	print_array(view, item->object, value, is_long ? count : (uint32_t)count);
 }
 
 SHOW(show_sized)

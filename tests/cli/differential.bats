@@ -19,6 +19,7 @@ compare() {
 	echo "# $1 $2: $output" >&3
 }
 
+# bats test_tags=kernels
 @test "real programs print as under strace, with no wrong value" {
 	need git gcc
 	compare programs '' 95

@@ -94,6 +94,14 @@ static void vectors(void)
 	SYS(preadv2, zero, list + 1, 2, -1L, -1L, 0);
 	SYS(pwritev2, -1, EDGE(struct iovec, unreadable(), WILD), 1, 1, 2, -1);
 	SYS(process_vm_writev, -1, list, 2, list, 3, 0);
+	SYS(writev, -1, list, -1L);
+	SYS(readv, -1, list, WILD);
+	SYS(process_vm_readv, -1, NULL, 0, list, JUNK(2), 0);
+	SYS(move_pages, -1, JUNK(2), list, NULL, NULL, 0);
+	SYS(renameat2, -1, "", -1, "", 0x100);
+	list[1].iov_len = list[2].iov_len = SIZE_MAX;
+	list[1].iov_base = list[2].iov_base = unreadable();
+	SYS(writev, -1, list, 4);
 	SYS(process_madvise, -1, list + MANY - 1, 2, 0, 0);
 }
 

@@ -85,6 +85,7 @@ static void schedules(void)
 		SYS(sched_setattr, NO_PID,
 		    EDGE(struct sched_attr, .size = sizeof(struct sched_attr), .sched_flags = flag),
 		    0);
+	SYS(sched_setattr, NO_PID, EDGE(struct sched_attr, .sched_flags = UINT64_MAX), 0);
 	SYS(sched_setattr, NO_PID, EDGE(uint32_t, SCHED_ATTR_SIZE_VER0), 0);
 	SYS(sched_setattr, NO_PID, EDGE(struct sched_attr, .size = 64), JUNK(1));
 }

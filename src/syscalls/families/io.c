@@ -32,7 +32,8 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 	struct iovec vector;
 	uint64_t i = 0;
 
-	if (count ? !view_load(view, view->time, address, &a_remote_iovec, &vector) : !address) {
+	if (!view_fits(address, count, 2 * (size_t)view_word(view)) ||
+	    (count ? !view_load(view, view->time, address, &a_remote_iovec, &vector) : !address)) {
 		print_address(view, address);
 		return;
 	}
@@ -43,7 +44,7 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 			break;
 		uint64_t size = vector.iov_len < total ? vector.iov_len : total;
 
-		total -= size;
+		total -= total == UINT64_MAX ? 0 : size;
 		put(view, "{iov_base=");
 		print_data(view, (uintptr_t)vector.iov_base, size);
 		print_uint(view, ", iov_len=", vector.iov_len);

@@ -318,7 +318,6 @@ static POINTER_TYPE(as_siginfos, show_siginfos, plan_siginfos);
 static POINTER_TYPE(as_filter, show_filter, plan_filter);
 static POINTER_TYPE(as_metadata, show_metadata, plan_metadata);
 static POINTER_TYPE(as_syscall_info, show_syscall_info, plan_syscall_info);
-static WORD_SCALAR(a_word, as_hex);
 
 #define RECORD struct ptrace_peeksiginfo_args
 static STRUCT(a_peek, UNSIGNED(off), ANY_OF(flags, peek_flags), UNSIGNED(nr));
@@ -355,9 +354,9 @@ static const struct variant cases[] = {
 	OPTIONS(PTRACE_SEIZE),
 	OPTIONS(PTRACE_SETOPTIONS),
 	NOT_ON(ARM64, PTRACE_OLDSETOPTIONS, PTR(addr), LONG_FLAGS(data, options)),
-	REQUEST(PTRACE_PEEKTEXT, PTR(addr), OUT(data, a_word)),
-	REQUEST(PTRACE_PEEKDATA, PTR(addr), OUT(data, a_word)),
-	REQUEST(PTRACE_PEEKUSER, ARG(addr, as_user_offset), OUT(data, a_word)),
+	REQUEST(PTRACE_PEEKTEXT, PTR(addr), OUT(data, an_address)),
+	REQUEST(PTRACE_PEEKDATA, PTR(addr), OUT(data, an_address)),
+	REQUEST(PTRACE_PEEKUSER, ARG(addr, as_user_offset), OUT(data, an_address)),
 	REQUEST(PTRACE_POKEUSER, ARG(addr, as_user_offset), PTR(data)),
 	REGISTERS(PTRACE_GETREGS, NT_PRSTATUS, FLOW_OUT),
 	REGISTERS(PTRACE_SETREGS, NT_PRSTATUS, FLOW_IN),

@@ -107,14 +107,14 @@ POINTER_TYPE(as_cpus, show_cpus, plan_cpus);
 
 static bool keeps(const void *bytes, uint64_t flag)
 {
-	uint64_t flags = ((const struct attributes *)bytes)->sched_flags;
-
-	return flags & flag && !(flags & ~(uint64_t)SCHED_FLAG_ALL);
+	return ((const struct attributes *)bytes)->sched_flags & flag;
 }
 
+/* The kernel refuses a negative policy even when told to keep the old one. */
 static bool has_policy(const void *bytes)
 {
-	return !keeps(bytes, SCHED_FLAG_KEEP_ALL);
+	return !keeps(bytes, SCHED_FLAG_KEEP_ALL) ||
+	       (int32_t)((const struct attributes *)bytes)->sched_policy < 0;
 }
 
 static bool has_parameters(const void *bytes)

@@ -100,7 +100,7 @@ static STRUCT(process_times, MEMBER(tms_utime, as_ticks), MEMBER(tms_stime, as_t
 static const struct object a_timex = {
 	MEMBERS(ANY_OF(modes, adjustments), SIGNED(offset), SIGNED(freq), UNSIGNED(maxerror),
 		UNSIGNED(esterror), ANY_OF(status, clock_statuses), SIGNED(constant),
-		UNSIGNED(precision), SIGNED(tolerance), NESTED(time, a_timeval), SIGNED(tick),
+		SIGNED(precision), SIGNED(tolerance), NESTED(time, a_timeval), SIGNED(tick),
 		SIGNED(ppsfreq), SIGNED(jitter), SIGNED(shift), SIGNED(stabil), SIGNED(jitcnt),
 		SIGNED(calcnt), SIGNED(errcnt), SIGNED(stbcnt), SIGNED(tai)),
 	.is_time = true};
