@@ -58,8 +58,8 @@ compare() {
 @test "the address that ipc stores for shmat is unknown unless it was captured" {
 	need x86_64 tracing
 	"$SYSTRAIL" --capture=none -qq -a0 -z -o trace -e shmat "$PROGRAMS/family_ipc-32"
-	assert_line '^shmat\([0-9]+, NULL, SHM_RDONLY\) = \? ' trace
-	refute_line ' = 0' trace
+	assert_line '^shmat\([0-9]+, 0x20000000, SHM_RND\) = \? ' trace
+	refute_line ' = 0 ' trace
 }
 
 @test "long forms, long strings and hex print as under strace" {

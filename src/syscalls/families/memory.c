@@ -4,10 +4,14 @@
 #include <linux/memfd.h>
 #include <linux/mman.h>
 #include <linux/userfaultfd.h>
+#include <sys/param.h>
 #include <sys/swap.h>
 #include <unistd.h>
 
 #include "syscalls/families.h"
+
+/* The kernel reads no more of the name. */
+#define MEMFD_NAME_SIZE 250
 
 /* Each machine's headers have only its own of these. */
 #ifndef MAP_32BIT
@@ -100,6 +104,11 @@ SHOW(show_memfd_flags)
 	print_with_page_size(view, &memfd_flags, value, "<<MFD_HUGE_SHIFT");
 }
 
+SHOW(show_memfd_name)
+{
+	print_string(view, value, MIN(view->style->string_limit, MEMFD_NAME_SIZE));
+}
+
 SHOW(show_page_offset)
 {
 	text_hex(view->out, value * MMAP2_UNIT);
@@ -140,6 +149,7 @@ PLAN(plan_page_states)
 }
 
 static POINTER_TYPE(as_page_states, show_page_states, plan_page_states);
+static FLAT_TYPE(as_memfd_name, show_memfd_name, plan_limited_string);
 static TEXT_TYPE(as_map_flags, show_map_flags);
 static TEXT_TYPE(as_memfd_flags, show_memfd_flags);
 static TEXT_TYPE(as_page_offset, show_page_offset);
@@ -181,7 +191,8 @@ static const struct row rows[] = {
 	CALL(munlockall, MEMORY, RET_INT),
 	CALL(remap_file_pages, MEMORY, RET_INT, RANGE, LONG_FLAGS(prot, protections), ULONG(pgoff),
 	     ARG(flags, as_map_flags)),
-	CALL(memfd_create, DESC, RET_FD, STRING(name), ARG(flags, as_memfd_flags, .size = 4)),
+	CALL(memfd_create, DESC, RET_FD, ARG(name, as_memfd_name),
+	     ARG(flags, as_memfd_flags, .size = 4)),
 	CALL(memfd_secret, DESC, RET_FD, FLAGS(flags, secret_flags)),
 	CALL(userfaultfd, DESC, RET_FD, FLAGS(flags, fault_flags)),
 	CALL(membarrier, 0, RET_INT, CHOICE(cmd, barrier_commands), FLAGS(flags, barrier_flags),
