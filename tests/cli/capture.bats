@@ -152,10 +152,10 @@ is_single_threaded() {
 	need strace
 	mkdir real
 	ln -s real link
-	for tracer in strace "$SYSTRAIL"; do
+	for tool in strace "$SYSTRAIL"; do
 		: >real/file
-		"$tracer" -a0 -y -e lseek -o trace "$CAPTURE" files
-		sed -E 's/ <[0-9.]+>$//; s/(socket:\[|#)[0-9]+/\1/' trace >"${tracer##*/}.txt"
+		"$tool" -a0 -y -e lseek -o trace "$CAPTURE" files
+		sed -E 's/ <[0-9.]+>$//; s/(socket:\[|#)[0-9]+/\1/' trace >"${tool##*/}.txt"
 	done
 	assert_line "^lseek\([0-9]+<$PWD/real/moved>\(deleted\), 5" systrail.txt
 	diff strace.txt systrail.txt
