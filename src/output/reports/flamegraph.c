@@ -149,7 +149,7 @@ static void put_heading(const struct report *report, const struct node *root, bo
 		    "viewBox=\"0 0 %d %u\" font-family=\"monospace\" font-size=\"12\">\n"
 		    "<style>#graph { cursor: pointer } #graph svg:hover { font-weight: bold } "
 		    "path { stroke: white } .narrow text, .narrow path { display: none } "
-		    ".unmatched { opacity: 0.25 }</style>\n"
+		    ".caller { opacity: 0.5 } .unmatched { opacity: 0.25 }</style>\n"
 		    "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
 		    "<text x=\"%d\" y=\"20\" font-size=\"15\">Wall time %s: ",
 		    IMAGE_WIDTH, height, IMAGE_WIDTH, height, MARGIN,

@@ -44,6 +44,7 @@ function zoom(target) {
 		box.element.style.display = inside || holds(box, focus) ? '' : 'none';
 		box.element.setAttribute('x', `${100 * x}%`);
 		box.element.setAttribute('width', `${100 * width}%`);
+		box.element.classList.toggle('caller', !inside);
 		box.element.classList.toggle('narrow', width < Number(graph.dataset.narrow));
 	}
 	mark();
