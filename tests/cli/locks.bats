@@ -97,7 +97,7 @@ assert_contention() {
 	diff report replayed
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "JSON has the cycle with the line of each wait, and the locks with their holders" {
 	need tracing jq
 	start_stuck "$LOCKS" cycle
@@ -154,6 +154,7 @@ assert_contention() {
 	read_ids
 	assert_line "^thread $twice twice waits for ledger, which it holds itself$" report
 	rm messages
+	# shellcheck disable=SC2094 # the program gets its cue once systrail has spoken
 	{ wait_for_line messages 'seems deadlocked' && echo; } |
 		"$SYSTRAIL" -fk --report locks -o report "$LOCKS" twice 2>messages
 	assert_line ' 0  mutex  ledger ' report

@@ -9,7 +9,7 @@ line_of() {
 	grep -nF -- "$1" "$ROOT/tests/programs/shop.c" | cut -d: -f1
 }
 
-# bats test_tags=kernels,sanitize
+# bats test_tags=host,sanitize
 @test "a profile has functions, their lines and their callers, and a replay needs no binary" {
 	need tracing
 	local share='[0-9.]+%' time='[0-9.]+m?s' loop
@@ -51,7 +51,7 @@ line_of() {
 # bats test_tags=kernels,sanitize
 @test "a thread is as wide as its life, and kernel time inside a call counts once" {
 	need tracing
-	"$SYSTRAIL" --report flamegraph --record trace.dat -o live.svg "$SHOP" 10
+	"$SYSTRAIL" --report flamegraph --record trace.dat -o live.svg "$SHOP" 8
 	"$SYSTRAIL" --replay trace.dat --report flamegraph -o again.svg
 	cmp live.svg again.svg
 	"$SYSTRAIL" --replay trace.dat --report folded -o folded
