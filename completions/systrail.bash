@@ -10,7 +10,7 @@ _systrail_syscalls() {
 _systrail_values() {
 	case $2 in
 	-e | --trace | --abbrev | --verbose | --raw) _systrail_syscalls "$1" ;;
-	-p | --attach) (cd /proc && echo [0-9]*) ;;
+	-p | --attach | --tree) (cd /proc && echo [0-9]*) ;;
 	-u | --user) compgen -u ;;
 	-E | --env) compgen -e ;;
 	--signal) compgen -A signal SIG ;;
@@ -42,6 +42,7 @@ _systrail_values() {
 	-X | --const-print-style) echo abbrev raw verbose ;;
 	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
 	--trace-fds | --read | --write) echo all none ;;
+	--name | --cgroup | --duration) ;;
 	--watch | --argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
 	-[as] | --columns | --string-limit | --slower-than | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;

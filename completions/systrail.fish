@@ -22,6 +22,10 @@ end
 
 complete -c systrail -s p -l attach -x -a '(__fish_complete_pids)' -d 'trace running processes; repeat it, or give a list'
 complete -c systrail -s f -l follow-forks -d 'trace threads and children too'
+complete -c systrail -l tree -x -a '(__fish_complete_pids)' -d 'a process with its descendants, present and future'
+complete -c systrail -l name -x -a '(__fish_complete_proc)' -d 'the processes of this name, running or started later'
+complete -c systrail -l cgroup -r -d 'all that is in a cgroup or a systemd unit, now or later'
+complete -c systrail -l duration -x -d 'stop tracing after this long, as in 30s'
 complete -c systrail -l all -d 'trace every process on the machine'
 complete -c systrail -s E -l env -x -a '(set --names --export)' -d 'set or remove a variable for the command'
 complete -c systrail -s u -l user -x -a '(__fish_complete_users)' -d 'run the command as this user'
@@ -108,6 +112,7 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --capture --buffer-size --spool-limit --argv0 --syscall-limit --trace-fds \
+    --list --lines --vars --capture --buffer-size --spool-limit --tree --name --cgroup --duration \
+    --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -25,6 +25,10 @@ _systrail_functions() {
 _arguments -s -S \
 	'*'{-p+,--attach=}'[trace running processes; repeat it, or give a list]:pid:_pids' \
 	'*'{-f,--follow-forks}'[trace threads and children too]' \
+	'*--tree=[a process with its descendants, present and future]:pid:_pids' \
+	'*--name=[the processes of this name, running or started later]:name:_process_names -a' \
+	'*--cgroup=[all that is in a cgroup or a systemd unit, now or later]:cgroup:_files -/' \
+	'*--duration=[stop tracing after this long, as in 30s]:time: ' \
 	'*--all[trace every process on the machine]' \
 	'*'{-E+,--env=}'[set or remove a variable for the command]:name=value:_parameters -g "*export*"' \
 	'*'{-u+,--user=}'[run the command as this user]:user:_users' \

@@ -9,7 +9,7 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SEC UINT64_C(1000000000)
 
-/* "5ms", "1.5s": ns, us, ms or s. Only 0 may go without a unit. */
+/* "5ms", "1.5s": ns, us, ms, s, m or h. Only 0 may go without a unit. */
 bool parse_duration(const char *word, uint64_t *ns, struct error *error);
 /* "4096", "8M": K, M and G are powers of 1024. */
 bool parse_size(const char *word, uint64_t *bytes, struct error *error);

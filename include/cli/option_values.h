@@ -4,7 +4,8 @@
 
 typedef bool option_reader(struct parser *parser, const char *value, struct error *error);
 
-option_reader read_pids, read_environment, read_daemonize, read_detach_on, read_interruptible;
+option_reader read_pids, read_tree, read_name, read_cgroup, read_duration, read_environment,
+	read_daemonize, read_detach_on, read_interruptible;
 option_reader read_trace_fds, read_dumped_reads, read_dumped_writes, read_syscall_limit,
 	read_frame_limit, read_stack_kind, read_overhead;
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than;

@@ -13,8 +13,11 @@ struct ids {
 
 struct proc_stat {
 	char state;
+	pid_t parent;
 	int exit_status;
 };
+
+bool ids_contain(const struct ids *ids, pid_t id);
 
 /* Whether our ids differ from the kernel's global ones, which are what records hold. */
 bool proc_in_pid_namespace(void);
@@ -32,6 +35,8 @@ bool proc_describe(pid_t tid, struct note_thread *thread);
 bool proc_name(pid_t tid, char *name, size_t size);
 /* Reads the state of the whole process. False if it is gone. */
 bool proc_stat(pid_t pid, struct proc_stat *stat);
+/* The same of one thread, which is quicker. */
+bool proc_thread_stat(pid_t tid, struct proc_stat *stat);
 /* Whether the thread is neither gone nor a zombie. */
 bool proc_is_alive(pid_t tid);
 /* Whether a signal or a debugger has stopped the thread. */

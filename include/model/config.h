@@ -78,6 +78,11 @@ struct target_config {
 	char **command; /* NULL-terminated, or NULL */
 	pid_t *pids;
 	size_t pid_count;
+	pid_t *trees; /* of the pids, those whose descendants are traced too */
+	size_t tree_count;
+	struct words names;
+	struct words cgroups;
+	uint64_t duration_ns; /* 0 for no end */
 	bool all;
 	bool follow;
 	bool hold;

@@ -27,6 +27,11 @@ struct controls {
 	bool (*watch)(void *context, const char *spec, struct error *error);
 	bool (*unwatch)(void *context, const char *name);
 	bool (*attach)(void *context, pid_t pid, struct error *error);
+	bool (*tree)(void *context, pid_t pid, struct error *error);
+	bool (*name)(void *context, const char *glob, struct error *error);
+	bool (*cgroup)(void *context, const char *word, struct error *error);
+	/* Ends the trace so long from now; 0 for never. */
+	void (*duration)(void *context, uint64_t ns);
 	bool (*detach)(void *context, pid_t pid, struct error *error);
 	/* As --list KIND [GLOB]; glob may be NULL. */
 	bool (*list)(void *context, const char *kind, const char *glob, struct text *out,

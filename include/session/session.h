@@ -25,6 +25,7 @@ struct session {
 	struct capture *capture;
 	struct sources sources;
 	struct source *mappings, *sampler, *watchpoints; /* as in struct opened_sources */
+	struct source *arrivals;
 	struct stack_choice stacks;
 	struct spool *spool;
 	struct reader *reader;
@@ -32,7 +33,9 @@ struct session {
 
 	int interrupts;
 	bool stopping;
-	uint64_t stop_at; /* a time to stop even if targets remain, or 0 */
+	uint64_t stop_at;  /* a time to stop even if targets remain, or 0 */
+	uint64_t leave_at; /* a time to let go of them all, the command too; or 0 */
+	bool has_left;
 	int fatal_signal; /* that systrail got, or 0 */
 	bool quit;
 };

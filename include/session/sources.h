@@ -10,9 +10,10 @@ struct opened_sources {
 	struct sources sources;
 	struct capture *capture;
 	struct source *mappings, *sampler,
-		*watchpoints;	/* among the sources, or NULL if never needed */
-	struct error bpf_cause; /* why BPF was passed over; empty unless it was */
-	struct text remarks;	/* what else the user should know */
+		*watchpoints;	 /* among the sources, or NULL if never needed */
+	struct source *arrivals; /* likewise */
+	struct error bpf_cause;	 /* why BPF was passed over; empty unless it was */
+	struct text remarks;	 /* what else the user should know */
 };
 
 /* Whether samples are all that is wanted, so that syscalls must not be slowed. */

@@ -3,10 +3,13 @@
 
 #include "base/map.h"
 #include "host/proc.h"
+#include "session/selection.h"
 #include "source/tracefs/pid_list.h"
 #include "tracker/tracker.h"
 
 struct session;
+
+#define NOT_ADDED UINT64_MAX
 
 /* A thread that the stream has shown and not yet seen end. */
 struct live_thread {
@@ -14,6 +17,7 @@ struct live_thread {
 	pid_t pid;
 	int32_t kernel_tid;
 	int status_handle; /* of its process; under -f only the leader has one, and the rest -1 */
+	uint64_t added_at; /* since when its children inherit the sources' events; or NOT_ADDED */
 };
 
 struct targets {
@@ -25,6 +29,9 @@ struct targets {
 	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
 	size_t fresh_count;
 	struct map fresh_ids;
+	struct selection selection;
+	struct note_thread *arrived; /* stood in for, and not yet on the pid list */
+	size_t arrived_count;
 	struct ids maybe_unlisted; /* born while the pid list was being written */
 	uint64_t changed_until;	   /* when threads were last being added */
 	uint64_t stream_time;
@@ -47,6 +54,14 @@ bool targets_list_machine(struct targets *targets, struct error *error);
 /* Once tracing is on: finds threads born meanwhile, and what each is blocked in. */
 bool targets_settle_initial(struct targets *targets, struct error *error);
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error);
+/* As --tree, --name and --cgroup, while the trace runs. */
+bool targets_add_tree(struct targets *targets, pid_t pid, struct error *error);
+bool targets_add_name(struct targets *targets, const char *glob, struct error *error);
+bool targets_add_cgroup(struct targets *targets, const char *word, struct error *error);
+/* Looks in /proc for processes of those names and cgroups that the kernel has not told of. */
+void targets_search(struct targets *targets);
+/* Lists the threads that have arrived, and hands them over to tracefs. Call it after decoding. */
+void targets_admit(struct targets *targets);
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 
 /* Lists the children that a change of the pid list has dropped. Call it after decoding. */

@@ -44,6 +44,8 @@ struct capture_ops {
 	bool (*keeps_path)(const struct capture *capture, const char *path);
 	/* Takes over the hits of this perf breakpoint, and adds the values. */
 	void (*follow_watchpoint)(struct capture *capture, int fd);
+	/* The descriptor of its BPF map of threads, which stays its own. */
+	int (*thread_map)(const struct capture *capture);
 	void (*destroy)(struct capture *capture);
 };
 

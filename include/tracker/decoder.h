@@ -48,6 +48,12 @@ void *tracker_decoder_state(const struct tracker *tracker, const struct decoder 
 struct tep_event *tracker_event(const struct tracker *tracker, int id);
 /* Adds a handler for an event's records. Handlers run in the order bound. */
 void tracker_bind(struct tracker *tracker, int id, record_handler *handler, void *context);
+/* Gives an event's record to its handlers, as if the stream had it here. */
+void tracker_dispatch(struct tracker *tracker, const struct record *record);
+/* Has gate decide on each event in the stream of a thread that is not RECORDS_FROM_TRACEFS. */
+void tracker_set_gate(struct tracker *tracker,
+		      bool (*gate)(void *context, struct thread *thread, uint16_t id),
+		      void *context);
 /* Frees this with free() when the tracker ends, and returns it. */
 void *tracker_own(struct tracker *tracker, void *allocation);
 /* Only in create(): gives every thread size more bytes, at first all zeros, for thread_room(). */

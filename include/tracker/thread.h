@@ -30,6 +30,13 @@ struct process {
 	bool signal_told;   /* the fatal signal has had its line */
 };
 
+/* Where a thread's records come from; see tracker/stand_ins.h. */
+enum thread_records {
+	RECORDS_FROM_TRACEFS,
+	RECORDS_FROM_STAND_IN,
+	RECORDS_FROM_NEXT_CALL, /* from tracefs, once that has a call's entry */
+};
+
 struct thread {
 	struct task task;
 	int32_t kernel_tid; /* the id that records hold */
@@ -38,11 +45,12 @@ struct thread {
 	struct call *newest;  /* the call that the thread's last record opened, while it is open */
 	struct call *syscall; /* the open syscall, which probed kernel functions may lie inside */
 	int status;	      /* as wait() gives it; -1 until known */
-	bool hidden;	      /* launched, and still running systrail's own code */
-	bool launching;	      /* inside the execve that starts the command */
-	bool newborn;	      /* returns from a clone that it did not enter */
-	bool killed;	      /* a fatal signal has reached it */
-	bool ended;	      /* a leader, whose end is told after that of its threads */
+	enum thread_records records;
+	bool hidden;	/* launched, and still running systrail's own code */
+	bool launching; /* inside the execve that starts the command */
+	bool newborn;	/* returns from a clone that it did not enter */
+	bool killed;	/* a fatal signal has reached it */
+	bool ended;	/* a leader, whose end is told after that of its threads */
 };
 
 /* The thread of a task that the tracker handed out: a task is the first member of its thread. */

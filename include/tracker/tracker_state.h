@@ -46,6 +46,8 @@ struct tracker {
 	uint32_t call_count; /* spare or open */
 	void (*on_leave)(void *context, struct thread *thread, struct call *call);
 	void *on_leave_context;
+	bool (*gate)(void *context, struct thread *thread, uint16_t id);
+	void *gate_context;
 
 	uint64_t next_tick;
 	uint64_t gap_until;

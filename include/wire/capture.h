@@ -18,7 +18,8 @@ enum capture_kind {
 	CAPTURED_HIT = 6, /* the user stack, just after the tracefs record of a probe or an event */
 	CAPTURED_SAMPLE =
 		7, /* the stacks of a running thread; value is the period in nanoseconds */
-	CAPTURED_ACCESS = 8, /* the stack, and a CAPTURED_WATCHED piece */
+	CAPTURED_ACCESS = 8,	/* the stack, and a CAPTURED_WATCHED piece */
+	CAPTURED_STAND_IN = 80, /* see wire/stand_in.h */
 	CAPTURED_BIRTH = 9, /* value is the new child; a struct capture_id follows for each level */
 };
 
@@ -85,7 +86,7 @@ struct capture_piece {
 
 /*
  * Each ring is in order only by itself, so the id of a CHUNK_CAPTURE is the CPU plus this times the
- * ring's set: 0 for BPF, 1 for samples, and from 2 on for each watchpoint.
+ * ring's set: 0 for BPF, 1 for samples, from 2 on for each watchpoint, and 7 for stand-ins.
  */
 #define CAPTURE_SET_SPAN 8192
 

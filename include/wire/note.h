@@ -41,6 +41,8 @@ enum note_type {
 	NOTE_WAKER = 65,	 /* struct note_waker */
 
 	NOTE_NAMED_COUNTERS = 66, /* struct note_named_counter, for each name that was given */
+
+	NOTE_ARRIVAL = 80, /* struct note_thread: see wire/stand_in.h */
 	/* These six are in wire/lock_notes.h. */
 	NOTE_LOCKS = 70,      /* struct note_locks */
 	NOTE_MUTEX_WAIT = 71, /* struct note_mutex_wait */

@@ -34,12 +34,15 @@ static bool parse_scaled(const char *word, const struct unit *units, uint64_t *v
 bool parse_duration(const char *word, uint64_t *ns, struct error *error)
 {
 	static const struct unit units[] = {
-		{"ns", 1}, {"us", NS_PER_US}, {"ms", NS_PER_MS}, {"s", NS_PER_SEC}, {NULL, 0},
+		{"ns", 1},	   {"us", NS_PER_US},	   {"ms", NS_PER_MS},
+		{"s", NS_PER_SEC}, {"m", 60 * NS_PER_SEC}, {"h", 3600 * NS_PER_SEC},
+		{NULL, 0},
 	};
 
 	if (parse_scaled(strcmp(word, "0") ? word : "0s", units, ns))
 		return true;
-	return fail(error, "'%s' is not a duration; give a number and ns, us, ms or s, as in 5ms",
+	return fail(error,
+		    "'%s' is not a duration; give a number and ns, us, ms, s, m or h, as in 5ms",
 		    word);
 }
 

@@ -70,9 +70,8 @@ static bool keep(struct words *words, const char *value)
 	return true;
 }
 
-bool read_pids(struct parser *parser, const char *value, struct error *error)
+static bool read_pid_list(pid_t **pids, size_t *count, const char *value, struct error *error)
 {
-	struct target_config *target = &parser->config->target;
 	char *list = xstrdup(value);
 	size_t words = 0;
 	bool ok = true;
@@ -88,14 +87,51 @@ bool read_pids(struct parser *parser, const char *value, struct error *error)
 			error_set(error,
 				  "'%s' is not a process id; for a name, try -p \"$(pidof %s)\"",
 				  word, word);
-		for (size_t i = 0; i < target->pid_count; i++)
-			known |= target->pids[i] == (pid_t)pid;
+		for (size_t i = 0; i < *count; i++)
+			known |= (*pids)[i] == (pid_t)pid;
 		if (ok && !known)
-			ARRAY_PUSH(target->pids, target->pid_count, (pid_t)pid);
+			ARRAY_PUSH(*pids, *count, (pid_t)pid);
 	}
 	free(list);
 	return ok &&
 	       (words || fail(error, "the list of process ids is empty; is the program running?"));
+}
+
+bool read_pids(struct parser *parser, const char *value, struct error *error)
+{
+	struct target_config *target = &parser->config->target;
+
+	return read_pid_list(&target->pids, &target->pid_count, value, error);
+}
+
+bool read_tree(struct parser *parser, const char *value, struct error *error)
+{
+	struct target_config *target = &parser->config->target;
+
+	target->follow = true;
+	return read_pids(parser, value, error) &&
+	       read_pid_list(&target->trees, &target->tree_count, value, error);
+}
+
+bool read_name(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->target.follow = true;
+	return *value ? keep(&parser->config->target.names, value)
+		      : fail(error, "the name is empty");
+}
+
+bool read_cgroup(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->target.follow = true;
+	return *value ? keep(&parser->config->target.cgroups, value)
+		      : fail(error, "the path is empty");
+}
+
+bool read_duration(struct parser *parser, const char *value, struct error *error)
+{
+	uint64_t *ns = &parser->config->target.duration_ns;
+
+	return parse_duration(value, ns, error) && (*ns || fail(error, "it must be more than 0"));
 }
 
 bool read_environment(struct parser *parser, const char *value, struct error *error)

@@ -147,23 +147,34 @@ static void add_up_letters(const struct parser *parser)
 	config->filter.quiet |= quiet[MIN(parser_count(parser, 'q'), COUNT_OF(quiet) - 1)];
 }
 
+/* Whether there are targets that systrail does not start. */
+static bool attaches(const struct target_config *target)
+{
+	return target->pid_count || target->all || target->names.count || target->cgroups.count;
+}
+
 static bool check_target(const struct config *config, struct error *error)
 {
 	const struct target_config *target = &config->target;
 
-	if (!target->command && !target->pid_count && !target->all)
+	if (!target->command && !attaches(target))
 		return fail(error,
 			    "nothing to trace: give a command, -p PID or --replay FILE" SEE_HELP);
 	if (target->all && target->pid_count)
 		return fail(error,
 			    "--all already includes the processes of -p; give only one of them");
+	if (target->all && (target->names.count || target->cgroups.count))
+		return fail(error, "--all already includes the processes of --name and --cgroup; "
+				   "give only one of them");
 	if (!target->command &&
 	    (target->hold || target->user || target->daemonize || target->argv0))
 		return fail(error,
 			    "--hold, -u, -D and --argv0 are for a command, and none was given");
-	if (target->kill_on_exit && (target->pid_count || target->all))
-		return fail(error,
-			    "--kill-on-exit is for a command, and cannot go with -p or --all");
+	if (target->kill_on_exit && attaches(target))
+		return fail(
+			error,
+			"--kill-on-exit is for a command, and cannot go with -p or --all, nor with "
+			"--tree, --name or --cgroup");
 	if (config->frame_limit && !config->user_stacks)
 		return fail(error, "--stack-trace-frame-limit needs -k");
 	if (target->hold && !config->interactive)
@@ -178,9 +189,11 @@ static bool check_replay(const struct config *config, struct error *error)
 {
 	const struct target_config *target = &config->target;
 
-	if (target->command || target->pid_count || target->all)
+	if (target->command || attaches(target))
 		return fail(error,
 			    "--replay reads a file, and cannot also trace a command or a process");
+	if (target->duration_ns)
+		return fail(error, "--duration ends a live trace, and cannot go with --replay");
 	if (config->probes.count || config->probe_files.count || config->events.count ||
 	    config->watches.count || config->sample_hz || config->interactive)
 		return fail(
@@ -263,6 +276,9 @@ static void free_words(struct words *words)
 void options_free(struct config *config)
 {
 	free(config->target.pids);
+	free(config->target.trees);
+	free_words(&config->target.names);
+	free_words(&config->target.cgroups);
 	text_free(&config->warnings);
 	descriptor_set_free(&config->filter.descriptors);
 	descriptor_set_free(&config->style.dumped_reads);
@@ -306,6 +322,7 @@ void options_help(struct text *out)
 {
 	text_put(out, "Usage: systrail [OPTIONS] [--] COMMAND [ARG...]\n"
 		      "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
+		      "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup PATH|UNIT\n"
 		      "Shows syscalls and probed functions live, without stopping the program.\n");
 	for (size_t i = 0; option_at(i); i++) {
 		const struct option_row *row = option_at(i);

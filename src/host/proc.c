@@ -15,6 +15,14 @@
 /* The kernel's PROC_PID_INIT_INO, which is fixed but not in the headers of older kernels. */
 #define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
 
+bool ids_contain(const struct ids *ids, pid_t id)
+{
+	for (size_t i = 0; i < ids->count; i++)
+		if (ids->items[i] == id)
+			return true;
+	return false;
+}
+
 bool proc_in_pid_namespace(void)
 {
 	struct stat status;
@@ -100,6 +108,7 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 {
 	enum {
 		STATE = 3,
+		PARENT = 4,
 		EXIT_CODE = 52
 	};
 	struct text text = {0};
@@ -117,6 +126,8 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 		at++;
 		if (field == STATE)
 			stat->state = *at;
+		else if (field == PARENT)
+			stat->parent = (pid_t)strtol(at, NULL, 10);
 		else if (field == EXIT_CODE)
 			stat->exit_status = (int)strtol(at, NULL, 10);
 	}
@@ -127,6 +138,11 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 bool proc_stat(pid_t pid, struct proc_stat *stat)
 {
 	return read_stat(pid, false, stat);
+}
+
+bool proc_thread_stat(pid_t tid, struct proc_stat *stat)
+{
+	return read_stat(tid, true, stat);
 }
 
 /* As in ps, or 0 if it is gone. */

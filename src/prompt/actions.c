@@ -233,6 +233,35 @@ bool do_attach(struct dialogue *dialogue, const char *pids, struct error *error)
 	return for_each_pid(dialogue, pids, dialogue->controls.attach, error);
 }
 
+bool do_tree(struct dialogue *dialogue, const char *pids, struct error *error)
+{
+	return for_each_pid(dialogue, pids, dialogue->controls.tree, error);
+}
+
+bool do_name(struct dialogue *dialogue, const char *glob, struct error *error)
+{
+	return dialogue->controls.name(dialogue->controls.context, glob, error);
+}
+
+bool do_cgroup(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	return dialogue->controls.cgroup(dialogue->controls.context, word, error);
+}
+
+bool do_duration(struct dialogue *dialogue, const char *time, struct error *error)
+{
+	uint64_t ns;
+
+	if (!parse_duration(time, &ns, error))
+		return false;
+	dialogue->controls.duration(dialogue->controls.context, ns);
+	if (ns)
+		text_printf(&dialogue->reply, "The trace ends in %s\n", time);
+	else
+		text_put(&dialogue->reply, "The trace has no time limit\n");
+	return true;
+}
+
 bool do_detach(struct dialogue *dialogue, const char *pids, struct error *error)
 {
 	return for_each_pid(dialogue, pids, dialogue->controls.detach, error);

@@ -45,7 +45,7 @@ static const struct prompt_command commands[] = {
 	 "  trace !futex\n",
 	 do_trace, offer_syscalls},
 	{"slower-than", "TIME", "Show only calls that take this long",
-	 "TIME ends in ns, us, ms or s. 0 shows all calls again.\n"
+	 "TIME ends in ns, us, ms, s, m or h. 0 shows all calls again.\n"
 	 "  slower-than 5ms\n",
 	 do_slower_than, NULL},
 	{"sample", "[HZ|off]", "Sample the stacks of running threads",
@@ -64,6 +64,20 @@ static const struct prompt_command commands[] = {
 	 "  hist read\n",
 	 do_hist, offer_counted},
 	{"attach", "PID...", "Trace more processes", "", do_attach, offer_processes},
+	{"tree", "PID...", "Trace processes with all their descendants", "It needs -f.\n", do_tree,
+	 offer_processes},
+	{"name", "GLOB", "Trace the processes of a name, now and later",
+	 "It needs -f.\n"
+	 "  name nginx\n",
+	 do_name, NULL},
+	{"cgroup", "PATH|UNIT", "Trace all that is in a cgroup, now and later",
+	 "It needs -f.\n"
+	 "  cgroup nginx.service\n",
+	 do_cgroup, offer_files},
+	{"duration", "TIME", "End the trace after this long",
+	 "The processes run on. 0 takes the limit away.\n"
+	 "  duration 10m\n",
+	 do_duration, NULL},
 	{"detach", "PID...", "Stop tracing processes, which run on",
 	 "With none left, the prompt stays for attach or quit.\n", do_detach, offer_targets},
 	{"pause", "", "Hold the screen still",

@@ -5,22 +5,15 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "host/carriers.h"
 #include "host/descriptor_seed.h"
+#include "host/process_search.h"
 #include "session/session.h"
+#include "session/sources.h"
 #include "source/peek.h"
 #include "source/tracefs/syscall_events.h"
 
 /* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
 #define SCANS_MAX 16
-
-static bool contains(const struct ids *ids, pid_t id)
-{
-	for (size_t i = 0; i < ids->count; i++)
-		if (ids->items[i] == id)
-			return true;
-	return false;
-}
 
 /* The note goes out before the id is listed, so no record is ever a stranger's. */
 static void announce(struct targets *targets, struct note_thread *thread)
@@ -82,15 +75,21 @@ static bool list_fresh(struct targets *targets, size_t first, struct error *erro
 	return ok;
 }
 
+static bool check_proc(struct error *error)
+{
+	return proc_is_ours() ||
+	       fail(error, "cannot attach: /proc is missing or belongs to another pid namespace; "
+			   "run 'mount -t proc proc /proc'");
+}
+
 static bool check_process(const struct session *session, pid_t pid, struct error *error)
 {
 	struct note_thread thread;
 	struct ids tids = {0};
 	bool alive = false;
 
-	if (!proc_is_ours())
-		return fail(error, "cannot attach: /proc is missing or belongs to another pid "
-				   "namespace; run 'mount -t proc proc /proc'");
+	if (!check_proc(error))
+		return false;
 	if (!proc_describe(pid, &thread))
 		return fail(error,
 			    session->config->as_strace
@@ -135,29 +134,93 @@ static void announce_command(struct targets *targets)
 bool targets_list_machine(struct targets *targets, struct error *error)
 {
 	struct session *session = targets->session;
-	int outputs[] = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO};
+	const struct ids *ours = &targets->selection.ours;
 	struct source_threads excluded = {0};
-	struct ids ours = {0};
 	struct ids ids = {0};
 
-	carriers_find(&ours, outputs, session->prompt ? 3 : 2);
-	ARRAY_PUSH(ours.items, ours.count, getpid());
-	ARRAY_PUSH(ours.items, ours.count, instance_janitor(session->instance));
-	for (size_t i = 0; i < ours.count; i++)
-		proc_list(&ids, ours.items[i]);
+	selection_find_ours(&targets->selection);
+	for (size_t i = 0; i < ours->count; i++)
+		proc_list(&ids, ours->items[i]);
 	for (size_t i = 0; i < ids.count; i++)
 		source_threads_add_id(&excluded, ids.items[i]);
 	ids.count = 0;
 	proc_list(&ids, 0);
 	for (size_t i = 0; i < ids.count; i++)
-		if (!contains(&ours, ids.items[i]))
+		if (!ids_contain(ours, ids.items[i]))
 			scan_process(targets, ids.items[i]);
 	bool ok = sources_remove(&session->sources, &excluded, error);
 
 	free(excluded.items);
-	free(ours.items);
 	free(ids.items);
 	return ok;
+}
+
+static bool is_traced(const struct targets *targets, pid_t pid)
+{
+	return map_get(&targets->live, (uint32_t)pid) || ids_contain(&targets->roots, pid);
+}
+
+/* Each process that the selection adds to the trace becomes a root. */
+static void scan_selected(struct targets *targets)
+{
+	struct ids found = {0};
+
+	selection_find(&targets->selection, &found);
+	for (size_t i = 0; i < found.count; i++) {
+		size_t known = targets->fresh_count;
+
+		scan_process(targets, found.items[i]);
+		if (targets->fresh_count > known && !is_traced(targets, found.items[i]))
+			ARRAY_PUSH(targets->roots.items, targets->roots.count, found.items[i]);
+	}
+	free(found.items);
+}
+
+/* Before the process is listed, so that none of the children is one that -f has followed. */
+static void mention_tree(struct targets *targets, pid_t pid)
+{
+	const struct config *config = targets->session->config;
+	struct ids below = {0};
+	size_t left_out = 0;
+
+	if (!config->target.follow || config->as_strace || config->filter.quiet & QUIET_ATTACH ||
+	    ids_contain(&targets->selection.trees, pid))
+		return;
+	processes_below(&(struct ids){&pid, 1}, &below);
+	for (size_t i = 0; i < below.count; i++)
+		left_out += !is_traced(targets, below.items[i]) && proc_is_alive(below.items[i]);
+	if (left_out)
+		session_say(targets->session,
+			    "%d has %zu running descendant%s, which -f leaves out; --tree %d takes "
+			    "them all",
+			    pid, left_out, left_out > 1 ? "s" : "", pid);
+	free(below.items);
+}
+
+static bool select_initial(struct selection *selection, const struct target_config *config,
+			   struct error *error)
+{
+	for (size_t i = 0; i < config->tree_count; i++)
+		ARRAY_PUSH(selection->trees.items, selection->trees.count, config->trees[i]);
+	for (size_t i = 0; i < config->names.count; i++)
+		if (!selection_add_name(selection, config->names.items[i], error))
+			return fail(error, "--name: %s", error->text);
+	for (size_t i = 0; i < config->cgroups.count; i++)
+		if (!selection_add_cgroup(selection, config->cgroups.items[i], error))
+			return fail(error, "--cgroup: %s", error->text);
+	return !selection_is_open(selection) || check_proc(error);
+}
+
+/*
+ * Before Linux 5.16 the pid list needs a real id, or it would be empty and trace everybody. The
+ * janitor's will do, as it sleeps to the end.
+ */
+static bool list_placeholder(struct session *session, struct error *error)
+{
+	int32_t id = pid_list_translate(&session->pids, instance_janitor(session->instance));
+
+	return id ? pid_list_add(&session->pids, &(struct kernel_ids){&id, 1}, error)
+		  : fail(error, "the tracefs janitor has ended");
 }
 
 bool targets_list_initial(struct targets *targets, struct error *error)
@@ -169,6 +232,13 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		return fail(error,
 			    "--all would trace processes that this pid namespace cannot see; run "
 			    "it on the host, or use -f -p 1 here");
+	targets->selection = (struct selection){
+		.outputs = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO},
+		.output_count = session->prompt ? 3 : 2,
+		.janitor = instance_janitor(session->instance),
+	};
+	if (!select_initial(&targets->selection, config, error))
+		return false;
 	if (config->command)
 		announce_command(targets);
 	for (size_t i = 0; i < config->pid_count; i++) {
@@ -180,9 +250,15 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		else
 			return false;
 	}
-	for (size_t i = !!config->command; i < targets->roots.count; i++)
+	size_t given = targets->roots.count;
+
+	for (size_t i = !!config->command; i < given; i++)
 		scan_process(targets, targets->roots.items[i]);
-	return list_fresh(targets, 0, error);
+	scan_selected(targets);
+	for (size_t i = !!config->command; i < given; i++)
+		mention_tree(targets, targets->roots.items[i]);
+	return (!selection_is_open(&targets->selection) || list_placeholder(session, error)) &&
+	       list_fresh(targets, 0, error);
 }
 
 /* The inputs follow at once: with thousands of threads, the tracker would ask for them too late. */
@@ -261,11 +337,43 @@ static void say_attached(struct session *session, pid_t pid)
 	free(tids.items);
 }
 
-/* Scans the roots from first on until a scan finds no thread that the kernel has not listed. */
-static bool settle(struct targets *targets, size_t first, struct error *error)
+static bool await_arrivals(struct session *session, struct error *error)
+{
+	struct error cause;
+
+	if (!selection_is_open(&session->targets.selection))
+		return true;
+	/* The records that are stood in for are those of raw_syscalls. */
+	if (!config_only_samples(session->config) &&
+	    !syscall_events_use_raw(session->syscalls, error))
+		return false;
+	if (!selection_await(&session->targets.selection, session->arrivals, &cause))
+		session_say(session,
+			    "cannot watch for new processes by BPF: %s\n"
+			    "looking for them four times a second, which misses their first calls",
+			    cause.text);
+	return true;
+}
+
+/* Ends the announcing of threads, and with ask set finds out what each of them is doing. */
+static void finish_fresh(struct targets *targets, bool ask)
+{
+	for (size_t i = 0; ask && i < targets->fresh_count; i++)
+		ask_what_it_does(targets->session, &targets->fresh[i],
+				 !i || targets->fresh[i].pid != targets->fresh[i - 1].pid);
+	targets->fresh_count = 0;
+	map_free(&targets->fresh_ids, NULL);
+	targets->changed_until = monotonic_ns();
+}
+
+/*
+ * Scans the roots from first on, and with search set the selection, until a scan finds no thread
+ * that the kernel has not listed.
+ */
+static bool settle(struct targets *targets, size_t first, bool search, struct error *error)
 {
 	struct session *session = targets->session;
-	bool ok = true;
+	bool ok = await_arrivals(session, error);
 
 	for (int scan = 0; ok && scan < SCANS_MAX; scan++) {
 		uint64_t changed_at = session->pids.changed_at;
@@ -273,6 +381,8 @@ static bool settle(struct targets *targets, size_t first, struct error *error)
 
 		for (size_t i = first; i < targets->roots.count; i++)
 			scan_process(targets, targets->roots.items[i]);
+		if (search)
+			scan_selected(targets);
 		if (targets->fresh_count == known)
 			break;
 		ok = (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
@@ -280,39 +390,149 @@ static bool settle(struct targets *targets, size_t first, struct error *error)
 		if (session->pids.changed_at == changed_at)
 			break;
 	}
-	for (size_t i = 0; ok && i < targets->fresh_count; i++)
-		ask_what_it_does(session, &targets->fresh[i],
-				 !i || targets->fresh[i].pid != targets->fresh[i - 1].pid);
-	targets->fresh_count = 0;
-	map_free(&targets->fresh_ids, NULL);
-	targets->changed_until = monotonic_ns();
+	finish_fresh(targets, ok);
+	targets->selection.trees.count = 0;
 	for (size_t i = first; ok && i < targets->roots.count; i++)
 		say_attached(session, targets->roots.items[i]);
 	return ok;
 }
 
+/* Settles a name or a cgroup that has just been added. */
+static bool settle_selection(struct targets *targets, size_t first, struct error *error)
+{
+	struct session *session = targets->session;
+	bool ok = settle(targets, first, true, error);
+
+	if (ok && targets->roots.count == first && selection_is_open(&targets->selection) &&
+	    !(session->config->filter.quiet & QUIET_ATTACH))
+		session_say(session, "no untraced process matches now; waiting for one");
+	return ok;
+}
+
 bool targets_settle_initial(struct targets *targets, struct error *error)
 {
-	return settle(targets, !!targets->session->config->target.command, error);
+	return settle_selection(targets, !!targets->session->config->target.command, error);
+}
+
+static bool may_attach(const struct targets *targets, struct error *error)
+{
+	return !targets->session->config->target.kill_on_exit ||
+	       fail(error, "cannot attach under --kill-on-exit, which is only for the command");
 }
 
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error)
 {
-	if (targets->session->config->target.all || map_get(&targets->live, (uint32_t)pid) ||
-	    contains(&targets->roots, pid))
+	if (targets->session->config->target.all || is_traced(targets, pid))
 		return fail(error, "%d is traced already", pid);
-	if (targets->session->config->target.kill_on_exit)
-		return fail(error,
-			    "cannot attach under --kill-on-exit, which is only for the command");
-	if (!check_process(targets->session, pid, error))
+	if (!may_attach(targets, error) || !check_process(targets->session, pid, error))
 		return false;
+	mention_tree(targets, pid);
 	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
-	return settle(targets, targets->roots.count - 1, error);
+	return settle(targets, targets->roots.count - 1, false, error);
+}
+
+static bool may_select(const struct targets *targets, struct error *error)
+{
+	const struct target_config *config = &targets->session->config->target;
+
+	if (config->all)
+		return fail(error, "every process is traced already");
+	if (!config->follow)
+		return fail(error, "this trace does not follow children; start systrail with -f");
+	return may_attach(targets, error) && check_proc(error);
+}
+
+bool targets_add_tree(struct targets *targets, pid_t pid, struct error *error)
+{
+	size_t first = targets->roots.count;
+
+	if (!may_select(targets, error) || !check_process(targets->session, pid, error))
+		return false;
+	if (!is_traced(targets, pid))
+		ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
+	ARRAY_PUSH(targets->selection.trees.items, targets->selection.trees.count, pid);
+	return settle(targets, first, true, error) &&
+	       (targets->roots.count > first ||
+		fail(error, "%d and its descendants are traced already", pid));
+}
+
+bool targets_add_name(struct targets *targets, const char *glob, struct error *error)
+{
+	return may_select(targets, error) && selection_add_name(&targets->selection, glob, error) &&
+	       settle_selection(targets, targets->roots.count, error);
+}
+
+bool targets_add_cgroup(struct targets *targets, const char *word, struct error *error)
+{
+	return may_select(targets, error) &&
+	       selection_add_cgroup(&targets->selection, word, error) &&
+	       settle_selection(targets, targets->roots.count, error);
+}
+
+void targets_search(struct targets *targets)
+{
+	struct error error;
+
+	if (selection_is_open(&targets->selection) &&
+	    !settle(targets, targets->roots.count, true, &error))
+		session_say(targets->session, "%s", error.text);
+}
+
+/* One that has inherited what the sources need, or was traced before, lacks at most its listing. */
+static void take_arrival(struct targets *targets, const struct note_thread *arrival,
+			 struct source_threads *known)
+{
+	struct live_thread *thread = map_get(&targets->live, (uint32_t)arrival->tid);
+
+	if (!thread || !proc_is_alive(arrival->tid))
+		return;
+	if (thread->added_at != NOT_ADDED) {
+		source_threads_add_id(known, arrival->kernel_tid);
+		return;
+	}
+	thread->added_at = monotonic_ns();
+	ARRAY_PUSH(targets->fresh, targets->fresh_count, *arrival);
+	/* Its exec has closed descriptors, but whatever is read from now on is newer than that. */
+	notes_post(targets->session->notes, NOTE_NEW_SEED, &(struct note_id){.tid = arrival->tid},
+		   sizeof(struct note_id));
+	if (arrival->tid == arrival->pid && !ids_contain(&targets->roots, arrival->pid) &&
+	    !map_get(&targets->live, (uint32_t)arrival->parent_pid))
+		ARRAY_PUSH(targets->roots.items, targets->roots.count, arrival->pid);
+}
+
+void targets_admit(struct targets *targets)
+{
+	struct session *session = targets->session;
+	struct source_threads known = {0};
+	struct source_threads all = {0};
+	size_t first = targets->roots.count;
+	struct error error;
+
+	if (!targets->arrived_count)
+		return;
+	for (size_t i = 0; i < targets->arrived_count; i++) {
+		take_arrival(targets, &targets->arrived[i], &known);
+		source_threads_add_id(&all, targets->arrived[i].kernel_tid);
+	}
+	targets->arrived_count = 0;
+	bool ok = (!targets->fresh_count || list_fresh(targets, 0, &error)) &&
+		  (!known.count || session_add_threads(session, &known, &error)) &&
+		  targets->selection.kernel->hand_over(session->arrivals, &all, &error);
+
+	finish_fresh(targets, ok);
+	if (!ok)
+		session_say(session, "%s", error.text);
+	for (size_t i = first; ok && i < targets->roots.count; i++)
+		say_attached(session, targets->roots.items[i]);
+	if (all.count >= MOVED_THREADS_MAX)
+		targets_search(targets);
+	free(known.items);
+	free(all.items);
 }
 
 bool targets_has_root(const struct targets *targets, pid_t pid)
 {
-	return contains(&targets->roots, pid);
+	return ids_contain(&targets->roots, pid);
 }
 
 bool targets_drop_root(struct targets *targets, pid_t pid)
@@ -350,6 +570,10 @@ bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 	free(ids.items);
 	if (ok)
 		targets_drop_root(targets, pid);
+	if (ok && selection_is_open(&targets->selection)) {
+		selection_find_ours(&targets->selection);
+		ARRAY_PUSH(targets->selection.ours.items, targets->selection.ours.count, pid);
+	}
 	if (ok && !(session->config->filter.quiet & QUIET_ATTACH))
 		session_say(session, "Process %d detached", pid);
 	return ok;

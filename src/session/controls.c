@@ -59,6 +59,26 @@ static bool attach(void *context, pid_t pid, struct error *error)
 	return targets_attach(&((struct session *)context)->targets, pid, error);
 }
 
+static bool tree(void *context, pid_t pid, struct error *error)
+{
+	return targets_add_tree(&((struct session *)context)->targets, pid, error);
+}
+
+static bool name(void *context, const char *glob, struct error *error)
+{
+	return targets_add_name(&((struct session *)context)->targets, glob, error);
+}
+
+static bool cgroup(void *context, const char *word, struct error *error)
+{
+	return targets_add_cgroup(&((struct session *)context)->targets, word, error);
+}
+
+static void duration(void *context, uint64_t ns)
+{
+	((struct session *)context)->leave_at = ns ? monotonic_ns() + ns : 0;
+}
+
 static bool detach(void *context, pid_t pid, struct error *error)
 {
 	return targets_detach(&((struct session *)context)->targets, pid, error);
@@ -120,6 +140,10 @@ struct controls session_controls(struct session *session)
 		.watch = watch,
 		.unwatch = unwatch,
 		.attach = attach,
+		.tree = tree,
+		.name = name,
+		.cgroup = cgroup,
+		.duration = duration,
 		.detach = detach,
 		.list = list,
 		.tracker = tracker,

@@ -15,6 +15,7 @@
 
 #define BATCH_NS (5 * NS_PER_MS)
 #define POLL_PROBES_NS (100 * NS_PER_MS)
+#define SEARCH_NS (250 * NS_PER_MS)
 #define SWEEP_NS NS_PER_SEC
 #define SWEEP_AFTER_LOSS_NS (100 * NS_PER_MS)
 /* After a fatal signal, long enough to show what it does to the command. */
@@ -34,6 +35,7 @@ struct loop {
 	struct text block;
 	uint64_t next_probe_poll;
 	uint64_t next_sweep;
+	uint64_t next_search;
 	uint64_t dropped_bytes;
 	bool has_reaped_all;
 	bool prompt_is_deaf; /* its script has ended */
@@ -126,13 +128,16 @@ static bool is_over(struct loop *loop, uint64_t now)
 	struct command *command = &session->command;
 	bool own_child = command->pid > 0 && !command->foreign;
 
-	if ((session->stop_at && now >= session->stop_at) ||
+	session->has_left = session->leave_at && now >= session->leave_at && !session->stop_at &&
+			    !(own_child && command_has_ended(command));
+	if (session->has_left || (session->stop_at && now >= session->stop_at) ||
 	    pipeline_has_enough(&session->pipeline))
 		return true;
 	/* With nothing else to wait for, the stream need not be read up to the command's end first.
 	 */
 	if (own_child &&
-	    (config->all || session->stop_at ||
+	    (config->all || session->stop_at || selection_is_open(&session->targets.selection) ||
+	     (session->leave_at && now >= session->leave_at) ||
 	     (!config->follow && !config->pid_count && !session->prompt)) &&
 	    command_has_ended(command))
 		return true;
@@ -153,7 +158,12 @@ static void do_chores(struct loop *loop)
 	}
 	if (session->stopping)
 		return;
+	targets_admit(&session->targets);
 	targets_relist(&session->targets);
+	if (session->targets.selection.polls && now >= loop->next_search) {
+		loop->next_search = now + SEARCH_NS;
+		targets_search(&session->targets);
+	}
 	pid_t stuck = lock_watch_poll(&session->locks, &session->targets);
 
 	if (stuck)
@@ -224,13 +234,19 @@ static void advise_on_losses(const struct session *session, struct text *out)
 			      "with -e\n");
 }
 
+/* Whether the trace has ended by a limit, so that the command is not waited for. */
+static bool lets_go(const struct session *session)
+{
+	return session->has_left || pipeline_has_enough(&session->pipeline);
+}
+
 static void describe_end(const struct loop *loop, struct text *out)
 {
 	const struct session *session = loop->session;
 	const struct ids *roots = &session->targets.roots;
 	bool quiet = session->config->filter.quiet & QUIET_ATTACH;
 	bool at_limit = pipeline_has_enough(&session->pipeline);
-	bool leaves_command = at_limit && !session->config->target.kill_on_exit;
+	bool leaves_command = lets_go(session) && !session->config->target.kill_on_exit;
 
 	if (at_limit && !quiet)
 		text_put(out, "System call limit has been reached, detaching tracees\n");
@@ -287,7 +303,7 @@ static void finish_trace(const struct loop *loop, bool started, struct text *mes
 
 	/* The trace has seen its targets out, so the janitor has none to kill. */
 	if (started && session->config->target.kill_on_exit && !session->targets.live.count &&
-	    !pipeline_has_enough(&session->pipeline))
+	    !lets_go(session))
 		instance_kill_at_end(session->instance, KILL_NOBODY);
 	session->targets.finishing = true;
 	pipeline_finish(&session->pipeline);
@@ -313,7 +329,7 @@ int run_live(const struct config *config)
 		session.prompt = NULL;
 	}
 	finish_trace(&loop, ok, &messages);
-	bool at_limit = pipeline_has_enough(&session.pipeline);
+	bool at_limit = lets_go(&session);
 
 	session_close(&session);
 	bool written = pipeline_close(&session.pipeline, &error);

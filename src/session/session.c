@@ -144,10 +144,16 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 bool session_add_threads(struct session *session, const struct source_threads *threads,
 			 struct error *error)
 {
+	const struct arrivals_ops *arrivals = session->targets.selection.kernel;
 	struct text remarks = {0};
+
+	if (arrivals)
+		arrivals->cover_births(session->arrivals, true);
 	bool ok = session->config->target.all ||
 		  sources_add(&session->sources, threads, &remarks, error);
 
+	if (arrivals)
+		arrivals->cover_births(session->arrivals, false);
 	session_say_remarks(session, &remarks);
 	return ok;
 }
@@ -262,6 +268,7 @@ static bool open_sources(struct session *session, struct error *error)
 	session->capture = opened.capture;
 	session->mappings = opened.mappings;
 	session->sampler = opened.sampler;
+	session->arrivals = opened.arrivals;
 	session->watchpoints = opened.watchpoints;
 	if (ok && *opened.bpf_cause.text && session_captures(config) && !config->as_strace)
 		session_say(session,
@@ -323,6 +330,7 @@ static bool enable_events(struct session *session, struct error *error)
 		.kernel_copies = !(session->capture->start_flags & START_NO_KERNEL_COPIES),
 		/* Per-call events use a kernel stack as a mark, and never show a 32-bit program. */
 		.raw_only = (config->kernel_stacks || config->target.all ||
+			     selection_is_open(&session->targets.selection) ||
 			     session->targets.found_compat || session->capture->needs_raw) &&
 			    !config_only_samples(config),
 		.follow = config->target.follow && !config_only_samples(config),
@@ -367,6 +375,8 @@ static bool start(struct session *session, struct error *error)
 	    !instance_write(session->instance, "tracing_on", "1", error) ||
 	    !targets_settle_initial(&session->targets, error))
 		return false;
+	if (session->config->target.duration_ns)
+		session->leave_at = monotonic_ns() + session->config->target.duration_ns;
 	if (session->config->target.command && !session->config->target.hold)
 		command_release(&session->command);
 	return true;

@@ -5,6 +5,7 @@
 
 #include "host/proc.h"
 #include "session/pipeline.h"
+#include "source/bpf/arrivals.h"
 #include "source/bpf/bpf_capture.h"
 #include "source/perf/counters.h"
 #include "source/perf/sampler.h"
@@ -171,6 +172,8 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 	ok = ok && open_perf(out, config, notes, error);
 	if (out->capture)
 		sources_keep(&out->sources, out->capture->source);
+	if (ok)
+		sources_keep(&out->sources, out->arrivals = arrivals_create(notes, out->capture));
 	/* Last: once tracefs shows a thread's calls, the others must have what goes with them. */
 	sources_keep(&out->sources, rings);
 	return ok;

@@ -22,14 +22,15 @@ static void free_thread(void *value)
 	free(thread);
 }
 
-static void remember(struct targets *targets, const struct task *task)
+static void remember(struct targets *targets, const struct task *task, bool added)
 {
 	struct live_thread *thread = xcalloc(1, sizeof(*thread));
 	const struct target_config *config = &targets->session->config->target;
 	bool handle = (task->tid == task->pid || !config->follow) && !config->all;
 
 	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
-				       handle ? exit_status_open(task->pid) : -1};
+				       handle ? exit_status_open(task->pid) : -1,
+				       added ? 0 : NOT_ADDED};
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
 	map_put(&targets->live, (uint32_t)task->tid, thread);
 }
@@ -38,8 +39,9 @@ static void on_birth(struct targets *targets, const struct task_event *event)
 {
 	const struct config *config = targets->session->config;
 	struct ids *doubtful = &targets->maybe_unlisted;
+	const struct live_thread *parent = map_get(&targets->live, (uint32_t)event->other);
 
-	remember(targets, event->task);
+	remember(targets, event->task, !parent || parent->added_at < event->time);
 	if (config->as_strace && !(config->filter.quiet & QUIET_ATTACH))
 		session_say(targets->session, "Process %d attached", event->task->tid);
 	if (event->time <= targets->session->pids.changed_at)
@@ -51,8 +53,10 @@ static void on_exec(struct targets *targets, const struct task_event *event)
 {
 	if (!event->other || event->other == event->task->tid)
 		return;
-	free_thread(map_remove(&targets->live, (uint32_t)event->other));
-	remember(targets, event->task);
+	struct live_thread *before = map_remove(&targets->live, (uint32_t)event->other);
+
+	remember(targets, event->task, !before || before->added_at != NOT_ADDED);
+	free_thread(before);
 }
 
 static void on_end(struct targets *targets, const struct task_event *event)
@@ -89,7 +93,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	/* In a pid namespace, a thread whose birth was lost has no id that /proc would know. */
 	if (event->change == TASK_FOUND &&
 	    (event->task->comm[0] || !targets->session->pids.namespaced))
-		remember(targets, event->task);
+		remember(targets, event->task,
+			 thread_of(event->task)->records == RECORDS_FROM_TRACEFS);
 	else if (event->change == TASK_BORN)
 		on_birth(targets, event);
 	else if (event->change == TASK_EXEC)
@@ -105,10 +110,17 @@ static void on_tick(struct sink *sink, uint64_t time)
 
 static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
 {
-	session_see_note(((struct targets *)sink)->session, &(struct record){.data = payload,
-									     .value = type,
-									     .size = (uint32_t)size,
-									     .kind = RECORD_NOTE});
+	struct targets *targets = (struct targets *)sink;
+	struct note_thread thread;
+
+	if (type == NOTE_ARRIVAL) {
+		memcpy(&thread, payload, sizeof(thread));
+		ARRAY_PUSH(targets->arrived, targets->arrived_count, thread);
+	}
+	session_see_note(targets->session, &(struct record){.data = payload,
+							    .value = type,
+							    .size = (uint32_t)size,
+							    .kind = RECORD_NOTE});
 }
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
@@ -203,6 +215,8 @@ void targets_free(struct targets *targets)
 	free(targets->roots.items);
 	free(targets->maybe_unlisted.items);
 	free(targets->fresh);
+	free(targets->arrived);
+	selection_free(&targets->selection);
 	map_free(&targets->fresh_ids, NULL);
 }
 
@@ -289,5 +303,6 @@ void targets_sweep(struct targets *targets)
 
 bool targets_have_ended(const struct targets *targets)
 {
-	return !targets->live.count && targets->stream_time > targets->changed_until;
+	return !targets->live.count && !selection_is_open(&targets->selection) &&
+	       targets->stream_time > targets->changed_until;
 }

@@ -1,21 +1,21 @@
-# The BPF program, compiled once for all processors and embedded through a generated header.
+# The BPF programs, each compiled once for all processors and embedded through a generated header.
 
-BPF_SOURCE := src/source/bpf/capture.bpf.c
-BPF_SKELETON := $(BUILD)/gen/capture.skel.h
+BPF_SKELETONS := $(BUILD)/gen/capture.skel.h $(BUILD)/gen/arrivals.skel.h
 # The kernel's headers include <asm/types.h>, which lies in the host's own folder.
 BPF_FLAGS = -target bpf -std=gnu11 -ffreestanding -Iinclude $(PACKAGE_FLAGS) \
 	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch 2>/dev/null) -Wall -Wextra $(WERROR)
 
 ifneq ($(filter BPF_CAPTURE,$(FOUND)),)
-$(BUILD)/src/source/bpf/program.o $(BUILD)/tidy/src/source/bpf/program.ok: $(BPF_SKELETON)
+$(BUILD)/src/source/bpf/program.o $(BUILD)/tidy/src/source/bpf/program.ok: $(BUILD)/gen/capture.skel.h
+$(BUILD)/src/source/bpf/arrivals.o $(BUILD)/tidy/src/source/bpf/arrivals.ok: $(BUILD)/gen/arrivals.skel.h
 
 # bpftool's linker keeps the types that libbpf needs, and drops the rest of the debug information.
-$(BPF_SKELETON): $(BPF_SOURCE)
+$(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/%.bpf.c
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(BPF_FLAGS) -O2 -g -MMD -MP -MT $@ -MF $@.d -c -o $@.debug.o $<
 	$(Q)$(BPFTOOL) gen object $@.o $@.debug.o
-	$(Q){ echo '#pragma GCC system_header'; $(BPFTOOL) gen skeleton $@.o name capture_skeleton; } >$@
+	$(Q){ echo '#pragma GCC system_header'; $(BPFTOOL) gen skeleton $@.o name $*_skeleton; } >$@
 
--include $(BPF_SKELETON).d
+-include $(BPF_SKELETONS:=.d)
 endif

@@ -1,4 +1,5 @@
 /* Stands in for source/bpf in a build without it. */
+#include "source/bpf/arrivals.h"
 #include "source/bpf/bpf_capture.h"
 
 #ifndef HAVE_BPF_CAPTURE
@@ -13,5 +14,19 @@ bool bpf_capture_prove(bool *stacks, struct error *error)
 {
 	*stacks = false;
 	return bpf_capture_create(NULL, error);
+}
+
+struct source *arrivals_create(const struct notes *notes, struct capture *capture)
+{
+	(void)notes;
+	(void)capture;
+	return NULL;
+}
+
+const struct arrivals_ops *arrivals_start(struct source *arrivals, struct error *error)
+{
+	(void)arrivals;
+	bpf_capture_create(NULL, error);
+	return NULL;
 }
 #endif

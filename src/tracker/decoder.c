@@ -72,3 +72,11 @@ void tracker_missed(struct tracker *tracker, const char *probe, uint64_t count, 
 
 	SINK_CALL(tracker->options.sink, lost, &event);
 }
+
+void tracker_set_gate(struct tracker *tracker,
+		      bool (*gate)(void *context, struct thread *thread, uint16_t id),
+		      void *context)
+{
+	tracker->gate = gate;
+	tracker->gate_context = context;
+}

@@ -13,6 +13,7 @@
 #include "tracker/signals.h"
 #include "tracker/snapshots.h"
 #include "tracker/stacks.h"
+#include "tracker/stand_ins.h"
 #include "tracker/syscall_calls.h"
 #include "tracker/user_locks.h"
 #include "tracker/waits.h"
@@ -33,7 +34,8 @@ const struct decoder *const all_decoders[] = {
 	&user_locks_decoder,
 	&kernel_locks_decoder,
 	&pids_decoder,
-	/* Last, because a thread's exit record frees it. */
+	/* These two last, because a thread's exit record frees it. */
 	&lifecycle_decoder,
+	&stand_ins_decoder,
 	NULL,
 };

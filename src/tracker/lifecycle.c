@@ -208,18 +208,32 @@ static void correct(struct lifecycle *lifecycle, struct thread *thread, const st
 	threads_move(lifecycle->tracker, thread, real->pid);
 }
 
-static void announce(struct lifecycle *lifecycle, const struct note_thread *note, uint64_t time)
+struct task lifecycle_task_of(const struct tracker *tracker, const struct note_thread *note)
 {
 	struct task task = {
 		.tid = note->tid,
 		.pid = note->pid,
 		.parent_pid = note->parent_pid,
-		.abi = note->abi < ABI_COUNT ? note->abi : tracker_start(lifecycle->tracker)->abi,
+		.abi = note->abi < ABI_COUNT ? note->abi : tracker_start(tracker)->abi,
 	};
 
+	memcpy(task.comm, note->comm, sizeof(task.comm) - 1);
+	return task;
+}
+
+void lifecycle_expect_child(struct tracker *tracker, struct thread *parent, int32_t tid)
+{
+	const struct lifecycle *lifecycle = tracker_decoder_state(tracker, &lifecycle_decoder);
+
+	if (tracker_start(tracker)->flags & START_PID_NAMESPACE)
+		*(int32_t *)thread_room(parent, lifecycle->child_room) = tid;
+}
+
+static void announce(struct lifecycle *lifecycle, const struct note_thread *note, uint64_t time)
+{
+	struct task task = lifecycle_task_of(lifecycle->tracker, note);
 	struct thread *thread = threads_find(lifecycle->tracker, note->kernel_tid);
 
-	memcpy(task.comm, note->comm, sizeof(task.comm) - 1);
 	if (thread) {
 		correct(lifecycle, thread, &task);
 		return;
@@ -248,9 +262,8 @@ static void take_id_note(struct lifecycle *lifecycle, const struct record *note,
 
 	if (!thread)
 		return;
-	if (note->value == NOTE_LOCAL_ID &&
-	    (tracker_start(lifecycle->tracker)->flags & START_PID_NAMESPACE))
-		*(int32_t *)thread_room(thread, lifecycle->child_room) = id.value;
+	if (note->value == NOTE_LOCAL_ID)
+		lifecycle_expect_child(lifecycle->tracker, thread, id.value);
 	else if (note->value == NOTE_DETACH)
 		threads_detach(lifecycle->tracker, thread, note->time);
 	else if (note->value == NOTE_NEW_SEED && !tracker_position(lifecycle->tracker)->in_gap)

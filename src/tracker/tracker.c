@@ -177,7 +177,7 @@ static void take_note(struct tracker *tracker, const struct record *note)
 			  note->size);
 }
 
-static void take_event(struct tracker *tracker, const struct record *record)
+static void take_event(struct tracker *tracker, const struct record *record, bool gated)
 {
 	uint16_t id;
 	int32_t tid;
@@ -186,6 +186,9 @@ static void take_event(struct tracker *tracker, const struct record *record)
 	memcpy(&tid, record->data + COMMON_PID_OFFSET, sizeof(tid));
 	struct thread *running = threads_find(tracker, tid);
 
+	if (running && running->records && gated &&
+	    !tracker->gate(tracker->gate_context, running, id))
+		return;
 	if (running && id != tracker->stack_ids[0] && id != tracker->stack_ids[1])
 		running->newest = NULL;
 	/* The thread is looked up for each handler, as one may remove it. */
@@ -195,6 +198,11 @@ static void take_event(struct tracker *tracker, const struct record *record)
 
 		binding->handler(binding->context, thread, record);
 	}
+}
+
+void tracker_dispatch(struct tracker *tracker, const struct record *record)
+{
+	take_event(tracker, record, false);
 }
 
 static void take_capture(struct tracker *tracker, const struct record *record)
@@ -248,7 +256,7 @@ static void take(void *context, const struct record *record)
 		forget_descriptors(tracker);
 	}
 	if (record->kind == RECORD_EVENT)
-		take_event(tracker, record);
+		take_event(tracker, record, true);
 	else if (record->kind == RECORD_CAPTURE)
 		take_capture(tracker, record);
 	else if (record->kind == RECORD_NOTE)

@@ -12,6 +12,7 @@ struct bpf_program_handle {
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	struct step_table *table;
+	int threads_fd;
 	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */
 	int32_t own_kernel_tid;		   /* of the thread that loaded it */
 };
@@ -20,8 +21,12 @@ struct bpf_program_handle {
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_capture_options *options, struct error *error);
 void program_close(struct bpf_program_handle *program);
-/* Sets how the program treats these threads. */
-bool program_list(struct bpf_program_handle *program, const struct source_threads *threads,
-		  enum thread_listing listing, struct error *error);
+/* Sets the listing of these threads in a map of struct thread_block. */
+bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
+		      struct error *error);
+/* Keeps libbpf's messages back, unless the environment asks for them. */
+void program_silence_library(void);
+/* Fails with the likely reason why libbpf could not do what. */
+bool program_refused(struct error *error, const char *what);
 /* The CAPTURE_REGISTERS_MAX saved words of the thread whose folder in /proc this is. */
 bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers);

@@ -112,6 +112,13 @@ enum thread_listing {
 	THREAD_EXCLUDED, /* even when all others are traced */
 };
 
+/* As thread_entry.state. */
+enum {
+	INPUT_WAS_ABSENT = 1 << 0, /* in the open call */
+	HAS_NEW_PROGRAM = 1 << 1,
+	LAST_CALL_WAS_COMPAT = 1 << 2,
+};
+
 /* User space writes only the first byte, and the thread itself only the second. */
 struct thread_entry {
 	uint8_t listing;

@@ -105,6 +105,11 @@ static void follow_watchpoint(struct capture *capture, int fd)
 		      ((struct bpf_capture *)capture)->program.access_fd);
 }
 
+static int thread_map(const struct capture *capture)
+{
+	return ((const struct bpf_capture *)capture)->program.threads_fd;
+}
+
 static void destroy(struct capture *capture)
 {
 	struct bpf_capture *self = (struct bpf_capture *)capture;
@@ -119,6 +124,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 	static const struct capture_ops ops = {.prepare = prepare,
 					       .keeps_path = keeps_path,
 					       .follow_watchpoint = follow_watchpoint,
+					       .thread_map = thread_map,
 					       .destroy = destroy};
 	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
 						   ask_registers};

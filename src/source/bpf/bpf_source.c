@@ -77,13 +77,14 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 
 static bool add(struct source *source, const struct source_threads *threads, struct error *error)
 {
-	return program_list(((struct bpf_source *)source)->program, threads, THREAD_LISTED, error);
+	return thread_map_write(((struct bpf_source *)source)->program->threads_fd, threads,
+				THREAD_LISTED, error);
 }
 
 static bool drop(struct source *source, const struct source_threads *threads, struct error *error)
 {
-	return program_list(((struct bpf_source *)source)->program, threads, THREAD_EXCLUDED,
-			    error);
+	return thread_map_write(((struct bpf_source *)source)->program->threads_fd, threads,
+				THREAD_EXCLUDED, error);
 }
 
 static void destroy(struct source *source)

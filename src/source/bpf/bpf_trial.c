@@ -42,7 +42,8 @@ static bool try_calls(struct bpf_program_handle *program, const struct compiled_
 	syscall_set_add(&calls, syscall_by_name("uname"));
 	compiled_steps_select(compiled, &calls, program->table);
 	program->table->stacks[false][SYS_chdir] = STACK_AT_ENTRY;
-	if (!program_list(program, &(struct source_threads){&self, 1}, THREAD_LISTED, error))
+	if (!thread_map_write(program->threads_fd, &(struct source_threads){&self, 1},
+			      THREAD_LISTED, error))
 		return false;
 	syscall(SYS_chdir, path);
 	uname(&system);

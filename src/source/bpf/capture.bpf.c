@@ -6,13 +6,6 @@
 
 #define ERRNO_MAX 4095
 
-/* As thread_entry.state. */
-enum {
-	INPUT_WAS_ABSENT = 1 << 0, /* in the open call */
-	HAS_NEW_PROGRAM = 1 << 1,
-	LAST_CALL_WAS_COMPAT = 1 << 2,
-};
-
 /* The kernel offers the helpers that read memory only to programs that say this. */
 char program_license[] SEC("license") = "GPL";
 

@@ -80,7 +80,7 @@ static bool write_steps(struct bpf_program_handle *program, const struct compile
 	return true;
 }
 
-static bool refused(struct error *error, const char *what)
+bool program_refused(struct error *error, const char *what)
 {
 	if (errno == EPERM)
 		return fail(error, "the kernel does not allow it here (%m); it takes CAP_BPF and "
@@ -91,19 +91,24 @@ static bool refused(struct error *error, const char *what)
 	return fail(error, "cannot %s: %m; it needs Linux 5.10 with CONFIG_BPF_EVENTS", what);
 }
 
+void program_silence_library(void)
+{
+	if (!getenv("SYSTRAIL_BPF_LOG"))
+		libbpf_set_print(NULL);
+}
+
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_capture_options *options, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 	struct bpf_map *map;
 
-	if (!getenv("SYSTRAIL_BPF_LOG"))
-		libbpf_set_print(NULL);
+	program_silence_library();
 	struct capture_skeleton *skeleton = capture_skeleton__open();
 
 	*program = (struct bpf_program_handle){.skeleton = skeleton};
 	if (!skeleton)
-		return refused(error, "read the program");
+		return program_refused(error, "read the program");
 	skeleton->rodata->follows_children = options->follow;
 	skeleton->rodata->traces_everyone = options->everyone;
 	skeleton->rodata->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
@@ -112,21 +117,22 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	size_rings(program, options->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
 	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
-		return refused(error, "load the program");
+		return program_refused(error, "load the program");
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
-		return refused(error, "run the program");
+		return program_refused(error, "run the program");
 	program->own_kernel_tid = (int32_t)run.retval;
 	bpf_object__for_each_map(map, skeleton->obj)
 	{
 		if (ring_number(map) >= 0 && bpf_map__autocreate(map))
 			program->ring_fds[ring_number(map)] = bpf_map__fd(map);
 	}
+	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->lost_records = skeleton->bss->lost_records;
 	program->table = &skeleton->bss->table;
 	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
-	return !capture_skeleton__attach(skeleton) || refused(error, "attach the program");
+	return !capture_skeleton__attach(skeleton) || program_refused(error, "attach the program");
 }
 
 void program_close(struct bpf_program_handle *program)
@@ -150,11 +156,9 @@ static bool list_thread(int fd, int32_t kernel_tid, enum thread_listing listing)
 	return true;
 }
 
-bool program_list(struct bpf_program_handle *program, const struct source_threads *threads,
-		  enum thread_listing listing, struct error *error)
+bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
+		      struct error *error)
 {
-	int fd = bpf_map__fd(program->skeleton->maps.threads);
-
 	/* 0 is what a thread that has gone translates to. */
 	for (size_t i = 0; i < threads->count; i++)
 		if (threads->items[i].kernel_tid > 0 &&

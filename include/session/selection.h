@@ -1,0 +1,40 @@
+/*
+ * The targets that are chosen by a rule, and not one by one: --tree, --name and --cgroup. It finds
+ * those that are running, and has the kernel tell of later ones.
+ */
+#pragma once
+
+#include "host/cgroups.h"
+#include "model/config.h"
+#include "source/bpf/arrivals.h"
+
+/* Starts as all zeros. */
+struct selection {
+	/* For the caller to fill in: where systrail writes, and its other process. */
+	int outputs[3];
+	size_t output_count;
+	pid_t janitor;
+
+	struct ids trees; /* until they have been searched */
+	struct words names;
+	struct cgroup_places cgroups;
+	size_t told_names, told_cgroups; /* how many of each the kernel knows of */
+	struct ids ours; /* passed over: they would feed the trace, or were detached */
+	const struct arrivals_ops *kernel; /* once it tells of arrivals */
+	bool polls;			   /* it cannot */
+};
+
+bool selection_add_name(struct selection *selection, const char *glob, struct error *error);
+bool selection_add_cgroup(struct selection *selection, const char *word, struct error *error);
+/* Whether a process that nothing traced has started may yet come to be traced. */
+bool selection_is_open(const struct selection *selection);
+/* Appends the running processes that it covers, some maybe twice. */
+void selection_find(struct selection *selection, struct ids *processes);
+/*
+ * Has the source tell of arrivals, for what was added since the last time. It fails only once, and
+ * from then on polls is set.
+ */
+bool selection_await(struct selection *selection, struct source *arrivals, struct error *error);
+/* Fills in the processes that are systrail, or that carry its output. */
+void selection_find_ours(struct selection *selection);
+void selection_free(struct selection *selection);

@@ -1,0 +1,497 @@
+/*
+ * The BPF program that notices threads as they come to be wanted, and stands in for tracefs until
+ * the pid list has them. It is attached after the capture, so at each tracepoint it runs later.
+ */
+#include "source/bpf/selectors.bpf.h"
+#include "wire/stand_in.h"
+
+/* The kernel's PF_EXITING, MAX_PID_NS_LEVEL and TASK_COMM_LEN, which no header exports. */
+#define TASK_IS_EXITING 0x4
+#define NAMESPACE_LEVELS 33
+#define NAME_SIZE 16
+#define PATH_SIZE 4096
+#define VECTOR_SIZE 1024
+
+struct list_head {
+	struct list_head *next;
+} RELOCATED;
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+} RELOCATED;
+
+struct signal_struct___listed {
+	struct list_head thread_head;
+} RELOCATED;
+
+struct task_struct___arriving {
+	uint32_t flags;
+	struct task_struct *real_parent;
+	struct css_set *cgroups;
+	struct list_head thread_node;
+	char comm[NAME_SIZE];
+} RELOCATED;
+
+struct linux_binprm {
+	const char *filename;
+} RELOCATED;
+
+#define MORE(task) ((struct task_struct___arriving *)(task))
+
+char program_license[] SEC("license") = "GPL";
+
+const volatile uint32_t own_namespace; /* its inode */
+const volatile int32_t own_pid;
+const volatile bool has_capture;
+const volatile uint32_t execve_numbers[2], execveat_numbers[2]; /* native, and 32-bit */
+/* While the pid list is being written, the kernel may leave a new child off it. */
+bool list_is_changing;
+uint64_t lost_records;
+
+struct thread_map {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, THREAD_IDS / THREADS_PER_BLOCK);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, uint32_t);
+	__type(value, struct thread_block);
+};
+
+/* The capture's own, if there is one. */
+struct thread_map captured SEC(".maps");
+/* Here an entry's listing says whether the pid list has the thread, and its state is a stage. */
+struct thread_map marks SEC(".maps");
+
+enum stage {
+	NO_STAGE,
+	UNANNOUNCED,
+	STOOD_IN_FOR,
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 4 << 20);
+} ring SEC(".maps");
+
+/* What an exec is about to overwrite. */
+struct begun_exec {
+	uint64_t slots[SLOT_COUNT];
+	uint32_t number;
+	uint32_t compat;
+	struct capture_record record;
+	struct capture_piece piece;
+	uint8_t vector[VECTOR_SIZE];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 4096);
+	__type(key, uint32_t);
+	__type(value, struct begun_exec);
+} begun_execs SEC(".maps");
+
+/* None of these tracepoints is reached from an interrupt, so one for each CPU will do. */
+struct scratch {
+	struct begun_exec exec;
+	uint8_t registers[ARM64_REGISTERS_SIZE];
+	struct stand_in event;
+	char text[PATH_SIZE];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, uint32_t);
+	__type(value, struct scratch);
+} scratches SEC(".maps");
+
+static __always_inline struct scratch *own_scratch(void)
+{
+	uint32_t zero = 0;
+
+	return bpf_map_lookup_elem(&scratches, &zero);
+}
+
+static __always_inline struct thread_entry *entry_in(struct thread_map *map, uint32_t tid)
+{
+	uint32_t index = tid / THREADS_PER_BLOCK;
+	struct thread_block *block = bpf_map_lookup_elem(map, &index);
+
+	return block ? &block->threads[tid % THREADS_PER_BLOCK] : 0;
+}
+
+static __always_inline struct thread_entry *capture_entry(uint32_t tid)
+{
+	return has_capture ? entry_in(&captured, tid) : 0;
+}
+
+static __always_inline bool is_captured(uint32_t tid)
+{
+	const struct thread_entry *entry = capture_entry(tid);
+
+	return entry && entry->listing == THREAD_LISTED;
+}
+
+static __always_inline uint32_t own_tid(void)
+{
+	return (uint32_t)bpf_get_current_pid_tgid();
+}
+
+/* The thread's id in systrail's pid namespace, or 0 if it has none there. */
+__noinline int local_id(uint64_t task)
+{
+	struct pid *ids = BPF_CORE_READ((struct task_struct *)task, thread_pid);
+	uint32_t deepest = BPF_CORE_READ(ids, level);
+
+	for (uint32_t level = 0; level < NAMESPACE_LEVELS && level <= deepest; level++) {
+		struct upid *id =
+			(void *)((char *)ids->numbers + level * bpf_core_type_size(struct upid));
+
+		if (BPF_CORE_READ(id, ns, ns.inum) == own_namespace)
+			return BPF_CORE_READ(id, nr);
+	}
+	return 0;
+}
+
+/* Rounds down, and shows the verifier that the result is below a power of two. */
+static __always_inline uint64_t whole_words(uint64_t size, uint64_t limit)
+{
+	barrier_var(size);
+	return size & (limit - 8);
+}
+
+static __always_inline bool send(struct capture_record *record, uint64_t size, uint64_t wakeup)
+{
+	record->time = bpf_ktime_get_ns();
+	record->size = (uint16_t)size;
+	record->cpu = (uint16_t)bpf_get_smp_processor_id();
+	if (!bpf_ringbuf_output(&ring, record, size, wakeup))
+		return true;
+	__sync_fetch_and_add(&lost_records, 1);
+	return false;
+}
+
+static __always_inline uint64_t *begin_event(struct scratch *scratch, uint32_t tid,
+					     enum stand_in_event event)
+{
+	scratch->event = (struct stand_in){.record = {.kernel_tid = (int32_t)tid,
+						      .number = (int16_t)event,
+						      .kind = CAPTURED_STAND_IN}};
+	return scratch->event.values;
+}
+
+/* text is a string in the kernel, or NULL. */
+static __always_inline bool send_event(struct scratch *scratch, const char *text)
+{
+	int64_t size = text ? bpf_probe_read_kernel_str(scratch->text, PATH_SIZE - 8, text) : 0;
+
+	return send(&scratch->event.record,
+		    sizeof(scratch->event) + whole_words(size < 0 ? 0 : size + 7, PATH_SIZE),
+		    scratch->event.record.number == STAND_IN_ARRIVAL ? BPF_RB_FORCE_WAKEUP
+								     : BPF_RB_NO_WAKEUP);
+}
+
+/* Begins to stand in for the thread, if it can. With a full ring, its next event tries again. */
+__noinline int announce(uint64_t address)
+{
+	struct task_struct *task = (struct task_struct *)address;
+	uint32_t tid = BPF_CORE_READ(task, pid);
+	struct thread_entry *mark = entry_in(&marks, tid);
+	struct thread_entry *capture = capture_entry(tid);
+	struct scratch *scratch = own_scratch();
+	int32_t pid = local_id((uint64_t)BPF_CORE_READ(task, group_leader));
+
+	if (!mark || !scratch || !pid || pid == own_pid)
+		return 0;
+	struct task_struct *parent = BPF_CORE_READ(MORE(task), real_parent);
+	uint64_t *values = begin_event(scratch, tid, STAND_IN_ARRIVAL);
+
+	values[0] = local_id(address);
+	values[1] = pid;
+	values[2] = local_id((uint64_t)BPF_CORE_READ(parent, group_leader));
+	mark->listing = THREAD_UNLISTED;
+	mark->state = send_event(scratch, MORE(task)->comm) ? STOOD_IN_FOR : UNANNOUNCED;
+	if (capture)
+		capture->listing = THREAD_LISTED;
+	return mark->state == STOOD_IN_FOR;
+}
+
+/* NULL unless the running thread, which has or had this id, is being stood in for. */
+static __always_inline struct scratch *standing_in(uint32_t tid)
+{
+	const struct thread_entry *mark = entry_in(&marks, tid);
+
+	if (!mark || !mark->state ||
+	    (mark->state == UNANNOUNCED && !announce(bpf_get_current_task())))
+		return 0;
+	return own_scratch();
+}
+
+static __always_inline void keep_exec(struct scratch *scratch, uint32_t tid, bool has_folder)
+{
+	struct begun_exec *exec = &scratch->exec;
+	uint64_t vector = has_folder ? exec->slots[2] : exec->slots[1];
+	uint64_t size = VECTOR_SIZE - 8;
+
+	/* The vector may lie just before the end of a mapping. */
+	if (bpf_probe_read_user(exec->vector, size, user_pointer(vector))) {
+		size = whole_words(-vector, VECTOR_SIZE);
+		if (bpf_probe_read_user(exec->vector, size, user_pointer(vector)))
+			size = 0;
+	}
+	exec->piece = (struct capture_piece){vector, (uint32_t)size, CAPTURED_INPUT};
+	bpf_map_update_elem(&begun_execs, &tid, exec, BPF_ANY);
+}
+
+static __always_inline void send_entry(struct scratch *scratch, uint32_t tid,
+				       const struct begun_exec *call, enum stand_in_flag flags)
+{
+	uint64_t *values = begin_event(scratch, tid, STAND_IN_ENTRY);
+
+	values[0] = call->number;
+	__builtin_memcpy(values + 1, call->slots, 6 * sizeof(uint64_t));
+	scratch->event.record.flags = call->compat ? CAPTURED_COMPAT : 0;
+	scratch->event.record.value = flags;
+	send_event(scratch, 0);
+}
+
+static __always_inline bool may_be_exec(uint32_t number)
+{
+	return number == execve_numbers[0] || number == execve_numbers[1] ||
+	       number == execveat_numbers[0] || number == execveat_numbers[1];
+}
+
+SEC("raw_tp/sys_enter")
+int arrival_enter(struct bpf_raw_tracepoint_args *context)
+{
+	uint32_t tid = own_tid();
+	uint32_t number = (uint32_t)context->args[1];
+	struct scratch *scratch = standing_in(tid);
+	bool stands_in = scratch;
+
+	if (!scratch && name_count && may_be_exec(number))
+		scratch = own_scratch();
+	if (!scratch)
+		return 0;
+	bool compat = in_compat_call(running_task());
+
+	take_registers(scratch->exec.slots, scratch->registers, (void *)context->args[0], compat);
+	scratch->exec.number = number;
+	scratch->exec.compat = compat;
+	if (stands_in)
+		send_entry(scratch, tid, &scratch->exec, 0);
+	else
+		keep_exec(scratch, tid, number != (compat ? execve_numbers[1] : execve_numbers[0]));
+	return 0;
+}
+
+SEC("raw_tp/sys_exit")
+int arrival_return(struct bpf_raw_tracepoint_args *context)
+{
+	uint32_t tid = own_tid();
+	struct thread_entry *mark = entry_in(&marks, tid);
+
+	if (!mark || !mark->state)
+		return 0;
+	/* A new child returns from a call that it did not make. */
+	if (mark->state == UNANNOUNCED) {
+		announce(bpf_get_current_task());
+		return 0;
+	}
+	struct scratch *scratch = own_scratch();
+	bool last = mark->listing == THREAD_LISTED;
+
+	if (!scratch)
+		return 0;
+	uint64_t *values = begin_event(scratch, tid, STAND_IN_RETURN);
+
+	values[0] = (int32_t)call_number((void *)context->args[0]);
+	values[1] = context->args[1];
+	scratch->event.record.value = last ? STAND_IN_LAST : 0;
+	if (send_event(scratch, 0) && last)
+		mark->state = NO_STAGE;
+	return 0;
+}
+
+/* As with CLONE_INTO_CGROUP, which has no tracepoint of its own. */
+static __always_inline bool is_born_into_cgroup(struct task_struct *child)
+{
+	struct css_set *set = BPF_CORE_READ(MORE(child), cgroups);
+	struct task_struct *parent = running_task();
+
+	return cgroup_count && set != BPF_CORE_READ(MORE(parent), cgroups) &&
+	       is_wanted_cgroup(BPF_CORE_READ(set, dfl_cgrp));
+}
+
+/* The child is announced when it first runs, which is after any record of its birth. */
+SEC("raw_tp/task_newtask")
+int arrival_birth(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *child = (void *)context->args[0];
+	uint32_t child_tid = BPF_CORE_READ(child, pid);
+	struct thread_entry *mark = entry_in(&marks, child_tid);
+	uint32_t tid = own_tid();
+	struct scratch *scratch = standing_in(tid);
+
+	if (!mark)
+		return 0;
+	mark->state =
+		scratch || (list_is_changing && is_captured(tid)) || is_born_into_cgroup(child)
+			? UNANNOUNCED
+			: NO_STAGE;
+	if (!scratch)
+		return 0;
+	uint64_t *values = begin_event(scratch, tid, STAND_IN_BIRTH);
+
+	values[0] = child_tid;
+	values[1] = context->args[1];
+	values[2] = local_id((uint64_t)child);
+	send_event(scratch, MORE(child)->comm);
+	return 0;
+}
+
+SEC("raw_tp/task_rename")
+int arrival_rename(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *task = (void *)context->args[0];
+	struct scratch *scratch = standing_in(own_tid());
+
+	if (!scratch)
+		return 0;
+	begin_event(scratch, own_tid(), STAND_IN_RENAME)[0] = BPF_CORE_READ(task, pid);
+	send_event(scratch, (const char *)context->args[1]);
+	return 0;
+}
+
+static __always_inline void send_vector(struct begun_exec *exec)
+{
+	uint64_t size = whole_words(exec->piece.size, VECTOR_SIZE);
+
+	exec->record = (struct capture_record){.kernel_tid = (int32_t)own_tid(),
+					       .number = (int16_t)exec->number,
+					       .kind = CAPTURED_ENTRY,
+					       .flags = exec->compat ? CAPTURED_COMPAT : 0};
+	send(&exec->record, sizeof(exec->record) + sizeof(exec->piece) + size, BPF_RB_NO_WAKEUP);
+}
+
+/* Makes up for the entry of the exec. The capture will find the arguments on the new stack. */
+static __always_inline void send_begun_exec(struct scratch *scratch, uint32_t old_tid)
+{
+	struct begun_exec *exec = bpf_map_lookup_elem(&begun_execs, &old_tid);
+	struct thread_entry *capture = capture_entry(own_tid());
+
+	if (!exec)
+		return;
+	if (capture) {
+		capture->state = HAS_NEW_PROGRAM | INPUT_WAS_ABSENT;
+		send_vector(exec);
+	}
+	send_entry(scratch, own_tid(), exec, STAND_IN_UNTIMED);
+}
+
+static __always_inline void send_exec(struct scratch *scratch, uint32_t old_tid, const char *path)
+{
+	uint64_t *values = begin_event(scratch, old_tid, STAND_IN_EXEC);
+
+	values[0] = own_tid();
+	values[1] = old_tid;
+	send_event(scratch, path);
+}
+
+/* A thread that execs goes on under its leader's id. */
+SEC("raw_tp/sched_process_exec")
+int arrival_exec(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *task = (void *)context->args[0];
+	uint32_t old_tid = (uint32_t)context->args[1];
+	struct linux_binprm *program = (void *)context->args[2];
+	const char *path = BPF_CORE_READ(program, filename);
+	struct thread_entry *before = entry_in(&marks, old_tid);
+	struct scratch *scratch = own_scratch();
+
+	if (!before || !scratch)
+		return 0;
+	if (before->state) {
+		send_exec(scratch, old_tid, path);
+		if (old_tid != own_tid()) {
+			before->state = NO_STAGE;
+			announce((uint64_t)task);
+		}
+		return 0;
+	}
+	if (!name_count || is_captured(own_tid()))
+		return 0;
+	int64_t size = bpf_probe_read_kernel_str(scratch->text, PATH_SIZE, path);
+
+	if (size > 0 && is_wanted_name(MORE(task)->comm, path, (uint64_t)size) &&
+	    announce((uint64_t)task)) {
+		send_begun_exec(scratch, old_tid);
+		send_exec(scratch, own_tid(), path);
+	}
+	bpf_map_delete_elem(&begun_execs, &old_tid);
+	return 0;
+}
+
+SEC("raw_tp/sched_process_exit")
+int arrival_exit(void *context)
+{
+	struct scratch *scratch = standing_in(own_tid());
+	struct thread_entry *mark = entry_in(&marks, own_tid());
+
+	(void)context;
+	if (!scratch || !mark)
+		return 0;
+	begin_event(scratch, own_tid(), STAND_IN_EXIT);
+	send_event(scratch, 0);
+	mark->state = NO_STAGE;
+	return 0;
+}
+
+SEC("raw_tp/signal_deliver")
+int arrival_signal(struct bpf_raw_tracepoint_args *context)
+{
+	struct scratch *scratch = standing_in(own_tid());
+	int32_t code = 0;
+
+	if (!scratch)
+		return 0;
+	uint64_t *values = begin_event(scratch, own_tid(), STAND_IN_SIGNAL);
+
+	/* The code is the third word of a siginfo, and the handler the first of an action. */
+	bpf_probe_read_kernel(&code, sizeof(code), (const int32_t *)context->args[1] + 2);
+	bpf_probe_read_kernel(&values[2], sizeof(values[2]), (const void *)context->args[2]);
+	values[0] = context->args[0];
+	values[1] = code;
+	send_event(scratch, 0);
+	return 0;
+}
+
+__noinline int announce_moved(uint64_t address)
+{
+	struct task_struct *task = (struct task_struct *)address;
+	uint32_t tid = BPF_CORE_READ(task, pid);
+	const struct thread_entry *mark = entry_in(&marks, tid);
+
+	return mark && !mark->state && !is_captured(tid) &&
+	       !(BPF_CORE_READ(MORE(task), flags) & TASK_IS_EXITING) && announce(address);
+}
+
+SEC("raw_tp/cgroup_attach_task")
+int arrival_move(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *task = (void *)context->args[2];
+	bool whole_process = context->args[3] & 1;
+
+	if (!is_wanted_cgroup((struct cgroup *)context->args[0]))
+		return 0;
+	struct signal_struct___listed *group = (void *)BPF_CORE_READ(task, signal);
+	struct list_head *head = &group->thread_head;
+	struct list_head *node = BPF_CORE_READ(head, next);
+	uint64_t offset = (uint64_t)&MORE(task)->thread_node - (uint64_t)task;
+
+	announce_moved((uint64_t)task);
+	for (int i = 0; whole_process && i < MOVED_THREADS_MAX && node != head; i++) {
+		announce_moved((uint64_t)node - offset);
+		node = BPF_CORE_READ(node, next);
+	}
+	return 0;
+}
