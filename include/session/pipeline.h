@@ -25,6 +25,8 @@ struct pipeline {
 };
 
 bool config_shows_lines(const struct config *config);
+/* Whether a recording is all that the run writes. It then leaves out what the filters hide. */
+bool config_records_only(const struct config *config);
 bool config_tracks_descriptors(const struct config *config);
 
 /* Opens the files. On failure the pipeline must still be closed. */

@@ -30,6 +30,22 @@ struct stack_ops {
 	bool (*ask_registers)(struct capture *capture, pid_t tid, uint64_t *registers);
 };
 
+/* Which calls are shown, for a capture that decides this in the kernel. */
+struct sifting_choice {
+	struct syscall_set shown;  /* if they also meet the conditions below */
+	struct syscall_set needed; /* to be sent whatever becomes of them */
+	bool failed, successful;
+	uint64_t least_ns;
+	uint64_t overhead_ns; /* as -O, where calls are only counted */
+};
+
+/* Such a capture is the source of calls, in place of tracefs's syscall events. */
+struct sifting_ops {
+	void (*choose)(struct capture *capture, const struct sifting_choice *choice);
+	/* Follows the instance's tracing_on. */
+	void (*run)(struct capture *capture, bool on);
+};
+
 /* Each but destroy may be NULL. */
 struct capture_ops {
 	/*
@@ -52,7 +68,8 @@ struct capture_ops {
 /* The first member of each capture's own struct. */
 struct capture {
 	const struct capture_ops *ops;
-	const struct stack_ops *stacks; /* NULL unless it copies them in this run */
+	const struct stack_ops *stacks;	   /* NULL unless it copies them in this run */
+	const struct sifting_ops *sifting; /* NULL unless it sifts calls in this run */
 	/* Where its records come from, if not from the instance's rings. The session destroys it.
 	 */
 	struct source *source;

@@ -15,3 +15,5 @@ bool syscall_unpack(const struct call *call, const struct syscall *syscall, uint
 		    uint64_t args[6]);
 /* Adds each call through which one in the set can be made. */
 void syscall_set_add_outer(struct syscall_set *set);
+/* Whether other calls are made through this one. */
+bool syscall_is_outer(const struct syscall *syscall);

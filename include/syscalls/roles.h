@@ -34,3 +34,4 @@ void syscall_identities_free(struct syscall_identities *identities);
 /* Adds the calls that must be in the stream, shown or not, to follow a process's life. */
 void syscall_calls_needed(struct syscall_set *set);
 bool syscall_is_exec(const struct syscall *syscall);
+bool syscall_has_role(const struct syscall *syscall);

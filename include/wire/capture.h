@@ -30,6 +30,8 @@ enum capture_flag {
 	CAPTURED_CODE_ONLY = 1 << 3,   /* the target would see other ids than this siginfo has */
 	CAPTURED_UNFINISHED = 1 << 4,  /* a record that continues it will follow */
 	CAPTURED_LOCAL_ID = 1 << 5,    /* the thread's id is that of systrail's pid namespace */
+	CAPTURED_SIFTED =
+		1 << 6, /* tracefs has no record of this call: its last piece is the call */
 };
 
 struct capture_record {
@@ -71,7 +73,11 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
+	CAPTURED_CALL = 12,    /* the six arguments; address is when the call began */
+	CAPTURED_RETURN = 13,  /* the result, in 8 bytes; address is when the call ended */
 };
+
+#define CAPTURED_CALL_SIZE (6 * sizeof(uint64_t))
 
 /* Followed by size bytes, then padding to a multiple of 8. */
 struct capture_piece {

@@ -32,6 +32,7 @@ enum note_type {
 	NOTE_BLOCKED_STACK = 18, /* struct note_memory, then pieces as in wire/capture.h */
 	NOTE_UNWIND_RULE = 19,	 /* see wire/unwind_rule.h */
 	NOTE_WATCH = 20,	 /* struct note_watch, then its name and a NUL */
+	NOTE_CALL_TOTALS = 21,	 /* struct note_call_totals */
 	NOTE_DESCRIPTOR = 32,	 /* struct note_descriptor, then two strings */
 	NOTE_NEW_SEED = 33,	 /* struct note_id: its descriptors are read again from here on */
 	NOTE_STOPPED = 40, /* struct note_id: a thread was found stopped by this signal, or 0 */
@@ -224,6 +225,14 @@ struct note_waker {
 	char comm[16];
 };
 
+/* Calls that the kernel has counted in place of sending them. */
+struct note_call_totals {
+	uint32_t abi;
+	int32_t nr;
+	uint64_t calls, errors;
+	uint64_t total_ns, min_ns, max_ns;
+};
+
 /* A watchpoint was set. One on a variable holds only where its file is mapped at code_address. */
 struct note_watch {
 	uint64_t address;
@@ -261,6 +270,7 @@ struct note_pid {
 STORED_SIZE(struct note_namespace, 16);
 STORED_SIZE(struct note_pid, 32);
 STORED_SIZE(struct note_start, 24);
+STORED_SIZE(struct note_call_totals, 48);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);
 STORED_SIZE(struct note_memory, 24);

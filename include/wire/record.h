@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#include "wire/capture.h"
 
 /* Where every kernel record holds its event's id and the running thread. */
 #define COMMON_TYPE_OFFSET 0
@@ -25,3 +28,16 @@ struct record {
 	uint16_t cpu;
 	uint8_t kind;
 };
+
+/* The kernel's id of the thread that an event or a capture is of. */
+static inline int32_t record_thread(const struct record *record)
+{
+	int32_t tid;
+
+	memcpy(&tid,
+	       record->data + (record->kind == RECORD_CAPTURE
+				       ? offsetof(struct capture_record, kernel_tid)
+				       : COMMON_PID_OFFSET),
+	       sizeof(tid));
+	return tid;
+}

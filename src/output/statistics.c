@@ -4,12 +4,18 @@
 #include <sys/param.h>
 
 #include "output/reports/tally.h"
+#include "syscalls/set.h"
+
+static enum tally_group group_of_abi(enum abi abi)
+{
+	return abi == ABI_I386 || abi == ABI_ARM ? GROUP_SYSCALLS_32 : GROUP_SYSCALLS;
+}
 
 static enum tally_group group_of(const struct call *call)
 {
 	if (call->kind != CALL_SYSCALL)
 		return call->kind == CALL_PROBE ? GROUP_PROBES : GROUP_EVENTS;
-	return call->abi == ABI_I386 || call->abi == ABI_ARM ? GROUP_SYSCALLS_32 : GROUP_SYSCALLS;
+	return group_of_abi(call->abi);
 }
 
 /* A probe that is removed and added again has the same name at another address. */
@@ -52,6 +58,31 @@ static void on_leave(struct sink *sink, const struct call *call)
 	histogram_add(&tally->durations, duration);
 }
 
+/* Only -c has the kernel count, and it needs no more of the histogram than this. */
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct note_call_totals sums;
+
+	if (type != NOTE_CALL_TOTALS || size < sizeof(sums))
+		return;
+	memcpy(&sums, payload, sizeof(sums));
+	const struct syscall *syscall =
+		sums.abi < ABI_COUNT ? syscall_by_number(sums.abi, sums.nr) : NULL;
+
+	if (!syscall || !((struct statistics *)sink)->report.config->summary)
+		return;
+	struct tally *tally = tally_by_name((struct statistics *)sink, group_of_abi(sums.abi),
+					    syscall_name(syscall));
+	struct histogram *durations = &tally->durations;
+
+	tally->calls += sums.calls;
+	tally->errors += sums.errors;
+	tally->total_ns += sums.total_ns;
+	durations->min = durations->count ? MIN(durations->min, sums.min_ns) : sums.min_ns;
+	durations->max = MAX(durations->max, sums.max_ns);
+	durations->count += sums.calls;
+}
+
 static void on_finish(struct sink *sink, uint64_t time)
 {
 	struct statistics *statistics = (struct statistics *)sink;
@@ -78,6 +109,7 @@ struct sink *statistics_sink(const struct config *config, struct output *output,
 {
 	static const struct sink_ops ops = {
 		.leave = on_leave,
+		.note = on_note,
 		.lost = report_lost,
 		.finish = on_finish,
 		.destroy = on_destroy,

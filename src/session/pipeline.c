@@ -22,6 +22,12 @@ bool config_shows_lines(const struct config *config)
 	return !config->record || config->output || config->json || config->summary;
 }
 
+bool config_records_only(const struct config *config)
+{
+	return config->record && !config_shows_lines(config) && !config->summary &&
+	       !config->reports.count;
+}
+
 bool config_tracks_descriptors(const struct config *config)
 {
 	return config->style.descriptors || config->filter.paths.count ||

@@ -91,12 +91,12 @@ void session_post_setting(struct session *session, const char *name, const char 
 	free(setting);
 }
 
-/* A recording keeps the calls that the filters hide, so it needs their stacks too. */
+/* A recording beside other output keeps the calls that the filters hide, and their stacks. */
 static void choose_stacks(struct session *session)
 {
 	struct stack_choice choice = session->stacks;
 
-	if (session->config->record)
+	if (session->config->record && !config_records_only(session->config))
 		choice = (struct stack_choice){.calls = choice.calls};
 	if (session->capture->stacks)
 		session->capture->stacks->choose(session->capture, &choice);
@@ -110,6 +110,37 @@ void session_set_slowness(struct session *session, uint64_t ns)
 	choose_stacks(session);
 	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
 	session_post_setting(session, "slower-than", value);
+}
+
+/* Besides those that the tracker follows, it must see the calls that it renames or drops. */
+static void choose_sifting(struct session *session, const struct syscall_set *shown)
+{
+	const struct config *config = session->config;
+	struct sifting_choice choice = {.shown = *shown,
+					.failed = config->filter.status & STATUS_FAILED,
+					.successful = config->filter.status & STATUS_SUCCESSFUL,
+					.least_ns = config->filter.slower_than_ns,
+					.overhead_ns = config->overhead_ns};
+
+	syscall_calls_needed(&choice.needed);
+	if (session_streams_descriptors(config))
+		descriptors_needed_calls(&choice.needed);
+	syscall_set_add_outer(&choice.needed);
+	syscall_set_add_outer(&choice.shown);
+	for (size_t i = 0; i < syscall_count(); i++)
+		if (syscall_set_has(&choice.shown, syscall_at(i)) &&
+		    (syscall_has_role(syscall_at(i)) || syscall_is_outer(syscall_at(i))))
+			syscall_set_add(&choice.needed, syscall_at(i));
+	session->capture->sifting->choose(session->capture, &choice);
+}
+
+static bool set_tracing(struct session *session, bool on, struct error *error)
+{
+	bool ok = instance_write(session->instance, "tracing_on", on ? "1" : "0", error);
+
+	if (session->capture->sifting)
+		session->capture->sifting->run(session->capture, on);
+	return ok;
 }
 
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
@@ -129,10 +160,15 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	}
 	if (!only_samples)
 		syscall_calls_needed(&wanted);
+	if (session->capture->sifting)
+		choose_sifting(session, set);
 	session->stacks.calls = *set;
 	choose_stacks(session);
 	syscall_set_add_outer(&wanted);
-	syscall_set_add_outer(&captured);
+	/* Even a count needs the arguments of these, to tell which call is made through them. */
+	for (size_t i = 0; i < syscall_count(); i++)
+		if (syscall_set_has(&wanted, syscall_at(i)) && syscall_is_outer(syscall_at(i)))
+			syscall_set_add(&captured, syscall_at(i));
 	/* First, so that no call is left waiting for an exit that is no longer traced. */
 	if (text)
 		session_post_setting(session, "trace", text);
@@ -327,6 +363,7 @@ static bool enable_events(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
 	struct syscall_events_options options = {
+		.only_names = session->capture->sifting,
 		.kernel_copies = !(session->capture->start_flags & START_NO_KERNEL_COPIES),
 		/* Per-call events use a kernel stack as a mark, and never show a 32-bit program. */
 		.raw_only = (config->kernel_stacks || config->target.all ||
@@ -372,8 +409,7 @@ static bool start(struct session *session, struct error *error)
 	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
 	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
-	    !instance_write(session->instance, "tracing_on", "1", error) ||
-	    !targets_settle_initial(&session->targets, error))
+	    !set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
 		return false;
 	if (session->config->target.duration_ns)
 		session->leave_at = monotonic_ns() + session->config->target.duration_ns;
@@ -407,7 +443,7 @@ void session_stop(struct session *session)
 		return;
 	session->stopping = true;
 	lock_watch_search(&session->locks, &session->targets);
-	instance_write(session->instance, "tracing_on", "0", &ignored);
+	set_tracing(session, false, &ignored);
 	probe_set_poll(session->probes);
 	reader_stop(session->reader);
 }

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "host/proc.h"
+#include "output/path_filter.h"
+#include "output/report.h"
 #include "session/pipeline.h"
 #include "source/bpf/arrivals.h"
 #include "source/bpf/bpf_capture.h"
@@ -36,6 +38,31 @@ bool config_only_samples(const struct config *config)
 	       !config_tracks_descriptors(config);
 }
 
+static bool shows_only_syscalls(const struct config *config)
+{
+	return !config->interactive && !config->watches.count && !config->probes.count &&
+	       !config->probe_files.count && !config->events.count && !config->sample_hz &&
+	       !config->why_slow && !config->kernel_stacks &&
+	       !reports_have(config, REPORT_LOCKS | REPORT_WAITS);
+}
+
+static bool only_counts(const struct config *config)
+{
+	return config->summary == SUMMARY_ONLY && !config->reports.count && !config->record &&
+	       !config_tracks_descriptors(config) && !path_filter_is_on(&config->filter) &&
+	       !config->filter.syscall_limit && !config->target.all;
+}
+
+/* Whether most calls will leave no line, and nothing else needs them one by one. */
+static bool sifts_calls(const struct config *config)
+{
+	bool selective =
+		config->filter.slower_than_ns || !(config->filter.status & STATUS_SUCCESSFUL);
+
+	return shows_only_syscalls(config) && (!config->record || config_records_only(config)) &&
+	       !config->target.detach_on_exec && (selective || only_counts(config));
+}
+
 /* A call with a short buffer takes half as much room there as in tracefs. */
 static uint64_t bpf_ring_size(const struct config *config)
 {
@@ -55,6 +82,8 @@ static struct bpf_capture_options bpf_options(const struct config *config,
 		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
 			     : config->record		       ? DESCRIBE_NEW
 							       : DESCRIBE_NONE,
+		.sifts = sifts_calls(config),
+		.counts = sifts_calls(config) && only_counts(config),
 		.style = &config->style,
 		.notes = notes,
 		.ring_size = bpf_ring_size(config),

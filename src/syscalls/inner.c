@@ -50,6 +50,16 @@ void syscall_find_inner(struct call *call)
 		call->syscall = call->inner;
 }
 
+bool syscall_is_outer(const struct syscall *syscall)
+{
+	const struct variants *variants = cases_of(syscall);
+
+	for (size_t i = 0; variants && i < variants->count; i++)
+		if (variants->cases[i].inner)
+			return true;
+	return false;
+}
+
 void syscall_set_add_outer(struct syscall_set *set)
 {
 	for (size_t row = 0; row < syscall_count(); row++) {

@@ -33,6 +33,11 @@ bool syscall_is_exec(const struct syscall *syscall)
 	return role_of(syscall) == ROLE_EXEC;
 }
 
+bool syscall_has_role(const struct syscall *syscall)
+{
+	return role_of(syscall) != ROLE_NONE;
+}
+
 void syscall_calls_needed(struct syscall_set *set)
 {
 	for (size_t i = 0; i < COUNT_OF(roles); i++)

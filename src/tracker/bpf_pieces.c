@@ -48,7 +48,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		waiting->pieces.len = 0;
 	}
 	/* In a gap, its own tracefs record may be lost, and the next call's would claim it. */
-	if (self->position->in_gap || waiting->head.time != head->time)
+	if ((self->position->in_gap && !(head->flags & CAPTURED_SIFTED)) ||
+	    waiting->head.time != head->time)
 		waiting->head.kind = 0;
 	else if (waiting->pieces.len < MEMORY_BYTES_MAX)
 		text_add(&waiting->pieces, rest.data, rest.size);
@@ -93,7 +94,8 @@ static void add_pieces(struct tracker *tracker, const struct thread *thread, str
 static void claim(const struct bpf_pieces *self, const struct thread *thread,
 		  struct waiting *waiting, struct call *call, uint64_t time)
 {
-	if (call && waiting->claimed_at < waiting->head.time && waiting->head.time < time)
+	if (call && (waiting->head.flags & CAPTURED_SIFTED ||
+		     (waiting->claimed_at < waiting->head.time && waiting->head.time < time)))
 		add_pieces(self->tracker, thread, call, &waiting->pieces);
 	waiting->head.kind = 0;
 	waiting->claimed_at = time;

@@ -17,6 +17,7 @@
 #include "tracker/nesting.h"
 #include "tracker/signals.h"
 #include "tracker/threads.h"
+#include "wire/pieces.h"
 
 #define ERRNO_MAX 4095
 /* The kernel's own errors for an interrupted call, which no header exports. */
@@ -46,6 +47,7 @@ struct syscalls {
 	struct tracker *tracker;
 	const struct note_start *start;
 	const struct bpf_pieces *pieces;
+	struct syscall_fields *sifted;
 	size_t room;
 	struct syscall_identities identities;
 };
@@ -186,6 +188,10 @@ static void on_entry(void *context, struct thread *thread, const struct record *
 		state->entry_sources |= fields->source;
 		if (fields->copies.count)
 			kernel_copies_add(thread->syscall, &fields->copies, record);
+		if (!thread->syscall->syscall && fields->name) {
+			thread->syscall->name = fields->name;
+			thread->syscall->arg_count = fields->arg_count;
+		}
 		if (thread->top == thread->syscall && !thread->syscall->frame_count)
 			thread->newest = thread->syscall;
 		return;
@@ -340,6 +346,44 @@ static void on_return(void *context, struct thread *thread, const struct record 
 		after_exec(syscalls->tracker, thread, ret, record->time);
 }
 
+/* The last piece of a sifted call's record holds what raw_syscalls would have. */
+static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
+		       struct span rest)
+{
+	struct syscall_fields *fields = ((struct syscalls *)state)->sifted;
+	uint64_t words[1 + COUNT_OF(fields->args)] = {(uint64_t)(int64_t)head->number};
+	struct record record = {
+		.data = (const uint8_t *)words, .size = sizeof(words), .cpu = head->cpu};
+	struct capture_piece piece;
+
+	/* No run has both, and a detach would free the thread under the other decoders. */
+	if (!(head->flags & CAPTURED_SIFTED) ||
+	    fields->syscalls->start->flags & START_DETACH_ON_EXEC)
+		return;
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
+		if (piece.kind != CAPTURED_CALL && piece.kind != CAPTURED_RETURN)
+			continue;
+		memcpy(&words[1], bytes, MIN(piece.size, CAPTURED_CALL_SIZE));
+		record.time = piece.address;
+		(piece.kind == CAPTURED_CALL ? on_entry : on_return)(fields, thread, &record);
+		return;
+	}
+}
+
+static struct syscall_fields *sifted_fields(struct syscalls *syscalls)
+{
+	struct syscall_fields *fields = tracker_own(syscalls->tracker, xcalloc(1, sizeof(*fields)));
+
+	fields->syscalls = syscalls;
+	fields->source = FROM_RAW;
+	fields->nr = (struct field){.size = sizeof(uint64_t)};
+	for (size_t i = 0; i < COUNT_OF(fields->args); i++)
+		fields->args[i] = (struct field){(uint16_t)((i + 1) * sizeof(uint64_t)),
+						 .size = sizeof(uint64_t)};
+	fields->ret = fields->args[0];
+	return fields;
+}
+
 static void find_raw_arguments(struct syscall_fields *fields, struct tep_event *event)
 {
 	struct field array = field_find(event, "args");
@@ -474,6 +518,7 @@ static void *create(struct tracker *tracker)
 	syscalls->tracker = tracker;
 	syscalls->start = tracker_start(tracker);
 	syscalls->pieces = tracker_decoder_state(tracker, &bpf_pieces_decoder);
+	syscalls->sifted = sifted_fields(syscalls);
 	syscalls->room = tracker_reserve_room(tracker, sizeof(struct syscall_state));
 	return syscalls;
 }
@@ -490,6 +535,7 @@ const struct decoder syscall_decoder = {
 	.create = create,
 	.format = on_format,
 	.note = on_note,
+	.capture = on_capture,
 	.tick = on_tick,
 	.destroy = destroy,
 };

@@ -115,9 +115,8 @@ void threads_tell_found(struct tracker *tracker, struct thread *thread, uint64_t
 struct thread *threads_adopt(struct tracker *tracker, const struct record *record)
 {
 	uint32_t flags = tracker->start.flags;
-	int32_t tid;
+	int32_t tid = record_thread(record);
 
-	memcpy(&tid, record->data + COMMON_PID_OFFSET, sizeof(tid));
 	if (tid <= 0 ||
 	    !(flags & START_ALL || (flags & START_FOLLOW && tracker->position.had_loss)))
 		return NULL;

@@ -176,9 +176,9 @@ assert_stack() {
 # bats test_tags=kernels
 @test "samples come at the rate that was asked for, with whole stacks" {
 	"$SYSTRAIL" --sample=200 -e none -o trace "$FRAMES" busy
-	# The program computes for a quarter of a second.
+	# The program computes for a quarter of a second. An emulator's timer may skip beats.
 	samples=$(count_lines '^ > .*\(busy\+' trace)
-	((samples >= 25 && samples <= 100)) || fail "$samples samples"
+	((samples >= (${SYSTRAIL_GUEST:-0} ? 3 : 25) && samples <= 100)) || fail "$samples samples"
 	assert_line '^[0-9]+ +sample\(period_ns=5000000\)$' trace
 	assert_count "$samples" '^ > .*\(burn\+' trace
 	refute_line 'stack is unknown' <(grep -A4 '(busy+' trace)

@@ -12,6 +12,8 @@ enum described_descriptors {
 };
 
 struct bpf_capture_options {
+	bool sifts;  /* the program is the source of calls, and sends only those that are needed */
+	bool counts; /* it counts those that are shown, in place of sending them */
 	enum described_descriptors described;
 	const struct style *style;
 	const struct notes *notes;

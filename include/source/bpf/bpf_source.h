@@ -4,5 +4,5 @@
 #include "source/bpf/program.h"
 
 /* The program must outlive the source. */
-struct source *bpf_source_create(struct bpf_program_handle *program, const struct notes *notes,
-				 struct error *error);
+struct source *bpf_source_create(struct bpf_program_handle *program,
+				 const struct bpf_capture_options *options, struct error *error);

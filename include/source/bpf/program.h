@@ -30,3 +30,5 @@ void program_silence_library(void);
 bool program_refused(struct error *error, const char *what);
 /* The CAPTURE_REGISTERS_MAX saved words of the thread whose folder in /proc this is. */
 bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers);
+/* What the program has counted of one call, on all CPUs together. */
+struct call_totals program_totals(const struct bpf_program_handle *program, bool compat, int nr);

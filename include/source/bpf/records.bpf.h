@@ -11,6 +11,8 @@
 
 /* Set before loading, so the verifier sees that the rings beyond it are never used. */
 const volatile uint32_t ring_mask;
+/* Calls are decided here, and tracefs has no records of them. See source/bpf/sifting.bpf.h. */
+const volatile bool sifts;
 uint64_t lost_records[CAPTURE_RINGS_MAX];
 
 /* clang-format off */
@@ -41,20 +43,39 @@ static __always_inline void *ring_at(uint32_t index)
 	return 0;
 }
 
-/* The reader polls: waking it would cost the target an interrupt. False if the ring is full. */
+static __always_inline void count_lost_record(void)
+{
+	uint64_t index = bpf_get_smp_processor_id() & ring_mask;
+
+	barrier_var(index);
+	__sync_fetch_and_add(&lost_records[index % CAPTURE_RINGS_MAX], 1);
+}
+
+/*
+ * The reader polls, as waking it costs the target an interrupt. Once idle, it is woken by tracefs's
+ * records, or else when a flood begins here.
+ */
+static __always_inline uint64_t wakeup_for(void *ring, uint32_t size)
+{
+	return sifts && CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
+				       size + BPF_RINGBUF_HDR_SZ
+		       ? BPF_RB_FORCE_WAKEUP
+		       : BPF_RB_NO_WAKEUP;
+}
+
+/* False if the ring is full. */
 static __always_inline bool send_record(struct capture_record *record, uint32_t size)
 {
 	uint32_t cpu = bpf_get_smp_processor_id();
-	uint32_t index = cpu & ring_mask;
-	void *ring = ring_at(index);
+	void *ring = ring_at(cpu & ring_mask);
 
 	record->size = (uint16_t)size;
 	record->cpu = (uint16_t)cpu;
 	if (!ring)
 		return false;
-	if (!bpf_ringbuf_output(ring, record, size, BPF_RB_NO_WAKEUP))
+	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size)))
 		return true;
-	__sync_fetch_and_add(&lost_records[index], 1);
+	count_lost_record();
 	return false;
 }
 
@@ -87,7 +108,9 @@ struct step_machine {
 	bool faulted;
 	bool ring_was_full;
 	bool busy;
-	uint32_t used; /* bytes of pieces */
+	int32_t held;	/* the thread whose call waits here to be sifted, or 0 */
+	uint64_t start; /* of that call */
+	uint32_t used;	/* bytes of pieces */
 	struct capture_record record;
 	uint8_t pieces[CAPTURE_RECORD_MAX - sizeof(struct capture_record)];
 };

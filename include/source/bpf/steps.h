@@ -90,6 +90,30 @@ struct call_steps {
 	uint32_t failure;
 };
 
+enum sifting_way {
+	SIFT_IGNORE,
+	SIFT_DECIDE,
+	SIFT_SEND, /* systrail needs it, shown or not */
+};
+
+/* What the program needs to decide on calls itself. */
+struct sifting_table {
+	uint8_t ways[2][STEP_CALL_NUMBERS]; /* each an enum sifting_way */
+	uint8_t unknown_way;
+	uint8_t is_on;
+	uint8_t shows_failed;
+	uint8_t shows_successful;
+	uint32_t launched; /* a thread that runs systrail's own code until its exec, or 0 */
+	uint64_t least_ns;
+	uint64_t overhead_ns; /* taken off each duration that is counted */
+};
+
+/* Of one call on one CPU. */
+struct call_totals {
+	uint64_t calls, errors;
+	uint64_t total_ns, min_ns, max_ns;
+};
+
 /* For the native ABI, and then the 32-bit one. */
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
@@ -100,6 +124,7 @@ struct step_table {
 	uint32_t stacks_need_failure;
 	uint64_t stacks_need_ns;
 	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
+	struct sifting_table sifting;
 };
 
 /* The kernel's PID_MAX_LIMIT, which no header exports. */
@@ -117,6 +142,8 @@ enum {
 	INPUT_WAS_ABSENT = 1 << 0, /* in the open call */
 	HAS_NEW_PROGRAM = 1 << 1,
 	LAST_CALL_WAS_COMPAT = 1 << 2,
+	ENTRY_WAS_SENT = 1 << 3, /* these two only while calls are sifted */
+	ENTRY_WAS_LOST = 1 << 4,
 };
 
 /* User space writes only the first byte, and the thread itself only the second. */

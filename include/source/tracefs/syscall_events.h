@@ -7,6 +7,7 @@
 struct syscall_events;
 
 struct syscall_events_options {
+	bool only_names; /* calls come from elsewhere, which cannot name those that have no row */
 	bool kernel_copies; /* the capture uses what the kernel copies into per-call events */
 	bool raw_only;	    /* never use per-call events in place of raw_syscalls */
 	bool follow;	    /* children may run 32-bit programs at any moment */

@@ -110,6 +110,38 @@ static int thread_map(const struct capture *capture)
 	return ((const struct bpf_capture *)capture)->program.threads_fd;
 }
 
+static enum sifting_way way_of(const struct sifting_choice *choice, const struct syscall *syscall,
+			       enum abi abi)
+{
+	if (!syscall)
+		return choice->shown.unknown ? SIFT_SEND : SIFT_IGNORE;
+	if (syscall_set_has(&choice->needed, syscall))
+		return SIFT_SEND;
+	return syscall_set_selects(&choice->shown, syscall, abi) ? SIFT_DECIDE : SIFT_IGNORE;
+}
+
+static void choose_sifting(struct capture *capture, const struct sifting_choice *choice)
+{
+	struct sifting_table *table = &((struct bpf_capture *)capture)->program.table->sifting;
+
+	table->shows_failed = choice->failed;
+	table->shows_successful = choice->successful;
+	table->least_ns = choice->least_ns;
+	table->overhead_ns = choice->overhead_ns;
+	table->unknown_way = way_of(choice, NULL, host_arch.native);
+	for (int compat = 0; compat < 2; compat++) {
+		enum abi abi = compat ? host_arch.compat : host_arch.native;
+
+		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++)
+			table->ways[compat][nr] = way_of(choice, syscall_by_number(abi, nr), abi);
+	}
+}
+
+static void run_sifting(struct capture *capture, bool on)
+{
+	((struct bpf_capture *)capture)->program.table->sifting.is_on = on;
+}
+
 static void destroy(struct capture *capture)
 {
 	struct bpf_capture *self = (struct bpf_capture *)capture;
@@ -128,15 +160,17 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 					       .destroy = destroy};
 	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
 						   ask_registers};
+	static const struct sifting_ops sifting_ops = {choose_sifting, run_sifting};
 	struct bpf_capture *self = xcalloc(1, sizeof(*self));
 
 	self->capture = (struct capture){.ops = &ops,
 					 .stacks = options->stacks ? &stack_ops : NULL,
+					 .sifting = options->sifts ? &sifting_ops : NULL,
 					 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
 					 .reads_late = true};
 	self->compiled = compile_steps(options);
 	if (program_open(&self->program, self->compiled, options, error))
-		self->capture.source = bpf_source_create(&self->program, options->notes, error);
+		self->capture.source = bpf_source_create(&self->program, options, error);
 	if (self->capture.source)
 		return &self->capture;
 	destroy(&self->capture);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "wire/capture.h"
 
 #define CHUNK_ROOM (2 * CAPTURE_RECORD_MAX)
@@ -12,7 +13,8 @@
 struct bpf_source {
 	struct source source;
 	struct bpf_program_handle *program;
-	const struct notes *notes;
+	struct bpf_capture_options options;
+	uint64_t drained_at;
 	struct ring_buffer *rings[CAPTURE_RINGS_MAX];
 	uint64_t losses[CAPTURE_RINGS_MAX]; /* noted so far */
 
@@ -52,12 +54,17 @@ static int take_record(void *context, void *data, size_t size)
 
 static void note_losses(struct bpf_source *self, size_t ring)
 {
+	const struct notes *notes = self->options.notes;
 	uint64_t total = __atomic_load_n(&self->program->lost_records[ring], __ATOMIC_RELAXED);
 	struct note_lost note = {.count = total - self->losses[ring], .cpu = (uint32_t)ring};
 
 	self->losses[ring] = total;
-	if (note.count)
-		notes_post(self->notes, NOTE_CAPTURE_LOST, &note, sizeof(note));
+	if (note.count && self->options.sifts) {
+		note.until = monotonic_ns();
+		notes->post(notes->context, NOTE_LOST, self->drained_at, &note, sizeof(note));
+	} else if (note.count) {
+		notes_post(notes, NOTE_CAPTURE_LOST, &note, sizeof(note));
+	}
 }
 
 static size_t drain(struct source *source, struct outbox *outbox, uint64_t until)
@@ -72,13 +79,53 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 		end_chunk(self);
 		note_losses(self, i);
 	}
+	self->drained_at = until;
 	return self->bytes;
+}
+
+/* Unless calls are sifted, each of its records is followed by one in tracefs. */
+static void descriptors(struct source *source, struct poll_set *set)
+{
+	const struct bpf_source *self = (const struct bpf_source *)source;
+
+	for (size_t i = 0; self->options.sifts && i < self->program->ring_count; i++)
+		ARRAY_PUSH(set->items, set->count,
+			   (struct pollfd){.fd = self->program->ring_fds[i], .events = POLLIN});
+}
+
+static void settle(struct source *source)
+{
+	const struct bpf_source *self = (const struct bpf_source *)source;
+
+	for (int compat = 0; self->options.counts && compat < 2; compat++) {
+		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
+			if (self->program->table->sifting.ways[compat][nr] != SIFT_DECIDE)
+				continue;
+			struct call_totals sums = program_totals(self->program, compat, nr);
+			struct note_call_totals note = {compat ? host_arch.compat
+							       : host_arch.native,
+							nr,
+							sums.calls,
+							sums.errors,
+							sums.total_ns,
+							sums.min_ns,
+							sums.max_ns};
+
+			if (note.calls)
+				notes_post(self->options.notes, NOTE_CALL_TOTALS, &note,
+					   sizeof(note));
+		}
+	}
 }
 
 static bool add(struct source *source, const struct source_threads *threads, struct error *error)
 {
-	return thread_map_write(((struct bpf_source *)source)->program->threads_fd, threads,
-				THREAD_LISTED, error);
+	struct bpf_program_handle *program = ((struct bpf_source *)source)->program;
+
+	for (size_t i = 0; i < threads->count; i++)
+		if (threads->items[i].origin == ORIGIN_LAUNCHED)
+			program->table->sifting.launched = (uint32_t)threads->items[i].kernel_tid;
+	return thread_map_write(program->threads_fd, threads, THREAD_LISTED, error);
 }
 
 static bool drop(struct source *source, const struct source_threads *threads, struct error *error)
@@ -96,17 +143,20 @@ static void destroy(struct source *source)
 	free(self);
 }
 
-struct source *bpf_source_create(struct bpf_program_handle *program, const struct notes *notes,
-				 struct error *error)
+struct source *bpf_source_create(struct bpf_program_handle *program,
+				 const struct bpf_capture_options *options, struct error *error)
 {
-	/* It has nothing to poll: each of its records is followed by one in tracefs. */
-	static const struct source_ops ops = {
-		.drain = drain, .add = add, .remove = drop, .destroy = destroy};
+	static const struct source_ops ops = {.descriptors = descriptors,
+					      .drain = drain,
+					      .settle = settle,
+					      .add = add,
+					      .remove = drop,
+					      .destroy = destroy};
 	struct bpf_source *self = xcalloc(1, sizeof(*self));
 
 	self->source.ops = &ops;
 	self->program = program;
-	self->notes = notes;
+	self->options = *options;
 	for (size_t i = 0; i < program->ring_count; i++) {
 		self->rings[i] = ring_buffer__new(program->ring_fds[i], take_record, self, NULL);
 		if (!self->rings[i]) {

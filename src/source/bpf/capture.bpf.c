@@ -1,70 +1,23 @@
 /* The BPF program: what runs at each of the kernel's tracepoints. */
 #include "source/bpf/machine.bpf.h"
+#include "source/bpf/sifting.bpf.h"
 #include "source/bpf/stacks.bpf.h"
+#include "source/bpf/threads.bpf.h"
 
 #include <asm-generic/siginfo.h>
-
-#define ERRNO_MAX 4095
 
 /* The kernel offers the helpers that read memory only to programs that say this. */
 char program_license[] SEC("license") = "GPL";
 
 const volatile bool follows_children;
-const volatile bool traces_everyone;
 const volatile bool copies_stacks;
 const volatile bool watches;
-struct step_table table;
-
-/*
- * A mirror of the instance's pid list, by the kernel's thread ids. As an array it costs the
- * machine's other processes one load for each call, and it cannot fill up.
- */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, THREAD_IDS / THREADS_PER_BLOCK);
-	__uint(map_flags, BPF_F_MMAPABLE);
-	__type(key, uint32_t);
-	__type(value, struct thread_block);
-} threads SEC(".maps");
-
-static __always_inline struct thread_entry *entry_of(uint32_t tid)
-{
-	uint32_t index = tid / THREADS_PER_BLOCK;
-	struct thread_block *block = bpf_map_lookup_elem(&threads, &index);
-
-	return block ? &block->threads[tid % THREADS_PER_BLOCK] : 0;
-}
-
-static __always_inline struct thread_entry *traced(uint32_t tid)
-{
-	struct thread_entry *thread = entry_of(tid);
-
-	if (!thread || (traces_everyone ? thread->listing == THREAD_EXCLUDED
-					: thread->listing != THREAD_LISTED))
-		return 0;
-	return thread;
-}
-
-/* Neighbouring ids share a cache line, so nothing is written unless it changes. */
-static __always_inline void set_state(struct thread_entry *thread, uint8_t state)
-{
-	if (thread->state != state)
-		thread->state = state;
-}
 
 static __always_inline const struct call_steps *steps_of(bool compat, uint64_t number)
 {
 	barrier_var(number);
 	return number < STEP_CALL_NUMBERS ? &table.calls[compat][number] : &table.unknown;
 }
-
-/* When each thread's call began, while only slow calls get a stack. */
-struct {
-	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, 1); /* set before loading */
-	__type(key, uint32_t);
-	__type(value, uint64_t);
-} call_starts SEC(".maps");
 
 static __always_inline enum stack_need stack_need_of(bool compat, uint64_t number)
 {
@@ -78,7 +31,7 @@ static __always_inline bool needs_stack_at_entry(uint32_t tid, enum stack_need n
 {
 	if (need != STACK_IF_SHOWN)
 		return need;
-	if (table.stacks_need_ns) {
+	if (table.stacks_need_ns && !sifts) {
 		uint64_t now = bpf_ktime_get_ns();
 
 		bpf_map_update_elem(&call_starts, &tid, &now, BPF_ANY);
@@ -105,6 +58,7 @@ static __always_inline struct step_machine *start(uint32_t owner, struct capture
 
 	if (!machine)
 		return 0;
+	record.flags |= sifts ? CAPTURED_SIFTED : 0;
 	begin_record(machine, record);
 	machine->slots[SLOT_UNBOUNDED] = UINT64_MAX;
 	take_registers(machine->slots, machine->pieces, registers, record.flags & CAPTURED_COMPAT);
@@ -137,8 +91,9 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 	bool tells_abi = compat || thread->state & LAST_CALL_WAS_COMPAT;
 	uint32_t first = steps_of(compat, number)->entry;
 	bool stack = needs_stack_at_entry(tid, stack_need_of(compat, number));
+	enum sifting_way way = sifts ? way_of(tid, compat, number) : SIFT_IGNORE;
 
-	if (!first && !tells_abi && !stack) {
+	if (sifts ? !way : !first && !tells_abi && !stack) {
 		set_state(thread, 0);
 		return 0;
 	}
@@ -146,14 +101,23 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 					.number = (int16_t)number,
 					.kind = CAPTURED_ENTRY,
 					.flags = compat ? CAPTURED_COMPAT : 0};
-	struct step_machine *machine =
-		start(MACHINE_OF_ENTRY, record, saved_registers(task, context));
+	const void *registers = saved_registers(task, context);
+	struct step_machine *machine = start(MACHINE_OF_ENTRY, record, registers);
 
 	if (!machine)
 		return 0;
 	run_steps(machine, MACHINE_OF_ENTRY, first);
 	if (stack)
 		add_stack(MACHINE_OF_ENTRY, true);
+	if (sifts) {
+		/* The state is set first: an interrupt may add to it once the call is held. */
+		set_state(thread, machine->faulted ? INPUT_WAS_ABSENT : 0);
+		uint8_t sent = sift_entry(machine, way, registers, first);
+
+		if (sent)
+			thread->state |= sent;
+		return 0;
+	}
 	if (machine->used || machine->faulted || tells_abi)
 		send_pieces(MACHINE_OF_ENTRY);
 	compat |= tells_abi && machine->ring_was_full;
@@ -182,21 +146,27 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 	const void *registers = saved_registers(task, context);
 	uint32_t number = call_number(registers);
 
-	if (!state && !ends_with_steps(false, number) && !stack_need_of(false, number))
+	if (!sifts && !state && !ends_with_steps(false, number) && !stack_need_of(false, number))
 		return 0;
 	bool compat = in_compat_call(task);
 	bool new_program = state & HAS_NEW_PROGRAM;
 	int64_t result = compat ? (int32_t)context->args[1] : (int64_t)context->args[1];
+	bool failed = result < 0 && result >= -ERRNO_MAX;
+	uint64_t end = sifts ? sift_exit(thread, tid, compat, number, failed) : 0;
+
+	if (sifts && !end) {
+		set_state(thread, 0);
+		return 0;
+	}
 	const struct call_steps *call = steps_of(compat, number);
 	uint32_t late = new_program ? table.new_stack[compat] : call->late;
-	bool failed = result < 0 && result >= -ERRNO_MAX;
 	uint32_t outputs = failed ? call->failure : call->success;
 	bool stack = needs_stack_at_exit(tid, stack_need_of(compat, number), failed);
 
 	late = state & INPUT_WAS_ABSENT ? late : 0;
 	outputs = new_program ? 0 : outputs;
 	set_state(thread, state & LAST_CALL_WAS_COMPAT);
-	if (!late && !outputs && !new_program && !stack)
+	if (!sifts && !late && !outputs && !new_program && !stack)
 		return 0;
 	struct capture_record record = {.kernel_tid = (int32_t)tid,
 					.value = (int32_t)result,
@@ -220,8 +190,18 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 	}
 	if (stack)
 		add_stack(MACHINE_OF_EXIT, true);
+	if (sifts)
+		add_return(machine, result, end);
 	if (machine->used || new_program)
 		send_pieces(MACHINE_OF_EXIT);
+	return 0;
+}
+
+SEC("raw_tp/sched_switch")
+int systrail_switch(void *context)
+{
+	(void)context;
+	release_call(running_tid(running_task()), copies_stacks && table.stacks_need_ns);
 	return 0;
 }
 
@@ -281,6 +261,8 @@ int systrail_exec(struct bpf_raw_tracepoint_args *context)
 
 	if (before && after)
 		after->state = before->state | HAS_NEW_PROGRAM;
+	if (sifts && (uint32_t)context->args[1] == table.sifting.launched)
+		table.sifting.launched = 0;
 	return 0;
 }
 
@@ -349,6 +331,8 @@ int systrail_send(struct bpf_raw_tracepoint_args *context)
 					   .number = (int16_t)context->args[0],
 					   .kind = CAPTURED_SENDING}};
 
+	if (sifts)
+		release_call((uint32_t)notice.record.kernel_tid, false);
 	if (!begin_notice(&notice, siginfo))
 		return 0;
 	if (siginfo == SENT_AS_IF_BY_KILL) {
@@ -371,7 +355,7 @@ static __always_inline struct step_machine *begin_snapshot(uint32_t owner, enum 
 	if (!machine)
 		return 0;
 	if (machine->busy) {
-		__sync_fetch_and_add(&lost_records[0], 1);
+		count_lost_record();
 		return 0;
 	}
 	machine->busy = true;

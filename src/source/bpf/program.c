@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "capture.skel.h"
 
 #define RING_PREFIX "ring"
@@ -56,6 +57,11 @@ static void choose_programs(struct capture_skeleton *skeleton,
 			    const struct bpf_capture_options *options)
 {
 	skeleton->rodata->copies_stacks = options->stacks;
+	skeleton->rodata->sifts = options->sifts;
+	skeleton->rodata->counts_calls = options->counts;
+	bpf_program__set_autoload(skeleton->progs.systrail_switch, options->sifts);
+	if (options->counts)
+		bpf_map__set_max_entries(skeleton->maps.totals, 2 * STEP_CALL_NUMBERS);
 	skeleton->rodata->watches = options->watches;
 	bpf_program__set_autoload(skeleton->progs.systrail_enter, !options->no_calls);
 	bpf_program__set_autoload(skeleton->progs.systrail_exit, !options->no_calls);
@@ -180,4 +186,23 @@ bool program_ask_registers(struct bpf_program_handle *program, int folder, uint6
 	memcpy(registers, program->skeleton->bss->asked_registers,
 	       sizeof(program->skeleton->bss->asked_registers));
 	return true;
+}
+
+struct call_totals program_totals(const struct bpf_program_handle *program, bool compat, int nr)
+{
+	uint32_t index = (uint32_t)(compat * STEP_CALL_NUMBERS + nr);
+	size_t cpus = (size_t)MAX(libbpf_num_possible_cpus(), 1);
+	struct call_totals *each = xcalloc(cpus, sizeof(*each));
+	struct call_totals all = {.min_ns = UINT64_MAX};
+
+	bpf_map_lookup_elem(bpf_map__fd(program->skeleton->maps.totals), &index, each);
+	for (const struct call_totals *one = each; one < each + cpus; one++) {
+		all.calls += one->calls;
+		all.errors += one->errors;
+		all.total_ns += one->total_ns;
+		all.min_ns = one->calls ? MIN(all.min_ns, one->min_ns) : all.min_ns;
+		all.max_ns = MAX(all.max_ns, one->max_ns);
+	}
+	free(each);
+	return all;
 }

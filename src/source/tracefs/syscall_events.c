@@ -58,6 +58,7 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 
 	events->instance = instance;
 	events->options = *options;
+	events->raw = options->only_names;
 	if (!options->kernel_copies)
 		copies_choose(instance, false);
 	/* tracker/syscall_calls.c tells a new program's ABI from its first mappings instead. */
@@ -230,6 +231,11 @@ static void name_unknown_calls(struct syscall_events *events)
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
 			   const struct syscall_set *copied, struct error *error)
 {
+	if (events->options.only_names) {
+		if (wanted->unknown)
+			name_unknown_calls(events);
+		return true;
+	}
 	events->wanted = *wanted;
 	events->copied = *copied;
 	bool was_raw = events->raw;

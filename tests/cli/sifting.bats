@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# -c, -Z and --slower-than, which the kernel decides, beside the same runs decided by systrail.
+
+load helpers
+load engine
+
+# A recording beside the output needs every call, so the kernel then decides nothing.
+both_ways() {
+	setarch -R "$SYSTRAIL" -o sifted "$@" >/dev/null 2>&1 || true
+	setarch -R "$SYSTRAIL" -o whole --record /dev/null "$@" >/dev/null 2>&1 || true
+}
+
+without_numbers() {
+	sed -E "s/$DURATION\$//; s/[0-9]{2,}/N/g; s/ +/ /g" "$1"
+}
+
+counts() {
+	sed -En 's/.*"of":"([a-z0-9]+)","name":"([^"]+)","count":([0-9]+),"errors":([0-9]+).*/\1 \2 \3 \4/p' "$1" | sort
+}
+
+# bats test_tags=sanitize,kernels
+@test "-Z shows the same lines whoever decides" {
+	for program in family_files family_sockets bad_arguments; do
+		both_ways -Z -y "$PROGRAMS/$program"
+		(($(count_lines ' = -1 E' sifted) > 5))
+		diff <(without_numbers whole) <(without_numbers sifted)
+	done
+}
+
+# bats test_tags=kernels
+@test "-c counts the same whoever counts" {
+	for options in '-e all' '-Z' '-e %file,read'; do
+		# shellcheck disable=SC2086 # the words of the options
+		both_ways -c --json $options dd if=/dev/zero of=/dev/null bs=1 count=5000
+		assert_line '"name":"(openat|faccessat|access)"' sifted
+		diff <(counts whole) <(counts sifted)
+	done
+	assert_line '"name":"read","count":50[0-9][0-9],"errors":0,"total_ns":[1-9][0-9]+,"min_ns":[1-9]' sifted
+}
+
+@test "32-bit calls are counted apart, and by their inner names" {
+	need x86_64
+	both_ways -c --json "$PROGRAMS/family_sockets-32"
+	assert_line '"of":"syscall32","name":"socket"' sifted
+	diff <(counts whole) <(counts sifted)
+}
+
+# bats test_tags=kernels
+@test "a call that blocks past --slower-than is shown while it blocks" {
+	start "$SYSTRAIL" --slower-than 200ms -e clock_nanosleep -o trace sh -c 'sleep 0.001; exec sleep 1234'
+	wait_for_line trace '^clock_nanosleep\(CLOCK_REALTIME, 0, \{tv_sec=1234, tv_nsec=0\}, $'
+	assert_count 1 clock_nanosleep trace
+	kill "$PID"
+	finish
+}
+
+@test "a slow call that never sleeps is shown with its whole duration" {
+	"$SYSTRAIL" --slower-than 2ms -e read -s 0 -o trace dd if=/dev/urandom of=/dev/null bs=32M count=1
+	assert_line '^read\(0, ""\.\.\., 33554432\) += 33554432 <' trace
+	refute_line '<0\.00[01]' trace
+}
+
+@test "the kernel keeps calls that are not shown from tracefs" {
+	start "$SCENES" seeks-on-cue 10
+	target=$PID
+	wait_until test -e ready
+	attach -Z -p "$target"
+	refute_line '^raw_syscalls:|_lseek$' "$TRACEFS/instances/$(instance_of "$TRACER")/set_event"
+}
+
+@test "failed calls that the ring cannot hold are counted exactly" {
+	start "$PROGRAMS/capture" numbered 20000
+	target=$PID
+	wait_until test -e ready
+	attach -Z -e pwrite64 --buffer-size 64K -p "$target"
+	kill -STOP "$TRACER"
+	touch go
+	finish "$target"
+	kill -CONT "$TRACER"
+	finish "$TRACER"
+	read -r seen lost < <(awk '/^pwrite64\(.* = / { seen += 2; next } /^pwrite64\(|resumed/ { seen++ }
+		/^\+\+\+ lost/ { lost += $3 } END { print seen + 0, lost + 0 }' trace)
+	((lost > 0))
+	# One call may have lost only its exit, and -Z does not show a call without a result.
+	assert_equal "$(((seen + lost + 1) / 2))" 20000
+}
