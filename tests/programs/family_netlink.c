@@ -137,6 +137,19 @@ static void paths(void)
 	}
 }
 
+static void bridge_entries(void)
+{
+	long fd = open_netlink(NETLINK_ROUTE, 0);
+	struct message message = {0};
+
+	offer_body(fd, RTM_GETNEIGH, NLM_F_DUMP, AF_BRIDGE, sizeof(struct ifinfomsg));
+	add_header(&message, RTM_GETNEIGH, NLM_F_DUMP);
+	add_bytes(&message, &(struct ifinfomsg){.ifi_family = AF_BRIDGE}, sizeof(struct ifinfomsg));
+	add_attribute(&message, IFLA_MASTER, &(uint32_t){1}, sizeof(uint32_t));
+	close_part(&message, 0);
+	offer(fd, &message);
+}
+
 static void device_events(void)
 {
 	struct message message = {0};
@@ -197,6 +210,7 @@ int main(void)
 	socket_bodies();
 	lists();
 	paths();
+	bridge_entries();
 	device_events();
 	exchanges();
 	return 0;

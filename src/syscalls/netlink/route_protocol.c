@@ -1,6 +1,7 @@
 /* NETLINK_ROUTE: which body each type of message has. */
 #include <linux/net_namespace.h>
 #include <linux/rtnetlink.h>
+#include <sys/socket.h>
 
 #include "syscalls/netlink/protocol.h"
 #include "syscalls/netlink/rtnetlink.h"
@@ -61,6 +62,11 @@ static const struct {
 
 static const struct payload *body(struct message_start start)
 {
+	/* A bridge's entries are asked for with either struct, and the kernel goes by the size. */
+	if (start.type == RTM_GETNEIGH && start.family == AF_BRIDGE &&
+	    (start.size == sizeof(struct ifinfomsg) ||
+	     start.size == sizeof(struct ifinfomsg) + RTA_SPACE(sizeof(uint32_t))))
+		return &link_body;
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
 		if (start.type >= subjects[i].first && start.type <= subjects[i].last)
 			return subjects[i].body;
