@@ -96,11 +96,14 @@ complete -c systrail -l report -x -a 'latency errors processes files futex locks
 complete -c systrail -l counters -f -a 'task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' -d 'totals at the end: the usual ones, or these by name'
 complete -c systrail -l record -rF -d 'save the trace as a trace.dat'
 complete -c systrail -l replay -rF -d 'read a saved trace through any filter or report'
+complete -c systrail -l rotate -x -d 'start a new file at this size, and keep the last N'
+complete -c systrail -l keep-last -x -d 'keep only the recent past, and write it at a trigger'
+complete -c systrail -l trigger -x -a 'slower= errno= signal= probe= exit' -d 'when to write what --keep-last holds'
 complete -c systrail -l list -x -a 'syscalls events functions' -d 'list syscalls, events or functions; a glob may follow'
 complete -c systrail -l lines -r -a '(__systrail_functions)' -d 'a function\'s source, with the lines that can be probed'
 complete -c systrail -l vars -r -a '(__systrail_functions)' -d 'the variables at a function or a line'
 complete -c systrail -l capture -x -a 'auto bpf tracefs none' -d 'where pointer data comes from: auto, bpf, tracefs or none'
-complete -c systrail -l buffer-size -x -d 'the kernel\'s ring for each CPU (8M)'
+complete -c systrail -l buffer-size -x -d 'the kernel\'s ring for each CPU (16M)'
 complete -c systrail -l spool-limit -x -d 'the most backlog to keep for slow output (1G)'
 complete -c systrail -l seccomp-bpf -d 'accepted: filtering is always done in the kernel'
 complete -c systrail -l doctor -d 'what this kernel and these rights allow'
@@ -113,6 +116,6 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
     --list --lines --vars --capture --buffer-size --spool-limit --tree --name --cgroup --duration \
-    --argv0 --syscall-limit --trace-fds \
+    --rotate --keep-last --trigger --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -104,11 +104,14 @@ _arguments -s -S \
 	'*--counters=-[totals at the end\: the usual ones, or these by name]::counter:_sequence compadd - task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' \
 	'*--record=[save the trace as a trace.dat]:file:_files' \
 	'*--replay=[read a saved trace through any filter or report]:file:_files' \
+	'*--rotate=[start a new file at this size, and keep the last N]:size: ' \
+	'*--keep-last=[keep only the recent past, and write it at a trigger]:time or size: ' \
+	'*--trigger=[when to write what --keep-last holds]:when:(slower= errno= signal= probe= exit)' \
 	'*--list=[list syscalls, events or functions; a glob may follow]:kind:(syscalls events functions)' \
 	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
 	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
 	'*--capture=[where pointer data comes from\: auto, bpf, tracefs or none]:how:(auto bpf tracefs none)' \
-	'*--buffer-size=[the kernel'\''s ring for each CPU (8M)]:size: ' \
+	'*--buffer-size=[the kernel'\''s ring for each CPU (16M)]:size: ' \
 	'*--spool-limit=[the most backlog to keep for slow output (1G)]:size: ' \
 	'*--seccomp-bpf[accepted\: filtering is always done in the kernel]' \
 	'*--doctor[what this kernel and these rights allow]' \

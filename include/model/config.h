@@ -124,6 +124,30 @@ struct text_config {
 	enum color_mode color;
 };
 
+enum trigger_kind {
+	TRIGGER_SLOWER,
+	TRIGGER_ERRNO,
+	TRIGGER_SIGNAL,
+	TRIGGER_PROBE,
+	TRIGGER_EXIT,
+};
+
+struct trigger {
+	enum trigger_kind kind;
+	uint64_t number;  /* nanoseconds, an errno, or a set of signals */
+	const char *text; /* as it was typed */
+};
+
+/* --keep-last, --trigger and --rotate. */
+struct history_config {
+	uint64_t kept_bytes; /* 0 without a flight recorder */
+	uint64_t kept_ns;    /* 0 if only the size limits it */
+	struct trigger *triggers;
+	size_t trigger_count;
+	uint64_t part_bytes; /* 0 for one file */
+	uint32_t file_count; /* to keep; 0 if that was not said */
+};
+
 struct config {
 	enum mode mode;
 	bool as_strace;
@@ -133,6 +157,7 @@ struct config {
 	struct filter_config filter;
 	struct style style;
 	struct text_config text;
+	struct history_config history;
 
 	const char *output;
 	bool append;

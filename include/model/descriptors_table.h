@@ -48,6 +48,9 @@ struct description *description_hold(struct description *description);
 /* Drops a reference, and frees the description with its last one. Accepts NULL. */
 void description_release(struct description *description);
 
+/* Whether a string may be one of those for -yy. */
+bool description_is_printable(const char *string);
+
 /* A table that knows nothing. */
 struct descriptors *descriptors_create(void);
 /* The table of a new thread or child: shared or copied, as the clone flags say. */
@@ -63,6 +66,11 @@ struct slot *descriptors_slot(const struct descriptors *descriptors, int fd);
  */
 void descriptors_set(struct descriptors *descriptors, int fd, struct description *description,
 		     bool close_on_exec, uint64_t time);
+typedef void descriptor_visitor(void *context, int fd, const struct description *description,
+				bool close_on_exec);
+/* Visits each that is open and known, and the working directory. Accepts NULL. */
+void descriptors_each(const struct descriptors *descriptors, descriptor_visitor *visit,
+		      void *context);
 /* Gives the thread its own copy of what the CLONE_FILES and CLONE_FS in flags name. */
 void descriptors_unshare(struct descriptors *descriptors, uint64_t flags);
 /* After a successful exec, before its call is left: closes what is marked close-on-exec. */

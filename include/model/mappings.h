@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "wire/record.h"
+#include "wire/note.h"
 
 #define MAPPED_VDSO "[vdso]"
 
@@ -34,4 +34,6 @@ const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid
 /* The same for the mapping of a file that starts closest below address. */
 const struct mapping *mappings_below(const struct mappings *mappings, int32_t pid,
 				     uint64_t address);
+/* Posts the notes that would give a process its mappings again. */
+void mappings_post(const struct mappings *mappings, int32_t pid, const struct notes *notes);
 void mappings_free(struct mappings *mappings);

@@ -18,6 +18,9 @@ struct output {
 	/* If set, takes the bytes in place of fd. */
 	void (*divert)(void *context, const char *bytes, size_t size);
 	void *divert_context;
+	/* If set, does the writing for output_write(). */
+	void (*split)(void *context, const char *bytes, size_t size);
+	void *split_context;
 };
 
 #define OUTPUT_BATCH ((size_t)64 * 1024)
@@ -28,6 +31,8 @@ bool output_open(struct output *output, const char *name, bool append, struct er
 bool output_begin(struct output *output, struct error *error);
 /* Writes out all that is buffered. A failure is kept for output_close(). */
 void output_flush(struct output *output);
+/* Writes these bytes past the buffer and any diversion. */
+void output_write(struct output *output, const char *bytes, size_t size);
 /* Flushes, closes, waits for the command, and reports the first write that failed. */
 bool output_close(struct output *output, struct error *error);
 

@@ -26,6 +26,7 @@ struct controls {
 	bool (*sample)(void *context, const char *rate, uint32_t *hz, struct error *error);
 	bool (*watch)(void *context, const char *spec, struct error *error);
 	bool (*unwatch)(void *context, const char *name);
+	bool (*dump)(void *context); /* false without a flight recorder */
 	bool (*attach)(void *context, pid_t pid, struct error *error);
 	bool (*tree)(void *context, pid_t pid, struct error *error);
 	bool (*name)(void *context, const char *glob, struct error *error);

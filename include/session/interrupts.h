@@ -13,3 +13,5 @@ int interrupts_catch(enum interruptible when, struct error *error);
 bool interrupts_next(struct interrupt *interrupt);
 /* Ends the process as this signal would, but leaves no core file. */
 _Noreturn void interrupts_die(int signal);
+/* After interrupts_catch(): has one more signal come through its descriptor. */
+void interrupts_catch_also(int signal);

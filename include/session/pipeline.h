@@ -2,7 +2,9 @@
 #pragma once
 
 #include "model/config.h"
-#include "output/output.h"
+#include "output/rotation.h"
+#include "session/flight.h"
+#include "session/recording.h"
 #include "tracker/tracker.h"
 
 struct loss_totals {
@@ -16,7 +18,11 @@ struct pipeline {
 	const struct config *config;
 	struct output output;
 	struct error files_error; /* of -ff */
-	struct recorder *recorder;
+	struct rotation rotation;
+	struct recording recording;
+	struct flight_writer dump_writer; /* set before the start, if there is a flight recorder */
+	struct flight *flight;
+	struct text remarks; /* lines for the user, which a live run takes as they come */
 	struct loss_totals losses;
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
@@ -27,6 +33,8 @@ struct pipeline {
 bool config_shows_lines(const struct config *config);
 /* Whether a recording is all that the run writes. It then leaves out what the filters hide. */
 bool config_records_only(const struct config *config);
+/* Whether -o names a file that each dump of the flight recorder can replace. */
+bool config_dumps_to_files(const struct config *config);
 bool config_tracks_descriptors(const struct config *config);
 
 /* Opens the files. On failure the pipeline must still be closed. */
@@ -37,6 +45,8 @@ bool pipeline_begin(struct pipeline *pipeline, struct error *error);
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sink *watch);
 void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload);
+/* The same as a sink. */
+struct chunk_sink pipeline_input(struct pipeline *pipeline);
 /* An output cannot be written any more. */
 bool pipeline_has_failed(const struct pipeline *pipeline);
 /* Whether --syscall-limit has been reached. */

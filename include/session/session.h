@@ -1,6 +1,7 @@
 /* A live trace: what it is made of, and what its parts may ask of it. */
 #pragma once
 
+#include "session/dumps.h"
 #include "session/lock_watch.h"
 #include "session/pipeline.h"
 #include "session/targets.h"
@@ -12,6 +13,7 @@
 struct session {
 	const struct config *config;
 	struct pipeline pipeline;
+	struct dumps dumps;
 	struct prompt *prompt;
 	struct command command;
 	bool command_has_begun; /* the stream has shown its exec; known while code is named */
@@ -53,6 +55,8 @@ void session_say(struct session *session, const char *format, ...)
 /* Changes which syscalls are traced. text is the set as it was typed, or NULL for the default. */
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error);
+/* Has the flight recorder write out what it holds. False if there is none. */
+bool session_dump(struct session *session, const char *cause);
 /* Has every source trace these threads. */
 bool session_add_threads(struct session *session, const struct source_threads *threads,
 			 struct error *error);

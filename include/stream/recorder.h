@@ -15,6 +15,8 @@ bool recorder_begin(struct recorder *recorder, struct error *error);
 void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const void *payload);
 /* For tracker_options.lookups. Post from the thread that feeds. */
 const struct notes *recorder_lookups(struct recorder *recorder);
+/* The bytes of the journal so far. */
+uint64_t recorder_size(const struct recorder *recorder);
 /* A write has failed, and nothing more is being saved. recorder_finish() gives the reason. */
 bool recorder_failed(const struct recorder *recorder);
 /* Completes the file and frees the recorder, which may be NULL. Call it after tracker_finish(). */

@@ -10,6 +10,7 @@
 #include "wire/capture.h"
 #include "wire/field.h"
 
+struct saver;
 struct tracker;
 
 /* thread is the one that was running; NULL if it is not traced, as with a waker. */
@@ -34,6 +35,8 @@ struct decoder {
 	void (*tick)(void *state, uint64_t time);
 	/* The stream is over. The threads that are left after this are detached. */
 	void (*finish)(void *state, uint64_t time);
+	/* Adds what a new tracker needs to go on from here; see tracker/saver.h. */
+	void (*save)(void *state, struct saver *saver);
 	void (*destroy)(void *state);
 };
 

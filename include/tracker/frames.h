@@ -21,6 +21,9 @@ const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t a
 				bool returns_here);
 /* The frame of the function that this one is inlined into; NULL if it is not inlined. */
 const struct frame *frames_around(struct tracker *tracker, const struct frame *frame);
+/* What stands for a frame in a recording, and the frame that has this key; or NULL. */
+uint64_t frames_key(const struct frame *frame);
+const struct frame *frames_by_key(struct tracker *tracker, uint64_t key);
 /* How to unwind from an address of a process; NULL if that is not known. */
 const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint64_t address,
 				      bool returns_here);

@@ -188,6 +188,9 @@ static const struct option_row rows[] = {
 	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},
+	{0, "rotate", VALUE("SIZE[,N]"), "start a new file at this size, and keep the last N", .apply = read_rotate},
+	{0, "keep-last", VALUE("TIME|SIZE"), "keep only the recent past, and write it at a trigger", .apply = read_keep_last},
+	{0, "trigger", VALUE("WHEN"), "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit", .apply = read_trigger},
 
 	HEADING("Other"),
 	{0, "list", VALUE("KIND"), "list syscalls, events or functions; a glob may follow", .apply = list},

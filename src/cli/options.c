@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "cli/option_table.h"
+#include "cli/option_values.h"
 #include "cli/strace_rules.h"
 #include "output/report.h"
 #include "source/perf/sampler.h"
@@ -252,7 +253,7 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 		reports_have(config, REPORT_LOCKS) || (config->record && config->user_stacks);
 	return (!config->as_strace || strace_check(parser, error)) &&
 	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
-	       check_output(config, error);
+	       check_output(config, error) && history_check(config, error);
 }
 
 bool options_parse(struct config *config, int argc, char **argv, struct error *error)
@@ -276,6 +277,7 @@ static void free_words(struct words *words)
 void options_free(struct config *config)
 {
 	free(config->target.pids);
+	free(config->history.triggers);
 	free(config->target.trees);
 	free_words(&config->target.names);
 	free_words(&config->target.cgroups);

@@ -231,13 +231,26 @@ void descriptors_forget(struct descriptors *descriptors)
 	slots_forget(descriptors->directory);
 }
 
+void descriptors_each(const struct descriptors *descriptors, descriptor_visitor *visit,
+		      void *context)
+{
+	for (int i = 0; descriptors && i < 2; i++) {
+		const struct slots *slots = i ? descriptors->directory : descriptors->files;
+		const struct slot *slot;
+
+		for (size_t cursor = 0; (slot = map_next(&slots->by_fd, &cursor));)
+			if (slot->description)
+				visit(context, slot->fd, slot->description, slot->close_on_exec);
+	}
+}
+
 void descriptors_unseal(struct descriptors *descriptors)
 {
 	if (descriptors)
 		descriptors->files->sealed = descriptors->directory->sealed = false;
 }
 
-static bool is_printable(const char *string)
+bool description_is_printable(const char *string)
 {
 	for (; *string; string++)
 		if (*string < ' ' || *string > '~')
@@ -255,7 +268,7 @@ void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, s
 	const char *name = (const char *)payload + sizeof(note);
 	const char *detail = name + strlen(name) + 1;
 
-	if (detail == (const char *)payload + size || !*name || !is_printable(detail) ||
+	if (detail == (const char *)payload + size || !*name || !description_is_printable(detail) ||
 	    slots_of(descriptors, note.fd)->sealed || descriptors_slot(descriptors, note.fd))
 		return;
 	struct description *description = description_create(xstrdup(name));

@@ -132,6 +132,20 @@ const struct mapping *mappings_below(const struct mappings *mappings, int32_t pi
 	return closest;
 }
 
+void mappings_post(const struct mappings *mappings, int32_t pid, const struct notes *notes)
+{
+	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
+
+	for (size_t i = 0; process && i < process->count; i++) {
+		const struct mapping *mapping = &process->items[i];
+
+		probe_note_post(notes, PROBE_NOTE_MAPPING, 0,
+				(uint64_t[]){(uint32_t)pid, mapping->start, mapping->end,
+					     mapping->offset, mapping->file->inode},
+				5, (const char *[]){mapping->file->path}, 1);
+	}
+}
+
 void mappings_free(struct mappings *mappings)
 {
 	map_free(&mappings->processes, free_process);

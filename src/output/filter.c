@@ -1,6 +1,7 @@
 #include "output/filter.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
@@ -25,6 +26,7 @@ struct filter {
 	struct syscall_set syscalls; /* as it stands now */
 	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
 	bool all_syscalls;
+	unsigned status;
 	uint64_t slower_than_ns;
 	uint64_t syscalls_shown;
 	const struct call *oldest; /* open calls that are not slow enough yet */
@@ -107,7 +109,7 @@ static void on_enter(struct sink *sink, const struct call *call)
 	struct filter *filter = (struct filter *)sink;
 
 	if (!is_selected(filter, call) ||
-	    (call->kind == CALL_SYSCALL && filter->config->status != STATUS_ALL))
+	    (call->kind == CALL_SYSCALL && filter->status != STATUS_ALL))
 		return;
 	if (filter->slower_than_ns)
 		start_waiting(filter, call);
@@ -118,7 +120,7 @@ static void on_enter(struct sink *sink, const struct call *call)
 static bool passes(const struct filter *filter, const struct call *call)
 {
 	return is_selected(filter, call) &&
-	       (call->kind != CALL_SYSCALL || filter->config->status & status_of(call)) &&
+	       (call->kind != CALL_SYSCALL || filter->status & status_of(call)) &&
 	       (call->end == CALL_POINT || call->finish - call->start >= filter->slower_than_ns);
 }
 
@@ -216,6 +218,22 @@ static void use_syscalls(struct filter *filter, const struct syscall_set *set)
 		filter->all_syscalls &= syscall_set_has(&filter->syscalls, syscall_at(i));
 }
 
+/* A recording that obeyed filters still holds some calls that they hide. */
+static void narrow(struct filter *filter, const char *name, const char *value)
+{
+	struct syscall_set set;
+	struct error ignored;
+
+	if (!strcmp(name, "kept-status"))
+		filter->status &= (unsigned)strtoul(value, NULL, 10);
+	if (!strcmp(name, "kept-slower-than"))
+		filter->slower_than_ns = MAX(filter->slower_than_ns, strtoull(value, NULL, 10));
+	if (!strcmp(name, "kept-trace") && syscall_set_parse(&set, value, &ignored)) {
+		use_syscalls(filter, &set);
+		filter->ceiling = filter->syscalls;
+	}
+}
+
 static void apply_setting(struct filter *filter, const char *name, const char *value)
 {
 	struct syscall_set set;
@@ -242,6 +260,7 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 		if (value) {
 			*value = '\0';
 			apply_setting(filter, name, value + 1);
+			narrow(filter, name, value + 1);
 		}
 		free(name);
 	}
@@ -314,6 +333,7 @@ struct sink *filter_create(const struct filter_config *config, struct sinks sink
 	filter->sink.ops = &ops;
 	filter->config = config;
 	filter->ceiling = config->syscalls;
+	filter->status = config->status;
 	filter->slower_than_ns = config->slower_than_ns;
 	use_syscalls(filter, &config->syscalls);
 	filter->sinks = sinks;

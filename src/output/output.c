@@ -73,14 +73,22 @@ bool output_begin(struct output *output, struct error *error)
 	       fail(error, CANNOT_WRITE, output->name);
 }
 
+void output_write(struct output *output, const char *bytes, size_t size)
+{
+	if (output->split)
+		output->split(output->split_context, bytes, size);
+	else if (!output->error && !file_write_all(output->fd, bytes, size))
+		output->error = errno;
+}
+
 void output_flush(struct output *output)
 {
 	if (!output->text.len)
 		return;
 	if (output->divert)
 		output->divert(output->divert_context, output->text.data, output->text.len);
-	else if (!output->error && !file_write_all(output->fd, output->text.data, output->text.len))
-		output->error = errno;
+	else
+		output_write(output, output->text.data, output->text.len);
 	output->text.len = 0;
 }
 

@@ -171,6 +171,13 @@ bool do_watch(struct dialogue *dialogue, const char *spec, struct error *error)
 	return true;
 }
 
+bool do_dump(struct dialogue *dialogue, const char *nothing, struct error *error)
+{
+	(void)nothing;
+	return dialogue->controls.dump(dialogue->controls.context) ||
+	       fail(error, "nothing is kept to be dumped; start systrail with --keep-last");
+}
+
 bool do_unwatch(struct dialogue *dialogue, const char *name, struct error *error)
 {
 	if (!dialogue->controls.unwatch(dialogue->controls.context, name))

@@ -58,6 +58,7 @@ static const struct prompt_command commands[] = {
 	 "  watch 0x7f3a12c04010/4:rw\n",
 	 do_watch, NULL},
 	{"unwatch", "NAME", "Remove a watchpoint", "", do_unwatch, NULL},
+	{"dump", "", "Write out what --keep-last holds", "", do_dump, NULL},
 	{"summary", "", "Show the counts and times so far", "", do_summary, NULL},
 	{"hist", "NAME", "Draw the durations of a call or function",
 	 "NAME may be a glob.\n"

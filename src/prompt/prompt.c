@@ -70,8 +70,8 @@ static void divert(void *context, const char *bytes, size_t size)
 	struct prompt *prompt = context;
 	struct output *output = prompt->output;
 
-	if (prompt->copies && !output->error && !file_write_all(output->fd, bytes, size))
-		output->error = errno;
+	if (prompt->copies)
+		output_write(output, bytes, size);
 	if (!prompt->front->ops->show(prompt->front, bytes, size) && !output->error)
 		output->error = errno;
 }

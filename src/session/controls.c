@@ -54,6 +54,11 @@ static bool unwatch(void *context, const char *name)
 	return watchpoints_remove(((struct session *)context)->watchpoints, name);
 }
 
+static bool dump(void *context)
+{
+	return session_dump(context, "the dump command");
+}
+
 static bool attach(void *context, pid_t pid, struct error *error)
 {
 	return targets_attach(&((struct session *)context)->targets, pid, error);
@@ -139,6 +144,7 @@ struct controls session_controls(struct session *session)
 		.sample = sample,
 		.watch = watch,
 		.unwatch = unwatch,
+		.dump = dump,
 		.attach = attach,
 		.tree = tree,
 		.name = name,

@@ -80,6 +80,15 @@ int interrupts_catch(enum interruptible when, struct error *error)
 	return state.pipe[0];
 }
 
+void interrupts_catch_also(int signal)
+{
+	sigset_t handled;
+
+	sigemptyset(&handled);
+	handle(signal, on_other, &handled);
+	sigprocmask(SIG_UNBLOCK, &handled, NULL);
+}
+
 bool interrupts_next(struct interrupt *interrupt)
 {
 	return read(state.pipe[0], interrupt, sizeof(*interrupt)) == sizeof(*interrupt);

@@ -41,16 +41,6 @@ struct loop {
 	bool prompt_is_deaf; /* its script has ended */
 };
 
-static void feed_block(struct pipeline *pipeline, const struct text *block)
-{
-	for (size_t at = 0; at < block->len;) {
-		struct chunk chunk;
-
-		memcpy(&chunk, block->data + at, sizeof(chunk));
-		pipeline_feed(pipeline, &chunk, block->data + at + sizeof(chunk));
-		at += CHUNK_SPAN(chunk.size);
-	}
-}
 
 static void decode_batch(struct loop *loop)
 {
@@ -58,11 +48,12 @@ static void decode_batch(struct loop *loop)
 	uint64_t until = monotonic_ns() + BATCH_NS;
 
 	while (spool_take(session->spool, &loop->block)) {
-		feed_block(&session->pipeline, &loop->block);
+		chunks_feed(&loop->block, loop->block.len, pipeline_input(&session->pipeline));
 		if (monotonic_ns() > until)
 			break;
 	}
 	output_flush(&session->pipeline.output);
+	session_say_remarks(session, &session->pipeline.remarks);
 }
 
 static bool command_runs(struct session *session)
@@ -96,7 +87,7 @@ static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 	session->stop_at = monotonic_ns() + (running ? SIGNAL_GRACE_NS : 0);
 	uint64_t backlog = spool_backlog(session->spool);
 
-	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record &&
+	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record && !config->history.kept_bytes &&
 	    !config->summary && backlog > TERMINAL_BACKLOG_MAX) {
 		loop->dropped_bytes = backlog;
 		session_stop(session);
@@ -113,6 +104,8 @@ static void take_interrupts(struct loop *loop)
 		if (interrupt.signal == SIGCHLD) {
 			loop->has_reaped_all = false;
 			reader_nudge(session->reader);
+		} else if (interrupt.signal == SIGUSR1) {
+			session_dump(session, "SIGUSR1");
 		} else if (interrupt.signal != SIGWINCH && interrupt.signal != SIGCONT) {
 			take_fatal_signal(loop, interrupt);
 		} else if (session->prompt) {
@@ -256,6 +249,8 @@ static void describe_end(const struct loop *loop, struct text *out)
 			text_printf(out, "Process %d detached\n", roots->items[i]);
 	if (session->watchpoints)
 		watchpoints_name_unset(session->watchpoints, out);
+	if (session->pipeline.flight && !session->dumps.written && !quiet)
+		text_put(out, "no dump was written, as no trigger came\n");
 	pipeline_describe_losses(&session->pipeline, out);
 	if (session->pipeline.losses.counts[LOST_RECORDS] ||
 	    session->pipeline.losses.counts[LOST_CAPTURES] || spool_trouble(session->spool) == EIO)
@@ -307,6 +302,7 @@ static void finish_trace(const struct loop *loop, bool started, struct text *mes
 		instance_kill_at_end(session->instance, KILL_NOBODY);
 	session->targets.finishing = true;
 	pipeline_finish(&session->pipeline);
+	text_put(messages, text_string(&session->pipeline.remarks));
 	if (started)
 		describe_end(loop, messages);
 }
@@ -343,5 +339,5 @@ int run_live(const struct config *config)
 	text_free(&messages);
 	targets_free(&session.targets);
 	command_free(&session.command);
-	return ok && (written || pipe_closed) ? status : W_EXITCODE(1, 0);
+	return ok && (written || pipe_closed) && !session.dumps.error.text[0] ? status : W_EXITCODE(1, 0);
 }

@@ -12,7 +12,6 @@
 #include "output/statistics.h"
 #include "output/text.h"
 #include "output/text_files.h"
-#include "stream/recorder.h"
 #include "tracker/decoders.h"
 
 bool config_shows_lines(const struct config *config)
@@ -26,6 +25,12 @@ bool config_records_only(const struct config *config)
 {
 	return config->record && !config_shows_lines(config) && !config->summary &&
 	       !config->reports.count;
+}
+
+bool config_dumps_to_files(const struct config *config)
+{
+	return config->history.kept_bytes && config->output && !strchr("|!", *config->output) &&
+	       !config->append && numbered_suits(config->output);
 }
 
 bool config_tracks_descriptors(const struct config *config)
@@ -56,6 +61,20 @@ static bool can_create_beside(const char *prefix, struct error *error)
 	return ok;
 }
 
+static bool can_number(const char *name, const char *option, struct error *error)
+{
+	if (!name)
+		return true;
+	if (strchr("|!", *name) || !numbered_suits(name))
+		return fail(error, "%s moves older files aside, so '%s' must be a plain file", option, name);
+	char *path = xstrdup(name);
+	bool ok = !eaccess(dirname(path), W_OK | X_OK) ||
+		  fail(error, "cannot make files beside '%s': %m", name);
+
+	free(path);
+	return ok;
+}
+
 static bool are_one_file(const char *left, const char *right)
 {
 	struct stat a;
@@ -65,28 +84,50 @@ static bool are_one_file(const char *left, const char *right)
 	       a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
 }
 
+static bool check_history(const struct config *config, struct error *error)
+{
+	const struct history_config *history = &config->history;
+	const char *option = history->kept_bytes ? "--keep-last" : "--rotate";
+
+	if (!history->kept_bytes && !history->part_bytes)
+		return true;
+	if (config->record && config->output && !strcmp(config->record, config->output))
+		return fail(error, "-o and --record name the same file");
+	return can_number(config->record, option, error) &&
+	       ((history->kept_bytes && !config_dumps_to_files(config)) ||
+		can_number(config->output, option, error));
+}
+
 bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error)
 {
 	bool separate = config->text.separate_files;
+	bool later = separate || config_dumps_to_files(config);
 
 	*pipeline = (struct pipeline){.config = config};
+	if (!check_history(config, error))
+		return false;
 	if ((separate && !can_create_beside(config->output, error)) ||
-	    !output_open(&pipeline->output, separate ? NULL : config->output, config->append,
-			 error))
+	    !output_open(&pipeline->output, later ? NULL : config->output, config->append, error))
 		return config->as_strace &&
 		       fail(error, "Can't fopen '%s': %s", config->output, strerror(error->code));
 	pipeline->output.color = wants_color(config, &pipeline->output);
-	if (config->record)
-		pipeline->recorder = recorder_create(config->record, error);
-	if (config->record && config->output && are_one_file(config->record, config->output))
-		return fail(error, "-o and --record name the same file");
-	return !config->record || pipeline->recorder;
+	if (!config->record || config->history.kept_bytes)
+		return true;
+	return recording_open(&pipeline->recording, config, error) &&
+	       (!config->output || !are_one_file(config->record, config->output) ||
+		fail(error, "-o and --record name the same file"));
 }
 
 bool pipeline_begin(struct pipeline *pipeline, struct error *error)
 {
-	return output_begin(&pipeline->output, error) &&
-	       (!pipeline->recorder || recorder_begin(pipeline->recorder, error));
+	const struct config *config = pipeline->config;
+	const struct history_config *history = &config->history;
+
+	return (config->output && history->part_bytes && !history->kept_bytes
+			? rotation_begin(&pipeline->rotation, &pipeline->output, history->part_bytes,
+					 history->file_count, error)
+			: output_begin(&pipeline->output, error)) &&
+	       recording_begin(&pipeline->recording, error);
 }
 
 static void count_loss(struct sink *sink, const struct lost_event *event)
@@ -97,19 +138,34 @@ static void count_loss(struct sink *sink, const struct lost_event *event)
 	totals->uncounted_gaps += !event->count;
 }
 
+static void add_outputs(struct pipeline *pipeline, struct sinks *sinks)
+{
+	const struct config *config = pipeline->config;
+	bool lines = config_shows_lines(config);
+
+	if (config->history.kept_bytes) {
+		pipeline->flight = flight_create(config, pipeline->dump_writer, sinks);
+		return;
+	}
+	if (lines && !config->json)
+		sinks_add(sinks, config->text.separate_files
+					 ? text_files_create(config, &pipeline->files_error)
+					 : text_sink_create(config, &pipeline->output, NULL));
+	reports_create(config, &pipeline->output, lines, sinks);
+	recording_start(&pipeline->recording, config_records_only(config) && tape_would_sieve(config), sinks);
+}
+
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sink *watch)
 {
 	static const struct sink_ops loss_ops = {.lost = count_loss};
 	const struct config *config = pipeline->config;
-	bool lines = config_shows_lines(config);
 	struct sinks sinks = {0};
 
-	if (lines && !config->json)
-		sinks_add(&sinks, config->text.separate_files
-					  ? text_files_create(config, &pipeline->files_error)
-					  : text_sink_create(config, &pipeline->output, NULL));
-	reports_create(config, &pipeline->output, lines, &sinks);
+	add_outputs(pipeline, &sinks);
+	struct tape *tape = pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
+	bool is_cut = config->history.kept_bytes || (config->record && config->history.part_bytes);
+
 	if (config->interactive) {
 		pipeline->statistics = statistics_create(config);
 		sinks_add(&sinks, pipeline->statistics);
@@ -123,27 +179,37 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.decoders = all_decoders,
 		.oracle = oracle,
 		.sink = pipeline->filter,
-		.descriptors = config_tracks_descriptors(config),
+		.descriptors = config_tracks_descriptors(config) || is_cut,
 		.pids = config->style.pids,
 		.live = oracle,
-		.lookups = pipeline->recorder ? recorder_lookups(pipeline->recorder) : NULL,
+		.lookups = tape ? tape_lookups(tape) : recording_lookups(&pipeline->recording),
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 	});
-	pipeline->merge = merge_create(tracker_consumer(pipeline->tracker));
+	pipeline->merge = merge_create(tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker));
 }
 
 void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload)
 {
-	if (pipeline->recorder)
-		recorder_feed(pipeline->recorder, chunk, payload);
-	merge_feed(pipeline->merge, chunk, payload);
+	recording_feed(&pipeline->recording, chunk, payload);
+	if (pipeline->merge)
+		merge_feed(pipeline->merge, chunk, payload);
+}
+
+static void take_chunk(void *context, const struct chunk *chunk, const void *payload)
+{
+	pipeline_feed(context, chunk, payload);
+}
+
+struct chunk_sink pipeline_input(struct pipeline *pipeline)
+{
+	return (struct chunk_sink){take_chunk, pipeline};
 }
 
 bool pipeline_has_failed(const struct pipeline *pipeline)
 {
 	return pipeline->output.error || pipeline->files_error.text[0] ||
-	       (pipeline->recorder && recorder_failed(pipeline->recorder));
+	       recording_failed(&pipeline->recording);
 }
 
 bool pipeline_has_enough(const struct pipeline *pipeline)
@@ -155,6 +221,8 @@ void pipeline_finish(struct pipeline *pipeline)
 {
 	if (pipeline->tracker)
 		tracker_finish(pipeline->tracker);
+	if (pipeline->flight)
+		flight_finish(pipeline->flight);
 	output_flush(&pipeline->output);
 }
 
@@ -184,7 +252,9 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);
 	tracker_destroy(pipeline->tracker);
-	bool ok = recorder_finish(pipeline->recorder, error);
+	flight_destroy(pipeline->flight);
+	text_free(&pipeline->remarks);
+	bool ok = recording_close(&pipeline->recording, error);
 
 	ok &= output_close(&pipeline->output, ok ? error : &later);
 	if (ok && pipeline->files_error.text[0]) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,6 +176,14 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	return (!ops->prepare || ops->prepare(session->capture, &captured, &copied, error)) &&
 	       syscall_events_select(session->syscalls, &wanted, &copied, error) &&
 	       (!ops->complete || ops->complete(session->capture, error));
+}
+
+bool session_dump(struct session *session, const char *cause)
+{
+	if (!session->pipeline.flight)
+		return false;
+	flight_request(session->pipeline.flight, monotonic_ns(), cause);
+	return true;
 }
 
 bool session_add_threads(struct session *session, const struct source_threads *threads,
@@ -407,6 +416,8 @@ static bool start(struct session *session, struct error *error)
 	warn_of_cut_paths(session);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
+	if (session->config->history.kept_bytes)
+		interrupts_catch_also(SIGUSR1);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
 	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
 	    !set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
@@ -431,6 +442,7 @@ bool session_open(struct session *session, const struct config *config, struct e
 	    !targets_list_initial(&session->targets, error) || !enable_events(session, error) ||
 	    !pipeline_begin(&session->pipeline, error) || !start(session, error))
 		return false;
+	session->pipeline.dump_writer = dumps_init(&session->dumps, &session->pipeline);
 	pipeline_start(&session->pipeline, &session->targets.oracle, watch);
 	return true;
 }

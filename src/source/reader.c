@@ -35,12 +35,6 @@ struct reader {
 	struct text posted; /* chunks of notes, under the lock */
 };
 
-static void add_chunk(struct text *out, struct chunk chunk, const void *payload)
-{
-	text_add(out, &chunk, sizeof(chunk));
-	text_add(out, payload, chunk.size);
-	text_repeat(out, '\0', CHUNK_SPAN(chunk.size) - sizeof(chunk) - chunk.size);
-}
 
 static void post(void *context, enum note_type type, uint64_t time, const void *payload,
 		 size_t size)
@@ -49,8 +43,7 @@ static void post(void *context, enum note_type type, uint64_t time, const void *
 
 	/* Stamped under the lock, so that no mark can pass a note that is not in the queue yet. */
 	pthread_mutex_lock(&reader->lock);
-	add_chunk(&reader->posted,
-		  (struct chunk){CHUNK_NOTE, type, (uint32_t)size, time ? time : monotonic_ns()},
+	chunks_add(&reader->posted, &(struct chunk){CHUNK_NOTE, type, (uint32_t)size, time ? time : monotonic_ns()},
 		  payload);
 	pthread_mutex_unlock(&reader->lock);
 	if (atomic_exchange(&reader->idle, false))
@@ -106,7 +99,7 @@ static void settle_sources(struct reader *reader)
 static void send_mark(struct reader *reader, uint64_t time)
 {
 	send_notes(reader);
-	add_chunk(&reader->outbox.block, (struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
+	chunks_add(&reader->outbox.block, &(struct chunk){.kind = CHUNK_MARK, .time = time}, NULL);
 	reader->outbox.mark = time;
 	/* Behind a backlog the block may as well fill up. */
 	if (time == UINT64_MAX || reader->outbox.block.len >= SPOOL_BLOCK_SIZE / 2 ||

@@ -4,6 +4,7 @@
 #include "tracker/call_frames.h"
 #include "tracker/captured_files.h"
 #include "tracker/captures.h"
+#include "tracker/saver.h"
 #include "tracker/threads.h"
 #include "tracker/unwinding.h"
 #include "wire/pieces.h"
@@ -157,6 +158,35 @@ static void on_note(void *state, const struct record *note)
 					       .kind = LOST_CAPTURES});
 }
 
+/* A record for each piece, so that none is too large. */
+static void save_waiting(struct saver *saver, const struct waiting *waiting)
+{
+	struct span rest = {(const uint8_t *)waiting->pieces.data, waiting->pieces.len};
+	struct capture_record head = waiting->head;
+	struct capture_piece piece;
+	struct text record = {0};
+
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
+		record.len = 0;
+		head.size = (uint16_t)(sizeof(head) + sizeof(piece) + roundup(piece.size, sizeof(uint64_t)));
+		text_add(&record, &head, sizeof(head));
+		pieces_add(&record, piece.kind, piece.address, bytes, piece.size);
+		saver_add(saver, &(struct record){head.time, (const uint8_t *)record.data, 0, head.size, head.cpu, RECORD_CAPTURE});
+		head.flags |= CAPTURED_CONTINUES;
+	}
+	text_free(&record);
+}
+
+static void save(void *state, struct saver *saver)
+{
+	const struct bpf_pieces *self = state;
+	size_t cursor = 0;
+
+	for (struct thread *thread; (thread = threads_next(self->tracker, &cursor));)
+		if (((struct waiting *)thread_room(thread, self->room))->head.kind)
+			save_waiting(saver, thread_room(thread, self->room));
+}
+
 static void *create(struct tracker *tracker)
 {
 	struct bpf_pieces *self = tracker_own(tracker, xcalloc(1, sizeof(*self)));
@@ -169,6 +199,7 @@ static void *create(struct tracker *tracker)
 const struct decoder bpf_pieces_decoder = {
 	.create = create,
 	.note = on_note,
+	.save = save,
 	.capture = on_capture,
 	.task = on_task,
 	.lost = on_lost,

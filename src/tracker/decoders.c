@@ -3,6 +3,7 @@
 #include "tracker/accesses.h"
 #include "tracker/bpf_pieces.h"
 #include "tracker/captures.h"
+#include "tracker/checkpoints.h"
 #include "tracker/events.h"
 #include "tracker/frames.h"
 #include "tracker/kernel_locks.h"
@@ -34,6 +35,7 @@ const struct decoder *const all_decoders[] = {
 	&user_locks_decoder,
 	&kernel_locks_decoder,
 	&pids_decoder,
+	&checkpoints_decoder,
 	/* These two last, because a thread's exit record frees it. */
 	&lifecycle_decoder,
 	&stand_ins_decoder,

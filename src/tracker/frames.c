@@ -6,6 +6,8 @@
 #include "base/hash.h"
 #include "model/mappings.h"
 #include "probes/symboliser.h"
+#include "tracker/saver.h"
+#include "tracker/threads.h"
 #include "wire/probe_notes.h"
 #include "wire/unwind_rule.h"
 
@@ -148,11 +150,17 @@ const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t a
 
 const struct frame *frames_around(struct tracker *tracker, const struct frame *frame)
 {
-	const struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	return frame->inlined ? frames_by_key(tracker, outer_key(frames_key(frame))) : NULL;
+}
 
-	return frame->inlined ? map_get(&frames->by_key,
-					outer_key(((const struct kept_frame *)frame)->key))
-			      : NULL;
+uint64_t frames_key(const struct frame *frame)
+{
+	return ((const struct kept_frame *)frame)->key;
+}
+
+const struct frame *frames_by_key(struct tracker *tracker, uint64_t key)
+{
+	return map_get(&((struct frames *)tracker_decoder_state(tracker, &frames_decoder))->by_key, key);
 }
 
 static size_t rule_size(const struct unwind_rule *rule)
@@ -254,6 +262,20 @@ static void on_task(void *state, struct thread *thread, const struct task_event 
 				      event->change < TASK_EXEC ? 1 : -1);
 }
 
+static void save(void *state, struct saver *saver)
+{
+	const struct frames *frames = state;
+	struct map saved = {0};
+	size_t cursor = 0;
+
+	for (struct thread *thread; (thread = threads_next(frames->tracker, &cursor));) {
+		if (!map_get(&saved, (uint32_t)thread->task.pid))
+			mappings_post(&frames->mappings, thread->task.pid, &saver->notes);
+		map_put(&saved, (uint32_t)thread->task.pid, thread);
+	}
+	map_free(&saved, NULL);
+}
+
 static void destroy(void *state)
 {
 	struct frames *frames = state;
@@ -278,5 +300,6 @@ const struct decoder frames_decoder = {
 	.create = create,
 	.note = on_note,
 	.task = on_task,
+	.save = save,
 	.destroy = destroy,
 };

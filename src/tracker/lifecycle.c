@@ -243,6 +243,7 @@ static void announce(struct lifecycle *lifecycle, const struct note_thread *note
 	thread = threads_add(lifecycle->tracker, note->kernel_tid, task);
 
 	thread->hidden = note->state == THREAD_LAUNCHED;
+	thread->newborn = note->state == THREAD_NEWBORN;
 	threads_tell_found(lifecycle->tracker, thread, time);
 }
 

@@ -12,6 +12,7 @@
 #include "host/pid_namespaces.h"
 #include "host/proc.h"
 #include "model/pid_directory.h"
+#include "tracker/saver.h"
 #include "tracker/threads.h"
 
 /* How long an id still stands for a thread that the stream no longer shows. */
@@ -333,6 +334,20 @@ static void *create(struct tracker *tracker)
 	return pids;
 }
 
+static void save(void *state, struct saver *saver)
+{
+	const struct pids *pids = state;
+	struct note_namespace note = {.inode = pids->own_namespace};
+	size_t cursor = 0;
+
+	notes_post(&saver->notes, NOTE_NAMESPACE, &note, sizeof(note));
+	for (struct thread *thread; (thread = threads_next(pids->tracker, &cursor));) {
+		note.serial = thread->task.serial;
+		note.inode = ((struct pid_room *)thread_room(thread, pids->room))->namespace;
+		notes_post(&saver->notes, NOTE_NAMESPACE, &note, sizeof(note));
+	}
+}
+
 static void destroy(void *state)
 {
 	struct pids *pids = state;
@@ -349,5 +364,6 @@ const struct decoder pids_decoder = {
 	.capture = on_capture,
 	.task = on_task,
 	.tick = on_tick,
+	.save = save,
 	.destroy = destroy,
 };

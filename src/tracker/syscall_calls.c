@@ -453,6 +453,24 @@ static void open_blocked(struct syscalls *syscalls, const struct note_blocked *b
 	show(syscalls, thread, call);
 }
 
+struct call *syscall_calls_reopen(struct tracker *tracker, struct thread *thread, int32_t nr,
+				  const uint64_t *args, const struct record *note)
+{
+	struct syscalls *syscalls = tracker_decoder_state(tracker, &syscall_decoder);
+	struct syscall_identity identity = syscall_identify(&syscalls->identities, thread->task.abi, nr);
+	struct call *call = push(syscalls, thread, identity, nr, note);
+
+	memcpy(call->args, args, sizeof(call->args));
+	state_of(syscalls, thread)->seen = true;
+	play_role(thread, call, identity.role);
+	return call;
+}
+
+void syscall_calls_show(struct tracker *tracker, struct thread *thread)
+{
+	show(tracker_decoder_state(tracker, &syscall_decoder), thread, thread->syscall);
+}
+
 /* A call that is no longer traced will have no exit record, and must not wait for one. */
 static void drop_untraced(struct syscalls *syscalls, const struct record *note)
 {

@@ -99,6 +99,13 @@ struct thread *threads_add(struct tracker *tracker, int32_t kernel_tid, struct t
 	return thread;
 }
 
+uint64_t threads_next_serial(struct tracker *tracker, uint64_t at_least)
+{
+	if (at_least > tracker->serial && at_least < UINT64_MAX / 2)
+		tracker->serial = at_least - 1;
+	return tracker->serial + 1;
+}
+
 void threads_tell_found(struct tracker *tracker, struct thread *thread, uint64_t time)
 {
 	const struct thread *leader = thread->process->leader;

@@ -132,6 +132,11 @@ const struct notes *recorder_lookups(struct recorder *recorder)
 	return &recorder->lookups;
 }
 
+uint64_t recorder_size(const struct recorder *recorder)
+{
+	return recorder->size + recorder->pending.len;
+}
+
 bool recorder_failed(const struct recorder *recorder)
 {
 	return recorder->error != 0;

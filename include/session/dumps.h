@@ -1,0 +1,15 @@
+/* Writes the flight recorder's dumps: each is a replay of what it holds, into the run's outputs. */
+#pragma once
+
+#include "session/pipeline.h"
+
+struct dumps {
+	struct pipeline *live;
+	struct numbered traces, recordings;
+	unsigned written;
+	unsigned triggered; /* of those, not asked for by a person */
+	struct error error; /* of the last one that failed */
+};
+
+/* What the live pipeline's flight recorder is to call. */
+struct flight_writer dumps_init(struct dumps *dumps, struct pipeline *live);

@@ -1,0 +1,57 @@
+#include "tracker/saver.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "tracker/tracker_state.h"
+
+struct saved_record {
+	struct record record;
+	size_t offset; /* of its bytes */
+};
+
+void saver_add(struct saver *saver, const struct record *record)
+{
+	ARRAY_PUSH(saver->records, saver->count, (struct saved_record){*record, saver->bytes.len});
+	text_add(&saver->bytes, record->data, record->size);
+	/* So that no two have one offset. */
+	text_char(&saver->bytes, '\0');
+}
+
+static void post(void *context, enum note_type type, uint64_t time, const void *payload, size_t size)
+{
+	saver_add(context, &(struct record){time, payload, type, (uint32_t)size, .kind = RECORD_NOTE});
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct saved_record *a = left;
+	const struct saved_record *b = right;
+
+	if (a->record.time != b->record.time)
+		return a->record.time < b->record.time ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+uint64_t tracker_save(struct tracker *tracker, uint64_t now, struct merge_consumer out)
+{
+	struct saver saver = {.notes = {post, &saver}};
+	uint64_t begins = now;
+
+	EACH_DECODER(tracker, save, &saver);
+	if (saver.count)
+		qsort(saver.records, saver.count, sizeof(*saver.records), by_time);
+	for (size_t i = 0; i < saver.count; i++)
+		begins = MIN(begins, saver.records[i].record.time ? saver.records[i].record.time : now);
+	for (size_t i = 0; i < saver.count; i++) {
+		struct record *record = &saver.records[i].record;
+
+		record->time = MAX(record->time, begins);
+		record->data = (const uint8_t *)saver.bytes.data + saver.records[i].offset;
+		out.record(out.context, record);
+	}
+	free(saver.records);
+	text_free(&saver.bytes);
+	return begins;
+}
