@@ -10,7 +10,7 @@ PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer
 FUZZ_SECONDS ?= 10
 
 .PHONY: units programs fuzzers check asan tsan cross cross-if-possible minimal fuzz lint \
-	lint-format lint-shell lint-layers lint-tidy format bench bench-tools
+	lint-format lint-shell lint-layers lint-tidy format bench bench-tools soak
 
 units: $(UNITS)
 fuzzers: $(FUZZERS)
@@ -82,6 +82,10 @@ bench-tools: $(BENCH_TOOLS)
 bench:
 	$(Q)$(MAKE) $(AS_RELEASE) all bench-tools programs
 	$(Q)BUILD=$(BUILD)/release tests/bench/run $(ROWS)
+
+soak:
+	$(Q)$(MAKE) $(AS_RELEASE) all
+	$(Q)BUILD=$(BUILD)/release tests/bench/soak
 
 # FILES names the files to lint or format; the default is all.
 FILES ?= $(shell find $(wildcard src include tests completions .ci) -type f -not -path 'tests/samples/*')

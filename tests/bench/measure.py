@@ -1,6 +1,7 @@
 """Runs contenders in turn, and prints their medians and whether each target is met."""
 import os
 import re
+import socket
 import statistics
 import subprocess
 import sys
@@ -51,6 +52,17 @@ def wait_until(condition, what, seconds=20):
         if time.monotonic() > deadline:
             raise Failed(f"timed out waiting for {what}")
         time.sleep(0.01)
+
+
+def free_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        return reserved.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def instances():

@@ -112,6 +112,9 @@ JOBS=$PROGRAMS/report_jobs
 	done
 	"$SYSTRAIL" --replay - --json -o out < <(cat "$SAMPLES/recording.dat")
 	diff "$SAMPLES/recording.json" out
+	# Version 2, with a checkpoint, calls that the kernel decided on, and copied stacks.
+	"$SYSTRAIL" --replay "$SAMPLES/dump.dat" -f -ttt -y -k 2>out
+	diff "$SAMPLES/dump.txt" out
 	"$SYSTRAIL" --replay "$SAMPLES/trace-cmd.dat" -f -o out
 	assert_count 3 ' clock_nanosleep\(CLOCK_REALTIME, .* = 0 <0\.01' out
 	assert_line ' task:task_rename\(.*newcomm="child"' out
