@@ -4,10 +4,15 @@
 #include "model/config.h"
 #include "model/sink.h"
 
+struct firing {
+	const struct trigger *trigger;
+	uint64_t time;
+	const struct task *task;
+	const struct call *call; /* NULL for a signal or an exit */
+};
+
 struct trigger_listener {
-	/* who is the call or the process that has set it off. */
-	void (*fire)(void *context, uint64_t time, const struct trigger *trigger, const char *who,
-		     const struct task *task);
+	void (*fire)(void *context, const struct firing *firing);
 	void *context;
 };
 

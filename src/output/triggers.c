@@ -13,11 +13,13 @@ struct watcher {
 	struct trigger_listener listener;
 };
 
-static void fire(const struct sink *sink, uint64_t time, const char *who, const struct task *task)
+static void fire(const struct sink *sink, uint64_t time, const struct call *call,
+		 const struct task *task)
 {
 	const struct watcher *watcher = (const struct watcher *)sink;
 
-	watcher->listener.fire(watcher->listener.context, time, watcher->trigger, who, task);
+	watcher->listener.fire(watcher->listener.context,
+			       &(struct firing){watcher->trigger, time, task, call});
 }
 
 /* An event goes by its whole name, or by the part after its system. */
@@ -35,9 +37,9 @@ static void on_enter(struct sink *sink, const struct call *call)
 	const struct trigger *trigger = ((struct watcher *)sink)->trigger;
 
 	if (trigger->kind == TRIGGER_SLOWER)
-		fire(sink, call->start + trigger->number, call->name, call->task);
+		fire(sink, call->start + trigger->number, call, call->task);
 	else if (trigger->kind == TRIGGER_PROBE && is_named(trigger, call))
-		fire(sink, call->start, call->name, call->task);
+		fire(sink, call->start, call, call->task);
 }
 
 static void on_leave(struct sink *sink, const struct call *call)
@@ -47,7 +49,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 	if ((trigger->kind == TRIGGER_SLOWER && call->end == CALL_RETURNED) ||
 	    (trigger->kind == TRIGGER_ERRNO && (uint64_t)call->error == trigger->number) ||
 	    (trigger->kind == TRIGGER_PROBE && call->end == CALL_POINT && is_named(trigger, call)))
-		fire(sink, call->finish, call->name, call->task);
+		fire(sink, call->finish, call, call->task);
 }
 
 static void on_signal(struct sink *sink, const struct signal_event *event)
@@ -67,7 +69,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	if (((struct watcher *)sink)->trigger->kind == TRIGGER_EXIT)
 		fire(sink, event->time, NULL, event->task);
 	else if (event->status == SIGKILL)
-		on_signal(sink, &(struct signal_event){event->task, event->time, .signal = SIGKILL});
+		on_signal(sink,
+			  &(struct signal_event){event->task, event->time, .signal = SIGKILL});
 }
 
 static void destroy(struct sink *sink)
@@ -105,8 +108,10 @@ static void destroy_gate(struct sink *sink)
 
 static struct sink *behind_gate(struct sink *watcher, uint64_t ns)
 {
-	static const struct sink_ops ops = {
-		.enter = pass_enter, .leave = pass_leave, .tick = pass_tick, .destroy = destroy_gate};
+	static const struct sink_ops ops = {.enter = pass_enter,
+					    .leave = pass_leave,
+					    .tick = pass_tick,
+					    .destroy = destroy_gate};
 	struct slow_gate *gate = xcalloc(1, sizeof(*gate));
 	struct sinks sinks = {0};
 
@@ -131,7 +136,8 @@ void triggers_create(const struct history_config *config, struct trigger_listene
 		const struct trigger *trigger = &config->triggers[i];
 		struct watcher *watcher = xcalloc(1, sizeof(*watcher));
 
-		*watcher = (struct watcher){.sink.ops = &ops, .trigger = trigger, .listener = listener};
+		*watcher = (struct watcher){
+			.sink.ops = &ops, .trigger = trigger, .listener = listener};
 		sinks_add(sinks, trigger->kind == TRIGGER_SLOWER
 					 ? behind_gate(&watcher->sink, trigger->number)
 					 : &watcher->sink);

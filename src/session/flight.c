@@ -1,6 +1,7 @@
 #include "session/flight.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -10,6 +11,7 @@
 
 /* The past is forgotten in this many steps. */
 #define LEGS 8
+#define OWN_MAPPING_FROM (512 * 1024)
 #define AFTERMATH_MAX_NS NS_PER_SEC
 /* Dumps that follow one another closely come ever further apart, up to this. */
 #define PAUSE_MAX_NS (60 * NS_PER_SEC)
@@ -27,7 +29,6 @@ struct flight {
 	struct flight_writer writer;
 	struct tape *tape;
 	struct leg *oldest, *newest;
-	struct leg *spare;
 	uint64_t bytes;
 	uint64_t now;
 	bool ends_in_mark;
@@ -36,6 +37,7 @@ struct flight {
 	uint64_t due; /* 0 if there is none */
 	uint64_t fired;
 	uint64_t more_triggers;
+	uint64_t last_firing; /* when the last trigger's call began */
 	bool requested;
 	struct text cause;
 
@@ -57,8 +59,6 @@ static void keep(void *context, const struct chunk *chunk, const void *payload)
 
 static void free_leg(struct leg *leg)
 {
-	if (!leg)
-		return;
 	text_free(&leg->opening.state);
 	text_free(&leg->chunks);
 	free(leg);
@@ -80,11 +80,9 @@ static bool needs_cut(const struct flight *flight)
 
 static void cut(struct flight *flight)
 {
-	struct leg *leg = flight->spare ? flight->spare : xcalloc(1, sizeof(*leg));
+	struct leg *leg = xcalloc(1, sizeof(*leg));
 
 	tape_cut(flight->tape, flight->now, &leg->opening);
-	flight->spare = leg->next = NULL;
-	leg->chunks.len = 0;
 	leg->begins = flight->now;
 	flight->newest->next = leg;
 	flight->newest = leg;
@@ -98,7 +96,7 @@ static void dump(struct flight *flight)
 	text_seconds(&description, flight->now - MIN(flight->oldest->begins, flight->now), 1);
 	text_printf(&description, " s around %s", text_string(&flight->cause));
 	if (flight->more_triggers)
-		text_printf(&description, ", and %" PRIu64 " more triggers", flight->more_triggers);
+		text_printf(&description, ", and %" PRIu64 " more", flight->more_triggers);
 	flight->writer.write(flight->writer.context, text_string(&description), flight->requested);
 	text_free(&description);
 	if (!flight->requested) {
@@ -129,8 +127,7 @@ static void forget(struct flight *flight)
 			dump(flight);
 		flight->bytes -= oldest->chunks.len;
 		flight->oldest = oldest->next;
-		free_leg(flight->spare);
-		flight->spare = oldest;
+		free_leg(oldest);
 	}
 }
 
@@ -156,7 +153,6 @@ static bool schedule(struct flight *flight, uint64_t time, uint64_t not_before)
 	bool first = !flight->due;
 
 	flight->due = first ? due : MIN(flight->due, due);
-	flight->more_triggers += !first;
 	if (first) {
 		flight->fired = time;
 		flight->cause.len = 0;
@@ -171,16 +167,23 @@ void flight_request(struct flight *flight, uint64_t time, const char *cause)
 	flight->requested = true;
 }
 
-static void fire(void *context, uint64_t time, const struct trigger *trigger, const char *who,
-		 const struct task *task)
+static void fire(void *context, const struct firing *firing)
 {
 	struct flight *flight = context;
+	const char *who = firing->call ? firing->call->name : NULL;
+	uint64_t began = firing->call ? firing->call->start : firing->time;
+	/* A slow call fires while it lasts, and again as it ends. */
+	bool is_new = began != flight->last_firing;
 
-	if (!schedule(flight, time, flight->last_dump + flight->pause_ns))
+	flight->last_firing = began;
+	if (!schedule(flight, firing->time, flight->last_dump + flight->pause_ns)) {
+		flight->more_triggers += is_new;
 		return;
-	text_printf(&flight->cause, "%s (%s%s", trigger->text, who ? who : "", who ? " in " : "");
-	escape_name(&flight->cause, task->comm);
-	text_printf(&flight->cause, " %d)", task->tid);
+	}
+	text_printf(&flight->cause, "%s (%s%s", firing->trigger->text, who ? who : "",
+		    who ? " in " : "");
+	escape_name(&flight->cause, firing->task->comm);
+	text_printf(&flight->cause, " %d)", firing->task->tid);
 }
 
 struct flight *flight_create(const struct config *config, struct flight_writer writer,
@@ -188,6 +191,8 @@ struct flight *flight_create(const struct config *config, struct flight_writer w
 {
 	struct flight *flight = xcalloc(1, sizeof(*flight));
 
+	/* Left to itself, malloc would move the legs to the heap, which does not shrink again. */
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM);
 	flight->config = &config->history;
 	flight->writer = writer;
 	flight->oldest = flight->newest = xcalloc(1, sizeof(*flight->newest));
@@ -225,7 +230,6 @@ void flight_destroy(struct flight *flight)
 		next = flight->oldest->next;
 		free_leg(flight->oldest);
 	}
-	free_leg(flight->spare);
 	tape_destroy(flight->tape);
 	text_free(&flight->cause);
 	free(flight);
