@@ -13,5 +13,5 @@ struct rotation {
 };
 
 /* In place of output_begin(): takes over the writing. An older file is moved aside, or added to. */
-bool rotation_begin(struct rotation *rotation, struct output *output, uint64_t limit, uint32_t count,
-		    struct error *error);
+bool rotation_begin(struct rotation *rotation, struct output *output, uint64_t limit,
+		    uint32_t count, struct error *error);

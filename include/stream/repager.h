@@ -11,8 +11,8 @@ struct repager {
 	struct map cpus;
 };
 
-/* Takes the records in the order that the merge gave them. Its first argument is the repager. */
-void repager_add(void *repager, const struct record *record);
+/* Takes the records in the order that the merge gave them. The context is the repager. */
+void repager_add(void *context, const struct record *record);
 /* Sends all that it holds, and then a mark with this time unless that is 0. */
 void repager_flush(struct repager *repager, uint64_t mark);
 /* Drops what has not been sent. */

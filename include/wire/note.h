@@ -33,13 +33,13 @@ enum note_type {
 	NOTE_UNWIND_RULE = 19,	 /* see wire/unwind_rule.h */
 	NOTE_WATCH = 20,	 /* struct note_watch, then its name and a NUL */
 	NOTE_CALL_TOTALS = 21,	 /* struct note_call_totals */
-	NOTE_SERIAL = 22, /* this and the next three are in wire/checkpoint.h */
+	NOTE_SERIAL = 22,	 /* this and the next three are in wire/checkpoint.h */
 	NOTE_SAVED_DESCRIPTOR = 23,
 	NOTE_OPEN_CALL = 24,
 	NOTE_CALL_RESTORED = 25,
-	NOTE_DESCRIPTOR = 32,	 /* struct note_descriptor, then two strings */
-	NOTE_NEW_SEED = 33,	 /* struct note_id: its descriptors are read again from here on */
-	NOTE_STOPPED = 40, /* struct note_id: a thread was found stopped by this signal, or 0 */
+	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
+	NOTE_NEW_SEED = 33,   /* struct note_id: its descriptors are read again from here on */
+	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_NETWORK_NAMES = 44, /* struct note_network_name, for each name */
 	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */
 	NOTE_COUNTERS = 64,	 /* struct note_counter, for each counter */
@@ -88,7 +88,7 @@ enum thread_state {
 	THREAD_RUNNING,
 	THREAD_LAUNCHED,  /* hide its calls until its execve */
 	THREAD_CORRECTED, /* only news of a thread that is known, after lost records */
-	THREAD_NEWBORN, /* has yet to return from the clone that made it */
+	THREAD_NEWBORN,	  /* has yet to return from the clone that made it */
 };
 
 /* A thread that existed before it was traced. A kernel id is what records hold. */

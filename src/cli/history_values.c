@@ -25,7 +25,8 @@ static bool read_limit(struct history_config *history, const char *word, struct 
 	const char *unit = word + strspn(word, "0123456789.");
 
 	if (unit == word || !*unit)
-		return fail(error, "'%s' is neither a time, as in 10s, nor a size, as in 64M", word);
+		return fail(error, "'%s' is neither a time, as in 10s, nor a size, as in 64M",
+			    word);
 	if (strchr("KkMGg", *unit))
 		return read_big_enough(word, &history->kept_bytes, error);
 	return parse_duration(word, &history->kept_ns, error) &&
@@ -57,8 +58,11 @@ static bool read_errno(const char *name, uint64_t *number, struct error *error)
 
 bool read_trigger(struct parser *parser, const char *value, struct error *error)
 {
-	static const char *const starts[] = {[TRIGGER_SLOWER] = "slower=", [TRIGGER_ERRNO] = "errno=",
-		[TRIGGER_SIGNAL] = "signal=", [TRIGGER_PROBE] = "probe=", [TRIGGER_EXIT] = "exit",};
+	static const char *const starts[] = {
+		[TRIGGER_SLOWER] = "slower=", [TRIGGER_ERRNO] = "errno=",
+		[TRIGGER_SIGNAL] = "signal=", [TRIGGER_PROBE] = "probe=",
+		[TRIGGER_EXIT] = "exit",
+	};
 	struct history_config *history = &parser->config->history;
 	struct trigger trigger = {.text = value};
 
@@ -113,7 +117,8 @@ bool history_check(struct config *config, struct error *error)
 			return fail(error, "--trigger %s needs a --probe, an --event or a --watch",
 				    history->triggers[i].text);
 	if (history->kept_bytes && config->counters)
-		return fail(error, "--counters are read at the end, so no dump of --keep-last has them");
+		return fail(error,
+			    "--counters are read at the end, so no dump of --keep-last has them");
 	if (history->kept_bytes && history->part_bytes)
 		history->kept_bytes = MIN(history->kept_bytes, history->part_bytes);
 	if (history->kept_bytes)

@@ -452,10 +452,11 @@ bool read_timestamps(struct parser *parser, const char *value, struct error *err
 bool read_clock(struct parser *parser, const char *value, struct error *error)
 {
 	static const char *const levels[] = {"time,s", "time,us", "unix,us"};
+	size_t level = parser_count(parser, 't') - 1;
 
 	(void)value;
-	return read_timestamps(parser, levels[MIN(parser_count(parser, 't'), COUNT_OF(levels)) - 1],
-			       error);
+	return read_timestamps(
+		parser, levels[level < COUNT_OF(levels) ? level : COUNT_OF(levels) - 1], error);
 }
 
 static bool read_precision(const char *value, unsigned *decimals, struct error *error)

@@ -62,10 +62,12 @@ static void write_lines(void *context, const char *bytes, size_t size)
 	}
 }
 
-bool rotation_begin(struct rotation *rotation, struct output *output, uint64_t limit, uint32_t count,
-		    struct error *error)
+bool rotation_begin(struct rotation *rotation, struct output *output, uint64_t limit,
+		    uint32_t count, struct error *error)
 {
-	*rotation = (struct rotation){output, {output->name, .keep = count}, limit,
+	*rotation = (struct rotation){output,
+				      {output->name, .keep = count},
+				      limit,
 				      .written = (uint64_t)MAX(lseek(output->fd, 0, SEEK_END), 0)};
 	output->split = write_lines;
 	output->split_context = rotation;

@@ -7,7 +7,8 @@
 static void feed_lookup(void *context, const struct chunk *chunk, const void *payload)
 {
 	if (chunk->kind == ENTRY_LOOKUP)
-		pipeline_feed(context, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0}, payload);
+		pipeline_feed(context, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0},
+			      payload);
 }
 
 static void feed_rest(void *context, const struct chunk *chunk, const void *payload)
@@ -67,10 +68,11 @@ static void write_dump(void *context, const char *description, bool requested)
 	dumps->triggered += !requested;
 	if (streams && !requested && dumps->triggered > dumps->traces.keep) {
 		if (dumps->triggered == dumps->traces.keep + 1)
-			text_printf(remarks,
-				    "that makes %lu dumps; from now on only SIGUSR1 and 'dump' write "
-				    "one. With -o FILE the newest are kept\n",
-				    dumps->traces.keep);
+			text_printf(
+				remarks,
+				"that makes %lu dumps; from now on only SIGUSR1 and 'dump' write "
+				"one. With -o FILE the newest are kept\n",
+				dumps->traces.keep);
 		return;
 	}
 	config.history = (struct history_config){0};
@@ -88,7 +90,8 @@ static void write_dump(void *context, const char *description, bool requested)
 struct flight_writer dumps_init(struct dumps *dumps, struct pipeline *live)
 {
 	const struct config *config = live->config;
-	struct numbered files = {.keep = config->history.file_count ? config->history.file_count : FILES_KEPT,
+	struct numbered files = {.keep = config->history.file_count ? config->history.file_count
+								    : FILES_KEPT,
 				 .keeps_first = true};
 
 	*dumps = (struct dumps){.live = live, .traces = files, .recordings = files};

@@ -41,7 +41,6 @@ struct loop {
 	bool prompt_is_deaf; /* its script has ended */
 };
 
-
 static void decode_batch(struct loop *loop)
 {
 	struct session *session = loop->session;
@@ -87,8 +86,8 @@ static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 	session->stop_at = monotonic_ns() + (running ? SIGNAL_GRACE_NS : 0);
 	uint64_t backlog = spool_backlog(session->spool);
 
-	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record && !config->history.kept_bytes &&
-	    !config->summary && backlog > TERMINAL_BACKLOG_MAX) {
+	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record &&
+	    !config->history.kept_bytes && !config->summary && backlog > TERMINAL_BACKLOG_MAX) {
 		loop->dropped_bytes = backlog;
 		session_stop(session);
 		spool_abandon(session->spool);
@@ -339,5 +338,6 @@ int run_live(const struct config *config)
 	text_free(&messages);
 	targets_free(&session.targets);
 	command_free(&session.command);
-	return ok && (written || pipe_closed) && !session.dumps.error.text[0] ? status : W_EXITCODE(1, 0);
+	return ok && (written || pipe_closed) && !session.dumps.error.text[0] ? status
+									      : W_EXITCODE(1, 0);
 }

@@ -66,7 +66,8 @@ static bool can_number(const char *name, const char *option, struct error *error
 	if (!name)
 		return true;
 	if (strchr("|!", *name) || !numbered_suits(name))
-		return fail(error, "%s moves older files aside, so '%s' must be a plain file", option, name);
+		return fail(error, "%s moves older files aside, so '%s' must be a plain file",
+			    option, name);
 	char *path = xstrdup(name);
 	bool ok = !eaccess(dirname(path), W_OK | X_OK) ||
 		  fail(error, "cannot make files beside '%s': %m", name);
@@ -124,8 +125,8 @@ bool pipeline_begin(struct pipeline *pipeline, struct error *error)
 	const struct history_config *history = &config->history;
 
 	return (config->output && history->part_bytes && !history->kept_bytes
-			? rotation_begin(&pipeline->rotation, &pipeline->output, history->part_bytes,
-					 history->file_count, error)
+			? rotation_begin(&pipeline->rotation, &pipeline->output,
+					 history->part_bytes, history->file_count, error)
 			: output_begin(&pipeline->output, error)) &&
 	       recording_begin(&pipeline->recording, error);
 }
@@ -152,7 +153,8 @@ static void add_outputs(struct pipeline *pipeline, struct sinks *sinks)
 					 ? text_files_create(config, &pipeline->files_error)
 					 : text_sink_create(config, &pipeline->output, NULL));
 	reports_create(config, &pipeline->output, lines, sinks);
-	recording_start(&pipeline->recording, config_records_only(config) && tape_would_sieve(config), sinks);
+	recording_start(&pipeline->recording,
+			config_records_only(config) && tape_would_sieve(config), sinks);
 }
 
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
@@ -163,7 +165,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	struct sinks sinks = {0};
 
 	add_outputs(pipeline, &sinks);
-	struct tape *tape = pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
+	struct tape *tape =
+		pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
 	bool is_cut = config->history.kept_bytes || (config->record && config->history.part_bytes);
 
 	if (config->interactive) {
@@ -186,7 +189,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 	});
-	pipeline->merge = merge_create(tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker));
+	pipeline->merge = merge_create(tape ? tape_consumer(tape, pipeline->tracker)
+					    : tracker_consumer(pipeline->tracker));
 }
 
 void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload)

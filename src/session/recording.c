@@ -56,7 +56,8 @@ static void rotate_if_full(void *context, uint64_t time)
 	end_stream(recording);
 	if (!begin_part(recording, true, &recording->error))
 		return;
-	tape_put_opening(recording->tape, &recording->opening, (struct chunk_sink){save, recording});
+	tape_put_opening(recording->tape, &recording->opening,
+			 (struct chunk_sink){save, recording});
 	recording->opening_size = recorder_size(recording->recorder);
 }
 

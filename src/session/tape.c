@@ -25,9 +25,9 @@ struct tape {
 static bool stands(unsigned type)
 {
 	static const unsigned types[] = {
-		NOTE_START,	 NOTE_FORMAT,	     NOTE_CAPTURE,     NOTE_SETTING,
-		NOTE_WATCH,	 NOTE_NETWORK_NAMES, NOTE_LOCKS,       NOTE_LOCK_NAME,
-		NOTE_UNWIND_RULE, PROBE_NOTE_SITE,   PROBE_NOTE_REMOVED, PROBE_NOTE_EVENT,
+		NOTE_START,	  NOTE_FORMAT,	      NOTE_CAPTURE,	  NOTE_SETTING,
+		NOTE_WATCH,	  NOTE_NETWORK_NAMES, NOTE_LOCKS,	  NOTE_LOCK_NAME,
+		NOTE_UNWIND_RULE, PROBE_NOTE_SITE,    PROBE_NOTE_REMOVED, PROBE_NOTE_EVENT,
 		PROBE_NOTE_FRAME,
 	};
 
@@ -56,7 +56,8 @@ static void post_lookup(void *context, enum note_type type, uint64_t time, const
 
 static void send_setting(struct tape *tape, uint64_t time, char *setting)
 {
-	send(tape, &(struct chunk){CHUNK_NOTE, NOTE_SETTING, (uint32_t)strlen(setting), time}, setting);
+	send(tape, &(struct chunk){CHUNK_NOTE, NOTE_SETTING, (uint32_t)strlen(setting), time},
+	     setting);
 	free(setting);
 }
 
@@ -108,8 +109,8 @@ bool tape_would_sieve(const struct config *config)
 {
 	const struct filter_config *filter = &config->filter;
 
-	return filter->status != STATUS_ALL || filter->slower_than_ns || path_filter_is_on(filter) ||
-	       (config->replay && filter->syscalls_text);
+	return filter->status != STATUS_ALL || filter->slower_than_ns ||
+	       path_filter_is_on(filter) || (config->replay && filter->syscalls_text);
 }
 
 struct tape *tape_create(const struct config *config, bool sieved, struct tape_listener listener,
@@ -154,7 +155,8 @@ void tape_cut(struct tape *tape, uint64_t now, struct tape_opening *opening)
 	tape_flush(tape);
 	opening->state.len = 0;
 	opening->standing = tape->standing.len;
-	opening->time = tracker_save(tape->tracker, now, (struct merge_consumer){repager_add, NULL, &state});
+	opening->time = tracker_save(tape->tracker, now,
+				     (struct merge_consumer){repager_add, NULL, &state});
 	repager_flush(&state, 0);
 	repager_free(&state);
 }

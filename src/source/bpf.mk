@@ -15,7 +15,8 @@ $(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/%.bpf.c
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(BPF_FLAGS) -O2 -g -MMD -MP -MT $@ -MF $@.d -c -o $@.debug.o $<
 	$(Q)$(BPFTOOL) gen object $@.o $@.debug.o
-	$(Q){ echo '#pragma GCC system_header'; $(BPFTOOL) gen skeleton $@.o name $*_skeleton; } >$@
+	$(Q){ printf '#pragma GCC system_header\n/* NOLINTBEGIN */\n' && \
+		$(BPFTOOL) gen skeleton $@.o name $*_skeleton && echo '/* NOLINTEND */'; } >$@
 
 -include $(BPF_SKELETONS:=.d)
 endif

@@ -35,7 +35,6 @@ struct reader {
 	struct text posted; /* chunks of notes, under the lock */
 };
 
-
 static void post(void *context, enum note_type type, uint64_t time, const void *payload,
 		 size_t size)
 {
@@ -43,8 +42,9 @@ static void post(void *context, enum note_type type, uint64_t time, const void *
 
 	/* Stamped under the lock, so that no mark can pass a note that is not in the queue yet. */
 	pthread_mutex_lock(&reader->lock);
-	chunks_add(&reader->posted, &(struct chunk){CHUNK_NOTE, type, (uint32_t)size, time ? time : monotonic_ns()},
-		  payload);
+	chunks_add(&reader->posted,
+		   &(struct chunk){CHUNK_NOTE, type, (uint32_t)size, time ? time : monotonic_ns()},
+		   payload);
 	pthread_mutex_unlock(&reader->lock);
 	if (atomic_exchange(&reader->idle, false))
 		reader_nudge(reader);

@@ -58,13 +58,12 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 
 static void add_piece(struct call *call, const struct capture_piece *piece, const void *bytes)
 {
-	if (piece->kind == CAPTURED_INPUT)
+	if (piece->kind == CAPTURED_INPUT ||
+	    (piece->kind == CAPTURED_LATE_INPUT &&
+	     captures_late_input_holds(call, piece->address, piece->size)))
 		memory_add(&call->memory, piece->address, bytes, piece->size, 0);
 	else if (piece->kind == CAPTURED_OUTPUT)
 		memory_add(&call->memory, piece->address, bytes, piece->size, PIECE_AFTER);
-	else if (piece->kind == CAPTURED_LATE_INPUT &&
-		 captures_late_input_holds(call, piece->address, piece->size))
-		memory_add(&call->memory, piece->address, bytes, piece->size, 0);
 	else if (piece->kind == CAPTURED_STACK)
 		call->new_stack = piece->address;
 	else if (piece->kind == CAPTURED_INSTRUCTION)
@@ -168,10 +167,12 @@ static void save_waiting(struct saver *saver, const struct waiting *waiting)
 
 	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
 		record.len = 0;
-		head.size = (uint16_t)(sizeof(head) + sizeof(piece) + roundup(piece.size, sizeof(uint64_t)));
+		head.size = (uint16_t)(sizeof(head) + sizeof(piece) +
+				       roundup(piece.size, sizeof(uint64_t)));
 		text_add(&record, &head, sizeof(head));
 		pieces_add(&record, piece.kind, piece.address, bytes, piece.size);
-		saver_add(saver, &(struct record){head.time, (const uint8_t *)record.data, 0, head.size, head.cpu, RECORD_CAPTURE});
+		saver_add(saver, &(struct record){head.time, (const uint8_t *)record.data, 0,
+						  head.size, head.cpu, RECORD_CAPTURE});
 		head.flags |= CAPTURED_CONTINUES;
 	}
 	text_free(&record);

@@ -113,7 +113,8 @@ static void save_call(struct saving *saving, const struct call *call)
 	} else {
 		saver_add(saving->saver,
 			  &(struct record){call->start, (const uint8_t *)call->entry_record.data,
-					   .size = (uint32_t)call->entry_record.len, .cpu = call->cpu});
+					   .size = (uint32_t)call->entry_record.len,
+					   .cpu = call->cpu});
 		/* A note goes before an event of the same time. */
 		saving->time++;
 	}
@@ -130,7 +131,11 @@ static void save_thread(struct saver *saver, const struct thread *thread)
 	const struct task *task = &thread->task;
 	const struct thread *leader = thread->process->leader;
 	struct saving saving = {saver, thread, 0};
-	struct note_thread note = {thread->kernel_tid, task->tid, task->pid, task->parent_pid, task->abi,
+	struct note_thread note = {thread->kernel_tid,
+				   task->tid,
+				   task->pid,
+				   task->parent_pid,
+				   task->abi,
 				   .state = thread->hidden    ? THREAD_LAUNCHED
 					    : thread->newborn ? THREAD_NEWBORN
 							      : THREAD_RUNNING};
@@ -178,7 +183,8 @@ static void restore_descriptor(struct tracker *tracker, const uint64_t *numbers,
 		description->resolved = MIN(numbers[SAVED_RESOLVED], strlen(description->name));
 		description->deleted = numbers[SAVED_FLAGS] & DESCRIPTOR_DELETED;
 		description->detail = copy_printable(strings[SAVED_DETAIL]);
-		description->protocol = tracker_own(tracker, copy_printable(strings[SAVED_PROTOCOL]));
+		description->protocol =
+			tracker_own(tracker, copy_printable(strings[SAVED_PROTOCOL]));
 		description->local = copy_printable(strings[SAVED_LOCAL]);
 		description->peer = copy_printable(strings[SAVED_PEER]);
 		description->ends = copy_printable(strings[SAVED_ENDS]);
@@ -195,13 +201,15 @@ static void restore_syscall(struct checkpoints *self, const struct record *note,
 
 	if (!thread || thread->syscall)
 		return;
-	struct call *call = syscall_calls_reopen(self->tracker, thread, (int32_t)numbers[OPEN_NUMBER],
-						 &numbers[OPEN_ARGUMENTS], note);
+	struct call *call =
+		syscall_calls_reopen(self->tracker, thread, (int32_t)numbers[OPEN_NUMBER],
+				     &numbers[OPEN_ARGUMENTS], note);
 
 	call->timed = flags & OPEN_TIMED;
 	call->new_program = flags & OPEN_NEW_PROGRAM;
 	call->instruction = numbers[OPEN_INSTRUCTION];
-	call->netlink = (struct netlink_socket){flags & OPEN_ON_NETLINK, (uint8_t)numbers[OPEN_NETLINK]};
+	call->netlink =
+		(struct netlink_socket){flags & OPEN_ON_NETLINK, (uint8_t)numbers[OPEN_NETLINK]};
 	call->inner = syscall_by_name(inner);
 	call->name = call->inner ? syscall_name(call->inner) : call->name;
 	call->syscall = call->inner && flags & OPEN_UNPACKED ? call->inner : call->syscall;

@@ -160,7 +160,8 @@ uint64_t frames_key(const struct frame *frame)
 
 const struct frame *frames_by_key(struct tracker *tracker, uint64_t key)
 {
-	return map_get(&((struct frames *)tracker_decoder_state(tracker, &frames_decoder))->by_key, key);
+	return map_get(&((struct frames *)tracker_decoder_state(tracker, &frames_decoder))->by_key,
+		       key);
 }
 
 static size_t rule_size(const struct unwind_rule *rule)

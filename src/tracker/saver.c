@@ -19,9 +19,11 @@ void saver_add(struct saver *saver, const struct record *record)
 	text_char(&saver->bytes, '\0');
 }
 
-static void post(void *context, enum note_type type, uint64_t time, const void *payload, size_t size)
+static void post(void *context, enum note_type type, uint64_t time, const void *payload,
+		 size_t size)
 {
-	saver_add(context, &(struct record){time, payload, type, (uint32_t)size, .kind = RECORD_NOTE});
+	saver_add(context,
+		  &(struct record){time, payload, type, (uint32_t)size, .kind = RECORD_NOTE});
 }
 
 static int by_time(const void *left, const void *right)
@@ -43,7 +45,8 @@ uint64_t tracker_save(struct tracker *tracker, uint64_t now, struct merge_consum
 	if (saver.count)
 		qsort(saver.records, saver.count, sizeof(*saver.records), by_time);
 	for (size_t i = 0; i < saver.count; i++)
-		begins = MIN(begins, saver.records[i].record.time ? saver.records[i].record.time : now);
+		begins = MIN(begins,
+			     saver.records[i].record.time ? saver.records[i].record.time : now);
 	for (size_t i = 0; i < saver.count; i++) {
 		struct record *record = &saver.records[i].record;
 

@@ -457,7 +457,8 @@ struct call *syscall_calls_reopen(struct tracker *tracker, struct thread *thread
 				  const uint64_t *args, const struct record *note)
 {
 	struct syscalls *syscalls = tracker_decoder_state(tracker, &syscall_decoder);
-	struct syscall_identity identity = syscall_identify(&syscalls->identities, thread->task.abi, nr);
+	struct syscall_identity identity =
+		syscall_identify(&syscalls->identities, thread->task.abi, nr);
 	struct call *call = push(syscalls, thread, identity, nr, note);
 
 	memcpy(call->args, args, sizeof(call->args));

@@ -244,6 +244,7 @@ load engine
 	assert_count 200 . calls
 	# Records may be stamped in cycles and converted, which an emulator makes less exact.
 	slack=$((${SYSTRAIL_GUEST:-0} ? 100000 : 2000))
+	# shellcheck disable=SC2016 # the fields of awk
 	run -0 awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)
 	assert_equal "$output" ""
 }

@@ -48,7 +48,8 @@ static void edges(long unused)
 
 	(void)unused;
 	munmap(end, size);
-	syscall(SYS_chdir, strcpy(end - sizeof("/missing/last"), "/missing/last"));
+	syscall(SYS_chdir,
+		memcpy(end - sizeof("/missing/last"), "/missing/last", sizeof("/missing/last")));
 	syscall(SYS_write, NO_FD, end - 5, 4);
 	syscall(SYS_chdir, "/missing/\xd0\xbf\xd1\x83\xd1\x82\xd1\x8c/\xe9\x81\x93");
 	syscall(SYS_chdir, end);
@@ -189,7 +190,7 @@ static void int80(long count)
 	char *low = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 
-	strcpy(low, "/missing/low");
+	memcpy(low, "/missing/low", sizeof("/missing/low"));
 	for (long i = 0; i < count; i++) {
 		long result = I386_CHDIR;
 
