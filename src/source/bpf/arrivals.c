@@ -7,6 +7,7 @@
 #include "arrivals.skel.h"
 #include "base/alloc.h"
 #include "base/units.h"
+#include "source/bpf/few_types.h"
 #include "source/bpf/program.h"
 #include "syscalls/set.h"
 #include "wire/stand_in.h"
@@ -111,7 +112,7 @@ struct source *arrivals_create(const struct notes *notes, struct capture *captur
 	return &self->source;
 }
 
-static bool load(const struct arrivals *self, struct arrivals_skeleton *skeleton)
+static bool configure(const struct arrivals *self, struct arrivals_skeleton *skeleton)
 {
 	struct stat namespace;
 
@@ -133,7 +134,7 @@ static bool load(const struct arrivals *self, struct arrivals_skeleton *skeleton
 		    : bpf_map__set_max_entries(skeleton->maps.captured, 1))
 		return false;
 	skeleton->rodata->has_capture = self->capture->ops->thread_map;
-	return !arrivals_skeleton__load(skeleton) && !arrivals_skeleton__attach(skeleton);
+	return true;
 }
 
 static void want_name(struct source *source, const struct name_selector *name)
@@ -169,10 +170,15 @@ const struct arrivals_ops *arrivals_start(struct source *source, struct error *e
 {
 	static const struct arrivals_ops ops = {want_name, want_cgroup, cover_births, hand_over};
 	struct arrivals *self = (struct arrivals *)source;
+	struct few_types types;
 
 	program_silence_library();
-	self->skeleton = arrivals_skeleton__open();
-	if (self->skeleton && load(self, self->skeleton))
+	few_types_begin(&types);
+	self->skeleton = arrivals_skeleton__open_opts(&types.options);
+	bool configured = self->skeleton && configure(self, self->skeleton);
+
+	if (few_types_load(&types, configured ? self->skeleton->skeleton : NULL) &&
+	    !arrivals_skeleton__attach(self->skeleton))
 		self->ring = ring_buffer__new(bpf_map__fd(self->skeleton->maps.ring), take_record,
 					      self, NULL);
 	if (self->ring)

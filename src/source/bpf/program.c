@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "capture.skel.h"
+#include "source/bpf/few_types.h"
 
 #define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
@@ -107,14 +108,16 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 		  const struct bpf_capture_options *options, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
+	struct few_types types;
 	struct bpf_map *map;
 
 	program_silence_library();
-	struct capture_skeleton *skeleton = capture_skeleton__open();
+	few_types_begin(&types);
+	struct capture_skeleton *skeleton = capture_skeleton__open_opts(&types.options);
 
 	*program = (struct bpf_program_handle){.skeleton = skeleton};
 	if (!skeleton)
-		return program_refused(error, "read the program");
+		return few_types_load(&types, NULL) || program_refused(error, "read the program");
 	skeleton->rodata->follows_children = options->follow;
 	skeleton->rodata->traces_everyone = options->everyone;
 	skeleton->rodata->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
@@ -122,7 +125,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	choose_programs(skeleton, options);
 	size_rings(program, options->ring_size);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
-	if (capture_skeleton__load(skeleton) || !write_steps(program, compiled))
+	if (!few_types_load(&types, skeleton->skeleton) || !write_steps(program, compiled))
 		return program_refused(error, "load the program");
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
 		return program_refused(error, "run the program");
