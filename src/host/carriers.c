@@ -21,7 +21,7 @@ struct end {
 	bool reads;
 };
 
-struct ends {
+struct open_channels {
 	struct end *items;
 	size_t count;
 };
@@ -57,7 +57,7 @@ static bool classify(struct end *end)
 	return true;
 }
 
-static void list_ends(struct ends *ends, pid_t pid)
+static void list_channels(struct open_channels *ends, pid_t pid)
 {
 	char *path = xasprintf("/proc/%d/fd", pid);
 	DIR *dir = opendir(path);
@@ -76,7 +76,8 @@ static void list_ends(struct ends *ends, pid_t pid)
 	closedir(dir);
 }
 
-static void add_readers(struct ids *processes, const struct ends *ends, const char *channel)
+static void add_readers(struct ids *processes, const struct open_channels *ends,
+			const char *channel)
 {
 	for (size_t i = 0; i < ends->count; i++) {
 		const struct end *end = &ends->items[i];
@@ -101,12 +102,12 @@ static bool is_output(const struct end *end)
 void carriers_find(struct ids *processes, const int *fds, size_t count)
 {
 	struct ids all = {0};
-	struct ends ends = {0};
+	struct open_channels ends = {0};
 	size_t next = processes->count;
 
 	proc_list(&all, 0);
 	for (size_t i = 0; i < all.count; i++)
-		list_ends(&ends, all.items[i]);
+		list_channels(&ends, all.items[i]);
 	for (size_t i = 0; i < ends.count; i++)
 		for (size_t j = 0; j < count; j++)
 			if (ends.items[i].pid == getpid() && ends.items[i].fd == fds[j])

@@ -143,3 +143,30 @@ tell() {
 	refute_line 'line [0-9]+:|lost'
 	assert_count 500000 '^close\([0-9]{4,}\) += -1 EBADF' trace
 }
+
+# bats test_tags=host,sanitize
+@test "watch and sample begin in mid-run, and unwatch ends a watchpoint" {
+	start "$PROGRAMS/frames" account_on_cue
+	target=$PID
+	wait_until test -e ready
+	converse -f -e none -o trace -p "$target"
+	tell 'watch balance' 'watch ratio' 'unwatch ratio' 'unwatch ratio' 'sample 5000' dump
+	wait_for_line replies 'start systrail with --keep-last'
+	assert_line "no watchpoint 'ratio'" replies
+	wait_for_line trace 'sample\(period_ns=200000\)'
+	touch go
+	finish "$target"
+	wait_for_line trace 'exited with 0'
+	assert_count 3 'watch:balance\(.*by=withdraw' trace
+	refute_line 'watch:ratio' trace
+}
+
+# bats test_tags=host
+@test "dump writes out what the flight recorder holds" {
+	converse --keep-last 1s -e close -o past ./ticker
+	tell dump
+	wait_for_line replies 'wrote past: .* around the dump command'
+	assert_line '^close\(' past
+	tell quit
+	finish
+}

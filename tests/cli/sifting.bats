@@ -84,3 +84,14 @@ counts() {
 	# One call may have lost only its exit, and -Z does not show a call without a result.
 	assert_equal "$(((seen + lost + 1) / 2))" 20000
 }
+
+@test "a process that arrives by name is sifted from its first call" {
+	cp "$PROGRAMS/night" "sift$$"
+	start "$SYSTRAIL" --name "sift$$" -Z -o trace 2>messages
+	wait_for_line messages waiting
+	"./sift$$" 10 1
+	wait_for_line trace 'exited with 0'
+	assert_count 1 'ld\.so\.preload.*ENOENT' trace
+	assert_count 1 'fchdir.*ENOTDIR' trace
+	refute_line 'pwrite64|resumed' trace
+}
