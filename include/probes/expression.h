@@ -23,6 +23,9 @@ struct term {
  */
 bool expression_evaluate(struct point_context *here, const char *text, struct term *out, size_t *at,
 			 struct error *error);
+/* Turns an operand that is a pointer into what it points at, which has this type. */
+void operand_follow(const struct point_context *here, struct term *operand,
+		    struct data_type target);
 /*
  * Where an operand of this many bits is. A variable may be spread over several places; this is the
  * one that holds the operand, and *shift is the bit at which it starts there.

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct probe_scope {
@@ -13,4 +14,6 @@ struct probe_scope {
 	const char *debuginfo;	  /* --debuginfo, or NULL */
 	char *const *environment; /* the command's NAME=VALUE settings that differ from ours */
 	size_t environment_count;
+	size_t string_limit; /* how many bytes of a string are shown */
+	bool has_symstr;     /* the kernel has this type of fetch, as it does from Linux 6.1 */
 };

@@ -12,9 +12,11 @@
  */
 struct place convention_argument(const struct machine *machine, bool is_go, unsigned index);
 /*
- * Fills in where each parameter is, going by its type and those before it. With scalars_only it
- * gives up at the first struct, for a language that passes those its own way. What it cannot place
- * is left as PLACE_UNREACHABLE.
+ * Fills in where each parameter is, going by its type and those before it. What it cannot place
+ * with certainty is left as PLACE_UNREACHABLE.
  */
 void convention_place(const struct machine *machine, struct variable *parameters, size_t count,
-		      struct data_type result, bool scalars_only);
+		      struct data_type result, enum language language);
+/* Fills in where a result of the variable's type is as the function returns, in the same way. */
+void convention_result(const struct machine *machine, enum language language,
+		       struct variable *result);

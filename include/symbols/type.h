@@ -39,7 +39,8 @@ struct type_info {
 	const char *name;    /* or NULL */
 	const char *keyword; /* "struct", "const", "*"; or NULL */
 	uint64_t size;
-	uint64_t count; /* of an array; 0 if it is open */
+	uint64_t alignment; /* 0 unless the debug info states one */
+	uint64_t count;	    /* of an array; 0 if it is open */
 	struct data_type self;
 	struct data_type target; /* what it points at, holds, returns or stands for */
 	bool is_signed;

@@ -35,9 +35,17 @@ struct variable {
 	struct place pieces[VARIABLE_PIECES];
 };
 
+/* Whose rules say where parameters and results are passed. */
+enum language {
+	LANGUAGE_C, /* and C++ */
+	LANGUAGE_RUST,
+	LANGUAGE_GO,
+};
+
 /* Starts as all zeros, which means that nothing is known. Free the items with free(). */
 struct locals {
 	bool known;
+	enum language language;
 	struct variable *items; /* the parameters in order, then inner variables after outer ones */
 	size_t count;
 	struct data_type result;

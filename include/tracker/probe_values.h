@@ -4,14 +4,19 @@
 #include "tracker/decoder.h"
 #include "wire/probe_notes.h"
 
+/* A string in a probe's record, and the one that follows it, if any does. */
+struct string_field {
+	struct field own, next;
+};
+
+/* The fields are those of struct value_description. */
 struct shown_value {
 	const struct value_description *description;
-	struct field value;
+	struct string_field value;
 	struct field pointer;
-	struct field guard;
-	/* The strings that follow those two in a probe's record, if any do. */
-	struct field after_value;
-	struct field after_guard;
+	struct field length;
+	struct string_field guard, copy_guard, length_guard;
+	bool in_kernel;
 };
 
 /* What call->site points at, or at a struct that begins with it. */
@@ -25,5 +30,14 @@ struct shown_values {
 /* Reads call->entry_record and call->return_record. */
 extern const struct call_printer probe_values_printer;
 
+/* Finds the fields of a site's value with this index in its event, which may be NULL. */
+struct shown_value probe_values_locate(const struct site_description *site, size_t index,
+				       struct tep_event *event);
+/*
+ * The bytes of a FORMAT_TEXT or FORMAT_BYTES in a record, and whether it has more. data is NULL if
+ * it could not be read.
+ */
+struct span probe_values_copy(const struct shown_value *shown, const struct record *record,
+			      bool *cut);
 /* The errno that the result of a call holds as a kernel error pointer, or 0. */
 int probe_values_error(const struct call *call);

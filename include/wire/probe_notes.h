@@ -38,6 +38,8 @@ enum value_format {
 	FORMAT_FLAGS,
 	FORMAT_SYMBOL,
 	FORMAT_IP_ADDRESS,
+	FORMAT_TEXT,  /* a C string, in a copy of count bytes that starts at its field */
+	FORMAT_BYTES, /* the same, but its length is in a field of its own */
 	FORMAT_COUNT,
 };
 
@@ -63,6 +65,8 @@ struct enumerator {
 /*
  * Value i of a site is in the field "v<i>". The kernel does not flag a number that it failed to
  * read, so "g<i>" may hold a string read from the same place, and "p<i>" the pointer followed.
+ * Where a copy is made through that pointer, "h<i>" guards the copy. "n<i>" is the number of bytes
+ * or elements that it really has, and "m<i>" guards that.
  */
 struct value_description {
 	char *name;
@@ -95,6 +99,7 @@ struct site_description {
 	char *name;
 	struct value_description *values;
 	size_t value_count;
+	char *filter; /* on its fields, if the kernel does not apply it; else NULL */
 };
 
 /* These two free what the struct points to, and not the struct itself. */

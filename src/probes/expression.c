@@ -75,19 +75,18 @@ static bool wrong_type(struct expression_parser *parser, const char *wanted)
 	return false;
 }
 
-static void follow_pointer(struct expression_parser *parser, struct data_type target)
+void operand_follow(const struct point_context *here, struct term *operand, struct data_type target)
 {
-	struct term *operand = parser->operand;
 	uint64_t shift;
-	struct place pointer = operand_place(parser->here, operand,
-					     (uint64_t)8 * parser->here->machine->word, &shift);
+	struct place pointer =
+		operand_place(here, operand, (uint64_t)8 * here->machine->word, &shift);
 
 	if (pointer.kind == PLACE_MEMORY)
 		pointer.offset =
 			(int64_t)((uint64_t)pointer.offset + (uint64_t)((int64_t)shift / 8));
 	else if (shift)
 		pointer.kind = PLACE_UNREACHABLE;
-	set_place(operand, point_context_follow(parser->here, &pointer));
+	set_place(operand, point_context_follow(here, &pointer));
 	operand->variable.type = target;
 }
 
@@ -132,7 +131,7 @@ static bool parse_member(struct expression_parser *parser)
 	struct member *members;
 
 	if (info.kind == TYPE_POINTER && type_resolve(info.target).kind == TYPE_STRUCT)
-		follow_pointer(parser, info.target);
+		operand_follow(parser->here, parser->operand, info.target);
 	else if (info.kind == TYPE_ARRAY)
 		operand->variable.type = info.target;
 	info = type_define(operand->variable.type);
@@ -171,7 +170,7 @@ static bool select_element(struct expression_parser *parser, int64_t index)
 	    labs(index * (int64_t)size) > INT32_MAX)
 		return fail(parser->error, "this index is too large");
 	if (info.kind == TYPE_POINTER)
-		follow_pointer(parser, info.target);
+		operand_follow(parser->here, parser->operand, info.target);
 	operand->variable.type = info.target;
 	operand->bit_offset += (uint64_t)index * size * 8;
 	return true;
@@ -294,6 +293,8 @@ static bool parse_dollar(struct expression_parser *parser, const char *word, boo
 		operand->at_return = operand->is_result = true;
 		operand->is_raw = !locals;
 		operand->variable.type = locals ? locals->result : (struct data_type){0};
+		if (locals)
+			convention_result(machine, locals->language, &operand->variable);
 	} else {
 		return fail(parser->error,
 			    "expected $argN, $retval, $stack, $stackN, $comm, $params or $vars");
@@ -424,7 +425,7 @@ static bool parse_dereferences(struct expression_parser *parser)
 	while (depth--) {
 		if (!take(parser, ")"))
 			return fail(parser->error, "expected )");
-		follow_pointer(parser, (struct data_type){0});
+		operand_follow(parser->here, parser->operand, (struct data_type){0});
 		parser->operand->variable.pieces->offset =
 			(int64_t)((uint64_t)parser->operand->variable.pieces->offset +
 				  (uint64_t)offsets[depth]);

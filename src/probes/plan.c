@@ -218,13 +218,9 @@ static char *write_fields(const struct point_context *here, const struct site_va
 	for (size_t i = 0; i < values->count; i++) {
 		const struct value_fetch *fetch = &values->items[i];
 		enum value_role role = fetch->description.role;
-		const char *const fields[] = {fetch->value, fetch->pointer, fetch->guard};
 
-		if (at_entry != (role == ROLE_ARGUMENT || (role == ROLE_HIDDEN && has_entry)))
-			continue;
-		for (size_t j = 0; j < COUNT_OF(fields); j++)
-			if (fields[j])
-				text_printf(&out, " %c%zu=%s", "vpg"[j], i, fields[j]);
+		if (at_entry == (role == ROLE_ARGUMENT || (role == ROLE_HIDDEN && has_entry)))
+			value_fetch_write(fetch, i, here->machine, &out);
 	}
 	return text_string(&out);
 }
@@ -247,9 +243,9 @@ static void add_site(struct planner *planner, const struct point_context *here,
 		.entry_fields = has_entry ? write_fields(here, values, true, true) : NULL,
 		.return_fields =
 			returns->wanted ? write_fields(here, values, false, has_entry) : NULL,
-		.filter = values->filter,
 	};
 
+	*(values->filters_late ? &site.description.filter : &site.filter) = values->filter;
 	values->filter = NULL;
 	for (int copies = has_entry + by_trampoline; copies--;)
 		add_place(&site, points, point, point->address, false);

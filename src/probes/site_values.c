@@ -2,12 +2,22 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "probes/event_fields.h"
 
 /* The kernel takes 128 fields, of which a value may need three. */
 #define VALUE_LIMIT 41
+/* A record is at most a page, or through perf on a kernel too old for symstr half of one. */
+#define RECORD_ROOM 3900
+#define OLD_RECORD_ROOM 1900
+#define GUARD_ROOM 24
+#define FIELD_LIMIT 124
+/* A replay may be asked for more than the recording run showed. */
+#define COPY_MIN 64
+/* Of a string that a glob may match anywhere. */
+#define COPY_FOR_GLOB 2048
 
 struct builder {
 	struct site_values *values;
@@ -186,7 +196,7 @@ static struct value_fetch *find_subject(struct builder *builder,
 
 	if (!fetch && (!strcmp(subject, "ret") || !strcmp(subject, "$retval")))
 		fetch = find_result(values);
-	if (fetch && fetch->value)
+	if (fetch && (fetch->value || value_fetch_is_copy(fetch)))
 		return fetch;
 	struct spec_argument argument = spec_argument_split(
 		subject, strlen(subject), builder->spec->filter_at + comparison->subject_at);
@@ -196,10 +206,25 @@ static struct value_fetch *find_subject(struct builder *builder,
 	return ok ? &values->items[values->count - 1] : NULL;
 }
 
+static char *compare_text(struct builder *builder, struct value_fetch *fetch,
+			  const struct comparison *comparison, const char *field)
+{
+	size_t len = strlen(comparison->word);
+	bool anywhere =
+		comparison->relation == COMPARE_GLOB && strcspn(comparison->word, "*") + 1 < len;
+
+	if (value_fetch_is_copy(fetch)) {
+		value_fetch_resize(
+			fetch, MAX(fetch->description.count, anywhere ? COPY_FOR_GLOB : len + 1));
+		builder->values->filters_late = true;
+	}
+	return comparison_for_string(comparison, field, builder->error);
+}
+
 static char *translate(struct builder *builder, struct comparison comparison)
 {
 	size_t at = builder->spec->filter_at + comparison.subject_at;
-	const struct value_fetch *fetch = NULL;
+	struct value_fetch *fetch = NULL;
 	char *text = NULL;
 	char field[24];
 
@@ -217,11 +242,11 @@ static char *translate(struct builder *builder, struct comparison comparison)
 		snprintf(field, sizeof(field), "v%td", fetch - builder->values->items);
 		comparison_resolve(&comparison, &fetch->description);
 		at = builder->spec->filter_at + comparison.word_at;
-		if (fetch->description.format != FORMAT_STRING)
+		if (fetch->description.format != FORMAT_STRING && !value_fetch_is_copy(fetch))
 			text = comparison_for_number(&comparison, field,
 						     fetch->description.is_signed, builder->error);
 		else if (comparison.quoted || !comparison.is_number || !fetch->pointer)
-			text = comparison_for_string(&comparison, field, builder->error);
+			text = compare_text(builder, fetch, &comparison, field);
 		else
 			text = (*field = 'p',
 				comparison_for_number(&comparison, field, false, builder->error));
@@ -251,6 +276,51 @@ static bool add_filter(struct builder *builder)
 	return builder->values->filter;
 }
 
+/* The room that is left for copies. Where they go byte by byte, the number of fields limits it. */
+static size_t room_for_copies(const struct site_values *values, const struct point_context *here)
+{
+	size_t bytes = 0;
+	size_t fields = 0;
+
+	for (size_t i = 0; i < values->count; i++) {
+		const struct value_fetch *fetch = &values->items[i];
+		size_t guards = !!fetch->guard + !!fetch->copy_guard + !!fetch->length_guard;
+		size_t words = 1 + !!fetch->pointer + !!fetch->length;
+
+		fields += guards + words;
+		bytes += guards * GUARD_ROOM + words * sizeof(uint64_t);
+		if (!value_fetch_is_copy(fetch))
+			bytes += (size_t)fetch->description.size * fetch->description.count;
+	}
+	size_t room = here->points->scope->has_symstr ? RECORD_ROOM : OLD_RECORD_ROOM;
+
+	room -= MIN(room, bytes);
+	return here->machine->pushed ? room
+				     : MIN(room, (FIELD_LIMIT - MIN(fields, FIELD_LIMIT)) * 64);
+}
+
+/* Each copy gets what it wants, up to the largest size at which all fit the record. */
+static void size_copies(struct site_values *values, const struct point_context *here)
+{
+	size_t shown = MIN(here->points->scope->string_limit, RECORD_ROOM) + 1;
+	size_t room = room_for_copies(values, here);
+
+	for (size_t cap = RECORD_ROOM, total = SIZE_MAX; total > room && cap > sizeof(uint64_t);
+	     cap -= sizeof(uint64_t)) {
+		total = 0;
+		for (size_t i = 0; i < values->count; i++) {
+			struct value_fetch *fetch = &values->items[i];
+			size_t wanted = MAX(shown * MAX(fetch->description.size, 1),
+					    MAX(fetch->description.count, COPY_MIN));
+
+			if (!value_fetch_is_copy(fetch))
+				continue;
+			value_fetch_resize(fetch, MIN(wanted, cap));
+			total += fetch->description.count;
+		}
+	}
+}
+
 bool site_values_make(struct site_values *values, struct point_context *here, bool has_entry,
 		      bool has_return, struct error *error)
 {
@@ -268,6 +338,7 @@ bool site_values_make(struct site_values *values, struct point_context *here, bo
 	builder.explain = here->points->count == 1;
 	if (spec->filter.count && !add_filter(&builder))
 		return false;
+	size_copies(values, here);
 	return values->count <= VALUE_LIMIT ||
 	       fail(error, "this probe would fetch %zu values, and the limit is %d", values->count,
 		    VALUE_LIMIT);

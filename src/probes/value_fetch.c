@@ -1,21 +1,26 @@
 #include "probes/value_fetch.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "symbols/sequence.h"
 
 /* The kernel's limit. */
 #define ARRAY_LIMIT 64
+#define SLICE_LIMIT 32
+#define BYTES_CAST "bytes["
 
-const char *const value_fetch_type_names[] = {"u8",   "u16",	"u32",	   "u64",    "s8",  "s16",
-					      "s32",  "s64",	"x8",	   "x16",    "x32", "x64",
-					      "char", "string", "ustring", "symbol", NULL};
+const char *const value_fetch_type_names[] = {"u8",   "u16",	"u32",	   "u64",    "s8",    "s16",
+					      "s32",  "s64",	"x8",	   "x16",    "x32",   "x64",
+					      "char", "string", "ustring", "symbol", "bytes", NULL};
 
 struct value_request {
-	const struct point_context *here;
+	struct point_context *here;
 	const struct term *operand;
 	struct value_fetch *out;
 	struct type_info type;
@@ -35,6 +40,9 @@ void value_fetch_free(struct value_fetch *fetch)
 	free(fetch->value);
 	free(fetch->pointer);
 	free(fetch->guard);
+	free(fetch->copy_guard);
+	free(fetch->length);
+	free(fetch->length_guard);
 	*fetch = (struct value_fetch){0};
 }
 
@@ -172,7 +180,7 @@ static bool describe_by_cast(struct value_request *request, const char *cast, st
 		return fail(
 			error,
 			"no type '%s'; there are u8 to u64, s8 to s64, x8 to x64, char, string, "
-			"ustring, symbol, bWIDTH@OFFSET/CONTAINER and TYPE[COUNT]",
+			"ustring, bytes[LENGTH], symbol, bWIDTH@OFFSET/CONTAINER and TYPE[COUNT]",
 			cast);
 	if (!bracket)
 		return true;
@@ -195,16 +203,17 @@ static char *written(const struct place *place, int64_t skip, const char *type)
 	return text_string(&text);
 }
 
-/* The last byte of a number is usually 0, which keeps this string short. */
-static void add_guard(struct value_request *request, const struct place *place, int64_t last_byte)
+/* Only strings report a fault. The last byte of a number is usually 0, which keeps this one short.
+ */
+static void add_guard(struct value_request *request, const struct place *place, int64_t size)
 {
 	struct value_fetch *out = request->out;
 
 	if (place->kind != PLACE_MEMORY || !place->may_fault)
 		return;
-	out->guard = written(place, last_byte, "string");
+	out->guard = written(place, size - 1, "string");
 	if (!request->here->points->program && out->description.format != FORMAT_STRING &&
-	    *place->base != '@')
+	    *place->base != '@' && !out->pointer)
 		out->pointer = xasprintf("%s:x64", place->base);
 }
 
@@ -243,24 +252,95 @@ static void fetch_number(struct value_request *request, struct place place, uint
 	request->out->is_exact = !value->addend && !value->count &&
 				 !(value->bits && value->is_signed) &&
 				 value->format != FORMAT_FLOAT;
-	add_guard(request, &place, (int64_t)(width / 8 * MAX(value->count, 1)) - 1);
+	add_guard(request, &place, (int64_t)width / 8 * MAX(value->count, 1));
+}
+
+static bool lies_in_place(const struct value_request *request, const struct place *place)
+{
+	const struct term *operand = request->operand;
+
+	/* A 32-bit program's $argN is in memory, and is still a pointer. */
+	return operand->is_raw
+		       ? place->kind == PLACE_MEMORY &&
+				 (place->may_fault || *place->base == '@' || !operand->is_local)
+		       : request->type.kind == TYPE_ARRAY || request->type.kind == TYPE_STRUCT;
+}
+
+/*
+ * The kernel's own strings are as long as the program's, and one that outgrows the record spoils
+ * or loses it. So a program's string is copied as an array, in which what faults is zeros.
+ */
+static void fetch_copy(struct value_request *request, struct place data)
+{
+	struct value_fetch *out = request->out;
+	const struct points *points = request->here->points;
+	struct text guard = {0};
+
+	out->copy = data;
+	out->is_exact = !out->description.size;
+	if (!points->program) {
+		data.in_user &= !points->scope->has_symstr;
+		out->copy_guard =
+			written(&data, 0, points->scope->has_symstr ? "symstr" : "string");
+		return;
+	}
+	/* A uprobe's string at -ECOMM is the thread's name. So this has one if the word reads 0. */
+	text_printf(&guard, "-%d(", ECOMM);
+	place_write(&guard, &data, 0);
+	text_put(&guard, "):string");
+	out->copy_guard = text_string(&guard);
+}
+
+/* For an array inside a struct, checks the last pointer on the way there. */
+static void guard_base(struct value_fetch *out, const struct place *place)
+{
+	char *rest;
+	int64_t offset = strtoll(place->base, &rest, 10);
+
+	if (place->may_fault && *rest == '(')
+		out->guard = xasprintf("%+" PRId64 "%s:string", offset + (int64_t)sizeof(long) - 1,
+				       rest);
+}
+
+static void fetch_string(struct value_request *request, const struct place *data)
+{
+	struct value_description *value = &request->out->description;
+	uint32_t room = request->type.kind == TYPE_ARRAY
+				? (uint32_t)MIN(request->type.size, UINT16_MAX)
+				: 0;
+
+	if (value->format == FORMAT_STRING &&
+	    (!request->here->points->program || !strcmp(data->base, "$comm"))) {
+		request->out->value = written(data, 0, request->user_string ? "ustring" : "string");
+		request->out->is_exact = true;
+		value->count = room;
+		return;
+	}
+	if (value->format == FORMAT_STRING)
+		value->format = FORMAT_TEXT;
+	request->out->copy_limit = room;
+	fetch_copy(request, *data);
+}
+
+static void fetch_pointer(struct value_request *request, const struct place *place)
+{
+	unsigned word = request->here->machine->word;
+
+	if (place->kind == PLACE_VALUE && place->offset)
+		return;
+	request->out->pointer = written(place, 0, word == 8 ? "x64" : "x32");
+	add_guard(request, place, word);
 }
 
 /* A string or an array lies in the operand itself, or where that points. */
 static void fetch_sequence(struct value_request *request)
 {
-	const struct term *operand = request->operand;
 	struct value_fetch *out = request->out;
-	unsigned word = request->here->machine->word;
+	enum value_format format = out->description.format;
 	uint64_t shift;
-	struct place place = operand_place(request->here, operand, 8, &shift);
+	struct place place = operand_place(request->here, request->operand, 8, &shift);
 	bool is_comm = !strcmp(place.base, "$comm");
-	/* A 32-bit program's $argN is in memory, and is still a pointer. */
-	bool in_place =
-		operand->is_raw
-			? place.kind == PLACE_MEMORY &&
-				  (place.may_fault || *place.base == '@' || !operand->is_local)
-			: request->type.kind == TYPE_ARRAY || request->type.kind == TYPE_STRUCT;
+	bool in_place = lies_in_place(request, &place);
 
 	if (absorb(&place, shift) || (in_place && place.kind == PLACE_VALUE))
 		place.kind = PLACE_UNREACHABLE;
@@ -270,23 +350,86 @@ static void fetch_sequence(struct value_request *request)
 		in_place || is_comm ? place : point_context_follow(request->here, &place);
 
 	if (data.kind == PLACE_UNREACHABLE) {
-		value_description_free(&out->description);
-		out->description =
-			(struct value_description){.format = FORMAT_POINTER, .size = word};
+		value_fetch_free(out);
+		out->description = (struct value_description){.format = FORMAT_POINTER,
+							      .size = request->here->machine->word};
 		fetch_number(request, place, 0);
-	} else if (out->description.format != FORMAT_STRING) {
+	} else if (format != FORMAT_STRING && format != FORMAT_BYTES) {
 		fetch_number(request, data, 0);
 	} else {
-		out->value = written(&data, 0, request->user_string ? "ustring" : "string");
-		out->is_exact = true;
-		out->description.count = request->type.kind == TYPE_ARRAY
-						 ? (uint32_t)MIN(request->type.size, UINT16_MAX)
-						 : 0;
-		if (in_place || is_comm || (place.kind == PLACE_VALUE && place.offset))
-			return;
-		out->pointer = written(&place, 0, word == 8 ? "x64" : "x32");
-		add_guard(request, &place, word - 1);
+		fetch_string(request, &data);
+		if (!in_place && !is_comm)
+			fetch_pointer(request, &place);
+		else if (value_fetch_is_copy(out))
+			guard_base(out, &place);
 	}
+}
+
+static struct place member_place(const struct value_request *request, struct term whole,
+				 uint64_t bit)
+{
+	uint64_t shift;
+
+	whole.bit_offset += bit;
+	struct place place = operand_place(request->here, &whole,
+					   (uint64_t)8 * request->here->machine->word, &shift);
+
+	if (absorb(&place, shift))
+		place.kind = PLACE_UNREACHABLE;
+	return place;
+}
+
+/* Whether the operand is a string or a slice of C++, Rust or Go, or a reference to one. */
+static bool find_counted(const struct value_request *request, struct term *whole,
+			 struct sequence *sequence)
+{
+	static const char *const library[] = {"_ZNSt7__cxx11", "_ZNKSt7__cxx11", NULL};
+	const struct type_info *type = &request->type;
+	struct image *program = request->here->points->program;
+
+	*whole = *request->operand;
+	if (type->kind == TYPE_POINTER &&
+	    (*type->keyword == '&' || (type->name && *type->name == '&')))
+		operand_follow(request->here, whole, type->target);
+	struct type_info info = type_resolve(whole->variable.type);
+
+	return program && !whole->is_raw &&
+	       sequence_of(whole->variable.type,
+			   info.incomplete && program->machine->word == sizeof(uint64_t) &&
+				   image_mentions(program, library),
+			   sequence);
+}
+
+static bool fetch_counted(struct value_request *request)
+{
+	struct value_fetch *out = request->out;
+	struct value_description shown = {.format = FORMAT_BYTES};
+	struct sequence sequence;
+	struct term whole;
+
+	if (!find_counted(request, &whole, &sequence))
+		return false;
+	struct type_info element = type_resolve(sequence.element);
+	struct place pointer = member_place(request, whole, sequence.pointer_bit);
+	struct place length = member_place(request, whole, sequence.length_bit);
+	struct place data = point_context_follow(request->here, &pointer);
+
+	if (element.kind != TYPE_VOID) {
+		if (!is_width(8 * element.size) || element.kind == TYPE_STRUCT ||
+		    element.kind == TYPE_ARRAY || element.kind == TYPE_OTHER)
+			return false;
+		describe_scalar(&shown, &element, false);
+		out->copy_limit = SLICE_LIMIT * shown.size;
+	}
+	out->description = shown;
+	if (length.kind == PLACE_VALUE && length.offset)
+		length.kind = PLACE_UNREACHABLE;
+	if (!is_readable(out, &length) || !is_readable(out, &data))
+		return true;
+	out->length = written(&length, 0, request->here->machine->word == 8 ? "s64" : "s32");
+	fetch_copy(request, data);
+	fetch_pointer(request, &pointer);
+	return true;
 }
 
 static const char *why_not_shown(const struct value_request *request)
@@ -296,8 +439,6 @@ static const char *why_not_shown(const struct value_request *request)
 
 	if (value->format == FORMAT_ABSENT)
 		return request->type.kind == TYPE_ARRAY ? "[...]" : "{...}";
-	if (request->operand->is_result && here->locals.result_is_doubtful)
-		return "<optimised out>";
 	if (request->operand->is_result &&
 	    (value->format == FORMAT_FLOAT || value->size > here->machine->word))
 		return "<out of reach>";
@@ -305,38 +446,139 @@ static const char *why_not_shown(const struct value_request *request)
 									     : "<out of reach>";
 }
 
-bool value_fetch_make(struct value_fetch *out, const struct point_context *here,
+static void fetch_scalar(struct value_request *request)
+{
+	struct value_description *value = &request->out->description;
+	uint64_t shift;
+
+	value->bits = value->bits ? value->bits : request->operand->bits;
+	/* A wider cast must not take in the variable's neighbours. */
+	if (!value->bits && request->type.size && request->type.size < value->size)
+		value->bits = (uint32_t)request->type.size * 8;
+	struct place place = operand_place(request->here, request->operand,
+					   value->bits ? value->bits : value->size * 8, &shift);
+
+	fetch_number(request, place, shift);
+}
+
+/* The LENGTH of bytes[LENGTH], which is a number or an ARG. */
+static bool fetch_length(struct value_request *request, const char *text, struct error *error)
+{
+	struct value_fetch length = {0};
+	struct term operand;
+	size_t at;
+
+	if (!expression_evaluate(request->here, text, &operand, &at, error))
+		return false;
+	if (operand.at_return != request->operand->at_return && *text != '\\')
+		return fail(error, "a buffer and its length must both be known at the entry, or "
+				   "both at the return");
+	struct value_request inner = {
+		request->here, &operand, &length, type_resolve(operand.variable.type), false, 0};
+
+	describe_by_type(&inner);
+	bool is_number = !length.description.count && (length.description.format == FORMAT_GUESS ||
+						       length.description.format == FORMAT_DECIMAL);
+
+	if (is_number)
+		fetch_scalar(&inner);
+	bool ok = is_number && length.is_exact;
+
+	if (ok) {
+		request->out->length = xstrdup(length.value);
+		request->out->length_guard = length.guard ? xstrdup(length.guard) : NULL;
+	}
+	value_fetch_free(&length);
+	return ok || fail(error, "the length %s is no number that can be read here", text);
+}
+
+static bool fetch_bytes(struct value_request *request, const char *cast, struct error *error)
+{
+	size_t skip = strlen(BYTES_CAST);
+	size_t len = strlen(cast);
+
+	if (len < skip + 2 || strncmp(cast, BYTES_CAST, skip) != 0 || cast[len - 1] != ']')
+		return fail(error, "bytes needs a length, as in bytes[16] or bytes[count]");
+	char *text = xasprintf("%s%.*s", isdigit((unsigned char)cast[skip]) ? "\\" : "",
+			       (int)(len - skip - 1), cast + skip);
+	bool ok = fetch_length(request, text, error);
+
+	free(text);
+	request->out->description.format = FORMAT_BYTES;
+	if (ok)
+		fetch_sequence(request);
+	return ok;
+}
+
+bool value_fetch_make(struct value_fetch *out, struct point_context *here,
 		      const struct term *operand, const char *cast, struct error *error)
 {
 	struct value_request request = {here,  operand, out, type_resolve(operand->variable.type),
 					false, 0};
 	struct value_description *value = &out->description;
-	uint64_t shift;
 
 	*out = (struct value_fetch){0};
 	if (!cast && !operand->is_raw && request.type.kind == TYPE_VOID && operand->is_result) {
 		value->format = FORMAT_VOID;
 		return true;
 	}
+	if (!cast && operand->is_result && here->locals.result_is_doubtful)
+		return give_up(out, "<optimised out>"), true;
+	if ((!cast || !strcmp(cast, "string")) && fetch_counted(&request))
+		return true;
+	if (cast && !strncmp(cast, BYTES_CAST, strlen(BYTES_CAST) - 1))
+		return fetch_bytes(&request, cast, error);
 	if (!cast)
 		describe_by_type(&request);
 	else if (!describe_by_cast(&request, cast, error))
 		return false;
 	const char *remark = cast ? NULL : why_not_shown(&request);
 
-	if (remark) {
+	if (remark)
 		give_up(out, remark);
-	} else if (value->format == FORMAT_STRING || value->count) {
+	else if (value->format == FORMAT_STRING || value->count)
 		fetch_sequence(&request);
-	} else {
-		value->bits = value->bits ? value->bits : operand->bits;
-		/* A wider cast must not take in the variable's neighbours. */
-		if (!value->bits && request.type.size && request.type.size < value->size)
-			value->bits = (uint32_t)request.type.size * 8;
-		struct place place = operand_place(
-			here, operand, value->bits ? value->bits : value->size * 8, &shift);
-
-		fetch_number(&request, place, shift);
-	}
+	else
+		fetch_scalar(&request);
 	return true;
+}
+
+bool value_fetch_is_copy(const struct value_fetch *fetch)
+{
+	return fetch->copy.kind == PLACE_MEMORY;
+}
+
+void value_fetch_resize(struct value_fetch *fetch, size_t size)
+{
+	bool is_whole = fetch->copy_limit && fetch->copy_limit <= size;
+
+	fetch->description.count = (uint32_t)(is_whole ? fetch->copy_limit : size);
+	fetch->description.cut = !is_whole;
+}
+
+/* Only x86 copies a word that lies partly in a missing page up to its last byte. */
+static void write_copy(const struct value_fetch *fetch, size_t index, const struct machine *machine,
+		       struct text *out)
+{
+	unsigned unit = machine->pushed ? sizeof(uint64_t) : 1;
+	unsigned units = howmany(fetch->description.count, unit);
+
+	for (unsigned done = 0; done < units; done += ARRAY_LIMIT) {
+		text_printf(out, done ? " v%zu_%u=" : " v%zu=", index, done);
+		place_write(out, &fetch->copy, (int64_t)done * unit);
+		text_printf(out, ":x%u[%u]", unit * 8, MIN(units - done, ARRAY_LIMIT));
+	}
+}
+
+void value_fetch_write(const struct value_fetch *fetch, size_t index, const struct machine *machine,
+		       struct text *out)
+{
+	const char *const fields[] = {fetch->value,	 fetch->pointer, fetch->guard,
+				      fetch->copy_guard, fetch->length,	 fetch->length_guard};
+
+	if (value_fetch_is_copy(fetch))
+		write_copy(fetch, index, machine, out);
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		if (fields[i])
+			text_printf(out, " %c%zu=%s", "vpghnm"[i], index, fields[i]);
 }

@@ -217,6 +217,7 @@ struct probe_scope session_scope(struct session *session)
 		.debuginfo = config->debuginfo,
 		.environment = config->target.environment.items,
 		.environment_count = config->target.environment.count,
+		.string_limit = config->style.string_limit,
 	};
 }
 

@@ -15,11 +15,13 @@ struct passing {
 	bool in_memory;
 	bool by_pointer;
 	bool integer[2];
+	bool over_aligned;
 	uint64_t size;
 };
 
 struct caller {
 	const struct machine *machine;
+	enum language language;
 	unsigned integers;
 	unsigned floats;
 	uint64_t stack;
@@ -49,7 +51,9 @@ static void add_parts(const struct type_info *info, uint64_t bit_offset, struct 
 		      size_t *count)
 {
 	struct member *members = NULL;
-	size_t member_count = info->kind == TYPE_STRUCT ? type_members(info, &members) : 0;
+	/* Base classes stay whole, since one may be the reason for a hidden pointer. */
+	size_t member_count =
+		info->kind == TYPE_STRUCT ? info->self.ops->members(info->self, &members) : 0;
 
 	for (size_t i = 0; i < member_count; i++) {
 		members[i].bit_offset += bit_offset;
@@ -68,6 +72,7 @@ static struct passing classify(struct data_type type)
 	struct passing passing = {.size = type_define(type).size};
 	struct member *parts = NULL;
 	size_t count = 0;
+	bool has_data = false;
 
 	ARRAY_PUSH(parts, count, (struct member){.type = type});
 	for (size_t i = 0; i < count && i < PART_LIMIT; i++) {
@@ -76,6 +81,8 @@ static struct passing classify(struct data_type type)
 		uint64_t word = part.bit_offset / 64;
 
 		passing.unknown |= info.incomplete || info.kind == TYPE_OTHER;
+		passing.over_aligned |= info.alignment > 8;
+		has_data |= info.kind != TYPE_STRUCT && info.kind != TYPE_ARRAY;
 		if (info.kind == TYPE_STRUCT && info.self.ops->has_identity)
 			passing.by_pointer |= info.self.ops->has_identity(info.self);
 		if (info.kind == TYPE_STRUCT || info.kind == TYPE_ARRAY) {
@@ -85,19 +92,24 @@ static struct passing classify(struct data_type type)
 		} else if (word < 2) {
 			passing.integer[word] = true;
 			passing.integer[1] |= info.size > 8;
+			passing.over_aligned |= info.size > 8;
 			passing.in_memory |=
 				!part.bits && info.size && part.bit_offset / 8 % info.size;
 		}
 	}
 	passing.in_memory |= passing.size > 16;
 	/* An empty C++ class has a size, and takes no room. */
-	if (count == 1 && type_resolve(type).kind == TYPE_STRUCT)
+	if (!has_data && passing.size <= 16) {
+		passing.unknown |= passing.size > 1;
 		passing.size = 0;
+	}
+	passing.unknown |= count > PART_LIMIT && passing.size <= 16;
 	free(parts);
 	return passing;
 }
 
-static void place_words(struct caller *caller, const struct passing *passing, struct place *pieces)
+/* False if it is on the stack at a place that is not certain. */
+static bool place_words(struct caller *caller, const struct passing *passing, struct place *pieces)
 {
 	const struct machine *machine = caller->machine;
 	unsigned words = (unsigned)howmany(MIN(passing->size, 16), 8);
@@ -106,11 +118,18 @@ static void place_words(struct caller *caller, const struct passing *passing, st
 	if (passing->in_memory ||
 	    caller->integers + integers > count_registers(machine->arguments) ||
 	    caller->floats + words - integers > FLOAT_REGISTERS || machine->elf == EM_386) {
+		if (passing->over_aligned && caller->stack)
+			return false;
+		/* Once a value does not fit Arm's registers, no later one takes them. */
+		if (machine->elf == EM_AARCH64 && integers)
+			caller->integers = count_registers(machine->arguments);
 		pieces[0] = place_make(PLACE_MEMORY, machine->sp,
 				       (int64_t)(machine->pushed + caller->stack));
 		caller->stack += roundup(passing->size, machine->word);
-		return;
+		return true;
 	}
+	if (passing->over_aligned && machine->elf == EM_AARCH64 && caller->integers % 2)
+		return false;
 	for (unsigned i = 0; i < words; i++) {
 		const char *name =
 			passing->integer[i] ? machine->arguments[caller->integers++] : NULL;
@@ -119,53 +138,115 @@ static void place_words(struct caller *caller, const struct passing *passing, st
 		pieces[i] = place_make(PLACE_VALUE, name, 0);
 		pieces[i].bits = 64;
 	}
-}
-
-static bool place_parameter(struct caller *caller, struct variable *parameter, bool scalars_only)
-{
-	const struct machine *machine = caller->machine;
-	struct passing passing = classify(parameter->type);
-	bool is_struct = type_resolve(parameter->type).kind == TYPE_STRUCT;
-	bool on_arm = machine->elf == EM_AARCH64;
-
-	/* Arm has rules of its own for structs with floats, which are not followed here. */
-	if ((is_struct && scalars_only) || (passing.unknown && !passing.by_pointer) ||
-	    (is_struct && on_arm &&
-	     (!passing.integer[0] || (passing.size > 8 && !passing.integer[1]))))
-		return false;
-	if (!passing.by_pointer && !(on_arm && passing.size > 16)) {
-		place_words(caller, &passing, parameter->pieces);
-		return true;
-	}
-	place_words(caller, &(struct passing){.integer = {true}, .size = machine->word},
-		    parameter->pieces);
-	parameter->pieces[0] = place_follow(&parameter->pieces[0], machine);
 	return true;
 }
 
-/* A struct that is returned in memory has its address passed first. */
-static bool place_result(struct caller *caller, struct data_type result, bool scalars_only)
+/* A reference to a str or a slice, which Rust passes as two words. */
+static bool is_wide_pointer(const struct machine *machine, struct data_type type)
 {
-	if (type_resolve(result).kind != TYPE_STRUCT || caller->machine->elf == EM_AARCH64)
+	struct type_info info = type_resolve(type);
+
+	return info.kind == TYPE_STRUCT && info.name && strchr("&*", *info.name) &&
+	       info.size == 2UL * machine->word && machine->elf != EM_386;
+}
+
+/* Rust promises nothing about its small structs, and passes the others by a pointer. */
+static struct passing classify_in(const struct caller *caller, struct data_type type)
+{
+	struct passing passing = classify(type);
+	enum type_kind kind = type_resolve(type).kind;
+
+	if (caller->language == LANGUAGE_RUST && is_wide_pointer(caller->machine, type)) {
+		passing.unknown =
+			caller->integers + 2 > count_registers(caller->machine->arguments);
+	} else if (caller->language == LANGUAGE_RUST &&
+		   (kind == TYPE_STRUCT || kind == TYPE_ARRAY)) {
+		passing.by_pointer = passing.size > 16 && !passing.over_aligned;
+		passing.unknown = !passing.by_pointer;
+	} else if (kind == TYPE_STRUCT && caller->machine->elf == EM_AARCH64) {
+		/* Arm has rules of its own for structs with floats, which are not followed here. */
+		passing.unknown |= !passing.integer[0] || (passing.size > 8 && !passing.integer[1]);
+		passing.by_pointer |= passing.size > 16 && !passing.unknown;
+	}
+	return passing;
+}
+
+static bool place_parameter(struct caller *caller, struct variable *parameter)
+{
+	const struct machine *machine = caller->machine;
+	struct passing passing = classify_in(caller, parameter->type);
+
+	if (!passing.by_pointer)
+		return !passing.unknown && place_words(caller, &passing, parameter->pieces);
+	place_words(caller, &(struct passing){.integer = {true}, .size = machine->word},
+		    parameter->pieces);
+	parameter->pieces[0] = place_follow(&parameter->pieces[0], machine);
+	parameter->pieces[0].bits = 0;
+	return true;
+}
+
+static bool is_aggregate(struct data_type type)
+{
+	return type_resolve(type).kind == TYPE_STRUCT || type_resolve(type).kind == TYPE_ARRAY;
+}
+
+/* A struct that is returned in memory has its address passed first. */
+static bool place_result(struct caller *caller, struct data_type result)
+{
+	if (caller->machine->elf == EM_AARCH64)
 		return true;
-	struct passing passing = classify(result);
+	/* Such as a vector or a complex number, which may be returned either way. */
+	if (!is_aggregate(result))
+		return type_resolve(result).kind != TYPE_OTHER ||
+		       (caller->machine->elf != EM_386 && type_resolve(result).size <= 16);
+	struct passing passing = classify_in(caller, result);
 
 	if (caller->machine->elf == EM_386)
 		caller->stack += caller->machine->word;
 	else
 		caller->integers += passing.in_memory || passing.by_pointer;
-	return passing.size > 16 || passing.by_pointer || (!passing.unknown && !scalars_only);
+	return passing.size > 16 || passing.by_pointer || !passing.unknown;
+}
+
+static void clear_places(struct variable *variable)
+{
+	memset(variable->pieces, 0, sizeof(variable->pieces));
+	variable->pieces[0].kind = PLACE_UNREACHABLE;
 }
 
 void convention_place(const struct machine *machine, struct variable *parameters, size_t count,
-		      struct data_type result, bool scalars_only)
+		      struct data_type result, enum language language)
 {
-	struct caller caller = {.machine = machine};
-	bool sure = place_result(&caller, result, scalars_only);
+	struct caller caller = {.machine = machine, .language = language};
+	bool sure = place_result(&caller, result);
 
 	for (size_t i = 0; i < count; i++) {
-		memset(parameters[i].pieces, 0, sizeof(parameters[i].pieces));
-		parameters[i].pieces[0].kind = PLACE_UNREACHABLE;
-		sure = sure && place_parameter(&caller, &parameters[i], scalars_only);
+		clear_places(&parameters[i]);
+		sure = sure && place_parameter(&caller, &parameters[i]);
+	}
+}
+
+void convention_result(const struct machine *machine, enum language language,
+		       struct variable *result)
+{
+	const char *const registers[] = {machine->result, machine->dwarf[1]};
+	struct caller caller = {.machine = machine, .language = language};
+
+	if (!is_aggregate(result->type))
+		return;
+	struct passing passing = classify_in(&caller, result->type);
+	struct place address = place_make(PLACE_VALUE, machine->result, 0);
+
+	clear_places(result);
+	if (passing.by_pointer || passing.in_memory || machine->elf == EM_386) {
+		/* x86 hands the hidden pointer back, and Arm need not. */
+		if (machine->pushed && (passing.by_pointer || !passing.unknown))
+			result->pieces[0] = place_follow(&address, machine);
+		return;
+	}
+	for (unsigned i = 0, taken = 0; !passing.unknown && i < howmany(passing.size, 8); i++) {
+		result->pieces[i] =
+			place_make(PLACE_VALUE, passing.integer[i] ? registers[taken++] : NULL, 0);
+		result->pieces[i].bits = 64;
 	}
 }

@@ -182,7 +182,7 @@ bool kernel_types_function(struct kernel_types *types, const char *module, const
 				   .name = name_of(unit->btf, btf_params(prototype)[i].name_off),
 				   .type = type_of(unit->btf, btf_params(prototype)[i].type),
 				   .is_parameter = true});
-	convention_place(machine_native(), out->items, out->count, out->result, false);
+	convention_place(machine_native(), out->items, out->count, out->result, LANGUAGE_C);
 	return true;
 }
 

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "probes/event_fields.h"
 #include "tracker/nesting.h"
-#include "tracker/probe_values.h"
+#include "tracker/record_filter.h"
 
 struct shown_event {
 	struct shown_values shown;
@@ -15,9 +15,7 @@ struct shown_event {
 	char *name;
 	uint64_t number; /* of the --event that wants it; 0 while none does */
 	uint64_t hits;
-	struct probe_filter filter;
-	struct field *subjects; /* of the filter's comparisons */
-	bool *compare_text;
+	struct record_filter filter;
 };
 
 struct events {
@@ -25,37 +23,12 @@ struct events {
 	struct map by_id;
 };
 
-struct candidate {
-	const struct shown_event *event;
-	const struct thread *thread;
-	const struct record *record;
-};
-
-static bool test_comparison(void *context, size_t index)
-{
-	const struct candidate *candidate = context;
-	const struct comparison *comparison = &candidate->event->filter.comparisons[index];
-	struct field field = candidate->event->subjects[index];
-	char string[4096];
-
-	if (candidate->event->compare_text[index]) {
-		field_string(field, candidate->record, string, sizeof(string));
-		return comparison_test_string(comparison,
-					      field.size ? string : candidate->thread->task.comm);
-	}
-	return comparison_test_number(comparison,
-				      field.size ? field_number(field, candidate->record)
-						 : candidate->record->cpu,
-				      field.is_signed);
-}
-
 static void on_record(void *context, struct thread *thread, const struct record *record)
 {
 	struct shown_event *event = context;
-	struct candidate candidate = {event, thread, record};
 
 	if (!thread || thread->hidden || !event->number ||
-	    !probe_filter_holds(&event->filter, test_comparison, &candidate))
+	    !record_filter_passes(&event->filter, thread, record))
 		return;
 	struct call *call = tracker_push(event->shown.tracker, thread, CALL_EVENT, record);
 
@@ -88,7 +61,7 @@ static struct shown_event *describe(struct tracker *tracker, struct tep_event *f
 	for (const struct tep_format_field *field = format->format.fields;
 	     field && event->shown.count < UINT8_MAX; field = field->next) {
 		struct shown_value shown = {.description = &event->descriptions[event->shown.count],
-					    .value = field_from(field)};
+					    .value.own = field_from(field)};
 
 		if (!is_shown(field))
 			continue;
@@ -96,35 +69,6 @@ static struct shown_event *describe(struct tracker *tracker, struct tep_event *f
 		ARRAY_PUSH(event->shown.arguments, event->shown.count, shown);
 	}
 	return event;
-}
-
-static void clear_filter(struct shown_event *event)
-{
-	probe_filter_free(&event->filter);
-	free(event->subjects);
-	free(event->compare_text);
-	event->subjects = NULL;
-	event->compare_text = NULL;
-}
-
-static void set_filter(struct shown_event *event, struct tep_event *format, const char *text)
-{
-	struct error error;
-	size_t at;
-
-	clear_filter(event);
-	if (!*text || !probe_filter_parse(&event->filter, text, &at, &error))
-		return;
-	event->subjects = xcalloc(event->filter.count, sizeof(*event->subjects));
-	event->compare_text = xcalloc(event->filter.count, sizeof(*event->compare_text));
-	for (size_t i = 0; i < event->filter.count; i++) {
-		const char *subject = event->filter.comparisons[i].subject;
-		const struct tep_format_field *field = tep_find_any_field(format, subject);
-
-		event->subjects[i] = field_from(field);
-		event->compare_text[i] =
-			field ? field->flags & TEP_FIELD_IS_STRING : !strcmp(subject, "COMM");
-	}
 }
 
 static struct shown_event *bind_event(struct events *events, struct tep_event *format)
@@ -162,7 +106,7 @@ static void add_event(struct events *events, const struct record *note)
 
 	event->number = numbers[0];
 	event->hits = 0;
-	set_filter(event, format, filter);
+	record_filter_set(&event->filter, filter, format, NULL);
 }
 
 static void on_note(void *state, const struct record *note)
@@ -206,7 +150,7 @@ static void free_event(void *item)
 
 	for (size_t i = 0; i < event->shown.count; i++)
 		value_description_free(&event->descriptions[i]);
-	clear_filter(event);
+	record_filter_clear(&event->filter);
 	free(event->descriptions);
 	free(event->shown.arguments);
 	free(event->name);

@@ -1,13 +1,12 @@
 #include "tracker/probe_calls.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
 #include "tracker/nesting.h"
-#include "tracker/probe_values.h"
+#include "tracker/record_filter.h"
 
 /* The kernel catches the returns of only so many nested user functions of one thread. */
 #define TRAMPOLINE_DEPTH 64
@@ -28,6 +27,7 @@ struct site {
 	struct shown_values shown;
 	struct site_description description;
 	struct field entry_sp, return_address, return_sp, tail;
+	struct record_filter filter; /* on the entry if there is one */
 	struct probe_counts counts;
 	uint64_t unreported_misses;
 	bool removed;
@@ -263,6 +263,9 @@ static void on_record(void *context, struct thread *thread, const struct record 
 		tracker_leave(event->probes->tracker, thread, thread->top, CALL_POINT,
 			      record->time);
 	memcpy(&id, record->data, sizeof(id));
+	if ((id == site->description.entry_event || !site->description.entry_event) &&
+	    !record_filter_passes(&site->filter, thread, record))
+		return;
 	if (id == site->description.entry_event)
 		on_entry(event->probes, thread, site, record);
 	else if (id == site->description.return_event)
@@ -294,41 +297,16 @@ static struct field find_field(struct tep_event *event, const char *name)
 	return event ? field_find(event, name) : (struct field){0};
 }
 
-static struct field string_after(struct tep_event *event, const char *name)
-{
-	const struct tep_format_field *field = event ? tep_find_field(event, name) : NULL;
-
-	while (field && (field = field->next) && !(field->flags & TEP_FIELD_IS_DYNAMIC))
-		continue;
-	return field_from(field);
-}
-
-static struct shown_value locate(const struct site *site, size_t index, struct tep_event *event)
-{
-	struct shown_value shown = {.description = &site->description.values[index]};
-	char name[24];
-
-	snprintf(name, sizeof(name), "v%zu", index);
-	shown.value = find_field(event, name);
-	shown.after_value = string_after(event, name);
-	name[0] = 'p';
-	shown.pointer = find_field(event, name);
-	name[0] = 'g';
-	shown.guard = find_field(event, name);
-	shown.after_guard = string_after(event, name);
-	return shown;
-}
-
 static void show_role(struct site *site, enum value_role role, struct tep_event *event)
 {
 	for (size_t i = 0; i < site->description.value_count; i++) {
 		if (site->description.values[i].role != role)
 			continue;
 		if (role == ROLE_RESULT)
-			site->shown.result = locate(site, i, event);
+			site->shown.result = probe_values_locate(&site->description, i, event);
 		else
 			ARRAY_PUSH(site->shown.arguments, site->shown.count,
-				   locate(site, i, event));
+				   probe_values_locate(&site->description, i, event));
 	}
 }
 
@@ -351,6 +329,7 @@ static void free_site(void *item)
 	struct site *site = item;
 
 	site_description_free(&site->description);
+	record_filter_clear(&site->filter);
 	free(site->shown.arguments);
 	free(site);
 }
@@ -372,6 +351,8 @@ static void add_site(struct probes *probes, const struct record *note)
 	site->return_address = find_field(entry, "ra");
 	site->return_sp = find_field(leave, "sp");
 	site->tail = find_field(leave, "tail");
+	record_filter_set(&site->filter, site->description.filter, entry ? entry : leave,
+			  &site->description);
 	show_role(site, ROLE_ARGUMENT, entry);
 	show_role(site, ROLE_LATE_ARGUMENT, leave);
 	show_role(site, ROLE_RESULT, leave);

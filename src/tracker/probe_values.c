@@ -1,6 +1,7 @@
 #include "tracker/probe_values.h"
 
 #include <arpa/inet.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -189,7 +190,8 @@ static enum value_kind put_number(struct text *out, const struct reading *in, ui
 	return VALUE_POINTER;
 }
 
-static enum value_kind put_array(struct text *out, const struct reading *in, struct span bytes)
+static enum value_kind put_array(struct text *out, const struct reading *in, struct span bytes,
+				 bool cut)
 {
 	const struct value_description *type = in->shown->description;
 	size_t count = type->size ? bytes.size / type->size : 0;
@@ -202,7 +204,7 @@ static enum value_kind put_array(struct text *out, const struct reading *in, str
 			text_put(out, ", ");
 		put_number(out, in, field_read(element, bytes.data + i * type->size, type->size));
 	}
-	if (shown < count || type->cut)
+	if (shown < count || cut)
 		text_put(out, shown ? ", ..." : "...");
 	text_char(out, ']');
 	return VALUE_TEXT;
@@ -230,11 +232,22 @@ static enum value_kind put_remark(struct text *out, const char *remark)
  * A string that could not be read has length 0. If a pointer on the way to it could not, it claims
  * all the room that was left, and the next string starts at the same offset.
  */
-static struct span read_string(const struct reading *in, struct field field, struct field next)
+static struct span read_string(const struct reading *in, struct string_field field)
 {
-	struct span bytes = field_bytes(field, in->data, in->size);
+	struct span bytes = field_bytes(field.own, in->data, in->size);
 
-	return bytes.data == field_bytes(next, in->data, in->size).data ? (struct span){0} : bytes;
+	return bytes.data == field_bytes(field.next, in->data, in->size).data ? (struct span){0}
+									      : bytes;
+}
+
+static bool has_faulted(const struct reading *in, struct string_field guard)
+{
+	return guard.own.size && !read_string(in, guard).size;
+}
+
+static bool is_copy(const struct shown_value *shown)
+{
+	return shown->description->format == FORMAT_TEXT || shown->length.size;
 }
 
 /* An empty string that a kernel probe reads from user memory looks like a failure too. */
@@ -242,27 +255,83 @@ static bool guard_failed(const struct reading *in)
 {
 	const struct shown_value *shown = in->shown;
 
-	if (!shown->guard.size || read_string(in, shown->guard, shown->after_guard).size)
+	if (!has_faulted(in, shown->guard))
 		return false;
-	if (!shown->pointer.size || shown->description->format == FORMAT_STRING)
+	if (!shown->pointer.size || shown->description->format == FORMAT_STRING || is_copy(shown))
 		return true;
 	return (int64_t)field_read(shown->pointer, in->data, in->size) < NULL_PAGE;
+}
+
+/* A program's bytes that fault read as zeros. The kernel's keep what the record held before. */
+static bool copy_failed(const struct reading *in, struct span bytes)
+{
+	const struct shown_value *shown = in->shown;
+
+	for (size_t i = 0; !shown->in_kernel && i < bytes.size; i++)
+		if (bytes.data[i])
+			return false;
+	return has_faulted(in, shown->copy_guard);
+}
+
+static struct span read_copy(const struct reading *in, bool *cut)
+{
+	const struct shown_value *shown = in->shown;
+	const struct value_description *type = shown->description;
+	int64_t length = (int64_t)field_read(shown->length, in->data, in->size);
+	size_t unit = MAX(type->size, 1);
+	size_t offset = shown->value.own.offset;
+
+	if (offset + type->count > in->size || guard_failed(in) || length < 0 ||
+	    has_faulted(in, shown->length_guard))
+		return (struct span){0};
+	struct span bytes = {in->data + offset, type->count};
+
+	if ((length || !shown->length.size) && copy_failed(in, bytes))
+		return (struct span){0};
+	/* Only the first page is known to have been there. */
+	if (shown->in_kernel && shown->pointer.size)
+		bytes.size =
+			MIN(bytes.size,
+			    NULL_PAGE - field_read(shown->pointer, in->data, in->size) % NULL_PAGE);
+	size_t count =
+		shown->length.size ? (size_t)length : strnlen((const char *)bytes.data, bytes.size);
+
+	*cut = shown->length.size ? count > bytes.size / unit : count == bytes.size && type->cut;
+	bytes.size = MIN(count, bytes.size / unit) * unit;
+	return bytes;
+}
+
+struct span probe_values_copy(const struct shown_value *shown, const struct record *record,
+			      bool *cut)
+{
+	return read_copy(&(struct reading){.shown = shown, record->data, record->size}, cut);
+}
+
+static struct span read_kernel_string(const struct reading *in)
+{
+	struct span bytes = read_string(in, in->shown->value);
+	uint32_t room = in->shown->description->count;
+
+	if (!bytes.size)
+		return (struct span){0};
+	bytes.size = strnlen((const char *)bytes.data, room ? MIN(room, bytes.size) : bytes.size);
+	return bytes;
 }
 
 static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
 {
 	const struct shown_value *shown = in->shown;
-	struct span bytes = read_string(in, shown->value, shown->after_value);
-	uint32_t room = shown->description->count;
+	bool has_more = false;
+	struct span bytes = is_copy(shown) ? read_copy(in, &has_more) : read_kernel_string(in);
+	size_t len = MIN(bytes.size, in->style->string_limit);
 
-	if (!bytes.size && shown->pointer.size)
+	if (!bytes.data && shown->pointer.size)
 		return put_pointer(out, field_read(shown->pointer, in->data, in->size));
-	if (!bytes.size)
+	if (!bytes.data)
 		return put_remark(out, "<unreadable>");
-	size_t len = strnlen((const char *)bytes.data, room ? MIN(room, bytes.size) : bytes.size);
-
-	*cut = len > in->style->string_limit;
-	len = MIN(len, in->style->string_limit);
+	if (shown->length.size && shown->description->format != FORMAT_BYTES)
+		return put_array(out, in, bytes, has_more);
+	*cut = has_more || len < bytes.size;
 	if (quote)
 		escape_quoted(out, bytes.data, len, *cut, in->style->escape);
 	else
@@ -273,7 +342,7 @@ static enum value_kind put_string(struct text *out, const struct reading *in, bo
 static enum value_kind put_value(struct text *out, const struct reading *in, bool quote, bool *cut)
 {
 	const struct value_description *type = in->shown->description;
-	struct span bytes = field_bytes(in->shown->value, in->data, in->size);
+	struct span bytes = field_bytes(in->shown->value.own, in->data, in->size);
 
 	if (type->format == FORMAT_VOID)
 		return VALUE_NONE;
@@ -283,15 +352,15 @@ static enum value_kind put_value(struct text *out, const struct reading *in, boo
 		return put_remark(out, "?");
 	if (guard_failed(in))
 		return put_remark(out, "<unreadable>");
-	if (type->format == FORMAT_STRING)
+	if (type->format == FORMAT_STRING || is_copy(in->shown))
 		return put_string(out, in, quote, cut);
 	if (!bytes.data)
 		return put_remark(out, "<unreadable>");
 	if (type->format == FORMAT_IP_ADDRESS)
 		return put_ip_address(out, bytes);
 	if (type->count)
-		return put_array(out, in, bytes);
-	return put_number(out, in, field_read(in->shown->value, in->data, in->size));
+		return put_array(out, in, bytes, type->cut);
+	return put_number(out, in, field_read(in->shown->value.own, in->data, in->size));
 }
 
 static struct reading reading_of(const struct call *call, const struct shown_value *shown,
@@ -395,6 +464,35 @@ int probe_values_error(const struct call *call)
 
 	if (!result->description || result->description->format != FORMAT_KERNEL_POINTER)
 		return 0;
-	return pointer_error(field_read(result->value, (const uint8_t *)call->return_record.data,
+	return pointer_error(field_read(result->value.own,
+					(const uint8_t *)call->return_record.data,
 					call->return_record.len));
+}
+
+static struct string_field locate(struct tep_event *event, char letter, size_t index)
+{
+	char name[24];
+
+	snprintf(name, sizeof(name), "%c%zu", letter, index);
+	const struct tep_format_field *own = event ? tep_find_field(event, name) : NULL;
+	const struct tep_format_field *next = own;
+
+	while (next && (next = next->next) && !(next->flags & TEP_FIELD_IS_DYNAMIC))
+		continue;
+	return (struct string_field){field_from(own), field_from(next)};
+}
+
+struct shown_value probe_values_locate(const struct site_description *site, size_t index,
+				       struct tep_event *event)
+{
+	return (struct shown_value){
+		.description = &site->values[index],
+		.value = locate(event, 'v', index),
+		.pointer = locate(event, 'p', index).own,
+		.length = locate(event, 'n', index).own,
+		.guard = locate(event, 'g', index),
+		.copy_guard = locate(event, 'h', index),
+		.length_guard = locate(event, 'm', index),
+		.in_kernel = site->flags & SITE_KERNEL,
+	};
 }

@@ -120,6 +120,7 @@ void site_description_free(struct site_description *site)
 		value_description_free(&site->values[i]);
 	free(site->values);
 	free(site->name);
+	free(site->filter);
 	*site = (struct site_description){0};
 }
 
@@ -174,6 +175,8 @@ void site_description_post(const struct notes *notes, const struct site_descript
 	put_string(&out, site->name);
 	for (size_t i = 0; i < site->value_count; i++)
 		put_value(&out, &site->values[i]);
+	if (site->filter)
+		put_string(&out, site->filter);
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -196,6 +199,8 @@ bool site_description_read(struct site_description *site, const struct record *n
 	site->name = get_name(&in);
 	while (site->value_count < count && !in.bad)
 		ARRAY_PUSH(site->values, site->value_count, get_value(&in));
+	if (in.at < in.end)
+		site->filter = xstrdup(get_string(&in));
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

@@ -8,12 +8,12 @@ PROBED_COMPILERS := gcc $(if $(call have_command,clang),clang)
 PROBED_VARIANTS := $(foreach compiler,$(PROBED_COMPILERS),$(foreach level,O0 O2, \
 	$(foreach version,4 5,$(PROBED)/values-$(compiler)-$(level)-$(version))))
 PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(compiler)), \
-	$(PROBED)/objects-$(compiler)-O0 $(PROBED)/objects-$(compiler)-O2))
+	$(foreach name,objects passing,$(PROBED)/$(name)-$(compiler)-O0 $(PROBED)/$(name)-$(compiler)-O2)))
 
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
 probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
-	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers)
+	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts)
 
 # One word of a name such as values-gcc-O2-5.
 variant = $(word $(1),$(subst -, ,$*))
@@ -26,6 +26,12 @@ $(PROBED)/values-%: $(PROBED_SOURCE)/values.c | $(PROBED)
 
 $(PROBED)/objects-%: $(PROBED_SOURCE)/objects.cc | $(PROBED)
 	$(Q)$(call variant,1) -$(call variant,2) -g -o $@ $<
+
+$(PROBED)/passing-%: $(PROBED_SOURCE)/passing.cc | $(PROBED)
+	$(Q)$(call variant,1) -$(call variant,2) -std=c++17 -g -o $@ $<
+
+$(PROBED)/texts: $(PROBED_SOURCE)/texts.c | $(PROBED)
+	$(Q)$(CC) $(PROBED_FLAGS) -o $@ $<
 
 $(PROBED)/flow-fixed: PROBED_FLAGS += -no-pie -DSIGNAL_STACK
 $(PROBED)/flow-static: PROBED_FLAGS += -static -DNO_PLUGINS

@@ -36,6 +36,7 @@ struct user_events {
 
 /* Whether this kernel has kprobes, or uprobes. The error names the config option. */
 bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error);
+bool probe_events_have_symstr(const struct instance *instance);
 /* Defines, announces and enables a plan. *serial numbers sites and events, and only ever grows. */
 bool probe_events_install(struct user_events *events, struct instance *instance,
 			  struct probe_plan *plan, uint32_t number, uint32_t *serial,

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "base/file.h"
 
 /* Calls that can be open at once in a kernel function, on the whole machine. Each takes memory. */
 #define MAXACTIVE_FEW 4096
@@ -49,6 +50,16 @@ bool probe_events_supported(const struct instance *instance, bool kernel, struct
 	return fail(error, "this kernel cannot probe its own functions: it was built without "
 			   "CONFIG_KPROBE_EVENTS; --event shows its tracepoints, and "
 			   "BINARY:FUNCTION probes a program");
+}
+
+bool probe_events_have_symstr(const struct instance *instance)
+{
+	struct text help = {0};
+	bool has = file_read(&help, "%s/README", instance_tracefs(instance)) &&
+		   strstr(help.data, "symstr");
+
+	text_free(&help);
+	return has;
 }
 
 /* The names and types of the fields, without what they fetch. */

@@ -129,9 +129,11 @@ static bool is_new(const struct probe_set *set, const struct spec *spec, struct 
 bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
 		   struct text *remarks, struct error *error)
 {
+	struct probe_scope fetching = *scope;
 	struct probe_plan plan = {0};
 	struct spec spec;
 
+	fetching.has_symstr = probe_events_have_symstr(set->instance);
 	if (!spec_parse(&spec, text, error))
 		return false;
 	if (!is_new(set, &spec, error)) {
@@ -142,7 +144,7 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 	bool ok = probe_events_supported(set->instance,
 					 !spec.binary || resolver_is_module(spec.binary, scope),
 					 error) &&
-		  probe_plan_make(&plan, set->resolver, &spec, scope, remarks, error);
+		  probe_plan_make(&plan, set->resolver, &spec, &fetching, remarks, error);
 
 	if (ok) {
 		struct added_probe entry = {.number = set->last_number + 1,

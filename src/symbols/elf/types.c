@@ -109,6 +109,7 @@ static void describe(struct data_type type, struct type_info *out)
 	out->target = die_type(type.owner, &die);
 	out->incomplete = out->kind == TYPE_STRUCT && dwarf_hasattr(&die, DW_AT_declaration);
 	die_number(&die, DW_AT_byte_size, &out->size);
+	die_number(&die, DW_AT_alignment, &out->alignment);
 	if (out->kind == TYPE_POINTER && dwarf_diecu(&die, &unit, &address_size, NULL))
 		out->size = address_size;
 	else if (out->kind == TYPE_INTEGER)
@@ -239,19 +240,28 @@ static bool has_identity(struct data_type type)
 		return false;
 	if (die_number(&parent, DW_AT_calling_convention, &value))
 		return value == DW_CC_pass_by_reference;
+	bool has_deleted = false;
+	bool has_trivial = false;
+
 	FOR_EACH_CHILD(die, &parent)
 	{
 		const char *name = dwarf_diename(&die);
 
 		if (dwarf_hasattr(&die, DW_AT_virtuality))
 			return true;
-		if (dwarf_tag(&die) != DW_TAG_subprogram || dwarf_hasattr(&die, DW_AT_deleted) ||
-		    (die_number(&die, DW_AT_defaulted, &value) && value == DW_DEFAULTED_in_class))
-			continue;
-		if ((name && *name == '~') || is_copy_constructor(&die, type))
+		bool is_method = dwarf_tag(&die) == DW_TAG_subprogram;
+		bool copies = is_method && is_copy_constructor(&die, type);
+
+		if (dwarf_hasattr(&die, DW_AT_deleted))
+			has_deleted |= copies;
+		else if (die_number(&die, DW_AT_defaulted, &value) &&
+			 value == DW_DEFAULTED_in_class)
+			has_trivial |= copies;
+		else if (copies || (is_method && name && *name == '~'))
 			return true;
 	}
-	return false;
+	/* What can be neither copied nor moved stays where it is too. */
+	return has_deleted && !has_trivial;
 }
 
 static const struct type_ops dwarf_ops = {describe, members, define, has_identity};

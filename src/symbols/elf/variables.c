@@ -10,6 +10,7 @@ struct gathering {
 	struct frame_view view;
 	struct locals *locals;
 	bool frame_is_kept; /* a parameter has a home in the frame, as in unoptimised code */
+	bool has_doubts;    /* it may have a hidden parameter that is not listed */
 };
 
 static bool origin_of(Dwarf_Die *die, Dwarf_Die *origin)
@@ -53,6 +54,22 @@ static Dwarf_Die counterpart(Dwarf_Die *scope, Dwarf_Die *original)
 	return *original;
 }
 
+/*
+ * gcc describes one constructor or destructor with every hidden parameter, and each variant that it
+ * compiles takes only some. Those have a location in that variant.
+ */
+static bool is_not_passed(struct gathering *gathering, Dwarf_Die *die)
+{
+	const char *name = dwarf_diename(die);
+	bool is_table = name && !strcmp(name, "__vtt_parm");
+
+	if (!(is_table || (name && !strcmp(name, "__in_chrg"))) ||
+	    dwarf_hasattr(die, DW_AT_location))
+		return false;
+	gathering->has_doubts |= is_table;
+	return true;
+}
+
 /* A copy may leave out what was optimised away, and list the rest in any order. */
 static void add_tagged(struct gathering *gathering, Dwarf_Die *scope, int tag)
 {
@@ -65,7 +82,7 @@ static void add_tagged(struct gathering *gathering, Dwarf_Die *scope, int tag)
 		{
 			Dwarf_Die own = dwarf_tag(&die) == tag ? counterpart(scope, &die) : die;
 
-			if (dwarf_tag(&die) == tag)
+			if (dwarf_tag(&die) == tag && !is_not_passed(gathering, &own))
 				add_variable(gathering, &own);
 		}
 	}
@@ -107,22 +124,21 @@ static bool follows_convention(const struct gathering *gathering, const struct s
 	return !gathering->view.image->is_go && !name_is_clone(symbol->name) &&
 	       !(die_number(function, DW_AT_calling_convention, &convention) &&
 		 convention != DW_CC_normal) &&
-	       (gathering->frame_is_kept || die_flag(function, DW_AT_external));
+	       (gathering->frame_is_kept ||
+		(die_flag(function, DW_AT_external) && !gathering->has_doubts));
 }
 
 /* Until the prologue has stored them, parameters are where the caller put them. */
 static void place_by_convention(struct gathering *gathering)
 {
 	struct locals *locals = gathering->locals;
-	Dwarf_Die unit;
-	int language = dwarf_srclang(dwarf_diecu(gathering->view.function, &unit, NULL, NULL));
 
 	if (!locals->count)
 		return;
 	struct variable *placed = xmemdup(locals->items, locals->count * sizeof(*placed));
 
 	convention_place(gathering->view.image->machine, placed, locals->count, locals->result,
-			 language == DW_LANG_Rust);
+			 locals->language);
 	for (size_t i = 0; i < locals->count; i++)
 		if (!variable_is_present(&locals->items[i]) ||
 		    (locals->items[i].pieces->bits && variable_is_present(&placed[i])))
@@ -158,6 +174,16 @@ static bool has_types(Dwarf_Die *function)
 	return false;
 }
 
+static enum language language_of(Dwarf_Die *function)
+{
+	Dwarf_Die unit;
+	int code = dwarf_srclang(dwarf_diecu(function, &unit, NULL, NULL));
+
+	if (code == DW_LANG_Go)
+		return LANGUAGE_GO;
+	return code == DW_LANG_Rust ? LANGUAGE_RUST : LANGUAGE_C;
+}
+
 void source_locals(struct image *image, const struct source_point *point, struct locals *out)
 {
 	const struct symbol *symbol = symbols_at(image_symbols(image), point->address);
@@ -173,9 +199,10 @@ void source_locals(struct image *image, const struct source_point *point, struct
 	bool at_entry =
 		symbol && symbol->address == point->address && !strstr(symbol->name, ".cold");
 	struct gathering gathering = {
-		{image, &function, point->address - image->debug->bias, at_entry}, out, false};
+		{image, &function, point->address - image->debug->bias, at_entry}, .locals = out};
 
 	out->known = true;
+	out->language = language_of(&function);
 	out->result = die_type(dwarf, &scope);
 	add_tagged(&gathering, &scope, DW_TAG_formal_parameter);
 	if (at_entry && !point->inlined && follows_convention(&gathering, symbol))

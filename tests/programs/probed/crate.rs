@@ -14,7 +14,14 @@ mod shop {
     }
 }
 
+#[inline(never)]
+fn label(name: &str, mut owned: String, sizes: &[u32], kept: &String) -> String {
+    owned.push_str(&name[..sizes.len()]);
+    owned + kept
+}
+
 fn main() {
+    label(&"apples"[..5], String::from("red "), &[3, 1, 2], &String::from("!"));
     std::panic::set_hook(Box::new(|_| {}));
     let mut till = shop::Till { total: 30 };
     till.add(12);
