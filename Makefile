@@ -49,21 +49,24 @@ has_header = $(shell $(CC) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && ec
 WITH_ELFUTILS ?= $(call has_package,libdw libelf)
 WITH_LIBBPF ?= $(call has_package,libbpf)
 WITH_LIBIBERTY ?= $(call has_header,libiberty/demangle.h)
+WITH_ZSTD ?= $(call has_package,libzstd)
 WITH_LIBTRACECMD ?= $(call has_package,libtracecmd)
 has_program = $(shell $(1) --version >/dev/null 2>&1 && echo 1 || echo 0)
 WITH_BPF_CAPTURE ?= $(if $(filter 0,$(WITH_LIBBPF) $(call has_program,$(CLANG)) \
 	$(call has_program,$(or $(BPFTOOL),false))),0,1)
-OPTIONAL := ELFUTILS LIBBPF BPF_CAPTURE LIBIBERTY LIBTRACECMD
+OPTIONAL := ELFUTILS LIBBPF BPF_CAPTURE LIBIBERTY LIBTRACECMD ZSTD
 FOUND := $(strip $(foreach name,$(OPTIONAL),$(if $(filter 1,$(WITH_$(name))),$(name))))
 ELFUTILS_PACKAGES := libdw libelf
 LIBBPF_PACKAGES := libbpf
 LIBIBERTY_LIBS := -liberty
 LIBTRACECMD_PACKAGES := libtracecmd
+ZSTD_PACKAGES := libzstd
 ELFUTILS_GIVES := elfutils (libdw-dev): user symbols, source lines and variables
 LIBBPF_GIVES := libbpf (libbpf-dev): kernel arguments by name
 BPF_CAPTURE_GIVES := the BPF capture (libbpf-dev, clang, bpftool): every argument, at full speed
 LIBIBERTY_GIVES := libiberty (libiberty-dev): C++ and Rust names
 LIBTRACECMD_GIVES := libtracecmd (libtracecmd-dev): reading recordings
+ZSTD_GIVES := libzstd (libzstd-dev): debug info that is compressed with zstd
 
 REQUIRED := libtracefs libtraceevent audit readline
 PACKAGES := $(REQUIRED) $(foreach name,$(FOUND),$($(name)_PACKAGES))

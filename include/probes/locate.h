@@ -20,3 +20,8 @@ bool locate_binary(const char *binary, const struct probe_scope *scope, const st
 /* Calls visit with the short name of each file that the targets have loaded, or will. */
 void locate_list(const struct probe_scope *scope, const struct image *program,
 		 void (*visit)(void *context, const char *name), void *context);
+/* Whether a spec's BINARY stands for the file with this path. */
+bool locate_means(const char *binary, const char *path);
+/* Whether BINARY is not to be found, but looks like a library and not like a slip of the finger. */
+bool locate_may_come(const char *binary, const struct probe_scope *scope,
+		     const struct image *program);

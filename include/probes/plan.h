@@ -7,6 +7,7 @@
 
 #include "probes/resolver.h"
 #include "probes/spec.h"
+#include "symbols/image.h"
 #include "wire/probe_notes.h"
 
 struct planned_place {
@@ -29,6 +30,8 @@ struct planned_site {
 struct probe_plan {
 	struct planned_site *sites;
 	size_t count;
+	const struct image *file; /* that is probed; NULL for the kernel */
+	bool is_imported; /* the spec's BINARY only calls the function, which is in this file */
 };
 
 /*

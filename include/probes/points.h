@@ -15,7 +15,9 @@ struct point {
 	/* Of the program or of the running kernel; NULL in code that has none. */
 	const struct symbol *symbol;
 	uint64_t address;
-	bool is_entry;	     /* of a real function, which can be timed */
+	uint64_t delay; /* the probe goes this many bytes later, where the registers are the same */
+	bool is_spare;	/* a variant of an IFUNC that this machine does not pick by itself */
+	bool is_entry;	/* of a real function, which can be timed */
 	struct image *image; /* the program; or the kernel's debug file, once that is needed */
 	struct source_point source;
 };
@@ -24,7 +26,8 @@ struct points {
 	struct resolver *resolver;
 	const struct probe_scope *scope;
 	const struct spec *spec;
-	struct image *program;	       /* NULL for the kernel */
+	struct image *program; /* NULL for the kernel */
+	bool is_imported; /* program is the library from which the spec's BINARY has the function */
 	const struct symbols *symbols; /* the program's or the kernel's */
 	const char *module;	       /* if the spec names one */
 	struct point *items;

@@ -20,6 +20,9 @@ void resolver_destroy(struct resolver *resolver);
 /* The image that a spec's BINARY means, or NULL if it cannot be found or read. */
 struct image *resolver_binary(struct resolver *resolver, const char *binary,
 			      const struct probe_scope *scope, struct error *error);
+/* The library from which an image will get a function; NULL if it does not import that. */
+struct image *resolver_import(struct resolver *resolver, struct image *importer, const char *name,
+			      const struct probe_scope *scope);
 /* The symbols of the running kernel and its modules, or NULL if they cannot be read. */
 struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error);
 /*

@@ -56,6 +56,9 @@ void spec_free(struct spec *spec);
  */
 struct spec_argument spec_argument_split(const char *word, size_t len, size_t at);
 void spec_argument_free(struct spec_argument *argument);
+/* Appends a function's name so that a spec reads it back: escaped, and in quotes if it needs them.
+ */
+void spec_put_name(struct text *out, const char *name);
 /* The length of the first word, in which quotes and C++'s brackets may hold spaces. */
 size_t spec_point_length(const char *text);
 /* The first colon that is not half of a "::", or NULL. */

@@ -24,6 +24,7 @@ struct session {
 	struct pid_list pids;
 	struct syscall_events *syscalls;
 	struct probe_set *probes;
+	struct source *hits; /* reads uprobes, or NULL if the instance does */
 	struct capture *capture;
 	struct sources sources;
 	struct source *mappings, *sampler, *watchpoints; /* as in struct opened_sources */
@@ -62,6 +63,14 @@ bool session_add_threads(struct session *session, const struct source_threads *t
 			 struct error *error);
 /* From now on, only calls that take this long are shown. */
 void session_set_slowness(struct session *session, uint64_t ns);
+/* The threads that are traced, for the caller to free. */
+struct source_threads session_threads(struct session *session);
+/* Has the stream show the targets' mappings, present and future. */
+bool session_follow_mappings(struct session *session, struct error *error);
+/* Makes the set of probes, and adds those that the options name. */
+bool session_add_probes(struct session *session, struct error *error);
+/* Keeps the probes on a thread that is born, or runs a new program. */
+void session_keep_probing(struct session *session, const struct task_event *event);
 /* Samples at this rate from now on, or with 0 no longer. */
 bool session_sample(struct session *session, uint32_t hz, struct error *error);
 /* Sets a watchpoint, as --watch does. */

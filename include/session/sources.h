@@ -16,6 +16,8 @@ struct opened_sources {
 	struct text remarks;	 /* what else the user should know */
 };
 
+/* Whether the run has probes, or may come to have some. */
+bool config_may_probe(const struct config *config);
 /* Whether samples are all that is wanted, so that syscalls must not be slowed. */
 bool config_only_samples(const struct config *config);
 /* out starts as all zeros. What it holds afterwards is the caller's, even on failure. */

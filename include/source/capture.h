@@ -26,6 +26,9 @@ struct stack_ops {
 	 */
 	int (*follow_probe)(struct capture *capture, int event_id);
 	int (*follow_tracepoint)(struct capture *capture, const char *name);
+	/* The same for a probe's perf event that is already open. It does nothing the second time.
+	 */
+	void (*follow_hits)(void *capture, int fd);
 	/* The saved registers of a blocked thread, as for a CAPTURED_REGISTERS piece. */
 	bool (*ask_registers)(struct capture *capture, pid_t tid, uint64_t *registers);
 };

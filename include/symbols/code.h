@@ -17,9 +17,18 @@ bool code_check(struct image *image, const struct symbol *function, uint64_t add
 		struct error *error);
 /*
  * Finds the functions that an IFUNC (a symbol whose code is chosen at load time, as memcpy's is)
- * may pick. Returns how many there are; the caller frees *out.
+ * may pick. *has_choice says that the first is the one that systrail's own process got. Returns how
+ * many there are; the caller frees *out.
  */
-size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out);
+size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out,
+			    bool *has_choice);
+/*
+ * How many bytes into a function its probe must go. That is past vector instructions, which cannot
+ * be probed, and past Go's check of the stack, after which the function may begin again.
+ */
+uint64_t code_entry_delay(struct image *image, uint64_t entry);
+/* False if there is no whole instruction at this address. */
+bool code_decode(const struct image *image, uint64_t address, struct instruction *out);
 
 struct code_exit {
 	uint64_t address;

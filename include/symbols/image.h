@@ -33,7 +33,8 @@ struct image {
 	bool is_module;
 	const char **needed; /* libraries */
 	size_t needed_count;
-	const char *rpath; /* NULL if there is none, like runpath */
+	const char *interpreter; /* the loader that it asks for, or NULL */
+	const char *rpath;	 /* NULL if there is none, like runpath */
 	const char *runpath;
 	char *refusal; /* why --debuginfo does not suit it, or NULL */
 	struct symbols symbols;

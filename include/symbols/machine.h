@@ -20,7 +20,9 @@ struct instruction {
 	enum instruction_kind kind;
 	unsigned length;
 	uint64_t target;
-	bool unprobeable; /* the kernel refuses it, or would run it wrongly */
+	bool unprobeable;	/* the kernel refuses it, or would run it wrongly */
+	bool only_loads_vector; /* it is such a one, and changes only a vector register */
+	bool uses_slot;		/* a call or a load by way of the word at target */
 };
 
 /* Registers are in the kernel's fetch notation. */

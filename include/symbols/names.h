@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "symbols/symbols.h"
 
 /* The name to print for a symbol, without parameters. The caller frees it. */
 char *name_shown(const char *symbol);
@@ -32,5 +32,7 @@ struct name_pattern {
 
 /* Prepares a pattern. It keeps the pointer to text, and there is nothing to free. */
 struct name_pattern name_pattern(const char *text);
+/* The same, for these symbols. It is slower if it has a word that only demangling makes. */
+struct name_pattern name_pattern_for(const char *text, const struct symbols *symbols);
 /* Whether the pattern stands for this symbol. A fragment matches only its own exact name. */
 bool name_matches(const struct name_pattern *pattern, const char *symbol);

@@ -15,6 +15,9 @@ enum chunk_kind {
 	CHUNK_CAPTURE = 4, /* records of the BPF capture from CPU `id`; see wire/capture.h */
 };
 
+/* In the id of a CHUNK_PAGE: it was put together from that CPU's hits of uprobes. */
+#define PAGE_OF_HITS 0x8000
+
 /* Followed by size bytes, then padding to a multiple of 8. */
 struct chunk {
 	uint16_t kind;

@@ -6,7 +6,11 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/alloc.h"
 
 static bool read_to_end(int fd, struct text *out)
 {
@@ -58,4 +62,45 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		}
 	}
 	return true;
+}
+
+/* Closes fd. old is the file whose mode and owner it takes, or NULL. */
+static bool fill(int fd, const struct stat *old, const void *bytes, size_t size)
+{
+	/* Only root may give a file away, and some file systems have no modes. */
+	if (old && (!fchown(fd, old->st_uid, old->st_gid) || errno == EPERM))
+		fchmod(fd, old->st_mode & ACCESSPERMS);
+	bool ok = file_write_all(fd, bytes, size) && (!fsync(fd) || errno == EINVAL);
+	int code = errno;
+	bool closed = !close(fd);
+
+	errno = ok ? errno : code;
+	return ok && closed;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size)
+{
+	struct stat old;
+	bool exists = !stat(path, &old);
+
+	if (exists && !S_ISREG(old.st_mode)) {
+		int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+
+		return fd >= 0 && fill(fd, NULL, bytes, size);
+	}
+	char *real = realpath(path, NULL);
+	const char *final = real ? real : path;
+	const char *slash = strrchr(final, '/');
+	char *draft = xasprintf("%.*s.systrail-%d", slash ? (int)(slash + 1 - final) : 0, final,
+				(int)getpid());
+	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+	bool ok = fd >= 0 && fill(fd, exists ? &old : NULL, bytes, size) && !rename(draft, final);
+	int code = errno;
+
+	if (!ok && fd >= 0)
+		unlink(draft);
+	free(draft);
+	free(real);
+	errno = code;
+	return ok;
 }

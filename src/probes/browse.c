@@ -19,7 +19,7 @@ static int compare_names(const void *left, const void *right)
 
 static bool show_functions(struct points *points, struct text *out, struct error *error)
 {
-	struct name_pattern pattern = name_pattern(points->spec->target);
+	struct name_pattern pattern = name_pattern_for(points->spec->target, points->symbols);
 	char **names = NULL;
 	size_t count = 0;
 
@@ -45,7 +45,10 @@ static bool show_functions(struct points *points, struct text *out, struct error
 	for (size_t i = 0; i < count; i++) {
 		if (i && !strcmp(names[i], names[i - 1]))
 			continue;
-		escape_name(out, names[i]);
+		if (points->program)
+			spec_put_name(out, names[i]);
+		else
+			escape_name(out, names[i]);
 		text_char(out, '\n');
 	}
 	while (count)

@@ -93,8 +93,14 @@ static void offer_functions(struct completer *completer, const struct symbols *s
 		    name_is_fragment(symbol->name) || (module && !symbol_in_module(symbol, module)))
 			continue;
 		char *shown = name_shown(symbol->name);
+		struct text written = {0};
 
-		offer(completer, shown);
+		if (!strncmp(shown, completer->word, strlen(completer->word)))
+			spec_put_name(&written, shown);
+		/* What has been typed cannot be put in quotes any more. */
+		if (written.len && !strchr("'\"", *written.data))
+			offer(completer, text_string(&written));
+		text_free(&written);
 		free(shown);
 	}
 }

@@ -5,6 +5,8 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,6 +15,8 @@
 #include "base/file.h"
 #include "base/nearest.h"
 #include "host/maps.h"
+#include "host/proc.h"
+#include "probes/loader.h"
 
 struct file_search {
 	const char *binary;
@@ -40,6 +44,11 @@ static bool is_short_name(const char *name, const char *path)
 
 	return !*rest || (strstr(file, ".so") && strchr(".-", *rest) &&
 			  (!strncmp(rest, ".so", 3) || isdigit((unsigned char)rest[1])));
+}
+
+bool locate_means(const char *binary, const char *path)
+{
+	return strchr(binary, '/') ? !strcmp(binary, path) : is_short_name(binary, path);
 }
 
 static bool same_inode(const char *path, const struct stat *status)
@@ -103,16 +112,28 @@ static bool try_mapping(void *context, const struct maps_entry *entry)
 {
 	struct file_search *search = context;
 
-	return entry->inode &&
-	       (!strcmp(search->binary, entry->path) ||
-		is_short_name(search->binary, entry->path)) &&
+	return entry->inode && locate_means(search->binary, entry->path) &&
 	       take(search, maps_open(search->pid, entry), entry->path, search->pid);
+}
+
+/* A program that was started through a link is mapped under the name of the file. */
+static bool try_own_name(struct file_search *search, pid_t pid)
+{
+	char *link = xasprintf("/proc/%d/exe", pid);
+	char path[PATH_MAX] = "";
+	char name[16];
+	bool found = proc_name(pid, name, sizeof(name)) && !strcmp(name, search->binary) &&
+		     readlink(link, path, sizeof(path) - 1) > 0 &&
+		     take(search, open_regular(link), path, pid);
+
+	free(link);
+	return found;
 }
 
 static bool try_process(struct file_search *search, pid_t pid)
 {
 	search->pid = pid;
-	if (maps_find(pid, try_mapping, search))
+	if (maps_find(pid, try_mapping, search) || try_own_name(search, pid))
 		return true;
 	if (*search->binary != '/')
 		return false;
@@ -121,19 +142,6 @@ static bool try_process(struct file_search *search, pid_t pid)
 
 	free(path);
 	return found;
-}
-
-static const char *setting(const struct probe_scope *scope, const char *name)
-{
-	size_t len = strlen(name);
-
-	for (size_t i = scope->environment_count; i--;) {
-		const char *word = scope->environment[i];
-
-		if (!strncmp(word, name, len) && (!word[len] || word[len] == '='))
-			return word[len] ? word + len + 1 : NULL;
-	}
-	return getenv(name);
 }
 
 /* The version that the program asks for comes before any other. */
@@ -206,18 +214,61 @@ static bool try_loader_cache(struct file_search *search)
 	return found;
 }
 
+static bool try_loaded(struct file_search *search, const char *extra)
+{
+	struct words paths = search->scope->command
+				     ? loader_list(search->program, search->scope, extra)
+				     : (struct words){0};
+	bool found = false;
+
+	for (size_t i = 0; i < paths.count && !found; i++)
+		found = try_library(search, paths.items[i]);
+	loader_list_free(&paths);
+	return found;
+}
+
+/* For a library that may be opened later, the loader picks among the folders for each CPU. */
+static bool try_search_path(struct file_search *search, const char *directory)
+{
+	char *pattern = xasprintf("%s/glibc-hwcaps/*/%s*", directory, search->binary);
+	glob_t variants = {0};
+	bool found = false;
+
+	glob(pattern, 0, NULL, &variants);
+	for (size_t i = 0; i < variants.gl_pathc && !found; i++)
+		found = is_short_name(search->binary, variants.gl_pathv[i]) &&
+			try_loaded(search, last_component(variants.gl_pathv[i]));
+	globfree(&variants);
+	free(pattern);
+	return found || try_directory(search, directory);
+}
+
+static bool try_command_itself(struct file_search *search)
+{
+	const char *command = search->scope->command;
+	char *program = command ? loader_program(search->scope) : NULL;
+	const char *const paths[] = {program, command,
+				     search->program ? search->program->path : NULL};
+	bool found = false;
+
+	for (size_t i = 0; command && i < COUNT_OF(paths) && !found; i++)
+		found = paths[i] && !strcmp(last_component(paths[i]), search->binary) &&
+			try_path(search, paths[i]);
+	free(program);
+	return found;
+}
+
 static bool try_command_files(struct file_search *search)
 {
 	const struct image *program = search->program;
 	const struct probe_scope *scope = search->scope;
 	const char *name = search->binary;
 
-	if (scope->command && !strcmp(last_component(scope->command), search->binary))
-		return try_path(search, scope->command);
-	if (try_each(search, setting(scope, "LD_PRELOAD"), try_library) ||
-	    (program && !program->runpath && try_each(search, program->rpath, try_directory)) ||
-	    try_each(search, setting(scope, "LD_LIBRARY_PATH"), try_directory) ||
-	    (program && try_each(search, program->runpath, try_directory)))
+	if (try_command_itself(search) || try_loaded(search, NULL) ||
+	    try_each(search, loader_setting(scope, "LD_PRELOAD"), try_library) ||
+	    (program && !program->runpath && try_each(search, program->rpath, try_search_path)) ||
+	    try_each(search, loader_setting(scope, "LD_LIBRARY_PATH"), try_search_path) ||
+	    (program && try_each(search, program->runpath, try_search_path)))
 		return true;
 	for (size_t i = 0; program && i < program->needed_count; i++)
 		if (is_short_name(name, program->needed[i]))
@@ -256,10 +307,17 @@ void locate_list(const struct probe_scope *scope, const struct image *program,
 {
 	struct file_visitor visitor = {visit, context};
 
-	for (size_t i = 0; i < scope->pid_count; i++)
+	for (size_t i = 0; i < scope->pid_count; i++) {
+		char name[16];
+
 		maps_find(scope->pids[i], list_mapping, &visitor);
+		if (proc_name(scope->pids[i], name, sizeof(name)))
+			visit(context, name);
+	}
 	if (scope->command)
 		list_file(&visitor, scope->command);
+	if (scope->command && program)
+		list_file(&visitor, program->path);
 	for (size_t i = 0; program && i < program->needed_count; i++)
 		list_file(&visitor, program->needed[i]);
 }
@@ -281,11 +339,30 @@ bool locate_binary(const char *binary, const struct probe_scope *scope, const st
 	if (strchr(binary, '/'))
 		return try_path(&search, binary) || fail(error, "cannot open %s: %m", binary);
 	if (try_command_files(&search) || try_directory(&search, ".") ||
-	    try_loader_cache(&search) || try_each(&search, setting(scope, "PATH"), try_command))
+	    try_loader_cache(&search) ||
+	    try_each(&search, loader_setting(scope, "PATH"), try_command))
 		return true;
 	nearest_init(&nearest, binary);
 	locate_list(scope, program, offer, &nearest);
 	return fail(error, "found no program or library '%s'%s%s its path", binary,
 		    nearest_hint(&nearest),
 		    *nearest.best ? " If it is loaded later, give" : "; give");
+}
+
+bool locate_may_come(const char *binary, const struct probe_scope *scope,
+		     const struct image *program)
+{
+	struct nearest nearest;
+	struct located file;
+
+	if (strchr(binary, '/') || (strncmp(binary, "lib", 3) != 0 && !strstr(binary, ".so")))
+		return false;
+	if (locate_binary(binary, scope, program, &file, &(struct error){0})) {
+		close(file.fd);
+		free(file.path);
+		return false;
+	}
+	nearest_init(&nearest, binary);
+	locate_list(scope, program, offer, &nearest);
+	return !*nearest.best;
 }

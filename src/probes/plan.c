@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "probes/loader.h"
 #include "probes/site_values.h"
 #include "symbols/code.h"
 #include "symbols/names.h"
@@ -248,7 +249,7 @@ static void add_site(struct planner *planner, const struct point_context *here,
 	*(values->filters_late ? &site.description.filter : &site.filter) = values->filter;
 	values->filter = NULL;
 	for (int copies = has_entry + by_trampoline; copies--;)
-		add_place(&site, points, point, point->address, false);
+		add_place(&site, points, point, point->address + point->delay, false);
 	for (size_t i = 0; returns->wanted && !by_trampoline && i < returns->exits.count; i++)
 		add_place(&site, points, point, returns->exits.items[i].address,
 			  returns->exits.items[i].tail);
@@ -270,9 +271,12 @@ static bool plan_point(struct planner *planner, struct point *point)
 	struct site_values values = {0};
 	struct returns returns = {0};
 	const struct symbol entry = {.address = point->address};
+
+	if (points->program && point->is_entry)
+		point->delay = code_entry_delay(points->program, point->address);
 	bool ok = ((!points->program ||
 		    code_check(points->program, point->is_entry ? &entry : point->symbol,
-			       point->address, planner->error)) &&
+			       point->address + point->delay, planner->error)) &&
 		   choose_returns(planner, point, &returns)) ||
 		  spec_blame(planner->error, spec->text, spec->target_at);
 
@@ -280,7 +284,7 @@ static bool plan_point(struct planner *planner, struct point *point)
 				    planner->error);
 	if (ok)
 		add_site(planner, &here, &values, &returns);
-	else
+	else if (!point->is_spare || loader_is_tuned(points->scope))
 		fall_short(&planner->skipped, point, planner->error->text);
 	free(returns.exits.items);
 	site_values_free(&values);
@@ -326,6 +330,8 @@ bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const s
 	bool ok = points_open(&planner.points, resolver, spec, scope, error) &&
 		  points_find(&planner.points, error) && plan_points(&planner);
 
+	plan->file = planner.points.program;
+	plan->is_imported = planner.points.is_imported;
 	remarks = ok ? remarks : NULL;
 	if (remarks && planner.points.program && planner.points.program->refusal)
 		text_printf(remarks, "%s\n", planner.points.program->refusal);

@@ -35,7 +35,8 @@ static struct place relocate_in_program(const struct point *point, const struct 
 	uint64_t address = (uint64_t)place->offset;
 
 	if (place->kind == PLACE_ADDRESS)
-		return place_make(PLACE_VALUE, machine->ip, (int64_t)(address - point->address));
+		return place_make(PLACE_VALUE, machine->ip,
+				  (int64_t)(address - point->address - point->delay));
 	return place_make(PLACE_MEMORY, code ? "@+" : NULL,
 			  code ? (int64_t)(address - code->address + code->offset) : 0);
 }

@@ -9,6 +9,7 @@
 #include "base/nearest.h"
 #include "symbols/code.h"
 #include "symbols/kernel_types.h"
+#include "symbols/linkage.h"
 #include "symbols/names.h"
 
 #define LINES_SUGGESTED 3
@@ -177,8 +178,11 @@ static void add_function(struct points *points, const struct symbol *symbol)
 		add_point(points, symbol->name, symbol, symbol->address);
 		return;
 	}
-	size_t count = code_implementations(points->program, symbol, &addresses);
+	bool has_choice;
+	size_t count = code_implementations(points->program, symbol, &addresses, &has_choice);
 
+	if (has_choice && name_is_glob(points->spec->target))
+		count = 1;
 	for (size_t i = 0; i < count; i++) {
 		size_t known = 0;
 
@@ -189,6 +193,7 @@ static void add_function(struct points *points, const struct symbol *symbol)
 		add_point(points, symbol->name, symbols_at(points->symbols, addresses[i]),
 			  addresses[i]);
 		points->items[known].is_entry = true;
+		points->items[known].is_spare = has_choice && i;
 	}
 	free(addresses);
 }
@@ -200,7 +205,7 @@ static bool is_candidate(const struct points *points, const struct symbol *symbo
 
 static bool add_matches(struct points *points, struct error *error)
 {
-	struct name_pattern pattern = name_pattern(points->spec->target);
+	struct name_pattern pattern = name_pattern_for(points->spec->target, points->symbols);
 	uint64_t last = 0;
 	size_t count = 0;
 
@@ -279,11 +284,65 @@ static bool explain_unknown(const struct points *points, struct error *error)
 	return false;
 }
 
+/* NAME@VERSION or NAME@@VERSION, as nm prints it. */
+static bool add_versioned(struct points *points, const char *name, const char *version,
+			  struct error *error)
+{
+	struct text versions = {0};
+	uint64_t address = image_export(points->program, name, version, &versions);
+
+	for (size_t i = 0; address && !points->count && i < points->symbols->count; i++) {
+		const struct symbol *symbol = &points->symbols->items[i];
+
+		if (symbol->address == address && symbol->is_function &&
+		    !strcmp(symbol->name, name))
+			add_function(points, symbol);
+	}
+	bool ok = address || !versions.len ||
+		  fail(error, "%s has no version %s in %s; it has %s", name, version,
+		       points->program->path, text_string(&versions));
+
+	text_free(&versions);
+	return ok;
+}
+
+static bool add_named(struct points *points, struct error *error)
+{
+	const char *target = points->spec->target;
+	const char *at = points->program ? strchr(target, '@') : NULL;
+	char *name = xmemdup(target, strcspn(target, "@"));
+	bool ok =
+		add_matches(points, error) &&
+		(points->count || !at || add_versioned(points, name, at + strspn(at, "@"), error));
+
+	free(name);
+	return ok;
+}
+
+static bool move_to_library(struct points *points)
+{
+	const char *target = points->spec->target;
+	char *name = xmemdup(target, strcspn(target, "@"));
+	struct image *library =
+		resolver_import(points->resolver, points->program, name, points->scope);
+
+	free(name);
+	if (!library)
+		return false;
+	points->program = library;
+	points->symbols = image_symbols(library);
+	points->is_imported = true;
+	return true;
+}
+
 bool points_find_function(struct points *points, struct error *error)
 {
-	if (!add_matches(points, error))
+	bool is_glob = name_is_glob(points->spec->target);
+
+	if (!add_named(points, error) || (!points->count && points->program && !is_glob &&
+					  move_to_library(points) && !add_named(points, error)))
 		return blame_target(points, error);
-	if (!points->count && !name_is_glob(points->spec->target))
+	if (!points->count && !is_glob)
 		add_inlined(points, 0);
 	return points->count || explain_unknown(points, error) || blame_target(points, error);
 }
@@ -490,10 +549,13 @@ bool points_find(struct points *points, struct error *error)
 		return (kind == POINT_ADDRESS ? find_address(points, error)
 					      : find_file_line(points, error)) ||
 		       blame_target(points, error);
-	ok = points_find_function(&entries, error) &&
-	     ((kind == POINT_OFFSET ? find_offset(points, &entries, error)
-				    : find_function_line(points, &entries, error)) ||
-	      blame_target(points, error));
+	ok = points_find_function(&entries, error);
+	points->program = entries.program;
+	points->symbols = entries.symbols;
+	points->is_imported = entries.is_imported;
+	ok = ok && ((kind == POINT_OFFSET ? find_offset(points, &entries, error)
+					  : find_function_line(points, &entries, error)) ||
+		    blame_target(points, error));
 	points_free(&entries);
 	return ok;
 }

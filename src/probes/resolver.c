@@ -7,9 +7,12 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "host/maps.h"
+#include "probes/loader.h"
 #include "probes/locate.h"
 #include "symbols/image.h"
 #include "symbols/kernel_types.h"
+#include "symbols/linkage.h"
 
 struct kernel_image {
 	char *module;	     /* "" for the kernel itself */
@@ -96,9 +99,11 @@ struct image *resolver_program(struct resolver *resolver, const struct probe_sco
 	free(link);
 	if (!scope->command && !*path)
 		return NULL;
-	if (!locate_binary(scope->command ? scope->command : path, scope, NULL, &file, &error))
-		return NULL;
-	return adopt(resolver, &file, scope->debuginfo, &error);
+	char *program = scope->command ? loader_program(scope) : xstrdup(path);
+	bool found = locate_binary(program, scope, NULL, &file, &error);
+
+	free(program);
+	return found ? adopt(resolver, &file, scope->debuginfo, &error) : NULL;
 }
 
 struct image *resolver_binary(struct resolver *resolver, const char *binary,
@@ -111,6 +116,57 @@ struct image *resolver_binary(struct resolver *resolver, const char *binary,
 	if (!locate_binary(binary, scope, program, &file, error))
 		return NULL;
 	return adopt(resolver, &file, scope->debuginfo, error);
+}
+
+static bool imports(struct image *image, const char *name)
+{
+	struct import *all;
+	size_t count = image_imports(image, &all);
+	bool found = false;
+
+	for (size_t i = 0; i < count; i++)
+		found |= !strcmp(all[i].name, name);
+	free(all);
+	return found;
+}
+
+static bool add_mapped(void *context, const struct maps_entry *entry)
+{
+	struct words *paths = context;
+
+	if (entry->inode)
+		ARRAY_PUSH(paths->items, paths->count, xstrdup(entry->path));
+	return false;
+}
+
+struct image *resolver_import(struct resolver *resolver, struct image *importer, const char *name,
+			      const struct probe_scope *scope)
+{
+	struct image *found = NULL;
+	struct words paths = {0};
+
+	if (!imports(importer, name))
+		return NULL;
+	if (!scope->pid_count)
+		paths = loader_list(importer->interpreter ? importer
+							  : resolver_program(resolver, scope),
+				    scope, NULL);
+	for (size_t i = 0; i < scope->pid_count; i++)
+		maps_find(scope->pids[i], add_mapped, &paths);
+	for (size_t i = 0; i < importer->needed_count; i++)
+		ARRAY_PUSH(paths.items, paths.count, xstrdup(importer->needed[i]));
+	/* Mappings have no order, but whoever has a function of libc's is there to replace it. */
+	for (size_t i = 0;
+	     i < paths.count && (!found || (scope->pid_count && locate_means("libc", found->path)));
+	     i++) {
+		struct image *library =
+			resolver_binary(resolver, paths.items[i], scope, &(struct error){0});
+
+		if (library && image_export(library, name, NULL, NULL))
+			found = library;
+	}
+	loader_list_free(&paths);
+	return found;
 }
 
 static void forget_if_named(void *context, const char *name)

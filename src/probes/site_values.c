@@ -9,8 +9,8 @@
 
 /* The kernel takes 128 fields, of which a value may need three. */
 #define VALUE_LIMIT 41
-/* A record is at most a page, or through perf on a kernel too old for symstr half of one. */
-#define RECORD_ROOM 3900
+/* The kernel allows 3 KiB of fields, or through perf 2 KiB if it is too old for symstr. */
+#define RECORD_ROOM 3000
 #define OLD_RECORD_ROOM 1900
 #define GUARD_ROOM 24
 #define FIELD_LIMIT 124

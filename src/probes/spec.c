@@ -57,11 +57,41 @@ static size_t group_length(const char *text)
 	return 1;
 }
 
+static bool ends_with(const char *text, size_t len, const char *word)
+{
+	return len >= strlen(word) && !strncmp(text + len - strlen(word), word, strlen(word));
+}
+
+static bool starts_with_word(const char *text, const char *word)
+{
+	return !strncmp(text, word, strlen(word)) && strchr(" %:+", text[strlen(word)]);
+}
+
+/* Whether the space at offset len belongs to a name, as the demangler writes it. */
+static bool name_goes_on(const char *text, size_t len)
+{
+	static const char *const leading[] = {
+		"operator",	 "operator<", "operator<<",  "non-virtual",	  "virtual",
+		"virtual thunk", "thunk to",  "transaction", "transaction clone", "clone for"};
+	static const char *const trailing[] = {"const", "volatile", "&", "&&"};
+	const char *rest = text + len + 1;
+	bool has_list = strchr(rest, '(') && !starts_with_word(rest, "if");
+
+	for (size_t i = 0; has_list && i < COUNT_OF(leading); i++)
+		if (ends_with(text, len, leading[i]))
+			return true;
+	for (size_t i = 0; memchr(text, ')', len) && i < COUNT_OF(trailing); i++)
+		if (starts_with_word(rest, trailing[i]))
+			return true;
+	/* A kernel function's module. */
+	return *rest == '[';
+}
+
 size_t spec_point_length(const char *text)
 {
 	size_t len = 0;
 
-	while (text[len] && !isspace((unsigned char)text[len]))
+	while (text[len] && (!isspace((unsigned char)text[len]) || name_goes_on(text, len)))
 		len += strchr("\"'(<", text[len]) ? group_length(text + len) : 1;
 	return len;
 }
@@ -77,6 +107,24 @@ const char *spec_separator(const char *text)
 			at += *at == '"' || *at == '\'' ? group_length(at) : 1;
 	}
 	return NULL;
+}
+
+/* A list writes the bytes of a name that are not ASCII in octal, and quotes with a backslash. */
+static char *unescaped(char *name)
+{
+	char *out = name;
+
+	for (const char *at = name; *at;) {
+		if (*at == '\\' && strspn(at + 1, "01234567") >= 3 && at[1] >= '2') {
+			*out++ = (char)((at[1] & 7) << 6 | (at[2] & 7) << 3 | (at[3] & 7));
+			at += 4;
+			continue;
+		}
+		at += *at == '\\' && (at[1] == '"' || at[1] == '\\');
+		*out++ = *at++;
+	}
+	*out = '\0';
+	return name;
 }
 
 static char *unquoted(const char *text, size_t len)
@@ -196,7 +244,14 @@ static bool parse_target(struct spec *spec, char *word, struct error *error)
 			       "expected a line number", error);
 	if (spec->kind == POINT_FUNCTION && !parse_offset(spec, word, error))
 		return false;
-	spec->target = unquoted(word, strlen(word));
+	char *module = spec->binary ? NULL : strstr(word, " [");
+
+	if (module) {
+		spec->binary = xmemdup(module + 2, strcspn(module + 2, "]"));
+		spec->binary_at = spec->target_at;
+		*module = '\0';
+	}
+	spec->target = unescaped(unquoted(word, strlen(word)));
 	if (!*spec->target)
 		return mistake(spec, spec->target_at, "expected a function", error);
 	if (spec->kind == POINT_FUNCTION_LINE && spec_is_source_file(spec->target))
@@ -326,6 +381,24 @@ bool spec_parse(struct spec *spec, const char *text, struct error *error)
 		return true;
 	spec_free(spec);
 	return false;
+}
+
+void spec_put_name(struct text *out, const char *name)
+{
+	struct text plain = {0};
+	struct spec spec;
+
+	text_put(&plain, "b:");
+	escape_name(&plain, name);
+	bool parses = spec_parse(&spec, text_string(&plain), &(struct error){0});
+	bool is_same = parses && spec.kind == POINT_FUNCTION && !strcmp(spec.target, name);
+	const char *quote = strchr(name, '\'') ? "\"" : "'";
+
+	text_printf(out, "%s%s%s", is_same ? "" : quote, plain.data + strlen("b:"),
+		    is_same ? "" : quote);
+	if (parses)
+		spec_free(&spec);
+	text_free(&plain);
 }
 
 void spec_free(struct spec *spec)

@@ -246,6 +246,7 @@ static void describe_end(const struct loop *loop, struct text *out)
 		if (roots->items[i] == session->command.pid ? leaves_command
 							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
+	probe_set_name_unmapped(session->probes, session->pipeline.tracker, out);
 	if (session->watchpoints)
 		watchpoints_name_unset(session->watchpoints, out);
 	if (session->pipeline.flight && !session->dumps.written && !quiet)

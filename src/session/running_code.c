@@ -9,28 +9,52 @@
 #include "source/perf/watchpoints.h"
 #include "wire/probe_notes.h"
 
-static void add_thread(struct source_threads *threads, const struct session *session, pid_t tid,
-		       pid_t pid)
+static void add_thread(struct source_threads *threads, const struct session *session,
+		       struct source_thread thread)
 {
-	bool held = tid == session->command.pid && command_is_held(&session->command);
+	bool held = thread.tid == session->command.pid && command_is_held(&session->command);
 
-	ARRAY_PUSH(threads->items, threads->count,
-		   (struct source_thread){.tid = tid,
-					  .pid = pid,
-					  .origin = held ? ORIGIN_LAUNCHED : ORIGIN_FOUND});
+	thread.origin = held ? ORIGIN_LAUNCHED : ORIGIN_FOUND;
+	ARRAY_PUSH(threads->items, threads->count, thread);
 }
 
-/* Those that the stream has shown, or before it has begun, those that have been announced. */
-static struct source_threads traced_threads(const struct session *session)
+static void add_unseen_root(struct source_threads *threads, struct session *session, pid_t root)
+{
+	struct note_thread thread;
+	struct ids tids = {0};
+
+	if (session->config->target.follow)
+		proc_list(&tids, root);
+	else
+		ARRAY_PUSH(tids.items, tids.count, root);
+	for (size_t i = 0; i < tids.count; i++)
+		if (proc_describe(tids.items[i], &thread))
+			add_thread(threads, session,
+				   (struct source_thread){
+					   pid_list_translate(&session->pids, thread.tid),
+					   thread.tid, .pid = thread.pid});
+	free(tids.items);
+}
+
+struct source_threads session_threads(struct session *session)
 {
 	const struct targets *targets = &session->targets;
 	struct source_threads threads = {0};
 	size_t cursor = 0;
 
 	for (size_t i = 0; i < targets->fresh_count; i++)
-		add_thread(&threads, session, targets->fresh[i].tid, targets->fresh[i].pid);
+		add_thread(&threads, session,
+			   (struct source_thread){targets->fresh[i].kernel_tid,
+						  targets->fresh[i].tid,
+						  .pid = targets->fresh[i].pid});
 	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));)
-		add_thread(&threads, session, thread->tid, thread->pid);
+		add_thread(&threads, session,
+			   (struct source_thread){thread->kernel_tid, thread->tid,
+						  .pid = thread->pid});
+	/* A script's first command may come before the stream's first record. */
+	for (size_t i = 0; !targets->fresh_count && i < targets->roots.count; i++)
+		if (!map_get(&targets->live, (uint32_t)targets->roots.items[i]))
+			add_unseen_root(&threads, session, targets->roots.items[i]);
 	return threads;
 }
 
@@ -58,9 +82,19 @@ static bool follow_mappings(struct session *session, const struct source_threads
 		       : session->mappings->ops->add(session->mappings, threads, error);
 }
 
+bool session_follow_mappings(struct session *session, struct error *error)
+{
+	struct source_threads threads = session_threads(session);
+	bool ok = follow_mappings(session, &threads, error);
+
+	seed_mappings(session);
+	free(threads.items);
+	return ok;
+}
+
 bool session_sample(struct session *session, uint32_t hz, struct error *error)
 {
-	struct source_threads threads = traced_threads(session);
+	struct source_threads threads = session_threads(session);
 	struct source *sampler = session->sampler;
 
 	sampler_restart(sampler, hz);
@@ -81,7 +115,7 @@ bool session_watch(struct session *session, const char *text, struct error *erro
 	if (session->config->target.all)
 		return fail(error,
 			    "a watchpoint is set in certain processes, so it cannot go with --all");
-	struct source_threads threads = traced_threads(session);
+	struct source_threads threads = session_threads(session);
 	bool ok = follow_mappings(session, &threads, error) &&
 		  watch_spec_read(&spec, text, probe_set_resolver(session->probes), &scope, error);
 
@@ -96,28 +130,38 @@ bool session_watch(struct session *session, const char *text, struct error *erro
 	return ok;
 }
 
+static void see_mapping(struct session *session, pid_t pid, const struct maps_entry *mapping)
+{
+	struct probe_scope scope = session_scope(session);
+	struct text remarks = {0};
+
+	scope.pids = &pid;
+	scope.pid_count = 1;
+	probe_set_see_mapping(session->probes, mapping, session->stopping ? NULL : &scope,
+			      &remarks);
+	if (session->watchpoints && !session->stopping)
+		watchpoints_see_mapping(session->watchpoints, pid, mapping, &remarks);
+	session_say_remarks(session, &remarks);
+}
+
 void session_see_note(struct session *session, const struct record *note)
 {
-	struct text remarks = {0};
 	uint64_t numbers[5];
+	const char *path;
 
-	if (session->stopping)
-		return;
-	if (note->value == NOTE_MAPPINGS_LOST)
+	if (note->value == NOTE_MAPPINGS_LOST && !session->stopping)
 		seed_mappings(session);
-	if (!session->watchpoints)
-		return;
 	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0)) {
 		session->command_has_begun |= (pid_t)numbers[0] == session->command.pid;
-		watchpoints_forget_process(session->watchpoints, (pid_t)numbers[0]);
+		if (session->watchpoints)
+			watchpoints_forget_process(session->watchpoints, (pid_t)numbers[0]);
 	}
 	/* Until its exec, the command has systrail's own libraries. */
-	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, NULL, 0) &&
+	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, &path, 1) &&
 	    (session->command_has_begun || (pid_t)numbers[0] != session->command.pid))
-		watchpoints_see_mapping(session->watchpoints, (pid_t)numbers[0],
-					&(struct maps_entry){.start = numbers[1],
-							     .offset = numbers[3],
-							     .inode = numbers[4]},
-					&remarks);
-	session_say_remarks(session, &remarks);
+		see_mapping(session, (pid_t)numbers[0],
+			    &(struct maps_entry){.start = numbers[1],
+						 .offset = numbers[3],
+						 .inode = numbers[4],
+						 .path = path});
 }

@@ -19,6 +19,7 @@
 #include "session/interrupts.h"
 #include "session/run.h"
 #include "session/sources.h"
+#include "source/perf/probe_hits.h"
 #include "source/reader.h"
 #include "source/tracefs/janitor.h"
 #include "source/tracefs/mount.h"
@@ -139,6 +140,8 @@ static bool set_tracing(struct session *session, bool on, struct error *error)
 {
 	bool ok = instance_write(session->instance, "tracing_on", on ? "1" : "0", error);
 
+	if (session->hits)
+		probe_hits_switch(session->hits, on);
 	if (session->capture->sifting)
 		session->capture->sifting->run(session->capture, on);
 	return ok;
@@ -348,27 +351,6 @@ static bool open_stream(struct session *session, struct error *error)
 	return true;
 }
 
-static bool add_probes(struct session *session, struct error *error)
-{
-	const struct config *config = session->config;
-	struct probe_scope scope = session_scope(session);
-	struct probe_set *set = session->probes =
-		probe_set_create(session->instance, session->capture);
-	struct text remarks = {0};
-	bool ok = true;
-
-	for (size_t i = 0; ok && i < config->probe_files.count; i++)
-		ok = probe_set_add_file(set, config->probe_files.items[i], &scope, &remarks, error);
-	for (size_t i = 0; ok && i < config->probes.count; i++)
-		ok = probe_set_add(set, config->probes.items[i], &scope, &remarks, error);
-	for (size_t i = 0; ok && i < config->events.count; i++)
-		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
-	session_say_remarks(session, &remarks);
-	for (size_t i = 0; ok && i < config->watches.count; i++)
-		ok = session_watch(session, config->watches.items[i], error);
-	return ok;
-}
-
 static bool enable_events(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
@@ -389,7 +371,7 @@ static bool enable_events(struct session *session, struct error *error)
 	return session->syscalls &&
 	       session_trace(session, &config->filter.syscalls, config->filter.syscalls_text,
 			     error) &&
-	       add_probes(session, error) &&
+	       session_add_probes(session, error) &&
 	       lock_watch_open(&session->locks, config, session->instance, error) &&
 	       (!config->why_slow || scheduler_enable(session->instance, error)) &&
 	       stack_options_enable(session->instance,

@@ -25,6 +25,11 @@ struct bpf_attempt {
 	struct error *cause;
 };
 
+bool config_may_probe(const struct config *config)
+{
+	return config->interactive || config->probes.count || config->probe_files.count;
+}
+
 bool config_only_samples(const struct config *config)
 {
 	const struct syscall_set *calls = &config->filter.syscalls;
@@ -32,9 +37,8 @@ bool config_only_samples(const struct config *config)
 	for (size_t i = 0; i < COUNT_OF(calls->rows); i++)
 		if (calls->rows[i])
 			return false;
-	return config->sample_hz && !calls->unknown && !config->interactive &&
-	       !config->watches.count && !config->probes.count && !config->probe_files.count &&
-	       !config->events.count && !config->target.detach_on_exec &&
+	return config->sample_hz && !calls->unknown && !config_may_probe(config) &&
+	       !config->watches.count && !config->events.count && !config->target.detach_on_exec &&
 	       !config_tracks_descriptors(config);
 }
 
@@ -161,7 +165,7 @@ static bool open_perf(struct opened_sources *out, const struct config *config,
 
 	if (config->target.follow && proc_in_pid_namespace())
 		open_sideband(out, config, notes, SIDEBAND_LOCAL_IDS);
-	if (names_code || config->interactive)
+	if (names_code || config_may_probe(config))
 		out->mappings = open_sideband(
 			out, config, notes, SIDEBAND_MAPPINGS | (names_code ? 0 : SIDEBAND_ASLEEP));
 	if (config->sample_hz || config->interactive)
@@ -191,7 +195,8 @@ bool sources_open(struct opened_sources *out, const struct config *config, struc
 	struct source *rings =
 		config->capture == CAPTURE_BY_BEST || config->capture == CAPTURE_BY_BPF
 			? open_rings_and_bpf(out, config, pids, error)
-			: tracefs_source_create(pids, config->buffer_size, false, error);
+			: tracefs_source_create(pids, config->buffer_size, config_may_probe(config),
+						error);
 	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
 		  open_counters(out, config, notes, error);
 

@@ -101,6 +101,7 @@ static void on_task(struct sink *sink, const struct task_event *event)
 		on_exec(targets, event);
 	else if (event->change == TASK_EXITED || event->change == TASK_DETACHED)
 		on_end(targets, event);
+	session_keep_probing(targets->session, event);
 }
 
 static void on_tick(struct sink *sink, uint64_t time)

@@ -127,7 +127,8 @@ static bool load_first(struct queue *queue)
 			continue;
 		}
 		page_open(&queue->cursor, held->bytes, held->chunk.size);
-		queue->head = (struct record){.cpu = held->chunk.id, .kind = RECORD_EVENT};
+		queue->head = (struct record){.cpu = held->chunk.id & ~PAGE_OF_HITS,
+					      .kind = RECORD_EVENT};
 		if (queue->cursor.lost) {
 			queue->head.kind = RECORD_LOST;
 			queue->head.time = queue->cursor.time;

@@ -7,6 +7,9 @@
 #include "symbols/names.h"
 
 #define FOLLOW_LIMIT 16
+/* In instructions. */
+#define STACK_CHECK_LENGTH 7
+#define SPILL_LENGTH 40
 
 const struct segment *code_segment(const struct image *image, uint64_t address)
 {
@@ -17,7 +20,7 @@ const struct segment *code_segment(const struct image *image, uint64_t address)
 	return NULL;
 }
 
-static bool decode_at(const struct image *image, uint64_t address, struct instruction *out)
+bool code_decode(const struct image *image, uint64_t address, struct instruction *out)
 {
 	const struct segment *segment = code_segment(image, address);
 	uint64_t into = segment ? address - segment->address : 0;
@@ -36,7 +39,7 @@ bool code_check(struct image *image, const struct symbol *function, uint64_t add
 
 	if (!code_segment(image, address))
 		return fail(error, "%#" PRIx64 " is outside the code of %s", address, image->path);
-	for (at = at ? at : address; at <= address && decode_at(image, at, &instruction);
+	for (at = at ? at : address; at <= address && code_decode(image, at, &instruction);
 	     at += instruction.length) {
 		if (at == address)
 			return !instruction.unprobeable ||
@@ -53,20 +56,20 @@ bool code_check(struct image *image, const struct symbol *function, uint64_t add
 	return fail(error, "cannot decode the instruction at %#" PRIx64 " of %s", at, image->path);
 }
 
-size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out)
+size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out,
+			    bool *has_choice)
 {
 	uint64_t chosen = image_resolve_here(image, indirect->name);
 	struct instruction instruction;
 	size_t count = 0;
 
 	*out = NULL;
-	if (chosen && code_segment(image, chosen)) {
+	*has_choice = chosen && code_segment(image, chosen);
+	if (*has_choice)
 		ARRAY_PUSH(*out, count, chosen);
-		return count;
-	}
 	/* Running the target's code is not safe. Of all that it can pick, only one will fire. */
 	for (uint64_t at = indirect->address;
-	     at < indirect->address + indirect->size && decode_at(image, at, &instruction);
+	     at < indirect->address + indirect->size && code_decode(image, at, &instruction);
 	     at += instruction.length) {
 		size_t i = 0;
 
@@ -79,6 +82,41 @@ size_t code_implementations(struct image *image, const struct symbol *indirect, 
 			ARRAY_PUSH(*out, count, instruction.target);
 	}
 	return count;
+}
+
+/* Whether the code here saves the registers and asks Go's runtime for a larger stack. */
+static bool grows_stack(struct image *image, uint64_t at)
+{
+	struct instruction instruction = {0};
+
+	for (int i = 0; i < SPILL_LENGTH && code_decode(image, at, &instruction) &&
+			instruction.kind == INSTRUCTION_OTHER;
+	     i++)
+		at += instruction.length;
+	const struct symbol *callee = instruction.kind == INSTRUCTION_CALL
+					      ? symbols_at(image_symbols(image), instruction.target)
+					      : NULL;
+
+	return callee && strstr(callee->name, "runtime.morestack");
+}
+
+uint64_t code_entry_delay(struct image *image, uint64_t entry)
+{
+	struct instruction instruction;
+	uint64_t delay = 0;
+
+	while (code_decode(image, entry + delay, &instruction) && instruction.only_loads_vector)
+		delay += instruction.length;
+	for (uint64_t i = 0, at = entry;
+	     image->is_go && i < STACK_CHECK_LENGTH && code_decode(image, at, &instruction); i++) {
+		at += instruction.length;
+		if (instruction.kind == INSTRUCTION_BRANCH &&
+		    grows_stack(image, instruction.target))
+			delay = at - entry;
+		else if (instruction.kind != INSTRUCTION_OTHER)
+			break;
+	}
+	return delay;
 }
 
 struct exit_search {
@@ -132,8 +170,8 @@ static bool search_function(struct exit_search *search, const struct symbol *fun
 	struct instruction instruction;
 	uint64_t at = 0;
 
-	for (;
-	     at < function->size && decode_at(search->image, function->address + at, &instruction);
+	for (; at < function->size &&
+	       code_decode(search->image, function->address + at, &instruction);
 	     at += instruction.length) {
 		marks[at] |= START;
 		if ((instruction.kind == INSTRUCTION_JUMP ||

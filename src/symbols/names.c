@@ -93,7 +93,8 @@ bool name_is_glob(const char *pattern)
 
 struct name_pattern name_pattern(const char *text)
 {
-	static const char made_up[] = "operator anonymous namespace closure std";
+	static const char made_up[] = "operator anonymous namespace closure std non-virtual thunk "
+				      "covariant return transaction clone for lambda";
 	struct name_pattern pattern = {.text = text, .is_glob = name_is_glob(text)};
 	size_t end = strcspn(text, "(<[");
 	size_t best = 0;
@@ -148,8 +149,8 @@ static bool equal_but_for_spaces(const char *a, const char *b)
 
 static bool text_matches(const struct name_pattern *pattern, const char *name)
 {
-	return pattern->is_glob ? fnmatch(pattern->text, name, 0) == 0
-				: equal_but_for_spaces(pattern->text, name);
+	return (pattern->is_glob && fnmatch(pattern->text, name, 0) == 0) ||
+	       equal_but_for_spaces(pattern->text, name);
 }
 
 static bool plain_matches(const struct name_pattern *pattern, const char *symbol, bool parameters)
@@ -187,4 +188,15 @@ bool name_matches(const struct name_pattern *pattern, const char *symbol)
 	return (name_is_mangled(pattern->text) && text_matches(pattern, symbol)) ||
 	       plain_matches(pattern, symbol, false) ||
 	       (strchr(pattern->text, '(') && plain_matches(pattern, symbol, true));
+}
+
+struct name_pattern name_pattern_for(const char *text, const struct symbols *symbols)
+{
+	struct name_pattern pattern = name_pattern(text);
+
+	for (size_t i = 0; *pattern.needle && i < symbols->count; i++)
+		if (name_matches(&pattern, symbols->items[i].name))
+			return pattern;
+	*pattern.needle = '\0';
+	return pattern;
 }

@@ -1,4 +1,5 @@
 /* Stands in for src/symbols/elf/. No image ever opens, so only the first two can be reached. */
+#include "symbols/linkage.h"
 #include "symbols/source.h"
 #include "symbols/unwind.h"
 
@@ -49,6 +50,29 @@ bool image_starts_function(struct image *image, uint64_t address)
 uint64_t image_instruction_before(struct image *image, uint64_t address)
 {
 	return 0;
+}
+
+size_t image_imports(struct image *image, struct import **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+size_t image_markers(struct image *image, struct marker **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+uint64_t image_export(struct image *image, const char *name, const char *version,
+		      struct text *versions)
+{
+	return 0;
+}
+
+bool image_section(struct image *image, size_t index, const char **name, struct segment *out)
+{
+	return false;
 }
 
 bool source_load(struct image *image, struct error *error)

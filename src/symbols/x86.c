@@ -30,7 +30,7 @@ static const char two_byte[] = "mmmmx.....x.xm.Mmmmmmmmmmmmmmmmm"
 struct decoding {
 	uint8_t bytes[2 * LONGEST + 8]; /* padded, so that only the final length needs a check */
 	unsigned at;
-	bool long_mode, wide, short_operand, short_address, unprobeable, ip_relative;
+	bool long_mode, wide, short_operand, short_address, unprobeable, ip_relative, is_vector;
 	unsigned map; /* 0 for one-byte opcodes */
 	uint8_t opcode;
 	unsigned extension; /* the middle of ModRM */
@@ -63,7 +63,7 @@ static char read_opcode(struct decoding *in)
 		in->map = first == 0xc5 ? 1 : second & 7;
 		in->at += first == 0x62 ? 3 : 1 + (first == 0xc4);
 		/* Kernels take some vector instructions for jumps, and emulate them as such. */
-		in->unprobeable = true;
+		in->unprobeable = in->is_vector = true;
 	} else if (first == 0x0f) {
 		in->map = 1 + (second == 0x38) + 2 * (second == 0x3a);
 		in->at += in->map > 1;
@@ -172,6 +172,12 @@ static bool decode(bool long_mode, const uint8_t *code, size_t size, uint64_t ad
 	out->kind = classify(&in, form);
 	out->length = in.at;
 	out->target = address + in.at + (uint64_t)(in.ip_relative ? in.displacement : immediate);
+	/* VMOVD, VMOVDQU, VMOVUPS and VPXOR; VPBROADCAST. */
+	out->only_loads_vector =
+		in.is_vector && in.opcode && in.map <= 2 &&
+		strchr(in.map == 1 ? "\x6e\x6f\x10\xef" : "\x58\x78\x7a\x7c", in.opcode);
+	out->uses_slot =
+		in.ip_relative && !in.map && (out->kind == INSTRUCTION_CALL || in.opcode == 0x8b);
 	/* INT3, INT and HLT. */
 	out->unprobeable =
 		in.unprobeable ||

@@ -43,11 +43,11 @@ assert_traces() {
 	need_history
 	git clone -q "$ROOT" 'a clone'
 	local make=(make -s -j"$(nproc)" -C 'a clone' CFLAGS=-O0 DESTDIR="$PWD/stage area" PREFIX=/opt/st
-		WITH_{ELFUTILS,LIBBPF,LIBIBERTY,LIBTRACECMD}'=0')
+		WITH_{ELFUTILS,LIBBPF,LIBIBERTY,LIBTRACECMD,ZSTD}'=0')
 	local binary='stage area/opt/st/bin/systrail'
 
 	run -0 "${make[@]}" install
-	assert_count 5 '^Built without '
+	assert_count 6 '^Built without '
 	run -0 readelf -d "$binary"
 	refute_line 'lib(dw|elf|bpf|tracecmd)'
 	assert_traces "$binary"

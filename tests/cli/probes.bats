@@ -237,6 +237,7 @@ setup() {
 	wait_until eval '! read -rt0 -u5'
 	kill -CONT "$PID"
 	wait_for_line trace 'lost [0-9]+ records'
+	wait_until eval 'echo >&5; sed -n "/lost [0-9]* records/,\$p" trace | grep -Eq "^\} await += 1 $TIMED"'
 	kill "$target"
 	finish
 	refute_line '^ +await' trace

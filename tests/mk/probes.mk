@@ -13,7 +13,7 @@ PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(comp
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
 probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
-	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts)
+	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts family)
 
 # One word of a name such as values-gcc-O2-5.
 variant = $(word $(1),$(subst -, ,$*))
@@ -39,7 +39,10 @@ $(PROBED)/flow $(PROBED)/flow-fixed $(PROBED)/flow-static: $(PROBED_SOURCE)/flow
 	$(Q)$(CC) $(PROBED_FLAGS) -o $@ $<
 
 $(PROBED)/libplugin.so: $(PROBED_SOURCE)/plugin.c | $(PROBED)
-	$(Q)$(CC) $(PROBED_FLAGS) -shared -fPIC -o $@ $<
+	$(Q)$(CC) $(PROBED_FLAGS) -shared -fPIC -Wl,-soname,libplugin.so -o $@ $<
+
+$(PROBED)/family: $(PROBED_SOURCE)/family.c $(PROBED)/libplugin.so
+	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $< -L$(PROBED) -lplugin -Wl,-rpath,'$$ORIGIN'
 
 $(PROBED)/sleepers: $(PROBED_SOURCE)/sleepers.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $<

@@ -10,6 +10,7 @@ struct user_event {
 	char *name;
 	bool has_filter;
 	bool is_probe;
+	int perf_id; /* its id if it is read through perf, else 0 */
 	/*
 	 * For a probe that starts lines, the event at which its stack can be copied; else 0. A
 	 * uprobe serves either tracefs or perf, so for one that is a twin with the same places.
@@ -28,7 +29,8 @@ struct user_events {
 	size_t count;
 	size_t site_count;
 	struct capture
-		*stacks; /* what copies their stacks, or NULL; set before they are installed */
+		*stacks;     /* what copies their stacks, or NULL; set before they are installed */
+	struct source *hits; /* what confines uprobes, or NULL; likewise */
 	bool lacks_stacks;
 	int *stack_fds;
 	size_t stack_fd_count;

@@ -6,11 +6,22 @@
 #include "source/tracefs/instance.h"
 
 struct capture;
+struct maps_entry;
 struct probe_set;
+struct source;
 struct tracker;
 
-/* Loads nothing until a probe needs it. If the capture copies stacks, each hit gets one. */
-struct probe_set *probe_set_create(struct instance *instance, struct capture *capture);
+struct probe_set_options {
+	struct instance *instance;
+	struct capture *capture; /* if it copies stacks, each hit gets one */
+	struct source *hits;	 /* confines uprobes; NULL leaves them to the instance */
+	/* Has probe_set_see_mapping() called for all mappings, present and future. May be NULL. */
+	bool (*follow_mappings)(void *context, struct error *error);
+	void *context;
+};
+
+/* Loads nothing until a probe needs it. */
+struct probe_set *probe_set_create(const struct probe_set_options *options);
 void probe_set_destroy(struct probe_set *set);
 size_t probe_set_count(const struct probe_set *set);
 /* For browsing and completion, so that they share what is already loaded. */
@@ -31,9 +42,18 @@ bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *r
 bool probe_set_remove(struct probe_set *set, const char *which, struct text *remarks,
 		      struct error *error);
 
+/*
+ * Learns that a target has mapped a file. A probe that knows it only by a short name is set there
+ * too, with the one process of scope; or if scope is NULL, the trace has ended before it could be.
+ */
+void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mapping,
+			   const struct probe_scope *scope, struct text *remarks);
+/* Appends a line for each probe whose file no target has mapped. */
+void probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
+			     struct text *out);
 /* Posts notes for returns missed since the last time. Cheap when there is no return probe. */
 void probe_set_poll(struct probe_set *set);
-/* Writes a probe file that probe_set_add_file() reads back. */
+/* Writes a probe file that probe_set_add_file() reads back. On failure the old one is unchanged. */
 bool probe_set_save(const struct probe_set *set, const char *path, struct error *error);
 
 /* Appends a line that confirms the newest probe or event, with its number. */

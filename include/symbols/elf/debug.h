@@ -27,7 +27,9 @@ struct image_debug {
 	Dwfl_Module *module;
 	Dwfl_Callbacks callbacks;
 	char *search_path;
-	char *given; /* the file of --debuginfo, until it has been handed over */
+	char *given;   /* the file of --debuginfo, until it has been handed over */
+	bool has_file; /* the debug info is in the image, or its file has been found */
+	char *package; /* where a .dwp would be */
 	Dwarf *dwarf;
 	Dwarf_Addr bias; /* add it to an address of the DWARF to get the image's */
 	bool have_symbols;

@@ -77,6 +77,11 @@ static int follow_probe(struct capture *capture, int event_id)
 	return fd;
 }
 
+static void follow_hits(void *capture, int fd)
+{
+	ioctl(fd, PERF_EVENT_IOC_SET_BPF, ((struct bpf_capture *)capture)->program.probe_fd);
+}
+
 static int follow_tracepoint(struct capture *capture, const char *name)
 {
 	int fd = bpf_raw_tracepoint_open(name, ((struct bpf_capture *)capture)->program.event_fd);
@@ -159,7 +164,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 					       .thread_map = thread_map,
 					       .destroy = destroy};
 	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
-						   ask_registers};
+						   follow_hits, ask_registers};
 	static const struct sifting_ops sifting_ops = {choose_sifting, run_sifting};
 	struct bpf_capture *self = xcalloc(1, sizeof(*self));
 

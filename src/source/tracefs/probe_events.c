@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "source/perf/probe_hits.h"
 
 /* Calls that can be open at once in a kernel function, on the whole machine. Each takes memory. */
 #define MAXACTIVE_FEW 4096
@@ -24,6 +25,7 @@ struct group {
 	bool is_defined;
 	bool starts_lines;
 	bool has_twin;
+	bool in_program;
 	int id;
 };
 
@@ -112,6 +114,7 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 			       .event = {.system = xstrdup(instance_name(installer->instance)),
 					 .name = event_name(installer, site->function, is_return)},
 			       .filter = filter,
+			       .in_program = !(site->description.flags & SITE_KERNEL),
 			       .is_return = is_return});
 	return installer->group_count - 1;
 }
@@ -257,6 +260,44 @@ void user_event_take_stacks(struct user_events *events, const struct user_event 
 	events->lacks_stacks |= fd < 0;
 }
 
+/* False if the instance has to take it, where every process pays for it. */
+static bool enable_confined(struct user_events *events, struct group *group, struct text *remarks)
+{
+	struct capture *stacks = group->has_twin ? events->stacks : NULL;
+	struct hit_event twin = {group->event.stack_event, NULL,
+				 stacks ? stacks->stacks->follow_hits : NULL, stacks};
+	struct error error;
+
+	if (!events->hits || !group->in_program)
+		return false;
+	if ((!stacks || probe_hits_open(events->hits, &twin, &error)) &&
+	    probe_hits_open(events->hits, &(struct hit_event){group->id, .filter = group->filter},
+			    &error)) {
+		group->event.perf_id = group->id;
+		return true;
+	}
+	probe_hits_close(events->hits, twin.id);
+	if (!strstr(text_string(remarks), error.text))
+		text_printf(remarks, "%s; other processes that map the file will be slowed too\n",
+			    error.text);
+	return false;
+}
+
+static bool enable_group(struct installer *installer, struct user_events *events,
+			 struct group *group, struct text *remarks)
+{
+	/* A uprobe serves its newest user first, and the stack must come second. */
+	if (!enable_confined(events, group, remarks)) {
+		user_event_take_stacks(events, &group->event, remarks);
+		if (!event_enable(installer->instance, group->event.system, group->event.name,
+				  installer->error))
+			return false;
+	}
+	ARRAY_PUSH(events->items, events->count, group->event);
+	group->event = (struct user_event){0};
+	return true;
+}
+
 /* Returns go first, so that no call is seen to begin that cannot be seen to end. */
 static bool enable(struct installer *installer, struct user_events *events, struct text *remarks)
 {
@@ -264,15 +305,9 @@ static bool enable(struct installer *installer, struct user_events *events, stru
 		for (size_t i = 0; i < installer->group_count; i++) {
 			struct group *group = &installer->groups[i];
 
-			if (!group->is_defined || group->is_return != returns)
-				continue;
-			/* A uprobe serves its newest user first, and the stack must come second. */
-			user_event_take_stacks(events, &group->event, remarks);
-			if (!event_enable(installer->instance, group->event.system,
-					  group->event.name, installer->error))
+			if (group->is_defined && group->is_return == returns &&
+			    !enable_group(installer, events, group, remarks))
 				return false;
-			ARRAY_PUSH(events->items, events->count, group->event);
-			group->event = (struct user_event){0};
 		}
 	}
 	return true;
@@ -298,10 +333,11 @@ bool probe_events_install(struct user_events *events, struct instance *instance,
 		.error = error,
 	};
 
-	events->site_count = define_sites(&installer, plan, remarks);
-	bool ok = events->site_count && announce(&installer, plan, number) &&
+	size_t defined = define_sites(&installer, plan, remarks);
+	bool ok = defined && announce(&installer, plan, number) &&
 		  enable(&installer, events, remarks);
 
+	events->site_count += defined;
 	for (size_t i = 0; i < installer.group_count; i++) {
 		free_event(&installer.groups[i].event);
 		free(installer.groups[i].shape);
@@ -349,6 +385,10 @@ void user_events_disable(struct user_events *events, struct instance *instance)
 	for (size_t i = events->count; i--;) {
 		const struct user_event *event = &events->items[i];
 
+		if (event->perf_id) {
+			probe_hits_close(events->hits, event->perf_id);
+			probe_hits_close(events->hits, event->stack_event);
+		}
 		event_disable(instance, event->system, event->name, &ignored);
 		if (event->has_filter)
 			event_filter(instance, event->system, event->name, NULL, &ignored);

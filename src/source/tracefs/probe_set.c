@@ -7,9 +7,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/nearest.h"
+#include "host/maps.h"
+#include "probes/locate.h"
 #include "probes/probe_file.h"
+#include "source/perf/probe_hits.h"
 #include "source/tracefs/probe_events.h"
 #include "symbols/names.h"
 #include "tracker/events.h"
@@ -23,9 +27,16 @@ struct added_probe {
 	char **names; /* that it can be removed by; the first is the one to offer */
 	size_t name_count;
 	struct user_events events;
+	/* Of a probe in a program: */
+	char *binary;	  /* as the spec has it */
+	char *path;	  /* of the file that was found first, or NULL */
+	uint64_t *inodes; /* of the files that it was meant for */
+	size_t inode_count;
+	bool was_mapped;
 };
 
 struct probe_set {
+	struct probe_set_options options;
 	struct instance *instance;
 	struct capture *stacks; /* NULL unless it copies them */
 	struct resolver *resolver;
@@ -35,12 +46,13 @@ struct probe_set {
 	uint32_t serial;
 };
 
-struct probe_set *probe_set_create(struct instance *instance, struct capture *capture)
+struct probe_set *probe_set_create(const struct probe_set_options *options)
 {
 	struct probe_set *set = xcalloc(1, sizeof(*set));
 
-	set->instance = instance;
-	set->stacks = capture->stacks ? capture : NULL;
+	set->options = *options;
+	set->instance = options->instance;
+	set->stacks = options->capture->stacks ? options->capture : NULL;
 	set->resolver = resolver_create();
 	return set;
 }
@@ -52,6 +64,9 @@ static void free_entry(struct added_probe *entry)
 	user_events_free(&entry->events);
 	free(entry->names);
 	free(entry->spec);
+	free(entry->binary);
+	free(entry->path);
+	free(entry->inodes);
 }
 
 void probe_set_destroy(struct probe_set *set)
@@ -126,39 +141,147 @@ static bool is_new(const struct probe_set *set, const struct spec *spec, struct 
 	return true;
 }
 
-bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
-		   struct text *remarks, struct error *error)
+static bool install(struct probe_set *set, struct added_probe *entry, const struct spec *spec,
+		    const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
 	struct probe_scope fetching = *scope;
 	struct probe_plan plan = {0};
-	struct spec spec;
 
 	fetching.has_symstr = probe_events_have_symstr(set->instance);
-	if (!spec_parse(&spec, text, error))
-		return false;
-	if (!is_new(set, &spec, error)) {
-		text_printf(remarks, "%s\n", error->text);
-		spec_free(&spec);
-		return true;
-	}
-	bool ok = probe_events_supported(set->instance,
-					 !spec.binary || resolver_is_module(spec.binary, scope),
-					 error) &&
-		  probe_plan_make(&plan, set->resolver, &spec, &fetching, remarks, error);
+	bool ok = probe_plan_make(&plan, set->resolver, spec, &fetching, remarks, error) &&
+		  probe_events_install(&entry->events, set->instance, &plan, entry->number,
+				       &set->serial, remarks, error);
 
-	if (ok) {
-		struct added_probe entry = {.number = set->last_number + 1,
-					    .spec = xstrdup(spec.text),
-					    .events.stacks = set->stacks};
-
-		name_probe(&entry, &spec, &plan);
-		ok = keep_if(set, &entry,
-			     probe_events_install(&entry.events, set->instance, &plan, entry.number,
-						  &set->serial, remarks, error));
+	if (ok && !entry->name_count)
+		name_probe(entry, spec, &plan);
+	if (ok && plan.file) {
+		ARRAY_PUSH(entry->inodes, entry->inode_count, plan.file->status.st_ino);
+		entry->path = entry->path ? entry->path : xstrdup(plan.file->path);
+		/* For an imported function, the spec names another file than the one that is
+		 * probed. */
+		if (!entry->binary)
+			entry->binary = xstrdup(plan.is_imported ? plan.file->path : spec->binary);
 	}
 	probe_plan_free(&plan);
+	return ok;
+}
+
+static bool install_or_await(struct probe_set *set, struct added_probe *entry,
+			     const struct spec *spec, const struct probe_scope *scope,
+			     struct text *remarks, struct error *error)
+{
+	const struct probe_set_options *options = &set->options;
+	bool in_kernel = !spec->binary || resolver_is_module(spec->binary, scope);
+	bool follows = !in_kernel && options->follow_mappings;
+	struct error cause;
+
+	if (!probe_events_supported(set->instance, in_kernel, error))
+		return false;
+	if (!in_kernel && options->hits && probe_hits_can_confine(options->hits))
+		entry->events.hits = options->hits;
+	if (follows &&
+	    locate_may_come(spec->binary, scope, resolver_program(set->resolver, scope))) {
+		entry->binary = xstrdup(spec->binary);
+		name_probe(entry, spec, &(struct probe_plan){0});
+		text_printf(remarks,
+			    "found no library '%s' yet; it is probed once it is loaded, "
+			    "but only its path lets the first calls show\n",
+			    spec->binary);
+	} else if (!install(set, entry, spec, scope, remarks, error)) {
+		return false;
+	}
+	if (follows && !options->follow_mappings(options->context, &cause))
+		text_printf(remarks, "%s\n", cause.text);
+	else if (follows)
+		return true;
+	entry->was_mapped = true;
+	return true;
+}
+
+bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
+		   struct text *remarks, struct error *error)
+{
+	struct added_probe entry = {.number = set->last_number + 1, .events.stacks = set->stacks};
+	struct spec spec;
+	bool ok = true;
+
+	if (!spec_parse(&spec, text, error))
+		return false;
+	if (is_new(set, &spec, error)) {
+		entry.spec = xstrdup(spec.text);
+		ok = keep_if(set, &entry,
+			     install_or_await(set, &entry, &spec, scope, remarks, error));
+	} else {
+		text_printf(remarks, "%s\n", error->text);
+	}
 	spec_free(&spec);
 	return ok;
+}
+
+static bool has_inode(const struct added_probe *entry, uint64_t inode)
+{
+	for (size_t i = 0; i < entry->inode_count; i++)
+		if (entry->inodes[i] == inode)
+			return true;
+	return false;
+}
+
+static void install_late(struct probe_set *set, struct added_probe *entry, const char *path,
+			 const struct probe_scope *scope, struct text *remarks)
+{
+	struct error error = {.text = "the trace ended first"};
+	struct spec spec = {0};
+	bool ok = scope && spec_parse(&spec, entry->spec, &error);
+
+	if (ok) {
+		free(spec.binary);
+		spec.binary = xstrdup(path);
+		ok = install(set, entry, &spec, scope, remarks, &error);
+	}
+	spec_free(&spec);
+	text_printf(remarks, "probe %" PRIu32 " %s ", entry->number,
+		    ok ? "is now set in" : "has missed");
+	escape_name(remarks, path);
+	if (ok)
+		text_put(remarks,
+			 ", whose first calls may be missing; give its path to see them\n");
+	else
+		text_printf(remarks, ": %.*s\n", (int)strcspn(error.text, "\n"), error.text);
+}
+
+void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mapping,
+			   const struct probe_scope *scope, struct text *remarks)
+{
+	for (size_t i = 0; mapping->inode && i < set->count; i++) {
+		struct added_probe *entry = &set->entries[i];
+
+		if (!entry->binary)
+			continue;
+		if (has_inode(entry, mapping->inode)) {
+			entry->was_mapped = true;
+		} else if (locate_means(entry->binary, mapping->path) ||
+			   (entry->path && !strcmp(entry->path, mapping->path))) {
+			ARRAY_PUSH(entry->inodes, entry->inode_count, mapping->inode);
+			install_late(set, entry, mapping->path, scope, remarks);
+			entry->was_mapped = true;
+		}
+	}
+}
+
+void probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
+			     struct text *out)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const struct added_probe *entry = &set->entries[i];
+
+		if (!entry->binary || entry->was_mapped ||
+		    probe_calls_counts(tracker, entry->number).hits)
+			continue;
+		text_printf(out, "probe %" PRIu32 " could not fire, as no traced process mapped ",
+			    entry->number);
+		escape_name(out, entry->path ? entry->path : entry->binary);
+		text_printf(out, ": %s\n", entry->spec);
+	}
 }
 
 static bool has_tracepoint(void *context, const char *system, const char *name)
@@ -291,17 +414,17 @@ void probe_set_poll(struct probe_set *set)
 
 bool probe_set_save(const struct probe_set *set, const char *path, struct error *error)
 {
-	FILE *file = fopen(path, "we");
+	struct text lines = {0};
 
-	if (!file)
-		return fail(error, "cannot write %s: %m", path);
-	fputs("# Probes for systrail --probe-file\n", file);
+	text_put(&lines, "# Probes for systrail --probe-file\n");
 	for (size_t i = 0; i < set->count; i++)
-		fprintf(file, "%s%s\n", set->entries[i].is_event ? PROBE_FILE_EVENT : "",
-			set->entries[i].spec);
-	bool failed = ferror(file);
+		text_printf(&lines, "%s%s\n", set->entries[i].is_event ? PROBE_FILE_EVENT : "",
+			    set->entries[i].spec);
+	bool ok = file_replace(path, lines.data, lines.len) ||
+		  fail(error, "cannot write %s: %m", path);
 
-	return (fclose(file) == 0 && !failed) || fail(error, "cannot write %s: %m", path);
+	text_free(&lines);
+	return ok;
 }
 
 void probe_set_describe_newest(const struct probe_set *set, struct text *out)

@@ -20,6 +20,7 @@ struct part {
 };
 
 struct cpu {
+	uint16_t id; /* as a chunk has it */
 	struct part part;
 	struct page_builder builder;
 };
@@ -78,14 +79,33 @@ static void end_page(struct writer *writer, struct cpu *cpu)
 	page_builder_clear(&cpu->builder);
 }
 
+/* To trace-cmd, the pages of uprobes are those of further CPUs, after the real ones. */
+static struct cpu *find_cpu(struct writer *writer, uint16_t id)
+{
+	uint32_t at = id & PAGE_OF_HITS ? 0 : MIN(id, writer->cpu_count);
+
+	while (at && (at == writer->cpu_count || writer->cpus[at].id > id))
+		at--;
+	while (at < writer->cpu_count && writer->cpus[at].id < id)
+		at++;
+	while (at == writer->cpu_count || writer->cpus[at].id > id) {
+		uint16_t next = id & PAGE_OF_HITS ? id : (uint16_t)at;
+
+		ARRAY_PUSH(writer->cpus, writer->cpu_count, (struct cpu){0});
+		memmove(writer->cpus + at + 1, writer->cpus + at,
+			(writer->cpu_count - 1 - at) * sizeof(*writer->cpus));
+		writer->cpus[at] = (struct cpu){.id = next};
+		at += next != id;
+	}
+	return &writer->cpus[at];
+}
+
 /* A quiet target gives many pages of a few records each, so pages are joined where they fit. */
 static void put_page(struct writer *writer, const struct entry *entry, const uint8_t *page)
 {
 	struct chunk chunk = entry->chunk;
 
-	while (writer->cpu_count <= chunk.id)
-		ARRAY_PUSH(writer->cpus, writer->cpu_count, (struct cpu){0});
-	struct cpu *cpu = &writer->cpus[chunk.id];
+	struct cpu *cpu = find_cpu(writer, chunk.id);
 	struct stored_page stored = {.size = chunk.size, .sum = entry->payload_sum};
 
 	while (!page_builder_join(&cpu->builder, page, chunk.size, writer->page_size))
@@ -107,7 +127,7 @@ static void take_entry(struct writer *writer, const struct entry *entry, const u
 	if (chunk->kind != CHUNK_PAGE)
 		put_entry(writer, chunk, payload);
 	else if (chunk->size >= PAGE_HEADER_SIZE && chunk->size <= writer->page_size &&
-		 chunk->id < JOURNAL_CPUS_MAX)
+		 (chunk->id & ~PAGE_OF_HITS) < JOURNAL_CPUS_MAX)
 		put_page(writer, entry, payload);
 }
 

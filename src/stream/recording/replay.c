@@ -192,7 +192,7 @@ static void feed_stored_page(struct playback *playback, struct chunk chunk, cons
 	memcpy(&stored, payload, MIN(chunk.size, sizeof(stored)));
 	if (!read_page(playback, &stored)) {
 		page_open(&cursor, stored.header, sizeof(stored.header));
-		feed_gap(playback, chunk.id, MAX(cursor.time, playback->mark));
+		feed_gap(playback, chunk.id & ~PAGE_OF_HITS, MAX(cursor.time, playback->mark));
 		return;
 	}
 	chunk.kind = CHUNK_PAGE;

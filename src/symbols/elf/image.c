@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "symbols/elf/debug.h"
+#include "symbols/elf/unpack.h"
 
 char *debug_build_id_text(const void *bytes, size_t size)
 {
@@ -51,12 +51,18 @@ static void read_segments(struct image *image, Elf *elf, bool moves)
 	for (int i = 0; moves && gelf_getphdr(elf, i, &header); i++)
 		if (header.p_type == PT_LOAD && header.p_align > image->load_alignment)
 			image->load_alignment = header.p_align;
-	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_LOAD && header.p_offset <= image->size &&
-		    header.p_filesz <= image->size - header.p_offset)
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+		if (header.p_offset > image->size ||
+		    header.p_filesz > image->size - header.p_offset)
+			continue;
+		if (header.p_type == PT_INTERP &&
+		    memchr(image->bytes + header.p_offset, 0, header.p_filesz))
+			image->interpreter = (const char *)image->bytes + header.p_offset;
+		if (header.p_type == PT_LOAD)
 			ARRAY_PUSH(image->segments, image->segment_count,
 				   (struct segment){header.p_vaddr, header.p_offset,
 						    header.p_filesz, header.p_flags & PF_X});
+	}
 }
 
 static void read_dynamic(struct image *image, Elf *elf, Elf_Data *data, size_t strings)
@@ -87,6 +93,7 @@ static void read_sections(struct image *image, Elf *elf)
 
 		if (header.sh_type == SHT_DYNAMIC)
 			read_dynamic(image, elf, elf_getdata(section, NULL), header.sh_link);
+		image->debug->has_file |= name && strstr(name, "debug_info");
 		image->is_go |= name && (strstr(name, ".gopclntab") || !strncmp(name, ".go.", 4) ||
 					 !strcmp(name, ".note.go.buildid"));
 	}
@@ -123,18 +130,44 @@ static bool read_headers(struct image *image, struct error *error)
 	return true;
 }
 
+/* libdw keeps the file that it has checked, so a second module does the search. */
+static int search_apart(struct image *image, const char *file, const char *link, GElf_Word crc,
+			char **found)
+{
+	Dwfl *dwfl = dwfl_begin(&image->debug->callbacks);
+	int own = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
+	Dwfl_Module *module = dwfl_report_elf(dwfl, file, file, own, 0, true);
+	void *userdata = NULL;
+	int fd = module ? dwfl_standard_find_debuginfo(module, &userdata, file, 0, file, link, crc,
+						       found)
+			: -1;
+
+	if (!module)
+		close(own);
+	dwfl_end(dwfl);
+	return fd;
+}
+
 static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
 			  const char *file, const char *link, GElf_Word crc, char **found)
 {
-	struct image_debug *debug = *userdata;
+	struct image *image = *userdata;
+	struct image_debug *debug = image ? image->debug : NULL;
+	int fd;
 
 	/* A later call is for the file that dwz shares among several debug files. */
-	if (!debug || !debug->given)
+	if (debug && debug->given) {
+		*found = debug->given;
+		debug->given = NULL;
+		fd = open(*found, O_RDONLY | O_CLOEXEC);
+	} else if (debug && !debug->has_file && !image->is_module) {
+		fd = search_apart(image, file, link, crc, found);
+	} else {
 		return dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc,
 						    found);
-	*found = debug->given;
-	debug->given = NULL;
-	return open(*found, O_RDONLY | O_CLOEXEC);
+	}
+	debug->has_file |= fd >= 0;
+	return unpack_zstd(fd);
 }
 
 static void consider_given(struct image *image, const char *debuginfo)
@@ -164,13 +197,14 @@ static bool report_module(struct image *image, const char *root, const char *deb
 	bool is_directory = debuginfo && stat(debuginfo, &status) == 0 && S_ISDIR(status.st_mode);
 	char *directory = is_directory ? realpath(debuginfo, NULL) : NULL;
 	char *path = xasprintf("%s%s", root, image->path);
-	int fd = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
+	int fd = unpack_zstd(fcntl(image->fd, F_DUPFD_CLOEXEC, 0));
 	void **userdata;
 
 	if (debuginfo && !is_directory)
 		consider_given(image, debuginfo);
 	debug->search_path = xasprintf(":.debug:%s/usr/lib/debug:/usr/lib/debug%s%s", root,
 				       directory ? ":" : "", directory ? directory : "");
+	debug->package = xasprintf("%s.dwp", path);
 	debug->callbacks = (Dwfl_Callbacks){.find_debuginfo = find_debuginfo,
 					    .section_address = dwfl_offline_section_address,
 					    .debuginfo_path = &debug->search_path};
@@ -185,7 +219,7 @@ static bool report_module(struct image *image, const char *root, const char *deb
 	}
 	dwfl_report_end(debug->dwfl, NULL, NULL);
 	dwfl_module_info(debug->module, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
-	*userdata = debug;
+	*userdata = image;
 	return true;
 }
 
@@ -213,6 +247,7 @@ void image_close(struct image *image)
 	symbols_free(&image->symbols);
 	free(image->debug->search_path);
 	free(image->debug->given);
+	free(image->debug->package);
 	free(image->debug->ranges);
 	free(image->debug);
 	free(image->segments);
@@ -341,7 +376,8 @@ bool source_load(struct image *image, struct error *error)
 	struct image_debug *debug = image->debug;
 	struct text advice = {0};
 
-	debug->dwarf = dwfl_module_getdwarf(debug->module, &debug->bias);
+	if (!debug->dwarf && (debug->dwarf = dwfl_module_getdwarf(debug->module, &debug->bias)))
+		unpack_package(debug, debug->package);
 	if (debug->dwarf || !error)
 		return debug->dwarf;
 	if (image->refusal)
