@@ -27,7 +27,7 @@ _systrail_values() {
 			instructions branches branch-misses cache-{references,misses} stalled-cycles-{front,back}end \
 			{L1-dcache,LLC,dTLB}-load{s,-misses} {L1-icache,iTLB}-load-misses
 		;;
-	--list) echo syscalls events functions ;;
+	--list) echo syscalls events functions markers ;;
 	--capture) echo auto bpf tracefs none ;;
 	--color) echo auto always never ;;
 	-b | --detach-on) echo execve ;;
@@ -42,7 +42,7 @@ _systrail_values() {
 	-X | --const-print-style) echo abbrev raw verbose ;;
 	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
 	--trace-fds | --read | --write) echo all none ;;
-	--name | --cgroup | --duration | --rotate | --keep-last | --trigger) ;;
+	--library-calls | --name | --cgroup | --duration | --rotate | --keep-last | --trigger) ;;
 	--watch | --argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
 	-[as] | --columns | --string-limit | --slower-than | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;

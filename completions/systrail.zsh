@@ -49,6 +49,7 @@ _arguments -s -S \
 	'*--trace-fds=[only syscalls on these descriptors, by number]:set:(all none)' \
 	'*--slower-than=[only calls that took at least this long, as in 5ms]:time: ' \
 	'*--probe=[probe a kernel or user function, or a source line]:spec:_systrail_functions' \
+	'*--library-calls=-[show the calls that go into shared libraries]::glob: ' \
 	'*--probe-file=[add the probes in a file, one a line]:file:_files' \
 	'*--event=[show a tracepoint; '\''if FILTER'\'' may follow]:system\:name:_systrail_events' \
 	'*--interactive[a prompt that changes the trace while it runs]' \
@@ -107,7 +108,7 @@ _arguments -s -S \
 	'*--rotate=[start a new file at this size, and keep the last N]:size: ' \
 	'*--keep-last=[keep only the recent past, and write it at a trigger]:time or size: ' \
 	'*--trigger=[when to write what --keep-last holds]:when:(slower= errno= signal= probe= exit)' \
-	'*--list=[list syscalls, events or functions; a glob may follow]:kind:(syscalls events functions)' \
+	'*--list=[syscalls, events, functions or markers; a glob may follow]:kind:(syscalls events functions markers)' \
 	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
 	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
 	'*--capture=[where pointer data comes from\: auto, bpf, tracefs or none]:how:(auto bpf tracefs none)' \

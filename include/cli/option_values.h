@@ -13,8 +13,8 @@ option_reader read_abbrev, read_verbose, read_raw, read_quiet, read_descriptors,
 option_reader read_column, read_string_limit, read_hex, read_constants, read_color;
 option_reader read_clock, read_timestamps, read_relative, read_durations;
 option_reader read_counters;
-option_reader read_probe, read_sample, read_watch, read_probe_file, read_event, read_report,
-	read_buffer_size, read_spool_limit, read_capture;
+option_reader read_probe, read_sample, read_watch, read_probe_file, read_library_calls, read_event,
+	read_report, read_buffer_size, read_spool_limit, read_capture;
 option_reader read_keep_last, read_trigger, read_rotate;
 
 /* Whether those three fit the other options. With both, --rotate limits the dumps. */

@@ -179,6 +179,7 @@ struct config {
 
 	struct words probes;
 	struct words probe_files;
+	struct words library_calls; /* the glob of each */
 	struct words events;
 	struct words watches;
 	const char *debuginfo;

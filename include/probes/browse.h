@@ -12,6 +12,9 @@
 /* Lists the functions that match [BINARY:]GLOB, or all of the kernel's if pattern is NULL. */
 bool browse_functions(struct resolver *resolver, const char *pattern,
 		      const struct probe_scope *scope, struct text *out, struct error *error);
+/* Lists the markers of BINARY[:%PROVIDER:NAME], each as a spec's POINT with its arguments. */
+bool browse_markers(struct resolver *resolver, const char *pattern, const struct probe_scope *scope,
+		    struct text *out, struct error *error);
 /*
  * Lists the tracepoints that match [SYSTEM:]GLOB, or all if pattern is NULL. tracefs is where that
  * is mounted.

@@ -20,6 +20,7 @@ struct planned_site {
 	char *function;
 	struct planned_place *places; /* the entry if there is one, then the returns */
 	size_t place_count;
+	bool returns_after_calls; /* its returns are in the caller, where another call may begin */
 	/* " NAME=FETCH:TYPE" for each field; NULL where there is no probe. */
 	char *entry_fields;
 	char *return_fields;

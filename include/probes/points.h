@@ -4,35 +4,9 @@
  */
 #pragma once
 
-#include "probes/resolver.h"
-#include "probes/spec.h"
-#include "symbols/source.h"
+#include "probes/point.h"
 
 #define POINT_LIMIT 1000
-
-struct point {
-	char *function; /* as it is shown */
-	/* Of the program or of the running kernel; NULL in code that has none. */
-	const struct symbol *symbol;
-	uint64_t address;
-	uint64_t delay; /* the probe goes this many bytes later, where the registers are the same */
-	bool is_spare;	/* a variant of an IFUNC that this machine does not pick by itself */
-	bool is_entry;	/* of a real function, which can be timed */
-	struct image *image; /* the program; or the kernel's debug file, once that is needed */
-	struct source_point source;
-};
-
-struct points {
-	struct resolver *resolver;
-	const struct probe_scope *scope;
-	const struct spec *spec;
-	struct image *program; /* NULL for the kernel */
-	bool is_imported; /* program is the library from which the spec's BINARY has the function */
-	const struct symbols *symbols; /* the program's or the kernel's */
-	const char *module;	       /* if the spec names one */
-	struct point *items;
-	size_t count;
-};
 
 /*
  * Opens the spec's binary, or the kernel's symbols, but finds no points yet. The resolver, the spec

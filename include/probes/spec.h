@@ -8,6 +8,7 @@
 #include "probes/filter.h"
 
 #define SPEC_ARGUMENT_LIMIT 32
+#define SPEC_CALLS "@plt"
 
 enum point_kind {
 	POINT_FUNCTION, /* or a glob */
@@ -15,6 +16,8 @@ enum point_kind {
 	POINT_ADDRESS,
 	POINT_FUNCTION_LINE,
 	POINT_FILE_LINE,
+	POINT_MARKER, /* %PROVIDER:NAME */
+	POINT_CALLS,  /* GLOB@plt */
 };
 
 enum spec_suffix {

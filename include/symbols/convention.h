@@ -20,3 +20,5 @@ void convention_place(const struct machine *machine, struct variable *parameters
 /* Fills in where a result of the variable's type is as the function returns, in the same way. */
 void convention_result(const struct machine *machine, enum language language,
 		       struct variable *result);
+/* The same for all the results of a Go function that takes registers. */
+void convention_go_results(const struct machine *machine, struct variable *results, size_t count);

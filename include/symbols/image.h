@@ -29,7 +29,8 @@ struct image {
 	uint64_t entry;
 	uint64_t load_alignment; /* 0 if it is loaded at the addresses of its symbols */
 	bool is_go;
-	bool is_kernel; /* or a module */
+	bool has_goroutine_register; /* and passes arguments and results in registers */
+	bool is_kernel;		     /* or a module */
 	bool is_module;
 	const char **needed; /* libraries */
 	size_t needed_count;

@@ -37,6 +37,7 @@ struct machine {
 	unsigned popped_max;	    /* by a return */
 	const char *arguments[9];   /* NULL past the last */
 	const char *go_arguments[10];
+	const char *goroutine; /* where Go has the running one, or NULL */
 	const char *dwarf[32]; /* by DWARF's number */
 	/* False if the bytes are not a whole instruction. */
 	bool (*decode)(const uint8_t *code, size_t size, uint64_t address, struct instruction *out);

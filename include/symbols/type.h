@@ -45,7 +45,8 @@ struct type_info {
 	struct data_type target; /* what it points at, holds, returns or stands for */
 	bool is_signed;
 	bool incomplete;
-	bool is_text; /* set by type_resolve(): a run of these is a string */
+	bool is_vague; /* an integer that may well be a pointer */
+	bool is_text;  /* set by type_resolve(): a run of these is a string */
 };
 
 /* Of a struct; or an enumerator, which has only a name and a value. */

@@ -32,6 +32,8 @@ struct variable {
 	const char *name; /* NULL for a parameter that has none */
 	struct data_type type;
 	bool is_parameter;
+	bool is_result;	  /* one of Go's, after the first; it is there only at the return */
+	const char *cast; /* the TYPE to show it as if a spec names none, or NULL */
 	struct place pieces[VARIABLE_PIECES];
 };
 

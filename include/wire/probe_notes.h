@@ -55,6 +55,8 @@ enum site_flag {
 	SITE_KERNEL = 1 << 0,
 	SITE_FILTERED = 1 << 1,	  /* returns come for calls whose entry was dropped */
 	SITE_TRAMPOLINE = 1 << 2, /* the return is caught by replacing the return address */
+	SITE_GOROUTINE =
+		1 << 3, /* calls are paired by the fields "goroutine" and "top", its stack's */
 };
 
 struct enumerator {
@@ -100,6 +102,7 @@ struct site_description {
 	struct value_description *values;
 	size_t value_count;
 	char *filter; /* on its fields, if the kernel does not apply it; else NULL */
+	char *slots; /* " NAME=FIELD" for each of those fields that goes by another name; or NULL */
 };
 
 /* These two free what the struct points to, and not the struct itself. */

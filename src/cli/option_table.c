@@ -128,6 +128,7 @@ static const struct option_row rows[] = {
 	HEADING("Probes"),
 	{0, "probe", VALUE("SPEC"), "probe a kernel or user function, or a source line", .apply = read_probe},
 	{0, "probe-file", VALUE("FILE"), "add the probes in a file, one a line", .apply = read_probe_file},
+	{0, "library-calls", MAYBE("GLOB"), "show the calls that go into shared libraries", .apply = read_library_calls},
 	{0, "event", VALUE("SYSTEM:NAME"), "show a tracepoint; 'if FILTER' may follow", .apply = read_event},
 	{0, "interactive", NO_VALUE, "a prompt that changes the trace while it runs", FIELD(interactive)},
 	{0, "hold", NO_VALUE, "keep the command back until 'run' at the prompt", FIELD(target.hold)},
@@ -193,7 +194,7 @@ static const struct option_row rows[] = {
 	{0, "trigger", VALUE("WHEN"), "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit", .apply = read_trigger},
 
 	HEADING("Other"),
-	{0, "list", VALUE("KIND"), "list syscalls, events or functions; a glob may follow", .apply = list},
+	{0, "list", VALUE("KIND"), "syscalls, events, functions or markers; a glob may follow", .apply = list},
 	{0, "lines", VALUE("POINT"), "a function's source, with the lines that can be probed", .apply = lines},
 	{0, "vars", VALUE("POINT"), "the variables at a function or a line", .apply = vars},
 	{0, "capture", VALUE("HOW"), "where pointer data comes from: auto, bpf, tracefs or none", .apply = read_capture},

@@ -477,6 +477,12 @@ bool read_durations(struct parser *parser, const char *value, struct error *erro
 	return read_precision(value, &parser->config->text.duration_decimals, error);
 }
 
+bool read_library_calls(struct parser *parser, const char *value, struct error *error)
+{
+	(void)error;
+	return keep(&parser->config->library_calls, value ? value : "*");
+}
+
 bool read_sample(struct parser *parser, const char *value, struct error *error)
 {
 	uint64_t hz = SAMPLE_HZ_DEFAULT;

@@ -195,12 +195,12 @@ static bool check_replay(const struct config *config, struct error *error)
 			    "--replay reads a file, and cannot also trace a command or a process");
 	if (target->duration_ns)
 		return fail(error, "--duration ends a live trace, and cannot go with --replay");
-	if (config->probes.count || config->probe_files.count || config->events.count ||
-	    config->watches.count || config->sample_hz || config->interactive)
-		return fail(
-			error,
-			"a recording shows the probes and events that it was made with; "
-			"--probe, --event, --watch, --sample and --interactive need a live trace");
+	if (config->probes.count || config->probe_files.count || config->library_calls.count ||
+	    config->events.count || config->watches.count || config->sample_hz ||
+	    config->interactive)
+		return fail(error, "a recording shows the probes and events that it was made with; "
+				   "--probe, --library-calls, --event, --watch, --sample and "
+				   "--interactive need a live trace");
 	return true;
 }
 
@@ -291,6 +291,7 @@ void options_free(struct config *config)
 	free_words(&config->counter_names);
 	free_words(&config->probes);
 	free_words(&config->probe_files);
+	free_words(&config->library_calls);
 	free_words(&config->events);
 	free_words(&config->watches);
 }

@@ -17,44 +17,74 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+/* Sorts the lines, appends each one once, and frees them. */
+static void put_sorted(struct text *out, char **lines, size_t count)
+{
+	if (count)
+		qsort(lines, count, sizeof(*lines), compare_names);
+	for (size_t i = 0; i < count; i++)
+		if (!i || strcmp(lines[i], lines[i - 1]) != 0)
+			text_printf(out, "%s\n", lines[i]);
+	while (count)
+		free(lines[--count]);
+	free(lines);
+}
+
+static char *function_line(const struct symbol *symbol)
+{
+	char *name = name_with_parameters(symbol->name);
+	struct text line = {0};
+
+	spec_put_name(&line, name);
+	if (symbol->module)
+		text_printf(&line, " [%s]", symbol->module);
+	free(name);
+	return text_string(&line);
+}
+
+static bool show_markers(struct points *points, struct text *out, struct error *error)
+{
+	char **lines = NULL;
+	size_t count = 0;
+
+	if (!points_find(points, error))
+		return false;
+	for (size_t i = 0; i < points->count; i++) {
+		struct text line = {0};
+		struct locals locals;
+
+		point_locals(points, &points->items[i], &locals, error);
+		text_char(&line, '%');
+		escape_name(&line, points->items[i].function);
+		for (size_t j = 0; j < locals.count; j++)
+			text_printf(&line, " %s", locals.items[j].name);
+		free(locals.items);
+		ARRAY_PUSH(lines, count, text_string(&line));
+	}
+	put_sorted(out, lines, count);
+	return true;
+}
+
 static bool show_functions(struct points *points, struct text *out, struct error *error)
 {
 	struct name_pattern pattern = name_pattern_for(points->spec->target, points->symbols);
-	char **names = NULL;
+	char **lines = NULL;
 	size_t count = 0;
 
+	if (points->spec->kind == POINT_MARKER)
+		return show_markers(points, out, error);
 	for (size_t i = 0; i < points->symbols->count; i++) {
 		const struct symbol *symbol = &points->symbols->items[i];
 
-		if (!symbol->is_function ||
-		    (points->module && !symbol_in_module(symbol, points->module)) ||
-		    !name_matches(&pattern, symbol->name))
-			continue;
-		char *name = name_with_parameters(symbol->name);
-
-		ARRAY_PUSH(names, count,
-			   symbol->module ? xasprintf("%s [%s]", name, symbol->module)
-					  : xstrdup(name));
-		free(name);
+		if (symbol->is_function &&
+		    (!points->module || symbol_in_module(symbol, points->module)) &&
+		    name_matches(&pattern, symbol->name))
+			ARRAY_PUSH(lines, count, function_line(symbol));
 	}
-	if (!count)
-		return fail(error, "no function of %s matches '%s'%s",
-			    points->program ? points->program->path : "the kernel", pattern.text,
-			    pattern.is_glob ? "" : "; a * stands for any text");
-	qsort(names, count, sizeof(*names), compare_names);
-	for (size_t i = 0; i < count; i++) {
-		if (i && !strcmp(names[i], names[i - 1]))
-			continue;
-		if (points->program)
-			spec_put_name(out, names[i]);
-		else
-			escape_name(out, names[i]);
-		text_char(out, '\n');
-	}
-	while (count)
-		free(names[--count]);
-	free(names);
-	return true;
+	put_sorted(out, lines, count);
+	return count || fail(error, "no function of %s matches '%s'%s",
+			     points->program ? points->program->path : "the kernel", pattern.text,
+			     pattern.is_glob ? "" : "; a * stands for any text");
 }
 
 typedef bool browser(struct points *points, struct text *out, struct error *error);
@@ -89,6 +119,22 @@ bool browse_functions(struct resolver *resolver, const char *pattern,
 		rest = ":*";
 	char *text = xasprintf("%s%s", pattern ? pattern : "", rest);
 	bool ok = browse(resolver, text, scope, show_functions, out, error);
+
+	free(text);
+	return ok;
+}
+
+bool browse_markers(struct resolver *resolver, const char *pattern, const struct probe_scope *scope,
+		    struct text *out, struct error *error)
+{
+	if (!pattern)
+		return fail(error,
+			    "markers are in a program or a library; name one after 'markers'");
+	size_t len = spec_separator(pattern) ? (size_t)(spec_separator(pattern) - pattern)
+					     : strlen(pattern);
+	const char *glob = pattern + len + strspn(pattern + len, ":%");
+	char *text = xasprintf("%.*s:%%%s", (int)len, pattern, *glob ? glob : "*");
+	bool ok = browse(resolver, text, scope, show_markers, out, error);
 
 	free(text);
 	return ok;
@@ -228,8 +274,9 @@ static bool show_lines(struct points *points, struct text *out, struct error *er
 
 	if (spec->kind == POINT_FILE_LINE || spec_is_source_file(spec->target))
 		return show_file_lines(points, out, error);
-	if (!(spec->kind == POINT_ADDRESS ? points_find(points, error)
-					  : points_find_function(points, error)))
+	if (!(spec->kind == POINT_ADDRESS || spec->kind == POINT_MARKER
+		      ? points_find(points, error)
+		      : points_find_function(points, error)))
 		return false;
 	for (size_t i = 0; i < points->count; i++) {
 		struct point *point = &points->items[i];

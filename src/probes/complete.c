@@ -9,6 +9,7 @@
 #include "probes/locate.h"
 #include "probes/tracepoint_names.h"
 #include "probes/value_fetch.h"
+#include "symbols/linkage.h"
 #include "symbols/names.h"
 
 struct completer {
@@ -105,6 +106,39 @@ static void offer_functions(struct completer *completer, const struct symbols *s
 	}
 }
 
+static void offer_markers(struct completer *completer, struct image *image)
+{
+	struct marker *markers;
+	size_t count = image_markers(image, &markers);
+
+	for (size_t i = 0; i < count; i++) {
+		char *name = xasprintf("%%%s:%s", markers[i].provider, markers[i].name);
+
+		offer(completer, name);
+		free(name);
+	}
+	free(markers);
+}
+
+static void complete_in_binary(struct completer *completer, const char *word, const char *colon)
+{
+	char *binary = xmemdup(word, (size_t)(colon - word));
+	bool is_module = resolver_is_module(binary, completer->scope);
+	struct error ignored;
+	struct image *image = is_module ? NULL
+					: resolver_binary(completer->resolver, binary,
+							  completer->scope, &ignored);
+
+	if (image && colon[1] == '%')
+		offer_markers(completer, image);
+	else if (image)
+		offer_functions(completer, image_symbols(image), NULL);
+	else if (is_module)
+		offer_functions(completer, resolver_kernel_symbols(completer->resolver, &ignored),
+				binary);
+	free(binary);
+}
+
 static void complete_point(struct completer *completer)
 {
 	const char *word = completer->typed + strspn(completer->typed, " ");
@@ -115,23 +149,11 @@ static void complete_point(struct completer *completer)
 	const char *colon = spec_separator(word);
 
 	start_at(completer, percent ? percent : colon ? colon + 1 : word);
-	if (percent) {
+	if (percent && !(colon && percent == colon + 1)) {
 		offer(completer, "%entry");
 		offer(completer, "%return");
 	} else if (colon) {
-		char *binary = xmemdup(word, (size_t)(colon - word));
-		bool is_module = resolver_is_module(binary, completer->scope);
-		struct image *image = is_module ? NULL
-						: resolver_binary(completer->resolver, binary,
-								  completer->scope, &ignored);
-
-		if (image || is_module)
-			offer_functions(
-				completer,
-				image ? image_symbols(image)
-				      : resolver_kernel_symbols(completer->resolver, &ignored),
-				image ? NULL : binary);
-		free(binary);
+		complete_in_binary(completer, word, colon);
 	} else if (strchr(word, '/') || *word == '.') {
 		offer_paths(completer);
 	} else {

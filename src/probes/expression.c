@@ -227,6 +227,8 @@ static bool find_variable(struct expression_parser *parser, const char *name)
 	parser->operand->is_local = local;
 	if (local) {
 		parser->operand->variable = *local;
+		parser->operand->at_return = local->is_result;
+		parser->operand->is_local = !local->is_result;
 		return true;
 	}
 	point_load_source(here->points, here->point, &missing);
@@ -250,20 +252,30 @@ static bool parse_numbered_argument(struct expression_parser *parser, unsigned l
 		return fail(parser->error, "arguments are numbered from $arg1 to $arg%d",
 			    ARGUMENT_NUMBER_LIMIT);
 	parser->operand->is_local = true;
-	locals = here->point->source.inlined ? point_context_locals(here) : locals;
+	locals = here->point->source.inlined || here->point->operands ? point_context_locals(here)
+								      : locals;
 	if (locals && number <= locals->count && locals->items[number - 1].is_parameter) {
 		parser->operand->variable = locals->items[number - 1];
 		parser->operand->is_raw = false;
 		return true;
 	}
+	if (here->point->operands)
+		return fail(parser->error, "%s has %zu arguments", here->point->function,
+			    here->locals.count);
 	if (!here->point->symbol ? !here->point->is_entry
 				 : here->point->symbol->address != here->point->address)
 		return fail(parser->error,
 			    "$arg%lu is known only at a function's first instruction; "
 			    "name a variable or a register",
 			    number);
-	set_place(parser->operand, convention_argument(here->machine, program && program->is_go,
-						       (unsigned)number - 1));
+	struct place place =
+		convention_argument(here->machine, program && program->is_go, (unsigned)number - 1);
+
+	/* At a call, the return address is not on the stack yet. */
+	if (place.kind == PLACE_MEMORY && here->point->route &&
+	    here->point->route->kind == ROUTE_CALL)
+		place.offset -= here->machine->pushed;
+	set_place(parser->operand, place);
 	return true;
 }
 

@@ -5,10 +5,15 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "probes/field_slots.h"
 #include "probes/loader.h"
+#include "probes/returns.h"
 #include "probes/site_values.h"
 #include "symbols/code.h"
 #include "symbols/names.h"
+
+/* A program that is built without the PLT has a place for each call. */
+#define CALL_LIMIT 10000
 
 /* Some sites of a spec got less than was asked for. */
 struct shortfall {
@@ -16,28 +21,14 @@ struct shortfall {
 	char *first; /* the first of them, and why */
 };
 
-/* Of an exception or a switch of stacks, which the kernel's return trampoline does not survive. */
-enum hazard {
-	HAZARD_UNKNOWN,
-	HAZARD_NONE,
-	HAZARD_POSSIBLE,
-	HAZARD_LIKELY,
-};
-
 struct planner {
 	struct probe_plan *plan;
 	struct points points;
 	bool present[SPEC_ARGUMENT_LIMIT];
 	struct point *first; /* of those that became sites */
-	struct shortfall untimed, skipped, partial, inlined;
-	enum hazard hazard;
+	struct shortfall untimed, skipped, partial, inlined, unseen;
+	struct return_choices choices;
 	struct error *error;
-};
-
-struct returns {
-	bool wanted;
-	bool by_trampoline;
-	struct code_exits exits;
 };
 
 static void fall_short(struct shortfall *shortfall, const struct point *point, const char *why)
@@ -61,86 +52,6 @@ static void report(struct shortfall *shortfall, const char *what, struct text *r
 	free(shortfall->first);
 }
 
-/* These return twice, return elsewhere, or read their own return address. */
-static bool handles_its_return(const char *name)
-{
-	static const char *const names[] = {
-		"setjmp",	 "sigsetjmp", "vfork",		 "getcontext", "swapcontext",
-		"setcontext",	 "clone",     "clone3",		 "dlopen",     "dlmopen",
-		"dlsym",	 "dlvsym",    "mcount",		 "fentry__",   "restore_rt",
-		"start_context", "backtrace", "dl_iterate_phdr", "cxa_throw",  "cxa_rethrow",
-		"libc_vfork",
-	};
-	static const char *const prefixes[] = {"Unwind_",	   "dl_runtime_",
-					       "x86.get_pc_thunk", "x86_indirect_",
-					       "x86_return_thunk", "morestack"};
-
-	name += strspn(name, "_");
-	name += strncmp(name, "GI_", 3) ? 0 : 2 + strspn(name + 2, "_");
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return true;
-	return false;
-}
-
-static enum hazard find_hazard(const struct points *points)
-{
-	static const char *const throwing[] = {"__gxx_personality_v0", "__cxa_throw",
-					       "rust_eh_personality", "_Unwind_RaiseException",
-					       NULL};
-	static const char *const switching[] = {"sigaltstack", "swapcontext", "jump_fcontext",
-						NULL};
-	struct image *program = resolver_program(points->resolver, points->scope);
-
-	if (image_mentions(points->program, throwing))
-		return HAZARD_LIKELY;
-	if (program && (program->is_go || image_mentions(program, throwing) ||
-			image_mentions(program, switching)))
-		return HAZARD_POSSIBLE;
-	return HAZARD_NONE;
-}
-
-/*
- * The kernel catches a return by putting its trampoline in place of the return address, which an
- * exception cannot unwind through. Where one may come, the return instructions are probed instead.
- * Returns why there can be no return probe, or NULL.
- */
-static const char *choose_user_returns(struct planner *planner, const struct point *point,
-				       struct returns *returns)
-{
-	struct image *image = point->image;
-	const char *name = point->symbol ? point->symbol->name : "";
-	bool lone = planner->points.spec->suffix == SUFFIX_RETURN;
-
-	if (image->is_go)
-		return "Go moves its stacks, and a return probe would crash it";
-	if (point->address == image->entry || handles_its_return(name))
-		return "it does not return as a function does, and a return probe would crash it";
-	if (!planner->hazard)
-		planner->hazard = find_hazard(&planner->points);
-	if (planner->hazard == HAZARD_NONE && !name_is_mangled(name))
-		return NULL;
-	bool may_throw = planner->hazard == HAZARD_LIKELY || name_is_mangled(name);
-	bool found = point->symbol && point->symbol->address == point->address &&
-		     code_find_exits(image, point->symbol, !lone, &returns->exits);
-
-	if (!found)
-		return may_throw ? "its returns cannot be found, and a return probe would crash it "
-				   "on an exception"
-				 : NULL;
-	/* Where trouble is only possible, seeing every return counts for more. */
-	returns->by_trampoline = !returns->exits.calls && (may_throw || point->symbol->size == 1);
-	returns->by_trampoline |= (!may_throw && returns->exits.incomplete);
-	if (!returns->by_trampoline && !returns->exits.count)
-		return "it never returns";
-	if (!returns->by_trampoline && lone && returns->exits.incomplete)
-		fall_short(&planner->partial, point, "it can end by jumping to another function");
-	return NULL;
-}
-
 static bool choose_returns(struct planner *planner, const struct point *point,
 			   struct returns *returns)
 {
@@ -149,13 +60,16 @@ static bool choose_returns(struct planner *planner, const struct point *point,
 
 	*returns = (struct returns){.by_trampoline = true};
 	if (spec->suffix == SUFFIX_ENTRY ||
-	    (spec->kind != POINT_FUNCTION && spec->kind != POINT_ADDRESS))
+	    (spec->kind != POINT_FUNCTION && spec->kind != POINT_ADDRESS &&
+	     spec->kind != POINT_CALLS))
 		return true;
 	if (!point->is_entry)
 		why = point->source.inlined ? "an inlined copy has no return"
 					    : "this is not the start of a function";
 	else if (planner->points.program)
-		why = choose_user_returns(planner, point, returns);
+		why = returns_choose(&planner->choices, &planner->points, point, returns);
+	if (!why && returns->is_partial)
+		fall_short(&planner->partial, point, "it can end by jumping to another function");
 	returns->wanted = !why;
 	if (why && spec->suffix == SUFFIX_RETURN)
 		return fail(planner->error, "no return probe on %s: %s", point->function, why);
@@ -176,17 +90,33 @@ static char *kernel_place(const struct points *points, const struct point *point
 			 symbol->module ? ":" : "", symbol->name, point->address - symbol->address);
 }
 
+/* A marker's semaphore tells the program that it is watched. The kernel finds it by its offset. */
+static void put_semaphore(struct text *place, const struct point *point)
+{
+	for (size_t i = 0; point->semaphore && i < point->image->segment_count; i++) {
+		const struct segment *segment = &point->image->segments[i];
+
+		if (point->semaphore - segment->address < segment->size)
+			text_printf(place, "(0x%" PRIx64 ")",
+				    point->semaphore - segment->address + segment->offset);
+	}
+}
+
 /* Through the descriptor, the path holds no space and means the very file that was read. */
 static void add_place(struct planned_site *site, const struct points *points,
 		      const struct point *point, uint64_t address, bool tail)
 {
 	const struct segment *code =
 		points->program ? code_segment(points->program, address) : NULL;
-	char *place = code ? xasprintf("/proc/self/fd/%d:0x%" PRIx64, points->program->fd,
-				       address - code->address + code->offset)
-			   : kernel_place(points, point);
+	struct text place = {0};
 
-	ARRAY_PUSH(site->places, site->place_count, (struct planned_place){place, tail});
+	if (code)
+		text_printf(&place, "/proc/self/fd/%d:0x%" PRIx64, points->program->fd,
+			    address - code->address + code->offset);
+	put_semaphore(&place, point);
+	ARRAY_PUSH(site->places, site->place_count,
+		   (struct planned_place){code ? text_string(&place) : kernel_place(points, point),
+					  tail});
 }
 
 static char *site_name(const struct spec *spec, const struct point *point)
@@ -199,22 +129,28 @@ static char *site_name(const struct spec *spec, const struct point *point)
 		return xasprintf("%s:%" PRIu64, spec->target, spec->number);
 	if (spec->kind == POINT_FUNCTION_LINE)
 		return xasprintf("%s:%" PRIu64, point->function, spec->number);
-	if (spec->kind != POINT_FUNCTION && offset)
+	if (spec->kind != POINT_FUNCTION && spec->kind != POINT_MARKER && offset)
 		return xasprintf("%s+%#" PRIx64, point->function, offset);
 	return xstrdup(point->function);
 }
 
 static char *write_fields(const struct point_context *here, const struct site_values *values,
-			  bool at_entry, bool has_entry)
+			  bool at_entry, bool has_entry, bool by_goroutine)
 {
 	const struct point *point = here->point;
 	unsigned bits = here->machine->word * 8;
 	struct text out = {0};
 
 	text_printf(&out, " sp=%s:x%u", here->machine->sp, bits);
-	if (at_entry &&
-	    (point->is_entry || (point->symbol && point->symbol->address == point->address &&
-				 !name_is_fragment(point->symbol->name))))
+	/* The second word of a goroutine is the top of its stack. */
+	if (by_goroutine)
+		text_printf(&out, " goroutine=%s:x64 top=+8(%s):x64", here->machine->goroutine,
+			    here->machine->goroutine);
+	if (at_entry && point->route && point->route->kind == ROUTE_CALL)
+		text_printf(&out, " ra=%s:x%u", here->machine->ip, bits);
+	else if (at_entry && !point->operands &&
+		 (point->is_entry || (point->symbol && point->symbol->address == point->address &&
+				      !name_is_fragment(point->symbol->name))))
 		text_printf(&out, " ra=%s:x%u", here->machine->return_address, bits);
 	for (size_t i = 0; i < values->count; i++) {
 		const struct value_fetch *fetch = &values->items[i];
@@ -233,20 +169,30 @@ static void add_site(struct planner *planner, const struct point_context *here,
 	const struct point *point = here->point;
 	bool has_entry = points->spec->suffix != SUFFIX_RETURN;
 	bool by_trampoline = returns->wanted && returns->by_trampoline;
+	bool by_goroutine = has_entry && returns->wanted && !point->route && points->program &&
+			    points->program->is_go;
+	bool is_popped =
+		by_trampoline || (returns->after_calls && point->route->kind == ROUTE_STUB);
 	struct planned_site site = {
 		.description = {.name = site_name(points->spec, point),
 				.flags = (points->program ? 0 : SITE_KERNEL) |
 					 (values->filter ? SITE_FILTERED : 0) |
-					 (by_trampoline ? SITE_TRAMPOLINE : 0),
-				.rise_min = by_trampoline ? here->machine->pushed : 0,
-				.rise_max = by_trampoline ? here->machine->popped_max : 0},
+					 (by_trampoline ? SITE_TRAMPOLINE : 0) |
+					 (by_goroutine ? SITE_GOROUTINE : 0),
+				.rise_min = is_popped ? here->machine->pushed : 0,
+				.rise_max = is_popped ? here->machine->popped_max : 0},
 		.function = xstrdup(point->function),
-		.entry_fields = has_entry ? write_fields(here, values, true, true) : NULL,
+		.entry_fields =
+			has_entry ? write_fields(here, values, true, true, by_goroutine) : NULL,
 		.return_fields =
-			returns->wanted ? write_fields(here, values, false, has_entry) : NULL,
+			returns->wanted ? write_fields(here, values, false, has_entry, by_goroutine)
+					: NULL,
+		.returns_after_calls = returns->after_calls,
 	};
 
 	*(values->filters_late ? &site.description.filter : &site.filter) = values->filter;
+	if (point->route && !values->filter)
+		site.description.slots = field_slots_apply(&site.entry_fields, &site.return_fields);
 	values->filter = NULL;
 	for (int copies = has_entry + by_trampoline; copies--;)
 		add_place(&site, points, point, point->address + point->delay, false);
@@ -310,13 +256,28 @@ static bool check_arguments(struct planner *planner)
 	return true;
 }
 
+static void note_pointers(struct planner *planner)
+{
+	for (size_t i = 0; i < planner->points.route_count; i++) {
+		const struct call_route *route = &planner->points.routes[i];
+		struct point point = {.function = name_shown(route->name)};
+
+		if (route->kind == ROUTE_POINTER && strcmp(route->name, "__cxa_finalize") != 0)
+			fall_short(&planner->unseen, &point, "its address is taken");
+		free(point.function);
+	}
+}
+
 static bool plan_points(struct planner *planner)
 {
 	struct points *points = &planner->points;
 
-	if (points->count > POINT_LIMIT)
+	int limit = points->spec->kind == POINT_CALLS ? CALL_LIMIT : POINT_LIMIT;
+
+	note_pointers(planner);
+	if (points->count > (size_t)limit)
 		return fail(planner->error, "%s has %zu copies, and the limit is %d",
-			    points->spec->target, points->count, POINT_LIMIT);
+			    points->spec->target, points->count, limit);
 	for (size_t i = 0; i < points->count; i++)
 		if (plan_point(planner, &points->items[i]) && !planner->first)
 			planner->first = &points->items[i];
@@ -338,6 +299,7 @@ bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const s
 	report(&planner.untimed, "probing only the entry of", remarks);
 	report(&planner.inlined, "probing only the entry of", remarks);
 	report(&planner.partial, "some returns will not show for", remarks);
+	report(&planner.unseen, "calls through a pointer will not show for", remarks);
 	report(&planner.skipped, "left out", remarks);
 	points_free(&planner.points);
 	return ok;

@@ -7,6 +7,8 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/nearest.h"
+#include "probes/library_calls.h"
+#include "probes/markers.h"
 #include "symbols/code.h"
 #include "symbols/kernel_types.h"
 #include "symbols/linkage.h"
@@ -38,8 +40,13 @@ bool points_open(struct points *points, struct resolver *resolver, const struct 
 
 void points_free(struct points *points)
 {
-	for (size_t i = 0; i < points->count; i++)
+	for (size_t i = 0; i < points->count; i++) {
 		free(points->items[i].function);
+		free(points->items[i].declaration);
+	}
+	calls_free(points->routes, points->route_count);
+	points->routes = NULL;
+	points->route_count = 0;
 	free(points->items);
 	points->items = NULL;
 	points->count = 0;
@@ -121,6 +128,10 @@ bool point_locals(const struct points *points, struct point *point, struct local
 	struct error later;
 
 	*out = (struct locals){0};
+	if (point->operands)
+		return marker_locals(point, out), true;
+	if (point->route)
+		return library_call_locals(point, out, error);
 	if (by_btf && locals_from_btf(points, point, out, error))
 		return true;
 	if (!point_load_source(points, point, by_btf ? &later : error))
@@ -539,6 +550,13 @@ bool points_find(struct points *points, struct error *error)
 	struct points entries = *points;
 	bool ok;
 
+	if (kind == POINT_MARKER || kind == POINT_CALLS)
+		return (points->program
+				? (kind == POINT_MARKER ? markers_find : library_calls_find)(points,
+											     error)
+				: fail(error,
+				       "this needs a program or a library, not the kernel")) ||
+		       blame_target(points, error);
 	if (kind == POINT_FUNCTION) {
 		if (!points_find_function(points, error))
 			return false;

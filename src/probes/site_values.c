@@ -153,15 +153,16 @@ static void add_variables(struct builder *builder, bool with_locals)
 		struct value_fetch fetch;
 		char name[32];
 
-		if (!operand.variable.is_parameter && !with_locals)
-			break;
+		if (operand.variable.is_result ? !builder->has_return
+					       : !operand.variable.is_parameter && !with_locals)
+			continue;
 		snprintf(name, sizeof(name), "arg%zu", i + 1);
-		value_fetch_make(&fetch, builder->here, &operand, buffer ? "x64" : NULL,
-				 builder->error);
+		value_fetch_make(&fetch, builder->here, &operand,
+				 buffer ? "x64" : operand.variable.cast, builder->error);
 		if (buffer && fetch.value)
 			fetch.description.format = FORMAT_KERNEL_POINTER;
 		add(builder->values, fetch, operand.variable.name ? operand.variable.name : name,
-		    ROLE_ARGUMENT);
+		    operand.variable.is_result ? ROLE_LATE_ARGUMENT : ROLE_ARGUMENT);
 	}
 }
 
@@ -326,7 +327,8 @@ bool site_values_make(struct site_values *values, struct point_context *here, bo
 {
 	const struct spec *spec = here->points->spec;
 	struct builder builder = {values, here, spec, has_entry, has_return, false, error};
-	bool is_whole = spec->kind == POINT_FUNCTION || here->point->is_entry;
+	bool is_whole =
+		spec->kind == POINT_FUNCTION || spec->kind == POINT_MARKER || here->point->is_entry;
 
 	*values = (struct site_values){0};
 	for (size_t i = 0; i < spec->argument_count; i++)

@@ -224,20 +224,54 @@ static bool parse_offset(struct spec *spec, char *word, struct error *error)
 	return true;
 }
 
-static bool parse_target(struct spec *spec, char *word, struct error *error)
+/* Cuts the BINARY off the start of *word, if it has one. */
+static bool parse_binary(struct spec *spec, char **word, struct error *error)
+{
+	const char *colon = spec_separator(*word);
+
+	if (!colon)
+		return true;
+	size_t len = (size_t)(colon - *word);
+
+	spec->binary = unquoted(*word, len);
+	spec->binary_at = spec->target_at;
+	spec->target_at += len + 1;
+	*word += len + 1;
+	return *spec->binary || mistake(spec, spec->binary_at,
+					"expected a program or library before the colon", error);
+}
+
+static bool is_marker(const char *word)
 {
 	const char *colon = spec_separator(word);
 
-	if (colon) {
-		size_t len = (size_t)(colon - word);
+	return colon && colon[1] == '%' && strcmp(colon + 1, "%entry") != 0 &&
+	       strcmp(colon + 1, "%return") != 0;
+}
 
-		spec->binary = unquoted(word, len);
-		spec->binary_at = spec->target_at;
-		spec->target_at += len + 1;
-		word += len + 1;
-		if (!*spec->binary)
-			return mistake(spec, spec->binary_at,
-				       "expected a program or library before the colon", error);
+static bool parse_marker(struct spec *spec, char *word, struct error *error)
+{
+	if (!parse_binary(spec, &word, error))
+		return false;
+	const char *suffix = strchr(++word, '%');
+
+	spec->kind = POINT_MARKER;
+	spec->target = xstrdup(word);
+	if (suffix)
+		return mistake(spec, spec->target_at + 1 + (size_t)(suffix - word),
+			       "a marker is one point, with no entry or return", error);
+	return *word || mistake(spec, spec->target_at + 1, "expected PROVIDER:NAME", error);
+}
+
+static bool parse_target(struct spec *spec, char *word, struct error *error)
+{
+	const char *colon;
+
+	if (!parse_binary(spec, &word, error))
+		return false;
+	if (spec->kind == POINT_FUNCTION && ends_with(word, strlen(word), SPEC_CALLS)) {
+		spec->kind = POINT_CALLS;
+		word[strlen(word) - strlen(SPEC_CALLS)] = '\0';
 	}
 	if ((colon = spec_separator(word)) && !strstr(word, "[abi:"))
 		return mistake(spec, spec->target_at + (size_t)(colon + 1 - word),
@@ -256,6 +290,8 @@ static bool parse_target(struct spec *spec, char *word, struct error *error)
 		return mistake(spec, spec->target_at, "expected a function", error);
 	if (spec->kind == POINT_FUNCTION_LINE && spec_is_source_file(spec->target))
 		spec->kind = POINT_FILE_LINE;
+	if (spec->kind == POINT_CALLS)
+		return true;
 	if (spec->kind != POINT_FUNCTION && name_is_glob(spec->target))
 		return mistake(spec, spec->target_at, "a glob takes no line or offset", error);
 	if (spec->suffix == SUFFIX_RETURN && spec->kind != POINT_FUNCTION &&
@@ -278,8 +314,10 @@ static bool parse_point(struct spec *spec, const char **at, struct error *error)
 
 	spec->target_at = (size_t)(*at - spec->text);
 	*at += len;
-	bool ok = parse_suffix(spec, word, error) && parse_line(spec, word, error) &&
-		  parse_target(spec, word, error);
+	bool ok = is_marker(word)
+			  ? parse_marker(spec, word, error)
+			  : parse_suffix(spec, word, error) && parse_line(spec, word, error) &&
+				    parse_target(spec, word, error);
 
 	free(word);
 	return ok;

@@ -67,7 +67,9 @@ static void describe_scalar(struct value_description *value, const struct type_i
 
 	value->size = (uint32_t)MIN(type->size, UINT32_MAX);
 	value->is_signed = type->is_signed;
-	if (type->kind == TYPE_INTEGER)
+	if (type->is_vague)
+		value->format = FORMAT_GUESS;
+	else if (type->kind == TYPE_INTEGER)
 		value->format =
 			type->is_text && !strcmp(type->name, "char") ? FORMAT_CHAR : FORMAT_DECIMAL;
 	else if (type->kind == TYPE_POINTER && kernel)

@@ -42,6 +42,16 @@ bool do_probe(struct dialogue *dialogue, const char *spec, struct error *error)
 	return true;
 }
 
+bool do_library_calls(struct dialogue *dialogue, const char *glob, struct error *error)
+{
+	struct probe_scope scope = scope_of(dialogue);
+
+	if (!probe_set_add_calls(probes_of(dialogue), glob, &scope, &dialogue->reply, error))
+		return false;
+	probe_set_describe_newest(probes_of(dialogue), &dialogue->reply);
+	return true;
+}
+
 bool do_event(struct dialogue *dialogue, const char *spec, struct error *error)
 {
 	if (!probe_set_add_event(probes_of(dialogue), spec, &dialogue->reply, error))

@@ -14,12 +14,16 @@ static command_offer offer_commands;
 static const struct prompt_command commands[] = {
 	{"probe", "SPEC", "Probe a function or a source line",
 	 "[ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER].\n"
-	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE or\n"
-	 "FILE.c:LINE. Without BINARY it is in the kernel.\n"
+	 "POINT is FUNCTION, a glob, FUNCTION+OFFSET, 0xADDRESS, FUNCTION:LINE,\n"
+	 "FILE.c:LINE or a marker, %PROVIDER:NAME. Without BINARY it is in the kernel.\n"
 	 "  probe vfs_read count if count > 4096\n"
 	 "  probe libc:malloc size=$arg1:u64\n"
 	 "  probe ./app:load:12 path=config->path\n",
 	 do_probe, offer_specs},
+	{"library-calls", "[GLOB]", "Show the calls into shared libraries",
+	 "It adds the probe PROGRAM:GLOB@plt.\n"
+	 "  library-calls str*\n",
+	 do_library_calls, NULL},
 	{"unprobe", "WHICH", "Remove probes or events",
 	 "WHICH is a name, an alias, a glob, or a number that probes shows.\n"
 	 "  unprobe vfs_*\n",
@@ -35,7 +39,7 @@ static const struct prompt_command commands[] = {
 	 do_lines, offer_specs},
 	{"vars", "POINT", "Show the variables at a point", "  vars ./app:load:12\n", do_vars,
 	 offer_specs},
-	{"list", "KIND [[BINARY:]GLOB]", "Search syscalls, events or functions",
+	{"list", "KIND [[BINARY:]GLOB]", "Search syscalls, events, functions or markers",
 	 "  list functions libc:str*\n"
 	 "  list events sched:*\n",
 	 do_list, offer_lists},

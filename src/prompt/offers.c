@@ -87,6 +87,7 @@ void offer_lists(const struct controls *controls, const char *typed, struct comp
 		{"syscalls", offer_syscalls},
 		{"events", offer_events},
 		{"functions", offer_specs},
+		{"markers", offer_specs},
 	};
 	size_t length = strcspn(typed, PROMPT_BLANKS);
 	size_t pattern = length + strspn(typed + length, PROMPT_BLANKS);

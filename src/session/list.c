@@ -12,9 +12,13 @@ bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const
 		return syscall_list(out, glob) || fail(error, "no syscall matches '%s'", glob);
 	if (!strcmp(kind, "functions"))
 		return browse_functions(resolver, glob, scope, out, error);
+	if (!strcmp(kind, "markers"))
+		return browse_markers(resolver, glob, scope, out, error);
 	if (strcmp(kind, "events") != 0)
-		return fail(error, "cannot list '%s'; the kinds are syscalls, events and functions",
-			    kind);
+		return fail(
+			error,
+			"cannot list '%s'; the kinds are syscalls, events, functions and markers",
+			kind);
 	const char *tracefs = tracefs_locate(error);
 
 	return tracefs && browse_events(tracefs, glob, out, error);

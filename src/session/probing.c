@@ -56,6 +56,9 @@ bool session_add_probes(struct session *session, struct error *error)
 		ok = probe_set_add_file(set, config->probe_files.items[i], &scope, &remarks, error);
 	for (size_t i = 0; ok && i < config->probes.count; i++)
 		ok = probe_set_add(set, config->probes.items[i], &scope, &remarks, error);
+	for (size_t i = 0; ok && i < config->library_calls.count; i++)
+		ok = probe_set_add_calls(set, config->library_calls.items[i], &scope, &remarks,
+					 error);
 	for (size_t i = 0; ok && i < config->events.count; i++)
 		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
 	session_say_remarks(session, &remarks);

@@ -27,7 +27,8 @@ struct bpf_attempt {
 
 bool config_may_probe(const struct config *config)
 {
-	return config->interactive || config->probes.count || config->probe_files.count;
+	return config->interactive || config->probes.count || config->probe_files.count ||
+	       config->library_calls.count;
 }
 
 bool config_only_samples(const struct config *config)
@@ -45,9 +46,9 @@ bool config_only_samples(const struct config *config)
 static bool shows_only_syscalls(const struct config *config)
 {
 	return !config->interactive && !config->watches.count && !config->probes.count &&
-	       !config->probe_files.count && !config->events.count && !config->sample_hz &&
-	       !config->why_slow && !config->kernel_stacks &&
-	       !reports_have(config, REPORT_LOCKS | REPORT_WAITS);
+	       !config->probe_files.count && !config->library_calls.count &&
+	       !config->events.count && !config->sample_hz && !config->why_slow &&
+	       !config->kernel_stacks && !reports_have(config, REPORT_LOCKS | REPORT_WAITS);
 }
 
 static bool only_counts(const struct config *config)

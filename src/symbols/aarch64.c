@@ -22,6 +22,7 @@ bool aarch64_decode(const uint8_t *code, size_t size, uint64_t address, struct i
 		out->kind = INSTRUCTION_RETURN;
 	} else if (word >> 26 == 0x25 || (word & 0xfeff0000) == 0xd63f0000) {
 		out->kind = INSTRUCTION_CALL;
+		out->target = word >> 26 == 0x25 ? relative(address, word, 26) : 0;
 	} else if ((word & 0xfeff0000) == 0xd61f0000) {
 		out->kind = INSTRUCTION_JUMP_COMPUTED;
 	} else if (word >> 26 == 0x05) {

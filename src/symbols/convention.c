@@ -226,13 +226,75 @@ void convention_place(const struct machine *machine, struct variable *parameters
 	}
 }
 
+static void reverse(struct member *parts, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct member part = parts[i];
+
+		parts[i] = parts[count - 1 - i];
+		parts[count - 1 - i] = part;
+	}
+}
+
+/* Go gives each number and pointer inside a value a register, or else puts it all on the stack. */
+static void place_in_go(struct caller *caller, struct variable *variable)
+{
+	const char *const *registers = caller->machine->go_arguments;
+	struct caller before = *caller;
+	struct member *parts = NULL;
+	size_t count = 0;
+	size_t pieces = 0;
+	bool fits = true;
+
+	clear_places(variable);
+	ARRAY_PUSH(parts, count, (struct member){.type = variable->type});
+	/* The parts are a stack, so that they come in the order of their offsets. */
+	for (size_t steps = 0; count && (fits &= steps < PART_LIMIT); steps++) {
+		struct member part = parts[--count];
+		struct type_info info = type_resolve(part.type);
+		size_t first = count;
+
+		if (is_aggregate(part.type)) {
+			fits = info.count <= 1;
+			add_parts(&info, part.bit_offset, &parts, &count);
+			reverse(parts + first, count - first);
+			continue;
+		}
+		bool is_integer = info.kind != TYPE_FLOAT && info.kind != TYPE_OTHER;
+
+		fits = !is_integer || registers[caller->integers];
+		if (fits && pieces < VARIABLE_PIECES) {
+			variable->pieces[pieces] = place_make(
+				PLACE_VALUE, is_integer ? registers[caller->integers] : NULL, 0);
+			variable->pieces[pieces++].bits =
+				count ? parts[count - 1].bit_offset - part.bit_offset : 64;
+		}
+		caller->integers += fits && is_integer;
+	}
+	free(parts);
+	if (fits)
+		return;
+	*caller = before;
+	clear_places(variable);
+}
+
+void convention_go_results(const struct machine *machine, struct variable *results, size_t count)
+{
+	struct caller caller = {.machine = machine};
+
+	for (size_t i = 0; i < count; i++)
+		place_in_go(&caller, &results[i]);
+}
+
 void convention_result(const struct machine *machine, enum language language,
 		       struct variable *result)
 {
 	const char *const registers[] = {machine->result, machine->dwarf[1]};
 	struct caller caller = {.machine = machine, .language = language};
 
-	if (!is_aggregate(result->type))
+	if (language == LANGUAGE_GO && is_aggregate(result->type))
+		place_in_go(&caller, result);
+	if (language == LANGUAGE_GO || !is_aggregate(result->type))
 		return;
 	struct passing passing = classify_in(&caller, result->type);
 	struct place address = place_make(PLACE_VALUE, machine->result, 0);

@@ -8,7 +8,7 @@
 #define DEPTH_LIMIT 8
 #define STD_STRING "basic_string<char,"
 
-static const struct layout {
+static const struct sequence_layout {
 	const char *name;   /* how that of the type begins */
 	const char *member; /* that the type itself has */
 	const char *length;
@@ -54,7 +54,8 @@ static bool find_member(const struct type_info *type, const char *name, int dept
 }
 
 /* Anybody may name two members str and len, but only Go and Rust give names to pointers. */
-static bool fits(const struct layout *layout, const struct type_info *type, struct sequence *out)
+static bool fits(const struct sequence_layout *layout, const struct type_info *type,
+		 struct sequence *out)
 {
 	struct member pointer;
 	struct member length;

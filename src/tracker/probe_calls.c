@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "tracker/goroutines.h"
 #include "tracker/nesting.h"
 #include "tracker/record_filter.h"
 
@@ -27,7 +28,8 @@ struct site {
 	struct shown_values shown;
 	struct site_description description;
 	struct field entry_sp, return_address, return_sp, tail;
-	struct record_filter filter; /* on the entry if there is one */
+	struct field goroutine[2], top[2]; /* at the entry and at the return */
+	struct record_filter filter;	   /* on the entry if there is one */
 	struct probe_counts counts;
 	uint64_t unreported_misses;
 	bool removed;
@@ -43,7 +45,8 @@ struct probes {
 	struct map sites;   /* by id */
 	struct map events;  /* by id */
 	struct map threads; /* those that have had a probed call, by serial */
-	int *exit_events;   /* of syscalls, until they are watched */
+	struct goroutines goroutines;
+	int *exit_events; /* of syscalls, until they are watched */
 	size_t exit_event_count;
 	bool watching_exits;
 	bool have_misses;
@@ -142,7 +145,6 @@ static struct call *push(struct probes *probes, struct thread *thread, struct si
 	call->entry_record.len = 0;
 	call->return_record.len = 0;
 	memset(call->args, 0, sizeof(call->args));
-	site->counts.hits++;
 	return call;
 }
 
@@ -169,6 +171,7 @@ static void on_entry(struct probes *probes, struct thread *thread, struct site *
 	unwind(probes, thread, site, sp, ra, record->time);
 	struct call *call = push(probes, thread, site, record);
 
+	site->counts.hits++;
 	text_add(&call->entry_record, record->data, record->size);
 	call->stack_pointer = sp;
 	call->args[SLOT_RETURN_ADDRESS] = ra;
@@ -214,8 +217,8 @@ static void show_lone_return(struct probes *probes, struct thread *thread, struc
 {
 	struct call *call = push(probes, thread, site, record);
 
+	site->counts.hits++;
 	text_add(&call->return_record, record->data, record->size);
-
 	call->finish = record->time;
 	tracker_enter(probes->tracker, call);
 	leave_returned(probes, thread, call);
@@ -250,6 +253,84 @@ static void on_return(struct probes *probes, struct thread *thread, struct site 
 	report_misses(probes, record->time);
 }
 
+/* Shows a goroutine's innermost call, whole. leave is the record of its return, or NULL. */
+static void end_go_call(struct probes *probes, struct thread *thread, struct goroutine *goroutine,
+			enum call_end end, uint64_t time, const struct record *leave)
+{
+	const struct go_call *open = &goroutine->calls[goroutine->count - 1];
+	const struct site *site = open->site;
+	struct call *call = push(probes, thread, open->site,
+				 &(struct record){.time = open->start, .cpu = open->cpu});
+
+	text_add(&call->entry_record, open->record.data, open->record.len);
+	if (leave)
+		text_add(&call->return_record, leave->data, leave->size);
+	tracker_enter(probes->tracker, call);
+	tracker_leave(probes->tracker, thread, call, site->removed ? CALL_DETACHED : end, time);
+	goroutine_pop(goroutine);
+}
+
+/* The place of the site's open call at this depth, counted from 1; or 0. */
+static size_t find_go_call(const struct goroutine *goroutine, const struct site *site,
+			   uint64_t depth)
+{
+	for (size_t i = goroutine->count; i && goroutine->calls[i - 1].depth == depth; i--)
+		if (goroutine->calls[i - 1].site == site)
+			return i;
+	return 0;
+}
+
+static void on_go_record(struct probes *probes, struct thread *thread, struct site *site,
+			 const struct record *record, bool is_return)
+{
+	struct goroutine *goroutine =
+		goroutines_get(&probes->goroutines, thread->task.pid,
+			       field_number(site->goroutine[is_return], record));
+	uint64_t depth = field_number(site->top[is_return], record) -
+			 field_number(is_return ? site->return_sp : site->entry_sp, record);
+	bool returns = is_return && !field_number(site->tail, record);
+
+	while (goroutine->count && goroutine->calls[goroutine->count - 1].depth > depth)
+		end_go_call(probes, thread, goroutine, CALL_UNWOUND, record->time, NULL);
+	size_t found = find_go_call(goroutine, site, depth);
+
+	/* Several probes on one function share a frame, and return in any order. */
+	if (found) {
+		struct go_call call = goroutine->calls[found - 1];
+
+		goroutine->calls[found - 1] = goroutine->calls[goroutine->count - 1];
+		goroutine->calls[goroutine->count - 1] = call;
+		end_go_call(probes, thread, goroutine, returns ? CALL_RETURNED : CALL_UNWOUND,
+			    record->time, returns ? record : NULL);
+	} else if (returns && !(site->description.flags & SITE_FILTERED)) {
+		show_lone_return(probes, thread, site, record);
+	}
+	if (!is_return) {
+		struct go_call call = {site, depth, record->time, record->cpu, {0}};
+
+		text_add(&call.record, record->data, record->size);
+		ARRAY_PUSH(goroutine->calls, goroutine->count, call);
+		site->counts.hits++;
+	}
+	goroutines_tidy(&probes->goroutines, goroutine);
+}
+
+static void end_goroutines(struct probes *probes, struct thread *thread,
+			   const struct task_event *event)
+{
+	struct goroutine **all;
+	size_t count = goroutines_of(&probes->goroutines, thread->task.pid, &all);
+
+	for (size_t i = 0; i < count; i++) {
+		while (all[i]->count)
+			end_go_call(probes, thread, all[i],
+				    event->change == TASK_DETACHED ? CALL_DETACHED : CALL_NO_RETURN,
+				    event->time, NULL);
+		goroutines_tidy(&probes->goroutines, all[i]);
+	}
+	free(all);
+}
+
 static void on_record(void *context, struct thread *thread, const struct record *record)
 {
 	struct probe_event *event = context;
@@ -266,7 +347,10 @@ static void on_record(void *context, struct thread *thread, const struct record 
 	if ((id == site->description.entry_event || !site->description.entry_event) &&
 	    !record_filter_passes(&site->filter, thread, record))
 		return;
-	if (id == site->description.entry_event)
+	if (site->description.flags & SITE_GOROUTINE)
+		on_go_record(event->probes, thread, site, record,
+			     id != site->description.entry_event);
+	else if (id == site->description.entry_event)
 		on_entry(event->probes, thread, site, record);
 	else if (id == site->description.return_event)
 		on_return(event->probes, thread, site, record);
@@ -350,6 +434,10 @@ static void add_site(struct probes *probes, const struct record *note)
 	site->entry_sp = find_field(entry, "sp");
 	site->return_address = find_field(entry, "ra");
 	site->return_sp = find_field(leave, "sp");
+	for (int i = 0; i < 2; i++) {
+		site->goroutine[i] = find_field(i ? leave : entry, "goroutine");
+		site->top[i] = find_field(i ? leave : entry, "top");
+	}
 	site->tail = find_field(leave, "tail");
 	record_filter_set(&site->filter, site->description.filter, entry ? entry : leave,
 			  &site->description);
@@ -420,6 +508,10 @@ static void on_task(void *state, struct thread *thread, const struct task_event 
 {
 	struct probes *probes = state;
 
+	if (probes->goroutines.all.count &&
+	    (event->change == TASK_EXEC || event->change == TASK_DETACHED ||
+	     (event->change == TASK_EXITED && thread->task.tid == thread->task.pid)))
+		end_goroutines(probes, thread, event);
 	if (event->change == TASK_EXEC && map_get(&probes->threads, thread->task.serial)) {
 		for (struct call *call = thread->top; call; call = call->parent)
 			if (site_of(call) && !probe_call_in_kernel(call))
@@ -459,6 +551,7 @@ static void destroy(void *state)
 {
 	struct probes *probes = state;
 
+	goroutines_free(&probes->goroutines);
 	map_free(&probes->sites, free_site);
 	map_free(&probes->events, free);
 	map_free(&probes->threads, NULL);

@@ -469,11 +469,17 @@ int probe_values_error(const struct call *call)
 					call->return_record.len));
 }
 
-static struct string_field locate(struct tep_event *event, char letter, size_t index)
+static struct string_field locate(const struct site_description *site, struct tep_event *event,
+				  char letter, size_t index)
 {
 	char name[24];
+	int len = snprintf(name, sizeof(name), " %c%zu=", letter, index);
+	const char *slot = site->slots ? strstr(site->slots, name) : NULL;
 
-	snprintf(name, sizeof(name), "%c%zu", letter, index);
+	if (slot)
+		snprintf(name, sizeof(name), "%.*s", (int)strcspn(slot + len, " "), slot + len);
+	else
+		snprintf(name, sizeof(name), "%c%zu", letter, index);
 	const struct tep_format_field *own = event ? tep_find_field(event, name) : NULL;
 	const struct tep_format_field *next = own;
 
@@ -487,12 +493,12 @@ struct shown_value probe_values_locate(const struct site_description *site, size
 {
 	return (struct shown_value){
 		.description = &site->values[index],
-		.value = locate(event, 'v', index),
-		.pointer = locate(event, 'p', index).own,
-		.length = locate(event, 'n', index).own,
-		.guard = locate(event, 'g', index),
-		.copy_guard = locate(event, 'h', index),
-		.length_guard = locate(event, 'm', index),
+		.value = locate(site, event, 'v', index),
+		.pointer = locate(site, event, 'p', index).own,
+		.length = locate(site, event, 'n', index).own,
+		.guard = locate(site, event, 'g', index),
+		.copy_guard = locate(site, event, 'h', index),
+		.length_guard = locate(site, event, 'm', index),
 		.in_kernel = site->flags & SITE_KERNEL,
 	};
 }

@@ -121,6 +121,7 @@ void site_description_free(struct site_description *site)
 	free(site->values);
 	free(site->name);
 	free(site->filter);
+	free(site->slots);
 	*site = (struct site_description){0};
 }
 
@@ -175,8 +176,8 @@ void site_description_post(const struct notes *notes, const struct site_descript
 	put_string(&out, site->name);
 	for (size_t i = 0; i < site->value_count; i++)
 		put_value(&out, &site->values[i]);
-	if (site->filter)
-		put_string(&out, site->filter);
+	put_string(&out, site->filter);
+	put_string(&out, site->slots);
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -201,6 +202,8 @@ bool site_description_read(struct site_description *site, const struct record *n
 		ARRAY_PUSH(site->values, site->value_count, get_value(&in));
 	if (in.at < in.end)
 		site->filter = xstrdup(get_string(&in));
+	if (in.at < in.end)
+		site->slots = xstrdup(get_string(&in));
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

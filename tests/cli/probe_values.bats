@@ -87,3 +87,37 @@ setup() {
 	traced --probe ./crate:crate::label ./crate
 	assert_trace <<<'crate::label(name="apple", owned="red ", sizes=[3, 1, 2], kept="!") = "red app!"'
 }
+
+# bats test_tags=host,sanitize
+@test "Go's calls are timed by goroutine, across threads, a growing stack and a panic" {
+	need go
+	GOCACHE=$BUILD/go-cache go build -o grow "$SOURCES/grow.go"
+	traced -f -qq -e signal=none --record saved --probe './grow:main.[slnfc]*' --probe './grow:main.guard' ./grow
+	for id in 1 2 3 4 5 6 7 8; do
+		assert_line "main.nap\(id=$id\) += $((1000 + id * (id + 1) / 2)) <(0\.0[$id-9]|0\.[1-9]|[1-9])" trace
+	done
+	assert_count 145 "main.climb\(depth=[0-9]+\) += [0-9]+ $TIMED" trace
+	"$SYSTRAIL" -qq -e signal=none --replay saved -o replayed
+	cmp trace replayed
+	output=$(sed -E '/climb|nap/d; s/^[0-9]+ +//' <<<"$output")
+	assert_trace <<-'E'
+		main.label(name="apple", raw="s\0", sizes=[3, -1, 2], count=3, err={...}) = "apples\0"
+		main.fail(code=1) = ? <unwound>
+		main.guard(code=1)
+		main.fail(code=0)
+		main.guard(code=0)
+		main.start(depth=100, step=2) = 5052
+	E
+}
+
+# bats test_tags=host
+@test "a stripped Go program has its names, and an entry fires once however the stack grows" {
+	need go
+	GOCACHE=$BUILD/go-cache go build -ldflags='-s -w' -o grow "$SOURCES/grow.go"
+	traced -f --probe './grow:main.start $arg1 $arg2' --probe './grow:main.climb%entry' \
+		--probe './grow:main.label name=$arg1:bytes[$arg2]' --probe ./grow:runtime.main ./grow
+	assert_line 'main.start\(arg1=100, arg2=2\) = 5052$'
+	assert_line 'main.label\(name="apple"\)'
+	assert_count 145 'main.climb\(\)$'
+	assert_count 1 'runtime.main\(\) = \?$'
+}

@@ -139,24 +139,12 @@ setup() {
 }
 
 # bats test_tags=host
-@test "Go gets no return probe, and is told why" {
-	need go
-	GOCACHE=$PWD/cache go build -o grow "$SOURCES/grow.go"
-	traced --probe ./grow:main.start --probe 'raw=./grow:main.start $arg2' ./grow
-	assert_line '^main.start\(depth=100, step=2\)$'
-	assert_line '^raw\(arg2=2\)$'
-	[[ $stderr == *'only the entry of main.start: Go moves its stacks'* ]]
-	refused 'no return probe on main.start' --probe ./grow:main.start%return
-}
-
-# bats test_tags=host
 @test "functions that return twice get no return probe" {
 	traced --probe flow-static:_setjmp "$PROBED/flow-static" jump
 	assert_line '^_setjmp\(\)$'
 	[[ $stderr == *'would crash it'* ]]
 }
 
-# A private copy of libc keeps the breakpoints out of the machine's other processes.
 # bats test_tags=host
 @test "a library is found by its short name, and an IFUNC at the code that runs" {
 	cp "$(ldd "$PROBED/flow" | awk '/libc\.so/ {print $3}')" .

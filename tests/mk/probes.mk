@@ -13,7 +13,8 @@ PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(comp
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
 probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
-	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts family)
+	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts family \
+	marked-O0 marked-O2 caller-lazy caller-now caller-no-plt caller-fixed)
 
 # One word of a name such as values-gcc-O2-5.
 variant = $(word $(1),$(subst -, ,$*))
@@ -43,6 +44,15 @@ $(PROBED)/libplugin.so: $(PROBED_SOURCE)/plugin.c | $(PROBED)
 
 $(PROBED)/family: $(PROBED_SOURCE)/family.c $(PROBED)/libplugin.so
 	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $< -L$(PROBED) -lplugin -Wl,-rpath,'$$ORIGIN'
+
+$(PROBED)/marked-%: $(PROBED_SOURCE)/marked.c | $(PROBED)
+	$(Q)$(CC) -$* -idirafter /usr/include/$(shell gcc -print-multiarch) -o $@ $<
+
+$(PROBED)/caller-now: CALLER_FLAGS := -Wl,-z,now
+$(PROBED)/caller-no-plt: CALLER_FLAGS := -fno-plt
+$(PROBED)/caller-fixed: CALLER_FLAGS := -fno-pie -no-pie
+$(PROBED)/caller-%: $(PROBED_SOURCE)/caller.c | $(PROBED)
+	$(Q)$(CC) -O0 -fno-builtin -w -s $(CALLER_FLAGS) -o $@ $<
 
 $(PROBED)/sleepers: $(PROBED_SOURCE)/sleepers.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $<

@@ -35,6 +35,9 @@ bool probe_set_add(struct probe_set *set, const char *spec, const struct probe_s
 		   struct text *remarks, struct error *error);
 bool probe_set_add_file(struct probe_set *set, const char *path, const struct probe_scope *scope,
 			struct text *remarks, struct error *error);
+/* The calls into libraries, of each program in scope, to functions that match. glob may be NULL. */
+bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct probe_scope *scope,
+			 struct text *remarks, struct error *error);
 /* 'SYSTEM:NAME [if FILTER]', with globs. */
 bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *remarks,
 			 struct error *error);

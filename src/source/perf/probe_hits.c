@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "source/perf/hit_pages.h"
+#include "source/perf/late_close.h"
 
 struct handle {
 	int fd;
@@ -277,9 +278,16 @@ static void settle(struct source *source)
 static void destroy(struct source *source)
 {
 	struct probe_hits *hits = (struct probe_hits *)source;
+	int *fds = NULL;
+	size_t count = 0;
 
-	while (hits->count)
-		close_event(hits, &hits->events[--hits->count]);
+	for (struct open_event *open = hits->events; open < hits->events + hits->count; open++) {
+		while (open->count)
+			ARRAY_PUSH(fds, count, open->handles[--open->count].fd);
+		close_event(hits, open);
+	}
+	late_close(fds, count);
+	free(fds);
 	hit_pages_destroy(&hits->pages);
 	map_free(&hits->late, free);
 	free(hits->events);

@@ -139,7 +139,8 @@ static bool undefine_if_owned(const char *owner, const char *system, const char 
 
 static void remove_definitions(const char *tracefs, const char *owner)
 {
-	for (int i = 0; i < RETRIES / 10; i++) {
+	/* A probe that perf has open stays busy until the kernel has closed that. */
+	for (int i = 0; i < RETRIES; i++) {
 		/* Older kernels cannot delete a whole group; what is left goes by name. */
 		undefine(owner, "");
 		if (each_definition(tracefs, owner, undefine_if_owned))

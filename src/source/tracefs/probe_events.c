@@ -16,12 +16,24 @@
 #define NAME_STEM_LIMIT 24
 #define TWIN_SUFFIX "_stack"
 
+/*
+ * The order in which events go on. Returns go first, so that no call is seen to begin that cannot
+ * be seen to end. But a uprobe serves its newest user first, and one call ends before the next
+ * begins.
+ */
+enum turn {
+	TURN_OF_RETURNS,
+	TURN_OF_ENTRIES,
+	TURN_AFTER_CALLS,
+	TURN_COUNT,
+};
+
 /* Sites whose records look alike share an event: the kernel is slow to turn each event off. */
 struct group {
 	char *shape;
 	struct user_event event;
 	const char *filter;
-	bool is_return;
+	enum turn turn;
 	bool is_defined;
 	bool starts_lines;
 	bool has_twin;
@@ -99,8 +111,10 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 			bool is_return, char kind)
 {
 	const char *filter = is_return && site->entry_fields ? NULL : site->filter;
+	enum turn of_return = site->returns_after_calls ? TURN_AFTER_CALLS : TURN_OF_RETURNS;
+	enum turn turn = is_return ? of_return : TURN_OF_ENTRIES;
 	char *shape = shape_of(is_return ? site->return_fields : site->entry_fields,
-			       is_return && kind == 'p' ? 'x' : kind, filter);
+			       kind == 'p' ? (char)('0' + turn) : kind, filter);
 
 	for (size_t i = 0; i < installer->group_count; i++) {
 		if (!strcmp(installer->groups[i].shape, shape)) {
@@ -115,7 +129,7 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 					 .name = event_name(installer, site->function, is_return)},
 			       .filter = filter,
 			       .in_program = !(site->description.flags & SITE_KERNEL),
-			       .is_return = is_return});
+			       .turn = turn});
 	return installer->group_count - 1;
 }
 
@@ -140,7 +154,8 @@ static bool define_place(struct installer *installer, const struct planned_site 
 	text_put(&line, is_return ? site->return_fields : site->entry_fields);
 	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
 
-	group->starts_lines |= !is_return || !site->entry_fields;
+	group->starts_lines |=
+		flags & SITE_GOROUTINE ? is_return : !is_return || !site->entry_fields;
 	if (ok && installer->wants_stacks && group->starts_lines && !(flags & SITE_KERNEL)) {
 		line.len = 0;
 		text_printf(&line, "%c:%s/%s" TWIN_SUFFIX " %s", kind, group->event.system,
@@ -298,14 +313,13 @@ static bool enable_group(struct installer *installer, struct user_events *events
 	return true;
 }
 
-/* Returns go first, so that no call is seen to begin that cannot be seen to end. */
 static bool enable(struct installer *installer, struct user_events *events, struct text *remarks)
 {
-	for (int returns = 1; returns >= 0; returns--) {
+	for (enum turn turn = 0; turn < TURN_COUNT; turn++) {
 		for (size_t i = 0; i < installer->group_count; i++) {
 			struct group *group = &installer->groups[i];
 
-			if (group->is_defined && group->is_return == returns &&
+			if (group->is_defined && group->turn == turn &&
 			    !enable_group(installer, events, group, remarks))
 				return false;
 		}

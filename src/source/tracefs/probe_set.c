@@ -132,10 +132,10 @@ static void name_probe(struct added_probe *entry, const struct spec *spec,
 			 strlen(plan->sites[i].description.name));
 }
 
-static bool is_new(const struct probe_set *set, const struct spec *spec, struct error *error)
+static bool is_new(const struct probe_set *set, const char *spec, struct error *error)
 {
 	for (size_t i = 0; i < set->count; i++)
-		if (!set->entries[i].is_event && !strcmp(set->entries[i].spec, spec->text))
+		if (!set->entries[i].is_event && !strcmp(set->entries[i].spec, spec))
 			return fail(error, "that is already probe %" PRIu32,
 				    set->entries[i].number);
 	return true;
@@ -207,7 +207,7 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 
 	if (!spec_parse(&spec, text, error))
 		return false;
-	if (is_new(set, &spec, error)) {
+	if (is_new(set, spec.text, error)) {
 		entry.spec = xstrdup(spec.text);
 		ok = keep_if(set, &entry,
 			     install_or_await(set, &entry, &spec, scope, remarks, error));
@@ -215,6 +215,36 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 		text_printf(remarks, "%s\n", error->text);
 	}
 	spec_free(&spec);
+	return ok;
+}
+
+bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct probe_scope *scope,
+			 struct text *remarks, struct error *error)
+{
+	size_t before = set->count;
+	bool ok =
+		scope->command || scope->pid_count ||
+		fail(error, "library calls are those of a command or a process, and there is none; "
+			    "name the program with the probe 'BINARY:*" SPEC_CALLS "'");
+
+	for (size_t i = !scope->command; ok && i <= scope->pid_count; i++) {
+		struct probe_scope one = *scope;
+
+		one.command = i ? NULL : scope->command;
+		one.pids += i ? i - 1 : 0;
+		one.pid_count = i != 0;
+		const struct image *program = resolver_program(set->resolver, &one);
+		const char *quote = program && strpbrk(program->path, " :(<#") ? "'" : "";
+		char *spec = xasprintf("%s%s%s:%s" SPEC_CALLS, quote, program ? program->path : "",
+				       quote, glob && *glob ? glob : "*");
+
+		ok = program ? (i && !is_new(set, spec, error)) ||
+				       probe_set_add(set, spec, &one, remarks, error)
+			     : fail(error, "cannot read the program to find its library calls");
+		free(spec);
+	}
+	while (!ok && set->count > before)
+		retire(set, &set->entries[--set->count]);
 	return ok;
 }
 

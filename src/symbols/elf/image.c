@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "symbols/elf/unpack.h"
+#include "symbols/go_table.h"
 
 char *debug_build_id_text(const void *bytes, size_t size)
 {
@@ -127,6 +128,8 @@ static bool read_headers(struct image *image, struct error *error)
 	image->is_module = header.e_type == ET_REL;
 	read_segments(image, elf, header.e_type == ET_DYN);
 	read_sections(image, elf);
+	image->has_goroutine_register =
+		image->is_go && image->machine->goroutine && go_table_release(image) >= 18;
 	return true;
 }
 
@@ -257,6 +260,15 @@ void image_close(struct image *image)
 	free(image);
 }
 
+/* The items get their names once the storage has stopped moving. */
+static void keep_symbol(struct image *image, struct symbol symbol)
+{
+	/* Less any @VERSION. */
+	text_add(&image->symbols.names, symbol.name, strcspn(symbol.name, "@"));
+	text_char(&image->symbols.names, '\0');
+	ARRAY_PUSH(image->symbols.items, image->symbols.count, symbol);
+}
+
 static void add_symbol(struct image *image, int index)
 {
 	GElf_Sym entry;
@@ -270,15 +282,12 @@ static void add_symbol(struct image *image, int index)
 	    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT &&
 	     !(image->is_kernel && !strcmp(name, "_stext"))))
 		return;
-	/* Less any @VERSION. The items get their names once the storage has stopped moving. */
-	text_add(&image->symbols.names, name, strcspn(name, "@"));
-	text_char(&image->symbols.names, '\0');
-	ARRAY_PUSH(image->symbols.items, image->symbols.count,
-		   (struct symbol){.address = address,
-				   .size = entry.st_size,
-				   .is_function = type != STT_OBJECT,
-				   .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
-				   .is_indirect = type == STT_GNU_IFUNC});
+	keep_symbol(image, (struct symbol){.address = address,
+					   .name = name,
+					   .size = entry.st_size,
+					   .is_function = type != STT_OBJECT,
+					   .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+					   .is_indirect = type == STT_GNU_IFUNC});
 }
 
 const struct symbols *image_symbols(struct image *image)
@@ -289,6 +298,9 @@ const struct symbols *image_symbols(struct image *image)
 
 	for (int i = 1; i < count; i++)
 		add_symbol(image, i);
+	if (image->is_go && !memmem(text_string(&image->symbols.names), image->symbols.names.len,
+				    "runtime.goexit", strlen("runtime.goexit")))
+		go_table_list(image, keep_symbol);
 	const char *name = image->symbols.names.data;
 
 	for (size_t i = 0; i < image->symbols.count; i++, name += strlen(name) + 1)

@@ -9,8 +9,10 @@
 struct gathering {
 	struct frame_view view;
 	struct locals *locals;
-	bool frame_is_kept; /* a parameter has a home in the frame, as in unoptimised code */
-	bool has_doubts;    /* it may have a hidden parameter that is not listed */
+	bool frame_is_kept;	  /* a parameter has a home in the frame, as in unoptimised code */
+	struct variable *results; /* of Go */
+	size_t result_count;
+	bool has_doubts; /* it may have a hidden parameter that is not listed */
 };
 
 static bool origin_of(Dwarf_Die *die, Dwarf_Die *origin)
@@ -28,10 +30,20 @@ static void add_variable(struct gathering *gathering, Dwarf_Die *die)
 		.is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter,
 	};
 
-	/* The compiler adds such as __func__, and Go lists results among the parameters. */
-	if (variable.is_parameter ? die_flag(die, DW_AT_variable_parameter)
-				  : !variable.name || die_flag(die, DW_AT_artificial) ||
-					    dwarf_hasattr(die, DW_AT_declaration))
+	/* Go lists results among the parameters, and some of them twice. */
+	if (variable.is_parameter && die_flag(die, DW_AT_variable_parameter)) {
+		variable.is_parameter = false;
+		variable.is_result = true;
+		if (!variable.name ||
+		    !locals_find(&(struct locals){.items = gathering->results,
+						  .count = gathering->result_count},
+				 variable.name))
+			ARRAY_PUSH(gathering->results, gathering->result_count, variable);
+		return;
+	}
+	/* The compiler adds such as __func__. */
+	if (!variable.is_parameter && (!variable.name || die_flag(die, DW_AT_artificial) ||
+				       dwarf_hasattr(die, DW_AT_declaration)))
 		return;
 	if (gathering->view.at_entry && location_ignores_prologue(die))
 		gathering->frame_is_kept |= variable.is_parameter;
@@ -146,6 +158,14 @@ static void place_by_convention(struct gathering *gathering)
 	free(placed);
 }
 
+static bool is_assembly(Dwarf_Die *function)
+{
+	const char *file = die_file(function, DW_AT_decl_file);
+	const char *dot = file ? strrchr(file, '.') : NULL;
+
+	return dot && !strcmp(dot, ".s");
+}
+
 /* Assembly and -g1 describe a function without its types, which would look like void f(void). */
 static bool has_types(Dwarf_Die *function)
 {
@@ -158,6 +178,8 @@ static bool has_types(Dwarf_Die *function)
 		return true;
 	if (dwarf_srclang(&unit) == DW_LANG_Mips_Assembler)
 		return false;
+	if (dwarf_srclang(&unit) == DW_LANG_Go)
+		return !is_assembly(function);
 	if (dwarf_hasattr_integrate(function, DW_AT_type) || die_flag(function, DW_AT_prototyped))
 		return true;
 	FOR_EACH_CHILD(die, function)
@@ -172,6 +194,20 @@ static bool has_types(Dwarf_Die *function)
 			return true;
 	}
 	return false;
+}
+
+/* The first is the function's result, and the others are variables. */
+static void add_go_results(struct gathering *gathering)
+{
+	const struct image *image = gathering->view.image;
+	struct locals *locals = gathering->locals;
+
+	if (!gathering->result_count || !image->has_goroutine_register || !gathering->view.at_entry)
+		return;
+	convention_go_results(image->machine, gathering->results, gathering->result_count);
+	locals->result = gathering->results->type;
+	for (size_t i = 1; i < gathering->result_count; i++)
+		ARRAY_PUSH(locals->items, locals->count, gathering->results[i]);
 }
 
 static enum language language_of(Dwarf_Die *function)
@@ -207,6 +243,8 @@ void source_locals(struct image *image, const struct source_point *point, struct
 	add_tagged(&gathering, &scope, DW_TAG_formal_parameter);
 	if (at_entry && !point->inlined && follows_convention(&gathering, symbol))
 		place_by_convention(&gathering);
+	add_go_results(&gathering);
+	free(gathering.results);
 	/* A function whose prototype the compiler changed may no longer return anything. */
 	out->result_is_doubtful = (symbol && strstr(symbol->name, ".isra.")) ||
 				  (die_number(&function, DW_AT_calling_convention, &convention) &&

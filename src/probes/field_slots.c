@@ -1,0 +1,86 @@
+#include "probes/field_slots.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define ENTRY_WORDS 8
+#define RETURN_WORDS 1
+
+enum slot_kind {
+	SLOT_KEPT,
+	SLOT_OTHER,
+	SLOT_STRING,
+	SLOT_WORD,
+};
+
+/* A field is NAME=FETCH:TYPE. The decoder cuts a value down to its own size. */
+static enum slot_kind kind_of(const char *field)
+{
+	const char *type = strrchr(field, ':') + 1;
+
+	if (!isdigit((unsigned char)field[1]))
+		return SLOT_KEPT;
+	if (!strcmp(type, "string"))
+		return SLOT_STRING;
+	if (*type == 'b' || strchr(type, '[') || (*field != 'v' && strcmp(type + 1, "64") != 0))
+		return SLOT_OTHER;
+	return SLOT_WORD;
+}
+
+/* Appends the fields of one kind, in their order, and returns how many there are. */
+static unsigned put_kind(struct text *out, struct text *slots, const char *fields,
+			 enum slot_kind kind)
+{
+	char letter = " osw"[kind];
+	struct text field = {0};
+	unsigned count = 0;
+
+	for (const char *at = fields; *at++; at += field.len) {
+		field.len = 0;
+		text_add(&field, at, strcspn(at, " "));
+		const char *fetch = strchr(text_string(&field), '=');
+
+		if (kind_of(field.data) != kind)
+			continue;
+		if (kind == SLOT_KEPT) {
+			text_printf(out, " %s", field.data);
+			continue;
+		}
+		text_printf(slots, " %.*s=%c%u", (int)(fetch - field.data), field.data, letter,
+			    count);
+		if (kind == SLOT_WORD)
+			text_printf(out, " w%u%.*s:x64", count, (int)(strrchr(fetch, ':') - fetch),
+				    fetch);
+		else
+			text_printf(out, " %c%u%s", letter, count, fetch);
+		count++;
+	}
+	text_free(&field);
+	return count;
+}
+
+static void rewrite(char **fields, struct text *slots, unsigned words)
+{
+	struct text out = {0};
+	unsigned count = 0;
+
+	if (!*fields)
+		return;
+	for (enum slot_kind kind = SLOT_KEPT; kind <= SLOT_WORD; kind++)
+		count = put_kind(&out, slots, *fields, kind);
+	while (count < words)
+		text_printf(&out, " w%u=\\0:x64", count++);
+	free(*fields);
+	*fields = text_string(&out);
+}
+
+char *field_slots_apply(char **entry_fields, char **return_fields)
+{
+	struct text slots = {0};
+
+	rewrite(entry_fields, &slots, ENTRY_WORDS);
+	rewrite(return_fields, &slots, RETURN_WORDS);
+	return text_string(&slots);
+}
