@@ -15,6 +15,7 @@ struct lock;
 struct pid_directory;
 struct style;
 struct syscall;
+struct uring_call;
 
 /* A thread, with ids as systrail's pid namespace sees them. */
 struct task {
@@ -43,6 +44,7 @@ enum call_end {
 	CALL_UNWOUND,	/* left by longjmp or an exception, or its return was missed */
 	CALL_LOST,	/* its end may be among lost records */
 	CALL_DETACHED,	/* the trace or the probe ended first */
+	CALL_SILENT,	/* an io_uring operation that had no completion entry, as it asked */
 };
 
 /* How a value is held in struct value's text. */
@@ -149,6 +151,8 @@ struct call {
 	struct call_descriptors *descriptors;	   /* see model/descriptors.h */
 	const struct network_names *network_names; /* may be NULL */
 	const struct lock *lock; /* of a futex wait, where locks are followed; else NULL */
+	/* Of an io_uring operation, which has a row but no parent; nr is its opcode. Else NULL. */
+	const struct uring_call *uring;
 
 	/* Probes and events: the decoder's own description, and copies of the records. */
 	const void *site;

@@ -105,6 +105,7 @@ struct filter_config {
 	uint64_t slower_than_ns;
 	struct words paths; /* -P, each also as its real path */
 	bool literal_paths; /* as in strace, a path argument matches only as it was passed */
+	bool no_uring;	    /* as in strace, no set has the operations of io_uring */
 	bool by_descriptor; /* --trace-fds was given */
 	struct descriptor_set descriptors;
 	uint64_t syscall_limit; /* 0 for none */

@@ -65,6 +65,8 @@ struct capture_ops {
 	void (*follow_watchpoint)(struct capture *capture, int fd);
 	/* The descriptor of its BPF map of threads, which stays its own. */
 	int (*thread_map)(const struct capture *capture);
+	/* Starts or stops the records of io_uring's operations. */
+	bool (*follow_uring)(struct capture *capture, bool on, struct error *error);
 	void (*destroy)(struct capture *capture);
 };
 

@@ -13,7 +13,7 @@ extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_
 extern const struct constants at_flags, capabilities, clocks, close_on_exec_flags, message_flags,
 	seek_origins;
 extern const struct type as_signal_set, as_iovecs, as_seconds, as_signal_result, as_cpus;
-extern const struct constants poll_events, transfer_flags;
+extern const struct constants poll_events, splice_flags, transfer_flags, uring_entry_flags;
 extern const struct type as_io_priority, as_mask_and_size, as_ticks;
 /* A new thread's storage: an address, or on i386 a pointer to a segment descriptor. */
 extern const struct type as_thread_storage;

@@ -14,6 +14,9 @@ void style_init(struct style *style);
  */
 extern const struct call_printer syscall_printer;
 
+/* A number that printed as a name, and a pointer that printed as its object, are text. */
+enum value_kind syscall_settle_kind(struct text *text, enum value_kind kind);
+
 /* The first path that the call names, as it was passed; data is NULL if none was captured. */
 struct span syscall_path(const struct call *call, bool *cut);
 /* Appends the siginfo of a signal that reached this thread, from the kernel's own layout. */

@@ -29,6 +29,7 @@ enum syscall_class {
 	STATFS = 1 << 13,
 	FSTATFS = 1 << 14,
 	OTHER_STATFS = 1 << 15,
+	URING = 1 << 23, /* no syscall, but an operation of io_uring; it is in no other class */
 };
 
 enum flow {

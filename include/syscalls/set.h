@@ -13,6 +13,10 @@ bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscal
 bool syscall_set_selects(const struct syscall_set *set, const struct syscall *syscall,
 			 enum abi abi);
 void syscall_set_add(struct syscall_set *set, const struct syscall *syscall);
+/* Whether it has any operation of io_uring. */
+bool syscall_set_has_uring(const struct syscall_set *set);
+/* The same, but not by way of "all" or a leading "!". */
+bool syscall_set_names_uring(const struct syscall_set *set);
 /* Class names without their %, until NULL. */
 const char *syscall_class_name(size_t index);
 /* The text of --list syscalls: this machine's calls that match glob, and their classes. */

@@ -18,6 +18,10 @@ unsigned syscall_arg_count(const struct syscall *syscall);
 /* The row that describes a call, and whether that ends in BY_COMMAND. */
 const struct row *syscall_row(const struct syscall *syscall);
 bool syscall_varies(const struct syscall *syscall);
+/* Its enum syscall_class bits. */
+uint32_t syscall_classes(const struct syscall *syscall);
+/* The syscall that an operation of io_uring does the work of. Any other call is its own. */
+const struct syscall *syscall_counterpart(const struct syscall *syscall);
 /* How its structs are laid out when it is made in this ABI. */
 struct dialect syscall_dialect(const struct syscall *syscall, enum abi abi);
 
@@ -29,6 +33,8 @@ const struct syscall *syscall_by_event(const char *name);
 
 /* -1 if the ABI lacks the call. */
 int syscall_number(const struct syscall *syscall, enum abi abi);
+/* Whether this machine's own ABI has it, or it is an operation of io_uring. */
+bool syscall_exists_here(const struct syscall *syscall);
 const char *syscall_event_name(const struct syscall *syscall);
 
 /* "ENOENT", "ERESTARTSYS", "SIGCHLD", "SIGRT_2", "CLD_EXITED"; NULL if there is no name. */

@@ -22,6 +22,12 @@ void tracker_leave_all(struct tracker *tracker, struct thread *thread, enum call
 void tracker_point(struct tracker *tracker, struct thread *thread, struct call *call);
 /* Ends the point that was waiting for its stack, if there is one. */
 void tracker_close_point(struct tracker *tracker, struct thread *thread);
+/* Opens a syscall that overlaps the thread's others, and so is on no stack. */
+struct call *tracker_open_apart(struct tracker *tracker, struct thread *thread, uint16_t cpu,
+				uint64_t time);
+/* Tells the sink that such a call has ended as its members say. It can then begin again. */
+void tracker_show_end(struct tracker *tracker, struct call *call);
+void tracker_release_apart(struct tracker *tracker, struct call *call);
 /* The hook sees each call about to be left, before the sinks do. One decoder may set it. */
 void tracker_on_leave(struct tracker *tracker,
 		      void (*hook)(void *context, struct thread *thread, struct call *call),

@@ -21,6 +21,9 @@ enum capture_kind {
 	CAPTURED_ACCESS = 8,	/* the stack, and a CAPTURED_WATCHED piece */
 	CAPTURED_STAND_IN = 80, /* see wire/stand_in.h */
 	CAPTURED_BIRTH = 9, /* value is the new child; a struct capture_id follows for each level */
+	/* These two are in wire/uring.h. */
+	CAPTURED_SUBMISSION = 32,
+	CAPTURED_COMPLETION = 33,
 };
 
 enum capture_flag {
@@ -73,6 +76,7 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
+	CAPTURED_REQUEST = 32, /* see wire/uring.h */
 	CAPTURED_CALL = 12,    /* the six arguments; address is when the call began */
 	CAPTURED_RETURN = 13,  /* the result, in 8 bytes; address is when the call ended */
 };

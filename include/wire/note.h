@@ -57,6 +57,7 @@ enum note_type {
 	NOTE_UNLOCKED = 75,   /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
 	NOTE_NAMESPACE = 80,  /* struct note_namespace */
 	NOTE_PID = 81,	      /* struct note_pid */
+	NOTE_URING_LOST = 90, /* struct note_lost: records of wire/uring.h, shortly before */
 };
 
 enum start_flag {

@@ -27,7 +27,10 @@ static void set_defaults(struct config *config, const char *program)
 	*config = (struct config){
 		.as_strace = as_strace,
 		.program = as_strace ? program : "systrail",
-		.filter = {.signals = UINT64_MAX, .status = STATUS_ALL, .literal_paths = as_strace},
+		.filter = {.signals = UINT64_MAX,
+			   .status = STATUS_ALL,
+			   .literal_paths = as_strace,
+			   .no_uring = as_strace},
 		.text = {.relative_decimals = 6,
 			 .durations = !as_strace,
 			 .duration_decimals = 6,

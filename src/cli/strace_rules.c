@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "output/statistics.h"
+#include "syscalls/set.h"
 
 #define fail_usage(error, ...) \
 	(error_set((error), __VA_ARGS__), (error)->code = STRACE_SEE_HELP, false)
@@ -266,6 +267,9 @@ bool strace_check(const struct parser *parser, struct error *error)
 	    !check_spellings(parser, error) || !check_summary(parser, error) ||
 	    !check_files(parser->config, error))
 		return false;
+	if (syscall_set_names_uring(&parser->config->filter.syscalls))
+		return fail(error,
+			    "the operations of io_uring are shown only under the name systrail");
 	warn(parser);
 	set_defaults(parser);
 	return true;

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "model/uring.h"
 #include "output/call_table.h"
 #include "output/path_filter.h"
 #include "syscalls/set.h"
@@ -41,6 +42,8 @@ static bool is_selected(const struct filter *filter, const struct call *call)
 {
 	if (call->kind != CALL_SYSCALL)
 		return true;
+	if (call->uring && filter->config->no_uring)
+		return false;
 	return (filter->all_syscalls ||
 		syscall_set_selects(&filter->syscalls, call->inner ? call->inner : call->syscall,
 				    call->abi)) &&
@@ -111,10 +114,11 @@ static void on_enter(struct sink *sink, const struct call *call)
 	if (!is_selected(filter, call) ||
 	    (call->kind == CALL_SYSCALL && filter->status != STATUS_ALL))
 		return;
-	if (filter->slower_than_ns)
-		start_waiting(filter, call);
-	else
+	/* An operation that may have ended in silence is not known to be slow. */
+	if (!filter->slower_than_ns)
 		announce(filter, call);
+	else if (!call->uring || !call->uring->may_be_silent)
+		start_waiting(filter, call);
 }
 
 static bool passes(const struct filter *filter, const struct call *call)

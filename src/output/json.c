@@ -24,7 +24,7 @@ const char *json_call_type(const struct call *call)
 		[CALL_SAMPLE] = "sample",
 	};
 
-	return types[call->kind];
+	return call->uring ? "uring" : types[call->kind];
 }
 
 static void put_name_or_number(struct text *out, const char *name, int number)

@@ -285,11 +285,12 @@ void json_instruction(struct text *out, uint64_t address, const struct style *st
 void json_call_members(struct text *out, const struct call *call, const struct style *style,
 		       struct json_scratch *scratch)
 {
-	static const char *const ends[CALL_DETACHED + 1] = {
+	static const char *const ends[CALL_SILENT + 1] = {
 		[CALL_NO_RETURN] = ",\"end\":\"no_return\"",
 		[CALL_UNWOUND] = ",\"end\":\"unwound\"",
 		[CALL_LOST] = ",\"end\":\"lost\"",
 		[CALL_DETACHED] = ",\"end\":\"detached\"",
+		[CALL_SILENT] = ",\"end\":\"silent\"",
 	};
 
 	put_arguments(out, call, style, scratch);

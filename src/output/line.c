@@ -209,6 +209,7 @@ void line_finish(struct line *line, const struct call *call)
 		[CALL_UNWOUND] = "= ? <unwound>",
 		[CALL_LOST] = "= ? <unavailable>",
 		[CALL_DETACHED] = "= ? <detached>",
+		[CALL_SILENT] = "= ? <no completion entry>",
 	};
 
 	if (call->end == CALL_RETURNED) {

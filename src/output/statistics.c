@@ -15,7 +15,7 @@ static enum tally_group group_of(const struct call *call)
 {
 	if (call->kind != CALL_SYSCALL)
 		return call->kind == CALL_PROBE ? GROUP_PROBES : GROUP_EVENTS;
-	return group_of_abi(call->abi);
+	return call->uring ? GROUP_URING : group_of_abi(call->abi);
 }
 
 /* A probe that is removed and added again has the same name at another address. */
@@ -54,7 +54,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 	uint64_t duration = call_duration(call) - MIN(call_duration(call), overhead);
 
 	tally->total_ns += duration;
-	tally->own_ns += MIN(call_own_time(call), duration);
+	tally->own_ns += call->uring ? duration : MIN(call_own_time(call), duration);
 	histogram_add(&tally->durations, duration);
 }
 

@@ -49,6 +49,9 @@ struct text_sink {
 	struct hole *spare_holes;
 	struct text *tail; /* where new lines go: the output, or behind the last hole */
 	struct text scratch;
+	struct text
+		held; /* lines of io_uring's operations, which wait for the end of the open one */
+	uint64_t held_since;
 };
 
 static struct line new_line(struct text_sink *text)
@@ -114,7 +117,7 @@ static void put_rest(struct text_sink *text, struct line *line, const struct cal
 {
 	bool half = call->end == CALL_LOST || call->end == CALL_DETACHED;
 
-	if (call->kind == CALL_SYSCALL && (half || call->end == CALL_NO_RETURN)) {
+	if (call->kind == CALL_SYSCALL && !call->uring && (half || call->end == CALL_NO_RETURN)) {
 		put_inputs(text, line->out, call);
 		if (half)
 			text_put(line->out,
@@ -205,6 +208,13 @@ static void open_pending(struct text_sink *text)
 	text->open_column = line_column(&line);
 }
 
+static void release_held(struct text_sink *text)
+{
+	if (text->held.len)
+		text_add(text->tail, text->held.data, text->held.len);
+	text->held.len = 0;
+}
+
 static void end_open_line(struct text_sink *text)
 {
 	const struct call *call = text->open;
@@ -215,6 +225,7 @@ static void end_open_line(struct text_sink *text)
 		dig_hole(text, call, text->open_column);
 	else
 		end_half(text, &line, call);
+	release_held(text);
 }
 
 /* Makes way for a new line. */
@@ -237,10 +248,43 @@ static void open_outer_block(struct text_sink *text, const struct call *call)
 	}
 }
 
+static bool is_syscall_beside(const struct call *other, const struct call *call)
+{
+	return other && other->kind == CALL_SYSCALL && other->task == call->task;
+}
+
+/*
+ * An operation of io_uring goes before or after the syscall that its thread is in, which so stays
+ * one line. Many of one name can be open, so a second half says all again.
+ */
+static void put_operation(struct text_sink *text, const struct call *call)
+{
+	bool waits = is_syscall_beside(text->open, call);
+	bool resumes = written(text, call)->first_half;
+
+	if (!waits && !is_syscall_beside(text->pending, call))
+		interrupt(text);
+	if (!text->held.len)
+		text->held_since = call->finish;
+	struct line line = line_at(waits ? &text->held : text->tail, &text->format, 0);
+
+	(resumes ? line_resume : line_open)(&line, call, 0);
+	if (call->end == CALL_OPEN)
+		end_half(text, &line, call);
+	else
+		put_rest(text, &line, call);
+	*written(text, call) = (struct written){.first_half = call->end == CALL_OPEN};
+	output_commit(text->output);
+}
+
 static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct text_sink *text = (struct text_sink *)sink;
 
+	if (call->uring) {
+		put_operation(text, call);
+		return;
+	}
 	if (text->pending || text->open)
 		interrupt(text);
 	if (call->parent)
@@ -274,6 +318,10 @@ static void on_leave(struct sink *sink, const struct call *call)
 	bool has_hole = written(text, call)->hole;
 	bool whole = has_hole && call->kind != CALL_SYSCALL;
 
+	if (call->uring) {
+		put_operation(text, call);
+		return;
+	}
 	if (has_hole) {
 		fill_hole(text, call, whole);
 		release_filled_holes(text);
@@ -283,6 +331,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 
 		text->open = NULL;
 		put_rest(text, &line, call);
+		release_held(text);
 	} else if (written(text, call)->first_half || call->entry_lost) {
 		if (!whole)
 			put_second_half(text, call);
@@ -320,7 +369,8 @@ static void on_tick(struct sink *sink, uint64_t time)
 		text->open_column = line_column(&line);
 	}
 	/* Its stack tells where a program hangs, so it cannot wait for the end of the call. */
-	if (text->open && text->open->found_blocked)
+	if (text->open && (text->open->found_blocked ||
+			   (text->held.len && text->held_since + SHOW_AFTER_NS <= time)))
 		end_open_line(text);
 	for (struct hole *hole = text->first_hole; hole; hole = hole->next)
 		if (hole->call && waited_enough(hole->call, time))
@@ -423,6 +473,7 @@ static void destroy(struct sink *sink)
 	}
 	text_calls_free(&text->own_calls);
 	text_free(&text->scratch);
+	text_free(&text->held);
 	free(text);
 }
 

@@ -70,7 +70,7 @@ void offer_syscalls(const struct controls *controls, const char *typed, struct c
 
 	(void)controls;
 	for (size_t i = 0; i < syscall_count(); i++)
-		if (syscall_number(syscall_at(i), host_arch.native) >= 0)
+		if (syscall_exists_here(syscall_at(i)))
 			completions_offer(out, item, syscall_name(syscall_at(i)));
 	for (size_t i = 0; syscall_class_name(i); i++)
 		offer_and_free(out, item, xasprintf("%%%s", syscall_class_name(i)));

@@ -253,6 +253,7 @@ static void describe_end(const struct loop *loop, struct text *out)
 		text_put(out, "no dump was written, as no trigger came\n");
 	pipeline_describe_losses(&session->pipeline, out);
 	if (session->pipeline.losses.counts[LOST_RECORDS] ||
+	    session->pipeline.losses.counts[LOST_URING] ||
 	    session->pipeline.losses.counts[LOST_CAPTURES] || spool_trouble(session->spool) == EIO)
 		advise_on_losses(session, out);
 	if (loop->dropped_bytes)

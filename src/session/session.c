@@ -28,6 +28,7 @@
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
+#include "syscalls/set.h"
 #include "tracker/descriptors_effects.h"
 
 /* Ahead of a target that keeps every CPU busy, and behind the reader. */
@@ -147,6 +148,20 @@ static bool set_tracing(struct session *session, bool on, struct error *error)
 	return ok;
 }
 
+/* Operations that are only part of "all" are shown where they can be. */
+static bool follow_uring(struct session *session, const struct syscall_set *set,
+			 struct error *error)
+{
+	const struct capture_ops *ops = session->capture->ops;
+	bool on = !session->config->filter.no_uring && syscall_set_has_uring(set);
+	bool ok = ops->follow_uring
+			  ? ops->follow_uring(session->capture, on, error)
+			  : fail(error,
+				 "the operations of io_uring need the BPF capture; see --doctor");
+
+	return ok || !syscall_set_names_uring(set);
+}
+
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error)
 {
@@ -156,6 +171,8 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	struct syscall_set copied = {0};
 	bool only_samples = config_only_samples(session->config);
 
+	if (!follow_uring(session, set, error))
+		return false;
 	if (session_captures(session->config))
 		captured = *set;
 	if (session_streams_descriptors(session->config) && !only_samples) {

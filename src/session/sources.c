@@ -16,6 +16,7 @@
 #include "source/tracefs/rings.h"
 #include "source/tracefs/tracefs_capture.h"
 #include "source/tracefs/tracefs_source.h"
+#include "syscalls/set.h"
 
 /* A stack takes as much room as fifty calls. */
 #define STACK_RING_FACTOR 4
@@ -94,6 +95,8 @@ static struct bpf_capture_options bpf_options(const struct config *config,
 		.ring_size = bpf_ring_size(config),
 		.stacks = config->user_stacks,
 		.watches = config->watches.count || config->interactive,
+		.uring = !config->filter.no_uring &&
+			 (config->interactive || syscall_set_has_uring(&config->filter.syscalls)),
 		.no_calls = config_only_samples(config),
 		.follow = config->target.follow,
 		.everyone = config->target.all,

@@ -66,7 +66,7 @@ static const struct dumped_call {
 static const struct dumped_call *transfer_of(const struct syscall *syscall)
 {
 	for (size_t i = 0; i < COUNT_OF(transfers); i++)
-		if (!strcmp(transfers[i].name, syscall_name(syscall)))
+		if (!strcmp(transfers[i].name, syscall_name(syscall_counterpart(syscall))))
 			return &transfers[i];
 	return NULL;
 }

@@ -1,4 +1,5 @@
 /* Matches a call's registers with the items of its row. */
+#include "model/uring.h"
 #include "syscalls/inner.h"
 #include "syscalls/view.h"
 
@@ -60,7 +61,8 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 {
 	const struct row *row = syscall_row(call->syscall);
 	const struct item *item = row->args;
-	bool native = call->abi == host_arch.native;
+	/* An entry of io_uring is the same in every ABI. */
+	bool native = call->abi == host_arch.native || call->uring;
 	const uint64_t *registers = call->args;
 	uint64_t unpacked[REGISTERS];
 
@@ -78,6 +80,8 @@ void view_open(struct view *view, struct form *form, const struct call *call)
 		else
 			item = choose(item->variants, call->abi, registers, form);
 	}
+	if (call->uring && form->count > call->uring->arg_count)
+		form->count = call->uring->arg_count;
 	view->call = call;
 	view->long_args = 0;
 	for (unsigned i = 0; i < form->count && i < REGISTERS; i++)

@@ -198,8 +198,7 @@ static void reset_value(struct value *out, const char *name, enum value_kind kin
 	out->text.len = 0;
 }
 
-/* A number that printed as a name, and a pointer that printed as its object, are text. */
-static enum value_kind settle_kind(struct text *text, enum value_kind kind)
+enum value_kind syscall_settle_kind(struct text *text, enum value_kind kind)
 {
 	const char *string = text_string(text);
 
@@ -223,7 +222,7 @@ static bool raw_value(struct value *out, const struct call *call, unsigned index
 		return false;
 	reset_value(out, names[index], VALUE_POINTER);
 	text_hex(&out->text, as_word(call, call->args[index]));
-	out->kind = settle_kind(&out->text, VALUE_POINTER);
+	out->kind = syscall_settle_kind(&out->text, VALUE_POINTER);
 	return true;
 }
 
@@ -249,7 +248,7 @@ static bool argument_value(struct value *out, const struct call *call, unsigned 
 	if (index + 1 < form.count && form.items[index + 1]->joined)
 		print_item(&view, form.items[index + 1], index + 1);
 	if (out->kind == VALUE_NONE && (out->text.len || !item->implicit))
-		out->kind = settle_kind(&out->text, item->type->kind);
+		out->kind = syscall_settle_kind(&out->text, item->type->kind);
 	return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include "model/descriptors.h"
 #include "syscalls/view.h"
+#include "wire/uring.h"
 
 void print_address(struct view *view, uint64_t address)
 {
@@ -74,7 +75,10 @@ static void print_description(struct view *view, int fd)
 
 void print_fd(struct view *view, int fd)
 {
-	text_int(view->out, fd);
+	if (view->call->uring && fd >= URING_FIXED_FILE)
+		text_printf(view->out, "fixed[%d]", fd - URING_FIXED_FILE);
+	else
+		text_int(view->out, fd);
 	if (fd >= 0)
 		print_description(view, fd);
 }

@@ -8,7 +8,7 @@
 
 #include "base/nearest.h"
 #include "base/units.h"
-#include "syscalls/row.h"
+#include "syscalls/uring.h"
 
 #define SIGNAL_MAX 64
 
@@ -32,6 +32,7 @@ static const struct {
 	{"fstat", FSTAT, true},
 	{"statfs", STATFS, true},
 	{"fstatfs", FSTATFS, true},
+	{"uring", URING, true},
 	{"net", NETWORK, false},
 	{"%stat", STAT | LSTAT | FSTAT, false},
 	{"%statfs", STATFS | FSTATFS | OTHER_STATFS, false},
@@ -68,6 +69,19 @@ void syscall_set_add(struct syscall_set *set, const struct syscall *syscall)
 	set->rows[index / 64] |= UINT64_C(1) << (index % 64);
 }
 
+bool syscall_set_has_uring(const struct syscall_set *set)
+{
+	for (size_t i = 0; i < syscall_count(); i++)
+		if (syscall_classes(syscall_at(i)) & URING && syscall_set_has(set, syscall_at(i)))
+			return true;
+	return false;
+}
+
+bool syscall_set_names_uring(const struct syscall_set *set)
+{
+	return !set->unknown && syscall_set_has_uring(set);
+}
+
 const char *syscall_class_name(size_t index)
 {
 	return index < COUNT_OF(classes) ? classes[index].name : NULL;
@@ -86,11 +100,18 @@ static bool add_class(struct syscall_set *set, const char *name)
 		if (strcmp(classes[c].name, name) != 0)
 			continue;
 		for (size_t i = 0; i < syscall_count(); i++)
-			if (syscall_row(syscall_at(i))->classes & classes[c].members)
+			if (syscall_classes(syscall_at(i)) & classes[c].members)
 				syscall_set_add(set, syscall_at(i));
 		return true;
 	}
 	return false;
+}
+
+/* A pattern that was written for syscalls matches no operation of io_uring by chance. */
+static bool is_offered(const struct syscall *syscall, const char *pattern)
+{
+	return !(syscall_classes(syscall) & URING) ||
+	       (pattern && !strncmp(pattern, URING_PREFIX, strlen(URING_PREFIX)));
 }
 
 static bool add_matches(struct syscall_set *set, const char *pattern, bool optional,
@@ -107,7 +128,8 @@ static bool add_matches(struct syscall_set *set, const char *pattern, bool optio
 		return fail(error, "bad regular expression '%s': %s", pattern, reason);
 	}
 	for (size_t i = 0; i < syscall_count(); i++) {
-		if (!regexec(&regex, syscall_name(syscall_at(i)), 0, NULL, 0)) {
+		if (is_offered(syscall_at(i), pattern + (*pattern == '^')) &&
+		    !regexec(&regex, syscall_name(syscall_at(i)), 0, NULL, 0)) {
 			syscall_set_add(set, syscall_at(i));
 			found = true;
 		}
@@ -123,7 +145,7 @@ static bool fail_unknown(const char *word, struct error *error)
 
 	nearest_init(&nearest, word);
 	for (size_t i = 0; !is_class && i < syscall_count(); i++)
-		if (syscall_number(syscall_at(i), host_arch.native) >= 0)
+		if (syscall_exists_here(syscall_at(i)))
 			nearest_offer(&nearest, syscall_name(syscall_at(i)));
 	for (size_t i = 0; i < COUNT_OF(classes); i++) {
 		char *name = xasprintf("%s%s", is_class ? "%" : "", classes[i].name);
@@ -292,13 +314,12 @@ size_t syscall_list(struct text *out, const char *glob)
 		const char *name = syscall_name(syscall);
 		int gap = NAME_WIDTH - (int)strlen(name);
 
-		if (syscall_number(syscall, host_arch.native) < 0 ||
+		if (!syscall_exists_here(syscall) || !is_offered(syscall, glob) ||
 		    (glob && fnmatch(glob, name, 0)))
 			continue;
 		text_put(out, name);
 		for (size_t c = 0; c < COUNT_OF(classes); c++) {
-			if (classes[c].listed &&
-			    syscall_row(syscall)->classes & classes[c].members) {
+			if (classes[c].listed && syscall_classes(syscall) & classes[c].members) {
 				text_printf(out, "%*s %%%s", gap, "", classes[c].name);
 				gap = 0;
 			}

@@ -5,10 +5,12 @@
 #include <sys/param.h>
 
 #include "syscalls/family_list.h"
+#include "syscalls/uring.h"
 
 struct syscall {
 	const char *name;
 	const struct row *row;
+	const struct syscall *counterpart;
 	uint32_t traits;
 	int16_t numbers[ABI_COUNT];
 	uint8_t fixed_count; /* of the items before any BY_COMMAND */
@@ -83,9 +85,16 @@ __attribute__((constructor)) static void build_table(void)
 				(struct syscall){.name = row->name, .row = row};
 		}
 	}
+	for (int opcode = URING_UNKNOWN; uring_operation(opcode) && table.count < SYSCALL_ROWS_MAX;
+	     opcode++) {
+		const struct row *row = &uring_operation(opcode)->row;
+
+		table.sorted[table.count++] = (struct syscall){.name = row->name, .row = row};
+	}
 	qsort(table.sorted, table.count, sizeof(struct syscall), compare_names);
 	for (struct syscall *at = table.sorted; at < table.sorted + table.count; at++) {
 		at->traits = at->row->classes;
+		at->counterpart = at->traits & URING && at->row->like ? find(at->row->like) : at;
 		if (at->row->like) {
 			at->row = find(at->row->like)->row;
 			at->traits ^= at->row->classes;
@@ -120,6 +129,16 @@ const char *syscall_name(const struct syscall *syscall)
 const struct row *syscall_row(const struct syscall *syscall)
 {
 	return syscall->row;
+}
+
+uint32_t syscall_classes(const struct syscall *syscall)
+{
+	return syscall->traits & URING ? URING : syscall->row->classes;
+}
+
+const struct syscall *syscall_counterpart(const struct syscall *syscall)
+{
+	return syscall->counterpart;
 }
 
 bool syscall_varies(const struct syscall *syscall)
@@ -178,6 +197,11 @@ const struct syscall *syscall_by_event(const char *name)
 int syscall_number(const struct syscall *syscall, enum abi abi)
 {
 	return syscall->numbers[abi];
+}
+
+bool syscall_exists_here(const struct syscall *syscall)
+{
+	return syscall->numbers[host_arch.native] >= 0 || syscall->traits & URING;
 }
 
 const char *syscall_event_name(const struct syscall *syscall)

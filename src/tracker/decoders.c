@@ -16,6 +16,7 @@
 #include "tracker/stacks.h"
 #include "tracker/stand_ins.h"
 #include "tracker/syscall_calls.h"
+#include "tracker/uring_calls.h"
 #include "tracker/user_locks.h"
 #include "tracker/waits.h"
 
@@ -23,6 +24,7 @@ const struct decoder *const all_decoders[] = {
 	&bpf_pieces_decoder, /* ahead of the one that asks for its state */
 	&syscall_decoder,
 	&capture_decoder,
+	&uring_decoder,
 	&signal_decoder,
 	&probe_calls_decoder,
 	&events_decoder,

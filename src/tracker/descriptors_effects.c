@@ -477,7 +477,7 @@ static const struct effect *effect_of(const struct syscall *syscall)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, index_effects);
-	return by_row[syscall_index(syscall)];
+	return by_row[syscall_index(syscall_counterpart(syscall))];
 }
 
 void descriptors_needed_calls(struct syscall_set *set)

@@ -12,6 +12,8 @@
 #include "tracker/syscall_calls.h"
 #include "tracker/threads.h"
 
+#define IO_WORKER_FLAGS (CLONE_THREAD | CLONE_IO | CLONE_UNTRACED)
+
 struct lifecycle {
 	struct tracker *tracker;
 	size_t child_room; /* holds the local id of the child that a thread is creating, or 0 */
@@ -55,6 +57,9 @@ static void on_birth(void *context, struct thread *parent, const struct record *
 
 	task.tid = *child_tid ? *child_tid : kernel_tid;
 	*child_tid = 0;
+	/* A worker of io_uring joins no pid list, so not even its end would be seen. */
+	if ((flags & IO_WORKER_FLAGS) == IO_WORKER_FLAGS)
+		return;
 	if (!(flags & CLONE_THREAD))
 		task.pid = task.tid;
 	if (!(flags & (CLONE_THREAD | CLONE_PARENT)))

@@ -34,6 +34,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->syscall = call->restarted = NULL;
 	call->site = NULL;
 	call->lock = NULL;
+	call->uring = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
 	call->has_unsure = call->frames_cut = call->frames_broken = call->found_blocked = false;
@@ -134,6 +135,34 @@ void tracker_point(struct tracker *tracker, struct thread *thread, struct call *
 	call->end = CALL_POINT;
 	if (!(tracker->start.flags & (START_USER_STACKS | START_KERNEL_STACKS)))
 		tracker_close_point(tracker, thread);
+}
+
+struct call *tracker_open_apart(struct tracker *tracker, struct thread *thread, uint16_t cpu,
+				uint64_t time)
+{
+	struct call *call = fresh_call(tracker);
+
+	call->kind = CALL_SYSCALL;
+	call->end = CALL_OPEN;
+	call->task = &thread->task;
+	call->parent = NULL;
+	call->cpu = cpu;
+	call->start = call->finish = time;
+	call->instruction = 0;
+	return call;
+}
+
+void tracker_show_end(struct tracker *tracker, struct call *call)
+{
+	if (!thread_of(call->task)->hidden)
+		SINK_CALL(tracker->options.sink, leave, call);
+}
+
+void tracker_release_apart(struct tracker *tracker, struct call *call)
+{
+	descriptors_unpin(call);
+	call->parent = tracker->spare_calls;
+	tracker->spare_calls = call;
 }
 
 void tracker_on_leave(struct tracker *tracker,

@@ -216,7 +216,7 @@ static void take_capture(struct tracker *tracker, const struct record *record)
 					? threads_find_local(tracker, head.kernel_tid)
 					: threads_find(tracker, head.kernel_tid);
 
-	if (!thread && head.flags & CAPTURED_SIFTED)
+	if (!thread && (head.flags & CAPTURED_SIFTED || head.kind == CAPTURED_SUBMISSION))
 		thread = threads_adopt(tracker, record);
 	if (thread)
 		EACH_DECODER(tracker, capture, thread, &head, rest);

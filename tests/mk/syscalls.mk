@@ -5,6 +5,7 @@ $(BUILD)/tests/programs/family_% $(BUILD)/tests/programs/bad_arguments \
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 NARROW_FLAGS := -m32 -idirafter /usr/include/x86_64-linux-gnu
 $(BUILD)/tests/programs/wide_arguments: PROGRAM_FLAGS += -U_FORTIFY_SOURCE $(NARROW_FLAGS)
+programs: $(BUILD)/tests/programs/uring-32
 programs: $(BUILD)/tests/programs/transfers-32 $(BUILD)/tests/programs/locks-32
 
 # Each family's program again, for i386.

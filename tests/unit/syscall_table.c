@@ -37,7 +37,7 @@ static void every_row_is_unique_and_belongs_to_an_abi(void **state)
 	assert_true(syscall_count() < SYSCALL_ROWS_MAX);
 	for (size_t i = 0; i < syscall_count(); i++) {
 		const struct syscall *syscall = syscall_at(i);
-		bool numbered = false;
+		bool numbered = syscall_classes(syscall) == URING;
 
 		assert_true(!i ||
 			    strcmp(syscall_name(syscall_at(i - 1)), syscall_name(syscall)) < 0);

@@ -37,7 +37,8 @@ static inline uint64_t call_duration(const struct call *call)
 /* The duration less that of the calls inside it. */
 static inline uint64_t call_own_time(const struct call *call)
 {
-	uint64_t duration = call_duration(call);
+	/* An operation of io_uring runs beside its thread. */
+	uint64_t duration = call->uring ? 0 : call_duration(call);
 
 	return duration > call->nested_ns ? duration - call->nested_ns : 0;
 }
@@ -45,7 +46,7 @@ static inline uint64_t call_own_time(const struct call *call)
 /* As in strace's table, a syscall counts once it returns. A probe or event counts at each hit. */
 static inline bool call_counts(const struct call *call)
 {
-	return call->kind != CALL_SYSCALL || call->end == CALL_RETURNED;
+	return call->kind != CALL_SYSCALL || call->end == CALL_RETURNED || call->end == CALL_SILENT;
 }
 
 /* A process under one name, as part of a table's key. */

@@ -9,6 +9,7 @@
 enum tally_group {
 	GROUP_SYSCALLS,
 	GROUP_SYSCALLS_32,
+	GROUP_URING, /* these overlap */
 	GROUP_PROBES,
 	GROUP_EVENTS,
 	GROUP_COUNT,

@@ -22,5 +22,6 @@ struct bpf_capture_options {
 	bool everyone;	    /* so is every thread that has not been removed */
 	bool stacks;	    /* user stacks will be asked for */
 	bool watches;	    /* so may watchpoints */
+	bool uring;	    /* so may the operations of io_uring */
 	bool no_calls;	    /* no syscall will be traced, so none is to be slowed */
 };

@@ -108,6 +108,21 @@ static __always_inline struct file *file_of(int32_t fd)
 	return file;
 }
 
+/* The registered file of io_uring that machine->fd stands for, if any. */
+static __always_inline struct file *fixed_file_in_use(const struct step_machine *machine)
+{
+	const struct fixed_file *files = machine->fixed_files;
+
+	if (files[0].file && files[0].fd == machine->fd)
+		return files[0].file;
+	return files[1].fd == machine->fd ? files[1].file : 0;
+}
+
+static __always_inline struct file *file_in_use(const struct step_machine *machine)
+{
+	return machine->fd >= URING_FIXED_FILE ? fixed_file_in_use(machine) : file_of(machine->fd);
+}
+
 static __always_inline const struct path *path_of(int32_t fd)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
@@ -162,7 +177,7 @@ static __always_inline void describe_socket(struct step_machine *machine,
 					    struct captured_file *file, struct dentry *entry)
 {
 	struct captured_socket *out = (struct captured_socket *)(file + 1);
-	struct file *opened = file_of(machine->fd);
+	struct file *opened = file_in_use(machine);
 	struct socket *socket = BPF_CORE_READ(opened, private_data);
 	struct sock *sock = BPF_CORE_READ(socket, sk);
 
@@ -199,11 +214,12 @@ static __always_inline void name_pathless(struct step_machine *machine, struct c
 static __always_inline void begin_file(struct step_machine *machine, struct captured_file *file,
 				       int32_t fd)
 {
-	const struct path *path = path_of(fd);
-
 	*file = (struct captured_file){.kind = CAPTURED_CLOSED};
 	machine->names_size = 0;
 	machine->fd = fd;
+	struct file *fixed = fd >= URING_FIXED_FILE ? fixed_file_in_use(machine) : 0;
+	const struct path *path = fixed ? &fixed->f_path : path_of(fd);
+
 	if (!path)
 		return;
 	struct dentry *entry = BPF_CORE_READ(path, dentry);

@@ -78,6 +78,7 @@ struct task_struct {
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	const struct cred *cred;
+	uint32_t flags;
 	int32_t pid;
 	int32_t exit_code;
 } RELOCATED;

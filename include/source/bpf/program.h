@@ -11,6 +11,7 @@ struct bpf_program_handle {
 	int ring_fds[CAPTURE_RINGS_MAX];
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
+	const uint64_t *lost_uring_records;
 	struct step_table *table;
 	int threads_fd;
 	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */

@@ -14,6 +14,9 @@ const volatile uint32_t ring_mask;
 /* Calls are decided here, and tracefs has no records of them. See source/bpf/sifting.bpf.h. */
 const volatile bool sifts;
 uint64_t lost_records[CAPTURE_RINGS_MAX];
+/* Those of io_uring are counted apart, since each is a call and not only its pieces. */
+uint64_t lost_uring_records[CAPTURE_RINGS_MAX];
+uint32_t uring_losses;
 
 /* clang-format off */
 #define EIGHT_RINGS(each, high) \
@@ -43,21 +46,33 @@ static __always_inline void *ring_at(uint32_t index)
 	return 0;
 }
 
-static __always_inline void count_lost_record(void)
+static __always_inline void count_loss(uint64_t *counts)
 {
 	uint64_t index = bpf_get_smp_processor_id() & ring_mask;
 
 	barrier_var(index);
-	__sync_fetch_and_add(&lost_records[index % CAPTURE_RINGS_MAX], 1);
+	__sync_fetch_and_add(&counts[index % CAPTURE_RINGS_MAX], 1);
+}
+
+static __always_inline void count_lost_record(void)
+{
+	count_loss(lost_records);
+}
+
+static __always_inline void count_uring_loss(void)
+{
+	count_loss(lost_uring_records);
+	__sync_fetch_and_add(&uring_losses, 1);
 }
 
 /*
  * The reader polls, as waking it costs the target an interrupt. Once idle, it is woken by tracefs's
  * records, or else when a flood begins here.
  */
-static __always_inline uint64_t wakeup_for(void *ring, uint32_t size)
+static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, bool of_uring)
 {
-	return sifts && CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
+	return (sifts || of_uring) &&
+			       CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
 				       size + BPF_RINGBUF_HDR_SZ
 		       ? BPF_RB_FORCE_WAKEUP
 		       : BPF_RB_NO_WAKEUP;
@@ -68,14 +83,18 @@ static __always_inline bool send_record(struct capture_record *record, uint32_t 
 {
 	uint32_t cpu = bpf_get_smp_processor_id();
 	void *ring = ring_at(cpu & ring_mask);
+	bool of_uring = (record->kind | 1) == CAPTURED_COMPLETION; /* or a submission */
 
 	record->size = (uint16_t)size;
 	record->cpu = (uint16_t)cpu;
 	if (!ring)
 		return false;
-	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size)))
+	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size, of_uring)))
 		return true;
-	count_lost_record();
+	if (of_uring)
+		count_uring_loss();
+	else
+		count_lost_record();
 	return false;
 }
 
@@ -86,6 +105,8 @@ enum machine_owner {
 	MACHINE_OF_PROBES,
 	MACHINE_OF_EVENTS,
 	MACHINE_OF_WATCHES,
+	MACHINE_OF_SUBMISSIONS,
+	MACHINE_OF_COMPLETIONS,
 	MACHINE_OWNERS,
 };
 
@@ -95,6 +116,13 @@ struct step_machine {
 	uint32_t elements_left[STEP_LEVELS];
 	uint32_t place;
 	uint32_t scanned; /* pointers of the current vector */
+	/* The operation of io_uring, and the registered files that its arguments stand for. */
+	struct uring_entry operation;
+	uint64_t runner; /* the task that has made it busy */
+	struct fixed_file {
+		struct file *file;
+		int32_t fd;
+	} fixed_files[2];
 	/* The walk in progress, up the path of a file. */
 	void *entry;
 	void *mount;

@@ -6,7 +6,10 @@
 
 #include <stdint.h>
 
+#include "wire/uring.h"
+
 #define STEP_CALL_NUMBERS 1024
+#define STEP_OPCODES 256
 #define STEP_LEVELS 4
 /* The rings are maps that the program names one by one. CPUs beyond this many share them. */
 #define CAPTURE_RINGS_MAX 64
@@ -114,6 +117,14 @@ struct call_totals {
 	uint64_t total_ns, min_ns, max_ns;
 };
 
+/* For one opcode of io_uring. */
+struct operation_steps {
+	struct call_steps calls[2];
+	struct uring_field fields[URING_ARGUMENTS];
+	uint8_t repeats; /* it can have completions that name no request */
+	uint8_t is_wide; /* its entry has 128 bytes */
+};
+
 /* For the native ABI, and then the 32-bit one. */
 struct step_table {
 	struct call_steps calls[2][STEP_CALL_NUMBERS];
@@ -124,6 +135,7 @@ struct step_table {
 	uint32_t stacks_need_failure;
 	uint64_t stacks_need_ns;
 	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
+	struct operation_steps operations[STEP_OPCODES];
 	struct sifting_table sifting;
 };
 

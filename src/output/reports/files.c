@@ -8,6 +8,7 @@
 #include "output/reports/kinds.h"
 #include "output/reports/table.h"
 #include "syscalls/syscall.h"
+#include "wire/uring.h"
 
 enum direction {
 	READ,
@@ -22,13 +23,14 @@ static const struct transfer {
 	const char *name;
 	int argument[DIRECTIONS];
 } transfers[] = {
-	{"read", {0, NONE}},	 {"pread64", {0, NONE}},      {"readv", {0, NONE}},
-	{"preadv", {0, NONE}},	 {"preadv2", {0, NONE}},      {"recv", {0, NONE}},
-	{"recvfrom", {0, NONE}}, {"recvmsg", {0, NONE}},      {"write", {NONE, 0}},
-	{"pwrite64", {NONE, 0}}, {"writev", {NONE, 0}},	      {"pwritev", {NONE, 0}},
-	{"pwritev2", {NONE, 0}}, {"send", {NONE, 0}},	      {"sendto", {NONE, 0}},
-	{"sendmsg", {NONE, 0}},	 {"sendfile", {1, 0}},	      {"sendfile64", {1, 0}},
-	{"splice", {0, 2}},	 {"copy_file_range", {0, 2}}, {"tee", {0, 1}},
+	{"read", {0, NONE}},	  {"pread64", {0, NONE}},      {"readv", {0, NONE}},
+	{"preadv", {0, NONE}},	  {"preadv2", {0, NONE}},      {"recv", {0, NONE}},
+	{"recvfrom", {0, NONE}},  {"recvmsg", {0, NONE}},      {"write", {NONE, 0}},
+	{"pwrite64", {NONE, 0}},  {"writev", {NONE, 0}},       {"pwritev", {NONE, 0}},
+	{"pwritev2", {NONE, 0}},  {"send", {NONE, 0}},	       {"sendto", {NONE, 0}},
+	{"sendmsg", {NONE, 0}},	  {"sendfile", {1, 0}},	       {"sendfile64", {1, 0}},
+	{"splice", {0, 2}},	  {"copy_file_range", {0, 2}}, {"tee", {0, 1}},
+	{"uring_splice", {0, 2}},
 };
 
 struct traffic {
@@ -63,12 +65,14 @@ static const char *file_name(struct files *files, const struct call *call, unsig
 	if (call->args_unknown)
 		return "(unknown)";
 	const char *path = descriptors_argument_path(call, argument);
+	int32_t fd = (int32_t)call->args[argument];
+	bool fixed = call->uring && fd >= URING_FIXED_FILE;
 
 	if (path)
 		return path;
 	files->unnamed.len = 0;
-	text_put(&files->unnamed, "(descriptor ");
-	text_int(&files->unnamed, (int32_t)call->args[argument]);
+	text_put(&files->unnamed, fixed ? "(registered file " : "(descriptor ");
+	text_int(&files->unnamed, fixed ? fd - URING_FIXED_FILE : fd);
 	text_put(&files->unnamed, " of ");
 	text_int(&files->unnamed, call->task->pid);
 	text_char(&files->unnamed, ')');
@@ -82,7 +86,8 @@ static void on_leave(struct sink *sink, const struct call *call)
 
 	if (call->kind != CALL_SYSCALL || call->end != CALL_RETURNED || !call->syscall)
 		return;
-	const struct transfer *transfer = files->by_syscall[syscall_index(call->syscall)];
+	const struct transfer *transfer =
+		files->by_syscall[syscall_index(syscall_counterpart(call->syscall))];
 
 	if (!transfer)
 		return;

@@ -45,9 +45,8 @@ static const struct {
 	const char *title;
 	const char *type;
 } groups[GROUP_COUNT] = {
-	[GROUP_SYSCALLS] = {"syscall", "syscall"},
-	[GROUP_SYSCALLS_32] = {"syscall", "syscall32"},
-	[GROUP_PROBES] = {"function", "probe"},
+	[GROUP_SYSCALLS] = {"syscall", "syscall"}, [GROUP_SYSCALLS_32] = {"syscall", "syscall32"},
+	[GROUP_URING] = {"operation", "uring"},	   [GROUP_PROBES] = {"function", "probe"},
 	[GROUP_EVENTS] = {"event", "event"},
 };
 

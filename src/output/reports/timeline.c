@@ -1,4 +1,5 @@
 /* The Chrome trace format, written as the calls end. Viewers sort the slices and nest them. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@
 struct timeline {
 	struct report report;
 	struct json_scratch scratch;
+	uint64_t last_id;
 	bool opened;
 };
 
@@ -53,9 +55,26 @@ static struct text *begin(struct timeline *timeline, const char *phase, const ch
 #define GLOBAL_INSTANT "\"i\",\"s\":\"g\""
 #define METADATA "\"M\""
 
+/* Slices of one track must nest, so what overlaps is a pair of asynchronous events. */
+static void put_overlapping(struct timeline *timeline, const struct call *call)
+{
+	struct text *out = begin(timeline, "\"b\"", "uring", call->name, call->task, call->start);
+
+	text_printf(out, ",\"id\":%" PRIu64 ",\"args\":{", ++timeline->last_id);
+	json_call_members(out, call, &timeline->report.config->style, &timeline->scratch);
+	text_put(out, "}}");
+	begin(timeline, "\"e\"", "uring", call->name, call->task, call->finish);
+	text_printf(out, ",\"id\":%" PRIu64 "}", timeline->last_id);
+}
+
 static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct timeline *timeline = (struct timeline *)sink;
+
+	if (call->uring) {
+		put_overlapping(timeline, call);
+		return;
+	}
 	const char *untimed = call->end == CALL_DETACHED ? ENDLESS_SLICE : INSTANT;
 	struct text *out = begin(timeline, call->timed ? SLICE : untimed, json_call_type(call),
 				 call->name, call->task, call->start);

@@ -123,7 +123,7 @@ static void add_wait(struct wall_time *wall, struct node *node, enum node_kind k
 
 void wall_time_leave(struct wall_time *wall, const struct call *call)
 {
-	if (call->end == CALL_POINT)
+	if (call->end == CALL_POINT || call->uring)
 		return;
 	struct life *life = life_of(wall, call->task, call->start);
 	struct period *period = period_of(wall, stack_tree_call(wall->tree, call));

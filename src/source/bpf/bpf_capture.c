@@ -11,12 +11,14 @@
 
 #include "base/alloc.h"
 #include "source/bpf/bpf_source.h"
+#include "source/bpf/uring_hooks.h"
 #include "syscalls/roles.h"
 
 struct bpf_capture {
 	struct capture capture;
 	struct compiled_steps *compiled;
 	struct bpf_program_handle program;
+	struct uring_hooks uring;
 };
 
 static bool prepare(struct capture *capture, const struct syscall_set *calls,
@@ -147,13 +149,36 @@ static void run_sifting(struct capture *capture, bool on)
 	((struct bpf_capture *)capture)->program.table->sifting.is_on = on;
 }
 
+static bool follow_uring(struct capture *capture, bool on, struct error *error)
+{
+	struct bpf_capture *self = (struct bpf_capture *)capture;
+
+	if (!on)
+		uring_hooks_detach(&self->uring);
+	return !on || uring_hooks_attach(&self->uring, self->program.skeleton, error);
+}
+
 static void destroy(struct capture *capture)
 {
 	struct bpf_capture *self = (struct bpf_capture *)capture;
 
+	uring_hooks_detach(&self->uring);
 	program_close(&self->program);
 	compiled_steps_destroy(self->compiled);
 	free(self);
+}
+
+/* A kernel that refuses the programs for io_uring can still have the others. */
+static bool open_program(struct bpf_capture *self, struct bpf_capture_options options,
+			 struct error *error)
+{
+	if (program_open(&self->program, self->compiled, &options, error))
+		return true;
+	if (!options.uring)
+		return false;
+	program_close(&self->program);
+	options.uring = false;
+	return program_open(&self->program, self->compiled, &options, error);
 }
 
 struct capture *bpf_capture_create(const struct bpf_capture_options *options, struct error *error)
@@ -162,6 +187,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 					       .keeps_path = keeps_path,
 					       .follow_watchpoint = follow_watchpoint,
 					       .thread_map = thread_map,
+					       .follow_uring = follow_uring,
 					       .destroy = destroy};
 	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
 						   follow_hits, ask_registers};
@@ -174,7 +200,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 					 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
 					 .reads_late = true};
 	self->compiled = compile_steps(options);
-	if (program_open(&self->program, self->compiled, options, error))
+	if (open_program(self, *options, error))
 		self->capture.source = bpf_source_create(&self->program, options, error);
 	if (self->capture.source)
 		return &self->capture;

@@ -17,6 +17,7 @@ struct bpf_source {
 	uint64_t drained_at;
 	struct ring_buffer *rings[CAPTURE_RINGS_MAX];
 	uint64_t losses[CAPTURE_RINGS_MAX]; /* noted so far */
+	uint64_t uring_losses[CAPTURE_RINGS_MAX];
 
 	/* The drain in progress, and the chunk that it is filling. */
 	struct outbox *outbox;
@@ -67,6 +68,17 @@ static void note_losses(struct bpf_source *self, size_t ring)
 	}
 }
 
+static void note_uring_losses(struct bpf_source *self, size_t ring)
+{
+	uint64_t total =
+		__atomic_load_n(&self->program->lost_uring_records[ring], __ATOMIC_RELAXED);
+	struct note_lost note = {.count = total - self->uring_losses[ring], .cpu = (uint32_t)ring};
+
+	self->uring_losses[ring] = total;
+	if (note.count)
+		notes_post(self->options.notes, NOTE_URING_LOST, &note, sizeof(note));
+}
+
 static size_t drain(struct source *source, struct outbox *outbox, uint64_t until)
 {
 	struct bpf_source *self = (struct bpf_source *)source;
@@ -78,17 +90,19 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 		ring_buffer__consume(self->rings[i]);
 		end_chunk(self);
 		note_losses(self, i);
+		note_uring_losses(self, i);
 	}
 	self->drained_at = until;
 	return self->bytes;
 }
 
-/* Unless calls are sifted, each of its records is followed by one in tracefs. */
+/* But for sifted calls and io_uring, each of its records is followed by one in tracefs. */
 static void descriptors(struct source *source, struct poll_set *set)
 {
 	const struct bpf_source *self = (const struct bpf_source *)source;
 
-	for (size_t i = 0; self->options.sifts && i < self->program->ring_count; i++)
+	for (size_t i = 0;
+	     (self->options.sifts || self->options.uring) && i < self->program->ring_count; i++)
 		ARRAY_PUSH(set->items, set->count,
 			   (struct pollfd){.fd = self->program->ring_fds[i], .events = POLLIN});
 }

@@ -3,6 +3,7 @@
 #include "source/bpf/sifting.bpf.h"
 #include "source/bpf/stacks.bpf.h"
 #include "source/bpf/threads.bpf.h"
+#include "source/bpf/uring.bpf.h"
 
 #include <asm-generic/siginfo.h>
 

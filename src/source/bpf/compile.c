@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "syscalls/fetch.h"
+#include "syscalls/uring.h"
 #include "wire/capture.h"
 
 _Static_assert(STEP_LEVELS == FETCH_DEPTH_MAX && STEP_CALL_NUMBERS == SYSCALL_NUMBERS_MAX,
@@ -285,18 +286,16 @@ static uint32_t compile_moment(struct pass pass, unsigned times, enum capture_pi
 	return compile_children(&pass, 0, 0, 0);
 }
 
-static void compile_call(struct compiled_steps *out, bool compat, int nr,
-			 const struct bpf_capture_options *options)
+static void compile_call(struct compiled_steps *out, bool compat, const struct syscall *syscall,
+			 struct call_steps *call, const struct bpf_capture_options *options)
 {
 	enum abi abi = compat ? host_arch.compat : host_arch.native;
-	const struct syscall *syscall = syscall_by_number(abi, nr);
 
 	if (!syscall)
 		return;
 	struct fetch_tree tree = syscall_fetch_tree(syscall, abi, options->style);
 	struct links *links = link_nodes(&tree, options->described);
 	struct pass pass = {.out = out, .tree = &tree, .links = links};
-	struct call_steps *call = &out->table.calls[compat][nr];
 
 	call->entry = compile_moment(pass, 1U << FETCH_IN | 1U << FETCH_ENTRY, CAPTURED_INPUT);
 	call->late = compile_moment(pass, 1U << FETCH_IN, CAPTURED_LATE_INPUT);
@@ -309,15 +308,33 @@ static void compile_call(struct compiled_steps *out, bool compat, int nr,
 	free(tree.fetches);
 }
 
+static void compile_operation(struct compiled_steps *out, int opcode,
+			      const struct bpf_capture_options *options)
+{
+	const struct uring_operation *operation = uring_operation(opcode);
+	struct operation_steps *steps = &out->table.operations[opcode];
+
+	memcpy(steps->fields, operation->fields, sizeof(steps->fields));
+	steps->repeats = (operation->habits & URING_REPEATABLE) != 0;
+	steps->is_wide = (operation->habits & URING_WIDE) != 0;
+	for (int compat = 0; compat < 2; compat++)
+		compile_call(out, compat, syscall_by_name(operation->row.name),
+			     &steps->calls[compat], options);
+}
+
 struct compiled_steps *compile_steps(const struct bpf_capture_options *options)
 {
 	struct compiled_steps *out = xcalloc(1, sizeof(*out));
 
 	ARRAY_PUSH(out->steps, out->count, (struct step){.action = STEP_COMPARE});
 	for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
-		compile_call(out, false, nr, options);
-		compile_call(out, true, nr, options);
+		compile_call(out, false, syscall_by_number(host_arch.native, nr),
+			     &out->table.calls[0][nr], options);
+		compile_call(out, true, syscall_by_number(host_arch.compat, nr),
+			     &out->table.calls[1][nr], options);
 	}
+	for (int opcode = 0; options->uring && uring_operation(opcode); opcode++)
+		compile_operation(out, opcode, options);
 	return out;
 }
 
@@ -340,5 +357,12 @@ void compiled_steps_select(const struct compiled_steps *compiled,
 				syscall_set_has(captured, syscall_by_number(abi, nr))
 					? compiled->table.calls[compat][nr]
 					: (struct call_steps){0};
+	}
+	for (int opcode = 0; uring_operation(opcode); opcode++) {
+		struct operation_steps steps = compiled->table.operations[opcode];
+
+		if (!syscall_set_has(captured, syscall_by_name(uring_operation(opcode)->row.name)))
+			memset(steps.calls, 0, sizeof(steps.calls));
+		table->operations[opcode] = steps;
 	}
 }

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "source/bpf/uring_hooks.h"
+
 #include "capture.skel.h"
 #include "source/bpf/few_types.h"
 
@@ -70,6 +72,7 @@ static void choose_programs(struct capture_skeleton *skeleton,
 	bpf_program__set_autoload(skeleton->progs.systrail_event, options->stacks);
 	bpf_program__set_autoload(skeleton->progs.systrail_ask, options->stacks);
 	bpf_program__set_autoload(skeleton->progs.systrail_access, options->watches);
+	uring_hooks_choose(skeleton, options->uring);
 	if (options->stacks)
 		bpf_map__set_max_entries(skeleton->maps.call_starts, TIMED_THREADS);
 }
@@ -137,6 +140,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	}
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->lost_records = skeleton->bss->lost_records;
+	program->lost_uring_records = skeleton->bss->lost_uring_records;
 	program->table = &skeleton->bss->table;
 	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
