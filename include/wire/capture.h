@@ -111,7 +111,11 @@ enum captured_file_kind {
 /* What a descriptor refers to. Names follow, each with its NUL. */
 struct captured_file {
 	uint64_t inode;
-	uint32_t device; /* of a device file; as in the kernel, the minor number has 20 bits */
+	/*
+	 * Of a device file; as in the kernel, the minor number has 20 bits. Of a pidfd, the id in
+	 * systrail's pid namespace, or 0.
+	 */
+	uint32_t device;
 	uint16_t mode;
 	uint16_t kind;
 };

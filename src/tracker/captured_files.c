@@ -83,6 +83,9 @@ static void add_details(struct description *description, const struct kept_file 
 		free(description->ends);
 		description->ends = captured_socket_text(
 			(struct span){(const uint8_t *)names, kept->names_size}, file->inode);
+	} else if (file->device && !strcmp(description->name, PIDFD_NAME)) {
+		free(description->detail);
+		description->detail = xasprintf("pid:%" PRIu32, file->device);
 	} else if (!description->detail && (S_ISCHR(file->mode) || S_ISBLK(file->mode))) {
 		description->detail = xasprintf("%s %u:%u", S_ISCHR(file->mode) ? "char" : "block",
 						file->device >> CAPTURED_MINOR_BITS,
@@ -103,7 +106,7 @@ static void apply(struct descriptors *table, const struct kept_file *kept, const
 		free(known->name);
 		known->name = xstrdup(text_string(&name));
 	}
-	if (known && (known->deleted != deleted || strcmp(known->name, text_string(&name))))
+	if (known && (known->deleted != deleted || strcmp(known->name, text_string(&name)) != 0))
 		known = NULL;
 	if (!known && (slot || name.len)) {
 		known = name.len ? description_create(xstrdup(text_string(&name))) : NULL;

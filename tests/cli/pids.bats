@@ -13,10 +13,11 @@ setup() {
 }
 
 # The lines of all threads' files, with the ids of the outer namespace hidden. strace does not
-# translate a group or a session in the call that makes it.
+# translate a group or a session in the call that makes it, and a child may rename itself before
+# clone returns.
 merged() {
 	sed -E 's/0x[0-9a-f]{12}/ADDRESS/g; s/\b[0-9]{3,}\b/N/g; s/\) +=/) =/
-		s,^(setsid.*|setpgid.*\, [0-9]+) /\*[^/]*/,\1,' "$@" | sort
+		s/^(clone.* = [0-9N]+)<[^>]*>/\1<NAME>/; s,^(setsid.*|setpgid.*\, [0-9]+) /\*[^/]*/,\1,' "$@" | sort
 }
 
 # bats test_tags=host
@@ -43,6 +44,13 @@ merged() {
 	"$SYSTRAIL" -f --record plain.dat -e getpid "$IDS"
 	"$SYSTRAIL" --replay plain.dat -o replayed --pidns-translation
 	assert_line '^([0-9]+) +getpid\(\) += 2 /\* \1 in' replayed
+}
+
+# bats test_tags=kernels
+@test "-yy gives a pidfd the id that systrail would use, however it came" {
+	need bpf
+	"$SYSTRAIL" -f -yy -o out -e lseek "$PROGRAMS/own_pidfd"
+	assert_count 2 '^([0-9]+) +lseek\([0-9]+<pid:\1>, ' out
 }
 
 @test "ids in a namespace that was there before the trace are looked up, with any capture" {

@@ -8,6 +8,11 @@
 #include "source/bpf/records.bpf.h"
 #include "source/bpf/sockets.bpf.h"
 
+/* The kernel's PID_FS_MAGIC, since Linux 6.9. */
+#define PIDFD_MAGIC 0x50494446
+/* Before that, a pidfd has an anonymous inode of this name. */
+#define PIDFD_ANONYMOUS "[pidfd]"
+
 struct file_system_type {
 	const char *name;
 } RELOCATED;
@@ -82,6 +87,9 @@ struct fs_struct {
 /* systrail's root folder. Paths are told from there, or from the top of their mount namespace. */
 struct dentry *own_root;
 struct mount *own_root_mount;
+/* Its pid namespace, and how deep that lies. */
+struct pid_namespace *own_pids;
+uint32_t own_pid_level;
 
 static __always_inline struct mount *mount_of(const struct path *path)
 {
@@ -89,10 +97,16 @@ static __always_inline struct mount *mount_of(const struct path *path)
 				bpf_core_field_offset(struct mount, mnt));
 }
 
-static __always_inline void remember_root(void)
+static __always_inline void remember_viewpoint(void)
 {
-	struct fs_struct *fs = BPF_CORE_READ((struct task_struct *)bpf_get_current_task(), fs);
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct fs_struct *fs = BPF_CORE_READ(task, fs);
+	struct pid *ids = BPF_CORE_READ(task, thread_pid);
 
+	own_pid_level = BPF_CORE_READ(ids, level);
+	struct upid *id = id_at_level(ids, own_pid_level);
+
+	own_pids = BPF_CORE_READ(id, ns);
 	own_root = BPF_CORE_READ(fs, root.dentry);
 	own_root_mount = mount_of(&fs->root);
 }
@@ -189,6 +203,32 @@ static __always_inline void describe_socket(struct step_machine *machine,
 		out->id = inode_of_peer(sock);
 }
 
+/* 0 if it has none in systrail's pid namespace. */
+static __always_inline uint32_t own_id_of(struct pid *ids)
+{
+	struct upid *id = id_at_level(ids, own_pid_level);
+
+	if (BPF_CORE_READ(ids, level) < own_pid_level || BPF_CORE_READ(id, ns) != own_pids)
+		return 0;
+	return BPF_CORE_READ(id, nr);
+}
+
+/* Null for any other file. Its own name must be in place. */
+static __always_inline struct pid *pid_of_pidfd(int32_t fd, const struct captured_file *file,
+						struct inode *inode, uint64_t magic)
+{
+	uint64_t anonymous;
+
+	if (magic == PIDFD_MAGIC)
+		return BPF_CORE_READ(inode, i_private);
+	__builtin_memcpy(&anonymous, PIDFD_ANONYMOUS, sizeof(anonymous));
+	if (magic != ANON_INODE_FS_MAGIC || *(const uint64_t *)(file + 1) != anonymous)
+		return 0;
+	struct file *opened = file_of(fd);
+
+	return BPF_CORE_READ(opened, private_data);
+}
+
 static __always_inline void name_pathless(struct step_machine *machine, struct captured_file *file,
 					  struct dentry *entry, struct inode *inode)
 {
@@ -208,6 +248,10 @@ static __always_inline void name_pathless(struct step_machine *machine, struct c
 	if (add_name(machine, file, name) &&
 	    add_name(machine, file, BPF_CORE_READ(system, s_type, name)))
 		file->kind = CAPTURED_PATHLESS;
+	struct pid *ids = pid_of_pidfd(machine->fd, file, inode, magic);
+
+	if (ids)
+		file->device = own_id_of(ids);
 }
 
 /* Leaves machine->entry set if a path is to be walked. */

@@ -138,13 +138,18 @@ static __always_inline bool in_compat_call(struct task_struct *task)
 	return MEMBER(info, flags) & ARM64_COMPAT_THREAD;
 }
 
+static __always_inline struct upid *id_at_level(struct pid *ids, uint64_t level)
+{
+	return (struct upid *)((char *)ids->numbers + level * bpf_core_type_size(struct upid));
+}
+
 /* As getpid() would give it. */
 static __always_inline int32_t own_process_id(struct task_struct *task)
 {
 	struct pid *ids = BPF_CORE_READ(task, group_leader, thread_pid);
-	uint64_t skip = (uint64_t)BPF_CORE_READ(ids, level) * bpf_core_type_size(struct upid);
+	struct upid *id = id_at_level(ids, BPF_CORE_READ(ids, level));
 
-	return BPF_CORE_READ((struct upid *)((char *)ids->numbers + skip), nr);
+	return BPF_CORE_READ(id, nr);
 }
 
 /* Whether both see the same process ids, and the kernel's own user ids. */

@@ -71,7 +71,7 @@ SEC("raw_tp")
 int systrail_self(void *context)
 {
 	(void)context;
-	remember_root();
+	remember_viewpoint();
 	return (int32_t)bpf_get_current_pid_tgid();
 }
 
@@ -221,8 +221,7 @@ static __always_inline void send_birth(struct task_struct *parent, struct task_s
 	if (deepest >= PID_LEVELS_MAX)
 		return;
 	for (uint64_t level = 0; level < PID_LEVELS_MAX && level <= deepest; level++) {
-		struct upid *id =
-			(void *)((char *)ids->numbers + level * bpf_core_type_size(struct upid));
+		struct upid *id = id_at_level(ids, level);
 
 		birth.ids[level].namespace = BPF_CORE_READ(id, ns, ns.inum);
 		birth.ids[level].id = BPF_CORE_READ(id, nr);
