@@ -13,6 +13,7 @@ struct value_fetch {
 	char *pointer;
 	char *guard;
 	char *copy_guard;
+	char *word;
 	char *length;
 	char *length_guard;
 	/* In place of value: where description.count bytes are copied from. */

@@ -15,6 +15,7 @@ struct shown_value {
 	struct string_field value;
 	struct field pointer;
 	struct field length;
+	struct field word;
 	struct string_field guard, copy_guard, length_guard;
 	bool in_kernel;
 };

@@ -57,6 +57,7 @@ enum site_flag {
 	SITE_TRAMPOLINE = 1 << 2, /* the return is caught by replacing the return address */
 	SITE_GOROUTINE =
 		1 << 3, /* calls are paired by the fields "goroutine" and "top", its stack's */
+	SITE_EXTENDED = 1 << 4, /* its note has a filter and slots */
 };
 
 struct enumerator {
@@ -68,7 +69,8 @@ struct enumerator {
  * Value i of a site is in the field "v<i>". The kernel does not flag a number that it failed to
  * read, so "g<i>" may hold a string read from the same place, and "p<i>" the pointer followed.
  * Where a copy is made through that pointer, "h<i>" guards the copy. "n<i>" is the number of bytes
- * or elements that it really has, and "m<i>" guards that.
+ * or elements that it really has, and "m<i>" guards that. A program's number may have the word
+ * "z<i>" around it, which "h<i>" then guards.
  */
 struct value_description {
 	char *name;

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "probes/event_fields.h"
 
-/* The kernel takes 128 fields, of which a value may need three. */
+/* The kernel takes 128 fields, of which a value seldom needs more than three. */
 #define VALUE_LIMIT 41
 /* The kernel allows 3 KiB of fields, or through perf 2 KiB if it is too old for symstr. */
 #define RECORD_ROOM 3000
@@ -286,7 +286,7 @@ static size_t room_for_copies(const struct site_values *values, const struct poi
 	for (size_t i = 0; i < values->count; i++) {
 		const struct value_fetch *fetch = &values->items[i];
 		size_t guards = !!fetch->guard + !!fetch->copy_guard + !!fetch->length_guard;
-		size_t words = 1 + !!fetch->pointer + !!fetch->length;
+		size_t words = 1 + !!fetch->pointer + !!fetch->length + !!fetch->word;
 
 		fields += guards + words;
 		bytes += guards * GUARD_ROOM + words * sizeof(uint64_t);

@@ -41,6 +41,7 @@ void value_fetch_free(struct value_fetch *fetch)
 	free(fetch->pointer);
 	free(fetch->guard);
 	free(fetch->copy_guard);
+	free(fetch->word);
 	free(fetch->length);
 	free(fetch->length_guard);
 	*fetch = (struct value_fetch){0};
@@ -219,6 +220,46 @@ static void add_guard(struct value_request *request, const struct place *place, 
 		out->pointer = xasprintf("%s:x64", place->base);
 }
 
+/* A uprobe's string at -ECOMM is the thread's name. So this has one if the word there reads 0. */
+static char *zero_guard(const struct place *place, int64_t skip)
+{
+	struct text guard = {0};
+
+	text_printf(&guard, "-%d(", ECOMM);
+	place_write(&guard, place, skip);
+	text_put(&guard, "):string");
+	return text_string(&guard);
+}
+
+/* Checks the last pointer on the way to a place. */
+static void guard_base(struct value_fetch *out, const struct place *place)
+{
+	char *rest;
+	int64_t offset = strtoll(place->base, &rest, 10);
+
+	if (place->may_fault && *rest == '(')
+		out->guard = xasprintf("%+" PRId64 "%s:string", offset + (int64_t)sizeof(long) - 1,
+				       rest);
+}
+
+/*
+ * A number may be followed by any amount of text, so a program's is guarded by a word around it.
+ * That word is never an aligned one, which might point at a long string in turn.
+ */
+static void guard_number(struct value_request *request, const struct place *place, int64_t size)
+{
+	struct value_fetch *out = request->out;
+	int64_t skip = size > 8 ? size - 9 : size == 8;
+
+	if (!request->here->points->program || out->description.format == FORMAT_POINTER) {
+		add_guard(request, place, size);
+	} else if (place->kind == PLACE_MEMORY && place->may_fault) {
+		guard_base(out, place);
+		out->word = written(place, skip, "x64");
+		out->copy_guard = zero_guard(place, skip);
+	}
+}
+
 /* Moves whole bytes of the shift into the offset, and returns the rest. */
 static uint64_t absorb(struct place *place, uint64_t shift)
 {
@@ -254,7 +295,7 @@ static void fetch_number(struct value_request *request, struct place place, uint
 	request->out->is_exact = !value->addend && !value->count &&
 				 !(value->bits && value->is_signed) &&
 				 value->format != FORMAT_FLOAT;
-	add_guard(request, &place, (int64_t)width / 8 * MAX(value->count, 1));
+	guard_number(request, &place, (int64_t)width / 8 * MAX(value->count, 1));
 }
 
 static bool lies_in_place(const struct value_request *request, const struct place *place)
@@ -276,32 +317,13 @@ static void fetch_copy(struct value_request *request, struct place data)
 {
 	struct value_fetch *out = request->out;
 	const struct points *points = request->here->points;
-	struct text guard = {0};
+	bool has_symstr = points->scope->has_symstr;
 
 	out->copy = data;
 	out->is_exact = !out->description.size;
-	if (!points->program) {
-		data.in_user &= !points->scope->has_symstr;
-		out->copy_guard =
-			written(&data, 0, points->scope->has_symstr ? "symstr" : "string");
-		return;
-	}
-	/* A uprobe's string at -ECOMM is the thread's name. So this has one if the word reads 0. */
-	text_printf(&guard, "-%d(", ECOMM);
-	place_write(&guard, &data, 0);
-	text_put(&guard, "):string");
-	out->copy_guard = text_string(&guard);
-}
-
-/* For an array inside a struct, checks the last pointer on the way there. */
-static void guard_base(struct value_fetch *out, const struct place *place)
-{
-	char *rest;
-	int64_t offset = strtoll(place->base, &rest, 10);
-
-	if (place->may_fault && *rest == '(')
-		out->guard = xasprintf("%+" PRId64 "%s:string", offset + (int64_t)sizeof(long) - 1,
-				       rest);
+	data.in_user &= !has_symstr;
+	out->copy_guard = points->program ? zero_guard(&data, 0)
+					  : written(&data, 0, has_symstr ? "symstr" : "string");
 }
 
 static void fetch_string(struct value_request *request, const struct place *data)
@@ -482,6 +504,8 @@ static bool fetch_length(struct value_request *request, const char *text, struct
 	bool is_number = !length.description.count && (length.description.format == FORMAT_GUESS ||
 						       length.description.format == FORMAT_DECIMAL);
 
+	/* Only a pointer gets a guard that stands alone. */
+	length.description.format = FORMAT_POINTER;
 	if (is_number)
 		fetch_scalar(&inner);
 	bool ok = is_number && length.is_exact;
@@ -576,11 +600,12 @@ void value_fetch_write(const struct value_fetch *fetch, size_t index, const stru
 		       struct text *out)
 {
 	const char *const fields[] = {fetch->value,	 fetch->pointer, fetch->guard,
-				      fetch->copy_guard, fetch->length,	 fetch->length_guard};
+				      fetch->copy_guard, fetch->length,	 fetch->length_guard,
+				      fetch->word};
 
 	if (value_fetch_is_copy(fetch))
 		write_copy(fetch, index, machine, out);
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		if (fields[i])
-			text_printf(out, " %c%zu=%s", "vpghnm"[i], index, fields[i]);
+			text_printf(out, " %c%zu=%s", "vpghnmz"[i], index, fields[i]);
 }

@@ -255,6 +255,10 @@ static bool guard_failed(const struct reading *in)
 {
 	const struct shown_value *shown = in->shown;
 
+	if (shown->word.size && !field_read(shown->word, in->data, in->size) &&
+	    (shown->description->count || !field_read(shown->value.own, in->data, in->size)) &&
+	    has_faulted(in, shown->copy_guard))
+		return true;
 	if (!has_faulted(in, shown->guard))
 		return false;
 	if (!shown->pointer.size || shown->description->format == FORMAT_STRING || is_copy(shown))
@@ -496,6 +500,7 @@ struct shown_value probe_values_locate(const struct site_description *site, size
 		.value = locate(site, event, 'v', index),
 		.pointer = locate(site, event, 'p', index).own,
 		.length = locate(site, event, 'n', index).own,
+		.word = locate(site, event, 'z', index).own,
 		.guard = locate(site, event, 'g', index),
 		.copy_guard = locate(site, event, 'h', index),
 		.length_guard = locate(site, event, 'm', index),

@@ -166,9 +166,11 @@ static struct value_description get_value(struct cursor *in)
 
 void site_description_post(const struct notes *notes, const struct site_description *site)
 {
-	const uint64_t numbers[] = {PROBE_NOTE_VERSION, site->id,	   site->number,
-				    site->flags,	site->entry_event, site->return_event,
-				    site->rise_min,	site->rise_max,	   site->value_count};
+	uint32_t flags = site->flags | (site->filter || site->slots ? SITE_EXTENDED : 0);
+	const uint64_t numbers[] = {
+		PROBE_NOTE_VERSION, site->id,		site->number,	flags,
+		site->entry_event,  site->return_event, site->rise_min, site->rise_max,
+		site->value_count};
 	struct text out = {0};
 
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -176,8 +178,10 @@ void site_description_post(const struct notes *notes, const struct site_descript
 	put_string(&out, site->name);
 	for (size_t i = 0; i < site->value_count; i++)
 		put_value(&out, &site->values[i]);
-	put_string(&out, site->filter);
-	put_string(&out, site->slots);
+	if (flags & SITE_EXTENDED) {
+		put_string(&out, site->filter);
+		put_string(&out, site->slots);
+	}
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -200,10 +204,10 @@ bool site_description_read(struct site_description *site, const struct record *n
 	site->name = get_name(&in);
 	while (site->value_count < count && !in.bad)
 		ARRAY_PUSH(site->values, site->value_count, get_value(&in));
-	if (in.at < in.end)
+	if (site->flags & SITE_EXTENDED) {
 		site->filter = xstrdup(get_string(&in));
-	if (in.at < in.end)
 		site->slots = xstrdup(get_string(&in));
+	}
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

@@ -14,6 +14,8 @@ setup() {
 @test "a string of about a page is cut, and costs neither its hit nor another value" {
 	traced -s 8 --probe 'texts:query sql session->id session->user if session->id == 42' "$PROBED/texts" lengths
 	assert_count 200 '^query\(sql="S{8}"\.\.\., session->id=42, session->user="S{8}"\.\.\.\)$'
+	traced --probe 'texts:query%entry sql[0] w=+0($arg1):x64 a=sql:u8[2] session->used' "$PROBED/texts" lengths
+	assert_count 200 "^query\(sql\[0\]='S', w=ADDRESS, a=\[83, 83\], session->used=0\)$"
 	traced -s 100000 --probe 'texts:query%entry sql session->user session->id' "$PROBED/texts" lengths
 	assert_count 200 '^query\(sql="S{800,}"\.\.\., session->user="S{800,}"\.\.\., session->id=42\)$'
 }
