@@ -46,8 +46,6 @@ enum note_type {
 	NOTE_WAKER = 65,	 /* struct note_waker */
 
 	NOTE_NAMED_COUNTERS = 66, /* struct note_named_counter, for each name that was given */
-
-	NOTE_ARRIVAL = 80, /* struct note_thread: see wire/stand_in.h */
 	/* These six are in wire/lock_notes.h. */
 	NOTE_LOCKS = 70,      /* struct note_locks */
 	NOTE_MUTEX_WAIT = 71, /* struct note_mutex_wait */
@@ -57,6 +55,7 @@ enum note_type {
 	NOTE_UNLOCKED = 75,   /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
 	NOTE_NAMESPACE = 80,  /* struct note_namespace */
 	NOTE_PID = 81,	      /* struct note_pid */
+	NOTE_ARRIVAL = 88,    /* struct note_thread: see wire/stand_in.h */
 	NOTE_URING_LOST = 90, /* struct note_lost: records of wire/uring.h, shortly before */
 };
 

@@ -71,3 +71,11 @@ setup() {
 	run -2 tidy
 	assert_line 'down\.h.*bugprone-macro-parentheses'
 }
+
+# bats test_tags=host
+@test "no two stored kinds of one enum have the same number" {
+	# shellcheck disable=SC2016 # the fields of awk
+	run -0 awk '/^enum/ { delete seen } $2 == "=" && $3 ~ /^[0-9]+,$/ { count++; if (seen[$3]++) print $1 }
+		END { exit count < 50 }' "$ROOT"/include/wire/*.h
+	assert_equal "$output" ""
+}
