@@ -220,12 +220,20 @@ static void across_processes(void)
 
 static int pipe_ends[2];
 static int socket_ends[2];
+static _Atomic bool draining;
 
-/* It keeps the pipe's mutex while it waits for room in the socket. */
+/*
+ * It keeps the pipe's mutex while it waits for room in the socket. Older kernels first add some
+ * pages to a socket that is full.
+ */
 static void *splice_to_socket(void *argument)
 {
 	introduce(argument);
-	return splice(pipe_ends[0], NULL, socket_ends[0], NULL, 1, 0) == 1 ? argument : NULL;
+	while (!draining)
+		if (write(pipe_ends[1], "x", 1) != 1 ||
+		    splice(pipe_ends[0], NULL, socket_ends[0], NULL, 1, 0) != 1)
+			abort();
+	return NULL;
 }
 
 static NOINLINE void *write_to_pipe(void *argument)
@@ -240,8 +248,7 @@ static void contend_in_kernel(void)
 	struct job splicer = {.name = "splicer"};
 	struct job writer = {.name = "writer"};
 
-	if (pipe(pipe_ends) || socketpair(AF_UNIX, SOCK_STREAM, 0, socket_ends) ||
-	    write(pipe_ends[1], "x", 1) != 1)
+	if (pipe(pipe_ends) || socketpair(AF_UNIX, SOCK_STREAM, 0, socket_ends))
 		abort();
 	while (send(socket_ends[0], bytes, sizeof(bytes), MSG_DONTWAIT) > 0)
 		continue;
@@ -252,6 +259,7 @@ static void contend_in_kernel(void)
 
 	await_call(&writer, SYS_write, (uintptr_t)pipe_ends[1]);
 	usleep(5 * HOLD_US);
+	draining = true;
 	while (recv(socket_ends[1], bytes, sizeof(bytes), MSG_DONTWAIT) > 0)
 		continue;
 	pthread_join(first, NULL);
@@ -262,6 +270,8 @@ int main(int argc, char **argv)
 {
 	const char *scene = argc > 1 ? argv[1] : "";
 
+	/* A scene that does not come about must not hang its test. */
+	alarm(120);
 	introduce(&(struct job){.name = "main"});
 	if (!strcmp(scene, "contend")) {
 		contend();
