@@ -29,6 +29,13 @@ compare() {
 	compare families '' 75
 }
 
+# bats test_tags=kernels
+@test "the capture's maps leave the target the memory for its own" {
+	need bpf
+	"$SYSTRAIL" --capture=bpf -a0 -o trace -e bpf "$PROGRAMS/family_objects"
+	assert_line '^bpf\(BPF_MAP_CREATE, .*map_name="counts".* = [0-9]+ ' trace
+}
+
 @test "32-bit programs print as under strace" {
 	need x86_64 bpf
 	compare families-32 ''

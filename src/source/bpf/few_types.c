@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "source/bpf/locked_memory.h"
 
 struct pruning {
 	const struct btf *all;
@@ -107,7 +108,7 @@ bool few_types_load(struct few_types *types, struct bpf_object_skeleton *skeleto
 		(!prunes || (all && write_types(types->fd, bpf_object__btf(*skeleton->obj), all)));
 
 	btf__free(all);
-	ok = ok && !bpf_object__load_skeleton(skeleton);
+	ok = ok && load_sparing_locked_memory(skeleton);
 	int code = errno;
 
 	close(types->fd);
