@@ -37,8 +37,10 @@ bool proc_name(pid_t tid, char *name, size_t size);
 bool proc_stat(pid_t pid, struct proc_stat *stat);
 /* The same of one thread, which is quicker. */
 bool proc_thread_stat(pid_t tid, struct proc_stat *stat);
-/* Whether the thread is neither gone nor a zombie. */
+/* Whether the thread is neither gone nor a zombie. In doubt, it is alive. */
 bool proc_is_alive(pid_t tid);
+/* Whether the process has threads besides its leader, which may be a zombie. */
+bool proc_has_other_threads(pid_t pid);
 /* Whether a signal or a debugger has stopped the thread. */
 bool proc_is_stopped(pid_t tid);
 /* The signal that has stopped the process, or -1. It is 0 once the parent has asked for it. */

@@ -1,12 +1,30 @@
 /* The addresses of the sockets that exist in a process's network namespace, by inode. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/map.h"
+#include "base/text.h"
+
+#define SOCKET_TABLES 5
 
 /*
- * names maps inodes to empty struct texts. Fills in those it can, with a text such as
- * "TCP:[10.0.0.1:22->10.0.0.2:5141]".
+ * What has been read of one namespace. It starts as all zeros, and serves for any number of
+ * sockets and processes, as each table is read whole and only once.
  */
-void socket_names_find(struct map *names, pid_t tid);
+struct socket_names {
+	uint64_t network; /* the namespace's inode */
+	pid_t tid;	  /* a thread that is in it */
+	struct socket_table {
+		struct text contents;
+		struct map lines; /* by inode */
+	} tables[SOCKET_TABLES];
+	struct text pairs; /* the inodes of Unix sockets and their peers */
+	struct map peers;  /* by inode, into that */
+};
+
+/* Appends a text such as "TCP:[10.0.0.1:22->10.0.0.2:5141]". False if the socket is not listed. */
+bool socket_names_put(struct socket_names *names, pid_t tid, uint64_t inode, struct text *out);
+/* Leaves names as all zeros. */
+void socket_names_free(struct socket_names *names);

@@ -22,14 +22,14 @@ struct description {
 struct slot {
 	struct description *description; /* NULL if closed or unknown */
 	uint64_t since;
-	int fd;
 	bool close_on_exec;
+	bool known; /* false where a page has no slot */
 };
 
 struct slots {
 	unsigned references;
-	struct map by_fd;
-	bool sealed; /* slots were closed wholesale, so a seed may be out of date */
+	struct map pages; /* of slots; a child shares each with its parent until one writes to it */
+	bool sealed;	  /* slots were closed wholesale, so a seed may be out of date */
 };
 
 /* The working directory is the one slot, AT_FDCWD, of a table of its own. */
@@ -59,7 +59,7 @@ struct descriptors *descriptors_clone(struct descriptors *parent, uint64_t clone
 void descriptors_release(struct descriptors *descriptors);
 
 /* NULL if nothing was ever known of fd. AT_FDCWD stands for the working directory. */
-struct slot *descriptors_slot(const struct descriptors *descriptors, int fd);
+const struct slot *descriptors_slot(const struct descriptors *descriptors, int fd);
 /*
  * Has fd refer to description from this time on; NULL if closed or unknown. Takes over the
  * reference.
@@ -71,6 +71,9 @@ typedef void descriptor_visitor(void *context, int fd, const struct description 
 /* Visits each that is open and known, and the working directory. Accepts NULL. */
 void descriptors_each(const struct descriptors *descriptors, descriptor_visitor *visit,
 		      void *context);
+/* Closes the descriptors from first to last, or with only_marks has the next exec close them. */
+void descriptors_close_range(struct descriptors *descriptors, uint32_t first, uint32_t last,
+			     bool only_marks);
 /* Gives the thread its own copy of what the CLONE_FILES and CLONE_FS in flags name. */
 void descriptors_unshare(struct descriptors *descriptors, uint64_t flags);
 /* After a successful exec, before its call is left: closes what is marked close-on-exec. */
@@ -79,5 +82,9 @@ void descriptors_exec(struct task *task);
 void descriptors_forget(struct descriptors *descriptors);
 /* Has the table take seeds again, as none of those to come was read before now. Accepts NULL. */
 void descriptors_unseal(struct descriptors *descriptors);
-/* Applies the payload of a NOTE_DESCRIPTOR, unless the stream has told something newer. */
-void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, size_t size);
+/*
+ * Applies the payload of a NOTE_DESCRIPTOR, unless the stream has told something newer. What is the
+ * same in the table like, which may be NULL, is shared with that.
+ */
+void descriptors_seed(struct descriptors *descriptors, const struct descriptors *like,
+		      const uint8_t *payload, size_t size);

@@ -29,6 +29,10 @@ struct output {
 bool output_open(struct output *output, const char *name, bool append, struct error *error);
 /* Empties the file, unless it is appended to. Until then a mistake costs the user nothing. */
 bool output_begin(struct output *output, struct error *error);
+/* For one of many files: does without its descriptor if those are running short. */
+void output_spare_descriptor(struct output *output);
+/* Words the failure of a write, for an output whose error is set. */
+void output_describe_error(const struct output *output, struct error *error);
 /* Writes out all that is buffered. A failure is kept for output_close(). */
 void output_flush(struct output *output);
 /* Writes these bytes past the buffer and any diversion. */

@@ -11,6 +11,8 @@ struct interrupt {
 /* Returns a descriptor that is readable while interrupts_next() has something. */
 int interrupts_catch(enum interruptible when, struct error *error);
 bool interrupts_next(struct interrupt *interrupt);
+/* While this is on, a blocked write is interrupted now and then. A fatal signal turns it on. */
+void interrupts_prod(bool on);
 /* Ends the process as this signal would, but leaves no core file. */
 _Noreturn void interrupts_die(int signal);
 /* After interrupts_catch(): has one more signal come through its descriptor. */

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "host/proc.h"
+#include "host/socket_names.h"
 #include "session/selection.h"
 #include "source/tracefs/pid_list.h"
 #include "tracker/tracker.h"
@@ -18,6 +19,7 @@ struct live_thread {
 	int32_t kernel_tid;
 	int status_handle; /* of its process; under -f only the leader has one, and the rest -1 */
 	uint64_t added_at; /* since when its children inherit the sources' events; or NOT_ADDED */
+	bool seemed_gone;  /* at the last sweep */
 };
 
 struct targets {
@@ -33,12 +35,16 @@ struct targets {
 	struct note_thread *arrived; /* stood in for, and not yet on the pid list */
 	size_t arrived_count;
 	struct ids maybe_unlisted; /* born while the pid list was being written */
-	uint64_t changed_until;	   /* when threads were last being added */
+	struct ids strays;	   /* on the pid list, though the stream had not shown them */
+	uint64_t strays_listed_at;
+	uint64_t changed_until; /* when threads were last being added */
 	uint64_t stream_time;
 	bool found_compat; /* a 32-bit target */
 	bool detached_last;
 	bool had_loss;
 	bool lacks_descriptors; /* since a loss */
+	bool lacks_births;	/* likewise */
+	bool has_doubts;	/* a thread may have ended with no record */
 	bool command_released;	/* by -b execve */
 	bool finishing;		/* the trace is over, and its end detaches whatever is left */
 };
@@ -68,6 +74,13 @@ bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 void targets_relist(struct targets *targets);
 /* Tells the stream what became of threads with no record of it. Call it now and then. */
 void targets_sweep(struct targets *targets);
+/* Tells the stream which descriptors the thread has now. */
+void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
+		  struct socket_names *sockets);
+/* Whether the next sweep should come soon. */
+bool targets_are_unsettled(const struct targets *targets);
+/* Tells the stream of threads that are traced already. */
+void targets_announce_listed(struct targets *targets, const struct ids *tids);
 /* Whether the stream has shown the end of every one. */
 bool targets_have_ended(const struct targets *targets);
 /* Whether this process was launched or attached, and the stream has not shown it go. */

@@ -52,5 +52,6 @@ struct tracker {
 	uint64_t next_tick;
 	uint64_t gap_until;
 	bool losses_are_noted;
+	bool has_points; /* a thread may have a CALL_POINT that waits for its stack */
 	bool started;
 };

@@ -25,7 +25,7 @@ enum note_type {
 	NOTE_LOST = 11,	   /* struct note_lost; it stands for the mark on the page */
 	NOTE_LAUNCH = 12,  /* as NOTE_MEMORY, for the execve of the launched command */
 	NOTE_END = 13,	   /* the trace was stopped here */
-	NOTE_GONE = 14,	   /* struct note_id: the thread has ended, but its record was lost */
+	NOTE_GONE = 14, /* struct note_id: the id has gone with no record; 1 if its process lives */
 	NOTE_CAPTURE_LOST = 15,	 /* struct note_lost: records of the BPF capture, shortly before */
 	NOTE_SAMPLES_LOST = 16,	 /* struct note_lost: samples, or hits of watchpoints */
 	NOTE_MAPPINGS_LOST = 17, /* struct note_lost, with a count of 0 if that comes later */
@@ -47,16 +47,18 @@ enum note_type {
 
 	NOTE_NAMED_COUNTERS = 66, /* struct note_named_counter, for each name that was given */
 	/* These six are in wire/lock_notes.h. */
-	NOTE_LOCKS = 70,      /* struct note_locks */
-	NOTE_MUTEX_WAIT = 71, /* struct note_mutex_wait */
-	NOTE_DEADLOCK = 72,   /* a struct note_mutex_wait for each member, in the cycle's order */
-	NOTE_HOLDER = 73,     /* struct note_holder */
-	NOTE_LOCK_NAME = 74,  /* struct note_lock_name, then the name */
-	NOTE_UNLOCKED = 75,   /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
-	NOTE_NAMESPACE = 80,  /* struct note_namespace */
-	NOTE_PID = 81,	      /* struct note_pid */
-	NOTE_ARRIVAL = 88,    /* struct note_thread: see wire/stand_in.h */
-	NOTE_URING_LOST = 90, /* struct note_lost: records of wire/uring.h, shortly before */
+	NOTE_LOCKS = 70,       /* struct note_locks */
+	NOTE_MUTEX_WAIT = 71,  /* struct note_mutex_wait */
+	NOTE_DEADLOCK = 72,    /* a struct note_mutex_wait for each member, in the cycle's order */
+	NOTE_HOLDER = 73,      /* struct note_holder */
+	NOTE_LOCK_NAME = 74,   /* struct note_lock_name, then the name */
+	NOTE_UNLOCKED = 75,    /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
+	NOTE_NAMESPACE = 80,   /* struct note_namespace */
+	NOTE_PID = 81,	       /* struct note_pid */
+	NOTE_URING_LOST = 90,  /* struct note_lost: records of wire/uring.h, shortly before */
+	NOTE_SWITCH = 87,      /* struct note_switch */
+	NOTE_ARRIVAL = 88,     /* struct note_thread: see wire/stand_in.h */
+	NOTE_STANDING_IN = 89, /* in a checkpoint: a kernel id, and enum thread_records */
 };
 
 enum start_flag {
@@ -128,6 +130,19 @@ struct note_memory {
 struct note_id {
 	int32_t tid;
 	int32_t value;
+};
+
+enum switch_kind {
+	SWITCH_STACKS,	     /* -k: 0 or 1 */
+	SWITCH_WHY_SLOW,     /* 0 or 1 */
+	SWITCH_DESCRIPTORS,  /* -y: enum descriptor_detail */
+	SWITCH_STRING_LIMIT, /* -s */
+};
+
+/* An option that was changed at the prompt. */
+struct note_switch {
+	uint32_t kind; /* enum switch_kind */
+	uint32_t value;
 };
 
 /* The wait status of the thread that ended at exit_time, which the rings did not tell. */
@@ -280,6 +295,7 @@ STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);
 STORED_SIZE(struct note_memory, 24);
 STORED_SIZE(struct note_id, 8);
+STORED_SIZE(struct note_switch, 8);
 STORED_SIZE(struct note_status, 16);
 STORED_SIZE(struct note_capture, 4);
 STORED_SIZE(struct note_lost, 24);

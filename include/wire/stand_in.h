@@ -23,6 +23,7 @@ enum stand_in_event {
 enum stand_in_flag {
 	STAND_IN_LAST = 1 << 0,	   /* of a return: tracefs has the thread from its next call on */
 	STAND_IN_UNTIMED = 1 << 1, /* of an entry: the call began some time before */
+	STAND_IN_EMPTY = 1 << 2,   /* of a return: the capture has told of it already */
 };
 
 #define STAND_IN_VALUES 7

@@ -7,10 +7,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
+
+static _Thread_local struct {
+	file_patience *ask;
+	void *context;
+} waiter;
 
 static bool read_to_end(int fd, struct text *out)
 {
@@ -45,9 +52,24 @@ bool file_read(struct text *out, const char *path_format, ...)
 	return ok;
 }
 
+void file_set_patience(file_patience *patience, void *context)
+{
+	waiter.ask = patience;
+	waiter.context = context;
+}
+
+bool file_has_patience(uint64_t since)
+{
+	if (!waiter.ask || waiter.ask(waiter.context, since))
+		return true;
+	errno = ECANCELED;
+	return false;
+}
+
 bool file_write_all(int fd, const void *bytes, size_t size)
 {
 	const char *at = bytes;
+	uint64_t stalled_at = 0;
 
 	while (size) {
 		ssize_t done = write(fd, at, size);
@@ -60,6 +82,10 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		} else if (errno != EINTR) {
 			return false;
 		}
+		if (size && (done > 0 || !stalled_at))
+			stalled_at = monotonic_ns();
+		if (size && !file_has_patience(stalled_at))
+			return false;
 	}
 	return true;
 }
@@ -103,4 +129,12 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 	free(real);
 	errno = code;
 	return ok;
+}
+
+/* A new descriptor is the lowest free one, so its number says how many are open. */
+bool file_may_keep(int fd)
+{
+	struct rlimit files;
+
+	return getrlimit(RLIMIT_NOFILE, &files) || (rlim_t)fd < files.rlim_cur - files.rlim_cur / 4;
 }

@@ -12,13 +12,13 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "host/socket_names.h"
 
 #define DELETED " (deleted)"
 #define SOCKET "socket:["
 
 struct seed {
 	struct note_descriptor note;
+	pid_t tid;
 	char *link; /* in /proc */
 	char *name;
 	uint64_t socket; /* its inode, or 0 */
@@ -49,7 +49,7 @@ static bool read_seed(struct seed *seed, pid_t tid, int fd)
 	char name[PATH_MAX + sizeof(DELETED)];
 	struct statx status;
 
-	seed->note.fd = fd;
+	seed->tid = tid;
 	seed->link = fd == AT_FDCWD ? xasprintf("/proc/%d/cwd", tid)
 				    : xasprintf("/proc/%d/fd/%d", tid, fd);
 	ssize_t size = readlink(seed->link, name, sizeof(name));
@@ -75,16 +75,15 @@ static bool read_seed(struct seed *seed, pid_t tid, int fd)
 	return true;
 }
 
-static void put_detail(struct text *out, const struct seed *seed, const struct map *sockets)
+static void put_detail(struct text *out, const struct seed *seed, struct socket_names *sockets)
 {
-	const struct text *addresses = seed->socket ? map_get(sockets, seed->socket) : NULL;
 	char protocol[32] = {0};
 	struct statx status;
 
+	if (seed->socket && socket_names_put(sockets, seed->tid, seed->socket, out))
+		return;
 	if (seed->pid > 0)
 		text_printf(out, "pid:%ld", seed->pid);
-	else if (addresses && addresses->len)
-		text_add(out, addresses->data, addresses->len);
 	else if (seed->socket &&
 		 getxattr(seed->link, "system.sockprotoname", protocol, sizeof(protocol) - 1) > 0)
 		text_printf(out, "%s:%s", protocol, strchr(seed->name, '['));
@@ -94,7 +93,7 @@ static void put_detail(struct text *out, const struct seed *seed, const struct m
 			    status.stx_rdev_major, status.stx_rdev_minor);
 }
 
-static void post(const struct notes *notes, const struct seed *seed, const struct map *sockets)
+static void post(const struct notes *notes, const struct seed *seed, struct socket_names *sockets)
 {
 	struct text payload = {0};
 
@@ -106,49 +105,33 @@ static void post(const struct notes *notes, const struct seed *seed, const struc
 	text_free(&payload);
 }
 
-static size_t read_seeds(struct seed **seeds, pid_t tid, int32_t kernel_tid)
+static void seed_one(const struct notes *notes, pid_t tid, struct note_descriptor note,
+		     struct socket_names *sockets)
+{
+	struct seed seed = {.note = note};
+
+	if (!read_seed(&seed, tid, note.fd))
+		return;
+	post(notes, &seed, sockets);
+	free(seed.link);
+	free(seed.name);
+}
+
+void descriptor_seed(const struct notes *notes, pid_t tid, int32_t kernel_tid,
+		     struct socket_names *sockets)
 {
 	char *path = xasprintf("/proc/%d/fd", tid);
 	DIR *directory = opendir(path);
-	struct seed seed = {.note.kernel_tid = kernel_tid};
-	size_t count = 0;
 
 	free(path);
 	if (!directory)
-		return 0;
-	if (read_seed(&seed, tid, AT_FDCWD))
-		ARRAY_PUSH(*seeds, count, seed);
-	for (const struct dirent *entry; (entry = readdir(directory));) {
-		seed = (struct seed){.note.kernel_tid = kernel_tid};
-		if (entry->d_name[0] != '.' &&
-		    read_seed(&seed, tid, (int)strtol(entry->d_name, NULL, 10)))
-			ARRAY_PUSH(*seeds, count, seed);
-	}
+		return;
+	seed_one(notes, tid, (struct note_descriptor){kernel_tid, .fd = AT_FDCWD}, sockets);
+	for (const struct dirent *entry; (entry = readdir(directory));)
+		if (entry->d_name[0] != '.')
+			seed_one(notes, tid,
+				 (struct note_descriptor){
+					 kernel_tid, .fd = (int)strtol(entry->d_name, NULL, 10)},
+				 sockets);
 	closedir(directory);
-	return count;
-}
-
-static void free_text(void *text)
-{
-	text_free(text);
-	free(text);
-}
-
-void descriptor_seed(const struct notes *notes, pid_t tid, int32_t kernel_tid)
-{
-	struct seed *seeds = NULL;
-	size_t count = read_seeds(&seeds, tid, kernel_tid);
-	struct map sockets = {0};
-
-	for (size_t i = 0; i < count; i++)
-		if (seeds[i].socket && !map_get(&sockets, seeds[i].socket))
-			map_put(&sockets, seeds[i].socket, xcalloc(1, sizeof(struct text)));
-	socket_names_find(&sockets, tid);
-	for (size_t i = 0; i < count; i++) {
-		post(notes, &seeds[i], &sockets);
-		free(seeds[i].link);
-		free(seeds[i].name);
-	}
-	map_free(&sockets, free_text);
-	free(seeds);
 }

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "host/proc.h"
 
 /* The first version of struct pidfd_info. Headers have it from 6.15 on. */
@@ -19,7 +20,12 @@ struct pidfd_exit_info {
 
 int exit_status_open(pid_t pid)
 {
-	return (int)syscall(SYS_pidfd_open, pid, 0);
+	int handle = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	if (handle < 0 || file_may_keep(handle))
+		return handle;
+	close(handle);
+	return -1;
 }
 
 int exit_status_read(int handle, pid_t pid)

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -156,11 +157,23 @@ static char thread_state(pid_t tid)
 
 bool proc_is_alive(pid_t tid)
 {
-	if (!proc_is_ours())
-		return !kill(tid, 0);
-	char state = thread_state(tid);
+	char state = proc_is_ours() ? thread_state(tid) : 0;
 
-	return state && state != 'Z' && state != 'X';
+	/* /proc also fails for lack of descriptors or memory, and asking by a signal needs neither.
+	 */
+	if (!state)
+		return !kill(tid, 0) || errno != ESRCH;
+	return state != 'Z' && state != 'X';
+}
+
+/* The folder has a link for each thread, besides its own two. */
+bool proc_has_other_threads(pid_t pid)
+{
+	char path[32];
+	struct stat status;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return !stat(path, &status) && status.st_nlink > 3;
 }
 
 bool proc_is_stopped(pid_t tid)

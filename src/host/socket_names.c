@@ -7,6 +7,7 @@
 #include <linux/unix_diag.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -15,9 +16,12 @@
 #include "model/endpoint.h"
 
 #define COLUMNS_MAX 10
+#define UNIX_INODE 6
+#define INTERNET_INODE 9
+#define REPLY_BYTES 32768
 
 /* Splits off up to count words; the last takes the rest of the line. */
-static size_t split(char *line, char **words, size_t count)
+static void split(char *line, char **words, size_t count)
 {
 	size_t found = 0;
 
@@ -27,7 +31,6 @@ static size_t split(char *line, char **words, size_t count)
 		if (*line && found < count)
 			*line++ = '\0';
 	}
-	return found;
 }
 
 /* /proc shows an address as its 32-bit words in hex, a colon and the port. */
@@ -56,24 +59,17 @@ static char *parse_endpoint(const char *word)
 	return endpoint_text(span, span.size, false);
 }
 
-static void name_internet(struct map *names, const char *protocol, char *line)
+static void name_internet(struct socket_names *names, const char *protocol, char **words,
+			  struct text *name)
 {
 	enum {
 		LOCAL = 1,
-		PEER = 2,
-		INODE = 9
+		PEER = 2
 	};
-	char *words[COLUMNS_MAX];
-
-	if (split(line, words, INODE + 1) <= INODE)
-		return;
-	struct text *name = map_get(names, strtoull(words[INODE], NULL, 10));
-
-	if (!name || name->len)
-		return;
 	char *local = parse_endpoint(words[LOCAL]);
 	char *peer = parse_endpoint(words[PEER]);
 
+	(void)names;
 	if (local)
 		text_printf(name, "%s:[%s%s%s]", protocol, local, peer ? "->" : "",
 			    peer ? peer : "");
@@ -81,8 +77,33 @@ static void name_internet(struct map *names, const char *protocol, char *line)
 	free(peer);
 }
 
-/* Asks sock_diag, which knows only systrail's own network namespace. Returns 0 if it cannot say. */
-static uint32_t unix_peer(uint32_t inode)
+/* Appends the two inodes of each connected socket in a reply. False once the list has ended. */
+static bool take_pairs(struct text *pairs, const struct nlmsghdr *header, ssize_t size)
+{
+	struct {
+		struct unix_diag_msg body;
+		struct rtattr attribute;
+		uint32_t peer;
+	} reply;
+
+	for (; NLMSG_OK(header, size); header = NLMSG_NEXT(header, size)) {
+		if (header->nlmsg_type != SOCK_DIAG_BY_FAMILY)
+			return false;
+		if (header->nlmsg_len < NLMSG_LENGTH(sizeof(reply)))
+			continue;
+		memcpy(&reply, NLMSG_DATA(header), sizeof(reply));
+		if (reply.attribute.rta_type == UNIX_DIAG_PEER)
+			text_add(pairs, (uint32_t[]){reply.body.udiag_ino, reply.peer},
+				 2 * sizeof(uint32_t));
+	}
+	return true;
+}
+
+/*
+ * Asks sock_diag, which knows only systrail's own network namespace. To find one socket the kernel
+ * goes through them all, so all are asked for at once.
+ */
+static void read_unix_peers(struct socket_names *names)
 {
 	struct {
 		struct nlmsghdr header;
@@ -90,30 +111,27 @@ static uint32_t unix_peer(uint32_t inode)
 	} request = {
 		{.nlmsg_len = sizeof(request),
 		 .nlmsg_type = SOCK_DIAG_BY_FAMILY,
-		 .nlmsg_flags = NLM_F_REQUEST},
+		 .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
 		{.sdiag_family = AF_UNIX,
 		 .udiag_states = UINT32_MAX,
-		 .udiag_ino = inode,
-		 .udiag_show = UDIAG_SHOW_PEER,
-		 .udiag_cookie = {UINT32_MAX, UINT32_MAX}},
+		 .udiag_show = UDIAG_SHOW_PEER},
 	};
-	struct {
-		struct nlmsghdr header;
-		struct unix_diag_msg body;
-		struct rtattr attribute;
-		uint32_t peer;
-	} reply = {0};
+	struct nlmsghdr replies[REPLY_BYTES / sizeof(struct nlmsghdr)];
 	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 
+	text_string(&names->pairs);
 	if (fd < 0)
-		return 0;
-	bool answered = send(fd, &request, sizeof(request), 0) == sizeof(request) &&
-			recv(fd, &reply, sizeof(reply), MSG_DONTWAIT) == sizeof(reply) &&
-			reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-			reply.attribute.rta_type == UNIX_DIAG_PEER;
+		return;
+	ssize_t size = send(fd, &request, sizeof(request), 0);
 
+	while (size > 0 && (size = recv(fd, replies, sizeof(replies), MSG_DONTWAIT)) > 0 &&
+	       take_pairs(&names->pairs, replies, size))
+		continue;
 	close(fd);
-	return answered ? reply.peer : 0;
+	uint32_t *inodes = (void *)names->pairs.data;
+
+	for (size_t i = 0; i < names->pairs.len / sizeof(*inodes); i += 2)
+		map_put(&names->peers, inodes[i], &inodes[i + 1]);
 }
 
 static void put_unix_path(struct text *name, const char *path)
@@ -132,59 +150,109 @@ static void put_unix_path(struct text *name, const char *path)
 	free(text);
 }
 
-static void name_unix(struct map *names, const char *protocol, char *line)
+static void name_unix(struct socket_names *names, const char *protocol, char **words,
+		      struct text *name)
 {
 	enum {
 		TYPE = 4,
-		INODE = 6,
 		PATH = 7
 	};
-	char *words[COLUMNS_MAX];
-	size_t count = split(line, words, PATH + 1);
-
-	if (count <= INODE)
-		return;
-	uint32_t inode = (uint32_t)strtoul(words[INODE], NULL, 10);
-	struct text *name = map_get(names, inode);
-
-	if (!name || name->len)
-		return;
-	uint32_t peer = unix_peer(inode);
+	uint32_t inode = (uint32_t)strtoul(words[UNIX_INODE], NULL, 10);
 	bool stream = strtoul(words[TYPE], NULL, 16) == SOCK_STREAM;
 
+	if (!names->pairs.data)
+		read_unix_peers(names);
+	const uint32_t *peer = map_get(&names->peers, inode);
+
 	text_printf(name, "%s%s:[%u", protocol, stream ? "-STREAM" : "", inode);
-	if (peer)
-		text_printf(name, "->%u", peer);
-	if (count > PATH)
+	if (peer && *peer)
+		text_printf(name, "->%u", *peer);
+	if (words[PATH])
 		put_unix_path(name, words[PATH]);
 	text_char(name, ']');
 }
 
-void socket_names_find(struct map *names, pid_t tid)
+static const struct table_kind {
+	const char *file;
+	const char *protocol;
+	size_t inode_column;
+	size_t columns;
+	void (*put)(struct socket_names *names, const char *protocol, char **words,
+		    struct text *name);
+} kinds[SOCKET_TABLES] = {
+	{"unix", "UNIX", UNIX_INODE, UNIX_INODE + 2, name_unix},
+	{"tcp", "TCP", INTERNET_INODE, COLUMNS_MAX, name_internet},
+	{"tcp6", "TCPv6", INTERNET_INODE, COLUMNS_MAX, name_internet},
+	{"udp", "UDP", INTERNET_INODE, COLUMNS_MAX, name_internet},
+	{"udp6", "UDPv6", INTERNET_INODE, COLUMNS_MAX, name_internet},
+};
+
+static void read_table(struct socket_table *table, const struct table_kind *kind, pid_t tid)
 {
-	static const struct {
-		const char *file;
-		const char *protocol;
-		void (*parse)(struct map *names, const char *protocol, char *line);
-	} tables[] = {
-		{"unix", "UNIX", name_unix},	  {"tcp", "TCP", name_internet},
-		{"tcp6", "TCPv6", name_internet}, {"udp", "UDP", name_internet},
-		{"udp6", "UDPv6", name_internet},
-	};
-	struct text contents = {0};
-
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		const struct text *name;
-		size_t cursor = 0;
-
-		while ((name = map_next(names, &cursor)) && name->len)
-			continue;
-		if (!name)
-			break;
-		if (!file_read(&contents, "/proc/%d/net/%s", tid, tables[i].file))
-			continue;
-		for (char *rest = text_string(&contents); rest;)
-			tables[i].parse(names, tables[i].protocol, strsep(&rest, "\n"));
+	/* If the process has just ended, the next one in the namespace tries again. */
+	if (!file_read(&table->contents, "/proc/%d/net/%s", tid, kind->file)) {
+		text_free(&table->contents);
+		return;
 	}
-	text_free(&contents);
+	for (char *rest = table->contents.data, *line; (line = strsep(&rest, "\n"));) {
+		const char *at = line + strspn(line, " ");
+
+		for (size_t column = 0; column < kind->inode_column; column++) {
+			at += strcspn(at, " ");
+			at += strspn(at, " ");
+		}
+		uint64_t inode = strtoull(at, NULL, 10);
+
+		if (inode && !map_get(&table->lines, inode))
+			map_put(&table->lines, inode, line);
+	}
+}
+
+static void enter_network(struct socket_names *names, pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/ns/net", tid);
+	struct stat network;
+
+	if (stat(path, &network))
+		network.st_ino = 0;
+	if (network.st_ino != names->network)
+		socket_names_free(names);
+	names->network = network.st_ino;
+	names->tid = tid;
+	free(path);
+}
+
+bool socket_names_put(struct socket_names *names, pid_t tid, uint64_t inode, struct text *out)
+{
+	size_t before = out->len;
+
+	if (tid != names->tid)
+		enter_network(names, tid);
+	for (size_t i = 0; i < SOCKET_TABLES; i++) {
+		if (!names->tables[i].contents.data)
+			read_table(&names->tables[i], &kinds[i], tid);
+		const char *line = map_get(&names->tables[i].lines, inode);
+		char *words[COLUMNS_MAX] = {0};
+
+		if (!line)
+			continue;
+		char *copy = xstrdup(line);
+
+		split(copy, words, kinds[i].columns);
+		kinds[i].put(names, kinds[i].protocol, words, out);
+		free(copy);
+		break;
+	}
+	return out->len > before;
+}
+
+void socket_names_free(struct socket_names *names)
+{
+	for (size_t i = 0; i < SOCKET_TABLES; i++) {
+		text_free(&names->tables[i].contents);
+		map_free(&names->tables[i].lines, NULL);
+	}
+	text_free(&names->pairs);
+	map_free(&names->peers, NULL);
+	*names = (struct socket_names){0};
 }

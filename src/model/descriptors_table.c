@@ -7,6 +7,14 @@
 
 #include "base/alloc.h"
 
+#define PAGE_SLOTS 128U
+
+struct slot_page {
+	unsigned references;
+	uint32_t number; /* of its first descriptor, over PAGE_SLOTS */
+	struct slot slots[PAGE_SLOTS];
+};
+
 struct description *description_create(char *name)
 {
 	struct description *description = xcalloc(1, sizeof(*description));
@@ -87,12 +95,41 @@ struct description *description_of_path(const struct description *base, struct s
 	return description;
 }
 
-static void free_slot(void *pointer)
+static void page_release(void *pointer)
 {
-	struct slot *slot = pointer;
+	struct slot_page *page = pointer;
 
-	description_release(slot->description);
-	free(slot);
+	if (!page || --page->references)
+		return;
+	for (size_t i = 0; i < PAGE_SLOTS; i++)
+		description_release(page->slots[i].description);
+	free(page);
+}
+
+/* The page with this number, which no other table has. */
+static struct slot_page *page_to_write(struct slots *slots, uint32_t number)
+{
+	struct slot_page *old = map_get(&slots->pages, number);
+
+	if (old && old->references == 1)
+		return old;
+	struct slot_page *page = old ? xmemdup(old, sizeof(*old)) : xcalloc(1, sizeof(*page));
+
+	page->references = 1;
+	page->number = number;
+	for (size_t i = 0; i < PAGE_SLOTS; i++)
+		description_hold(page->slots[i].description);
+	page_release(old);
+	map_put(&slots->pages, number, page);
+	return page;
+}
+
+static bool page_is_blank(const struct slot_page *page)
+{
+	for (size_t i = 0; i < PAGE_SLOTS; i++)
+		if (page->slots[i].description || page->slots[i].close_on_exec)
+			return false;
+	return true;
 }
 
 static struct slots *slots_create(void)
@@ -107,7 +144,7 @@ static void slots_release(struct slots *slots)
 {
 	if (--slots->references)
 		return;
-	map_free(&slots->by_fd, free_slot);
+	map_free(&slots->pages, page_release);
 	free(slots);
 }
 
@@ -118,12 +155,14 @@ static struct slots *slots_inherit(struct slots *parent, bool share)
 		return parent;
 	}
 	struct slots *copy = slots_create();
-	const struct slot *slot;
+	struct slot_page *page;
 
-	for (size_t cursor = 0; (slot = map_next(&parent->by_fd, &cursor));) {
-		if (description_hold(slot->description))
-			map_put(&copy->by_fd, (uint32_t)slot->fd, xmemdup(slot, sizeof(*slot)));
+	for (size_t cursor = 0; (page = map_next(&parent->pages, &cursor));) {
+		page->references++;
+		map_put(&copy->pages, page->number, page);
 	}
+	/* No seed is on its way to a new table. */
+	copy->sealed = true;
 	return copy;
 }
 
@@ -134,6 +173,7 @@ static void slots_unshare(struct slots **slots)
 	if (shared->references == 1)
 		return;
 	*slots = slots_inherit(shared, false);
+	(*slots)->sealed = shared->sealed;
 	slots_release(shared);
 }
 
@@ -179,46 +219,103 @@ void descriptors_unshare(struct descriptors *descriptors, uint64_t flags)
 		slots_unshare(&descriptors->directory);
 }
 
-struct slot *descriptors_slot(const struct descriptors *descriptors, int fd)
+static struct slot_page *page_of(const struct descriptors *descriptors, int fd)
 {
-	return descriptors ? map_get(&slots_of(descriptors, fd)->by_fd, (uint32_t)fd) : NULL;
+	return descriptors ? map_get(&slots_of(descriptors, fd)->pages, (uint32_t)fd / PAGE_SLOTS)
+			   : NULL;
+}
+
+const struct slot *descriptors_slot(const struct descriptors *descriptors, int fd)
+{
+	const struct slot_page *page = page_of(descriptors, fd);
+	const struct slot *slot = page ? &page->slots[(uint32_t)fd % PAGE_SLOTS] : NULL;
+
+	return slot && slot->known ? slot : NULL;
+}
+
+/* Closed slots serve only to keep seeds out, and a sealed table takes none. */
+static void drop_if_blank(struct slots *slots, const struct slot_page *page)
+{
+	if (slots->sealed && page_is_blank(page))
+		page_release(map_remove(&slots->pages, page->number));
 }
 
 void descriptors_set(struct descriptors *descriptors, int fd, struct description *description,
 		     bool close_on_exec, uint64_t time)
 {
-	struct slot *slot = descriptors_slot(descriptors, fd);
+	struct slots *slots = slots_of(descriptors, fd);
+	struct slot_page *page = page_to_write(slots, (uint32_t)fd / PAGE_SLOTS);
+	struct slot *slot = &page->slots[(uint32_t)fd % PAGE_SLOTS];
 
-	if (!slot) {
-		slot = xcalloc(1, sizeof(*slot));
-		map_put(&slots_of(descriptors, fd)->by_fd, (uint32_t)fd, slot);
-	}
 	description_release(slot->description);
-	*slot = (struct slot){description, time, fd, close_on_exec};
+	*slot = (struct slot){description, time, close_on_exec, true};
+	if (!description)
+		drop_if_blank(slots, page);
+}
+
+enum sweeping {
+	CLOSE_ALL,
+	CLOSE_MARKED,
+	MARK_ALL,
+};
+
+static void sweep_page(struct descriptors *descriptors, uint32_t number, uint32_t first,
+		       uint32_t last, enum sweeping how)
+{
+	struct slot_page *page = NULL;
+
+	for (uint32_t i = 0; i < PAGE_SLOTS; i++) {
+		uint32_t fd = number * PAGE_SLOTS + i;
+		const struct slot *old = descriptors_slot(descriptors, (int)fd);
+
+		if (!old || (int)fd == AT_FDCWD || fd < first || fd > last ||
+		    (how != CLOSE_ALL && old->close_on_exec != (how == CLOSE_MARKED)))
+			continue;
+		page = page_to_write(descriptors->files, number);
+		page->slots[i].close_on_exec = how == MARK_ALL;
+		if (how == MARK_ALL)
+			continue;
+		description_release(page->slots[i].description);
+		page->slots[i].description = NULL;
+	}
+	if (page)
+		drop_if_blank(descriptors->files, page);
+}
+
+static void sweep(struct descriptors *descriptors, uint32_t first, uint32_t last, enum sweeping how)
+{
+	struct slots *files = descriptors->files;
+	uint32_t *numbers = NULL;
+	size_t count = 0;
+	const struct slot_page *page;
+
+	files->sealed = true;
+	for (size_t cursor = 0; (page = map_next(&files->pages, &cursor));)
+		if (page->number >= first / PAGE_SLOTS && page->number <= last / PAGE_SLOTS)
+			ARRAY_PUSH(numbers, count, page->number);
+	for (size_t i = 0; i < count; i++)
+		sweep_page(descriptors, numbers[i], first, last, how);
+	free(numbers);
+}
+
+void descriptors_close_range(struct descriptors *descriptors, uint32_t first, uint32_t last,
+			     bool only_marks)
+{
+	sweep(descriptors, first, last, only_marks ? MARK_ALL : CLOSE_ALL);
 }
 
 void descriptors_exec(struct task *task)
 {
-	struct slot *slot;
-
 	if (!task->descriptors)
 		return;
 	descriptors_unshare(task->descriptors, CLONE_FILES);
-	struct slots *files = task->descriptors->files;
-
-	files->sealed = true;
-	for (size_t cursor = 0; (slot = map_next(&files->by_fd, &cursor));) {
-		if (slot->close_on_exec) {
-			description_release(slot->description);
-			slot->description = NULL;
-		}
-	}
+	sweep(task->descriptors, 0, UINT32_MAX, CLOSE_MARKED);
 }
 
 static void slots_forget(struct slots *slots)
 {
-	map_free(&slots->by_fd, free_slot);
-	slots->by_fd = (struct map){0};
+	map_free(&slots->pages, page_release);
+	slots->pages = (struct map){0};
 	/* A seed that is still on its way may be older than what was lost. */
 	slots->sealed = true;
 }
@@ -236,11 +333,14 @@ void descriptors_each(const struct descriptors *descriptors, descriptor_visitor 
 {
 	for (int i = 0; descriptors && i < 2; i++) {
 		const struct slots *slots = i ? descriptors->directory : descriptors->files;
-		const struct slot *slot;
+		const struct slot_page *page;
 
-		for (size_t cursor = 0; (slot = map_next(&slots->by_fd, &cursor));)
-			if (slot->description)
-				visit(context, slot->fd, slot->description, slot->close_on_exec);
+		for (size_t cursor = 0; (page = map_next(&slots->pages, &cursor));)
+			for (uint32_t at = 0; at < PAGE_SLOTS; at++)
+				if (page->slots[at].description)
+					visit(context, (int)(page->number * PAGE_SLOTS + at),
+					      page->slots[at].description,
+					      page->slots[at].close_on_exec);
 	}
 }
 
@@ -258,7 +358,34 @@ bool description_is_printable(const char *string)
 	return true;
 }
 
-void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, size_t size)
+static bool is_described_as(const struct description *known, const char *name, const char *detail,
+			    bool deleted)
+{
+	return known && !known->protocol && known->deleted == deleted &&
+	       !strcmp(known->name, name) && !strcmp(known->detail ? known->detail : "", detail);
+}
+
+static void share_if_equal(struct descriptors *descriptors, const struct descriptors *like, int fd)
+{
+	struct slot_page *own = page_of(descriptors, fd);
+	struct slot_page *other = page_of(like, fd);
+
+	/* Seeds come in rising order, so any difference is found soonest from the end. */
+	for (size_t i = PAGE_SLOTS; i--;) {
+		const struct slot *a = &own->slots[i];
+		const struct slot *b = &other->slots[i];
+
+		if (a->description != b->description || a->since != b->since ||
+		    a->close_on_exec != b->close_on_exec || a->known != b->known)
+			return;
+	}
+	other->references++;
+	map_put(&slots_of(descriptors, fd)->pages, other->number, other);
+	page_release(own);
+}
+
+void descriptors_seed(struct descriptors *descriptors, const struct descriptors *like,
+		      const uint8_t *payload, size_t size)
 {
 	struct note_descriptor note;
 
@@ -271,11 +398,20 @@ void descriptors_seed(struct descriptors *descriptors, const uint8_t *payload, s
 	if (detail == (const char *)payload + size || !*name || !description_is_printable(detail) ||
 	    slots_of(descriptors, note.fd)->sealed || descriptors_slot(descriptors, note.fd))
 		return;
+	const struct slot *same = descriptors_slot(like, note.fd);
+	bool deleted = note.flags & DESCRIPTOR_DELETED;
+	bool closes = note.flags & DESCRIPTOR_CLOSE_ON_EXEC;
+
+	if (same && is_described_as(same->description, name, detail, deleted)) {
+		descriptors_set(descriptors, note.fd, description_hold(same->description), closes,
+				0);
+		share_if_equal(descriptors, like, note.fd);
+		return;
+	}
 	struct description *description = description_create(xstrdup(name));
 
 	description->resolved = strlen(name);
-	description->deleted = note.flags & DESCRIPTOR_DELETED;
+	description->deleted = deleted;
 	description->detail = *detail ? xstrdup(detail) : NULL;
-	descriptors_set(descriptors, note.fd, description, note.flags & DESCRIPTOR_CLOSE_ON_EXEC,
-			0);
+	descriptors_set(descriptors, note.fd, description, closes, 0);
 }

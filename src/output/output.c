@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/units.h"
 
 #define CANNOT_WRITE "cannot write the trace to '%s': %m; give -o another file"
 
@@ -81,6 +82,28 @@ void output_write(struct output *output, const char *bytes, size_t size)
 		output->error = errno;
 }
 
+/* The file is opened only for each write. */
+static void append_by_name(void *context, const char *bytes, size_t size)
+{
+	struct output *output = context;
+	int fd = output->error ? -1 : open(output->name, O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (!output->error && (fd < 0 || !file_write_all(fd, bytes, size)))
+		output->error = errno;
+	if (fd >= 0)
+		close(fd);
+}
+
+void output_spare_descriptor(struct output *output)
+{
+	if (output->fd < 0 || file_may_keep(output->fd))
+		return;
+	close(output->fd);
+	output->fd = -1;
+	output->divert = append_by_name;
+	output->divert_context = output;
+}
+
 void output_flush(struct output *output)
 {
 	if (!output->text.len)
@@ -99,19 +122,35 @@ static const char *write_advice(int code)
 	return code == EPIPE ? "; its reader has gone" : "";
 }
 
+void output_describe_error(const struct output *output, struct error *error)
+{
+	errno = output->error;
+	error_set(error, "cannot write to %s: %m%s", output->name, write_advice(output->error));
+}
+
+static void wait_for_command(struct output *output)
+{
+	uint64_t since = monotonic_ns();
+
+	while (waitpid(output->command, NULL, 0) < 0 && errno == EINTR && file_has_patience(since))
+		continue;
+}
+
 bool output_close(struct output *output, struct error *error)
 {
 	if (!output->name)
 		return true;
 	output_flush(output);
-	if (output->fd != STDERR_FILENO && close(output->fd) && !output->error && errno != EINTR)
+	if (output->fd > STDERR_FILENO && close(output->fd) && !output->error && errno != EINTR)
 		output->error = errno;
-	while (output->command && waitpid(output->command, NULL, 0) < 0 && errno == EINTR)
-		continue;
+	if (output->command && output->error != ECANCELED)
+		wait_for_command(output);
 	errno = output->error;
-	if (output->error)
-		error_set(error, "cannot write to %s: %m%s", output->name,
-			  write_advice(output->error));
+	if (output->error == ECANCELED)
+		error_set(error, "the reader of %s has stalled, so the trace is cut short",
+			  output->name);
+	else if (output->error)
+		output_describe_error(output, error);
 	free(output->name);
 	output->name = NULL;
 	text_free(&output->text);

@@ -1,12 +1,20 @@
 #include "output/text_files.h"
 
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "base/units.h"
 #include "output/text.h"
 
+/* A text sink has nothing more to do by time once this long has passed since its last event. */
+#define BUSY_NS (250 * NS_PER_MS)
+
 struct thread_file {
+	LIST_ENTRY(thread_file) link;
+	bool busy;
+	uint64_t busy_until; /* 0 until the next tick */
 	struct output output;
 	struct sink *sink;
 };
@@ -17,7 +25,8 @@ struct text_files {
 	struct error *error;
 	struct note_start start;
 	struct text_calls calls;
-	struct map open;    /* by tid */
+	LIST_HEAD(, thread_file) busy; /* only these get ticks, however many threads sleep */
+	struct map open;	       /* by tid */
 	struct map written; /* the ids that have had a file: a reused one must not empty it */
 };
 
@@ -40,6 +49,7 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 		file->output.error = error.code;
 	}
 	free(name);
+	output_spare_descriptor(&file->output);
 	file->output.color = files->config->text.color == COLOR_ALWAYS;
 	file->sink = text_sink_create(files->config, &file->output, &files->calls);
 	SINK_CALL(file->sink, start, &files->start, 0);
@@ -55,6 +65,8 @@ static void close_file(struct text_files *files, int32_t tid)
 
 	if (!file)
 		return;
+	if (file->busy)
+		LIST_REMOVE(file, link);
 	SINK_CALL(file->sink, destroy);
 	if (!output_close(&file->output, &error))
 		keep_first(files, &error);
@@ -62,12 +74,21 @@ static void close_file(struct text_files *files, int32_t tid)
 	free(file);
 }
 
+static struct sink *wake(struct text_files *files, struct thread_file *file)
+{
+	if (!file->busy)
+		LIST_INSERT_HEAD(&files->busy, file, link);
+	file->busy = true;
+	file->busy_until = 0;
+	return file->sink;
+}
+
 static struct sink *sink_of(struct sink *sink, const struct task *task)
 {
 	struct text_files *files = (struct text_files *)sink;
 	struct thread_file *file = map_get(&files->open, (uint32_t)task->tid);
 
-	return (file ? file : open_file(files, task->tid))->sink;
+	return wake(files, file ? file : open_file(files, task->tid));
 }
 
 static void on_enter(struct sink *sink, const struct call *call)
@@ -124,18 +145,28 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 	struct text_files *files = (struct text_files *)sink;
 	size_t cursor = 0;
 
-	for (struct thread_file *file; (file = map_next(&files->open, &cursor));)
-		SINK_CALL(file->sink, lost, event);
+	for (struct thread_file *file; (file = map_next(&files->open, &cursor));) {
+		struct sink *text = wake(files, file);
+
+		SINK_CALL(text, lost, event);
+	}
 }
 
 static void on_tick(struct sink *sink, uint64_t time)
 {
 	struct text_files *files = (struct text_files *)sink;
-	size_t cursor = 0;
 
-	for (struct thread_file *file; (file = map_next(&files->open, &cursor));) {
+	for (struct thread_file *file = LIST_FIRST(&files->busy), *next; file; file = next) {
+		next = LIST_NEXT(file, link);
 		SINK_CALL(file->sink, tick, time);
 		output_flush(&file->output);
+		if (file->output.error && !files->error->text[0])
+			output_describe_error(&file->output, files->error);
+		if (!file->busy_until)
+			file->busy_until = time + BUSY_NS;
+		file->busy = time < file->busy_until;
+		if (!file->busy)
+			LIST_REMOVE(file, link);
 	}
 }
 

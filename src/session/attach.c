@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "host/descriptor_seed.h"
 #include "host/process_search.h"
 #include "session/session.h"
 #include "session/sources.h"
@@ -29,23 +28,29 @@ static void announce(struct targets *targets, struct note_thread *thread)
 	targets->found_compat |= thread->abi != host_arch.native;
 }
 
-static void scan_process(struct targets *targets, pid_t pid)
+static void scan_threads(struct targets *targets, const struct ids *tids)
 {
 	struct note_thread thread;
-	struct ids tids = {0};
 
-	if (targets->session->config->target.follow)
-		proc_list(&tids, pid);
-	else
-		ARRAY_PUSH(tids.items, tids.count, pid);
-	for (size_t i = 0; i < tids.count; i++) {
-		pid_t tid = tids.items[i];
+	for (size_t i = 0; i < tids->count; i++) {
+		pid_t tid = tids->items[i];
 
 		if (!map_get(&targets->live, (uint32_t)tid) &&
 		    !map_get(&targets->fresh_ids, (uint32_t)tid) && proc_is_alive(tid) &&
 		    proc_describe(tid, &thread))
 			announce(targets, &thread);
 	}
+}
+
+static void scan_process(struct targets *targets, pid_t pid)
+{
+	struct ids tids = {0};
+
+	if (targets->session->config->target.follow)
+		proc_list(&tids, pid);
+	else
+		ARRAY_PUSH(tids.items, tids.count, pid);
+	scan_threads(targets, &tids);
 	free(tids.items);
 }
 
@@ -293,15 +298,16 @@ static void post_stop(struct session *session, const struct note_thread *thread)
 		notes_post(session->notes, NOTE_STOPPED, &stop, sizeof(stop));
 }
 
-static void ask_what_it_does(struct session *session, const struct note_thread *thread, bool seed)
+/* With sockets, its descriptors are read too. */
+static void ask_what_it_does(struct session *session, const struct note_thread *thread,
+			     struct socket_names *sockets)
 {
 	struct note_blocked blocked = {.kernel_tid = thread->kernel_tid};
-	struct note_id gone = {.tid = thread->tid};
 
 	if (!proc_is_ours())
 		return;
-	if (seed && session_streams_descriptors(session->config))
-		descriptor_seed(session->notes, thread->tid, thread->kernel_tid);
+	if (sockets && session_streams_descriptors(session->config))
+		targets_seed(&session->targets, thread->tid, thread->kernel_tid, sockets);
 	if (thread->state == THREAD_LAUNCHED)
 		return;
 	/* /proc shows the last call of a stopped thread, though that has returned. */
@@ -310,7 +316,7 @@ static void ask_what_it_does(struct session *session, const struct note_thread *
 	else if (proc_blocked_call(thread->tid, &blocked))
 		post_blocked(session, thread, &blocked);
 	else if (!proc_is_alive(thread->tid))
-		notes_post(session->notes, NOTE_GONE, &gone, sizeof(gone));
+		session->targets.has_doubts = true;
 }
 
 static void say_attached(struct session *session, pid_t pid)
@@ -344,8 +350,9 @@ static bool await_arrivals(struct session *session, struct error *error)
 	if (!selection_is_open(&session->targets.selection))
 		return true;
 	/* The records that are stood in for are those of raw_syscalls. */
-	if (!config_only_samples(session->config) &&
-	    !syscall_events_use_raw(session->syscalls, error))
+	if (event_announce(session->instance, "raw_syscalls", "sys_enter", error) < 0 ||
+	    (!config_only_samples(session->config) &&
+	     !syscall_events_use_raw(session->syscalls, error)))
 		return false;
 	if (!selection_await(&session->targets.selection, session->arrivals, &cause))
 		session_say(session,
@@ -358,12 +365,24 @@ static bool await_arrivals(struct session *session, struct error *error)
 /* Ends the announcing of threads, and with ask set finds out what each of them is doing. */
 static void finish_fresh(struct targets *targets, bool ask)
 {
-	for (size_t i = 0; ask && i < targets->fresh_count; i++)
-		ask_what_it_does(targets->session, &targets->fresh[i],
-				 !i || targets->fresh[i].pid != targets->fresh[i - 1].pid);
+	struct socket_names sockets = {0};
+
+	for (size_t i = 0; ask && i < targets->fresh_count; i++) {
+		const struct note_thread *thread = &targets->fresh[i];
+
+		ask_what_it_does(targets->session, thread,
+				 !i || thread->pid != thread[-1].pid ? &sockets : NULL);
+	}
+	socket_names_free(&sockets);
 	targets->fresh_count = 0;
 	map_free(&targets->fresh_ids, NULL);
 	targets->changed_until = monotonic_ns();
+}
+
+void targets_announce_listed(struct targets *targets, const struct ids *tids)
+{
+	scan_threads(targets, tids);
+	finish_fresh(targets, true);
 }
 
 /*
@@ -492,9 +511,6 @@ static void take_arrival(struct targets *targets, const struct note_thread *arri
 	}
 	thread->added_at = monotonic_ns();
 	ARRAY_PUSH(targets->fresh, targets->fresh_count, *arrival);
-	/* Its exec has closed descriptors, but whatever is read from now on is newer than that. */
-	notes_post(targets->session->notes, NOTE_NEW_SEED, &(struct note_id){.tid = arrival->tid},
-		   sizeof(struct note_id));
 	if (arrival->tid == arrival->pid && !ids_contain(&targets->roots, arrival->pid) &&
 	    !map_get(&targets->live, (uint32_t)arrival->parent_pid))
 		ARRAY_PUSH(targets->roots.items, targets->roots.count, arrival->pid);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -11,6 +12,7 @@
 
 /* Tools such as timeout(1) send a signal twice; a person who insists takes longer than this. */
 #define INSIST_AFTER_NS (500 * NS_PER_MS)
+#define PROD_EVERY_US 100000
 
 /* A signal handler can reach nothing else. */
 static struct {
@@ -32,6 +34,18 @@ static void on_other(int signal, siginfo_t *info, void *context)
 		errno = code;
 }
 
+void interrupts_prod(bool on)
+{
+	struct timeval period = {.tv_usec = on ? PROD_EVERY_US : 0};
+
+	setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
+
+static void on_prod(int signal)
+{
+	(void)signal;
+}
+
 /* The loop may be stuck in a write to an output that nobody reads. */
 static void on_fatal(int signal, siginfo_t *info, void *context)
 {
@@ -42,6 +56,7 @@ static void on_fatal(int signal, siginfo_t *info, void *context)
 	if (state.may_insist && now - state.first_fatal > INSIST_AFTER_NS)
 		interrupts_die(signal);
 	on_other(signal, info, context);
+	interrupts_prod(true);
 }
 
 /* With SA_NOCLDSTOP, no record would tell that the command has stopped. */
@@ -71,6 +86,8 @@ int interrupts_catch(enum interruptible when, struct error *error)
 			handle(fatal_signals[i], on_fatal, &handled);
 	for (size_t i = 0; i < COUNT_OF(other_signals); i++)
 		handle(other_signals[i], on_other, &handled);
+	sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_prod}, NULL);
+	sigaddset(&handled, SIGALRM);
 	sigprocmask(SIG_UNBLOCK, &handled, NULL);
 	/* A failed write says the same, and says which output it was. */
 	signal(SIGPIPE, SIG_IGN);

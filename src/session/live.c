@@ -1,9 +1,11 @@
 /* The loop of a live trace, and how it ends. */
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
@@ -17,9 +19,11 @@
 #define POLL_PROBES_NS (100 * NS_PER_MS)
 #define SEARCH_NS (250 * NS_PER_MS)
 #define SWEEP_NS NS_PER_SEC
-#define SWEEP_AFTER_LOSS_NS (100 * NS_PER_MS)
+#define SWEEP_SOON_NS (100 * NS_PER_MS)
 /* After a fatal signal, long enough to show what it does to the command. */
 #define SIGNAL_GRACE_NS (100 * NS_PER_MS)
+/* After a request to terminate, an output that takes nothing for this long is given up. */
+#define STALL_NS NS_PER_SEC
 /* A terminal that is this far behind when the user interrupts is not made to catch up. */
 #define TERMINAL_BACKLOG_MAX ((uint64_t)4 << 20)
 
@@ -37,6 +41,9 @@ struct loop {
 	uint64_t next_sweep;
 	uint64_t next_search;
 	uint64_t dropped_bytes;
+	uint64_t terminated_at; /* when SIGTERM or SIGHUP was first acted on, or 0 */
+	bool was_resized, was_continued, wants_dump; /* not to be acted on inside a write */
+	bool has_closed;
 	bool has_reaped_all;
 	bool prompt_is_deaf; /* its script has ended */
 };
@@ -69,11 +76,14 @@ static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 	bool running = command_runs(session);
 	bool ends = session_interruptible(config) < INTERRUPT_NEVER;
 	/* Where strace would ignore a request to terminate, the command is asked in our place. */
-	bool relayed = !config->target.interruptible && !config->as_strace &&
-		       (interrupt.signal == SIGTERM || interrupt.signal == SIGHUP);
+	bool terminates = interrupt.signal == SIGTERM || interrupt.signal == SIGHUP;
+	bool relayed = !config->target.interruptible && !config->as_strace && terminates;
 
-	if (session->fatal_signal ||
-	    (!ends && !relayed && (running || config->target.interruptible)))
+	if (!ends && !relayed && (running || config->target.interruptible))
+		return;
+	if (terminates && !loop->terminated_at)
+		loop->terminated_at = monotonic_ns();
+	if (session->fatal_signal)
 		return;
 	if (running && !interrupt.from_terminal) {
 		lock_watch_search(&session->locks, &session->targets);
@@ -84,7 +94,7 @@ static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 		return;
 	session->fatal_signal = interrupt.signal;
 	session->stop_at = monotonic_ns() + (running ? SIGNAL_GRACE_NS : 0);
-	uint64_t backlog = spool_backlog(session->spool);
+	uint64_t backlog = loop->has_closed ? 0 : spool_backlog(session->spool);
 
 	if (session->pipeline.output.terminal && config_shows_lines(config) && !config->record &&
 	    !config->history.kept_bytes && !config->summary && backlog > TERMINAL_BACKLOG_MAX) {
@@ -99,18 +109,50 @@ static void take_interrupts(struct loop *loop)
 	struct session *session = loop->session;
 	struct interrupt interrupt;
 
+	interrupts_prod(false);
 	while (interrupts_next(&interrupt)) {
 		if (interrupt.signal == SIGCHLD) {
 			loop->has_reaped_all = false;
-			reader_nudge(session->reader);
+			if (!loop->has_closed)
+				reader_nudge(session->reader);
 		} else if (interrupt.signal == SIGUSR1) {
-			session_dump(session, "SIGUSR1");
-		} else if (interrupt.signal != SIGWINCH && interrupt.signal != SIGCONT) {
+			loop->wants_dump = true;
+		} else if (interrupt.signal == SIGWINCH) {
+			loop->was_resized = true;
+		} else if (interrupt.signal == SIGCONT) {
+			loop->was_continued = true;
+		} else {
 			take_fatal_signal(loop, interrupt);
-		} else if (session->prompt) {
-			prompt_signal(session->prompt, interrupt.signal);
 		}
 	}
+	if (loop->terminated_at)
+		interrupts_prod(true);
+}
+
+/* Signals are acted on in the middle of a write too, since its reader may never come back. */
+static bool has_patience(void *context, uint64_t since)
+{
+	struct loop *loop = context;
+
+	take_interrupts(loop);
+	return !loop->terminated_at ||
+	       monotonic_ns() < MAX(since, loop->terminated_at) + STALL_NS ||
+	       (!loop->session->fatal_signal && command_runs(loop->session));
+}
+
+static void take_deferred_signals(struct loop *loop)
+{
+	struct prompt *prompt = loop->session->prompt;
+	bool resized = loop->was_resized;
+	bool continued = loop->was_continued;
+
+	if (loop->wants_dump)
+		session_dump(loop->session, "SIGUSR1");
+	loop->was_resized = loop->was_continued = loop->wants_dump = false;
+	if (prompt && continued)
+		prompt_signal(prompt, SIGCONT);
+	if (prompt && resized)
+		prompt_signal(prompt, SIGWINCH);
 }
 
 static bool is_over(struct loop *loop, uint64_t now)
@@ -170,10 +212,10 @@ static void do_chores(struct loop *loop)
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
 	}
-	bool after_loss = session->targets.had_loss || session->targets.lacks_descriptors;
+	bool unsettled = targets_are_unsettled(&session->targets);
 
 	if (now >= loop->next_sweep ||
-	    (after_loss && now + SWEEP_NS - SWEEP_AFTER_LOSS_NS >= loop->next_sweep)) {
+	    (unsettled && now + SWEEP_NS - SWEEP_SOON_NS >= loop->next_sweep)) {
 		loop->next_sweep = now + SWEEP_NS;
 		targets_sweep(&session->targets);
 	}
@@ -187,6 +229,7 @@ static void run_loop(struct loop *loop)
 	struct session *session = loop->session;
 	struct pollfd fds[POLLED_FDS];
 
+	file_set_patience(has_patience, loop);
 	while (!spool_is_done(session->spool)) {
 		bool prompting = session->prompt && !session->stopping;
 		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
@@ -197,6 +240,7 @@ static void run_loop(struct loop *loop)
 			continue;
 		if (fds[INTERRUPT_FD].revents)
 			take_interrupts(loop);
+		take_deferred_signals(loop);
 		if (prompting) {
 			loop->prompt_is_deaf = fds[PROMPT_FD].fd < 0 && timeout < 0;
 			prompt_work(session->prompt, &fds[PROMPT_FD]);
@@ -328,18 +372,23 @@ int run_live(const struct config *config)
 	finish_trace(&loop, ok, &messages);
 	bool at_limit = lets_go(&session);
 
+	loop.has_closed = true;
 	session_close(&session);
 	bool written = pipeline_close(&session.pipeline, &error);
 	bool pipe_closed = !written && error.code == EPIPE;
+	bool stalled = !written && error.code == ECANCELED;
 
 	if (!written)
 		text_printf(&messages, "%s\n", error.text);
 	run_say(config, text_string(&messages));
+	file_set_patience(NULL, NULL);
+	interrupts_prod(false);
 	int status = ok && !at_limit ? final_status(&session, pipe_closed) : 0;
 
 	text_free(&messages);
 	targets_free(&session.targets);
 	command_free(&session.command);
-	return ok && (written || pipe_closed) && !session.dumps.error.text[0] ? status
-									      : W_EXITCODE(1, 0);
+	return ok && (written || pipe_closed || stalled) && !session.dumps.error.text[0]
+		       ? status
+		       : W_EXITCODE(1, 0);
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "host/descriptor_seed.h"
 #include "host/exit_status.h"
 #include "session/session.h"
 #include "source/peek.h"
@@ -30,7 +29,7 @@ static void remember(struct targets *targets, const struct task *task, bool adde
 
 	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
 				       handle ? exit_status_open(task->pid) : -1,
-				       added ? 0 : NOT_ADDED};
+				       .added_at = added ? 0 : NOT_ADDED};
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
 	map_put(&targets->live, (uint32_t)task->tid, thread);
 }
@@ -217,30 +216,9 @@ void targets_free(struct targets *targets)
 	free(targets->maybe_unlisted.items);
 	free(targets->fresh);
 	free(targets->arrived);
+	free(targets->strays.items);
 	selection_free(&targets->selection);
 	map_free(&targets->fresh_ids, NULL);
-}
-
-/* The end of such a leader is told with theirs. */
-static bool outlived_by_threads(const struct targets *targets, const struct live_thread *thread)
-{
-	struct ids tids = {0};
-
-	if (thread->tid == thread->pid && targets->session->config->target.follow)
-		proc_list(&tids, thread->pid);
-	free(tids.items);
-	return tids.count > 1;
-}
-
-static void post_correction(const struct targets *targets, const struct live_thread *thread)
-{
-	struct note_thread note;
-
-	if (!proc_is_ours() || !proc_describe(thread->tid, &note))
-		return;
-	note.kernel_tid = thread->kernel_tid;
-	note.state = THREAD_CORRECTED;
-	notes_post(targets->session->notes, NOTE_THREAD, &note, sizeof(note));
 }
 
 void targets_relist(struct targets *targets)
@@ -260,50 +238,4 @@ void targets_relist(struct targets *targets)
 	if (ids.count && !session_add_threads(targets->session, &ids, &error))
 		session_say(targets->session, "%s", error.text);
 	free(ids.items);
-}
-
-static void seed_again(const struct targets *targets)
-{
-	const struct notes *notes = targets->session->notes;
-	size_t cursor = 0;
-
-	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
-		/* Threads share their leader's table. */
-		if (thread->tid != thread->pid && map_get(&targets->live, (uint32_t)thread->pid))
-			continue;
-		notes_post(notes, NOTE_NEW_SEED, &(struct note_id){.tid = thread->tid},
-			   sizeof(struct note_id));
-		descriptor_seed(notes, thread->tid, thread->kernel_tid);
-	}
-}
-
-void targets_sweep(struct targets *targets)
-{
-	size_t cursor = 0;
-
-	/* While losses go on, reading /proc would only add to them. */
-	if (targets->lacks_descriptors && !targets->had_loss)
-		seed_again(targets);
-	targets->lacks_descriptors = targets->had_loss && proc_is_ours() &&
-				     session_streams_descriptors(targets->session->config);
-	/* Unless records were lost, it is enough to know that the trace is not waiting for nobody.
-	 */
-	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
-		struct note_id note = {.tid = thread->tid};
-		bool alive = proc_is_alive(thread->tid);
-
-		if (alive && !targets->had_loss)
-			return;
-		if (alive)
-			post_correction(targets, thread);
-		if (!alive && !outlived_by_threads(targets, thread))
-			notes_post(targets->session->notes, NOTE_GONE, &note, sizeof(note));
-	}
-	targets->had_loss = false;
-}
-
-bool targets_have_ended(const struct targets *targets)
-{
-	return !targets->live.count && !selection_is_open(&targets->selection) &&
-	       targets->stream_time > targets->changed_until;
 }

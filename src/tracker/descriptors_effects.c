@@ -171,10 +171,11 @@ static void do_dup(const struct change *change)
 static void mark_close_on_exec(const struct change *change, bool closes)
 {
 	int fd = argument(change, 0);
-	struct slot *slot = descriptors_slot(change->table, fd);
+	const struct slot *slot = descriptors_slot(change->table, fd);
 
 	if (slot)
-		slot->close_on_exec = closes;
+		descriptors_set(change->table, fd, description_hold(slot->description), closes,
+				slot->since);
 	else
 		set(change, fd, NULL, closes);
 }
@@ -207,20 +208,11 @@ static void do_close(const struct change *change)
 static void do_close_range(const struct change *change)
 {
 	const uint64_t *args = change->call->args;
-	struct slot *slot;
 
 	if (args[2] & CLOSE_RANGE_UNSHARE)
 		descriptors_unshare(change->table, CLONE_FILES);
-	change->table->files->sealed = true;
-	for (size_t cursor = 0; (slot = map_next(&change->table->files->by_fd, &cursor));) {
-		if ((uint32_t)slot->fd < (uint32_t)args[0] ||
-		    (uint32_t)slot->fd > (uint32_t)args[1])
-			continue;
-		if (args[2] & CLOSE_RANGE_CLOEXEC)
-			slot->close_on_exec = true;
-		else
-			set(change, slot->fd, NULL, false);
-	}
+	descriptors_close_range(change->table, (uint32_t)args[0], (uint32_t)args[1],
+				args[2] & CLOSE_RANGE_CLOEXEC);
 }
 
 static struct description *new_socket(const char *protocol)

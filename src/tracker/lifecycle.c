@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "model/descriptors.h"
+#include "syscalls/roles.h"
 #include "tracker/exit_status.h"
 #include "tracker/nesting.h"
 #include "tracker/signals.h"
@@ -18,6 +19,8 @@ struct lifecycle {
 	struct tracker *tracker;
 	size_t child_room; /* holds the local id of the child that a thread is creating, or 0 */
 	struct exit_statuses statuses;
+	int32_t seeded_tid;		   /* whose descriptors came last, by the kernel's id */
+	struct descriptors *seeded_before; /* a copy of the table of the thread before that */
 	struct {
 		struct field pid, comm, flags;
 	} birth;
@@ -257,8 +260,27 @@ static void seed_descriptor(struct lifecycle *lifecycle, const struct record *no
 {
 	struct thread *thread = threads_find(lifecycle->tracker, kernel_tid);
 
-	if (thread && thread->task.descriptors)
-		descriptors_seed(thread->task.descriptors, note->data, note->size);
+	if (!thread || !thread->task.descriptors)
+		return;
+	if (kernel_tid != lifecycle->seeded_tid) {
+		const struct thread *before =
+			threads_find(lifecycle->tracker, lifecycle->seeded_tid);
+
+		descriptors_release(lifecycle->seeded_before);
+		lifecycle->seeded_before =
+			before ? descriptors_clone(before->task.descriptors, 0) : NULL;
+		lifecycle->seeded_tid = kernel_tid;
+	}
+	descriptors_seed(thread->task.descriptors, lifecycle->seeded_before, note->data,
+			 note->size);
+}
+
+/* Such a thread gives up its id for its leader's some time before the record of the exec. */
+static bool is_in_exec(const struct thread *thread)
+{
+	const struct call *call = thread->syscall;
+
+	return call && call->syscall && syscall_is_exec(call->syscall);
 }
 
 /* These notes name a thread by the id that the user sees. */
@@ -274,7 +296,7 @@ static void take_id_note(struct lifecycle *lifecycle, const struct record *note,
 		threads_detach(lifecycle->tracker, thread, note->time);
 	else if (note->value == NOTE_NEW_SEED && !tracker_position(lifecycle->tracker)->in_gap)
 		descriptors_unseal(thread->task.descriptors);
-	else if (note->value == NOTE_GONE)
+	else if (note->value == NOTE_GONE && !(id.value && is_in_exec(thread)))
 		retire_unseen(lifecycle, thread,
 			      exit_statuses_look_up(&lifecycle->statuses, thread, note->time),
 			      note->time);
@@ -344,6 +366,7 @@ static void destroy(void *state)
 {
 	struct lifecycle *lifecycle = state;
 
+	descriptors_release(lifecycle->seeded_before);
 	exit_statuses_free(&lifecycle->statuses);
 	free(lifecycle);
 }

@@ -135,6 +135,8 @@ void tracker_point(struct tracker *tracker, struct thread *thread, struct call *
 	call->end = CALL_POINT;
 	if (!(tracker->start.flags & (START_USER_STACKS | START_KERNEL_STACKS)))
 		tracker_close_point(tracker, thread);
+	else
+		tracker->has_points = true;
 }
 
 struct call *tracker_open_apart(struct tracker *tracker, struct thread *thread, uint16_t cpu,

@@ -77,7 +77,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 {
 	struct snapshots *self = state;
 
-	if (head->kind < CAPTURED_HIT || thread->hidden || thread->ended)
+	if (head->kind < CAPTURED_HIT || head->kind == CAPTURED_STAND_IN || thread->hidden ||
+	    thread->ended)
 		return;
 	if (!(head->flags & CAPTURED_CONTINUES)) {
 		self->first = *head;

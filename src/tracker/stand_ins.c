@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "tracker/lifecycle.h"
+#include "tracker/saver.h"
 #include "tracker/threads.h"
 #include "wire/stand_in.h"
 
@@ -108,7 +109,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		lifecycle_expect_child(self->tracker, thread, (int32_t)values[2]);
 	else if (head->number == STAND_IN_EXIT || head->value & STAND_IN_LAST)
 		thread->records = RECORDS_FROM_NEXT_CALL;
-	tracker_dispatch(self->tracker, &record);
+	if (!(head->value & STAND_IN_EMPTY))
+		tracker_dispatch(self->tracker, &record);
 	/* The dispatch may have freed the thread. */
 	thread = threads_find(self->tracker, head->kernel_tid);
 	if (head->value & STAND_IN_UNTIMED && thread && thread->syscall) {
@@ -138,7 +140,13 @@ static void on_note(void *state, const struct record *note)
 {
 	const struct stand_ins *self = state;
 	struct note_thread arrival;
+	struct note_id saved;
 
+	if (note_read(note, NOTE_STANDING_IN, &saved, sizeof(saved)) &&
+	    threads_find(self->tracker, saved.tid))
+		threads_find(self->tracker, saved.tid)->records =
+			saved.value == RECORDS_FROM_STAND_IN ? RECORDS_FROM_STAND_IN
+							     : RECORDS_FROM_NEXT_CALL;
 	if (!note_read(note, NOTE_ARRIVAL, &arrival, sizeof(arrival)))
 		return;
 	struct thread *thread = threads_find(self->tracker, arrival.kernel_tid);
@@ -152,6 +160,20 @@ static void on_note(void *state, const struct record *note)
 			     lifecycle_task_of(self->tracker, &arrival));
 	thread->records = RECORDS_FROM_STAND_IN;
 	threads_tell_found(self->tracker, thread, note->time);
+}
+
+/* Dated last, so that the records of the calls that are open get through. */
+static void save(void *state, struct saver *saver)
+{
+	const struct stand_ins *self = state;
+	size_t cursor = 0;
+
+	for (const struct thread *thread; (thread = threads_next(self->tracker, &cursor));)
+		if (thread->records != RECORDS_FROM_TRACEFS)
+			saver->notes.post(saver->notes.context, NOTE_STANDING_IN,
+					  tracker_position(self->tracker)->time,
+					  &(struct note_id){thread->kernel_tid, thread->records},
+					  sizeof(struct note_id));
 }
 
 static void *create(struct tracker *tracker)
@@ -168,4 +190,5 @@ const struct decoder stand_ins_decoder = {
 	.format = on_format,
 	.note = on_note,
 	.capture = on_capture,
+	.save = save,
 };

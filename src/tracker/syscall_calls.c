@@ -36,6 +36,7 @@ enum record_origin {
 struct syscall_state {
 	const struct syscall *interrupted; /* what a restart_syscall would resume */
 	int32_t last_nr;		   /* of the last exit */
+	int32_t queued_as;		   /* its id among the unasked, or 0 */
 	uint8_t entry_sources;
 	uint8_t exit_sources;
 	bool seen;  /* has had a syscall record */
@@ -50,6 +51,9 @@ struct syscalls {
 	struct syscall_fields *sifted;
 	size_t room;
 	struct syscall_identities identities;
+	/* The threads that may be in a call that the oracle has not been told of. */
+	int32_t *unasked;
+	size_t unasked_count;
 };
 
 struct syscall_fields {
@@ -67,6 +71,16 @@ static struct syscall_state *state_of(const struct syscalls *syscalls, struct th
 	return thread_room(thread, syscalls->room);
 }
 
+static void queue(struct syscalls *syscalls, struct thread *thread)
+{
+	struct syscall_state *state = state_of(syscalls, thread);
+
+	if (state->queued_as == thread->kernel_tid || !tracker_options(syscalls->tracker)->oracle)
+		return;
+	state->queued_as = thread->kernel_tid;
+	ARRAY_PUSH(syscalls->unasked, syscalls->unasked_count, thread->kernel_tid);
+}
+
 static struct call *push(struct syscalls *syscalls, struct thread *thread,
 			 struct syscall_identity identity, int32_t nr, const struct record *record)
 {
@@ -82,6 +96,7 @@ static struct call *push(struct syscalls *syscalls, struct thread *thread,
 		call->restarted = state_of(syscalls, thread)->interrupted;
 	thread->syscall = call;
 	state_of(syscalls, thread)->asked = false;
+	queue(syscalls, thread);
 	return call;
 }
 
@@ -510,24 +525,44 @@ static void on_note(void *state, const struct record *note)
 		drop_untraced(state, note);
 }
 
+/* Tells the oracle of a call that has been open for a while. False if it is too soon to know. */
+static bool ask(struct syscalls *syscalls, struct thread *thread, uint64_t time)
+{
+	const struct tracker_oracle *oracle = tracker_options(syscalls->tracker)->oracle;
+	struct syscall_state *state = state_of(syscalls, thread);
+	const struct call *call = thread->syscall;
+
+	if (call && !state->asked && !thread->hidden && !call->settled) {
+		if (call->start + ASK_AFTER_NS > time)
+			return false;
+		state->asked = true;
+		oracle->blocked(oracle->context, call, thread->kernel_tid);
+	}
+	state->queued_as = 0;
+	return true;
+}
+
 static void on_tick(void *state, uint64_t time)
 {
 	struct syscalls *syscalls = state;
-	struct tracker *tracker = syscalls->tracker;
-	const struct tracker_oracle *oracle = tracker_options(tracker)->oracle;
-	size_t cursor = 0;
+	size_t kept = 0;
 
-	if (!oracle || time - tracker_position(tracker)->time > ASK_WITHIN_NS)
+	if (time - tracker_position(syscalls->tracker)->time > ASK_WITHIN_NS)
 		return;
-	for (struct thread *thread; (thread = threads_next(tracker, &cursor));) {
-		const struct call *call = thread->syscall;
+	for (size_t i = 0; i < syscalls->unasked_count; i++) {
+		struct thread *thread = threads_find(syscalls->tracker, syscalls->unasked[i]);
 
-		if (!call || state_of(syscalls, thread)->asked || thread->hidden || call->settled ||
-		    call->start + ASK_AFTER_NS > time)
-			continue;
-		state_of(syscalls, thread)->asked = true;
-		oracle->blocked(oracle->context, call, thread->kernel_tid);
+		if (thread && !ask(syscalls, thread, time))
+			syscalls->unasked[kept++] = syscalls->unasked[i];
 	}
+	syscalls->unasked_count = kept;
+}
+
+/* An exec may have given the thread another id. */
+static void on_task(void *state, struct thread *thread, const struct task_event *event)
+{
+	if (event->change == TASK_EXEC)
+		queue(state, thread);
 }
 
 static void *create(struct tracker *tracker)
@@ -547,6 +582,7 @@ static void destroy(void *state)
 	struct syscalls *syscalls = state;
 
 	syscall_identities_free(&syscalls->identities);
+	free(syscalls->unasked);
 	free(syscalls);
 }
 
@@ -555,6 +591,7 @@ const struct decoder syscall_decoder = {
 	.format = on_format,
 	.note = on_note,
 	.capture = on_capture,
+	.task = on_task,
 	.tick = on_tick,
 	.destroy = destroy,
 };

@@ -57,16 +57,18 @@ static void close_points_before(struct tracker *tracker, uint64_t time)
 	size_t count;
 	struct thread **threads = threads_by_age(tracker, &count);
 
-	for (size_t i = 0; i < count; i++)
+	tracker->has_points = false;
+	for (size_t i = 0; i < count; i++) {
 		if (threads[i]->top && threads[i]->top->start < time)
 			tracker_close_point(tracker, threads[i]);
+		tracker->has_points |= threads[i]->top && threads[i]->top->end == CALL_POINT;
+	}
 	free(threads);
 }
 
 static void tick(struct tracker *tracker, uint64_t time)
 {
-	if (tracker->start.flags & (START_USER_STACKS | START_KERNEL_STACKS) &&
-	    time - tracker->position.time <= EVERY_TICK_NS)
+	if (tracker->has_points && time - tracker->position.time <= EVERY_TICK_NS)
 		close_points_before(tracker, time - SINK_TICK_NS);
 	EACH_DECODER(tracker, tick, time);
 	SINK_CALL(tracker->options.sink, tick, time);

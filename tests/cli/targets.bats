@@ -40,6 +40,7 @@ run_in_cgroup() {
 }
 
 await_targets() {
+	rm -f messages
 	start "$SYSTRAIL" -o trace "$@" 2>messages
 	TRACER=$PID
 	wait_for_line messages 'waiting for one'
@@ -96,6 +97,19 @@ start_workers() {
 	assert_count 2 'exited with 3' trace
 	"$SYSTRAIL" --replay trace.dat -o replayed
 	diff trace replayed
+}
+
+@test "--name misses and doubles no call that the kernel sifts or counts" {
+	need bpf
+	await_targets --name "$NAME" -Z
+	run -7 "./$NAME"
+	stop_tracer
+	assert_counted 1 main thread child
+	await_targets --name "$NAME" -c
+	run -7 "./$NAME"
+	stop_tracer
+	assert_line ' 600 +600 chdir$' trace
+	assert_line ' 1 +execve$' trace
 }
 
 @test "--name finds a name that the kernel has cut, running or started later" {

@@ -65,12 +65,15 @@ static void deliver(void *context, enum note_type type, uint64_t time, const voi
 {
 	(void)time;
 	assert_int_equal(type, NOTE_DESCRIPTOR);
-	descriptors_seed(context, payload, size);
+	descriptors_seed(context, NULL, payload, size);
 }
 
 static void seed_from_self(struct task *task)
 {
-	descriptor_seed(&(struct notes){deliver, task->descriptors}, getpid(), 1);
+	struct socket_names sockets = {0};
+
+	descriptor_seed(&(struct notes){deliver, task->descriptors}, getpid(), 1, &sockets);
+	socket_names_free(&sockets);
 }
 
 static void a_number_reused_before_close_returns_keeps_both_names(void **state)
@@ -187,7 +190,7 @@ static void a_damaged_seed_is_ignored(void **state)
 
 	(void)state;
 	for (size_t size = 0; size <= sizeof(payload); size++)
-		descriptors_seed(task.descriptors, payload, size);
+		descriptors_seed(task.descriptors, NULL, payload, size);
 	assert_shows(&task, 3, "");
 	descriptors_release(task.descriptors);
 }

@@ -1,4 +1,7 @@
-/* How the program of arrivals tests a new program's name, and a thread's new cgroup. */
+/*
+ * How the program of arrivals tests a new program's name, and a thread's new cgroup. Most loops
+ * are unrolled, because Linux 5.10 refuses some of the shapes that clang gives them.
+ */
 #pragma once
 
 #include "model/selectors.h"
@@ -34,16 +37,19 @@ struct cgroup_selector cgroups[CGROUP_SELECTORS_MAX];
 uint32_t name_count, cgroup_count;
 
 /* Whether what follows the last slash of this string in the kernel matches. */
-__noinline int name_matches(uint32_t index, uint64_t string, uint64_t state)
+__noinline int name_matches(uint64_t index, uint64_t string, uint64_t state)
 {
 	uint8_t text[NAME_ROOM] = {0};
 
-	if (index >= NAME_SELECTORS_MAX)
+	if (index >= NAME_SELECTORS_MAX || index >= name_count)
 		return 0;
 	const struct name_selector *name = &names[index];
 
 	bpf_probe_read_kernel_str(text, sizeof(text), (const void *)string);
-	for (int i = 0; i < NAME_ROOM && text[i]; i++) {
+#pragma unroll
+	for (int i = 0; i < NAME_ROOM; i++) {
+		if (!text[i])
+			break;
 		uint64_t is_slash = ((uint64_t)(text[i] ^ '/') - 1) >> 63;
 
 		barrier_var(is_slash);
@@ -58,7 +64,8 @@ static __always_inline bool is_wanted_name(const char *name, const char *path, u
 {
 	uint64_t skip = path_size > NAME_ROOM ? path_size - NAME_ROOM : 0;
 
-	for (uint32_t i = 0; i < NAME_SELECTORS_MAX && i < name_count; i++)
+#pragma unroll
+	for (uint32_t i = 0; i < NAME_SELECTORS_MAX; i++)
 		if (name_matches(i, (uint64_t)name, 1) ||
 		    name_matches(i, (uint64_t)path + skip, !skip))
 			return true;
@@ -91,7 +98,9 @@ __noinline int depth_below(uint64_t start, uint64_t anchor)
 {
 	struct cgroup *cgroup = (struct cgroup *)start;
 
-	for (int depth = 0; depth < CGROUP_LEVELS_MAX && cgroup; depth++) {
+	for (int depth = 0; depth < CGROUP_LEVELS_MAX; depth++) {
+		if (!cgroup)
+			break;
 		if (BPF_CORE_READ(cgroup, kn, id) == anchor)
 			return depth;
 		cgroup = parent_of(cgroup);
@@ -99,19 +108,23 @@ __noinline int depth_below(uint64_t start, uint64_t anchor)
 	return -1;
 }
 
-__noinline int cgroup_matches(uint32_t index, uint64_t start)
+__noinline int cgroup_matches(uint64_t index, uint64_t start)
 {
 	struct cgroup *cgroup = (struct cgroup *)start;
 	uint64_t sum = 0;
 
-	if (index >= CGROUP_SELECTORS_MAX)
+	if (index >= CGROUP_SELECTORS_MAX || index >= cgroup_count)
 		return 0;
 	const struct cgroup_selector *wanted = &cgroups[index];
 
 	if (wanted->hierarchy == ANY_HIERARCHY) {
-		for (int i = 0; i < CGROUP_LEVELS_MAX && cgroup; i++, cgroup = parent_of(cgroup))
+		for (int i = 0; i < CGROUP_LEVELS_MAX; i++) {
+			if (!cgroup)
+				break;
 			if (hash_of(cgroup, 0) == wanted->hash)
 				return 1;
+			cgroup = parent_of(cgroup);
+		}
 		return 0;
 	}
 	int level = BPF_CORE_READ(cgroup, root, hierarchy_id) == wanted->hierarchy
@@ -120,7 +133,10 @@ __noinline int cgroup_matches(uint32_t index, uint64_t start)
 
 	if (level < (int)wanted->depth)
 		return 0;
-	for (int i = 0; i < CGROUP_LEVELS_MAX && level > 0; i++, level--) {
+#pragma unroll
+	for (int i = 0; i < CGROUP_LEVELS_MAX; i++, level--) {
+		if (level <= 0)
+			break;
 		if (level <= (int)wanted->depth)
 			sum += hash_of(cgroup, (uint64_t)level);
 		cgroup = parent_of(cgroup);
@@ -130,7 +146,8 @@ __noinline int cgroup_matches(uint32_t index, uint64_t start)
 
 static __always_inline bool is_wanted_cgroup(struct cgroup *cgroup)
 {
-	for (uint32_t i = 0; i < CGROUP_SELECTORS_MAX && i < cgroup_count; i++)
+#pragma unroll
+	for (uint32_t i = 0; i < CGROUP_SELECTORS_MAX; i++)
 		if (cgroup_matches(i, (uint64_t)cgroup))
 			return true;
 	return false;

@@ -21,6 +21,7 @@ struct perf_rings {
 	size_t size;
 	int *fds;
 	size_t fd_count;
+	size_t fds_checked; /* how many were left when those of ended threads were last closed */
 	void (*opened)(void *context,
 		       int fd); /* sees each new event before it is on; may be NULL */
 	void *context;

@@ -37,3 +37,5 @@ int32_t pid_list_translate(struct pid_list *list, pid_t tid);
  */
 bool pid_list_add(struct pid_list *list, const struct kernel_ids *ids, struct error *error);
 bool pid_list_exclude(struct pid_list *list, const struct kernel_ids *ids, struct error *error);
+/* Those that the kernel has listed now, and not excluded. The items are to be freed. */
+struct kernel_ids pid_list_traced(const struct pid_list *list);

@@ -43,6 +43,7 @@ char program_license[] SEC("license") = "GPL";
 const volatile uint32_t own_namespace; /* its inode */
 const volatile int32_t own_pid;
 const volatile bool has_capture;
+const volatile bool capture_sifts; /* then it reports the calls itself, and tracefs none */
 const volatile uint32_t execve_numbers[2], execveat_numbers[2]; /* native, and 32-bit */
 /* While the pid list is being written, the kernel may leave a new child off it. */
 bool list_is_changing;
@@ -142,7 +143,9 @@ __noinline int local_id(uint64_t task)
 	struct pid *ids = BPF_CORE_READ((struct task_struct *)task, thread_pid);
 	uint32_t deepest = BPF_CORE_READ(ids, level);
 
-	for (uint32_t level = 0; level < NAMESPACE_LEVELS && level <= deepest; level++) {
+	for (uint32_t level = 0; level < NAMESPACE_LEVELS; level++) {
+		if (level > deepest)
+			break;
 		struct upid *id =
 			(void *)((char *)ids->numbers + level * bpf_core_type_size(struct upid));
 
@@ -277,10 +280,10 @@ int arrival_enter(struct bpf_raw_tracepoint_args *context)
 	take_registers(scratch->exec.slots, scratch->registers, (void *)context->args[0], compat);
 	scratch->exec.number = number;
 	scratch->exec.compat = compat;
-	if (stands_in)
-		send_entry(scratch, tid, &scratch->exec, 0);
-	else
+	if (!stands_in)
 		keep_exec(scratch, tid, number != (compat ? execve_numbers[1] : execve_numbers[0]));
+	else if (!capture_sifts)
+		send_entry(scratch, tid, &scratch->exec, 0);
 	return 0;
 }
 
@@ -300,13 +303,14 @@ int arrival_return(struct bpf_raw_tracepoint_args *context)
 	struct scratch *scratch = own_scratch();
 	bool last = mark->listing == THREAD_LISTED;
 
-	if (!scratch)
+	if (!scratch || (capture_sifts && !last))
 		return 0;
 	uint64_t *values = begin_event(scratch, tid, STAND_IN_RETURN);
 
 	values[0] = (int32_t)call_number((void *)context->args[0]);
 	values[1] = context->args[1];
-	scratch->event.record.value = last ? STAND_IN_LAST : 0;
+	scratch->event.record.value =
+		(last ? STAND_IN_LAST : 0) | (capture_sifts ? STAND_IN_EMPTY : 0);
 	if (send_event(scratch, 0) && last)
 		mark->state = NO_STAGE;
 	return 0;
@@ -489,7 +493,10 @@ int arrival_move(struct bpf_raw_tracepoint_args *context)
 	uint64_t offset = (uint64_t)&MORE(task)->thread_node - (uint64_t)task;
 
 	announce_moved((uint64_t)task);
-	for (int i = 0; whole_process && i < MOVED_THREADS_MAX && node != head; i++) {
+#pragma unroll
+	for (int i = 0; i < MOVED_THREADS_MAX; i++) {
+		if (!whole_process || node == head)
+			break;
 		announce_moved((uint64_t)node - offset);
 		node = BPF_CORE_READ(node, next);
 	}

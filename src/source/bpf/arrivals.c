@@ -133,6 +133,7 @@ static bool configure(const struct arrivals *self, struct arrivals_skeleton *ske
 					self->capture->ops->thread_map(self->capture))
 		    : bpf_map__set_max_entries(skeleton->maps.captured, 1))
 		return false;
+	skeleton->rodata->capture_sifts = self->capture->sifting;
 	skeleton->rodata->has_capture = self->capture->ops->thread_map;
 	return true;
 }

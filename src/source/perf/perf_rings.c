@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 
 /* With less room than a mapping's record may take, one may not have fitted. */
 #define FULL_MARGIN (PATH_MAX + 256)
@@ -62,11 +64,40 @@ static bool open_on_cpu(struct perf_rings *rings, struct perf_event_attr *attrib
 	/* The CPU is offline, or the thread has gone. */
 	if (fd < 0)
 		return errno == ENODEV || errno == ESRCH;
+	if (!file_may_keep(fd)) {
+		close(fd);
+		errno = EMFILE;
+		return false;
+	}
 	ARRAY_PUSH(rings->fds, rings->fd_count, fd);
 	if (rings->opened)
 		rings->opened(rings->context, fd);
 	return join_ring(rings, &rings->rings[cpu], fd) &&
 	       (attributes->enable_on_exec || !ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+}
+
+static bool owns_ring(const struct perf_rings *rings, int fd)
+{
+	for (int cpu = 0; cpu < rings->cpus; cpu++)
+		if (rings->rings[cpu].page && rings->rings[cpu].fd == fd)
+			return true;
+	return false;
+}
+
+/* An event hangs up once its thread and all that inherited it have ended. */
+static void close_ended(struct perf_rings *rings)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < rings->fd_count; i++) {
+		struct pollfd event = {.fd = rings->fds[i]};
+
+		if (!owns_ring(rings, event.fd) && poll(&event, 1, 0) > 0)
+			close(event.fd);
+		else
+			rings->fds[kept++] = event.fd;
+	}
+	rings->fd_count = rings->fds_checked = kept;
 }
 
 bool perf_rings_open(struct perf_rings *rings, struct perf_event_attr attributes, pid_t tid)
@@ -80,6 +111,8 @@ bool perf_rings_open(struct perf_rings *rings, struct perf_event_attr attributes
 		attributes.sample_id_all = 1;
 	attributes.clockid = CLOCK_MONOTONIC;
 	pthread_mutex_lock(&rings->lock);
+	if (rings->fd_count > 2 * rings->fds_checked)
+		close_ended(rings);
 	for (int cpu = 0; ok && cpu < rings->cpus; cpu++)
 		ok = open_on_cpu(rings, &attributes, tid, cpu);
 	pthread_mutex_unlock(&rings->lock);

@@ -160,6 +160,19 @@ static struct kernel_ids difference(const struct kernel_ids *ids, const struct k
 	return rest;
 }
 
+struct kernel_ids pid_list_traced(const struct pid_list *list)
+{
+	struct kernel_ids listed = read_ids(list, "set_event_pid");
+	struct kernel_ids excluded = read_ids(list, "set_event_notrace_pid");
+
+	ARRAY_PUSH(excluded.items, excluded.count, (int32_t)strtol(NOBODY, NULL, 10));
+	struct kernel_ids traced = difference(&listed, &excluded);
+
+	free(listed.items);
+	free(excluded.items);
+	return traced;
+}
+
 /* The others on the list are traced for a moment, but the tracker no longer knows them. */
 static bool readmit(struct pid_list *list, const struct kernel_ids *ids, struct error *error)
 {
