@@ -42,7 +42,7 @@ _systrail_values() {
 	-X | --const-print-style) echo abbrev raw verbose ;;
 	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
 	--trace-fds | --read | --write) echo all none ;;
-	--library-calls | --name | --cgroup | --duration | --rotate | --keep-last | --trigger) ;;
+	--library-calls | --name | --cgroup | --duration | --top | --rotate | --keep-last | --trigger) ;;
 	--watch | --argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
 	-[as] | --columns | --string-limit | --slower-than | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;

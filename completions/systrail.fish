@@ -94,6 +94,7 @@ complete -c systrail -s U -l summary-columns -x -a 'time-percent total-time call
 complete -c systrail -s O -l summary-syscall-overhead -x -d 'take this much off each syscall\'s time in it'
 complete -c systrail -s w -l summary-wall-clock -d 'accepted: the times are always wall times'
 complete -c systrail -l report -x -a 'latency errors processes files futex locks profile top timeline folded flamegraph' -d 'a report in place of the lines; the kinds are below'
+complete -c systrail -l top -x -d 'only the first N rows of each table of a report'
 complete -c systrail -l counters -f -a 'task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' -d 'totals at the end: the usual ones, or these by name'
 complete -c systrail -l record -rF -d 'save the trace as a trace.dat'
 complete -c systrail -l replay -rF -d 'read a saved trace through any filter or report'
@@ -116,7 +117,7 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --capture --buffer-size --spool-limit --tree --name --cgroup --duration \
+    --list --lines --vars --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
     --rotate --keep-last --trigger --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

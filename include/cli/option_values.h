@@ -10,7 +10,7 @@ option_reader read_trace_fds, read_dumped_reads, read_dumped_writes, read_syscal
 	read_frame_limit, read_stack_kind, read_overhead;
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than;
 option_reader read_abbrev, read_verbose, read_raw, read_quiet, read_descriptors, read_decode_pids;
-option_reader read_column, read_string_limit, read_hex, read_constants, read_color;
+option_reader read_top, read_column, read_string_limit, read_hex, read_constants, read_color;
 option_reader read_clock, read_timestamps, read_relative, read_durations;
 option_reader read_counters;
 option_reader read_probe, read_sample, read_watch, read_probe_file, read_library_calls, read_event,

@@ -96,6 +96,9 @@ struct target_config {
 	struct words environment; /* -E */
 };
 
+/* A path of -P that has one of these is a glob too. */
+#define PATH_GLOB_MARKS "*?["
+
 struct filter_config {
 	struct syscall_set syscalls;
 	const char *syscalls_text; /* as typed; NULL if it was not */
@@ -172,6 +175,8 @@ struct config {
 	uint64_t overhead_ns;	     /* -O */
 	bool counters;
 	struct words counter_names; /* each once; none for the usual ones */
+	uint32_t top;		    /* rows of a table; 0 for all */
+	bool keeps_descriptors;	    /* the prompt has had -y on */
 	bool why_slow;
 	bool user_stacks;
 	bool kernel_stacks;

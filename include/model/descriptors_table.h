@@ -10,6 +10,7 @@ struct description {
 	char *name;	 /* a path, or a name such as "pipe:[812]" */
 	size_t resolved; /* this much of a path is known to pass through no symbolic link */
 	bool deleted;
+	bool accepted; /* a socket whose peer called, during the trace */
 	/* For -yy; these are printable ASCII, and each may be NULL. */
 	char *detail; /* all that /proc told: "TCP:[10.0.0.1:22]", or "char 1:3" for a path */
 	const char *protocol; /* of a socket made during the trace */

@@ -28,6 +28,8 @@ enum pid_detail {
 	PID_ALL = (1 << 2) - 1,
 };
 
+#define STRING_LIMIT_MAX (INT32_MAX / 2)
+
 struct style {
 	uint32_t string_limit; /* -s */
 	enum escape_mode escape;

@@ -27,6 +27,8 @@ struct output {
 
 /* A NULL name is stderr; "|CMD" and "!CMD" start a shell command. */
 bool output_open(struct output *output, const char *name, bool append, struct error *error);
+/* Turns an output that was opened with no name to stdout, which is no terminal. */
+void output_use_stdout(struct output *output);
 /* Empties the file, unless it is appended to. Until then a mistake costs the user nothing. */
 bool output_begin(struct output *output, struct error *error);
 /* For one of many files: does without its descriptor if those are running short. */

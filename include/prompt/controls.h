@@ -22,6 +22,9 @@ struct controls {
 	bool (*trace)(void *context, const struct syscall_set *set, const char *text,
 		      struct error *error);
 	void (*slower_than)(void *context, uint64_t ns);
+	/* The value is as for a struct note_switch. */
+	bool (*set_switch)(void *context, enum switch_kind kind, uint32_t value,
+			   struct error *error);
 	/* The rate is a number, "off", or empty for the default. Tells which one it came to. */
 	bool (*sample)(void *context, const char *rate, uint32_t *hz, struct error *error);
 	bool (*watch)(void *context, const char *spec, struct error *error);

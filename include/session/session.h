@@ -11,7 +11,8 @@
 #include "source/tracefs/probe_set.h"
 
 struct session {
-	const struct config *config;
+	const struct config *config; /* points at now; the pipeline has the one that was given */
+	struct config now;	     /* with what the prompt has switched since */
 	struct pipeline pipeline;
 	struct dumps dumps;
 	struct prompt *prompt;
@@ -71,6 +72,8 @@ bool session_follow_mappings(struct session *session, struct error *error);
 bool session_add_probes(struct session *session, struct error *error);
 /* Keeps the probes on a thread that is born, or runs a new program. */
 void session_keep_probing(struct session *session, const struct task_event *event);
+/* Tells the capture which calls get a user stack now. */
+void session_choose_stacks(struct session *session);
 /* Samples at this rate from now on, or with 0 no longer. */
 bool session_sample(struct session *session, uint32_t hz, struct error *error);
 /* Sets a watchpoint, as --watch does. */

@@ -77,6 +77,8 @@ void targets_sweep(struct targets *targets);
 /* Tells the stream which descriptors the thread has now. */
 void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
 		  struct socket_names *sockets);
+/* The same for every live process. */
+void targets_seed_all(const struct targets *targets);
 /* Whether the next sweep should come soon. */
 bool targets_are_unsettled(const struct targets *targets);
 /* Tells the stream of threads that are traced already. */

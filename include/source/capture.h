@@ -14,6 +14,7 @@ struct capture;
 
 /* Which syscalls get a user stack. */
 struct stack_choice {
+	bool hits; /* of the probes and tracepoints that are followed */
 	struct syscall_set calls;
 	bool only_failed;
 	uint64_t only_slower_ns;
@@ -63,6 +64,11 @@ struct capture_ops {
 	bool (*keeps_path)(const struct capture *capture, const char *path);
 	/* Takes over the hits of this perf breakpoint, and adds the values. */
 	void (*follow_watchpoint)(struct capture *capture, int fd);
+	/*
+	 * The style that it was made with has changed, and with describes_all every descriptor is
+	 * to be described. It takes effect with the next prepare().
+	 */
+	bool (*restyle)(struct capture *capture, bool describes_all, struct error *error);
 	/* The descriptor of its BPF map of threads, which stays its own. */
 	int (*thread_map)(const struct capture *capture);
 	/* Starts or stops the records of io_uring's operations. */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/call.h"
 #include "syscalls/syscall.h"
 
 /* Names, classes with or without %, /regex, ?name, all, none, and a leading "!". Replaces *set. */
@@ -24,3 +25,5 @@ size_t syscall_list(struct text *out, const char *glob);
 
 /* Bit N - 1 stands for signal N. */
 bool signal_set_parse(uint64_t *set, const char *list, struct error *error);
+/* False for a futex call of a kind that %idle has left out of the set. */
+bool syscall_set_takes_operation(const struct syscall_set *set, const struct call *call);

@@ -16,6 +16,8 @@ struct thread **threads_by_age(const struct tracker *tracker, size_t *count);
 struct thread *threads_add(struct tracker *tracker, int32_t kernel_tid, struct task task);
 /* The serial that the next thread will get, after raising that to at_least. */
 uint64_t threads_next_serial(struct tracker *tracker, uint64_t at_least);
+/* If descriptors are followed and it has no table, gives it its leader's or an empty one. */
+void threads_give_descriptors(struct tracker *tracker, struct thread *thread);
 /* Gives a thread that was not seen to be born its descriptor table, and tells of TASK_FOUND. */
 void threads_tell_found(struct tracker *tracker, struct thread *thread, uint64_t time);
 /*

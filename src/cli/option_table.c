@@ -121,7 +121,7 @@ static const struct option_row rows[] = {
 	{'z', "successful-only", NO_VALUE, "only syscalls that succeeded", .apply = successful_only},
 	{'Z', "failed-only", NO_VALUE, "only syscalls that failed", .apply = failed_only},
 	{0, "failing-only", NO_VALUE, NULL, .apply = failed_only},
-	{'P', "trace-path", VALUE("PATH"), "only syscalls on this path or its descriptors", .apply = read_path},
+	{'P', "trace-path", VALUE("PATH"), "only syscalls on this path or glob, or its descriptors", .apply = read_path},
 	{0, "trace-fds", VALUE("SET"), "only syscalls on these descriptors, by number", .apply = read_trace_fds, .qualifier = true},
 	{0, "slower-than", VALUE("TIME"), "only calls that took at least this long, as in 5ms", .apply = read_slower_than},
 
@@ -186,6 +186,7 @@ static const struct option_row rows[] = {
 	{'O', "summary-syscall-overhead", VALUE("TIME"), "take this much off each syscall's time in it", .apply = read_overhead},
 	{'w', "summary-wall-clock", NO_VALUE, "accepted: the times are always wall times", .apply = ignore},
 	{0, "report", VALUE("KIND"), "a report in place of the lines; the kinds are below", .apply = read_report},
+	{0, "top", VALUE("N"), "only the first N rows of each table of a report", .apply = read_top},
 	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},

@@ -195,6 +195,28 @@ bool read_status(struct parser *parser, const char *value, struct error *error)
 	return choose_many(choices, value, STATUS_ALL, &parser->config->filter.status, error);
 }
 
+/* The glob with the real path of the folder that it starts in, or NULL. */
+static char *real_glob(const char *glob)
+{
+	size_t plain = strcspn(glob, PATH_GLOB_MARKS);
+	const char *slash = memrchr(glob, '/', plain);
+	const char *rest = slash ? slash + 1 : glob;
+
+	if (!glob[plain])
+		return NULL;
+	char *folder = xasprintf("%.*s.", (int)(rest - glob), glob);
+	char *real = realpath(folder, NULL);
+	struct text whole = {0};
+
+	for (const char *at = real && real[1] ? real : ""; *at; at++)
+		text_printf(&whole, "%s%c", strchr(PATH_GLOB_MARKS "\\", *at) ? "\\" : "", *at);
+	if (real)
+		text_printf(&whole, "/%s", rest);
+	free(real);
+	free(folder);
+	return whole.len ? text_string(&whole) : NULL;
+}
+
 /* Calls name a file as they were told it; descriptors found in /proc have its real path. */
 bool read_path(struct parser *parser, const char *value, struct error *error)
 {
@@ -204,6 +226,8 @@ bool read_path(struct parser *parser, const char *value, struct error *error)
 		return fail(error, "the path is empty");
 	char *real = realpath(value, NULL);
 
+	if (!real && !parser->config->filter.literal_paths)
+		real = real_glob(value);
 	keep(paths, value);
 	if (real && strcmp(real, value) != 0)
 		keep(paths, real);
@@ -332,6 +356,15 @@ bool read_decode_pids(struct parser *parser, const char *value, struct error *er
 	return choose_many(choices, value, PID_ALL, &parser->config->style.pids, error);
 }
 
+bool read_top(struct parser *parser, const char *value, struct error *error)
+{
+	uint64_t rows = 0;
+	bool ok = parse_number(value, 1, INT_MAX, &rows, error);
+
+	parser->config->top = (uint32_t)rows;
+	return ok;
+}
+
 bool read_column(struct parser *parser, const char *value, struct error *error)
 {
 	uint64_t column;
@@ -344,7 +377,7 @@ bool read_column(struct parser *parser, const char *value, struct error *error)
 bool read_string_limit(struct parser *parser, const char *value, struct error *error)
 {
 	uint64_t limit;
-	bool ok = parse_number(value, 0, INT_MAX / 2, &limit, error);
+	bool ok = parse_number(value, 0, STRING_LIMIT_MAX, &limit, error);
 
 	parser->config->style.string_limit = (uint32_t)limit;
 	return ok;

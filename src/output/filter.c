@@ -47,6 +47,7 @@ static bool is_selected(const struct filter *filter, const struct call *call)
 	return (filter->all_syscalls ||
 		syscall_set_selects(&filter->syscalls, call->inner ? call->inner : call->syscall,
 				    call->abi)) &&
+	       syscall_set_takes_operation(&filter->syscalls, call) &&
 	       (!path_filter_is_on(filter->config) || path_filter_matches(call, filter->config));
 }
 
@@ -209,6 +210,7 @@ static void on_task(struct sink *sink, const struct task_event *event)
 static void use_syscalls(struct filter *filter, const struct syscall_set *set)
 {
 	filter->syscalls.unknown = set->unknown && filter->ceiling.unknown;
+	filter->syscalls.futex_left_out = set->futex_left_out | filter->ceiling.futex_left_out;
 	filter->all_syscalls = filter->syscalls.unknown;
 	for (size_t i = 0; i < COUNT_OF(set->rows); i++) {
 		filter->syscalls.rows[i] = set->rows[i] & filter->ceiling.rows[i];

@@ -6,11 +6,13 @@
 #include "output/json_value.h"
 #include "output/levels.h"
 #include "output/reports/common.h"
+#include "output/style_notes.h"
 #include "syscalls/print.h"
 #include "syscalls/syscall.h"
 
 struct json {
 	struct report report;
+	struct style style;
 	struct json_scratch scratch;
 	struct levels levels;
 };
@@ -144,7 +146,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 	text_uint(out, levels_depth(&json->levels, call));
 	levels_leave(&json->levels, call);
 	text_char(out, ',');
-	json_call_members(out, call, &json->report.config->style, &json->scratch);
+	json_call_members(out, call, &json->style, &json->scratch);
 	end(sink);
 }
 
@@ -194,6 +196,11 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 	end(sink);
 }
 
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	style_take_note(&((struct json *)sink)->style, type, payload, size);
+}
+
 static void on_destroy(struct sink *sink)
 {
 	json_scratch_free(&((struct json *)sink)->scratch);
@@ -210,8 +217,11 @@ struct sink *json_create(const struct config *config, struct output *output)
 		.signal = on_signal,
 		.task = on_task,
 		.lost = on_lost,
+		.note = on_note,
 		.destroy = on_destroy,
 	};
+	struct json *json = report_alloc(sizeof(*json), &ops, config, output);
 
-	return report_alloc(sizeof(struct json), &ops, config, output);
+	json->style = config->style;
+	return &json->report.sink;
 }

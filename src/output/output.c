@@ -68,6 +68,12 @@ bool output_open(struct output *output, const char *name, bool append, struct er
 	return true;
 }
 
+void output_use_stdout(struct output *output)
+{
+	free(output->name);
+	*output = (struct output){.fd = STDOUT_FILENO, .name = xstrdup("standard output")};
+}
+
 bool output_begin(struct output *output, struct error *error)
 {
 	return !output->holds_old_text || !ftruncate(output->fd, 0) ||

@@ -1,8 +1,11 @@
 #include "output/path_filter.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
+#include <stdlib.h>
 
+#include "base/alloc.h"
 #include "model/descriptors.h"
 #include "syscalls/view.h"
 
@@ -13,11 +16,30 @@ struct wanted {
 	bool literal;
 };
 
+static bool matches_glob(const char *glob, const void *name, size_t size)
+{
+	char *string = xmemdup(name, size);
+	bool matches = !fnmatch(glob, string, 0);
+
+	free(string);
+	return matches;
+}
+
+/* The length of its start that stands for itself. */
+static size_t plain_length(const struct wanted *wanted, const char *path)
+{
+	return wanted->literal ? strlen(path) : strcspn(path, PATH_GLOB_MARKS);
+}
+
 static bool is_wanted(const struct wanted *wanted, const void *name, size_t size)
 {
-	for (size_t i = 0; i < wanted->count; i++)
-		if (strlen(wanted->paths[i]) == size && !memcmp(wanted->paths[i], name, size))
+	for (size_t i = 0; i < wanted->count; i++) {
+		const char *path = wanted->paths[i];
+
+		if ((strlen(path) == size && !memcmp(path, name, size)) ||
+		    (path[plain_length(wanted, path)] && matches_glob(path, name, size)))
 			return true;
+	}
 	return false;
 }
 
@@ -35,9 +57,14 @@ static bool is_wanted_descriptor(const struct wanted *wanted, const struct call 
 /* Of a path that was cut, it is better to show a call too many than to hide the one asked for. */
 static bool may_be_wanted(const struct wanted *wanted, struct span start)
 {
-	for (size_t i = 0; i < wanted->count; i++)
-		if (!strncmp(wanted->paths[i], (const char *)start.data, start.size))
+	for (size_t i = 0; i < wanted->count; i++) {
+		const char *path = wanted->paths[i];
+		size_t plain = plain_length(wanted, path);
+
+		if (!strncmp(path, (const char *)start.data,
+			     path[plain] && plain < start.size ? plain : start.size))
 			return true;
+	}
 	return false;
 }
 

@@ -97,6 +97,10 @@ bool reports_check(const struct config *config, struct error *error)
 		return fail(error, "%s would spoil the file that --report %s writes; " CHOOSE_ONE,
 			    config->summary ? "the table of -c or -C" : "another report",
 			    document->name);
+	if (config->top &&
+	    (document || (!config->reports.count && !config->summary && !config->interactive)))
+		return fail(error,
+			    "--top cuts tables, so it needs -c, -C or a --report that has one");
 	return summary_check(config, error);
 }
 

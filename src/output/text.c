@@ -4,6 +4,7 @@
  * come, it leaves a hole for them, and later lines queue behind the hole, so they stay in order.
  */
 #include "output/text.h"
+#include "output/style_notes.h"
 
 #include <stdlib.h>
 
@@ -456,6 +457,11 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	text->follows = start->flags & (START_FOLLOW | START_ALL);
 }
 
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	style_take_note(&((struct text_sink *)sink)->format.style, type, payload, size);
+}
+
 static void destroy(struct sink *sink)
 {
 	struct text_sink *text = (struct text_sink *)sink;
@@ -495,6 +501,7 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 		.stop = on_stop,
 		.task = on_task,
 		.lost = on_lost,
+		.note = on_note,
 		.tick = on_tick,
 		.destroy = destroy,
 	};

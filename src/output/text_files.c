@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/units.h"
+#include "output/style_notes.h"
 #include "output/text.h"
 
 /* A text sink has nothing more to do by time once this long has passed since its last event. */
@@ -21,7 +22,7 @@ struct thread_file {
 
 struct text_files {
 	struct sink sink;
-	const struct config *config;
+	struct config config; /* with the style as it is now, for files to come */
 	struct error *error;
 	struct note_start start;
 	struct text_calls calls;
@@ -39,8 +40,8 @@ static void keep_first(struct text_files *files, const struct error *error)
 static struct thread_file *open_file(struct text_files *files, int32_t tid)
 {
 	struct thread_file *file = xcalloc(1, sizeof(*file));
-	char *name = xasprintf("%s.%d", files->config->output, tid);
-	bool append = files->config->append || map_get(&files->written, (uint32_t)tid);
+	char *name = xasprintf("%s.%d", files->config.output, tid);
+	bool append = files->config.append || map_get(&files->written, (uint32_t)tid);
 	struct error error;
 
 	if (!output_open(&file->output, name, append, &error) ||
@@ -50,8 +51,8 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 	}
 	free(name);
 	output_spare_descriptor(&file->output);
-	file->output.color = files->config->text.color == COLOR_ALWAYS;
-	file->sink = text_sink_create(files->config, &file->output, &files->calls);
+	file->output.color = files->config.text.color == COLOR_ALWAYS;
+	file->sink = text_sink_create(&files->config, &file->output, &files->calls);
 	SINK_CALL(file->sink, start, &files->start, 0);
 	map_put(&files->open, (uint32_t)tid, file);
 	map_put(&files->written, (uint32_t)tid, files);
@@ -170,6 +171,18 @@ static void on_tick(struct sink *sink, uint64_t time)
 	}
 }
 
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct text_files *files = (struct text_files *)sink;
+	size_t cursor = 0;
+
+	if (type != NOTE_SWITCH)
+		return;
+	style_take_note(&files->config.style, type, payload, size);
+	for (struct thread_file *file; (file = map_next(&files->open, &cursor));)
+		SINK_CALL(file->sink, note, type, payload, size);
+}
+
 static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
 {
 	(void)time;
@@ -197,13 +210,14 @@ struct sink *text_files_create(const struct config *config, struct error *error)
 		.stop = on_stop,
 		.task = on_task,
 		.lost = on_lost,
+		.note = on_note,
 		.tick = on_tick,
 		.destroy = destroy,
 	};
 	struct text_files *files = xcalloc(1, sizeof(*files));
 
 	files->sink.ops = &ops;
-	files->config = config;
+	files->config = *config;
 	files->error = error;
 	return &files->sink;
 }

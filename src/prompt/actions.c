@@ -160,6 +160,59 @@ bool do_slower_than(struct dialogue *dialogue, const char *time, struct error *e
 	return true;
 }
 
+static bool set_switch(struct dialogue *dialogue, enum switch_kind kind, uint32_t value,
+		       struct error *error)
+{
+	const struct controls *controls = &dialogue->controls;
+
+	return controls->set_switch(controls->context, kind, value, error);
+}
+
+/* on is the value that the word "on" stands for. */
+static bool turn(struct dialogue *dialogue, enum switch_kind kind, const char *word, uint32_t on,
+		 const char *what, struct error *error)
+{
+	bool off = !strcmp(word, "off");
+
+	if (!off && strcmp(word, "on") != 0)
+		return fail(error, "give on or off%s",
+			    kind == SWITCH_DESCRIPTORS ? ", or all" : "");
+	if (!set_switch(dialogue, kind, off ? 0 : on, error))
+		return false;
+	text_printf(&dialogue->reply, "%s %s\n", off ? "Not showing" : "Showing", what);
+	return true;
+}
+
+bool do_stacks(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	return turn(dialogue, SWITCH_STACKS, word, true, "user stacks", error);
+}
+
+bool do_why_slow(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	return turn(dialogue, SWITCH_WHY_SLOW, word, true, "where each call's time goes", error);
+}
+
+bool do_decode_fds(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	if (!strcmp(word, "all"))
+		return turn(dialogue, SWITCH_DESCRIPTORS, "on", DETAIL_ALL,
+			    "the paths and addresses of descriptors", error);
+	return turn(dialogue, SWITCH_DESCRIPTORS, word, DETAIL_PATH, "the paths of descriptors",
+		    error);
+}
+
+bool do_string_limit(struct dialogue *dialogue, const char *size, struct error *error)
+{
+	uint64_t limit;
+
+	if (!parse_number(size, 0, STRING_LIMIT_MAX, &limit, error) ||
+	    !set_switch(dialogue, SWITCH_STRING_LIMIT, (uint32_t)limit, error))
+		return false;
+	text_printf(&dialogue->reply, "Showing %s bytes of each buffer\n", size);
+	return true;
+}
+
 bool do_sample(struct dialogue *dialogue, const char *rate, struct error *error)
 {
 	uint32_t hz;

@@ -9,7 +9,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static command_action do_help;
-static command_offer offer_commands;
+static command_offer offer_commands, offer_on_off;
 
 static const struct prompt_command commands[] = {
 	{"probe", "SPEC", "Probe a function or a source line",
@@ -52,6 +52,14 @@ static const struct prompt_command commands[] = {
 	 "TIME ends in ns, us, ms, s, m or h. 0 shows all calls again.\n"
 	 "  slower-than 5ms\n",
 	 do_slower_than, NULL},
+	{"stacks", "on|off", "Show the user stack under each line, as -k", "", do_stacks,
+	 offer_on_off},
+	{"decode-fds", "on|all|off", "Show what descriptors refer to, as -y or -yy", "",
+	 do_decode_fds, offer_on_off},
+	{"string-limit", "SIZE", "Show this many bytes of a buffer, as -s", "", do_string_limit,
+	 NULL},
+	{"why-slow", "on|off", "Split durations: running, blocked, waiting", "", do_why_slow,
+	 offer_on_off},
 	{"sample", "[HZ|off]", "Sample the stacks of running threads",
 	 "The default is 999 a second.\n"
 	 "  sample 99\n",
@@ -183,6 +191,14 @@ static bool do_help(struct dialogue *dialogue, const char *name, struct error *e
 	describe(command, &dialogue->reply);
 	text_put(&dialogue->reply, command->details);
 	return true;
+}
+
+static void offer_on_off(const struct controls *controls, const char *typed,
+			 struct completions *out)
+{
+	(void)controls;
+	completions_offer(out, typed, "on");
+	completions_offer(out, typed, "off");
 }
 
 static void offer_commands(const struct controls *controls, const char *typed,

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "session/list.h"
 #include "session/session.h"
+#include "session/switches.h"
 #include "source/perf/sampler.h"
 #include "source/perf/watchpoints.h"
 
@@ -31,6 +32,11 @@ static bool trace(void *context, const struct syscall_set *set, const char *text
 static void slower_than(void *context, uint64_t ns)
 {
 	session_set_slowness(context, ns);
+}
+
+static bool set_switch(void *context, enum switch_kind kind, uint32_t value, struct error *error)
+{
+	return session_switch(context, kind, value, error);
 }
 
 static bool sample(void *context, const char *rate, uint32_t *hz, struct error *error)
@@ -141,6 +147,7 @@ struct controls session_controls(struct session *session)
 		.scope = scope,
 		.trace = trace,
 		.slower_than = slower_than,
+		.set_switch = set_switch,
 		.sample = sample,
 		.watch = watch,
 		.unwatch = unwatch,

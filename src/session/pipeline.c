@@ -35,8 +35,16 @@ bool config_dumps_to_files(const struct config *config)
 
 bool config_tracks_descriptors(const struct config *config)
 {
-	return config->style.descriptors || config->filter.paths.count ||
-	       reports_have(config, REPORT_DESCRIPTORS);
+	return config->style.descriptors || config->keeps_descriptors ||
+	       config->filter.paths.count || reports_have(config, REPORT_DESCRIPTORS);
+}
+
+/* A replay has no command to leave stdout to, and whoever redirects only that wants the report. */
+static bool reports_to_stdout(const struct config *config)
+{
+	return config->mode == MODE_REPLAY && !config->output &&
+	       (config->reports.count || config->summary == SUMMARY_ONLY) &&
+	       isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO);
 }
 
 static bool wants_color(const struct config *config, const struct output *output)
@@ -111,6 +119,8 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 	    !output_open(&pipeline->output, later ? NULL : config->output, config->append, error))
 		return config->as_strace &&
 		       fail(error, "Can't fopen '%s': %s", config->output, strerror(error->code));
+	if (reports_to_stdout(config))
+		output_use_stdout(&pipeline->output);
 	pipeline->output.color = wants_color(config, &pipeline->output);
 	if (!config->record || config->history.kept_bytes)
 		return true;

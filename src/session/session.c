@@ -95,12 +95,15 @@ void session_post_setting(struct session *session, const char *name, const char 
 }
 
 /* A recording beside other output keeps the calls that the filters hide, and their stacks. */
-static void choose_stacks(struct session *session)
+void session_choose_stacks(struct session *session)
 {
 	struct stack_choice choice = session->stacks;
 
 	if (session->config->record && !config_records_only(session->config))
 		choice = (struct stack_choice){.calls = choice.calls};
+	if (!session->config->user_stacks)
+		choice = (struct stack_choice){0};
+	choice.hits = session->config->user_stacks;
 	if (session->capture->stacks)
 		session->capture->stacks->choose(session->capture, &choice);
 }
@@ -110,7 +113,7 @@ void session_set_slowness(struct session *session, uint64_t ns)
 	char value[32];
 
 	session->stacks.only_slower_ns = ns;
-	choose_stacks(session);
+	session_choose_stacks(session);
 	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
 	session_post_setting(session, "slower-than", value);
 }
@@ -184,7 +187,7 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	if (session->capture->sifting)
 		choose_sifting(session, set);
 	session->stacks.calls = *set;
-	choose_stacks(session);
+	session_choose_stacks(session);
 	syscall_set_add_outer(&wanted);
 	/* Even a count needs the arguments of these, to tell which call is made through them. */
 	for (size_t i = 0; i < syscall_count(); i++)
@@ -275,9 +278,9 @@ static void post_start(struct session *session, uint64_t time)
 }
 
 /* The command is forked before anything about this process changes, as it inherits all of it. */
-static bool open_user_side(struct session *session, struct error *error)
+static bool open_user_side(struct session *session, const struct config *config,
+			   struct error *error)
 {
-	const struct config *config = session->config;
 	int stdio[3] = {-1, -1, -1};
 
 	if ((config->target.command && !command_prepare(&session->command, config, error)) ||
@@ -431,10 +434,10 @@ static bool start(struct session *session, struct error *error)
 
 bool session_open(struct session *session, const struct config *config, struct error *error)
 {
-	*session = (struct session){.config = config, .command.gate = -1};
+	*session = (struct session){.config = &session->now, .now = *config, .command.gate = -1};
 	struct sink *watch = targets_init(&session->targets, session);
 
-	if (!open_user_side(session, error))
+	if (!open_user_side(session, config, error))
 		return false;
 	if (!session->prompt)
 		let_go_of_standard_streams();

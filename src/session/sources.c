@@ -56,7 +56,8 @@ static bool only_counts(const struct config *config)
 {
 	return config->summary == SUMMARY_ONLY && !config->reports.count && !config->record &&
 	       !config_tracks_descriptors(config) && !path_filter_is_on(&config->filter) &&
-	       !config->filter.syscall_limit && !config->history.kept_bytes && !config->target.all;
+	       !config->filter.syscalls.futex_left_out && !config->filter.syscall_limit &&
+	       !config->history.kept_bytes && !config->target.all;
 }
 
 /* Whether most calls will leave no line, and nothing else needs them one by one. */
@@ -93,7 +94,8 @@ static struct bpf_capture_options bpf_options(const struct config *config,
 		.style = &config->style,
 		.notes = notes,
 		.ring_size = bpf_ring_size(config),
-		.stacks = config->user_stacks,
+		.stacks = config->user_stacks || config->interactive,
+		.restyles = config->interactive,
 		.watches = config->watches.count || config->interactive,
 		.uring = !config->filter.no_uring &&
 			 (config->interactive || syscall_set_has_uring(&config->filter.syscalls)),

@@ -27,7 +27,7 @@ void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
 	descriptor_seed(notes, tid, kernel_tid, sockets);
 }
 
-static void seed_again(const struct targets *targets)
+void targets_seed_all(const struct targets *targets)
 {
 	struct socket_names sockets = {0};
 	size_t cursor = 0;
@@ -146,7 +146,7 @@ void targets_sweep(struct targets *targets)
 
 	/* While losses go on, reading /proc would only add to them. */
 	if (targets->lacks_descriptors && !targets->had_loss)
-		seed_again(targets);
+		targets_seed_all(targets);
 	targets->lacks_descriptors = targets->had_loss && proc_is_ours() &&
 				     session_streams_descriptors(targets->session->config);
 	targets->lacks_births |= targets->had_loss;

@@ -8,9 +8,13 @@
 
 #include "base/nearest.h"
 #include "base/units.h"
+#include "model/mutex.h"
 #include "syscalls/uring.h"
 
 #define SIGNAL_MAX 64
+
+/* The class %idle is systrail's own, and has no bit in the rows. */
+#define IDLE 0
 
 static const struct {
 	const char *name;
@@ -33,6 +37,7 @@ static const struct {
 	{"statfs", STATFS, true},
 	{"fstatfs", FSTATFS, true},
 	{"uring", URING, true},
+	{"idle", IDLE, true},
 	{"net", NETWORK, false},
 	{"%stat", STAT | LSTAT | FSTAT, false},
 	{"%statfs", STATFS | FSTATFS | OTHER_STATFS, false},
@@ -94,14 +99,84 @@ static void invert(struct syscall_set *set)
 	set->unknown = !set->unknown;
 }
 
+static bool is_futex(const struct syscall *syscall)
+{
+	const char *name = syscall_name(syscall);
+
+	return !strcmp(name, "futex") || !strcmp(name, "futex_time64");
+}
+
+/* Besides futex: a call that exists to wait, and moves no data. */
+static bool is_idle(const struct syscall *syscall)
+{
+	static const char *const globs[] = {
+		"epoll_wait",
+		"epoll_pwait*",
+		"poll",
+		"ppoll*",
+		"select",
+		"_newselect",
+		"pselect6*",
+		"nanosleep",
+		"clock_nanosleep*",
+		"pause",
+		"restart_syscall",
+		"wait4",
+		"waitid",
+		"waitpid",
+		"*sigsuspend",
+		"rt_sigtimedwait*",
+		"futex_wait*",
+		"io_getevents",
+		"io_pgetevents*",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(globs); i++)
+		if (!fnmatch(globs[i], syscall_name(syscall), 0))
+			return true;
+	return false;
+}
+
+static bool is_in_class(const struct syscall *syscall, uint32_t members)
+{
+	return members == IDLE ? is_idle(syscall) : syscall_classes(syscall) & members;
+}
+
+/* While a list is read, futex_left_out only says that %idle was in it. */
+static void settle_futex(struct syscall_set *set, bool negated)
+{
+	if (syscall_set_has(set, syscall_by_name("futex")) != negated) {
+		set->futex_left_out = 0;
+	} else if (set->futex_left_out) {
+		set->futex_left_out = negated ? FUTEX_WAITS : FUTEX_OTHERS;
+		for (size_t i = 0; i < syscall_count(); i++)
+			if (is_futex(syscall_at(i)))
+				syscall_set_add(set, syscall_at(i));
+	}
+}
+
+bool syscall_set_takes_operation(const struct syscall_set *set, const struct call *call)
+{
+	struct futex_wait wait;
+
+	if (!set->futex_left_out || !call->syscall || !is_futex(call->syscall))
+		return true;
+	/* One whose start was not seen had been waiting. */
+	bool waits = call->args_unknown || futex_wait_from(&wait, call->name, call->args);
+
+	return !(set->futex_left_out & (waits ? FUTEX_WAITS : FUTEX_OTHERS));
+}
+
 static bool add_class(struct syscall_set *set, const char *name)
 {
 	for (size_t c = 0; c < COUNT_OF(classes); c++) {
 		if (strcmp(classes[c].name, name) != 0)
 			continue;
 		for (size_t i = 0; i < syscall_count(); i++)
-			if (syscall_classes(syscall_at(i)) & classes[c].members)
+			if (is_in_class(syscall_at(i), classes[c].members))
 				syscall_set_add(set, syscall_at(i));
+		if (classes[c].members == IDLE)
+			set->futex_left_out = FUTEX_OTHERS;
 		return true;
 	}
 	return false;
@@ -251,6 +326,9 @@ bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *
 		return false;
 	for (size_t abi = 0; negated && abi < COUNT_OF(by_abi); abi++)
 		invert(&by_abi[abi]);
+	settle_futex(&by_abi[0], negated);
+	settle_futex(&by_abi[1], negated);
+	set->futex_left_out = by_abi[0].futex_left_out | by_abi[1].futex_left_out;
 	set->unknown = by_abi[0].unknown || by_abi[1].unknown;
 	for (size_t i = 0; i < COUNT_OF(set->rows); i++) {
 		set->rows[i] = by_abi[0].rows[i] | by_abi[1].rows[i];
@@ -319,7 +397,9 @@ size_t syscall_list(struct text *out, const char *glob)
 			continue;
 		text_put(out, name);
 		for (size_t c = 0; c < COUNT_OF(classes); c++) {
-			if (classes[c].listed && syscall_classes(syscall) & classes[c].members) {
+			if (classes[c].listed &&
+			    (is_in_class(syscall, classes[c].members) ||
+			     (classes[c].members == IDLE && is_futex(syscall)))) {
 				text_printf(out, "%*s %%%s", gap, "", classes[c].name);
 				gap = 0;
 			}

@@ -275,6 +275,7 @@ static void do_accept(const struct change *change)
 
 	if (listener && listener->local && !endpoint_is_wildcard(listener->local))
 		socket->local = xstrdup(listener->local);
+	socket->accepted = true;
 	socket->peer = endpoint(change->call, MEMORY_AFTER, true);
 	set_result(change, socket, closes_on_exec(change));
 }

@@ -106,15 +106,21 @@ uint64_t threads_next_serial(struct tracker *tracker, uint64_t at_least)
 	return tracker->serial + 1;
 }
 
-void threads_tell_found(struct tracker *tracker, struct thread *thread, uint64_t time)
+void threads_give_descriptors(struct tracker *tracker, struct thread *thread)
 {
 	const struct thread *leader = thread->process->leader;
 
-	if (tracker->options.descriptors && (tracker->start.flags & START_DESCRIPTORS))
+	if (!thread->task.descriptors && tracker->options.descriptors &&
+	    (tracker->start.flags & START_DESCRIPTORS))
 		thread->task.descriptors = leader && leader != thread
 						   ? descriptors_clone(leader->task.descriptors,
 								       CLONE_FILES | CLONE_FS)
 						   : descriptors_create();
+}
+
+void threads_tell_found(struct tracker *tracker, struct thread *thread, uint64_t time)
+{
+	threads_give_descriptors(tracker, thread);
 	tracker_task_event(tracker, thread,
 			   (struct task_event){.change = TASK_FOUND, .time = time});
 }

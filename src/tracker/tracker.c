@@ -153,8 +153,33 @@ static void begin(struct tracker *tracker, uint64_t time)
 	SINK_CALL(tracker->options.sink, start, &tracker->start, time);
 }
 
+static void begin_descriptors(struct tracker *tracker)
+{
+	size_t count;
+	struct thread **threads = threads_by_age(tracker, &count);
+
+	tracker->options.descriptors = true;
+	tracker->start.flags |= START_DESCRIPTORS;
+	for (size_t i = 0; i < count; i++)
+		threads_give_descriptors(tracker, threads[i]);
+	free(threads);
+}
+
+static void take_switch(struct tracker *tracker, struct note_switch change)
+{
+	uint32_t flag = change.kind == SWITCH_STACKS	 ? START_USER_STACKS
+			: change.kind == SWITCH_WHY_SLOW ? START_WHY_SLOW
+							 : 0;
+
+	tracker->start.flags =
+		change.value ? tracker->start.flags | flag : tracker->start.flags & ~flag;
+	if (change.kind == SWITCH_DESCRIPTORS && change.value)
+		begin_descriptors(tracker);
+}
+
 static void take_note(struct tracker *tracker, const struct record *note)
 {
+	struct note_switch change;
 	struct note_lost lost;
 
 	if (!tracker->started &&
@@ -163,6 +188,8 @@ static void take_note(struct tracker *tracker, const struct record *note)
 	/* Only what was looked up comes before the start; a damaged file may lack the start. */
 	if (!tracker->started && (note->value == NOTE_THREAD || note->value == NOTE_LOST))
 		begin(tracker, note->time);
+	if (note_read(note, NOTE_SWITCH, &change, sizeof(change)))
+		take_switch(tracker, change);
 	if (note->value == NOTE_FORMAT)
 		add_format(tracker, note);
 	if (note->value == NOTE_NETWORK_NAMES)

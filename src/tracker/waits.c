@@ -41,6 +41,7 @@ struct absence {
 };
 
 struct waits {
+	uint64_t since; /* when the prompt last switched it on */
 	struct tracker *tracker;
 	size_t room;  /* of struct absence */
 	uint64_t era; /* goes up with each loss */
@@ -276,7 +277,7 @@ static void on_leave(void *context, struct thread *thread, struct call *call)
 	struct waits *waits = context;
 	struct wait_split *wait = &call->wait;
 
-	if (!call->timed)
+	if (!call->timed || call->start < waits->since)
 		return;
 	struct absence *absence = absence_of(waits, thread);
 
@@ -314,10 +315,17 @@ static void on_note(void *state, const struct record *note)
 {
 	struct waits *waits = state;
 	struct note_start start;
+	struct note_switch change;
 	struct note_waker waker;
 
 	if (note_read(note, NOTE_START, &start, sizeof(start)) && start.flags & START_WHY_SLOW)
 		tracker_on_leave(waits->tracker, on_leave, waits);
+	if (note_read(note, NOTE_SWITCH, &change, sizeof(change)) &&
+	    change.kind == SWITCH_WHY_SLOW) {
+		tracker_on_leave(waits->tracker, change.value ? on_leave : NULL, waits);
+		waits->since = note->time;
+		waits->era++;
+	}
 	if (note_read(note, NOTE_WAKER, &waker, sizeof(waker)))
 		remember_waker(waits, &waker);
 }

@@ -1,6 +1,9 @@
 /* Scenes of a service that is traced by its tree, its name or its cgroup. */
+#include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <linux/sched.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -97,6 +100,45 @@ static int workers(void)
 	return 0;
 }
 
+static int idle(void)
+{
+	int word = 0;
+
+	syscall(SYS_futex, &word, FUTEX_WAIT, 1, NULL);
+	syscall(SYS_futex, &word, FUTEX_WAKE, 1);
+	ppoll(NULL, 0, &(struct timespec){0}, NULL);
+	usleep(1);
+	return !getppid();
+}
+
+/* Calls itself three times over loopback, and prints its port. */
+static int calls(void)
+{
+	struct sockaddr_in server = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	struct sockaddr_in client;
+	socklen_t size = sizeof(server);
+	int listener = socket(AF_INET, SOCK_STREAM, 0);
+	char request[5];
+
+	if (bind(listener, (struct sockaddr *)&server, size) || listen(listener, 1) ||
+	    getsockname(listener, (struct sockaddr *)&server, &size))
+		return 1;
+	for (int i = 0; i < 3; i++) {
+		int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+		if (connect(fd, (struct sockaddr *)&server, size) || write(fd, "hello", 5) != 5 ||
+		    read(accept(listener, (struct sockaddr *)&client, &size), request, 5) != 5)
+			return 1;
+	}
+	printf("%d", ntohs(server.sin_port));
+	return 0;
+}
+
+__attribute__((noinline, used)) static int answer(const char *request, ssize_t size)
+{
+	return size > 0 && write(STDOUT_FILENO, request, (size_t)size) == size;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 3 && !strcmp(argv[1], "clone-into"))
@@ -105,5 +147,17 @@ int main(int argc, char **argv)
 		return move_to_cgroup(argv[2]);
 	if (argc == 2 && !strcmp(argv[1], "workers"))
 		return workers();
+	if (argc == 2 && !strcmp(argv[1], "idle"))
+		return idle();
+	if (argc == 2 && !strcmp(argv[1], "calls"))
+		return calls();
+	if (argc == 2 && !strcmp(argv[1], "echo")) {
+		char request[64];
+
+		for (int fd = open("requests", O_RDONLY);
+		     answer(request, read(fd, request, sizeof(request)));)
+			continue;
+		return 0;
+	}
 	return start_up();
 }

@@ -63,3 +63,9 @@ static inline int descending(uint64_t a, uint64_t b)
 {
 	return (a < b) - (a > b);
 }
+
+/* How many rows a table may have: what --top says, or else usual. */
+static inline size_t report_rows(const struct report *report, size_t usual)
+{
+	return report->config->top ? report->config->top : usual;
+}

@@ -26,6 +26,10 @@ void grid_duration(struct grid *grid, uint64_t ns);
 void grid_name(struct grid *grid, const char *name);
 /* Appends the grid to out, and frees it. */
 void grid_finish(struct grid *grid, struct text *out);
+/* The same with at most limit rows under the titles, and a line that counts the rest. */
+void grid_finish_within(struct grid *grid, size_t limit, struct text *out);
+/* That line, if any of count rows are past the limit. */
+void grid_put_rest(struct text *out, size_t count, size_t limit);
 
 /* To three figures: "870ns", "1.25ms", "31.0s". */
 void text_duration(struct text *out, uint64_t ns);

@@ -20,7 +20,8 @@ struct bpf_capture_options {
 	uint64_t ring_size; /* for each CPU */
 	bool follow;	    /* children of traced threads are traced */
 	bool everyone;	    /* so is every thread that has not been removed */
-	bool stacks;	    /* user stacks will be asked for */
+	bool stacks;	    /* user stacks may be asked for */
+	bool restyles;	    /* the style may change */
 	bool watches;	    /* so may watchpoints */
 	bool uring;	    /* so may the operations of io_uring */
 	bool no_calls;	    /* no syscall will be traced, so none is to be slowed */

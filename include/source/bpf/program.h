@@ -13,6 +13,7 @@ struct bpf_program_handle {
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	const uint64_t *lost_uring_records;
 	struct step_table *table;
+	size_t step_room;
 	int threads_fd;
 	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */
 	int32_t own_kernel_tid;		   /* of the thread that loaded it */
@@ -22,6 +23,8 @@ struct bpf_program_handle {
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_capture_options *options, struct error *error);
 void program_close(struct bpf_program_handle *program);
+/* Copies in steps that end within step_room. Sets errno on failure. */
+bool program_write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled);
 /* Sets the listing of these threads in a map of struct thread_block. */
 bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
 		      struct error *error);

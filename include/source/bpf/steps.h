@@ -132,6 +132,7 @@ struct step_table {
 	/* Each is an enum stack_need. */
 	uint8_t stacks[2][STEP_CALL_NUMBERS];
 	uint32_t unknown_stack;
+	uint32_t hits_get_stacks;
 	uint32_t stacks_need_failure;
 	uint64_t stacks_need_ns;
 	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */

@@ -8,3 +8,5 @@ bool scheduler_enable(struct instance *instance, struct error *error);
 /* The name that the kernel kept of a thread that ran lately beside those events, even a dead one.
  */
 bool scheduler_saved_name(int32_t kernel_tid, char *name, size_t size);
+/* Undoes scheduler_enable(). */
+bool scheduler_disable(struct instance *instance, struct error *error);

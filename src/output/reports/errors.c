@@ -1,10 +1,10 @@
 /* Failures by call and errno, and then by process and path as well. */
 #include <stdlib.h>
 
-#include "model/descriptors.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
+#include "output/reports/peers.h"
 #include "output/reports/table.h"
 #include "syscalls/print.h"
 
@@ -24,10 +24,11 @@ struct errors {
 	struct report report;
 	struct table by_call;
 	struct table by_place;
+	struct text peer;
 	struct text key;
 };
 
-static struct span path_of(const struct call *call, bool *cut)
+static struct span path_of(const struct call *call, struct text *scratch, bool *cut)
 {
 	if (call->kind != CALL_SYSCALL)
 		return (struct span){0};
@@ -35,7 +36,7 @@ static struct span path_of(const struct call *call, bool *cut)
 
 	if (path.data)
 		return path;
-	const char *file = descriptors_argument_path(call, 0);
+	const char *file = peers_argument_name(call, 0, scratch);
 
 	*cut = false;
 	return (struct span){(const uint8_t *)file, file ? strlen(file) : 0};
@@ -61,7 +62,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 	text_add(&errors->key, call->name, strlen(call->name) + 1);
 	count(&errors->by_call, &errors->key);
 
-	struct span path = path_of(call, &cut);
+	struct span path = path_of(call, &errors->peer, &cut);
 
 	process_key_set(&key.process, call->task);
 	key.path_cut = cut;
@@ -98,7 +99,7 @@ static void put_failure(struct grid *grid, const struct failure *failure, bool p
 		text_put(&grid->text, "...");
 }
 
-static void put_failures(const struct table *table, bool place, struct text *out)
+static void put_failures(const struct table *table, bool place, size_t limit, struct text *out)
 {
 	void **rows = table_sorted(table, by_count, NULL);
 	struct grid grid;
@@ -106,7 +107,7 @@ static void put_failures(const struct table *table, bool place, struct text *out
 	grid_init(&grid, place ? "count|<call|<errno|pid|<command|<path" : "count|<call|<errno");
 	for (size_t i = 0; rows[i]; i++)
 		put_failure(&grid, rows[i], place);
-	grid_finish(&grid, out);
+	grid_finish_within(&grid, limit, out);
 	free(rows);
 }
 
@@ -117,9 +118,9 @@ static void on_finish(struct sink *sink, uint64_t time)
 
 	(void)time;
 	if (errors->by_call.count) {
-		put_failures(&errors->by_call, false, out);
+		put_failures(&errors->by_call, false, report_rows(&errors->report, SIZE_MAX), out);
 		text_char(out, '\n');
-		put_failures(&errors->by_place, true, out);
+		put_failures(&errors->by_place, true, report_rows(&errors->report, SIZE_MAX), out);
 	} else {
 		text_put(out, "No call failed.\n");
 	}
@@ -133,6 +134,7 @@ static void on_destroy(struct sink *sink)
 	table_free(&errors->by_call);
 	table_free(&errors->by_place);
 	text_free(&errors->key);
+	text_free(&errors->peer);
 	free(errors);
 }
 

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "model/descriptors.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
+#include "output/reports/peers.h"
 #include "output/reports/table.h"
 #include "syscalls/syscall.h"
 #include "wire/uring.h"
@@ -64,7 +64,7 @@ static const char *file_name(struct files *files, const struct call *call, unsig
 {
 	if (call->args_unknown)
 		return "(unknown)";
-	const char *path = descriptors_argument_path(call, argument);
+	const char *path = peers_argument_name(call, argument, &files->unnamed);
 	int32_t fd = (int32_t)call->args[argument];
 	bool fixed = call->uring && fd >= URING_FIXED_FILE;
 
@@ -126,7 +126,8 @@ static void put_figures(struct grid *grid, const struct traffic *traffic)
 
 #define FIGURES "bytes read|reads|time|bytes written|writes|time|"
 
-static void put_traffic(const struct table *table, bool of_processes, struct text *out)
+static void put_traffic(const struct table *table, bool of_processes, size_t limit,
+			struct text *out)
 {
 	void **rows = table_sorted(table, by_bytes, NULL);
 	struct grid grid;
@@ -141,7 +142,7 @@ static void put_traffic(const struct table *table, bool of_processes, struct tex
 			text_int(grid_cell(&grid), process->pid);
 		grid_name(&grid, of_processes ? process->comm : traffic->row.key);
 	}
-	grid_finish(&grid, out);
+	grid_finish_within(&grid, limit, out);
 	free(rows);
 }
 
@@ -152,9 +153,9 @@ static void on_finish(struct sink *sink, uint64_t time)
 
 	(void)time;
 	if (files->by_file.count) {
-		put_traffic(&files->by_file, false, out);
+		put_traffic(&files->by_file, false, report_rows(&files->report, SIZE_MAX), out);
 		text_char(out, '\n');
-		put_traffic(&files->by_process, true, out);
+		put_traffic(&files->by_process, true, report_rows(&files->report, SIZE_MAX), out);
 	} else {
 		text_put(out, "Nothing was read or written.\n");
 	}

@@ -107,7 +107,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 		grid_init(&grid, "waits|total|max|timeouts|unfinished|<futex");
 		for (size_t i = 0; rows[i]; i++)
 			put_waits(&grid, rows[i]);
-		grid_finish(&grid, out);
+		grid_finish_within(&grid, report_rows(&futex->report, SIZE_MAX), out);
 	} else {
 		text_put(out, "No thread waited on a futex.\n");
 	}

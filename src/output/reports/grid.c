@@ -80,6 +80,24 @@ void grid_finish(struct grid *grid, struct text *out)
 	free(grid->starts);
 }
 
+void grid_put_rest(struct text *out, size_t count, size_t limit)
+{
+	if (count > limit)
+		text_printf(out, "and %zu more\n", count - limit);
+}
+
+void grid_finish_within(struct grid *grid, size_t limit, struct text *out)
+{
+	size_t count = grid->cells / grid->columns - 1;
+
+	if (count > limit) {
+		grid->cells = (limit + 1) * grid->columns;
+		grid->text.len = grid->starts[grid->cells];
+	}
+	grid_finish(grid, out);
+	grid_put_rest(out, count, limit);
+}
+
 void text_duration(struct text *out, uint64_t ns)
 {
 	static const char *const units[] = {"ns", "us", "ms", "s"};

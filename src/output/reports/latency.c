@@ -44,7 +44,7 @@ static void put_row(struct grid *grid, const struct tally *tally, bool own_time)
 	put_name(tally, grid_cell(grid));
 }
 
-static void put_tallies(void *const *rows, struct text *out)
+static void put_tallies(void *const *rows, size_t limit, struct text *out)
 {
 	bool own_time = false;
 	struct grid grid;
@@ -55,8 +55,8 @@ static void put_tallies(void *const *rows, struct text *out)
 				  : "calls|total|min|median|p99|max|<name");
 	for (size_t i = 0; rows[i]; i++)
 		put_row(&grid, rows[i], own_time);
-	grid_finish(&grid, out);
-	for (size_t i = 0; rows[i]; i++) {
+	grid_finish_within(&grid, limit, out);
+	for (size_t i = 0; rows[i] && i < limit; i++) {
 		const struct tally *tally = rows[i];
 
 		if (!tally->durations.count)
@@ -86,7 +86,7 @@ bool statistics_histogram(const struct sink *sink, const char *glob, struct text
 	}
 	rows[kept] = NULL;
 	if (kept) {
-		put_tallies(rows, out);
+		put_tallies(rows, report_rows(&statistics->report, SIZE_MAX), out);
 		report_loss_line(&statistics->report, out);
 	}
 	free(rows);

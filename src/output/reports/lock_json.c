@@ -60,9 +60,9 @@ static void begin(struct text *out, const char *type, const struct lock_row *row
 		text_put(out, "\"kernel\":true,\"pid\":null");
 }
 
-static void put_locks(struct text *out, void *const *rows)
+static void put_locks(struct text *out, void *const *rows, size_t limit)
 {
-	for (const struct lock_row *whole; (whole = *rows++);) {
+	for (const struct lock_row *whole; limit-- && (whole = *rows++);) {
 		begin(out, "lock", whole);
 		put_totals(out, &whole->waits);
 		if (whole->taken_in) {
@@ -80,9 +80,9 @@ static void put_locks(struct text *out, void *const *rows)
 	}
 }
 
-static void put_stacks(struct text *out, void *const *rows)
+static void put_stacks(struct text *out, void *const *rows, size_t limit)
 {
-	for (const struct stack_row *row; (row = *rows); rows++) {
+	for (const struct stack_row *row; limit-- && (row = *rows); rows++) {
 		struct call call = lock_totals_stack(row);
 
 		begin(out, "lock_stack", row->lock);
@@ -93,13 +93,13 @@ static void put_stacks(struct text *out, void *const *rows)
 	}
 }
 
-void lock_json_totals(struct text *out, const struct lock_tables *tables)
+void lock_json_totals(struct text *out, const struct lock_tables *tables, size_t limit)
 {
 	void **locks = lock_totals_locks(tables);
 	void **stacks = lock_totals_stacks(tables);
 
-	put_locks(out, locks);
-	put_stacks(out, stacks);
+	put_locks(out, locks, limit);
+	put_stacks(out, stacks, limit);
 	free(locks);
 	free(stacks);
 }

@@ -181,7 +181,7 @@ static void put_kernel_side(struct text *out, const struct locks *locks)
 	text_char(out, '\n');
 	if (locks->kernel.locks.count)
 		put_locks(out, &locks->kernel, "waits|total|longest|unfinished|<kind|<kernel lock",
-			  KERNEL_LOCKS_SHOWN);
+			  report_rows(&locks->report, KERNEL_LOCKS_SHOWN));
 	else if (locks->flags & LOCKS_KERNEL)
 		text_put(out, "No thread waited for a kernel lock.\n");
 	else if (locks->flags & LOCKS_KERNEL_MISSING)
@@ -192,7 +192,7 @@ static void put_kernel_side(struct text *out, const struct locks *locks)
 		text_printf(out, "%s were not recorded; record with --report locks.\n",
 			    locks->followed ? "Kernel locks"
 					    : "Names, holders, deadlocks and kernel locks");
-	put_stacks(out, &locks->kernel, KERNEL_STACKS_SHOWN);
+	put_stacks(out, &locks->kernel, report_rows(&locks->report, KERNEL_STACKS_SHOWN));
 }
 
 static void put_text(struct text *out, const struct locks *locks)
@@ -203,10 +203,10 @@ static void put_text(struct text *out, const struct locks *locks)
 	deadlock_list_print(&locks->deadlocks, out);
 	if (locks->user.locks.count)
 		put_locks(out, &locks->user, "waits|total|longest|unfinished|<kind|<lock",
-			  SIZE_MAX);
+			  report_rows(&locks->report, SIZE_MAX));
 	else
 		text_put(out, "No traced thread waited on a futex.\n");
-	put_stacks(out, &locks->user, SIZE_MAX);
+	put_stacks(out, &locks->user, report_rows(&locks->report, SIZE_MAX));
 	put_kernel_side(out, locks);
 }
 
@@ -216,8 +216,8 @@ static void put_json(struct text *out, const struct locks *locks)
 		    locks->flags & LOCKS_SEARCH ? "true" : "false",
 		    locks->flags & LOCKS_KERNEL ? "true" : "false");
 	deadlock_list_print(&locks->deadlocks, out);
-	lock_json_totals(out, &locks->user);
-	lock_json_totals(out, &locks->kernel);
+	lock_json_totals(out, &locks->user, report_rows(&locks->report, SIZE_MAX));
+	lock_json_totals(out, &locks->kernel, report_rows(&locks->report, SIZE_MAX));
 }
 
 static void on_finish(struct sink *sink, uint64_t time)

@@ -225,7 +225,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 			process = process->parent;
 		process = process->next_sibling;
 	}
-	grid_finish(&grid, out);
+	grid_finish_within(&grid, report_rows(&processes->report, SIZE_MAX), out);
 	report_loss_line(&processes->report, out);
 }
 

@@ -82,7 +82,7 @@ static void put_table(struct text *out, const struct profile *profile, void *con
 			rest_ns += function->own_ns;
 		}
 	}
-	grid_finish(&grid, out);
+	grid_finish_within(&grid, report_rows(&profile->report, SIZE_MAX), out);
 	if (rest)
 		text_printf(out, "and %zu more under %.1f%%, with %.1f%% of their own in all\n",
 			    rest, ROW_MIN, percent(profile, rest_ns));
@@ -118,6 +118,7 @@ static void put_callers(struct text *out, const struct profile *profile,
 static void put_text(struct text *out, const struct profile *profile, void *const *functions)
 {
 	const struct function_times *times = &profile->times;
+	size_t left = report_rows(&profile->report, SIZE_MAX);
 	struct text margin = {0};
 
 	text_printf(out, "%" PRIu64 " sample%s, ", times->samples, times->samples == 1 ? "" : "s");
@@ -129,7 +130,7 @@ static void put_text(struct text *out, const struct profile *profile, void *cons
 	text_char(out, '\n');
 	put_table(out, profile, functions);
 	for (const struct function_time *function;
-	     (function = *functions) && percent(profile, function->own_ns) >= TREE_MIN;
+	     left-- && (function = *functions) && percent(profile, function->own_ns) >= TREE_MIN;
 	     functions++) {
 		text_char(out, '\n');
 		put_callers(out, profile, function->callers, &margin, "");
@@ -172,12 +173,13 @@ static void put_json_callers(struct text *out, const struct caller_time *root)
 static void put_json(struct output *output, const struct profile *profile, void *const *functions)
 {
 	struct text *out = &output->text;
+	size_t left = report_rows(&profile->report, SIZE_MAX);
 
 	text_printf(out,
 		    "{\"type\":\"profile\",\"samples\":%" PRIu64 ",\"total_ns\":%" PRIu64
 		    ",\"cut_ns\":%" PRIu64 "}\n",
 		    profile->times.samples, profile->times.ns, profile->times.cut_ns);
-	for (const struct function_time *function; (function = *functions); functions++) {
+	for (const struct function_time *function; left-- && (function = *functions); functions++) {
 		text_put(out, "{\"type\":\"function\",");
 		put_json_name(out, &function->frame);
 		text_printf(out, ",\"own_ns\":%" PRIu64 ",\"total_ns\":%" PRIu64, function->own_ns,

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "output/json_value.h"
+#include "output/reports/grid.h"
 #include "output/reports/kinds.h"
 #include "output/reports/tally.h"
 #include "output/statistics.h"
@@ -250,7 +251,8 @@ static void fit_columns(struct layout *layout, void *const *rows, size_t count,
 	}
 }
 
-static void put_group(struct layout layout, void *const *rows, size_t count, struct text *out)
+static void put_group(struct layout layout, void *const *rows, size_t count, size_t limit,
+		      struct text *out)
 {
 	enum tally_group group = ((const struct tally *)rows[0])->group;
 	struct tally total = add_up(rows, count);
@@ -265,8 +267,9 @@ static void put_group(struct layout layout, void *const *rows, size_t count, str
 			 out);
 	}
 	put_rule(&layout, out);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && i < limit; i++)
 		put_row(&layout, rows[i], &total, out);
+	grid_put_rest(out, count, limit);
 	put_rule(&layout, out);
 	put_row(&layout, &total, &total, out);
 }
@@ -294,7 +297,8 @@ void statistics_summary(const struct sink *sink, struct text *out)
 			text_put(out, "System call usage summary for 32 bit mode:\n");
 		else if (first)
 			text_char(out, '\n');
-		put_group(layout, rows + first, end - first, out);
+		put_group(layout, rows + first, end - first,
+			  report_rows(&statistics->report, SIZE_MAX), out);
 	}
 	free(rows);
 	report_loss_line(&statistics->report, out);
@@ -331,8 +335,12 @@ static void render_json(const struct sink *sink, struct text *out)
 	struct layout layout;
 	void **rows = sorted_tallies(statistics, &layout);
 
-	for (size_t i = 0; rows[i]; i++)
-		put_json_tally(rows[i], out);
+	for (size_t i = 0, first = 0; rows[i]; i++) {
+		if (((struct tally *)rows[i])->group != ((struct tally *)rows[first])->group)
+			first = i;
+		if (i - first < report_rows(report, SIZE_MAX))
+			put_json_tally(rows[i], out);
+	}
 	free(rows);
 	report_loss_line(report, out);
 }

@@ -90,7 +90,7 @@ static size_t row_limit(const struct top *top)
 static void put_activities(const struct top *top, struct text *out)
 {
 	void **rows = table_sorted(&top->activities, by_calls, NULL);
-	size_t limit = row_limit(top);
+	size_t limit = report_rows(&top->report, row_limit(top));
 	struct grid grid;
 
 	grid_init(&grid, "   calls|errors|   time|    max|    pid|<command|<name");
@@ -107,8 +107,7 @@ static void put_activities(const struct top *top, struct text *out)
 		text_put(grid_cell(&grid), key->name);
 	}
 	grid_finish(&grid, out);
-	if (top->activities.count > limit)
-		text_printf(out, "and %zu more\n", top->activities.count - limit);
+	grid_put_rest(out, top->activities.count, limit);
 	free(rows);
 }
 

@@ -16,6 +16,7 @@
 
 struct bpf_capture {
 	struct capture capture;
+	struct bpf_capture_options options;
 	struct compiled_steps *compiled;
 	struct bpf_program_handle program;
 	struct uring_hooks uring;
@@ -32,6 +33,28 @@ static bool prepare(struct capture *capture, const struct syscall_set *calls,
 	return true;
 }
 
+/* The new steps go into the other half of the map, as a CPU may be in the middle of the old. */
+static bool restyle(struct capture *capture, bool describes_all, struct error *error)
+{
+	struct bpf_capture *self = (struct bpf_capture *)capture;
+	size_t half = self->program.step_room / 2;
+
+	if (describes_all)
+		self->options.described = DESCRIBE_ALL;
+	struct compiled_steps *compiled =
+		compile_steps(&self->options, self->compiled->first ? 0 : half);
+	bool ok =
+		compiled->count - compiled->first <= half
+			? program_write_steps(&self->program, compiled) ||
+				  fail(error, "cannot change the BPF capture: %m")
+			: fail(error, "the BPF capture has no room for that; start systrail again");
+
+	compiled_steps_destroy(ok ? self->compiled : compiled);
+	if (ok)
+		self->compiled = compiled;
+	return ok;
+}
+
 static bool keeps_path(const struct capture *capture, const char *path)
 {
 	(void)capture;
@@ -43,6 +66,7 @@ static void choose_stacks(struct capture *capture, const struct stack_choice *ch
 {
 	struct step_table *table = ((struct bpf_capture *)capture)->program.table;
 
+	table->hits_get_stacks = choice->hits;
 	table->stacks_need_failure = choice->only_failed;
 	table->stacks_need_ns = choice->only_slower_ns;
 	table->unknown_stack = choice->calls.unknown ? STACK_IF_SHOWN : STACK_UNWANTED;
@@ -186,6 +210,7 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 	static const struct capture_ops ops = {.prepare = prepare,
 					       .keeps_path = keeps_path,
 					       .follow_watchpoint = follow_watchpoint,
+					       .restyle = restyle,
 					       .thread_map = thread_map,
 					       .follow_uring = follow_uring,
 					       .destroy = destroy};
@@ -199,7 +224,8 @@ struct capture *bpf_capture_create(const struct bpf_capture_options *options, st
 					 .sifting = options->sifts ? &sifting_ops : NULL,
 					 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
 					 .reads_late = true};
-	self->compiled = compile_steps(options);
+	self->options = *options;
+	self->compiled = compile_steps(options, 0);
 	if (open_program(self, *options, error))
 		self->capture.source = bpf_source_create(&self->program, options, error);
 	if (self->capture.source)

@@ -65,7 +65,7 @@ bool bpf_capture_prove(bool *stacks, struct error *error)
 
 	*stacks = false;
 	style_init(&style);
-	struct compiled_steps *compiled = compile_steps(&options);
+	struct compiled_steps *compiled = compile_steps(&options, 0);
 	bool works = program_open(&program, compiled, &options, error) &&
 		     try_calls(&program, compiled, stacks, error);
 

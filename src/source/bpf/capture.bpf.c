@@ -378,7 +378,8 @@ SEC("kprobe")
 int systrail_probe(void *context)
 {
 	(void)context;
-	end_snapshot(begin_snapshot(MACHINE_OF_PROBES, CAPTURED_HIT), MACHINE_OF_PROBES);
+	if (table.hits_get_stacks)
+		end_snapshot(begin_snapshot(MACHINE_OF_PROBES, CAPTURED_HIT), MACHINE_OF_PROBES);
 	return 1;
 }
 
@@ -386,7 +387,8 @@ SEC("raw_tp")
 int systrail_event(void *context)
 {
 	(void)context;
-	end_snapshot(begin_snapshot(MACHINE_OF_EVENTS, CAPTURED_HIT), MACHINE_OF_EVENTS);
+	if (table.hits_get_stacks)
+		end_snapshot(begin_snapshot(MACHINE_OF_EVENTS, CAPTURED_HIT), MACHINE_OF_EVENTS);
 	return 0;
 }
 

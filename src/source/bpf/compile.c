@@ -322,11 +322,13 @@ static void compile_operation(struct compiled_steps *out, int opcode,
 			     &steps->calls[compat], options);
 }
 
-struct compiled_steps *compile_steps(const struct bpf_capture_options *options)
+struct compiled_steps *compile_steps(const struct bpf_capture_options *options, size_t first)
 {
 	struct compiled_steps *out = xcalloc(1, sizeof(*out));
 
-	ARRAY_PUSH(out->steps, out->count, (struct step){.action = STEP_COMPARE});
+	out->first = first;
+	while (out->count <= first)
+		ARRAY_PUSH(out->steps, out->count, (struct step){.action = STEP_COMPARE});
 	for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
 		compile_call(out, false, syscall_by_number(host_arch.native, nr),
 			     &out->table.calls[0][nr], options);

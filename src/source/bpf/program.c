@@ -15,6 +15,8 @@
 #define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
 #define TIMED_THREADS 16384
+/* For two sets of steps, the running one and the next, each twice the size of the first. */
+#define RESTYLE_ROOM 4
 #define RING_SIZE_MIN ((uint64_t)4 * CAPTURE_RECORD_MAX)
 #define RING_SIZE_MAX (UINT64_C(1) << 30)
 
@@ -77,15 +79,16 @@ static void choose_programs(struct capture_skeleton *skeleton,
 		bpf_map__set_max_entries(skeleton->maps.call_starts, TIMED_THREADS);
 }
 
-static bool write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled)
+bool program_write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled)
 {
 	size_t size = compiled->count * sizeof(struct step);
-	void *steps = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			   bpf_map__fd(program->skeleton->maps.steps), 0);
+	struct step *steps = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+				  bpf_map__fd(program->skeleton->maps.steps), 0);
 
 	if (steps == MAP_FAILED)
 		return false;
-	memcpy(steps, compiled->steps, size);
+	memcpy(steps + compiled->first, compiled->steps + compiled->first,
+	       size - compiled->first * sizeof(*steps));
 	munmap(steps, size);
 	return true;
 }
@@ -127,8 +130,9 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 								   BPF_FUNC_task_pt_regs, NULL) > 0;
 	choose_programs(skeleton, options);
 	size_rings(program, options->ring_size);
-	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)compiled->count);
-	if (!few_types_load(&types, skeleton->skeleton) || !write_steps(program, compiled))
+	program->step_room = compiled->count * (options->restyles ? RESTYLE_ROOM : 1);
+	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
+	if (!few_types_load(&types, skeleton->skeleton) || !program_write_steps(program, compiled))
 		return program_refused(error, "load the program");
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
 		return program_refused(error, "run the program");

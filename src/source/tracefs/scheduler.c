@@ -25,6 +25,13 @@ bool scheduler_enable(struct instance *instance, struct error *error)
 	return true;
 }
 
+bool scheduler_disable(struct instance *instance, struct error *error)
+{
+	event_trigger(instance, "sched", "sched_switch", "!stacktrace", &(struct error){0});
+	return event_disable(instance, "sched", "sched_switch", error) &&
+	       event_disable(instance, "sched", "sched_waking", error);
+}
+
 bool scheduler_saved_name(int32_t kernel_tid, char *name, size_t size)
 {
 	struct text lines = {0};

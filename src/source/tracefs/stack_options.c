@@ -22,3 +22,9 @@ bool stack_options_enable(struct instance *instance, bool user, bool kernel, str
 	return !user || enable(instance, "options/userstacktrace", "user_stack",
 			       "CONFIG_USER_STACKTRACE_SUPPORT", error);
 }
+
+bool stack_options_switch_user(struct instance *instance, bool on, struct error *error)
+{
+	return on ? stack_options_enable(instance, true, false, error)
+		  : instance_write(instance, "options/userstacktrace", "0", error);
+}

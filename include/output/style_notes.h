@@ -1,0 +1,20 @@
+/* The prompt's changes to how arguments are shown, which reach a sink as notes. */
+#pragma once
+
+#include "model/style.h"
+#include "wire/note.h"
+
+/* Changes the style, if this note is such a change. */
+static inline void style_take_note(struct style *style, enum note_type type, const uint8_t *payload,
+				   size_t size)
+{
+	struct note_switch change;
+
+	if (type != NOTE_SWITCH || size < sizeof(change))
+		return;
+	memcpy(&change, payload, sizeof(change));
+	if (change.kind == SWITCH_STRING_LIMIT && change.value <= STRING_LIMIT_MAX)
+		style->string_limit = change.value;
+	else if (change.kind == SWITCH_DESCRIPTORS)
+		style->descriptors = change.value & DETAIL_ALL;
+}

@@ -1,0 +1,11 @@
+/* Changes -k, -y, -s and --why-slow while the trace runs. */
+#pragma once
+
+#include "base/error.h"
+#include "wire/note.h"
+
+struct session;
+
+/* The value is as for a struct note_switch. */
+bool session_switch(struct session *session, enum switch_kind kind, uint32_t value,
+		    struct error *error);
