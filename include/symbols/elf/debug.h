@@ -97,3 +97,5 @@ void location_read(const struct frame_view *view, Dwarf_Die *die, struct variabl
 bool location_ignores_prologue(Dwarf_Die *die);
 /* Whether the stack at an address is just as a call leaves it, unlike in a function's cold part. */
 bool location_has_no_frame(struct image *image, uint64_t address);
+/* dwfl_end() for a session on which dwfl_standard_find_debuginfo() was called directly. */
+void debug_search_end(Dwfl *dwfl);

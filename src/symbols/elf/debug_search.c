@@ -177,6 +177,19 @@ static void try_usual_places(struct debug_file_search *search)
 	text_free(&path);
 }
 
+/* libdw keeps the file that it found without its descriptor, and closes 0 in place of that. */
+void debug_search_end(Dwfl *dwfl)
+{
+	int flags = fcntl(STDIN_FILENO, F_GETFD);
+	int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+
+	dwfl_end(dwfl);
+	if (input < 0)
+		return;
+	dup3(input, STDIN_FILENO, flags & FD_CLOEXEC ? O_CLOEXEC : 0);
+	close(input);
+}
+
 /* Asks libdw, which looks under .build-id and then at the user's debuginfod servers. */
 static int open_by_build_id(struct debug_file_search *search)
 {
@@ -190,7 +203,7 @@ static int open_by_build_id(struct debug_file_search *search)
 	    dwfl_module_report_build_id(module, search->id, search->id_size, 0) == 0)
 		fd = dwfl_standard_find_debuginfo(module, &userdata, "kernel", 0, NULL, NULL, 0,
 						  &search->found);
-	dwfl_end(dwfl);
+	debug_search_end(dwfl);
 	return fd;
 }
 

@@ -147,7 +147,7 @@ static int search_apart(struct image *image, const char *file, const char *link,
 
 	if (!module)
 		close(own);
-	dwfl_end(dwfl);
+	debug_search_end(dwfl);
 	return fd;
 }
 
