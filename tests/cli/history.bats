@@ -33,7 +33,7 @@ parts_of() {
 	(($(stat -c %s dump) < 512 * 1024))
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "probes and stacks from before the window are right, and so is a long call's duration" {
 	need uprobes
 	"$SYSTRAIL" -f -k -e pwrite64,read --probe "$NIGHT:wait_for_morning" --keep-last 100ms --trigger exit \
@@ -46,6 +46,7 @@ parts_of() {
 	((10#$duration > 600000))
 }
 
+# bats test_tags=host
 @test "each kind of trigger sets off a dump, and without one nothing is written" {
 	need uprobes
 	for trigger in slower=250ms errno=ENOTDIR signal=WINCH 'probe=incid*' exit; do
@@ -61,6 +62,7 @@ parts_of() {
 	[[ ! -e dump ]]
 }
 
+# bats test_tags=host
 @test "a call that hangs sets off its trigger while it hangs" {
 	start "$SYSTRAIL" --keep-last 1s --trigger slower=300ms -e clock_nanosleep -o dump sleep 1234 2>messages
 	wait_for_line messages 'wrote dump'
@@ -69,6 +71,7 @@ parts_of() {
 	finish
 }
 
+# bats test_tags=host
 @test "SIGUSR1 writes a dump each time, and an older file is kept" {
 	echo precious >dump
 	start "$NIGHT" 100 1000
@@ -84,6 +87,7 @@ parts_of() {
 	assert_line 'pwrite64|nanosleep' dump
 }
 
+# bats test_tags=host
 @test "a storm of triggers leaves the first dump and the newest" {
 	"$SYSTRAIL" --keep-last 64K --rotate 64K,3 --trigger errno=EBADF -o dump \
 		"$PROGRAMS/capture" numbered 200000 2>messages &
@@ -95,7 +99,7 @@ parts_of() {
 	assert_line '^pwrite64\(.*, 0\) ' dump.1
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=host,sanitize
 @test "--rotate loses nothing between the parts, and each recording replays alone" {
 	"$SYSTRAIL" -f -y --rotate 200K -o lines --record saved "$NIGHT" 4000 1
 	mapfile -t parts < <(parts_of lines)
@@ -116,6 +120,7 @@ parts_of() {
 	assert_line "$WATCHMAN" "text-${parts[1]}"
 }
 
+# bats test_tags=host
 @test "--rotate keeps the last files of this run, and nobody else's" {
 	echo precious >lines.7
 	"$SYSTRAIL" --rotate 64K,2 -o lines "$NIGHT" 4000 0
@@ -125,7 +130,7 @@ parts_of() {
 	assert_line '^\+\+\+ exited with 0' lines
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize
 @test "a recording that is the only output leaves out what the filters hide" {
 	"$SYSTRAIL" -f --record whole "$NIGHT" 3000 1
 	for options in '-Z' '--slower-than 200ms' '--capture=none -Z' '--replay whole -Z'; do
@@ -143,6 +148,7 @@ parts_of() {
 	cmp expected trace
 }
 
+# bats test_tags=host
 @test "mistakes in these options are refused with the cause" {
 	while IFS='|' read -r options cause; do
 		# shellcheck disable=SC2086 # the words of the options

@@ -74,8 +74,8 @@ setup() {
 
 # bats test_tags=host
 @test "no two stored kinds of one enum have the same number" {
-	# shellcheck disable=SC2016 # the fields of awk
-	run -0 awk '/^enum/ { delete seen } $2 == "=" && $3 ~ /^[0-9]+,$/ { count++; if (seen[$3]++) print $1 }
-		END { exit count < 50 }' "$ROOT"/include/wire/*.h
-	assert_equal "$output" ""
+	output=$(cat "$ROOT"/include/wire/*.h | tr '\n' ' ' | grep -Eo 'enum [a-z_]+ \{|[A-Z_]+ =\s+[0-9]+,' |
+		awk '/^enum/ { name = $2; next } { print name, $3 }' | sort)
+	assert_line '^note_type 1,$'
+	assert_equal "$(uniq -d <<<"$output")" ""
 }

@@ -38,6 +38,7 @@ counts() {
 	assert_line '"name":"read","count":50[0-9][0-9],"errors":0,"total_ns":[1-9][0-9]+,"min_ns":[1-9]' sifted
 }
 
+# bats test_tags=host
 @test "32-bit calls are counted apart, and by their inner names" {
 	need x86_64
 	both_ways -c --json "$PROGRAMS/family_sockets-32"
@@ -54,12 +55,14 @@ counts() {
 	finish
 }
 
+# bats test_tags=host
 @test "a slow call that never sleeps is shown with its whole duration" {
 	"$SYSTRAIL" --slower-than 2ms -e read -s 0 -o trace dd if=/dev/urandom of=/dev/null bs=32M count=1
 	assert_line '^read\(0, ""\.\.\., 33554432\) += 33554432 <' trace
 	refute_line '<0\.00[01]' trace
 }
 
+# bats test_tags=host
 @test "the kernel keeps calls that are not shown from tracefs" {
 	start "$SCENES" seeks-on-cue 10
 	target=$PID
@@ -72,19 +75,19 @@ counts() {
 	start "$PROGRAMS/capture" numbered 20000
 	target=$PID
 	wait_until test -e ready
-	attach -Z -e pwrite64 --buffer-size 64K -p "$target"
+	attach -e status=failed,unavailable -e pwrite64 --buffer-size 64K -p "$target"
 	kill -STOP "$TRACER"
 	touch go
 	finish "$target"
 	kill -CONT "$TRACER"
 	finish "$TRACER"
-	read -r seen lost < <(awk '/^pwrite64\(.* = / { seen += 2; next } /^pwrite64\(|resumed/ { seen++ }
+	read -r seen lost < <(awk '/^pwrite64\(.* = -1/ { seen += 2; next } /^pwrite64\(|resumed/ { seen++ }
 		/^\+\+\+ lost/ { lost += $3 } END { print seen + 0, lost + 0 }' trace)
 	((lost > 0))
-	# One call may have lost only its exit, and -Z does not show a call without a result.
-	assert_equal "$(((seen + lost + 1) / 2))" 20000
+	assert_equal "$((seen + lost))" 40000
 }
 
+# bats test_tags=host
 @test "a process that arrives by name is sifted from its first call" {
 	cp "$PROGRAMS/night" "sift$$"
 	start "$SYSTRAIL" --name "sift$$" -Z -o trace 2>messages

@@ -7,6 +7,15 @@ load engine
 FRAMES=$PROGRAMS/frames
 TO_THE_START='main (__libc_start_call_main |\? )__libc_start_main _start'
 
+# Reading libc's debug information takes an emulator many seconds, and must not be needed anyway.
+setup_file() {
+	if in_guest && [[ -d /usr/lib/debug ]]; then mount -t tmpfs none /usr/lib/debug; fi
+}
+
+teardown_file() {
+	if in_guest && [[ -d /usr/lib/debug ]]; then umount /usr/lib/debug; fi
+}
+
 # stack_of REGEX [FILE]: the functions under the first line that matches, on one line.
 stack_of() {
 	PATTERN=$1 awk '
@@ -49,12 +58,13 @@ assert_stack() {
 # bats test_tags=kernels
 @test "stacks lead through signal handlers and the vdso" {
 	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" interrupted
-	assert_stack '^getppid' "getppid inner handler .*raise interrupted $TO_THE_START"
+	assert_stack '^getppid' "getppid inner handler .*(raise|gsignal) interrupted $TO_THE_START"
 	"$SYSTRAIL" -k -e clock_gettime -o trace "$FRAMES" through_vdso
 	assert_stack '^clock_gettime' ".*clock_gettime through_vdso $TO_THE_START"
 	assert_line '^ > \[vdso\]' trace
 }
 
+# bats test_tags=host
 @test "a 32-bit program has whole stacks" {
 	need x86_64
 	start "$SYSTRAIL" -k -e getppid,access -o trace "$FRAMES-32" on_cue
@@ -64,6 +74,7 @@ assert_stack() {
 	assert_stack '^getppid' ".*getppid inner middle outer on_cue $TO_THE_START"
 }
 
+# bats test_tags=host
 @test "a stack that is deeper than the copy says so" {
 	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" too_deep
 	assert_stack '^getppid' 'getppid inner( descend){50,} \.\.\.'
@@ -71,6 +82,7 @@ assert_stack() {
 	assert_line '"stack_cut":true' trace
 }
 
+# bats test_tags=host
 @test "code from a compiler at run time is named from its map for perf" {
 	start "$SYSTRAIL" -k -e getppid -o trace "$FRAMES" compiled
 	wait_for_line trace '^getppid'
@@ -87,7 +99,7 @@ assert_stack() {
 	assert_stack 'inner\(\)' "inner middle outer $TO_THE_START"
 	assert_stack 'getppid\(\)' "getppid inner middle outer $TO_THE_START"
 	"$SYSTRAIL" -k -e none --event signal:signal_generate -o trace "$FRAMES" interrupted
-	assert_stack '^signal:' ".*raise interrupted $TO_THE_START"
+	assert_stack '^signal:' ".*(raise|gsignal) interrupted $TO_THE_START"
 }
 
 @test "a kernel probe has the stack of the program that led there" {
@@ -103,6 +115,7 @@ assert_stack() {
 	assert_stack 'tv_nsec=60000000' ".*usleep slow_and_failing mixed $TO_THE_START"
 }
 
+# bats test_tags=host
 @test "a program whose file was replaced is named from the file that runs" {
 	cp "$FRAMES" program
 	start ./program on_cue
@@ -117,6 +130,7 @@ assert_stack() {
 	assert_stack '^getppid' "getppid inner middle outer on_cue $TO_THE_START"
 }
 
+# bats test_tags=host
 @test "a program in a mount namespace of its own is named from its own files" {
 	mkdir box
 	cp "$SCENES" box/program
@@ -129,6 +143,7 @@ assert_stack() {
 	assert_line "^getppid inner middle outer on_cue $TO_THE_START$"
 }
 
+# bats test_tags=host
 @test "lost mappings are counted, and names are right again afterwards" {
 	PLUGIN=$BUILD/tests/probed/libplugin.so start taskset -c 0 "$FRAMES" after_many_mappings
 	target=$PID
@@ -159,7 +174,7 @@ assert_stack() {
 	assert_stack 'clock_nanosleep\(' '.*sleep sleeper [^ ]+ [^ .]+'
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "a replay prints the same stacks, samples and accesses when the program is gone" {
 	for words in '-e getppid ./program interrupted' '--sample -e none ./program busy' \
 		'-e none --watch balance ./program account'; do
@@ -200,6 +215,7 @@ assert_stack() {
 	E
 }
 
+# bats test_tags=host
 @test "a watchpoint on a running process shows reads too, with stacks" {
 	start "$FRAMES" account_on_cue
 	target=$PID
@@ -211,12 +227,14 @@ assert_stack() {
 	assert_line '\(thief\+' trace
 }
 
+# bats test_tags=host
 @test "a library's variable is watched where the program has its copy" {
 	"$SYSTRAIL" -e none --watch libc.so.6:optind -o trace ls -l -d / >/dev/null 2>messages
 	assert_line 'watch:optind\(value=(0x)?3,' trace
 	assert_equal "$(<messages)" ""
 }
 
+# bats test_tags=host
 @test "a watchpoint that cannot be set is refused with the cause" {
 	run -1 "$SYSTRAIL" --watch balanse "$FRAMES" account
 	assert_line "no global variable 'balanse'.*balance"
