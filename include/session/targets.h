@@ -31,6 +31,7 @@ struct targets {
 	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
 	size_t fresh_count;
 	struct map fresh_ids;
+	struct note_id last_stop; /* of those, the last stopped process and its signal */
 	struct selection selection;
 	struct note_thread *arrived; /* stood in for, and not yet on the pid list */
 	size_t arrived_count;

@@ -292,7 +292,12 @@ static void post_blocked(struct session *session, const struct note_thread *thre
 /* A thread that a debugger holds has no signal to show. */
 static void post_stop(struct session *session, const struct note_thread *thread)
 {
-	struct note_id stop = {thread->tid, proc_stop_signal(thread->tid)};
+	struct note_id *last = &session->targets.last_stop;
+
+	/* The kernel goes through all threads for the answer, which is the same for each. */
+	if (last->tid != thread->pid || last->value < 0)
+		*last = (struct note_id){thread->pid, proc_stop_signal(thread->tid)};
+	struct note_id stop = {thread->tid, last->value};
 
 	if (stop.value >= 0)
 		notes_post(session->notes, NOTE_STOPPED, &stop, sizeof(stop));
@@ -374,6 +379,7 @@ static void finish_fresh(struct targets *targets, bool ask)
 				 !i || thread->pid != thread[-1].pid ? &sockets : NULL);
 	}
 	socket_names_free(&sockets);
+	targets->last_stop.tid = 0;
 	targets->fresh_count = 0;
 	map_free(&targets->fresh_ids, NULL);
 	targets->changed_until = monotonic_ns();

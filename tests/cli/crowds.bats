@@ -109,7 +109,7 @@ has_count() {
 	TRACER=$PID
 	wait_until has_count 200 'read\([0-9]+<pipe' born
 	born=$(own_kilobytes "$TRACER")
-	read -r _ master _ < <(ps -o ppid=,pid=,comm= --ppid "$TRACER" | grep crowd)
+	master=$(pgrep -P "$TRACER" crowd)
 	start "$SYSTRAIL" -y -e read,write -o found --tree "$master" 2>messages
 	PATIENCE=60 wait_until has_count 200 'read\([0-9]+<pipe' found
 	found=$(own_kilobytes "$PID")

@@ -81,12 +81,12 @@ ask() {
 # bats test_tags=host
 @test "a replayed report goes to stdout only if that is redirected and stderr is a terminal" {
 	need script
-	replay="${SYSTRAIL@Q} --replay ${SAMPLES@Q}/recording.dat"
-	script -qec "$replay --report latency >report; $replay >lines" screen </dev/null
+	again="${SYSTRAIL@Q} --replay ${SAMPLES@Q}/recording.dat"
+	script -qec "$again --report latency >report; $again >lines" screen </dev/null
 	assert_line '^calls +total' report
 	refute_line '^calls +total' screen
 	[[ ! -s lines ]]
-	bash -c "$replay --report latency >out 2>err"
+	bash -c "$again --report latency >out 2>err"
 	diff report err
 }
 

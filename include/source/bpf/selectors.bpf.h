@@ -1,6 +1,6 @@
 /*
- * How the program of arrivals tests a new program's name, and a thread's new cgroup. Most loops
- * are unrolled, because Linux 5.10 refuses some of the shapes that clang gives them.
+ * How the program of arrivals tests a new program's name, and a thread's new cgroup. Linux 5.10
+ * refuses a loop unless a jump leads back to its start, so each is unrolled or has a plain body.
  */
 #pragma once
 
@@ -108,40 +108,51 @@ __noinline int depth_below(uint64_t start, uint64_t anchor)
 	return -1;
 }
 
-__noinline int cgroup_matches(uint64_t index, uint64_t start)
+__noinline int is_in_unit(uint64_t start, uint64_t hash)
 {
 	struct cgroup *cgroup = (struct cgroup *)start;
-	uint64_t sum = 0;
+	int found = 0;
 
+	for (int i = 0; i < CGROUP_LEVELS_MAX; i++) {
+		found |= hash_of(cgroup, 0) == hash;
+		cgroup = parent_of(cgroup);
+		if (!cgroup)
+			break;
+	}
+	return found;
+}
+
+/* The cgroup lies so many levels below an anchor. Tests the names down to depth from there. */
+__noinline int is_on_path(uint64_t start, uint64_t level, uint64_t depth, uint64_t hash)
+{
+	struct cgroup *cgroup = (struct cgroup *)start;
+
+	for (int i = 0; i < CGROUP_LEVELS_MAX; i++, level--) {
+		uint64_t counts = -((level - 1 - depth) >> 63);
+
+		barrier_var(counts);
+		hash -= hash_of(cgroup, level) & counts;
+		cgroup = parent_of(cgroup);
+		if (level <= 1)
+			break;
+	}
+	return !hash;
+}
+
+__noinline int cgroup_matches(uint64_t index, uint64_t cgroup)
+{
 	if (index >= CGROUP_SELECTORS_MAX || index >= cgroup_count)
 		return 0;
 	const struct cgroup_selector *wanted = &cgroups[index];
 
-	if (wanted->hierarchy == ANY_HIERARCHY) {
-		for (int i = 0; i < CGROUP_LEVELS_MAX; i++) {
-			if (!cgroup)
-				break;
-			if (hash_of(cgroup, 0) == wanted->hash)
-				return 1;
-			cgroup = parent_of(cgroup);
-		}
-		return 0;
-	}
-	int level = BPF_CORE_READ(cgroup, root, hierarchy_id) == wanted->hierarchy
-			    ? depth_below(start, wanted->anchor)
+	if (wanted->hierarchy == ANY_HIERARCHY)
+		return is_in_unit(cgroup, wanted->hash);
+	int level = BPF_CORE_READ((struct cgroup *)cgroup, root, hierarchy_id) == wanted->hierarchy
+			    ? depth_below(cgroup, wanted->anchor)
 			    : -1;
 
-	if (level < (int)wanted->depth)
-		return 0;
-#pragma unroll
-	for (int i = 0; i < CGROUP_LEVELS_MAX; i++, level--) {
-		if (level <= 0)
-			break;
-		if (level <= (int)wanted->depth)
-			sum += hash_of(cgroup, (uint64_t)level);
-		cgroup = parent_of(cgroup);
-	}
-	return sum == wanted->hash;
+	return level >= (int)wanted->depth &&
+	       (!wanted->depth || is_on_path(cgroup, (uint64_t)level, wanted->depth, wanted->hash));
 }
 
 static __always_inline bool is_wanted_cgroup(struct cgroup *cgroup)
