@@ -82,6 +82,8 @@ void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
 void targets_seed_all(const struct targets *targets);
 /* Whether the next sweep should come soon. */
 bool targets_are_unsettled(const struct targets *targets);
+/* Ends the announcing of threads, and with ask set finds out what each of them is doing. */
+void targets_finish_fresh(struct targets *targets, bool ask);
 /* Tells the stream of threads that are traced already. */
 void targets_announce_listed(struct targets *targets, const struct ids *tids);
 /* Whether the stream has shown the end of every one. */

@@ -23,9 +23,9 @@ struct source *arrivals_create(const struct notes *notes, struct capture *captur
 	return NULL;
 }
 
-const struct arrivals_ops *arrivals_start(struct source *arrivals, struct error *error)
+const struct arrivals_ops *arrivals_start(struct source *source, struct error *error)
 {
-	(void)arrivals;
+	(void)source;
 	bpf_capture_create(NULL, error);
 	return NULL;
 }

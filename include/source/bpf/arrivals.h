@@ -23,4 +23,4 @@ struct arrivals_ops {
 /* It costs nothing until it is started. NULL in a build without BPF. */
 struct source *arrivals_create(const struct notes *notes, struct capture *capture);
 /* Loads and attaches the program. NULL if that cannot be done. */
-const struct arrivals_ops *arrivals_start(struct source *arrivals, struct error *error);
+const struct arrivals_ops *arrivals_start(struct source *source, struct error *error);
