@@ -8,6 +8,7 @@
 #include "source/bpf/program.h"
 
 #define MISSING_PATH "/proc/self/a trial of the capture"
+#define ALIGNMENT 128
 #define STACK_MARK "no call points at this"
 
 static int keep_record(void *context, void *data, size_t size)
@@ -34,9 +35,10 @@ static bool try_calls(struct bpf_program_handle *program, const struct compiled_
 	struct source_thread self = {.kernel_tid = program->own_kernel_tid};
 	struct syscall_set calls = {0};
 	struct text seen = {0};
-	struct utsname system;
-	char path[] = MISSING_PATH;
-	volatile char on_stack[] = STACK_MARK;
+	/* What crosses into another page would come in two pieces. */
+	_Alignas(ALIGNMENT) struct utsname system;
+	_Alignas(ALIGNMENT) char path[] = MISSING_PATH;
+	_Alignas(ALIGNMENT) volatile char on_stack[] = STACK_MARK;
 
 	syscall_set_add(&calls, syscall_by_name("chdir"));
 	syscall_set_add(&calls, syscall_by_name("uname"));

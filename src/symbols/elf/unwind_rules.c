@@ -1,5 +1,6 @@
 /* Turns libdw's account of a frame into a rule that can be stored. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "symbols/elf/debug.h"
@@ -7,6 +8,12 @@
 
 /* The loader's first instructions have no table. */
 #define ENTRY_CODE_SIZE 64
+
+#define ARM64_MOVE_SIGRETURN 0xd2801168 /* mov x8, #139 */
+#define ARM64_SUPERVISOR_CALL 0xd4000001
+#define ARM64_SP 31
+/* In a signal's frame: after a siginfo, the start of a ucontext, and the address of the fault. */
+#define ARM64_SAVED_REGISTERS (128 + 176 + 8)
 
 static void add(struct text *rule, enum unwind_action action, uint64_t reg, uint64_t number)
 {
@@ -120,6 +127,35 @@ static Dwarf_Frame *find_frame(struct image *image, uint64_t address)
 	return NULL;
 }
 
+/* Whether address lies in, or just before, the two instructions that end a signal handler. */
+static bool is_arm64_signal_return(const struct image *image, uint64_t address)
+{
+	static const uint32_t code[] = {ARM64_MOVE_SIGRETURN, ARM64_SUPERVISOR_CALL};
+	/* This is only for the vdso, whose addresses are its offsets. */
+	uint64_t from = address - MIN(address, sizeof(code) - 1);
+	uint64_t to = address + 1 + sizeof(code);
+
+	return address < image->size && to <= image->size &&
+	       memmem(image->bytes + from, to - from, code, sizeof(code));
+}
+
+static void add_saved(struct text *rule, unsigned index, enum unwind_action action)
+{
+	add(rule, UNWIND_REGISTER, ARM64_SP, ARM64_SAVED_REGISTERS + index * sizeof(uint64_t));
+	add(rule, UNWIND_LOAD, 0, 0);
+	add(rule, action, index % UNWIND_REGISTERS, 0);
+}
+
+/* The vdso has no table for it. The kernel saves x0 to x30, then sp, then pc. */
+static enum unwind_kind add_arm64_signal_frame(struct text *rule)
+{
+	add_saved(rule, ARM64_SP, UNWIND_SET_BASE);
+	add_saved(rule, ARM64_SP + 1, UNWIND_SET_RETURN);
+	for (unsigned reg = 0; reg < ARM64_SP; reg++)
+		add_saved(rule, reg, UNWIND_SET_REGISTER);
+	return UNWIND_SIGNAL;
+}
+
 struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address)
 {
 	struct unwind_rule head = {.word = (uint16_t)image->machine->word};
@@ -129,6 +165,8 @@ struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address)
 	text_add(&rule, &head, sizeof(head));
 	if (frame)
 		head.kind = add_frame(&rule, frame);
+	else if (is_arm64_signal_return(image, address))
+		head.kind = add_arm64_signal_frame(&rule);
 	else if (image->is_go)
 		head.kind = UNWIND_FRAME_POINTER;
 	else if (address - image->entry < ENTRY_CODE_SIZE)
