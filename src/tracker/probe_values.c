@@ -285,7 +285,7 @@ static struct span read_copy(const struct reading *in, bool *cut)
 	size_t unit = MAX(type->size, 1);
 	size_t offset = shown->value.own.offset;
 
-	if (offset + type->count > in->size || guard_failed(in) || length < 0 ||
+	if (!in->data || offset + type->count > in->size || guard_failed(in) || length < 0 ||
 	    has_faulted(in, shown->length_guard))
 		return (struct span){0};
 	struct span bytes = {in->data + offset, type->count};
@@ -329,7 +329,7 @@ static enum value_kind put_string(struct text *out, const struct reading *in, bo
 	struct span bytes = is_copy(shown) ? read_copy(in, &has_more) : read_kernel_string(in);
 	size_t len = MIN(bytes.size, in->style->string_limit);
 
-	if (!bytes.data && shown->pointer.size)
+	if (!bytes.data && in->data && shown->pointer.size)
 		return put_pointer(out, field_read(shown->pointer, in->data, in->size));
 	if (!bytes.data)
 		return put_remark(out, "<unreadable>");

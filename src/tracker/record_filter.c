@@ -40,7 +40,9 @@ static bool test_copy(struct candidate *candidate, const struct comparison *comp
 	if (!cut || strncmp(word, string, MIN(plain, len)) != 0 ||
 	    (is_glob && holds && *word && word[strlen(word) - 1] == '*'))
 		return holds;
-	return candidate->guesses >> MIN(candidate->doubts++, 7U) & 1;
+	unsigned doubt = candidate->doubts++;
+
+	return candidate->guesses >> MIN(doubt, 7U) & 1;
 }
 
 static bool test_comparison(void *context, size_t index)

@@ -134,6 +134,7 @@ has_lines() {
 	completes 'event sched:sched_process_for' 'event sched:sched_process_fork'
 	completes 'list ev' 'list events'
 	completes 'probe ./tic' 'probe ./ticker:'
+	completes "probe $BUILD/tests/probed/marked-O2:%shop:s" "probe $BUILD/tests/probed/marked-O2:%shop:sale"
 	completes 'lines ./ticker:ti' 'lines ./ticker:tick'
 	completes 'probe ./ticker:tick rou' 'probe ./ticker:tick round'
 	completes 'probe beat=./ticker:tick round->nu' 'probe beat=./ticker:tick round->number'
