@@ -15,6 +15,7 @@ has_count() {
 	assert_count "$@" 2>/dev/null
 }
 
+# bats test_tags=host
 @test "with more children than descriptors, each lives to its end, and has its file of -ff" {
 	start bash -c 'ulimit -n 64; exec "$@"' bash "$SYSTRAIL" -ff -o trace -e write,access "$CROWD" children 100
 	# By then /proc has been asked about them.
@@ -54,6 +55,7 @@ has_count() {
 	done
 }
 
+# bats test_tags=host
 @test "SIGTERM ends the command and the trace while nothing reads the output" {
 	mkfifo pipe
 	exec 5<>pipe
@@ -68,6 +70,7 @@ has_count() {
 	assert_line 'the reader of pipe has stalled, so the trace is cut short' messages
 }
 
+# bats test_tags=host
 @test "SIGTERM ends an attach whose output is stalled, and leaves a whole recording" {
 	start bash -c 'while :; do : >/dev/null; sleep 0.01; done'
 	target=$PID
@@ -83,6 +86,7 @@ has_count() {
 	run ! is_gone "$target"
 }
 
+# bats test_tags=host
 @test "-ff ends at once when a file cannot be written" {
 	start "$CROWD" threads 1
 	wait_until test -e ready

@@ -29,6 +29,7 @@ ask() {
 	wait_for_line trace "write.*\"$1"
 }
 
+# bats test_tags=host
 @test "%idle has the calls that wait, and of futex only the waits" {
 	run -0 "$SYSTRAIL" -e '!%idle' "$SERVICE" idle
 	assert_count 1 '^futex\(.*FUTEX_WAKE'
@@ -43,6 +44,7 @@ ask() {
 	assert_line '^ +1 futex$'
 }
 
+# bats test_tags=host
 @test "-P takes a glob, whole or relative, and still a name that looks like one" {
 	need bpf
 	mkdir logs
@@ -56,6 +58,7 @@ ask() {
 	assert_count 1 '^write'
 }
 
+# bats test_tags=host
 @test "--top keeps the first rows of each table, and counts the rest" {
 	replay=("$SYSTRAIL" --replay "$SAMPLES/recording.dat")
 	"${replay[@]}" -c -o all
@@ -70,6 +73,7 @@ ask() {
 	assert_line '--top cuts tables'
 }
 
+# bats test_tags=host
 @test "reports put the sockets of one peer in one row" {
 	need bpf
 	"$SYSTRAIL" --report files -o report "$SERVICE" calls >port
@@ -121,6 +125,7 @@ ask() {
 	diff trace replayed
 }
 
+# bats test_tags=host
 @test "stacks that are switched on come at probes that were added before" {
 	need bpf uprobes
 	converse -e write --probe "$SERVICE:answer"

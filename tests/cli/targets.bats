@@ -69,6 +69,7 @@ start_workers() {
 	wait_until test -e master -a -e worker -a -e helper
 }
 
+# bats test_tags=host
 @test "--tree takes the descendants that are running, and -f -p says that it does not" {
 	start_workers
 	run -0 "$SYSTRAIL" -f -p "$MASTER" -e none --duration 1ms
@@ -99,6 +100,7 @@ start_workers() {
 	diff trace replayed
 }
 
+# bats test_tags=host
 @test "--name misses and doubles no call that the kernel sifts or counts" {
 	need bpf
 	await_targets --name "$NAME" -Z
@@ -112,6 +114,7 @@ start_workers() {
 	assert_line ' 1 +execve$' trace
 }
 
+# bats test_tags=host
 @test "--name finds a name that the kernel has cut, running or started later" {
 	need bpf
 	mv "$NAME" "a-name-of-more-than-15-$NAME"
@@ -127,6 +130,7 @@ start_workers() {
 	assert_counted 1 master worker helper main thread child
 }
 
+# bats test_tags=host
 @test "--name works in a pid namespace, with its ids, and without the BPF capture" {
 	need bpf unshare
 	timeout -s KILL 100 unshare -pf --kill-child --mount-proc bash -c '"$1" --capture none -e chdir --name "$2" -o trace 2>messages &
@@ -152,7 +156,6 @@ start_workers() {
 	assert_counted 1 cloned main thread
 }
 
-# bats test_tags=kernels
 @test "--cgroup takes a unit, or a path as /proc shows it, in version 1 too" {
 	need bpf
 	make_cgroup 1
@@ -172,6 +175,7 @@ start_workers() {
 	done
 }
 
+# bats test_tags=host
 @test "the prompt adds a tree and a name, and ends the trace after a duration" {
 	need bpf
 	start_workers
@@ -189,6 +193,7 @@ start_workers() {
 	assert_counted 1 master worker helper main thread child
 }
 
+# bats test_tags=host
 @test "--duration lets a command run on, unless that ends first" {
 	"$SYSTRAIL" --duration 100ms -o trace sh -c 'echo $$ >pid; exec sleep 100' 2>messages 3>&- 4>&-
 	wait_until test -s pid
@@ -198,6 +203,7 @@ start_workers() {
 	run -3 "$SYSTRAIL" --duration 1h -o trace sh -c 'exit 3'
 }
 
+# bats test_tags=host
 @test "a target that cannot be is refused with the cause" {
 	run -1 "$SYSTRAIL" --name "/bin/$NAME"
 	assert_line "--name: '/bin/$NAME' is a path"
