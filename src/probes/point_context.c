@@ -27,16 +27,22 @@ void point_context_free(struct point_context *here)
 	free(here->locals.items);
 }
 
-/* The kernel finds a program's data from the probe's own offset in the file. */
-static struct place relocate_in_program(const struct point *point, const struct machine *machine,
-					const struct place *place)
+/*
+ * A program's data lies at a fixed distance from the probe. Only at a return, where the instruction
+ * pointer is elsewhere, does it go by the offset in the file, which Linux 5.10 reads wrongly.
+ */
+static struct place relocate_in_program(const struct point_context *here, const struct place *place)
 {
+	const struct point *point = here->point;
 	const struct segment *code = code_segment(point->image, point->address);
 	uint64_t address = (uint64_t)place->offset;
+	int64_t distance = (int64_t)(address - point->address - point->delay);
+	bool at_return = here->points->spec->suffix == SUFFIX_RETURN;
 
 	if (place->kind == PLACE_ADDRESS)
-		return place_make(PLACE_VALUE, machine->ip,
-				  (int64_t)(address - point->address - point->delay));
+		return place_make(PLACE_VALUE, at_return ? NULL : here->machine->ip, distance);
+	if (!at_return && distance == (int32_t)distance)
+		return place_make(PLACE_MEMORY, here->machine->ip, distance);
 	return place_make(PLACE_MEMORY, code ? "@+" : NULL,
 			  code ? (int64_t)(address - code->address + code->offset) : 0);
 }
@@ -64,7 +70,7 @@ struct place point_context_relocate(const struct point_context *here, struct pla
 {
 	if (place.kind != PLACE_ADDRESS && place.kind != PLACE_STATIC)
 		return place;
-	return here->points->program ? relocate_in_program(here->point, here->machine, &place)
+	return here->points->program ? relocate_in_program(here, &place)
 				     : relocate_in_kernel(here->point, &place);
 }
 
