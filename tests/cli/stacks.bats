@@ -60,7 +60,9 @@ assert_stack() {
 	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" interrupted
 	assert_stack '^getppid' "getppid inner handler .*(raise|gsignal) interrupted $TO_THE_START"
 	"$SYSTRAIL" -k -e clock_gettime -o trace "$FRAMES" through_vdso
-	assert_stack '^clock_gettime' ".*clock_gettime through_vdso $TO_THE_START"
+	# On arm64 the kernel builds its vdso without tables.
+	if has arm64; then rest='\.\.\.'; else rest="through_vdso $TO_THE_START"; fi
+	assert_stack '^clock_gettime' ".*clock_gettime $rest"
 	assert_line '^ > \[vdso\]' trace
 }
 
