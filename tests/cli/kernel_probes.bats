@@ -72,3 +72,9 @@ load probes
 	need kprobes
 	refused 'not an instruction boundary' --probe vfs_read+2
 }
+
+@test "bytes[LENGTH] shows the buffer that a kernel function is given" {
+	need tracing kprobes
+	"$SYSTRAIL" -o trace -e none --probe 'vfs_write%entry buf:bytes[count]' sh -c 'printf "%s" one,two' >/dev/null
+	assert_line '^vfs_write\(buf="one,two"\)$' trace
+}

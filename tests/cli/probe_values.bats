@@ -16,8 +16,9 @@ setup() {
 	assert_count 200 '^query\(sql="S{8}"\.\.\., session->id=42, session->user="S{8}"\.\.\.\)$'
 	traced --probe 'texts:query%entry sql[0] w=+0($arg1):x64 a=sql:u8[2] session->used' "$PROBED/texts" lengths
 	assert_count 200 "^query\(sql\[0\]='S', w=ADDRESS, a=\[83, 83\], session->used=0\)$"
-	traced -s 100000 --probe 'texts:query%entry sql session->user session->id' "$PROBED/texts" lengths
-	assert_count 200 '^query\(sql="S{800,}"\.\.\., session->user="S{800,}"\.\.\., session->id=42\)$'
+	"$SYSTRAIL" -o trace -e none -s 100000 --probe 'texts:query%entry sql session->user session->id' "$PROBED/texts" lengths
+	assert_count 200 '^query\(sql="S+"\.\.\., session->user="S+"\.\.\., session->id=42\)$' trace
+	(($(wc -c <trace) > 200 * 1600))
 }
 
 # bats test_tags=kernels
