@@ -84,7 +84,7 @@ setup() {
 	! has x86_64 || programs+=(now no-plt fixed)
 	for program in "${programs[@]}"; do
 		traced -e getppid,write -E WORD=abc --library-calls --record saved "$PROBED/caller-$program"
-		output=$(sed -E '/__cxa_finalize/d; s/(getp?[pu]id(\(\))?|qsort|strcmp.*) = -?[0-9x]+$/\1/; s/state=\w+/state/' <<<"$output")
+		output=$(sed -E '/__cxa_finalize/d; s/(getp?[pu]id(\(\))?|qsort|strcmp.*) = -?\w+$/\1/; s/state=\w+/state/' <<<"$output")
 		assert_trace <<-'E'
 			getenv(name="WORD") = "abc"
 			getppid() {
