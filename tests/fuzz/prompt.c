@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "prompt/actions.h"
 #include "prompt/choices.h"
+#include "prompt/commands.h"
 #include "prompt/escape_filter.h"
 #include "prompt/pace.h"
 

@@ -276,14 +276,14 @@ static bool print_value(struct view *view, struct value_form value, uint64_t add
 	else if ((value.fit == AT_LEAST && size >= whole) ||
 		 (value.fit == EXACTLY && size == whole))
 		print_pointer(view, value.object, address);
-	else if (value.fit == ANY_START)
+	else if (value.fit == ANY_START && whole)
 		print_start(view, value.object, where);
 	else if (value.fit == ICMP_MASK && size > 0)
 		print_icmp_filter(view, where);
 	else if (value.fit == INSTRUCTIONS)
 		print_socket_instructions(view, address, where.size);
-	else if (value.fit == WHOLE_ELEMENTS)
-		print_array(view, value.object, address, where.size / value.object->size);
+	else if (value.fit == WHOLE_ELEMENTS && whole)
+		print_array(view, value.object, address, where.size / (uint32_t)whole);
 	else
 		return false;
 	return true;

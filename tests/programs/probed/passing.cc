@@ -10,24 +10,35 @@ struct Base {
 };
 struct Shape : virtual Base {
 	int sides;
-	KEPT Shape(int count) : sides(count) { USE(count); }
+	KEPT Shape(int count) : sides(count)
+	{
+		USE(count);
+	}
 };
 struct Square : Shape {
-	Square() : Shape(4) {}
+	Square() : Shape(4)
+	{
+	}
 };
 
 struct Owner {
 	long held = 7;
-	KEPT ~Owner() { USE(held); }
+	KEPT ~Owner()
+	{
+		USE(held);
+	}
 };
-struct Heir : Owner {};
+struct Heir : Owner {
+};
 struct Pinned {
 	long held = 5;
 	Pinned() = default;
 	Pinned(const Pinned &) = delete;
 };
-struct Empty {};
-struct Emptier : Empty {};
+struct Empty {
+};
+struct Emptier : Empty {
+};
 struct Pair {
 	int low, high;
 	long third;
@@ -50,9 +61,18 @@ KEPT void spread(Pair pair, Big big, Mixed mixed, long after)
 	USE(pair), USE(big), USE(mixed), USE(after);
 }
 
-KEPT Big make_big(long seed) { return {seed, seed + 1, seed + 2}; }
-KEPT Pair make_pair(int seed) { return {seed, seed + 1, seed + 2}; }
-KEPT Mixed make_mixed(long seed) { return {0.5, seed}; }
+KEPT Big make_big(long seed)
+{
+	return {seed, seed + 1, seed + 2};
+}
+KEPT Pair make_pair(int seed)
+{
+	return {seed, seed + 1, seed + 2};
+}
+KEPT Mixed make_mixed(long seed)
+{
+	return {0.5, seed};
+}
 
 KEPT std::string greet(const std::string &name, std::string_view title, std::string suffix)
 {
