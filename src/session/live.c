@@ -45,6 +45,7 @@ struct loop {
 	bool was_resized, was_continued, wants_dump; /* not to be acted on inside a write */
 	bool has_closed;
 	bool has_reaped_all;
+	bool lacks_library;  /* a probe has waited for one in vain */
 	bool prompt_is_deaf; /* its script has ended */
 };
 
@@ -276,7 +277,7 @@ static bool lets_go(const struct session *session)
 	return session->has_left || pipeline_has_enough(&session->pipeline);
 }
 
-static void describe_end(const struct loop *loop, struct text *out)
+static void describe_end(struct loop *loop, struct text *out)
 {
 	const struct session *session = loop->session;
 	const struct ids *roots = &session->targets.roots;
@@ -290,7 +291,9 @@ static void describe_end(const struct loop *loop, struct text *out)
 		if (roots->items[i] == session->command.pid ? leaves_command
 							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
-	probe_set_name_unmapped(session->probes, session->pipeline.tracker, out);
+	loop->lacks_library =
+		!probe_set_name_unmapped(session->probes, session->pipeline.tracker, out) &&
+		!session->config->interactive;
 	if (session->watchpoints)
 		watchpoints_name_unset(session->watchpoints, out);
 	if (session->pipeline.flight && !session->dumps.written && !quiet)
@@ -337,7 +340,7 @@ static int final_status(struct session *session, bool pipe_closed)
 }
 
 /* Ends what the stream has left open, and adds the last words on the trace to messages. */
-static void finish_trace(const struct loop *loop, bool started, struct text *messages)
+static void finish_trace(struct loop *loop, bool started, struct text *messages)
 {
 	struct session *session = loop->session;
 
@@ -388,7 +391,8 @@ int run_live(const struct config *config)
 	text_free(&messages);
 	targets_free(&session.targets);
 	command_free(&session.command);
-	return ok && (written || pipe_closed || stalled) && !session.dumps.error.text[0]
+	return ok && (written || pipe_closed || stalled) && !session.dumps.error.text[0] &&
+			       !loop.lacks_library
 		       ? status
 		       : W_EXITCODE(1, 0);
 }

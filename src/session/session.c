@@ -1,7 +1,6 @@
 #include "session/session.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,10 +25,7 @@
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/stack_options.h"
 #include "source/tracefs/syscall_events.h"
-#include "syscalls/inner.h"
-#include "syscalls/roles.h"
 #include "syscalls/set.h"
-#include "tracker/descriptors_effects.h"
 
 /* Ahead of a target that keeps every CPU busy, and behind the reader. */
 #define DECODER_NICE (-15)
@@ -94,52 +90,6 @@ void session_post_setting(struct session *session, const char *name, const char 
 	free(setting);
 }
 
-/* A recording beside other output keeps the calls that the filters hide, and their stacks. */
-void session_choose_stacks(struct session *session)
-{
-	struct stack_choice choice = session->stacks;
-
-	if (session->config->record && !config_records_only(session->config))
-		choice = (struct stack_choice){.calls = choice.calls};
-	if (!session->config->user_stacks)
-		choice = (struct stack_choice){0};
-	choice.hits = session->config->user_stacks;
-	if (session->capture->stacks)
-		session->capture->stacks->choose(session->capture, &choice);
-}
-
-void session_set_slowness(struct session *session, uint64_t ns)
-{
-	char value[32];
-
-	session->stacks.only_slower_ns = ns;
-	session_choose_stacks(session);
-	snprintf(value, sizeof(value), "%" PRIu64 "ns", ns);
-	session_post_setting(session, "slower-than", value);
-}
-
-/* Besides those that the tracker follows, it must see the calls that it renames or drops. */
-static void choose_sifting(struct session *session, const struct syscall_set *shown)
-{
-	const struct config *config = session->config;
-	struct sifting_choice choice = {.shown = *shown,
-					.failed = config->filter.status & STATUS_FAILED,
-					.successful = config->filter.status & STATUS_SUCCESSFUL,
-					.least_ns = config->filter.slower_than_ns,
-					.overhead_ns = config->overhead_ns};
-
-	syscall_calls_needed(&choice.needed);
-	if (session_streams_descriptors(config))
-		descriptors_needed_calls(&choice.needed);
-	syscall_set_add_outer(&choice.needed);
-	syscall_set_add_outer(&choice.shown);
-	for (size_t i = 0; i < syscall_count(); i++)
-		if (syscall_set_has(&choice.shown, syscall_at(i)) &&
-		    (syscall_has_role(syscall_at(i)) || syscall_is_outer(syscall_at(i))))
-			syscall_set_add(&choice.needed, syscall_at(i));
-	session->capture->sifting->choose(session->capture, &choice);
-}
-
 static bool set_tracing(struct session *session, bool on, struct error *error)
 {
 	bool ok = instance_write(session->instance, "tracing_on", on ? "1" : "0", error);
@@ -149,56 +99,6 @@ static bool set_tracing(struct session *session, bool on, struct error *error)
 	if (session->capture->sifting)
 		session->capture->sifting->run(session->capture, on);
 	return ok;
-}
-
-/* Operations that are only part of "all" are shown where they can be. */
-static bool follow_uring(struct session *session, const struct syscall_set *set,
-			 struct error *error)
-{
-	const struct capture_ops *ops = session->capture->ops;
-	bool on = !session->config->filter.no_uring && syscall_set_has_uring(set);
-	bool ok = ops->follow_uring
-			  ? ops->follow_uring(session->capture, on, error)
-			  : fail(error,
-				 "the operations of io_uring need the BPF capture; see --doctor");
-
-	return ok || !syscall_set_names_uring(set);
-}
-
-bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
-		   struct error *error)
-{
-	const struct capture_ops *ops = session->capture->ops;
-	struct syscall_set wanted = *set;
-	struct syscall_set captured = {0};
-	struct syscall_set copied = {0};
-	bool only_samples = config_only_samples(session->config);
-
-	if (!follow_uring(session, set, error))
-		return false;
-	if (session_captures(session->config))
-		captured = *set;
-	if (session_streams_descriptors(session->config) && !only_samples) {
-		descriptors_needed_calls(&wanted);
-		descriptors_needed_calls(&captured);
-	}
-	if (!only_samples)
-		syscall_calls_needed(&wanted);
-	if (session->capture->sifting)
-		choose_sifting(session, set);
-	session->stacks.calls = *set;
-	session_choose_stacks(session);
-	syscall_set_add_outer(&wanted);
-	/* Even a count needs the arguments of these, to tell which call is made through them. */
-	for (size_t i = 0; i < syscall_count(); i++)
-		if (syscall_set_has(&wanted, syscall_at(i)) && syscall_is_outer(syscall_at(i)))
-			syscall_set_add(&captured, syscall_at(i));
-	/* First, so that no call is left waiting for an exit that is no longer traced. */
-	if (text)
-		session_post_setting(session, "trace", text);
-	return (!ops->prepare || ops->prepare(session->capture, &captured, &copied, error)) &&
-	       syscall_events_select(session->syscalls, &wanted, &copied, error) &&
-	       (!ops->complete || ops->complete(session->capture, error));
 }
 
 bool session_dump(struct session *session, const char *cause)

@@ -96,9 +96,9 @@ await_calls() {
 
 # bats test_tags=kernels
 @test "each probe whose file was never mapped is named at the end" {
-	traced --probe "$PROBED/libplugin.so:plugin_work" --probe flow:nap --probe libtracefs:tracefs_tracing_dir \
-		--probe libnowhere:work "$PROBED/flow"
-	output=$stderr
+	run -0 "$SYSTRAIL" -e none --probe libtracefs:tracefs_tracing_dir "$PROBED/flow"
+	run -1 "$SYSTRAIL" -e none --probe "$PROBED/libplugin.so:plugin_work" --probe flow:nap \
+		--probe libtracefs:tracefs_tracing_dir --probe libnowhere:work "$PROBED/flow"
 	assert_count 3 'could not fire'
 	assert_line 'probe 1 could not fire, as no traced process mapped /.*/libplugin.so: /.*:plugin_work$'
 	assert_line 'probe 4 could not fire, as no traced process mapped libnowhere: libnowhere:work$'

@@ -51,8 +51,9 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
  */
 void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mapping,
 			   const struct probe_scope *scope, struct text *remarks);
-/* Appends a line for each probe whose file no target has mapped. */
-void probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
+/* Appends a line for each probe whose file no target has mapped. False if one's file was never even
+ * found. */
+bool probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
 			     struct text *out);
 /* Posts notes for returns missed since the last time. Cheap when there is no return probe. */
 void probe_set_poll(struct probe_set *set);

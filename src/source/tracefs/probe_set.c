@@ -298,9 +298,11 @@ void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mappi
 	}
 }
 
-void probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
+bool probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
 			     struct text *out)
 {
+	bool found_all = true;
+
 	for (size_t i = 0; i < set->count; i++) {
 		const struct added_probe *entry = &set->entries[i];
 
@@ -311,7 +313,9 @@ void probe_set_name_unmapped(const struct probe_set *set, const struct tracker *
 			    entry->number);
 		escape_name(out, entry->path ? entry->path : entry->binary);
 		text_printf(out, ": %s\n", entry->spec);
+		found_all &= entry->path != NULL;
 	}
+	return found_all;
 }
 
 static bool has_tracepoint(void *context, const char *system, const char *name)
