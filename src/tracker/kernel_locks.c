@@ -130,7 +130,7 @@ static void tell(const struct kernel_locks *locks, const struct thread *thread,
 	struct lock_wait wait = {
 		.lock = {contention->address,
 			 lock_names_variable(locks->tracker, 0, contention->address),
-			 contention->kind},
+			 .kind = contention->kind},
 		.task = &thread->task,
 		.duration_ns = time - MIN(time, contention->start),
 		.unfinished = unfinished,

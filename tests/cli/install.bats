@@ -16,7 +16,10 @@ need_history() {
 
 assert_traces() {
 	run -0 "$1" -e openat cat /dev/null
-	assert_line '^openat\(AT_FDCWD, "/dev/null", O_RDONLY\) += [0-9]+ '
+	path='"/dev/null"'
+	# Without BPF, a path takes one of these.
+	[[ $output != *'built without it'* ]] || has eprobes || has user_copies || path='0x[0-9a-f]+'
+	assert_line "^openat\(AT_FDCWD, $path, O_RDONLY\) += [0-9]+ "
 }
 
 @test "the package installs, traces a command, and is removed without a trace" {

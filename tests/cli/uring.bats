@@ -254,7 +254,8 @@ assert_files() {
 	need bpf
 	"$SYSTRAIL" -e %uring --buffer-size 64K --json -o json "$URING" flood 2>messages
 	holds 'map(select(.type == "uring" and .ret != null and .args.count) | .ret == .args.count) | all' json
-	holds '(map(select(.type == "lost") | .count) | add // 0) +
+	# The ring may also be full for the record of the thread's end, which is counted as a capture.
+	holds '(map(select(.type == "lost" and .args.of == "io_uring records") | .count) | add // 0) +
 		(map(select(.type == "uring") | if .duration_ns then 2 else 1 end) | add) == 64000' json
 }
 
