@@ -142,7 +142,8 @@ static void put_name(struct line *line, const struct call *call)
 {
 	static const char *const paints[] = {[CALL_SYSCALL] = PAINT_SYSCALL,
 					     [CALL_PROBE] = PAINT_PROBE,
-					     [CALL_EVENT] = PAINT_EVENT};
+					     [CALL_EVENT] = PAINT_EVENT,
+					     [CALL_SAMPLE] = PAINT_EVENT};
 
 	paint(line, paints[call->kind]);
 	text_put(line->out, call->name);

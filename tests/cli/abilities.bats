@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What systrail says that a kernel can do, beside what that kernel is seen to do without systrail.
-# bats file_tags=kernels,abilities
+# bats file_tags=kernels,core,abilities
 
 load helpers
 load engine

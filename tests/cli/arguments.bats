@@ -3,7 +3,7 @@
 
 load helpers
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "every syscall that the kernel lists has a row" {
 	need tracing
 	"$SYSTRAIL" --list syscalls >rows
@@ -42,7 +42,7 @@ load helpers
 	refute_line '[^ -~]' trace
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "a 32-bit program has its own names and register pairs, with or without a list" {
 	need tracing
 	[[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What only an arm64 machine has: 32-bit Arm programs, and tags in pointers.
-# bats file_tags=kernels
+# bats file_tags=kernels,core
 
 load helpers
 

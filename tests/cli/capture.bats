@@ -6,7 +6,7 @@ load engine
 
 CAPTURE=$PROGRAMS/capture
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize,kernels,core
 @test "buffers of 64 KiB and lists of 1,024 vectors are whole, at their real length" {
 	"$SYSTRAIL" -s 65536 -e pwrite64,pread64,writev -o trace "$CAPTURE" large
 	tr -s a <trace >short
@@ -164,7 +164,7 @@ is_single_threaded() {
 	assert_equal "$(cut -d ' ' -f 2 <<<"$output" | xargs)" '1, 2, 3,'
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize,kernels,core
 @test "-yy shows both ends of each kind of socket, live and in a replay" {
 	"$SYSTRAIL" -qq -yy -e lseek -o trace --record trace.dat "$PROGRAMS/socket_ends" >expected
 	assert_count 2 '<TCP:.*->' expected

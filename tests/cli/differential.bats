@@ -29,7 +29,7 @@ compare() {
 	compare families '' 75
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "the capture's maps leave the target the memory for its own" {
 	need bpf
 	"$SYSTRAIL" --capture=bpf -a0 -o trace -e bpf "$PROGRAMS/family_objects"

@@ -19,7 +19,7 @@ load probes
 	assert_line '^ +size_t +count$'
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "a kernel function nests in its syscall, with parameters, members and errors by type" {
 	need kprobes btf
 	echo -n hello >greeting

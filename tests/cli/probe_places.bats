@@ -25,7 +25,7 @@ await_calls() {
 	wait_for_line trace '^plugin_work\(value=5\)'
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize,kernels,core
 @test "a process that is not traced gets no breakpoint, also under -k" {
 	await_calls -k --probe libplugin:plugin_work
 	assert_equal "$(./family code)" "$clean"

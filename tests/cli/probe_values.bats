@@ -21,7 +21,7 @@ setup() {
 	(($(wc -c <trace) > 200 * 1600))
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "a string is whole at the end of a mapping, and an empty one is not taken for a bad one" {
 	traced --probe 'texts:query sql session->id session->user session->code' "$PROBED/texts" places
 	assert_trace <<-'E'

@@ -95,7 +95,7 @@ JOBS=$PROGRAMS/report_jobs
 }
 
 # The arm64 sample is of tests/programs/machine_differences, with the text of its live run.
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "a recording replays to the same text on x86-64 and on arm64" {
 	"$SYSTRAIL" --replay "$SAMPLES/arm64.journal" -a0 -o out
 	diff "$SAMPLES/arm64.txt" out

@@ -46,7 +46,7 @@ counts() {
 	diff <(counts whole) <(counts sifted)
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "a call that blocks past --slower-than is shown while it blocks" {
 	start "$SYSTRAIL" --slower-than 200ms -e clock_nanosleep -o trace sh -c 'sleep 0.001; exec sleep 1234'
 	wait_for_line trace '^clock_nanosleep\(CLOCK_REALTIME, 0, \{tv_sec=1234, tv_nsec=0\}, $'

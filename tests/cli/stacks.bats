@@ -55,7 +55,7 @@ assert_stack() {
 	done
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "stacks lead through signal handlers and the vdso" {
 	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" interrupted
 	assert_stack '^getppid' "getppid inner handler .*(raise|gsignal) interrupted $TO_THE_START"

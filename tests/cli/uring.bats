@@ -47,7 +47,7 @@ assert_files() {
 	diff <(files_lines) <(operations | sed 's/stx_mask.*stx_size/stx_size/')
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize,kernels,core
 @test "operations show by default with the arguments of their syscalls, and a replay is the same" {
 	need bpf
 	"$SYSTRAIL" -y -o trace --record trace.dat "$URING" files 3>&- 4>&-
