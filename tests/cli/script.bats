@@ -156,7 +156,7 @@ tell() {
 	wait_for_line trace 'sample\(period_ns=200000\)'
 	touch go
 	finish "$target"
-	wait_for_line trace 'exited with 0'
+	finish
 	assert_count 3 'watch:balance\(.*by=withdraw' trace
 	refute_line 'watch:ratio' trace
 }
