@@ -11,8 +11,11 @@
 #include "tracker/threads.h"
 #include "tracker/unwinding.h"
 
-/* A hit's stack comes at once. A later one is of a hit that the probe's filter has dropped. */
-#define HIT_DELAY_MAX_NS (5 * NS_PER_MS)
+/*
+ * A hit's stack follows it, after a while if the thread loses its CPU between the two. A still
+ * later one is of a hit that the probe's filter has dropped.
+ */
+#define HIT_DELAY_MAX_NS (250 * NS_PER_MS)
 
 /* The records of one snapshot have one time, so they come one after another. */
 struct snapshots {
