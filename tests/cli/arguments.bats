@@ -42,7 +42,7 @@ load helpers
 	refute_line '[^ -~]' trace
 }
 
-# bats test_tags=kernels,core
+# bats test_tags=kernels
 @test "a 32-bit program has its own names and register pairs, with or without a list" {
 	need tracing
 	[[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"

@@ -14,7 +14,7 @@ load engine
 	assert_equal "$output" ""
 }
 
-# bats test_tags=kernels,core
+# bats test_tags=kernels
 @test "paths are exact, or else cut or an address, but never altered" {
 	for way in bpf:chdir tracefs:chdir 'tracefs:!mmap'; do
 		"$SYSTRAIL" --capture "${way%:*}" -o trace -e "${way#*:}" "$SCENES" paths 3900

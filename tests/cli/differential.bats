@@ -36,18 +36,21 @@ compare() {
 	assert_line '^bpf\(BPF_MAP_CREATE, .*map_name="counts".* = [0-9]+ ' trace
 }
 
+# bats test_tags=host
 @test "32-bit programs print as under strace" {
 	need x86_64 bpf
 	compare families-32 ''
 	compare families-32 '-v -X verbose'
 }
 
+# bats test_tags=host
 @test "descriptors that are sent and received have their paths, as under strace" {
 	need bpf
 	compare messages -y
 	! has x86_64 || compare messages-32 -y
 }
 
+# bats test_tags=host
 @test "a call that a 32-bit program makes through socketcall is chosen by its own name" {
 	need x86_64 bpf
 	"$SYSTRAIL" -qq -a0 -o trace -e listen "$PROGRAMS/family_addresses-32"
@@ -55,6 +58,7 @@ compare() {
 	refute_line '^(socket|bind|connect)\(' trace
 }
 
+# bats test_tags=host
 @test "a call that a 32-bit program makes through ipc is chosen by its own name" {
 	need x86_64 tracing
 	"$SYSTRAIL" -qq -o trace -e semop "$PROGRAMS/family_ipc-32"
@@ -62,6 +66,7 @@ compare() {
 	assert_count 3 . trace
 }
 
+# bats test_tags=host
 @test "the address that ipc stores for shmat is unknown unless it was captured" {
 	need x86_64 tracing
 	"$SYSTRAIL" --capture=none -qq -a0 -z -o trace -e shmat "$PROGRAMS/family_ipc-32"
@@ -69,10 +74,12 @@ compare() {
 	refute_line ' = 0 ' trace
 }
 
+# bats test_tags=host
 @test "long forms, long strings and hex print as under strace" {
 	compare families '-v -s 512 -x' 75
 }
 
+# bats test_tags=host
 @test "numbers beside names print as under strace" {
 	compare families '-X verbose -s 8 -e signal=none -e raw=lseek,mmap -e verbose=!%%stat' 75
 }

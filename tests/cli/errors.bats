@@ -88,7 +88,7 @@ setup() {
 	assert_line 'tracefs is not mounted.*mount -t tracefs'
 }
 
-# bats test_tags=kernels,core
+# bats test_tags=kernels
 @test "--doctor agrees with what the kernel takes" {
 	need tracing
 	run -0 "$SYSTRAIL" --doctor

@@ -130,7 +130,7 @@ parts_of() {
 	assert_line '^\+\+\+ exited with 0' lines
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "a recording that is the only output leaves out what the filters hide" {
 	"$SYSTRAIL" -f --record whole "$NIGHT" 3000 1
 	for options in '-Z' '--slower-than 200ms' '--capture=none -Z' '--replay whole -Z'; do

@@ -50,7 +50,7 @@ assert_contention() {
 	refute_line Deadlock report
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "each kind of mutex has its waits, its name and its holder, and a replay needs no binary" {
 	need tracing bpf
 	cp "$LOCKS" app
@@ -85,7 +85,7 @@ assert_contention() {
 	assert_line '^Names, holders, deadlocks and kernel locks were not recorded'
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "a deadlock that formed before the attach is named as a cycle, live and in a replay" {
 	need tracing
 	start_stuck "$LOCKS" cycle
@@ -176,6 +176,7 @@ assert_contention() {
 	END
 }
 
+# bats test_tags=host
 @test "a wait for a kernel mutex has its time and its stack, or the kernel's lack is told" {
 	need tracing
 	"$SYSTRAIL" -fk --report locks -o report --record trace.dat "$LOCKS" kernel >ids

@@ -34,6 +34,7 @@ merged() {
 	done
 }
 
+# bats test_tags=host
 @test "a translated id is the one that starts the thread's lines, live and in a replay" {
 	need bpf
 	"$SYSTRAIL" -f -o live --record calls.dat --pidns-translation -Y -e getpid,getppid "$IDS"
@@ -53,6 +54,7 @@ merged() {
 	assert_count 2 '^([0-9]+) +lseek\([0-9]+<pid:\1>, ' out
 }
 
+# bats test_tags=host
 @test "ids in a namespace that was there before the trace are looked up, with any capture" {
 	mkfifo gate
 	for capture in auto none; do
@@ -70,6 +72,7 @@ merged() {
 	done
 }
 
+# bats test_tags=host
 @test "the signal of a child that has ended names it, and so does JSON" {
 	need bpf jq
 	"$SYSTRAIL" -f -Y -o out -e none sh -c '/bin/true; :'

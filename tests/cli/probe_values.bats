@@ -21,7 +21,7 @@ setup() {
 	(($(wc -c <trace) > 200 * 1600))
 }
 
-# bats test_tags=kernels,core
+# bats test_tags=kernels
 @test "a string is whole at the end of a mapping, and an empty one is not taken for a bad one" {
 	traced --probe 'texts:query sql session->id session->user session->code' "$PROBED/texts" places
 	assert_trace <<-'E'
@@ -31,7 +31,7 @@ setup() {
 	E
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "a filter sees more of a string than is shown, and keeps a hit that it cannot judge" {
 	traced -s 4 --record saved --probe 'texts:query session->id if sql ~ "*DROP*"' \
 		--probe 'exact=texts:query%entry session->id if sql == "DROP" || sql ~ "X*"' "$PROBED/texts" filters

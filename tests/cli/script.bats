@@ -108,7 +108,7 @@ tell() {
 	done
 }
 
-# bats test_tags=sanitize
+# bats test_tags=host,sanitize
 @test "trace, slower-than, event, attach and detach change a running trace" {
 	start ./ticker
 	local first=$PID

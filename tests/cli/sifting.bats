@@ -71,6 +71,7 @@ counts() {
 	refute_line '^raw_syscalls:|_lseek$' "$TRACEFS/instances/$(instance_of "$TRACER")/set_event"
 }
 
+# bats test_tags=host
 @test "failed calls that the ring cannot hold are counted exactly" {
 	start "$PROGRAMS/capture" numbered 20000
 	target=$PID
