@@ -49,21 +49,21 @@ struct signal_event {
 /* As task_event.status: killed, but by which signal is not known. */
 #define STATUS_KILLED_UNKNOWN (-2)
 
-/* With any but the first and the last, the calls are all there. */
 enum lost_kind {
 	LOST_RECORDS,
 	LOST_CAPTURES, /* some calls lack what their pointers point at, or their stacks */
 	LOST_SAMPLES,  /* or hits of watchpoints */
 	LOST_MAPPINGS, /* so stacks are unknown until /proc has been read again */
 	LOST_URING,    /* submissions and completions */
+	LOST_RUNS,     /* of BPF programs, on any CPU and for any process, traced or not */
 	LOST_KINDS,
 };
 
 /* "records", "captures" and so on. */
 static inline const char *lost_kind_name(enum lost_kind kind)
 {
-	return (const char *const[]){"records", "captures", "samples", "mappings",
-				     "io_uring records"}[kind];
+	return (const char *const[]){"records",	 "captures",	     "samples",
+				     "mappings", "io_uring records", "runs of BPF"}[kind];
 }
 
 struct lost_event {

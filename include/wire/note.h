@@ -47,18 +47,19 @@ enum note_type {
 
 	NOTE_NAMED_COUNTERS = 66, /* struct note_named_counter, for each name that was given */
 	/* These six are in wire/lock_notes.h. */
-	NOTE_LOCKS = 70,       /* struct note_locks */
-	NOTE_MUTEX_WAIT = 71,  /* struct note_mutex_wait */
-	NOTE_DEADLOCK = 72,    /* a struct note_mutex_wait for each member, in the cycle's order */
-	NOTE_HOLDER = 73,      /* struct note_holder */
-	NOTE_LOCK_NAME = 74,   /* struct note_lock_name, then the name */
-	NOTE_UNLOCKED = 75,    /* struct note_mutex_wait: a deadlock's mutex has lost its owner */
-	NOTE_NAMESPACE = 80,   /* struct note_namespace */
-	NOTE_PID = 81,	       /* struct note_pid */
-	NOTE_URING_LOST = 90,  /* struct note_lost: records of wire/uring.h, shortly before */
-	NOTE_SWITCH = 87,      /* struct note_switch */
-	NOTE_ARRIVAL = 88,     /* struct note_thread: see wire/stand_in.h */
-	NOTE_STANDING_IN = 89, /* in a checkpoint: a kernel id, and enum thread_records */
+	NOTE_LOCKS = 70,	/* struct note_locks */
+	NOTE_MUTEX_WAIT = 71,	/* struct note_mutex_wait */
+	NOTE_DEADLOCK = 72,	/* a struct note_mutex_wait for each member, in the cycle's order */
+	NOTE_HOLDER = 73,	/* struct note_holder */
+	NOTE_LOCK_NAME = 74,	/* struct note_lock_name, then the name */
+	NOTE_UNLOCKED = 75,	/* struct note_mutex_wait: a deadlock's mutex has lost its owner */
+	NOTE_NAMESPACE = 80,	/* struct note_namespace */
+	NOTE_PID = 81,		/* struct note_pid */
+	NOTE_SWITCH = 87,	/* struct note_switch */
+	NOTE_ARRIVAL = 88,	/* struct note_thread: see wire/stand_in.h */
+	NOTE_STANDING_IN = 89,	/* in a checkpoint: a kernel id, and enum thread_records */
+	NOTE_URING_LOST = 90,	/* struct note_lost: records of wire/uring.h, shortly before */
+	NOTE_RUNS_SKIPPED = 91, /* struct note_lost, with no CPU: see source/bpf/hooks.h */
 };
 
 enum start_flag {

@@ -370,8 +370,8 @@ void line_lost(struct line *line, const struct lost_event *event)
 		text_put(out, event->probe);
 	} else {
 		text_put(out, lost_kind_name(event->kind));
-		text_put(out, " on CPU ");
-		text_uint(out, event->cpu);
+		if (event->kind != LOST_RUNS)
+			text_printf(out, " on CPU %u", event->cpu);
 	}
 	end_notice(line, " +++");
 }

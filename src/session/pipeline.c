@@ -242,14 +242,16 @@ void pipeline_finish(struct pipeline *pipeline)
 
 void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out)
 {
+	static const char *const meanings[LOST_KINDS] = {
+		[LOST_CAPTURES] = ", so some pointers show as addresses",
+		[LOST_RUNS] = ", which the kernel skipped; they may have been for other processes",
+	};
 	const struct loss_totals *losses = &pipeline->losses;
 
 	for (enum lost_kind kind = 0; kind < LOST_KINDS; kind++)
 		if (losses->counts[kind])
 			text_printf(out, "lost %" PRIu64 " %s in all%s\n", losses->counts[kind],
-				    lost_kind_name(kind),
-				    kind == LOST_CAPTURES ? ", so some pointers show as addresses"
-							  : "");
+				    lost_kind_name(kind), meanings[kind] ?: "");
 	if (losses->uncounted_gaps)
 		text_printf(out, "lost an unknown number of records in %" PRIu64 " places\n",
 			    losses->uncounted_gaps);

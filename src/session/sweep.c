@@ -93,11 +93,28 @@ static void list_local_strays(struct targets *targets, const struct kernel_ids *
 	free(threads.items);
 }
 
+/* BPF keeps a list of its own, which lacks a child if the run at its birth was skipped. */
+static void mirror_list(struct session *session, const struct kernel_ids *traced)
+{
+	struct source *capture = session->capture->source;
+	struct source_threads threads = {0};
+	struct error error;
+
+	for (size_t i = 0; i < traced->count; i++)
+		source_threads_add_id(&threads, traced->items[i]);
+	if (!capture->ops->add(capture, &threads, &error))
+		session_say(session, "%s", error.text);
+	free(threads.items);
+}
+
 /* The kernel has listed each child, whether or not the record of its birth was lost. */
 static void list_strays(struct targets *targets)
 {
 	struct kernel_ids traced = pid_list_traced(&targets->session->pids);
 
+	if (targets->session->capture->source &&
+	    targets->session->pipeline.losses.counts[LOST_RUNS])
+		mirror_list(targets->session, &traced);
 	if (targets->session->pids.namespaced)
 		list_local_strays(targets, &traced);
 	else

@@ -125,7 +125,8 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
-	((struct targets *)sink)->had_loss |= !event->probe && event->kind == LOST_RECORDS;
+	((struct targets *)sink)->had_loss |=
+		!event->probe && (event->kind == LOST_RECORDS || event->kind == LOST_RUNS);
 }
 
 static int ask_exit_status(void *context, const struct task *task)

@@ -155,6 +155,9 @@ static void on_note(void *state, const struct record *note)
 		SINK_CALL(tracker_options(self->tracker)->sink, lost,
 			  &(struct lost_event){note->time, (uint16_t)lost.cpu, lost.count,
 					       .kind = LOST_CAPTURES});
+	if (note_read(note, NOTE_RUNS_SKIPPED, &lost, sizeof(lost)) && lost.count)
+		SINK_CALL(tracker_options(self->tracker)->sink, lost,
+			  &(struct lost_event){note->time, .count = lost.count, .kind = LOST_RUNS});
 }
 
 /* A record for each piece, so that none is too large. */

@@ -83,7 +83,7 @@ start_workers() {
 	assert_counted 1 master worker helper
 }
 
-# bats test_tags=sanitize,kernels
+# bats test_tags=sanitize,kernels,core
 @test "--name shows each start from its execve on, with no call missed or doubled, and so does a replay" {
 	need bpf
 	await_targets --name "${NAME%?}[0-9]" --record trace.dat

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "contend.h"
+
 #define STEPS 200
 
 static void on_signal(int signal)
@@ -100,6 +102,21 @@ static int workers(void)
 	return 0;
 }
 
+static void look_around(void)
+{
+	if (access("/proc/self/../self/../self/.", F_OK))
+		exit(1);
+}
+
+static void step_urgently(int step)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/none/urgent/%d", step);
+	if (!chdir(path))
+		exit(1);
+}
+
 static int idle(void)
 {
 	int word = 0;
@@ -147,6 +164,10 @@ int main(int argc, char **argv)
 		return move_to_cgroup(argv[2]);
 	if (argc == 2 && !strcmp(argv[1], "workers"))
 		return workers();
+	if (argc == 2 && !strcmp(argv[1], "contend")) {
+		contend(look_around, step_urgently);
+		return 0;
+	}
 	if (argc == 2 && !strcmp(argv[1], "idle"))
 		return idle();
 	if (argc == 2 && !strcmp(argv[1], "calls"))

@@ -17,6 +17,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "contend.h"
+
 #define ENTRIES 16
 /* A scene whose completion never comes must still end. */
 #define PATIENCE_S 30
@@ -369,6 +371,25 @@ static void in_thread(void)
 	pthread_join(thread, NULL);
 }
 
+static void do_nothing(void)
+{
+	QUEUE(NOP, 0);
+	expect(0);
+}
+
+static void open_absent(int step)
+{
+	if (!step)
+		open_ring(0);
+	QUEUE(OPENAT, step, .fd = AT_FDCWD, .addr = ADDRESS("absent"));
+	expect(-ENOENT);
+}
+
+static void contended(void)
+{
+	contend(do_nothing, open_absent);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -379,7 +400,7 @@ int main(int argc, char **argv)
 		{"namesakes", namesakes}, {"links", links},	      {"multishot", multishot},
 		{"newer", newer},	  {"registered", registered}, {"overflow", overflow},
 		{"flood", flood},	  {"blocked", blocked},	      {"thread", in_thread},
-		{"reused", reused},
+		{"reused", reused},	  {"contended", contended},
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {

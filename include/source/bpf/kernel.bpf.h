@@ -121,13 +121,6 @@ static __always_inline uint32_t running_tid(struct task_struct *task)
 	return reads_in_place ? (uint32_t)task->pid : (uint32_t)bpf_get_current_pid_tgid();
 }
 
-/* Likewise, for the registers that a syscall's tracepoint has as its first argument. */
-static __always_inline const void *saved_registers(struct task_struct *task,
-						   const struct bpf_raw_tracepoint_args *context)
-{
-	return (const void *)(reads_in_place ? (uint64_t)bpf_task_pt_regs(task) : context->args[0]);
-}
-
 /* On x86 this is a property of the call, so it holds for int $0x80 in 64-bit code too. */
 static __always_inline bool in_compat_call(struct task_struct *task)
 {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "source/bpf/compile.h"
+#include "source/bpf/hooks.h"
 #include "source/source.h"
 
 struct capture_skeleton;
 
 struct bpf_program_handle {
 	struct capture_skeleton *skeleton;
+	const struct bpf_object *object;
+	struct hooks calls, uring;
 	int ring_fds[CAPTURE_RINGS_MAX];
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
@@ -28,6 +31,8 @@ bool program_write_steps(struct bpf_program_handle *program, const struct compil
 /* Sets the listing of these threads in a map of struct thread_block. */
 bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
 		      struct error *error);
+/* What reads_in_place of source/bpf/kernel.bpf.h may be set to. */
+bool program_may_read_in_place(void);
 /* Keeps libbpf's messages back, unless the environment asks for them. */
 void program_silence_library(void);
 /* Fails with the likely reason why libbpf could not do what. */

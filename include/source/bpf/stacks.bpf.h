@@ -57,10 +57,13 @@ static __always_inline void *user_registers(struct task_struct *task)
 	return (char *)BPF_CORE_READ(task, stack) + registers_offset;
 }
 
-static __always_inline void learn_registers_offset(struct task_struct *task, uint64_t registers)
+static __always_inline void learn_registers_offset(struct task_struct *task, const void *registers)
 {
-	if (!registers_offset)
-		registers_offset = registers - (uint64_t)BPF_CORE_READ(task, stack);
+	uint64_t address;
+
+	/* The copy makes a plain number of the pointer, which the verifier wants for this sum. */
+	if (!registers_offset && !bpf_probe_read_kernel(&address, sizeof(address), &registers))
+		registers_offset = address - (uint64_t)BPF_CORE_READ(task, stack);
 }
 
 static __always_inline uint32_t registers_size(void)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "source/bpf/hooks.bpf.h"
 #include "source/bpf/machine.bpf.h"
 #include "source/bpf/threads.bpf.h"
 #include "wire/uring.h"
@@ -68,6 +69,33 @@ struct io_kiocb {
 	struct io_uring_task *tctx;
 } RELOCATED;
 
+struct trace_event_raw_io_uring_submit_req {
+	struct io_kiocb *req;
+} RELOCATED;
+
+struct trace_event_raw_io_uring_req_failed {
+	struct io_kiocb *req;
+} RELOCATED;
+
+struct trace_event_raw_io_uring_complete {
+	void *ctx;
+	struct io_kiocb *req;
+	uint64_t user_data;
+	int32_t res;
+	uint32_t cflags;
+} RELOCATED;
+
+struct trace_event_raw_io_uring_cqe_overflow {
+	void *ctx;
+	uint64_t user_data;
+	int32_t res;
+	uint32_t cflags;
+} RELOCATED;
+
+/* Of the record that is a program's context through perf. */
+#define FIELD(event, record, name) \
+	BPF_CORE_READ((struct trace_event_raw_io_uring_##event *)(record), name)
+
 #define REQUEST_HAS(member) bpf_core_field_exists(((struct io_kiocb *)0)->member)
 #define RING_HAS(member) bpf_core_field_exists(((struct io_ring_ctx *)0)->member)
 
@@ -78,16 +106,6 @@ struct io_kiocb {
 #define COMPLETION_NAMES_REQUEST (REQUEST_HAS(cqe) || RING_HAS(io_buffers_cache)) /* 5.18 */
 #define REQUEST_COMES_FIRST REQUEST_HAS(cmd)					  /* 6.0 */
 #define COMPLETION_IS_A_STRUCT REQUEST_HAS(tctx)				  /* 6.13 */
-
-/* Keeps the compiler from merging two reads of the context into one that the verifier refuses. */
-#define ARGUMENT(context, index) \
-	({ \
-		uint64_t argument; \
-		asm volatile("%0 = *(u64 *)(%1 + %2)" \
-			     : "=r"(argument) \
-			     : "r"(context), "i"((index)*8)); \
-		argument; \
-	})
 
 /*
  * What a completion needs in order to copy the outputs. A piece is true whichever operation's steps
@@ -323,7 +341,7 @@ int systrail_uring(void *context)
 
 	(void)context;
 	if (!KNOWS_URING || !machine)
-		return 0;
+		return PASS_ON;
 	/* A completion can interrupt a submission, but not the other way round. */
 	if (machine->busy && machine->runner == bpf_get_current_task()) {
 		describe_completion(machine);
@@ -331,14 +349,14 @@ int systrail_uring(void *context)
 		owner = MACHINE_OF_SUBMISSIONS;
 		machine = machine_of(owner);
 		if (!machine)
-			return 0;
+			return PASS_ON;
 		describe_submission(machine);
 	}
 	/* The last record is sent even if it is empty, as it tells that the others are all there.
 	 */
 	send_pieces(owner);
 	machine->busy = false;
-	return 0;
+	return PASS_ON;
 }
 
 struct {
@@ -402,63 +420,88 @@ int systrail_knows_uring(void *context)
 	return KNOWS_URING;
 }
 
-SEC("raw_tp")
-int systrail_submit(struct bpf_raw_tracepoint_args *context)
+SEC("raw_tp/io_uring_submit_req")
+int systrail_submit(void *context)
 {
-	uint64_t request = REQUEST_COMES_FIRST ? ARGUMENT(context, 0) : ARGUMENT(context, 1);
+	struct told told = {.request = through_perf	     ? FIELD(submit_req, context, req)
+				       : REQUEST_COMES_FIRST ? (void *)ARGUMENT(context, 0)
+							     : (void *)ARGUMENT(context, 1)};
 
 	if (KNOWS_URING)
-		tell(context, CAPTURED_SUBMISSION, &(struct told){.request = (void *)request});
-	return 0;
+		tell(context, CAPTURED_SUBMISSION, &told);
+	return PASS_ON;
 }
 
 /* An entry that is refused comes here in place of the other tracepoint, and then completes. */
-SEC("raw_tp")
-int systrail_refuse(struct bpf_raw_tracepoint_args *context)
+SEC("raw_tp/io_uring_req_failed")
+int systrail_refuse(void *context)
 {
 	if (REQUEST_COMES_FIRST)
 		tell(context, CAPTURED_SUBMISSION,
-		     &(struct told){.request = (void *)ARGUMENT(context, 1)});
-	return 0;
+		     &(struct told){.request = through_perf ? FIELD(req_failed, context, req)
+							    : (void *)ARGUMENT(context, 1)});
+	return PASS_ON;
 }
 
-SEC("raw_tp")
-int systrail_complete(struct bpf_raw_tracepoint_args *context)
+static __always_inline void take_completion_arguments(struct told *told, const void *context)
 {
-	struct told told = {.ring = ARGUMENT(context, 0)};
-
-	if (!KNOWS_URING)
-		return 0;
+	told->ring = ARGUMENT(context, 0);
 	if (COMPLETION_IS_A_STRUCT) {
-		told.request = (void *)ARGUMENT(context, 1);
-		bpf_probe_read_kernel(&told.user_data,
-				      sizeof(told) - __builtin_offsetof(struct told, user_data),
+		told->request = (void *)ARGUMENT(context, 1);
+		bpf_probe_read_kernel(&told->user_data,
+				      sizeof(*told) - __builtin_offsetof(struct told, user_data),
 				      (void *)ARGUMENT(context, 2));
 	} else if (COMPLETION_NAMES_REQUEST) {
-		told.request = (void *)ARGUMENT(context, 1);
-		told.user_data = ARGUMENT(context, 2);
-		told.result = (int32_t)ARGUMENT(context, 3);
-		told.flags = (uint32_t)ARGUMENT(context, 4);
+		told->request = (void *)ARGUMENT(context, 1);
+		told->user_data = ARGUMENT(context, 2);
+		told->result = (int32_t)ARGUMENT(context, 3);
+		told->flags = (uint32_t)ARGUMENT(context, 4);
 	} else {
-		told.facts = REQUEST_UNNAMED;
+		told->facts = REQUEST_UNNAMED;
+		told->user_data = ARGUMENT(context, 1);
+		told->result = (int32_t)ARGUMENT(context, 2);
+		told->flags = (uint32_t)ARGUMENT(context, 3);
+	}
+}
+
+SEC("raw_tp/io_uring_complete")
+int systrail_complete(void *context)
+{
+	struct told told = {0};
+
+	if (!KNOWS_URING)
+		return PASS_ON;
+	if (through_perf)
+		told = (struct told){.ring = (uint64_t)FIELD(complete, context, ctx),
+				     .request = FIELD(complete, context, req),
+				     .user_data = FIELD(complete, context, user_data),
+				     .result = FIELD(complete, context, res),
+				     .flags = FIELD(complete, context, cflags)};
+	else
+		take_completion_arguments(&told, context);
+	tell(context, CAPTURED_COMPLETION, &told);
+	return PASS_ON;
+}
+
+/* A completion that finds its queue full comes here in place of the other tracepoint. */
+SEC("raw_tp/io_uring_cqe_overflow")
+int systrail_overflow(void *context)
+{
+	struct told told = {.facts = REQUEST_UNNAMED};
+
+	if (!REQUEST_COMES_FIRST)
+		return PASS_ON;
+	if (through_perf) {
+		told.ring = (uint64_t)FIELD(cqe_overflow, context, ctx);
+		told.user_data = FIELD(cqe_overflow, context, user_data);
+		told.result = FIELD(cqe_overflow, context, res);
+		told.flags = FIELD(cqe_overflow, context, cflags);
+	} else {
+		told.ring = ARGUMENT(context, 0);
 		told.user_data = ARGUMENT(context, 1);
 		told.result = (int32_t)ARGUMENT(context, 2);
 		told.flags = (uint32_t)ARGUMENT(context, 3);
 	}
 	tell(context, CAPTURED_COMPLETION, &told);
-	return 0;
-}
-
-/* A completion that finds its queue full comes here in place of the other tracepoint. */
-SEC("raw_tp")
-int systrail_overflow(struct bpf_raw_tracepoint_args *context)
-{
-	if (REQUEST_COMES_FIRST)
-		tell(context, CAPTURED_COMPLETION,
-		     &(struct told){.ring = ARGUMENT(context, 0),
-				    .facts = REQUEST_UNNAMED,
-				    .user_data = ARGUMENT(context, 1),
-				    .result = (int32_t)ARGUMENT(context, 2),
-				    .flags = (uint32_t)ARGUMENT(context, 3)});
-	return 0;
+	return PASS_ON;
 }

@@ -2,6 +2,7 @@
  * The BPF program that notices threads as they come to be wanted, and stands in for tracefs until
  * the pid list has them. It is attached after the capture, so at each tracepoint it runs later.
  */
+#include "source/bpf/hooks.bpf.h"
 #include "source/bpf/selectors.bpf.h"
 #include "wire/stand_in.h"
 
@@ -90,7 +91,19 @@ struct {
 	__type(value, struct begun_exec);
 } begun_execs SEC(".maps");
 
-/* None of these tracepoints is reached from an interrupt, so one for each CPU will do. */
+/* A program may be preempted by another, but the kernel never runs one twice at once on a CPU. */
+enum scratch_owner {
+	OF_ENTRY,
+	OF_RETURN,
+	OF_BIRTH,
+	OF_RENAME,
+	OF_EXEC,
+	OF_EXIT,
+	OF_SIGNAL,
+	OF_MOVE,
+	SCRATCH_OWNERS,
+};
+
 struct scratch {
 	struct begun_exec exec;
 	uint8_t registers[ARM64_REGISTERS_SIZE];
@@ -100,16 +113,14 @@ struct scratch {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, SCRATCH_OWNERS);
 	__type(key, uint32_t);
 	__type(value, struct scratch);
 } scratches SEC(".maps");
 
-static __always_inline struct scratch *own_scratch(void)
+static __always_inline struct scratch *scratch_of(uint32_t owner)
 {
-	uint32_t zero = 0;
-
-	return bpf_map_lookup_elem(&scratches, &zero);
+	return bpf_map_lookup_elem(&scratches, &owner);
 }
 
 static __always_inline struct thread_entry *entry_in(struct thread_map *map, uint32_t tid)
@@ -194,13 +205,13 @@ static __always_inline bool send_event(struct scratch *scratch, const char *text
 }
 
 /* Begins to stand in for the thread, if it can. With a full ring, its next event tries again. */
-__noinline int announce(uint64_t address)
+__noinline int announce(uint32_t owner, uint64_t address)
 {
 	struct task_struct *task = (struct task_struct *)address;
 	uint32_t tid = BPF_CORE_READ(task, pid);
 	struct thread_entry *mark = entry_in(&marks, tid);
 	struct thread_entry *capture = capture_entry(tid);
-	struct scratch *scratch = own_scratch();
+	struct scratch *scratch = scratch_of(owner);
 	int32_t pid = local_id((uint64_t)BPF_CORE_READ(task, group_leader));
 
 	if (!mark || !scratch || !pid || pid == own_pid)
@@ -219,14 +230,14 @@ __noinline int announce(uint64_t address)
 }
 
 /* NULL unless the running thread, which has or had this id, is being stood in for. */
-static __always_inline struct scratch *standing_in(uint32_t tid)
+static __always_inline struct scratch *standing_in(uint32_t owner, uint32_t tid)
 {
 	const struct thread_entry *mark = entry_in(&marks, tid);
 
 	if (!mark || !mark->state ||
-	    (mark->state == UNANNOUNCED && !announce(bpf_get_current_task())))
+	    (mark->state == UNANNOUNCED && !announce(owner, bpf_get_current_task())))
 		return 0;
-	return own_scratch();
+	return scratch_of(owner);
 }
 
 static __always_inline void keep_exec(struct scratch *scratch, uint32_t tid, bool has_folder)
@@ -263,57 +274,69 @@ static __always_inline bool may_be_exec(uint32_t number)
 	       number == execveat_numbers[0] || number == execveat_numbers[1];
 }
 
-SEC("raw_tp/sys_enter")
-int arrival_enter(struct bpf_raw_tracepoint_args *context)
+static __always_inline void stand_in_for_entry(const void *context)
 {
 	uint32_t tid = own_tid();
-	uint32_t number = (uint32_t)context->args[1];
-	struct scratch *scratch = standing_in(tid);
+	uint32_t number = entered_number(context);
+	struct scratch *scratch = standing_in(OF_ENTRY, tid);
 	bool stands_in = scratch;
 
 	if (!scratch && name_count && may_be_exec(number))
-		scratch = own_scratch();
+		scratch = scratch_of(OF_ENTRY);
 	if (!scratch)
-		return 0;
-	bool compat = in_compat_call(running_task());
+		return;
+	struct task_struct *task = running_task();
+	bool compat = in_compat_call(task);
 
-	take_registers(scratch->exec.slots, scratch->registers, (void *)context->args[0], compat);
+	take_registers(scratch->exec.slots, scratch->registers, saved_registers(task, context),
+		       compat);
 	scratch->exec.number = number;
 	scratch->exec.compat = compat;
 	if (!stands_in)
 		keep_exec(scratch, tid, number != (compat ? execve_numbers[1] : execve_numbers[0]));
 	else if (!capture_sifts)
 		send_entry(scratch, tid, &scratch->exec, 0);
-	return 0;
 }
 
-SEC("raw_tp/sys_exit")
-int arrival_return(struct bpf_raw_tracepoint_args *context)
+SEC("raw_tp/sys_enter")
+int arrival_enter(void *context)
+{
+	stand_in_for_entry(context);
+	return PASS_ON;
+}
+
+static __always_inline void stand_in_for_return(const void *context)
 {
 	uint32_t tid = own_tid();
 	struct thread_entry *mark = entry_in(&marks, tid);
 
 	if (!mark || !mark->state)
-		return 0;
+		return;
 	/* A new child returns from a call that it did not make. */
 	if (mark->state == UNANNOUNCED) {
-		announce(bpf_get_current_task());
-		return 0;
+		announce(OF_RETURN, bpf_get_current_task());
+		return;
 	}
-	struct scratch *scratch = own_scratch();
+	struct scratch *scratch = scratch_of(OF_RETURN);
 	bool last = mark->listing == THREAD_LISTED;
 
 	if (!scratch || (capture_sifts && !last))
-		return 0;
+		return;
 	uint64_t *values = begin_event(scratch, tid, STAND_IN_RETURN);
 
-	values[0] = (int32_t)call_number((void *)context->args[0]);
-	values[1] = context->args[1];
+	values[0] = (int32_t)returning_number(running_task(), context);
+	values[1] = returned_value(context);
 	scratch->event.record.value =
 		(last ? STAND_IN_LAST : 0) | (capture_sifts ? STAND_IN_EMPTY : 0);
 	if (send_event(scratch, 0) && last)
 		mark->state = NO_STAGE;
-	return 0;
+}
+
+SEC("raw_tp/sys_exit")
+int arrival_return(void *context)
+{
+	stand_in_for_return(context);
+	return PASS_ON;
 }
 
 /* As with CLONE_INTO_CGROUP, which has no tracepoint of its own. */
@@ -334,7 +357,7 @@ int arrival_birth(struct bpf_raw_tracepoint_args *context)
 	uint32_t child_tid = BPF_CORE_READ(child, pid);
 	struct thread_entry *mark = entry_in(&marks, child_tid);
 	uint32_t tid = own_tid();
-	struct scratch *scratch = standing_in(tid);
+	struct scratch *scratch = standing_in(OF_BIRTH, tid);
 
 	if (!mark)
 		return 0;
@@ -357,7 +380,7 @@ SEC("raw_tp/task_rename")
 int arrival_rename(struct bpf_raw_tracepoint_args *context)
 {
 	struct task_struct *task = (void *)context->args[0];
-	struct scratch *scratch = standing_in(own_tid());
+	struct scratch *scratch = standing_in(OF_RENAME, own_tid());
 
 	if (!scratch)
 		return 0;
@@ -410,7 +433,7 @@ int arrival_exec(struct bpf_raw_tracepoint_args *context)
 	struct linux_binprm *program = (void *)context->args[2];
 	const char *path = BPF_CORE_READ(program, filename);
 	struct thread_entry *before = entry_in(&marks, old_tid);
-	struct scratch *scratch = own_scratch();
+	struct scratch *scratch = scratch_of(OF_EXEC);
 
 	if (!before || !scratch)
 		return 0;
@@ -418,7 +441,7 @@ int arrival_exec(struct bpf_raw_tracepoint_args *context)
 		send_exec(scratch, old_tid, path);
 		if (old_tid != own_tid()) {
 			before->state = NO_STAGE;
-			announce((uint64_t)task);
+			announce(OF_EXEC, (uint64_t)task);
 		}
 		return 0;
 	}
@@ -427,7 +450,7 @@ int arrival_exec(struct bpf_raw_tracepoint_args *context)
 	int64_t size = bpf_probe_read_kernel_str(scratch->text, PATH_SIZE, path);
 
 	if (size > 0 && is_wanted_name(MORE(task)->comm, path, (uint64_t)size) &&
-	    announce((uint64_t)task)) {
+	    announce(OF_EXEC, (uint64_t)task)) {
 		send_begun_exec(scratch, old_tid);
 		send_exec(scratch, own_tid(), path);
 	}
@@ -438,7 +461,7 @@ int arrival_exec(struct bpf_raw_tracepoint_args *context)
 SEC("raw_tp/sched_process_exit")
 int arrival_exit(void *context)
 {
-	struct scratch *scratch = standing_in(own_tid());
+	struct scratch *scratch = standing_in(OF_EXIT, own_tid());
 	struct thread_entry *mark = entry_in(&marks, own_tid());
 
 	(void)context;
@@ -453,7 +476,7 @@ int arrival_exit(void *context)
 SEC("raw_tp/signal_deliver")
 int arrival_signal(struct bpf_raw_tracepoint_args *context)
 {
-	struct scratch *scratch = standing_in(own_tid());
+	struct scratch *scratch = standing_in(OF_SIGNAL, own_tid());
 	int32_t code = 0;
 
 	if (!scratch)
@@ -476,7 +499,7 @@ __noinline int announce_moved(uint64_t address)
 	const struct thread_entry *mark = entry_in(&marks, tid);
 
 	return mark && !mark->state && !is_captured(tid) &&
-	       !(BPF_CORE_READ(MORE(task), flags) & TASK_IS_EXITING) && announce(address);
+	       !(BPF_CORE_READ(MORE(task), flags) & TASK_IS_EXITING) && announce(OF_MOVE, address);
 }
 
 SEC("raw_tp/cgroup_attach_task")

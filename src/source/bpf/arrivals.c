@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "source/bpf/few_types.h"
 #include "source/bpf/program.h"
+#include "source/bpf/skipped_runs.h"
 #include "syscalls/set.h"
 #include "wire/stand_in.h"
 
@@ -19,6 +20,8 @@ struct arrivals {
 	struct arrivals_skeleton *skeleton;
 	struct ring_buffer *_Atomic ring; /* set last, for the reader's thread to find */
 	uint64_t losses;		  /* noted so far */
+	struct hooks calls;
+	struct skipped_runs skipped;
 
 	/* The drain in progress. */
 	struct outbox *outbox;
@@ -79,7 +82,16 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 	if (lost.count)
 		self->notes->post(self->notes->context, NOTE_LOST, outbox->mark, &lost,
 				  sizeof(lost));
+	skipped_runs_note(&self->skipped, self->skeleton->obj, self->notes, false);
 	return self->bytes;
+}
+
+static void settle(struct source *source)
+{
+	struct arrivals *self = (struct arrivals *)source;
+
+	if (self->ring)
+		skipped_runs_note(&self->skipped, self->skeleton->obj, self->notes, true);
 }
 
 static void descriptors(struct source *source, struct poll_set *set)
@@ -95,6 +107,7 @@ static void destroy(struct source *source)
 {
 	struct arrivals *self = (struct arrivals *)source;
 
+	hooks_abandon(&self->calls);
 	ring_buffer__free(self->ring);
 	arrivals_skeleton__destroy(self->skeleton);
 	free(self);
@@ -103,7 +116,7 @@ static void destroy(struct source *source)
 struct source *arrivals_create(const struct notes *notes, struct capture *capture)
 {
 	static const struct source_ops ops = {
-		.descriptors = descriptors, .drain = drain, .destroy = destroy};
+		.descriptors = descriptors, .drain = drain, .settle = settle, .destroy = destroy};
 	struct arrivals *self = xcalloc(1, sizeof(*self));
 
 	self->source.ops = &ops;
@@ -112,7 +125,7 @@ struct source *arrivals_create(const struct notes *notes, struct capture *captur
 	return &self->source;
 }
 
-static bool configure(const struct arrivals *self, struct arrivals_skeleton *skeleton)
+static bool configure(struct arrivals *self, struct arrivals_skeleton *skeleton)
 {
 	struct stat namespace;
 
@@ -120,6 +133,10 @@ static bool configure(const struct arrivals *self, struct arrivals_skeleton *ske
 		return false;
 	skeleton->rodata->own_namespace = (uint32_t) namespace.st_ino;
 	skeleton->rodata->own_pid = getpid();
+	skeleton->rodata->reads_in_place = program_may_read_in_place();
+	skeleton->rodata->through_perf = self->calls.through_perf = hooks_need_perf();
+	hooks_claim(&self->calls, skeleton->progs.arrival_enter);
+	hooks_claim(&self->calls, skeleton->progs.arrival_return);
 	for (int compat = 0; compat < 2; compat++) {
 		enum abi abi = compat ? host_arch.compat : host_arch.native;
 
@@ -179,12 +196,15 @@ const struct arrivals_ops *arrivals_start(struct source *source, struct error *e
 	bool configured = self->skeleton && configure(self, self->skeleton);
 
 	if (few_types_load(&types, configured ? self->skeleton->skeleton : NULL) &&
+	    hooks_add_calls(&self->calls, self->skeleton->progs.arrival_enter,
+			    self->skeleton->progs.arrival_return) &&
 	    !arrivals_skeleton__attach(self->skeleton))
 		self->ring = ring_buffer__new(bpf_map__fd(self->skeleton->maps.ring), take_record,
 					      self, NULL);
 	if (self->ring)
 		return &ops;
 	program_refused(error, "load the program");
+	hooks_abandon(&self->calls);
 	arrivals_skeleton__destroy(self->skeleton);
 	self->skeleton = NULL;
 	return NULL;

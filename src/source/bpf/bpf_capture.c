@@ -3,10 +3,8 @@
 #include <bpf/bpf.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -19,7 +17,6 @@ struct bpf_capture {
 	struct bpf_capture_options options;
 	struct compiled_steps *compiled;
 	struct bpf_program_handle program;
-	struct uring_hooks uring;
 };
 
 static bool prepare(struct capture *capture, const struct syscall_set *calls,
@@ -85,22 +82,9 @@ static void choose_stacks(struct capture *capture, const struct stack_choice *ch
 	}
 }
 
-/* A program on a probe runs on every CPU, whichever one its event names. The event stays off. */
 static int follow_probe(struct capture *capture, int event_id)
 {
-	struct perf_event_attr attributes = {.type = PERF_TYPE_TRACEPOINT,
-					     .size = sizeof(attributes),
-					     .config = (uint64_t)event_id,
-					     .disabled = 1};
-	int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, sched_getcpu(), -1,
-			      PERF_FLAG_FD_CLOEXEC);
-
-	if (fd >= 0 &&
-	    ioctl(fd, PERF_EVENT_IOC_SET_BPF, ((struct bpf_capture *)capture)->program.probe_fd)) {
-		close(fd);
-		return -1;
-	}
-	return fd;
+	return hook_event(event_id, ((struct bpf_capture *)capture)->program.probe_fd);
 }
 
 static void follow_hits(void *capture, int fd)
@@ -178,15 +162,14 @@ static bool follow_uring(struct capture *capture, bool on, struct error *error)
 	struct bpf_capture *self = (struct bpf_capture *)capture;
 
 	if (!on)
-		uring_hooks_detach(&self->uring);
-	return !on || uring_hooks_attach(&self->uring, self->program.skeleton, error);
+		hooks_remove(&self->program.uring);
+	return !on || uring_hooks_attach(&self->program.uring, self->program.skeleton, error);
 }
 
 static void destroy(struct capture *capture)
 {
 	struct bpf_capture *self = (struct bpf_capture *)capture;
 
-	uring_hooks_detach(&self->uring);
 	program_close(&self->program);
 	compiled_steps_destroy(self->compiled);
 	free(self);

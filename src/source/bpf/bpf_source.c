@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "source/bpf/skipped_runs.h"
 #include "wire/capture.h"
 
 #define CHUNK_ROOM (2 * CAPTURE_RECORD_MAX)
@@ -18,6 +19,7 @@ struct bpf_source {
 	struct ring_buffer *rings[CAPTURE_RINGS_MAX];
 	uint64_t losses[CAPTURE_RINGS_MAX]; /* noted so far */
 	uint64_t uring_losses[CAPTURE_RINGS_MAX];
+	struct skipped_runs skipped;
 
 	/* The drain in progress, and the chunk that it is filling. */
 	struct outbox *outbox;
@@ -92,6 +94,7 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 		note_losses(self, i);
 		note_uring_losses(self, i);
 	}
+	skipped_runs_note(&self->skipped, self->program->object, self->options.notes, false);
 	self->drained_at = until;
 	return self->bytes;
 }
@@ -109,8 +112,9 @@ static void descriptors(struct source *source, struct poll_set *set)
 
 static void settle(struct source *source)
 {
-	const struct bpf_source *self = (const struct bpf_source *)source;
+	struct bpf_source *self = (struct bpf_source *)source;
 
+	skipped_runs_note(&self->skipped, self->program->object, self->options.notes, true);
 	for (int compat = 0; self->options.counts && compat < 2; compat++) {
 		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
 			if (self->program->table->sifting.ways[compat][nr] != SIFT_DECIDE)

@@ -1,4 +1,5 @@
 /* The BPF program: what runs at each of the kernel's tracepoints. */
+#include "source/bpf/hooks.bpf.h"
 #include "source/bpf/machine.bpf.h"
 #include "source/bpf/sifting.bpf.h"
 #include "source/bpf/stacks.bpf.h"
@@ -76,18 +77,17 @@ int systrail_self(void *context)
 }
 
 /* Each 32-bit call gets a record, and so does the next native one: that is how ABIs are told. */
-SEC("raw_tp/sys_enter")
-int systrail_enter(struct bpf_raw_tracepoint_args *context)
+static __always_inline void capture_entry(const void *context)
 {
 	struct task_struct *task = running_task();
 	uint32_t tid = running_tid(task);
 	struct thread_entry *thread = traced(tid);
 
 	if (copies_stacks || watches)
-		learn_registers_offset(task, context->args[0]);
+		learn_registers_offset(task, saved_registers(task, context));
 	if (!thread)
-		return 0;
-	uint32_t number = (uint32_t)context->args[1];
+		return;
+	uint32_t number = entered_number(context);
 	bool compat = in_compat_call(task);
 	bool tells_abi = compat || thread->state & LAST_CALL_WAS_COMPAT;
 	uint32_t first = steps_of(compat, number)->entry;
@@ -96,7 +96,7 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 
 	if (sifts ? !way : !first && !tells_abi && !stack) {
 		set_state(thread, 0);
-		return 0;
+		return;
 	}
 	struct capture_record record = {.kernel_tid = (int32_t)tid,
 					.number = (int16_t)number,
@@ -106,7 +106,7 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 	struct step_machine *machine = start(MACHINE_OF_ENTRY, record, registers);
 
 	if (!machine)
-		return 0;
+		return;
 	run_steps(machine, MACHINE_OF_ENTRY, first);
 	if (stack)
 		add_stack(MACHINE_OF_ENTRY, true);
@@ -117,14 +117,20 @@ int systrail_enter(struct bpf_raw_tracepoint_args *context)
 
 		if (sent)
 			thread->state |= sent;
-		return 0;
+		return;
 	}
 	if (machine->used || machine->faulted || tells_abi)
 		send_pieces(MACHINE_OF_ENTRY);
 	compat |= tells_abi && machine->ring_was_full;
 	set_state(thread,
 		  (compat ? LAST_CALL_WAS_COMPAT : 0) | (machine->faulted ? INPUT_WAS_ABSENT : 0));
-	return 0;
+}
+
+SEC("raw_tp/sys_enter")
+int systrail_enter(void *context)
+{
+	capture_entry(context);
+	return PASS_ON;
 }
 
 static __always_inline bool ends_with_steps(bool compat, uint32_t number)
@@ -134,30 +140,28 @@ static __always_inline bool ends_with_steps(bool compat, uint32_t number)
 	return call->success | call->failure;
 }
 
-SEC("raw_tp/sys_exit")
-int systrail_exit(struct bpf_raw_tracepoint_args *context)
+static __always_inline void capture_exit(const void *context)
 {
 	struct task_struct *task = running_task();
 	uint32_t tid = running_tid(task);
 	struct thread_entry *thread = traced(tid);
 
 	if (!thread)
-		return 0;
+		return;
 	uint8_t state = thread->state;
-	const void *registers = saved_registers(task, context);
-	uint32_t number = call_number(registers);
+	uint32_t number = returning_number(task, context);
 
 	if (!sifts && !state && !ends_with_steps(false, number) && !stack_need_of(false, number))
-		return 0;
+		return;
 	bool compat = in_compat_call(task);
 	bool new_program = state & HAS_NEW_PROGRAM;
-	int64_t result = compat ? (int32_t)context->args[1] : (int64_t)context->args[1];
+	int64_t result = compat ? (int32_t)returned_value(context) : returned_value(context);
 	bool failed = result < 0 && result >= -ERRNO_MAX;
 	uint64_t end = sifts ? sift_exit(thread, tid, compat, number, failed) : 0;
 
 	if (sifts && !end) {
 		set_state(thread, 0);
-		return 0;
+		return;
 	}
 	const struct call_steps *call = steps_of(compat, number);
 	uint32_t late = new_program ? table.new_stack[compat] : call->late;
@@ -168,17 +172,18 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 	outputs = new_program ? 0 : outputs;
 	set_state(thread, state & LAST_CALL_WAS_COMPAT);
 	if (!sifts && !late && !outputs && !new_program && !stack)
-		return 0;
+		return;
 	struct capture_record record = {.kernel_tid = (int32_t)tid,
 					.value = (int32_t)result,
 					.number = (int16_t)number,
 					.kind = CAPTURED_EXIT,
 					.flags = (compat ? CAPTURED_COMPAT : 0) |
 						 (new_program ? CAPTURED_NEW_PROGRAM : 0)};
+	const void *registers = saved_registers(task, context);
 	struct step_machine *machine = start(MACHINE_OF_EXIT, record, registers);
 
 	if (!machine)
-		return 0;
+		return;
 	machine->slots[SLOT_RESULT] = (uint64_t)result;
 	/* The steps of the outputs may replace the arguments, so those are taken again. */
 	run_steps(machine, MACHINE_OF_EXIT, outputs);
@@ -195,7 +200,13 @@ int systrail_exit(struct bpf_raw_tracepoint_args *context)
 		add_return(machine, result, end);
 	if (machine->used || new_program)
 		send_pieces(MACHINE_OF_EXIT);
-	return 0;
+}
+
+SEC("raw_tp/sys_exit")
+int systrail_exit(void *context)
+{
+	capture_exit(context);
+	return PASS_ON;
 }
 
 SEC("raw_tp/sched_switch")

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "source/bpf/few_types.h"
 #include "source/bpf/uring_hooks.h"
 
 #include "capture.skel.h"
-#include "source/bpf/few_types.h"
 
 #define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
@@ -58,9 +58,11 @@ static void size_rings(struct bpf_program_handle *program, uint64_t size_for_eac
 }
 
 /* Each program that is left out shortens the start. */
-static void choose_programs(struct capture_skeleton *skeleton,
+static void choose_programs(struct bpf_program_handle *program,
 			    const struct bpf_capture_options *options)
 {
+	struct capture_skeleton *skeleton = program->skeleton;
+
 	skeleton->rodata->copies_stacks = options->stacks;
 	skeleton->rodata->sifts = options->sifts;
 	skeleton->rodata->counts_calls = options->counts;
@@ -74,7 +76,9 @@ static void choose_programs(struct capture_skeleton *skeleton,
 	bpf_program__set_autoload(skeleton->progs.systrail_event, options->stacks);
 	bpf_program__set_autoload(skeleton->progs.systrail_ask, options->stacks);
 	bpf_program__set_autoload(skeleton->progs.systrail_access, options->watches);
-	uring_hooks_choose(skeleton, options->uring);
+	hooks_claim(&program->calls, skeleton->progs.systrail_enter);
+	hooks_claim(&program->calls, skeleton->progs.systrail_exit);
+	uring_hooks_choose(&program->uring, skeleton, options->uring);
 	if (options->stacks)
 		bpf_map__set_max_entries(skeleton->maps.call_starts, TIMED_THREADS);
 }
@@ -110,6 +114,12 @@ void program_silence_library(void)
 		libbpf_set_print(NULL);
 }
 
+bool program_may_read_in_place(void)
+{
+	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, BPF_FUNC_task_pt_regs, NULL) >
+	       0;
+}
+
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_capture_options *options, struct error *error)
 {
@@ -126,9 +136,10 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 		return few_types_load(&types, NULL) || program_refused(error, "read the program");
 	skeleton->rodata->follows_children = options->follow;
 	skeleton->rodata->traces_everyone = options->everyone;
-	skeleton->rodata->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
-								   BPF_FUNC_task_pt_regs, NULL) > 0;
-	choose_programs(skeleton, options);
+	skeleton->rodata->reads_in_place = program_may_read_in_place();
+	skeleton->rodata->through_perf = program->calls.through_perf = program->uring.through_perf =
+		hooks_need_perf();
+	choose_programs(program, options);
 	size_rings(program, options->ring_size);
 	program->step_room = compiled->count * (options->restyles ? RESTYLE_ROOM : 1);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
@@ -149,11 +160,18 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
-	return !capture_skeleton__attach(skeleton) || program_refused(error, "attach the program");
+	program->object = skeleton->obj;
+	return (!capture_skeleton__attach(skeleton) &&
+		(options->no_calls ||
+		 hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
+				 skeleton->progs.systrail_exit))) ||
+	       program_refused(error, "attach the program");
 }
 
 void program_close(struct bpf_program_handle *program)
 {
+	hooks_abandon(&program->uring);
+	hooks_abandon(&program->calls);
 	capture_skeleton__destroy(program->skeleton);
 	program->skeleton = NULL;
 }

@@ -2,35 +2,36 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <unistd.h>
 
+#include "base/alloc.h"
 #include "source/bpf/steps.h"
 
 #include "capture.skel.h"
 
-void uring_hooks_choose(struct capture_skeleton *skeleton, bool wanted)
+void uring_hooks_choose(const struct hooks *hooks, struct capture_skeleton *skeleton, bool wanted)
 {
+	/* The first is on no tracepoint, but a program can jump only to one of its own type. */
+	struct bpf_program *programs[] = {
+		skeleton->progs.systrail_uring, skeleton->progs.systrail_submit,
+		skeleton->progs.systrail_refuse, skeleton->progs.systrail_complete,
+		skeleton->progs.systrail_overflow};
+
 	bpf_program__set_autoload(skeleton->progs.systrail_knows_uring, wanted);
-	bpf_program__set_autoload(skeleton->progs.systrail_uring, wanted);
-	bpf_program__set_autoload(skeleton->progs.systrail_submit, wanted);
-	bpf_program__set_autoload(skeleton->progs.systrail_refuse, wanted);
-	bpf_program__set_autoload(skeleton->progs.systrail_complete, wanted);
-	bpf_program__set_autoload(skeleton->progs.systrail_overflow, wanted);
+	for (size_t i = 0; i < COUNT_OF(programs); i++) {
+		bpf_program__set_autoload(programs[i], wanted);
+		hooks_claim(hooks, programs[i]);
+	}
 	if (!wanted)
 		bpf_map__set_max_entries(skeleton->maps.uring_requests, 1);
 }
 
-static bool hook(struct uring_hooks *hooks, const char *tracepoint, struct bpf_program *program)
+static bool hook(struct hooks *hooks, const char *tracepoint, struct bpf_program *program)
 {
-	int link = bpf_raw_tracepoint_open(tracepoint, bpf_program__fd(program));
-
-	if (link >= 0)
-		hooks->links[hooks->count++] = link;
-	return link >= 0;
+	return hooks_add(hooks, "io_uring", tracepoint, program);
 }
 
 /* Submissions come last, so that none is seen whose completion could be missed. */
-static bool hook_all(struct uring_hooks *hooks, struct capture_skeleton *skeleton)
+static bool hook_all(struct hooks *hooks, struct capture_skeleton *skeleton)
 {
 	int describer = bpf_program__fd(skeleton->progs.systrail_uring);
 
@@ -45,8 +46,7 @@ static bool hook_all(struct uring_hooks *hooks, struct capture_skeleton *skeleto
 		hook(hooks, "io_uring_submit_sqe", skeleton->progs.systrail_submit));
 }
 
-bool uring_hooks_attach(struct uring_hooks *hooks, struct capture_skeleton *skeleton,
-			struct error *error)
+bool uring_hooks_attach(struct hooks *hooks, struct capture_skeleton *skeleton, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 
@@ -63,12 +63,6 @@ bool uring_hooks_attach(struct uring_hooks *hooks, struct capture_skeleton *skel
 	if (hook_all(hooks, skeleton))
 		return true;
 	error_set(error, "cannot attach to the tracepoints of io_uring: %m");
-	uring_hooks_detach(hooks);
+	hooks_remove(hooks);
 	return false;
-}
-
-void uring_hooks_detach(struct uring_hooks *hooks)
-{
-	while (hooks->count)
-		close(hooks->links[--hooks->count]);
 }

@@ -1,0 +1,36 @@
+/*
+ * Puts the busiest BPF programs on their tracepoints.
+ *
+ * Since Linux 7.0 a thread can lose its CPU in the middle of a program on a raw tracepoint. Until
+ * it is back, the kernel skips that program for every other thread on the CPU. A program that hangs
+ * on a perf event of the tracepoint cannot be preempted, so that slower way is taken there.
+ */
+#pragma once
+
+#include <bpf/libbpf.h>
+
+#define HOOKS_MAX 4
+
+/* Starts as all zeros. */
+struct hooks {
+	int fds[HOOKS_MAX];
+	unsigned count;
+	bool through_perf;
+};
+
+/* Whether this kernel needs perf events for that, and allows them. */
+bool hooks_need_perf(void);
+/* Before the program is loaded: keeps it from the skeleton's attach, and sets its type. */
+void hooks_claim(const struct hooks *hooks, struct bpf_program *program);
+/* Sets errno on failure, to ENOENT if the kernel has no such tracepoint. */
+bool hooks_add(struct hooks *hooks, const char *system, const char *name,
+	       const struct bpf_program *program);
+/* Likewise for the two tracepoints of every syscall. */
+bool hooks_add_calls(struct hooks *hooks, const struct bpf_program *enter,
+		     const struct bpf_program *exit);
+/* Takes them all off, and waits until they are. */
+void hooks_remove(struct hooks *hooks);
+/* Likewise without the wait, for programs that will not be put on again. */
+void hooks_abandon(struct hooks *hooks);
+/* Hangs a program on the tracefs event with this id. Returns what holds it there, or -1. */
+int hook_event(int event_id, int program_fd);
