@@ -25,5 +25,7 @@ size_t syscall_list(struct text *out, const char *glob);
 
 /* Bit N - 1 stands for signal N. */
 bool signal_set_parse(uint64_t *set, const char *list, struct error *error);
+/* Whether only some calls of this syscall are in the set, as with futex and %idle. */
+bool syscall_set_splits(const struct syscall_set *set, const struct syscall *syscall);
 /* False for a futex call of a kind that %idle has left out of the set. */
 bool syscall_set_takes_operation(const struct syscall_set *set, const struct call *call);

@@ -13,6 +13,8 @@ struct saver {
 
 /* Keeps a copy. Records may come in any order; those of one time stay in theirs. */
 void saver_add(struct saver *saver, const struct record *record);
+/* Adds a run of pieces as the BPF capture would have sent it, under this head. */
+void saver_add_pieces(struct saver *saver, struct capture_record head, const struct text *pieces);
 /*
  * Gives out the checkpoint as of now, in order of time. Returns when it begins: that is the start
  * of the oldest open call. It relies on the notes that hold for the whole trace, such as formats.

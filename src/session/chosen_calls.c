@@ -50,7 +50,8 @@ static void choose_sifting(struct session *session, const struct syscall_set *sh
 	syscall_set_add_outer(&choice.shown);
 	for (size_t i = 0; i < syscall_count(); i++)
 		if (syscall_set_has(&choice.shown, syscall_at(i)) &&
-		    (syscall_has_role(syscall_at(i)) || syscall_is_outer(syscall_at(i))))
+		    (syscall_has_role(syscall_at(i)) || syscall_is_outer(syscall_at(i)) ||
+		     (config->summary && syscall_set_splits(shown, syscall_at(i)))))
 			syscall_set_add(&choice.needed, syscall_at(i));
 	session->capture->sifting->choose(session->capture, &choice);
 }

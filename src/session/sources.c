@@ -56,8 +56,7 @@ static bool only_counts(const struct config *config)
 {
 	return config->summary == SUMMARY_ONLY && !config->reports.count && !config->record &&
 	       !config_tracks_descriptors(config) && !path_filter_is_on(&config->filter) &&
-	       !config->filter.syscalls.futex_left_out && !config->filter.syscall_limit &&
-	       !config->history.kept_bytes && !config->target.all;
+	       !config->filter.syscall_limit && !config->history.kept_bytes && !config->target.all;
 }
 
 /* Whether most calls will leave no line, and nothing else needs them one by one. */

@@ -155,11 +155,16 @@ static void settle_futex(struct syscall_set *set, bool negated)
 	}
 }
 
+bool syscall_set_splits(const struct syscall_set *set, const struct syscall *syscall)
+{
+	return set->futex_left_out && syscall && is_futex(syscall);
+}
+
 bool syscall_set_takes_operation(const struct syscall_set *set, const struct call *call)
 {
 	struct futex_wait wait;
 
-	if (!set->futex_left_out || !call->syscall || !is_futex(call->syscall))
+	if (!syscall_set_splits(set, call->syscall))
 		return true;
 	/* One whose start was not seen had been waiting. */
 	bool waits = call->args_unknown || futex_wait_from(&wait, call->name, call->args);

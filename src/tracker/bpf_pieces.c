@@ -160,35 +160,17 @@ static void on_note(void *state, const struct record *note)
 			  &(struct lost_event){note->time, .count = lost.count, .kind = LOST_RUNS});
 }
 
-/* A record for each piece, so that none is too large. */
-static void save_waiting(struct saver *saver, const struct waiting *waiting)
-{
-	struct span rest = {(const uint8_t *)waiting->pieces.data, waiting->pieces.len};
-	struct capture_record head = waiting->head;
-	struct capture_piece piece;
-	struct text record = {0};
-
-	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
-		record.len = 0;
-		head.size = (uint16_t)(sizeof(head) + sizeof(piece) +
-				       roundup(piece.size, sizeof(uint64_t)));
-		text_add(&record, &head, sizeof(head));
-		pieces_add(&record, piece.kind, piece.address, bytes, piece.size);
-		saver_add(saver, &(struct record){head.time, (const uint8_t *)record.data, 0,
-						  head.size, head.cpu, RECORD_CAPTURE});
-		head.flags |= CAPTURED_CONTINUES;
-	}
-	text_free(&record);
-}
-
 static void save(void *state, struct saver *saver)
 {
 	const struct bpf_pieces *self = state;
 	size_t cursor = 0;
 
-	for (struct thread *thread; (thread = threads_next(self->tracker, &cursor));)
-		if (((struct waiting *)thread_room(thread, self->room))->head.kind)
-			save_waiting(saver, thread_room(thread, self->room));
+	for (struct thread *thread; (thread = threads_next(self->tracker, &cursor));) {
+		const struct waiting *waiting = thread_room(thread, self->room);
+
+		if (waiting->head.kind)
+			saver_add_pieces(saver, waiting->head, &waiting->pieces);
+	}
 }
 
 static void *create(struct tracker *tracker)

@@ -77,6 +77,16 @@ static void save_pins(struct saving *saving, const struct call *call, bool as_pi
 	}
 }
 
+void checkpoints_save_pins(struct saver *saver, const struct call *call)
+{
+	struct saving saving = {saver, thread_of(call->task), call->start};
+
+	save_pins(&saving, call, true);
+	/* A note goes before a record of the same time. */
+	saving.time++;
+	save_pins(&saving, call, false);
+}
+
 static void save_syscall(const struct saving *saving, const struct call *call)
 {
 	struct note_memory head = {call->start, .kernel_tid = saving->thread->kernel_tid};

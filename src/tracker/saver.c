@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "tracker/tracker_state.h"
+#include "wire/pieces.h"
 
 struct saved_record {
 	struct record record;
@@ -17,6 +18,28 @@ void saver_add(struct saver *saver, const struct record *record)
 	text_add(&saver->bytes, record->data, record->size);
 	/* So that no two have one offset. */
 	text_char(&saver->bytes, '\0');
+}
+
+/* A record for each piece, so that none is too large. */
+void saver_add_pieces(struct saver *saver, struct capture_record head, const struct text *pieces)
+{
+	struct span rest = {(const uint8_t *)pieces->data, pieces->len};
+	struct capture_piece piece;
+	struct text record = {0};
+
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
+		record.len = 0;
+		head.size = (uint16_t)(sizeof(head) + sizeof(piece) +
+				       roundup(piece.size, sizeof(uint64_t)));
+		head.flags =
+			(head.flags & ~CAPTURED_UNFINISHED) | (rest.size ? CAPTURED_UNFINISHED : 0);
+		text_add(&record, &head, sizeof(head));
+		pieces_add(&record, piece.kind, piece.address, bytes, piece.size);
+		saver_add(saver, &(struct record){head.time, (const uint8_t *)record.data, 0,
+						  head.size, head.cpu, RECORD_CAPTURE});
+		head.flags |= CAPTURED_CONTINUES;
+	}
+	text_free(&record);
 }
 
 static void post(void *context, enum note_type type, uint64_t time, const void *payload,

@@ -14,7 +14,7 @@
 #include "tracker/descriptors_effects.h"
 #include "tracker/nesting.h"
 #include "tracker/threads.h"
-#include "tracker/uring_submissions.h"
+#include "tracker/uring_saving.h"
 #include "wire/pieces.h"
 
 #define ERRNO_MAX 4095
@@ -500,6 +500,23 @@ static void on_note(void *state, const struct record *note)
 					       .kind = LOST_URING});
 }
 
+static void save(void *state, struct saver *saver)
+{
+	const struct urings *self = state;
+	const struct submission_list *lists[] = {&self->shown, &self->unshown};
+	const struct submission *submission;
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		TAILQ_FOREACH(submission, lists[i], by_age)
+		{
+			const uint64_t *position = map_get(&self->positions, submission->ring);
+
+			submission_save(saver, submission, position ? (uint32_t)*position : 0,
+					self->losses, tracker_start(self->tracker)->abi);
+		}
+	}
+}
+
 static void *create(struct tracker *tracker)
 {
 	struct urings *self = xcalloc(1, sizeof(*self));
@@ -533,5 +550,6 @@ const struct decoder uring_decoder = {
 	.capture = on_capture,
 	.task = on_task,
 	.tick = on_tick,
+	.save = save,
 	.destroy = destroy,
 };

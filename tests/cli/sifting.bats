@@ -67,8 +67,12 @@ counts() {
 	start "$SCENES" seeks-on-cue 10
 	target=$PID
 	wait_until test -e ready
-	attach -Z -p "$target"
-	refute_line '^raw_syscalls:|_lseek$' "$TRACEFS/instances/$(instance_of "$TRACER")/set_event"
+	for options in -Z '-c -e !%idle'; do
+		rm -f messages
+		# shellcheck disable=SC2086 # the words of the options
+		attach $options -p "$target"
+		refute_line '^raw_syscalls:|_lseek$' "$TRACEFS/instances/$(instance_of "$TRACER")/set_event"
+	done
 }
 
 # bats test_tags=host

@@ -249,6 +249,20 @@ assert_files() {
 	assert_line '^uring_nop\(user_data=0x2\) += 0 <' trace
 }
 
+# bats test_tags=sanitize,kernels
+@test "an operation from before a dump's window has its arguments, descriptors and duration" {
+	need bpf
+	"$SYSTRAIL" -y --keep-last 100ms --trigger exit --record dump "$URING" overnight 2>messages
+	"$SYSTRAIL" --replay dump -y -o trace
+	refute_line 'execve|dup2' trace
+	assert_each trace <<-'END'
+		uring_read resumed>user_data=0x1, 10<pipe:\[[0-9]+\]>, "a", 1, -1\) = 1 <(0\.[6-9]|[1-9])
+		uring_read resumed>user_data=0x2, fixed\[0\]<pipe:\[[0-9]+\]>, "b", 1, -1, sqe_flags=IOSQE_FIXED_FILE\\|IOSQE_IO_LINK\) = 1 <
+		uring_openat resumed>user_data=0x3, AT_FDCWD</.*>, "z{3999}", O_RDONLY\) = -1 ENAMETOOLONG
+		^close\(10</dev/null>\)
+	END
+}
+
 # bats test_tags=host,sanitize
 @test "lost records of io_uring are counted exactly, and nothing is paired across them" {
 	need bpf

@@ -357,6 +357,31 @@ static void blocked(void)
 	take(1);
 }
 
+/* Its operations stay in flight while a descriptor of theirs is replaced, and much time passes. */
+static void overnight(void)
+{
+	static char text[5000], plain[1], fixed[1];
+
+	memset(text, 'z', sizeof(text) - 1);
+	pipe_at(10);
+	pipe_at(12);
+	if (syscall(SYS_io_uring_register, ring.fd, IORING_REGISTER_FILES, &(int){12}, 1))
+		err(1, "io_uring_register");
+	QUEUE(READ, 1, .fd = 10, .addr = ADDRESS(plain), .len = 1, .off = UINT64_MAX);
+	QUEUE(READ, 2, .fd = 0, .addr = ADDRESS(fixed), .len = 1, .off = UINT64_MAX,
+	      .flags = IOSQE_FIXED_FILE | IOSQE_IO_LINK);
+	QUEUE(OPENAT, 3, .fd = AT_FDCWD, .addr = ADDRESS(text + 1000));
+	enter(0);
+	dup2(open("/dev/null", O_RDONLY), 10);
+	for (int i = 0; i < 60; i++)
+		usleep(10000);
+	put(11, "a");
+	expect(1);
+	put(13, "b");
+	take(2);
+	close(10);
+}
+
 static void *run_files(void *unused)
 {
 	files();
@@ -400,7 +425,7 @@ int main(int argc, char **argv)
 		{"namesakes", namesakes}, {"links", links},	      {"multishot", multishot},
 		{"newer", newer},	  {"registered", registered}, {"overflow", overflow},
 		{"flood", flood},	  {"blocked", blocked},	      {"thread", in_thread},
-		{"reused", reused},	  {"contended", contended},
+		{"reused", reused},	  {"contended", contended},   {"overnight", overnight},
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
