@@ -39,6 +39,3 @@ void value_fetch_write(const struct value_fetch *fetch, size_t index, const stru
 struct value_fetch value_fetch_absent(const char *remark);
 /* Frees the strings and the description. */
 void value_fetch_free(struct value_fetch *fetch);
-
-/* The names that a TYPE can have, ending with NULL. */
-extern const char *const value_fetch_type_names[];

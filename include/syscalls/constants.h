@@ -61,6 +61,9 @@ void constant_print_flags(struct text *out, enum constant_style style,
 /* One of the values of a table whose numbers are written in decimal. */
 void constant_print_decimal(struct text *out, enum constant_style style,
 			    const struct constants *table, int64_t value);
+/* Likewise, but a value with no name is always a number and a comment, and keeps its sign. */
+void constant_print_int(struct text *out, enum constant_style style, const struct constants *table,
+			uint64_t value);
 
 /* Takes the name that was appended from start on, and restyles it with its number. */
 void constant_restyle(struct text *out, size_t start, enum constant_style style, int64_t value,

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "probes/locate.h"
 #include "probes/tracepoint_names.h"
-#include "probes/value_fetch.h"
+#include "probes/value_types.h"
 #include "symbols/linkage.h"
 #include "symbols/names.h"
 
@@ -234,8 +234,8 @@ static void complete_argument(struct completer *completer, size_t point_end)
 		word--;
 	if (spec_separator(word)) {
 		start_at(completer, spec_separator(word) + 1);
-		for (size_t i = 0; value_fetch_type_names[i]; i++)
-			offer(completer, value_fetch_type_names[i]);
+		for (size_t i = 0; value_type_names[i]; i++)
+			offer(completer, value_type_names[i]);
 	} else if (spec_parse(&spec, text, &ignored)) {
 		if (points_open(&points, completer->resolver, &spec, completer->scope, &ignored) &&
 		    points_find(&points, &ignored)) {

@@ -127,6 +127,20 @@ void constant_print_decimal(struct text *out, enum constant_style style,
 	constant_restyle(out, start, style, value, constant_put_decimal);
 }
 
+void constant_print_int(struct text *out, enum constant_style style, const struct constants *table,
+			uint64_t value)
+{
+	size_t start = out->len;
+
+	if (constant_put_name(out, table, value)) {
+		constant_restyle(out, start, style, (int32_t)value, constant_put_decimal);
+		return;
+	}
+	text_int(out, (int32_t)value);
+	if (style != CONSTANTS_RAW)
+		text_printf(out, " /* %s */", table->unknown);
+}
+
 static void print_joined(struct text *out, enum constant_style style, const struct constants *table,
 			 uint64_t value)
 {

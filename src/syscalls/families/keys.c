@@ -51,16 +51,7 @@ static const struct constants unnamed_abilities;
 
 SHOW(show_default)
 {
-	size_t start = view->out->len;
-
-	if (constant_put_name(view->out, &defaults, value)) {
-		constant_restyle(view->out, start, view->style->constants, (int32_t)value,
-				 constant_put_decimal);
-		return;
-	}
-	text_int(view->out, (int32_t)value);
-	if (view->style->constants != CONSTANTS_RAW)
-		text_printf(view->out, " /* %s */", defaults.unknown);
+	constant_print_int(view->out, view->style->constants, &defaults, value);
 }
 
 SHOW(show_error)

@@ -46,16 +46,7 @@ SHOW(show_pending_error)
 
 SHOW(show_rehash_mode)
 {
-	size_t start = view->out->len;
-
-	if (constant_put_name(view->out, &rehash_modes, value)) {
-		constant_restyle(view->out, start, view->style->constants, (int64_t)value,
-				 text_uint);
-		return;
-	}
-	text_int(view->out, (int32_t)value);
-	if (view->style->constants != CONSTANTS_RAW)
-		text_printf(view->out, " /* %s */", rehash_modes.unknown);
+	constant_print_int(view->out, view->style->constants, &rehash_modes, value);
 }
 
 SHOW(show_member_address)

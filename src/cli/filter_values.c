@@ -1,0 +1,107 @@
+/* The options that choose which lines are shown. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "cli/choices.h"
+#include "cli/option_values.h"
+#include "syscalls/set.h"
+
+bool read_trace(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->filter.syscalls_text = value;
+	return syscall_set_parse(&parser->config->filter.syscalls, value, error);
+}
+
+bool read_signals(struct parser *parser, const char *value, struct error *error)
+{
+	return signal_set_parse(&parser->config->filter.signals, value, error);
+}
+
+bool read_status(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {{"successful", STATUS_SUCCESSFUL},
+						{"failed", STATUS_FAILED},
+						{"unfinished", STATUS_UNFINISHED},
+						{"unavailable", STATUS_UNAVAILABLE},
+						{"detached", STATUS_DETACHED},
+						{"all", STATUS_ALL},
+						{"none", 0},
+						{0}};
+
+	return choose_many(choices, value, STATUS_ALL, &parser->config->filter.status, error);
+}
+
+/* The glob with the real path of the folder that it starts in, or NULL. */
+static char *real_glob(const char *glob)
+{
+	size_t plain = strcspn(glob, PATH_GLOB_MARKS);
+	const char *slash = memrchr(glob, '/', plain);
+	const char *rest = slash ? slash + 1 : glob;
+
+	if (!glob[plain])
+		return NULL;
+	char *folder = xasprintf("%.*s.", (int)(rest - glob), glob);
+	char *real = realpath(folder, NULL);
+	struct text whole = {0};
+
+	for (const char *at = real && real[1] ? real : ""; *at; at++)
+		text_printf(&whole, "%s%c", strchr(PATH_GLOB_MARKS "\\", *at) ? "\\" : "", *at);
+	if (real)
+		text_printf(&whole, "/%s", rest);
+	free(real);
+	free(folder);
+	return whole.len ? text_string(&whole) : NULL;
+}
+
+/* Calls name a file as they were told it; descriptors found in /proc have its real path. */
+bool read_path(struct parser *parser, const char *value, struct error *error)
+{
+	struct words *paths = &parser->config->filter.paths;
+
+	if (!*value)
+		return fail(error, "the path is empty");
+	char *real = realpath(value, NULL);
+
+	if (!real && !parser->config->filter.literal_paths)
+		real = real_glob(value);
+	words_keep(paths, value);
+	if (real && strcmp(real, value) != 0)
+		words_keep(paths, real);
+	free(real);
+	return true;
+}
+
+bool read_slower_than(struct parser *parser, const char *value, struct error *error)
+{
+	return parse_duration(value, &parser->config->filter.slower_than_ns, error);
+}
+
+bool read_quiet(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {{"attach", QUIET_ATTACH},
+						{"exit", QUIET_EXIT},
+						{"exits", QUIET_EXIT},
+						{"path-resolution", QUIET_PATH_RESOLUTION},
+						{"personality", QUIET_PERSONALITY},
+						{"thread-execve", QUIET_THREAD_EXECVE},
+						{"superseded", QUIET_THREAD_EXECVE},
+						{"all", QUIET_ALL},
+						{"none", 0},
+						{0}};
+
+	return parser_current(parser)->letter ||
+	       choose_many(choices, value ? value : "attach,personality", QUIET_ALL,
+			   &parser->config->filter.quiet, error);
+}
+
+bool read_trace_fds(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->filter.by_descriptor = true;
+	return descriptor_set_parse(&parser->config->filter.descriptors, value, error);
+}
+
+bool read_syscall_limit(struct parser *parser, const char *value, struct error *error)
+{
+	return parse_number(value, 1, INT64_MAX, &parser->config->filter.syscall_limit, error);
+}
