@@ -106,14 +106,14 @@ def timed(argv, memory=False, stdout=os.devnull):
     return run
 
 
-def race(title, contenders, unit="s", rounds=ROUNDS):
+def race(title, contenders, unit="s", rounds=ROUNDS, seconds_each=SECONDS_EACH):
     """Takes the contenders in turn each round, so that a drift of the machine hits all alike."""
     print(f"\n{title}", flush=True)
     results = {name: Result() for name in contenders}
     for _ in range(min(rounds, ROUNDS)):
         for name, contender in contenders.items():
             result = results[name]
-            if result.error or result.spent > SECONDS_EACH:
+            if result.error or result.spent > seconds_each:
                 continue
             before, start = instances(), time.monotonic()
             try:
