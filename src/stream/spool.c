@@ -11,6 +11,8 @@
 #include "base/alloc.h"
 
 #define MEMORY_BLOCKS 48
+/* A hole frees only whole blocks of the disk, and whole pieces of the page cache. */
+#define HOLE_UNIT ((off_t)2 * 1024 * 1024)
 
 struct spool {
 	pthread_mutex_t lock;
@@ -191,9 +193,25 @@ static bool read_block(int file, off_t at, struct text *block)
 		return false;
 	block->len = size;
 	/* The file may never run empty, so its space is given back as it is read. */
-	fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, at,
-		  (off_t)(sizeof(size) + size));
+	off_t from = at / HOLE_UNIT;
+	off_t to = (at + (off_t)(sizeof(size) + size)) / HOLE_UNIT;
+
+	if (to > from)
+		fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from * HOLE_UNIT,
+			  (to - from) * HOLE_UNIT);
 	return true;
+}
+
+/* That may wait for the disk for longer than the rings last, so it drops the lock. */
+static void close_file(struct spool *spool)
+{
+	int file = spool->file;
+
+	spool->file = -1;
+	spool->read_at = spool->write_at = 0;
+	pthread_mutex_unlock(&spool->lock);
+	close(file);
+	pthread_mutex_lock(&spool->lock);
 }
 
 /* Drops the lock while it reads. */
@@ -213,8 +231,8 @@ static void take_from_file(struct spool *spool, struct text *block)
 	}
 	spool->read_at += (off_t)(sizeof(block->len) + block->len);
 	spool->backlog -= block->len;
-	if (spool->read_at == spool->write_at && !spool->writing && !ftruncate(spool->file, 0))
-		spool->read_at = spool->write_at = 0;
+	if (spool->read_at == spool->write_at && !spool->writing)
+		close_file(spool);
 }
 
 bool spool_take(struct spool *spool, struct text *block)

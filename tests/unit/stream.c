@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "source/cycles.h"
 #include "stream/merge.h"
@@ -248,6 +250,42 @@ static void blocks_keep_their_order_through_memory_and_the_file(void **state)
 	spool_destroy(spool);
 }
 
+/* The disk space that the file takes, whose descriptor is given; -1 if it is closed. */
+static int64_t mib_on_disk(int file)
+{
+	struct stat status;
+
+	return fstat(file, &status) ? -1 : status.st_blocks * S_BLKSIZE >> 20;
+}
+
+static void the_file_gives_back_all_that_was_taken_and_is_closed_when_empty(void **state)
+{
+	struct error error;
+	struct spool *spool = spool_create(UINT64_MAX, &error);
+	struct text block = {0};
+	int file = dup(spool_fd(spool));
+
+	(void)state;
+	/* The next descriptor to be opened gets this number. */
+	close(file);
+	for (int round = 0; round < 2; round++) {
+		for (int i = 0; i < 2000; i++) {
+			text_repeat(&block, 'x', 10000);
+			spool_put(spool, &block);
+		}
+		assert_in_range(mib_on_disk(file), 18, 32);
+		for (int i = 0; i < 1999; i++)
+			assert_true(spool_take(spool, &block));
+		assert_in_range(mib_on_disk(file), 0, 2);
+		assert_true(spool_take(spool, &block));
+		assert_int_equal(block.len, 10000);
+		assert_int_equal(mib_on_disk(file), -1);
+		block.len = 0;
+	}
+	text_free(&block);
+	spool_destroy(spool);
+}
+
 static void a_spool_with_no_place_for_its_file_waits_and_drops_nothing(void **state)
 {
 	struct error error;
@@ -273,6 +311,7 @@ int main(void)
 		cmocka_unit_test(no_record_of_a_random_page_leaves_it),
 		cmocka_unit_test(the_merged_order_does_not_depend_on_the_marks),
 		cmocka_unit_test(blocks_keep_their_order_through_memory_and_the_file),
+		cmocka_unit_test(the_file_gives_back_all_that_was_taken_and_is_closed_when_empty),
 		cmocka_unit_test(a_spool_with_no_place_for_its_file_waits_and_drops_nothing),
 	};
 
