@@ -156,6 +156,19 @@ start_workers() {
 	assert_counted 1 cloned main thread
 }
 
+# bats test_tags=kernels,core
+@test "the first call of a process that is cloned into a cgroup is whole, whoever decides" {
+	need bpf
+	make_cgroup 2
+	for options in -echdir -Z; do
+		await_targets --cgroup "$GROUP" "$options"
+		"$SERVICE" clone-into "$GROUP"
+		stop_tracer
+		assert_counted 1 cloned
+		refute_line 'resumed' trace
+	done
+}
+
 @test "--cgroup takes a unit, or a path as /proc shows it, in version 1 too" {
 	need bpf
 	make_cgroup 1

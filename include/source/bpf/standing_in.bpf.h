@@ -75,6 +75,7 @@ enum scratch_owner {
 	OF_ENTRY,
 	OF_RETURN,
 	OF_BIRTH,
+	OF_FORK,
 	OF_RENAME,
 	OF_EXEC,
 	OF_EXIT,

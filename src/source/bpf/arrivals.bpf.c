@@ -163,6 +163,22 @@ int arrival_birth(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
+/*
+ * Only for arm64, where a child has no return from its clone. Its first entry would be too late
+ * to announce it, as the capture has passed over that call by then.
+ */
+SEC("raw_tp/sched_process_fork")
+int arrival_fork(struct bpf_raw_tracepoint_args *context)
+{
+	struct task_struct *child = (void *)context->args[1];
+	uint32_t tid = BPF_CORE_READ(child, pid);
+	const struct thread_entry *mark = entry_in(&marks, tid);
+
+	if (has_capture && mark && mark->state == UNANNOUNCED && !is_captured(tid))
+		announce(OF_FORK, (uint64_t)child);
+	return 0;
+}
+
 SEC("raw_tp/task_rename")
 int arrival_rename(struct bpf_raw_tracepoint_args *context)
 {

@@ -137,6 +137,7 @@ static bool configure(struct arrivals *self, struct arrivals_skeleton *skeleton)
 	skeleton->rodata->through_perf = self->calls.through_perf = hooks_need_perf();
 	hooks_claim(&self->calls, skeleton->progs.arrival_enter);
 	hooks_claim(&self->calls, skeleton->progs.arrival_return);
+	bpf_program__set_autoload(skeleton->progs.arrival_fork, host_arch.native == ABI_AARCH64);
 	for (int compat = 0; compat < 2; compat++) {
 		enum abi abi = compat ? host_arch.compat : host_arch.native;
 
