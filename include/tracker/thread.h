@@ -50,6 +50,7 @@ struct thread {
 	bool launching; /* inside the execve that starts the command */
 	bool newborn;	/* returns from a clone that it did not enter */
 	bool killed;	/* a fatal signal has reached it */
+	bool quits;	/* it has called exit, which ends no other thread */
 	bool ended;	/* a leader, whose end is told after that of its threads */
 };
 

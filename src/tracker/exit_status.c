@@ -37,6 +37,9 @@ int exit_statuses_settle(struct exit_statuses *statuses, struct thread *thread, 
 {
 	struct process *process = thread->process;
 
+	/* The threads that an exec kills have the status 0, and their process goes on. */
+	if (thread->killed && thread->status > 0)
+		process->status = thread->status;
 	if (thread->status >= 0)
 		return thread->status;
 	if (process->status >= 0)

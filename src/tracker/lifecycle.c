@@ -166,11 +166,15 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 
 	/* An untraced thread's exec ends the leader too, and then goes on under its id. */
 	bool may_go_on = thread == leader && thread->killed && event.status == -1;
+	struct task_event end = event;
 
+	/* A thread that has been joined may still be on its way out when the others have ended. */
+	if (thread->quits && process->status >= 0)
+		end.status = process->status;
 	if (thread != leader)
 		threads_retire(lifecycle->tracker, thread, event);
 	if (last && !may_go_on)
-		threads_retire(lifecycle->tracker, leader, event);
+		threads_retire(lifecycle->tracker, leader, end);
 }
 
 static void on_capture(void *state, struct thread *thread, const struct capture_record *head,

@@ -119,6 +119,7 @@ static void play_role(struct thread *thread, const struct call *call, enum role 
 		process->in_exec++;
 	} else if (role == ROLE_EXIT) {
 		thread->status = status;
+		thread->quits = true;
 	} else if (role == ROLE_EXIT_GROUP && !process->doomed) {
 		process->status = status;
 		process->doomed = true;

@@ -159,7 +159,7 @@ void threads_promote(struct tracker *tracker, struct thread *thread, int32_t ker
 void threads_revive(struct thread *thread)
 {
 	thread->process->running += thread->ended;
-	thread->ended = thread->killed = false;
+	thread->ended = thread->killed = thread->quits = false;
 	thread->status = -1;
 }
 
