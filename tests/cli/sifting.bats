@@ -82,6 +82,7 @@ counts() {
 	wait_until test -e ready
 	attach -e status=failed,unavailable -e pwrite64 --buffer-size 64K -p "$target"
 	kill -STOP "$TRACER"
+	wait_until is_in_state "$TRACER" T
 	touch go
 	finish "$target"
 	kill -CONT "$TRACER"

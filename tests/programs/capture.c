@@ -60,7 +60,8 @@ static void edges(long unused)
 /* Each buffer spells its call's own last argument. */
 static void numbered(long count)
 {
-	char bytes[2000];
+	/* Its start lies in one page, so that a short copy of it makes a record of one size. */
+	_Alignas(64) char bytes[2000];
 
 	memset(bytes, ' ', sizeof(bytes));
 	for (long i = 0; i < count; i++) {
