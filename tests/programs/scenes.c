@@ -103,7 +103,9 @@ static int sleepers(long count)
 
 static void *mark_on_go(void *unused)
 {
-	wait_for_file("go");
+	/* Seldom, or so many threads would take every CPU from the tracer. */
+	while (access("go", F_OK))
+		usleep(200000);
 	syscall(SYS_getppid);
 	return sleep_long(unused);
 }
