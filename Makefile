@@ -83,7 +83,7 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -fvisibility=hidden -ffunction-sections -f
 ALL_LDFLAGS := -Wl,--as-needed,--gc-sections $(LDFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-SOURCES := $(filter-out %.bpf.c,$(wildcard src/*.c src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out %.bpf.c,$(wildcard src/*.c src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 ifeq ($(filter BPF_CAPTURE,$(FOUND)),)
 SOURCES := $(filter-out src/source/bpf/%,$(SOURCES))
 endif

@@ -16,7 +16,7 @@ struct call_descriptors {
 		int argument; /* -1 for a working directory that no argument names */
 		struct description *description;
 	} pins[PINS_MAX];
-	struct text seen; /* belongs to tracker/captured_files.h */
+	struct text seen; /* belongs to tracker/descriptors/captured_files.h */
 };
 
 /* The call's own, which is made at the first need. */

@@ -3,8 +3,8 @@
 
 #include "model/config.h"
 #include "output/rotation.h"
-#include "session/flight.h"
-#include "session/recording.h"
+#include "recording/flight.h"
+#include "recording/recording.h"
 #include "tracker/tracker.h"
 
 struct loss_totals {

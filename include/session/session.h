@@ -1,14 +1,14 @@
 /* A live trace: what it is made of, and what its parts may ask of it. */
 #pragma once
 
-#include "session/dumps.h"
-#include "session/lock_watch.h"
+#include "session/flight_files.h"
+#include "session/lock_search.h"
 #include "session/pipeline.h"
-#include "session/targets.h"
 #include "source/capture.h"
-#include "source/launch.h"
 #include "source/tracefs/pid_list.h"
 #include "source/tracefs/probe_set.h"
+#include "targets/launch.h"
+#include "targets/targets.h"
 
 struct session {
 	const struct config *config; /* points at now; the pipeline has the one that was given */

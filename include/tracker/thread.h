@@ -30,7 +30,7 @@ struct process {
 	bool signal_told;   /* the fatal signal has had its line */
 };
 
-/* Where a thread's records come from; see tracker/stand_ins.h. */
+/* Where a thread's records come from; see tracker/calls/stand_ins.h. */
 enum thread_records {
 	RECORDS_FROM_TRACEFS,
 	RECORDS_FROM_STAND_IN,

@@ -7,7 +7,7 @@
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
-#include "tracker/descriptors_effects.h"
+#include "tracker/descriptors/descriptors_effects.h"
 
 /* A recording beside other output keeps the calls that the filters hide, and their stacks. */
 void session_choose_stacks(struct session *session)

@@ -1,9 +1,9 @@
 #include "session/list.h"
 
 #include "probes/browse.h"
-#include "source/launch.h"
 #include "source/tracefs/mount.h"
 #include "syscalls/set.h"
+#include "targets/launch.h"
 
 bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const char *kind,
 	       const char *glob, struct text *out, struct error *error)

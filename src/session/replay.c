@@ -1,4 +1,4 @@
-#include "stream/replay.h"
+#include "recording/replay.h"
 
 #include <signal.h>
 #include <sys/wait.h>

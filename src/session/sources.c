@@ -13,8 +13,8 @@
 #include "source/perf/sampler.h"
 #include "source/perf/sideband.h"
 #include "source/perf/watchpoints.h"
+#include "source/tracefs/capture/tracefs_capture.h"
 #include "source/tracefs/rings.h"
-#include "source/tracefs/tracefs_capture.h"
 #include "source/tracefs/tracefs_source.h"
 #include "syscalls/set.h"
 

@@ -11,7 +11,7 @@ $(BUILD)/src/source/bpf/program.o $(BUILD)/tidy/src/source/bpf/program.ok \
 $(BUILD)/src/source/bpf/arrivals.o $(BUILD)/tidy/src/source/bpf/arrivals.ok: $(BUILD)/gen/arrivals.skel.h
 
 # bpftool's linker keeps the types that libbpf needs, and drops the rest of the debug information.
-$(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/%.bpf.c
+$(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/programs/%.bpf.c
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(BPF_FLAGS) -O2 -g -MMD -MP -MT $@ -MF $@.d -c -o $@.debug.o $<

@@ -15,7 +15,7 @@
 #include "host/descriptor_seed.h"
 #include "output/path_filter.h"
 #include "syscalls/print.h"
-#include "tracker/descriptors_effects.h"
+#include "tracker/descriptors/descriptors_effects.h"
 
 #include <cmocka.h>
 

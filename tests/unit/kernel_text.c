@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "source/tracefs/call_event.h"
+#include "source/tracefs/capture/call_event.h"
 #include "source/tracefs/error_log.h"
 #include "source/tracefs/rings.h"
-#include "tracker/kernel_copies.h"
+#include "tracker/calls/kernel_copies.h"
 
 #include <cmocka.h>
 

@@ -13,10 +13,10 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "stream/recorder.h"
-#include "stream/recording/dat_header.h"
-#include "stream/recording/page_builder.h"
-#include "stream/replay.h"
+#include "recording/dat_header.h"
+#include "recording/page_builder.h"
+#include "recording/recorder.h"
+#include "recording/replay.h"
 #include "wire/note.h"
 
 #undef fail

@@ -11,7 +11,7 @@
 #include "syscalls/syscall.h"
 #include "tracker/decoders.h"
 #include "tracker/tracker.h"
-#include "tracker/waits.h"
+#include "tracker/waiting/waits.h"
 
 #undef fail
 #include <cmocka.h>

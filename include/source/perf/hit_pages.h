@@ -1,9 +1,9 @@
 /* Turns perf's samples of probes into ring pages, and counts those that did not fit its rings. */
 #pragma once
 
+#include "recording/page_builder.h"
 #include "source/perf/perf_rings.h"
 #include "source/source.h"
-#include "stream/recording/page_builder.h"
 
 #define HIT_SAMPLE_TYPE \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_READ | PERF_SAMPLE_RAW)

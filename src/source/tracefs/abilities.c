@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "source/tracefs/relay.h"
+#include "source/tracefs/capture/relay.h"
 #include "source/tracefs/trial.h"
 
 #define QUOTED_PATH "\"" TRIAL_PATH "\""

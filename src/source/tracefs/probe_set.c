@@ -16,8 +16,8 @@
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/probe_events.h"
 #include "symbols/names.h"
-#include "tracker/events.h"
-#include "tracker/probe_calls.h"
+#include "tracker/probes/events.h"
+#include "tracker/probes/probe_calls.h"
 
 struct added_probe {
 	uint32_t number;

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "source/tracefs/copies.h"
-#include "tracker/kernel_copies.h"
+#include "source/tracefs/capture/copies.h"
+#include "tracker/calls/kernel_copies.h"
 
 /* Per-call events are always cheaper to run, but each takes time to set up. */
 #define SHORT_LIST_MAX 48

@@ -1,0 +1,20 @@
+/* Other tools' trace.dat files. libtracecmd trusts what it reads, so a child process runs it. */
+#pragma once
+
+#include "recording/progress.h"
+#include "recording/replay.h"
+
+/* The child's exit status. */
+enum foreign_status {
+	FOREIGN_DONE,
+	FOREIGN_UNREADABLE,
+	FOREIGN_OTHER_MACHINE,
+};
+
+/* Fails in a build without libtracecmd. */
+bool foreign_supported(const char *name, struct error *error);
+/* Feeds all but the closing mark. */
+enum replay_result foreign_run(const char *name, int fd, struct replay_consumer consumer,
+			       struct progress *progress, struct error *error);
+/* The child's work: writes the file's stream to out, as chunks. */
+enum foreign_status foreign_translate(int fd, int out);

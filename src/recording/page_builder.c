@@ -1,0 +1,101 @@
+#include "recording/page_builder.h"
+
+#include <kbuffer.h>
+
+/* The longest record whose length fits in the type bits of its header. */
+#define SHORT_RECORD_MAX ((size_t)28 * 4)
+
+static void put32(struct text *page, uint64_t value)
+{
+	uint32_t word = (uint32_t)value;
+
+	text_add(page, &word, sizeof(word));
+}
+
+static void begin(struct page_builder *builder, uint64_t time, uint64_t commit)
+{
+	text_add(&builder->page, &time, sizeof(time));
+	text_add(&builder->page, &commit, sizeof(commit));
+	builder->time = time;
+}
+
+static void commit(struct page_builder *builder)
+{
+	uint64_t length = builder->page.len - PAGE_HEADER_SIZE;
+
+	memcpy(builder->page.data + sizeof(uint64_t), &length, sizeof(length));
+}
+
+static void extend_time(struct page_builder *builder, uint64_t time)
+{
+	uint64_t delta = time - builder->time;
+
+	put32(&builder->page, delta << TYPE_BITS | KBUFFER_TYPE_TIME_EXTEND);
+	put32(&builder->page, delta >> DELTA_BITS);
+	builder->time = time;
+}
+
+void page_builder_lost(struct page_builder *builder, uint64_t time, uint64_t count)
+{
+	begin(builder, time, COMMIT_LOST | COMMIT_COUNT_STORED);
+	text_add(&builder->page, &count, sizeof(count));
+	builder->closed = true;
+}
+
+void page_builder_record(struct page_builder *builder, uint64_t time, const void *data, size_t size)
+{
+	size_t padded = (size + 3) & ~(size_t)3;
+	bool is_short = padded && padded <= SHORT_RECORD_MAX;
+
+	if (!builder->page.len)
+		begin(builder, time, 0);
+	if ((time - builder->time) >> DELTA_BITS)
+		extend_time(builder, time);
+	put32(&builder->page, (time - builder->time) << TYPE_BITS | (is_short ? padded / 4 : 0));
+	if (!is_short)
+		put32(&builder->page, padded + 4);
+	text_add(&builder->page, data, size);
+	text_repeat(&builder->page, '\0', padded - size);
+	builder->time = time;
+	commit(builder);
+}
+
+/* Finds the time at which the last piece ends, and whether a record ends it. */
+static void note_end(struct page_builder *builder, struct page_cursor cursor, const uint8_t *end)
+{
+	struct record record;
+	const uint8_t *reached = cursor.at;
+
+	while (page_next(&cursor, &record))
+		reached = cursor.at;
+	builder->time = cursor.time;
+	builder->closed = cursor.lost || reached != end;
+}
+
+bool page_builder_join(struct page_builder *builder, const uint8_t *page, size_t size, size_t limit)
+{
+	struct page_cursor cursor;
+
+	page_open(&cursor, page, size);
+	if (!builder->page.len) {
+		text_add(&builder->page, page, size);
+	} else if (builder->closed || cursor.lost || cursor.time < builder->time ||
+		   builder->page.len + size > limit) {
+		return false;
+	} else {
+		extend_time(builder, cursor.time);
+		text_add(&builder->page, page + PAGE_HEADER_SIZE, size - PAGE_HEADER_SIZE);
+		commit(builder);
+	}
+	/* Walking a page that is nearly full would gain nothing. */
+	builder->closed = builder->page.len > limit - limit / 8;
+	if (!builder->closed)
+		note_end(builder, cursor, page + size);
+	return true;
+}
+
+void page_builder_clear(struct page_builder *builder)
+{
+	builder->page.len = 0;
+	builder->closed = false;
+}

@@ -1,0 +1,230 @@
+#include "recording/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "recording/dat_writer.h"
+#include "recording/journal.h"
+
+#define BATCH ((size_t)256 * 1024)
+#define PRIVATE_MODE 0600
+#define CANNOT_RECORD "cannot record to '%s': %m; give --record another file"
+
+struct recorder {
+	char *name;
+	char *real_path; /* NULL unless it is a regular file */
+	int fd;
+	int error;
+	uint64_t size;
+	uint32_t largest_page;
+	struct text pending;
+	bool begun;
+	bool idle;	    /* nothing but marks has come since the last mark that was saved */
+	uint64_t idle_mark; /* the latest of those, which stands for them all; or 0 */
+	struct notes lookups;
+};
+
+static void flush(struct recorder *recorder)
+{
+	if (!recorder->error &&
+	    !file_write_all(recorder->fd, recorder->pending.data, recorder->pending.len))
+		recorder->error = errno;
+	recorder->size += recorder->pending.len;
+	recorder->pending.len = 0;
+}
+
+static void save(struct recorder *recorder, const struct chunk *chunk, const void *payload)
+{
+	if (recorder->idle_mark)
+		journal_put(&recorder->pending,
+			    &(struct chunk){.kind = CHUNK_MARK, .time = recorder->idle_mark}, NULL);
+	if (chunk->size <= JOURNAL_PAYLOAD_MAX)
+		journal_put(&recorder->pending, chunk, payload);
+	else if (!recorder->error)
+		recorder->error = EMSGSIZE;
+	recorder->idle_mark = 0;
+	recorder->idle = chunk->kind == CHUNK_MARK;
+	if (recorder->idle || recorder->pending.len >= BATCH)
+		flush(recorder);
+}
+
+void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const void *payload)
+{
+	if (recorder->error)
+		return;
+	if (chunk->kind == CHUNK_PAGE)
+		recorder->largest_page = MAX(recorder->largest_page, chunk->size);
+	if (chunk->kind == CHUNK_MARK && recorder->idle && chunk->time != UINT64_MAX)
+		recorder->idle_mark = MAX(recorder->idle_mark, chunk->time);
+	else
+		save(recorder, chunk, payload);
+}
+
+static void post_lookup(void *context, enum note_type type, uint64_t time, const void *payload,
+			size_t size)
+{
+	struct chunk chunk = {ENTRY_LOOKUP, (uint16_t)type, (uint32_t)MIN(size, UINT32_MAX), 0};
+
+	(void)time;
+	recorder_feed(context, &chunk, payload);
+}
+
+static void destroy(struct recorder *recorder)
+{
+	text_free(&recorder->pending);
+	free(recorder->real_path);
+	free(recorder->name);
+	free(recorder);
+}
+
+struct recorder *recorder_create(const char *path, struct error *error)
+{
+	struct stat status;
+	bool regular = stat(path, &status) || S_ISREG(status.st_mode);
+	int fd = open(path, (regular ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NOCTTY,
+		      PRIVATE_MODE);
+
+	if (fd < 0) {
+		error_set(error, CANNOT_RECORD, path);
+		return NULL;
+	}
+	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+
+	recorder->name = xstrdup(path);
+	recorder->lookups = (struct notes){post_lookup, recorder};
+	recorder->fd = fd;
+	recorder->real_path = regular ? realpath(path, NULL) : NULL;
+	return recorder;
+}
+
+/* An older file keeps its mode when it is emptied, so that is set as well. */
+static bool make_empty_and_private(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return true;
+	/* A file system with no modes refuses the change even to the owner. */
+	return (!fchmod(fd, PRIVATE_MODE) || status.st_uid == geteuid()) &&
+	       (!status.st_size || !ftruncate(fd, 0));
+}
+
+bool recorder_begin(struct recorder *recorder, struct error *error)
+{
+	recorder->error = make_empty_and_private(recorder->fd) ? 0 : errno;
+	journal_put_header(&recorder->pending);
+	flush(recorder);
+	recorder->begun = !recorder->error;
+	errno = recorder->error;
+	return recorder->begun || fail(error, CANNOT_RECORD, recorder->name);
+}
+
+const struct notes *recorder_lookups(struct recorder *recorder)
+{
+	return &recorder->lookups;
+}
+
+uint64_t recorder_size(const struct recorder *recorder)
+{
+	return recorder->size + recorder->pending.len;
+}
+
+bool recorder_failed(const struct recorder *recorder)
+{
+	return recorder->error != 0;
+}
+
+/* With no name until it is complete, a copy that is interrupted leaves nothing behind. */
+static int open_unnamed(const char *beside)
+{
+	char *copy = xstrdup(beside);
+	int fd = access("/proc/self/fd", F_OK)
+			 ? -1
+			 : open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
+
+	free(copy);
+	return fd;
+}
+
+static bool give_name(int fd, const char *name)
+{
+	char link[32];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	return !linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+/* The journal stays in place until the trace.dat can replace it in one step. Sets errno. */
+static bool convert(const struct recorder *recorder)
+{
+	const char *path = recorder->real_path;
+	char *draft = xasprintf("%.*s/.systrail-%d", (int)(strrchr(path, '/') - path), path,
+				(int)getpid());
+	int fd = open_unnamed(path);
+	bool named = fd < 0;
+
+	if (named)
+		fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+	bool done = fd >= 0 &&
+		    dat_write(fd, recorder->fd, recorder->size, recorder->largest_page) &&
+		    (named || (named = give_name(fd, draft)));
+	int code = done ? 0 : errno;
+
+	if (fd >= 0 && close(fd) && !code)
+		code = errno;
+	if (!code && rename(draft, path))
+		code = errno;
+	if (code && named && fd >= 0)
+		unlink(draft);
+	free(draft);
+	errno = code;
+	return !code;
+}
+
+/* If the file has been moved or deleted meanwhile, its name is no longer ours to replace. */
+static bool is_in_place(const struct recorder *recorder)
+{
+	struct stat named;
+	struct stat held;
+
+	return recorder->real_path && !lstat(recorder->real_path, &named) &&
+	       !fstat(recorder->fd, &held) && named.st_dev == held.st_dev &&
+	       named.st_ino == held.st_ino;
+}
+
+static bool complete(struct recorder *recorder, struct error *error)
+{
+	save(recorder, &(struct chunk){.kind = ENTRY_END}, NULL);
+	flush(recorder);
+	errno = recorder->error;
+	if (recorder->error)
+		return fail(error,
+			    "cannot write to '%s': %m; the recording stops there, and what it "
+			    "holds still replays",
+			    recorder->name);
+	if (is_in_place(recorder) && !convert(recorder))
+		return fail(error,
+			    "cannot turn '%s' into a trace.dat: %m; it replays in full as it is, "
+			    "and --replay with --record converts it where there is room",
+			    recorder->name);
+	return true;
+}
+
+bool recorder_finish(struct recorder *recorder, struct error *error)
+{
+	if (!recorder)
+		return true;
+	bool done = !recorder->begun || complete(recorder, error);
+
+	close(recorder->fd);
+	destroy(recorder);
+	return done;
+}

@@ -1,0 +1,340 @@
+#include "recording/replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "recording/dat_header.h"
+#include "recording/foreign.h"
+#include "recording/format_trial.h"
+#include "recording/progress.h"
+#include "wire/note.h"
+
+struct replay {
+	char *name;
+	int fd;
+	uint64_t size;
+	bool foreign;
+	struct dat_extent journal; /* the part of it that the file holds */
+	uint64_t full_size;	   /* of the file, as far as is known, before any cut */
+};
+
+/* One run over a journal. */
+struct playback {
+	const struct replay *replay;
+	struct replay_consumer consumer;
+	struct format_trial formats;
+	struct text page;
+	uint64_t page_bytes;
+	uint64_t mark;
+	uint64_t gaps;
+	bool in_gap; /* nothing has been readable since the last gap was reported */
+	bool cut;
+	bool ended;
+	bool stopped;
+};
+
+/* A pipe cannot be read twice, so it is copied to a file that has no name. */
+static int copy_pipe(int pipe)
+{
+	const char *directory = getenv("TMPDIR");
+	char *path = xasprintf("%s/systrail-XXXXXX", directory && *directory ? directory : "/tmp");
+	int fd = mkostemp(path, O_CLOEXEC);
+	char buffer[65536];
+	ssize_t got = -1;
+
+	if (fd >= 0)
+		unlink(path);
+	free(path);
+	while (fd >= 0 && (got = read(pipe, buffer, sizeof(buffer))))
+		if (got < 0 ? errno != EINTR : !file_write_all(fd, buffer, (size_t)got))
+			break;
+	int code = errno;
+
+	close(pipe);
+	if (got && fd >= 0)
+		close(fd);
+	errno = code;
+	return got ? -1 : fd;
+}
+
+static bool open_file(struct replay *replay, struct error *error)
+{
+	struct stat status;
+
+	replay->fd = strcmp(replay->name, "-") ? open(replay->name, O_RDONLY | O_CLOEXEC | O_NOCTTY)
+					       : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+	if (replay->fd >= 0 && !fstat(replay->fd, &status) && S_ISFIFO(status.st_mode))
+		replay->fd = copy_pipe(replay->fd);
+	if (replay->fd < 0 || fstat(replay->fd, &status))
+		return fail(error, "cannot read '%s': %m%s", replay->name,
+			    errno == EACCES ? "; a recording is private to the user who made it, "
+					      "so chown it or use sudo"
+					    : "");
+	if (!S_ISREG(status.st_mode))
+		return fail(error, "'%s' is not a file; --replay reads what --record wrote",
+			    replay->name);
+	replay->size = (uint64_t)status.st_size;
+	return true;
+}
+
+static uint32_t open_journal(const struct replay *replay, struct journal_reader *reader)
+{
+	return journal_open(reader, replay->fd, replay->journal.offset,
+			    replay->journal.offset + replay->journal.size);
+}
+
+static bool identify(struct replay *replay, struct error *error)
+{
+	struct window file = {.fd = replay->fd, .end = replay->size};
+	const uint8_t *magic = window_at(&file, 0, strlen(DAT_MAGIC));
+	bool is_dat = magic && !memcmp(magic, DAT_MAGIC, strlen(DAT_MAGIC));
+	struct dat_extent journal = {0, replay->size};
+	bool ours = !is_dat || dat_header_find_journal(&file, &journal);
+	struct journal_reader reader;
+
+	text_free(&file.buffer);
+	replay->full_size = journal.offset + journal.size;
+	replay->journal.offset = MIN(journal.offset, replay->size);
+	replay->journal.size = MIN(journal.size, replay->size - replay->journal.offset);
+	uint32_t version = ours ? open_journal(replay, &reader) : 0;
+
+	if (ours)
+		journal_close(&reader);
+	/* trace-cmd copies our option when it rewrites a file, but not the journal. */
+	replay->foreign = is_dat && !version;
+	if (replay->foreign)
+		return foreign_supported(replay->name, error);
+	if (!version)
+		return fail(error, "'%s' is %s; --replay reads what --record or trace-cmd wrote",
+			    replay->name, replay->size ? "not a recording" : "empty");
+	if (version > JOURNAL_VERSION)
+		return fail(error,
+			    "'%s' is a recording of version %" PRIu32 ", and this systrail reads "
+			    "version %d; use a newer one",
+			    replay->name, version, JOURNAL_VERSION);
+	return true;
+}
+
+struct replay *replay_open(const char *path, struct error *error)
+{
+	struct replay *replay = xcalloc(1, sizeof(*replay));
+
+	replay->name = xstrdup(path);
+	if (open_file(replay, error) && identify(replay, error))
+		return replay;
+	replay_close(replay);
+	return NULL;
+}
+
+bool replay_reads(const struct replay *replay, const char *path)
+{
+	struct stat other;
+	struct stat own;
+
+	return path && !stat(path, &other) && !fstat(replay->fd, &own) &&
+	       other.st_dev == own.st_dev && other.st_ino == own.st_ino;
+}
+
+static void feed(struct playback *playback, const struct chunk *chunk, const void *payload)
+{
+	if (!playback->stopped)
+		playback->stopped =
+			!playback->consumer.feed(playback->consumer.context, chunk, payload);
+}
+
+/* What cannot be read is a loss like any other, so no call is paired across it. */
+static void feed_gap(struct playback *playback, uint16_t cpu, uint64_t time)
+{
+	struct note_lost lost = {.count = LOST_UNCOUNTED, .cpu = cpu, .until = time};
+
+	playback->gaps++;
+	if (!playback->in_gap)
+		feed(playback, &(struct chunk){CHUNK_NOTE, NOTE_LOST, sizeof(lost), time}, &lost);
+	playback->in_gap = true;
+}
+
+static bool read_page(struct playback *playback, const struct stored_page *stored)
+{
+	const struct replay *replay = playback->replay;
+	size_t size = stored->size - PAGE_HEADER_SIZE;
+
+	if (stored->size < PAGE_HEADER_SIZE || stored->size > JOURNAL_PAYLOAD_MAX)
+		return false;
+	if (stored->offset > replay->size || size > replay->size - stored->offset) {
+		playback->cut = true;
+		return false;
+	}
+	/* No byte belongs to two pages, so a small file cannot stand for an endless stream. */
+	playback->page_bytes += size;
+	if (playback->page_bytes > replay->size)
+		return false;
+	char *page = text_reserve(&playback->page, stored->size);
+
+	memcpy(page, stored->header, PAGE_HEADER_SIZE);
+	return pread(replay->fd, page + PAGE_HEADER_SIZE, size, (off_t)stored->offset) ==
+		       (ssize_t)size &&
+	       journal_checksum(page, stored->size) == stored->sum;
+}
+
+static void feed_stored_page(struct playback *playback, struct chunk chunk, const uint8_t *payload)
+{
+	struct stored_page stored = {0};
+	struct page_cursor cursor;
+
+	memcpy(&stored, payload, MIN(chunk.size, sizeof(stored)));
+	if (!read_page(playback, &stored)) {
+		page_open(&cursor, stored.header, sizeof(stored.header));
+		feed_gap(playback, chunk.id & ~PAGE_OF_HITS, MAX(cursor.time, playback->mark));
+		return;
+	}
+	chunk.kind = CHUNK_PAGE;
+	chunk.size = stored.size;
+	playback->in_gap = false;
+	feed(playback, &chunk, playback->page.data);
+}
+
+static bool is_format(const struct chunk *chunk)
+{
+	return chunk->kind == CHUNK_NOTE && chunk->id == NOTE_FORMAT;
+}
+
+static void play_entry(struct playback *playback, const struct chunk *chunk, const uint8_t *payload)
+{
+	switch (chunk->kind) {
+	case ENTRY_STORED_PAGE:
+		feed_stored_page(playback, *chunk, payload);
+		break;
+	case CHUNK_PAGE:
+		playback->in_gap = false;
+		feed(playback, chunk, payload);
+		break;
+	case CHUNK_CAPTURE:
+		feed(playback, chunk, payload);
+		break;
+	case CHUNK_NOTE:
+		if (is_format(chunk) && !format_trial_next_is_safe(&playback->formats))
+			feed_gap(playback, 0, chunk->time);
+		else
+			feed(playback, chunk, payload);
+		break;
+	case CHUNK_MARK:
+		/* The closing mark is fed at the end, whether or not the file has it. */
+		if (chunk->time == UINT64_MAX)
+			break;
+		playback->mark = chunk->time;
+		feed(playback, chunk, payload);
+		break;
+	default:
+		playback->ended = chunk->kind == ENTRY_END;
+	}
+}
+
+/* Lookups were saved after the records that needed them. A time of 0 puts them before all else. */
+static void look_ahead(struct playback *playback)
+{
+	struct journal_reader reader;
+	struct entry entry;
+	const uint8_t *payload;
+
+	open_journal(playback->replay, &reader);
+	while (!playback->stopped && (payload = journal_next(&reader, &entry))) {
+		const struct chunk *chunk = &entry.chunk;
+
+		if (chunk->kind == ENTRY_LOOKUP && chunk->id != NOTE_FORMAT)
+			feed(playback, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0},
+			     payload);
+		if (is_format(chunk))
+			format_trial_add(&playback->formats, payload, chunk->size);
+	}
+	journal_close(&reader);
+	format_trial_run(&playback->formats);
+}
+
+static void play_stream(struct playback *playback, struct progress *progress)
+{
+	const struct dat_extent *journal = &playback->replay->journal;
+	struct journal_reader reader;
+	struct entry entry;
+
+	open_journal(playback->replay, &reader);
+	while (!playback->stopped && !playback->ended) {
+		const uint8_t *payload = journal_next(&reader, &entry);
+
+		if (reader.skipped)
+			feed_gap(playback, 0, playback->mark);
+		if (!payload)
+			break;
+		play_entry(playback, &entry.chunk, payload);
+		progress_update(progress, reader.offset - journal->offset, journal->size);
+	}
+	journal_close(&reader);
+}
+
+static enum replay_result verdict(const struct playback *playback, struct error *error)
+{
+	const struct replay *replay = playback->replay;
+
+	if (playback->stopped)
+		return REPLAY_DONE;
+	if (playback->cut || replay->full_size > replay->size) {
+		error_set(error,
+			  "'%s' is cut short at byte %" PRIu64 "; what it still holds was "
+			  "replayed, so copy it again if you can",
+			  replay->name, replay->size);
+		return REPLAY_DAMAGED;
+	}
+	if (playback->gaps) {
+		error_set(error,
+			  "'%s' is damaged in %" PRIu64 " place%s; the rest was replayed, and "
+			  "the gaps show as lost records",
+			  replay->name, playback->gaps, playback->gaps == 1 ? "" : "s");
+		return REPLAY_DAMAGED;
+	}
+	if (playback->ended)
+		return REPLAY_DONE;
+	error_set(error,
+		  "'%s' is cut short: its recorder was killed, ran out of room or is still "
+		  "running; all that it holds was replayed",
+		  replay->name);
+	return REPLAY_UNFINISHED;
+}
+
+enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
+			      struct error *error)
+{
+	struct playback playback = {.replay = replay, .consumer = consumer};
+	struct progress line;
+	enum replay_result result;
+
+	progress_init(&line, progress);
+	if (replay->foreign) {
+		result = foreign_run(replay->name, replay->fd, consumer, &line, error);
+	} else {
+		look_ahead(&playback);
+		play_stream(&playback, &line);
+		result = verdict(&playback, error);
+	}
+	progress_clear(&line);
+	feed(&playback, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
+	text_free(&playback.page);
+	format_trial_free(&playback.formats);
+	return result;
+}
+
+void replay_close(struct replay *replay)
+{
+	if (!replay)
+		return;
+	if (replay->fd >= 0)
+		close(replay->fd);
+	free(replay->name);
+	free(replay);
+}

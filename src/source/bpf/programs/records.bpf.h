@@ -1,0 +1,209 @@
+/* How the BPF program builds a record, and sends it to the ring of its CPU. */
+#pragma once
+
+#include "kernel.bpf.h"
+#include "wire/capture.h"
+
+/* The smallest page that any kernel has. No copy crosses one, so each succeeds or fails whole. */
+#define PAGE_MIN 4096
+/* For a page, or for a description whose last name begins at the end of one. */
+#define PIECE_ROOM (sizeof(struct capture_piece) + PAGE_MIN + 512)
+
+/* Set before loading, so the verifier sees that the rings beyond it are never used. */
+const volatile uint32_t ring_mask;
+/* Calls are decided here, and tracefs has no records of them. See source/bpf/sifting.bpf.h. */
+const volatile bool sifts;
+uint64_t lost_records[CAPTURE_RINGS_MAX];
+/* Those of io_uring are counted apart, since each is a call and not only its pieces. */
+uint64_t lost_uring_records[CAPTURE_RINGS_MAX];
+uint32_t uring_losses;
+
+/* clang-format off */
+#define EIGHT_RINGS(each, high) \
+	each(high##0) each(high##1) each(high##2) each(high##3) \
+	each(high##4) each(high##5) each(high##6) each(high##7)
+/* Numbered in octal. */
+#define ALL_RINGS(each) \
+	EIGHT_RINGS(each, 00) EIGHT_RINGS(each, 01) EIGHT_RINGS(each, 02) EIGHT_RINGS(each, 03) \
+	EIGHT_RINGS(each, 04) EIGHT_RINGS(each, 05) EIGHT_RINGS(each, 06) EIGHT_RINGS(each, 07)
+/* clang-format on */
+
+struct ring_map {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, PAGE_MIN);
+};
+
+#define DEFINE_RING(number) struct ring_map ring##number SEC(".maps");
+ALL_RINGS(DEFINE_RING)
+
+/* A map of maps would be shorter, but filling one makes each start wait for all CPUs. */
+static __always_inline void *ring_at(uint32_t index)
+{
+#define CHOOSE_RING(number) \
+	if (index == (number)) \
+		return &ring##number;
+	ALL_RINGS(CHOOSE_RING)
+	return 0;
+}
+
+static __always_inline void count_loss(uint64_t *counts)
+{
+	uint64_t index = bpf_get_smp_processor_id() & ring_mask;
+
+	barrier_var(index);
+	__sync_fetch_and_add(&counts[index % CAPTURE_RINGS_MAX], 1);
+}
+
+static __always_inline void count_lost_record(void)
+{
+	count_loss(lost_records);
+}
+
+static __always_inline void count_uring_loss(void)
+{
+	count_loss(lost_uring_records);
+	__sync_fetch_and_add(&uring_losses, 1);
+}
+
+/*
+ * The reader polls, as waking it costs the target an interrupt. Once idle, it is woken by tracefs's
+ * records, or else when a flood begins here.
+ */
+static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, bool of_uring)
+{
+	return (sifts || of_uring) &&
+			       CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
+				       size + BPF_RINGBUF_HDR_SZ
+		       ? BPF_RB_FORCE_WAKEUP
+		       : BPF_RB_NO_WAKEUP;
+}
+
+/* False if the ring is full. */
+static __always_inline bool send_record(struct capture_record *record, uint32_t size)
+{
+	uint32_t cpu = bpf_get_smp_processor_id();
+	void *ring = ring_at(cpu & ring_mask);
+	bool of_uring = (record->kind | 1) == CAPTURED_COMPLETION; /* or a submission */
+
+	record->size = (uint16_t)size;
+	record->cpu = (uint16_t)cpu;
+	if (!ring)
+		return false;
+	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size, of_uring)))
+		return true;
+	if (of_uring)
+		count_uring_loss();
+	else
+		count_lost_record();
+	return false;
+}
+
+/* The kernel never runs a program twice at once on one CPU, so each has its own state there. */
+enum machine_owner {
+	MACHINE_OF_ENTRY,
+	MACHINE_OF_EXIT,
+	MACHINE_OF_PROBES,
+	MACHINE_OF_EVENTS,
+	MACHINE_OF_WATCHES,
+	MACHINE_OF_SUBMISSIONS,
+	MACHINE_OF_COMPLETIONS,
+	MACHINE_OWNERS,
+};
+
+/* The state of one run of steps. */
+struct step_machine {
+	uint64_t slots[SLOT_COUNT];
+	uint32_t elements_left[STEP_LEVELS];
+	uint32_t place;
+	uint32_t scanned; /* pointers of the current vector */
+	/* The operation of io_uring, and the registered files that its arguments stand for. */
+	struct uring_entry operation;
+	uint64_t runner; /* the task that has made it busy */
+	struct fixed_file {
+		struct file *file;
+		int32_t fd;
+	} fixed_files[2];
+	/* The walk in progress, up the path of a file. */
+	void *entry;
+	void *mount;
+	uint32_t names_size;
+	int32_t fd;
+	/* The copy in progress. */
+	uint64_t copy_address;
+	uint32_t copy_left;
+	uint8_t copy_piece;
+	bool copy_is_string;
+	bool faulted;
+	bool ring_was_full;
+	bool busy;
+	int32_t held;	/* the thread whose call waits here to be sifted, or 0 */
+	uint64_t start; /* of that call */
+	uint32_t used;	/* bytes of pieces */
+	struct capture_record record;
+	uint8_t pieces[CAPTURE_RECORD_MAX - sizeof(struct capture_record)];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, MACHINE_OWNERS);
+	__type(key, uint32_t);
+	__type(value, struct step_machine);
+} machines SEC(".maps");
+
+static __always_inline struct step_machine *machine_of(uint32_t owner)
+{
+	return bpf_map_lookup_elem(&machines, &owner);
+}
+
+/*
+ * Sends the pieces so far. If the ring is full, the run ends. Like each function that is not
+ * static, it is verified once and on its own, which keeps loading quick.
+ */
+__noinline int send_pieces(uint32_t owner)
+{
+	struct step_machine *machine = machine_of(owner);
+
+	if (!machine || machine->ring_was_full)
+		return 0;
+	uint64_t used = machine->used;
+
+	if (used > sizeof(machine->pieces) ||
+	    !send_record(&machine->record, used + sizeof(machine->record))) {
+		machine->ring_was_full = true;
+		machine->place = machine->copy_left = 0;
+	}
+	machine->used = 0;
+	machine->record.flags |= CAPTURED_CONTINUES;
+	return 0;
+}
+
+static __always_inline void begin_record(struct step_machine *machine, struct capture_record record)
+{
+	machine->record = record;
+	machine->record.time = bpf_ktime_get_ns();
+	machine->used = 0;
+	machine->faulted = machine->ring_was_full = false;
+}
+
+/* Room of PIECE_ROOM bytes. */
+static __always_inline struct capture_piece *begin_piece(struct step_machine *machine)
+{
+	uint64_t used = machine->used;
+
+	if (used > sizeof(machine->pieces) - PIECE_ROOM)
+		return 0;
+	barrier_var(used);
+	return (struct capture_piece *)(machine->pieces + used);
+}
+
+static __always_inline void end_piece(struct step_machine *machine, uint32_t owner,
+				      struct capture_piece *piece, struct capture_piece head)
+{
+	*piece = head;
+	machine->used += sizeof(head) + ((head.size + 7) & ~7U);
+	if (machine->used <= sizeof(machine->pieces) - PIECE_ROOM)
+		return;
+	machine->record.flags |= CAPTURED_UNFINISHED;
+	send_pieces(owner);
+	machine->record.flags &= ~CAPTURED_UNFINISHED;
+}

@@ -1,0 +1,145 @@
+/* How the BPF program copies a thread's user registers and the top of its stack. */
+#pragma once
+
+#include "files.bpf.h"
+
+/* A stack whose end is not known gets less, as what lies above it may be anything. */
+#define STACK_SIZE_GUESS (CAPTURE_STACK_MAX / 4)
+#define STACK_DEPTH_MAX (UINT64_C(1) << 28)
+
+struct mm_struct {
+	uint64_t start_stack;
+	struct {
+		int32_t counter;
+	} mm_users;
+} RELOCATED;
+
+struct task_struct___x86 {
+	struct {
+		uint64_t fsbase;
+	} thread;
+} RELOCATED;
+
+struct task_struct___arm64 {
+	struct {
+		struct {
+			uint64_t tp_value;
+		} uw;
+	} thread;
+} RELOCATED;
+
+struct hlist_node {
+	struct hlist_node *next;
+} RELOCATED;
+
+struct hlist_head {
+	struct hlist_node *first;
+} RELOCATED;
+
+struct task_struct___linked {
+	struct hlist_node pid_links[1];
+} RELOCATED;
+
+struct pid___linked {
+	struct hlist_head tasks[1];
+} RELOCATED;
+
+struct proc_inode {
+	struct pid___linked *pid;
+	struct inode vfs_inode;
+} RELOCATED;
+
+/* Where in each kernel stack the user's registers lie. The first syscall on the machine tells. */
+uint64_t registers_offset;
+
+static __always_inline void *user_registers(struct task_struct *task)
+{
+	return (char *)BPF_CORE_READ(task, stack) + registers_offset;
+}
+
+static __always_inline void learn_registers_offset(struct task_struct *task, const void *registers)
+{
+	uint64_t address;
+
+	/* The copy makes a plain number of the pointer, which the verifier wants for this sum. */
+	if (!registers_offset && !bpf_probe_read_kernel(&address, sizeof(address), &registers))
+		registers_offset = address - (uint64_t)BPF_CORE_READ(task, stack);
+}
+
+static __always_inline uint32_t registers_size(void)
+{
+	return on_x86() ? X86_REGISTERS_SIZE : CAPTURE_REGISTERS_MAX * sizeof(uint64_t);
+}
+
+/* The thread whose folder in /proc this descriptor of ours stands for. */
+static __always_inline struct task_struct *task_of_folder(int32_t fd)
+{
+	const struct path *path = path_of(fd);
+	char *inode = (char *)BPF_CORE_READ(path, dentry, d_inode);
+	struct proc_inode *folder =
+		(void *)(inode - bpf_core_field_offset(struct proc_inode, vfs_inode));
+	struct pid___linked *pid = BPF_CORE_READ(folder, pid);
+	char *link = (char *)BPF_CORE_READ(pid, tasks[0].first);
+
+	return link ? (void *)(link - bpf_core_field_offset(struct task_struct___linked, pid_links))
+		    : 0;
+}
+
+/* The first thread's stack ends at its arguments, and another's where libc keeps its own data. */
+static __always_inline uint64_t stack_depth(struct task_struct *task, uint64_t sp)
+{
+	uint64_t first = BPF_CORE_READ(task, mm, start_stack) - sp;
+	uint64_t other =
+		(on_x86() ? BPF_CORE_READ((struct task_struct___x86 *)task, thread.fsbase)
+			  : BPF_CORE_READ((struct task_struct___arm64 *)task, thread.uw.tp_value)) -
+		sp;
+	uint64_t depth = first < other ? first : other;
+
+	if (depth > STACK_DEPTH_MAX)
+		return STACK_SIZE_GUESS;
+	return depth < CAPTURE_STACK_MAX ? depth : CAPTURE_STACK_MAX;
+}
+
+/* Copies as far as the end of the page. One that a large buffer has left untouched is passed over.
+ */
+__noinline int add_stack_page(uint32_t owner)
+{
+	struct step_machine *machine = machine_of(owner);
+	struct capture_piece *piece = machine && machine->copy_left ? begin_piece(machine) : 0;
+
+	if (!piece)
+		return false;
+	uint64_t address = machine->copy_address;
+	uint64_t rest = PAGE_MIN - address % PAGE_MIN;
+	uint64_t last = (machine->copy_left < rest ? machine->copy_left : rest) - 1;
+
+	barrier_var(last);
+	last %= PAGE_MIN;
+	machine->copy_address += last + 1;
+	machine->copy_left -= last + 1;
+	if (!bpf_probe_read_user(piece + 1, last + 1, user_pointer(address)))
+		end_piece(machine, owner, piece,
+			  (struct capture_piece){address, last + 1, CAPTURED_STACK_BYTES});
+	return true;
+}
+
+__noinline int add_stack(uint32_t owner, uint32_t with_bytes)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct step_machine *machine = machine_of(owner);
+	struct capture_piece *piece = machine && registers_offset ? begin_piece(machine) : 0;
+
+	if (!piece || bpf_probe_read_kernel(piece + 1, registers_size(), user_registers(task)))
+		return 0;
+	uint64_t sp = on_x86() ? ((struct pt_regs___x86 *)(piece + 1))->sp
+			       : ((struct pt_regs___arm64 *)(piece + 1))->sp;
+
+	end_piece(machine, owner, piece,
+		  (struct capture_piece){UINT64_MAX, registers_size(), CAPTURED_REGISTERS});
+	machine->copy_address = sp;
+	machine->copy_left = with_bytes ? stack_depth(task, sp) : 0;
+#pragma nounroll
+	for (int i = 0; i <= CAPTURE_STACK_MAX / PAGE_MIN && add_stack_page(owner); i++)
+		continue;
+	return 0;
+}

@@ -1,0 +1,156 @@
+#include "tracker/calls/snapshots.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "tracker/probes/accesses.h"
+#include "tracker/probes/nesting.h"
+#include "tracker/probes/probe_calls.h"
+#include "tracker/stacks/call_frames.h"
+#include "tracker/stacks/unwinding.h"
+#include "tracker/threads.h"
+
+/*
+ * A hit's stack follows it, after a while if the thread loses its CPU between the two. A still
+ * later one is of a hit that the probe's filter has dropped.
+ */
+#define HIT_DELAY_MAX_NS (250 * NS_PER_MS)
+
+/* The records of one snapshot have one time, so they come one after another. */
+struct snapshots {
+	struct tracker *tracker;
+	struct capture_record first;
+	struct text pieces;
+};
+
+static unsigned print_arguments(struct text *out, const struct call *call, unsigned first,
+				const struct style *style)
+{
+	(void)style;
+	if (!first) {
+		text_put(out, "period_ns=");
+		text_uint(out, call->period_ns);
+	}
+	return 1;
+}
+
+static bool give_argument(struct value *out, const struct call *call, unsigned index,
+			  const struct style *style)
+{
+	(void)style;
+	*out = (struct value){"period_ns", VALUE_NUMBER, .text = out->text};
+	out->text.len = 0;
+	text_uint(&out->text, call->period_ns);
+	return !index;
+}
+
+static void take_sample(struct tracker *tracker, struct thread *thread,
+			const struct capture_record *head, struct span pieces)
+{
+	static const struct call_printer printer = {.arguments = print_arguments,
+						    .argument = give_argument};
+	struct call *newest = thread->top && thread->top->end == CALL_POINT ? NULL : thread->newest;
+	struct call *sample = tracker_push(tracker, thread, CALL_SAMPLE,
+					   &(struct record){.time = head->time, .cpu = head->cpu});
+
+	sample->name = "sample";
+	sample->printer = &printer;
+	sample->period_ns = (uint32_t)head->value;
+	sample->end = CALL_POINT;
+	unwinding_add_frames(tracker, sample, pieces, false);
+	tracker_close_point(tracker, thread);
+	/* It may have come between a probe's record and that probe's stack. */
+	thread->newest = newest;
+}
+
+static void take_hit(struct tracker *tracker, const struct thread *thread, uint64_t time,
+		     struct span pieces)
+{
+	struct call *call = thread->newest;
+
+	if (call && call->kind != CALL_SYSCALL && !call_frames_have_user(call) &&
+	    time - call->start < HIT_DELAY_MAX_NS)
+		unwinding_add_frames(tracker, call, pieces,
+				     call->kind != CALL_PROBE || probe_call_in_kernel(call));
+}
+
+static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
+		       struct span rest)
+{
+	struct snapshots *self = state;
+
+	if (head->kind < CAPTURED_HIT || head->kind == CAPTURED_STAND_IN || thread->hidden ||
+	    thread->ended)
+		return;
+	if (!(head->flags & CAPTURED_CONTINUES)) {
+		self->first = *head;
+		self->pieces.len = 0;
+	}
+	if (self->first.time != head->time || self->first.kernel_tid != head->kernel_tid ||
+	    self->pieces.len > MEMORY_BYTES_MAX)
+		return;
+	text_add(&self->pieces, rest.data, rest.size);
+	struct span pieces = {(const uint8_t *)self->pieces.data, self->pieces.len};
+
+	if (head->flags & CAPTURED_UNFINISHED)
+		return;
+	if (head->kind == CAPTURED_HIT)
+		take_hit(self->tracker, thread, head->time, pieces);
+	else if (head->kind == CAPTURED_SAMPLE)
+		take_sample(self->tracker, thread, head, pieces);
+	else if (head->kind == CAPTURED_ACCESS)
+		accesses_take(self->tracker, thread, head, pieces);
+}
+
+static void take_blocked(struct tracker *tracker, const struct note_memory *head,
+			 struct span pieces)
+{
+	const struct thread *thread = threads_find(tracker, head->kernel_tid);
+	struct call *call = thread ? thread->syscall : NULL;
+
+	if (!call || call->start != head->call_start || call_frames_have_user(call))
+		return;
+	unwinding_add_frames(tracker, call, pieces, true);
+	call->found_blocked = true;
+}
+
+static void on_note(void *state, const struct record *note)
+{
+	struct tracker *tracker = ((struct snapshots *)state)->tracker;
+	struct note_memory head;
+	struct note_lost lost;
+
+	if (note_read(note, NOTE_BLOCKED_STACK, &head, sizeof(head)))
+		take_blocked(tracker, &head,
+			     (struct span){note->data + sizeof(head), note->size - sizeof(head)});
+	else if ((note_read(note, NOTE_SAMPLES_LOST, &lost, sizeof(lost)) ||
+		  note_read(note, NOTE_MAPPINGS_LOST, &lost, sizeof(lost))) &&
+		 lost.count)
+		SINK_CALL(tracker_options(tracker)->sink, lost,
+			  &(struct lost_event){note->time, (uint16_t)lost.cpu, lost.count,
+					       .kind = note->value == NOTE_SAMPLES_LOST
+							       ? LOST_SAMPLES
+							       : LOST_MAPPINGS});
+}
+
+static void *create(struct tracker *tracker)
+{
+	struct snapshots *self = xcalloc(1, sizeof(*self));
+
+	self->tracker = tracker;
+	return self;
+}
+
+static void destroy(void *state)
+{
+	text_free(&((struct snapshots *)state)->pieces);
+	free(state);
+}
+
+const struct decoder snapshots_decoder = {
+	.create = create,
+	.note = on_note,
+	.capture = on_capture,
+	.destroy = destroy,
+};

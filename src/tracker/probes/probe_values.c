@@ -1,0 +1,343 @@
+#include "tracker/probes/probe_values.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "syscalls/print.h"
+#include "tracker/probes/probe_numbers.h"
+
+#define NULL_PAGE 4096
+
+/* One value of one record on its way to the output. */
+struct reading {
+	const struct shown_values *site;
+	const struct shown_value *shown;
+	const uint8_t *data;
+	size_t size;
+	const struct style *style;
+};
+
+static enum value_kind put_number(struct text *out, const struct reading *in, uint64_t raw)
+{
+	return probe_number_put(out, in->shown->description, raw, in->style, in->site->tracker);
+}
+
+static enum value_kind put_array(struct text *out, const struct reading *in, struct span bytes,
+				 bool cut)
+{
+	const struct value_description *type = in->shown->description;
+	size_t count = type->size ? bytes.size / type->size : 0;
+	size_t shown = MIN(count, in->style->string_limit);
+	struct field element = {.size = (uint16_t)type->size};
+
+	text_char(out, '[');
+	for (size_t i = 0; i < shown; i++) {
+		if (i)
+			text_put(out, ", ");
+		put_number(out, in, field_read(element, bytes.data + i * type->size, type->size));
+	}
+	if (shown < count || cut)
+		text_put(out, shown ? ", ..." : "...");
+	text_char(out, ']');
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_ip_address(struct text *out, struct span bytes)
+{
+	uint8_t address[sizeof(struct in6_addr)] = {0};
+	char name[INET6_ADDRSTRLEN] = "";
+
+	memcpy(address, bytes.data, MIN(bytes.size, sizeof(address)));
+	inet_ntop(bytes.size == sizeof(struct in_addr) ? AF_INET : AF_INET6, address, name,
+		  sizeof(name));
+	text_put(out, name);
+	return VALUE_TEXT;
+}
+
+static enum value_kind put_remark(struct text *out, const char *remark)
+{
+	text_put(out, remark);
+	return VALUE_TEXT;
+}
+
+/*
+ * A string that could not be read has length 0. If a pointer on the way to it could not, it claims
+ * all the room that was left, and the next string starts at the same offset.
+ */
+static struct span read_string(const struct reading *in, struct string_field field)
+{
+	struct span bytes = field_bytes(field.own, in->data, in->size);
+
+	return bytes.data == field_bytes(field.next, in->data, in->size).data ? (struct span){0}
+									      : bytes;
+}
+
+static bool has_faulted(const struct reading *in, struct string_field guard)
+{
+	return guard.own.size && !read_string(in, guard).size;
+}
+
+static bool is_copy(const struct shown_value *shown)
+{
+	return shown->description->format == FORMAT_TEXT || shown->length.size;
+}
+
+/* An empty string that a kernel probe reads from user memory looks like a failure too. */
+static bool guard_failed(const struct reading *in)
+{
+	const struct shown_value *shown = in->shown;
+
+	if (shown->word.size && !field_read(shown->word, in->data, in->size) &&
+	    (shown->description->count || !field_read(shown->value.own, in->data, in->size)) &&
+	    has_faulted(in, shown->copy_guard))
+		return true;
+	if (!has_faulted(in, shown->guard))
+		return false;
+	if (!shown->pointer.size || shown->description->format == FORMAT_STRING || is_copy(shown))
+		return true;
+	return (int64_t)field_read(shown->pointer, in->data, in->size) < NULL_PAGE;
+}
+
+/* A program's bytes that fault read as zeros. The kernel's keep what the record held before. */
+static bool copy_failed(const struct reading *in, struct span bytes)
+{
+	const struct shown_value *shown = in->shown;
+
+	for (size_t i = 0; !shown->in_kernel && i < bytes.size; i++)
+		if (bytes.data[i])
+			return false;
+	return has_faulted(in, shown->copy_guard);
+}
+
+static struct span read_copy(const struct reading *in, bool *cut)
+{
+	const struct shown_value *shown = in->shown;
+	const struct value_description *type = shown->description;
+	int64_t length = (int64_t)field_read(shown->length, in->data, in->size);
+	size_t unit = MAX(type->size, 1);
+	size_t offset = shown->value.own.offset;
+
+	if (!in->data || offset + type->count > in->size || guard_failed(in) || length < 0 ||
+	    has_faulted(in, shown->length_guard))
+		return (struct span){0};
+	struct span bytes = {in->data + offset, type->count};
+
+	if ((length || !shown->length.size) && copy_failed(in, bytes))
+		return (struct span){0};
+	/* Only the first page is known to have been there. */
+	if (shown->in_kernel && shown->pointer.size)
+		bytes.size =
+			MIN(bytes.size,
+			    NULL_PAGE - field_read(shown->pointer, in->data, in->size) % NULL_PAGE);
+	size_t count =
+		shown->length.size ? (size_t)length : strnlen((const char *)bytes.data, bytes.size);
+
+	*cut = shown->length.size ? count > bytes.size / unit : count == bytes.size && type->cut;
+	bytes.size = MIN(count, bytes.size / unit) * unit;
+	return bytes;
+}
+
+struct span probe_values_copy(const struct shown_value *shown, const struct record *record,
+			      bool *cut)
+{
+	return read_copy(&(struct reading){.shown = shown, record->data, record->size}, cut);
+}
+
+static struct span read_kernel_string(const struct reading *in)
+{
+	struct span bytes = read_string(in, in->shown->value);
+	uint32_t room = in->shown->description->count;
+
+	if (!bytes.size)
+		return (struct span){0};
+	bytes.size = strnlen((const char *)bytes.data, room ? MIN(room, bytes.size) : bytes.size);
+	return bytes;
+}
+
+static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
+{
+	const struct shown_value *shown = in->shown;
+	bool has_more = false;
+	struct span bytes = is_copy(shown) ? read_copy(in, &has_more) : read_kernel_string(in);
+	size_t len = MIN(bytes.size, in->style->string_limit);
+
+	if (!bytes.data && in->data && shown->pointer.size)
+		return probe_pointer_put(out, field_read(shown->pointer, in->data, in->size));
+	if (!bytes.data)
+		return put_remark(out, "<unreadable>");
+	if (shown->length.size && shown->description->format != FORMAT_BYTES)
+		return put_array(out, in, bytes, has_more);
+	*cut = has_more || len < bytes.size;
+	if (quote)
+		escape_quoted(out, bytes.data, len, *cut, in->style->escape);
+	else
+		text_add(out, bytes.data, len);
+	return VALUE_STRING;
+}
+
+static enum value_kind put_value(struct text *out, const struct reading *in, bool quote, bool *cut)
+{
+	const struct value_description *type = in->shown->description;
+	struct span bytes = field_bytes(in->shown->value.own, in->data, in->size);
+
+	if (type->format == FORMAT_VOID)
+		return VALUE_NONE;
+	if (type->format == FORMAT_ABSENT)
+		return put_remark(out, type->remark);
+	if (!in->size)
+		return put_remark(out, "?");
+	if (guard_failed(in))
+		return put_remark(out, "<unreadable>");
+	if (type->format == FORMAT_STRING || is_copy(in->shown))
+		return put_string(out, in, quote, cut);
+	if (!bytes.data)
+		return put_remark(out, "<unreadable>");
+	if (type->format == FORMAT_IP_ADDRESS)
+		return put_ip_address(out, bytes);
+	if (type->count)
+		return put_array(out, in, bytes, type->cut);
+	return put_number(out, in, field_read(in->shown->value.own, in->data, in->size));
+}
+
+static struct reading reading_of(const struct call *call, const struct shown_value *shown,
+				 const struct style *style)
+{
+	const struct text *record = shown->description->role == ROLE_ARGUMENT
+					    ? &call->entry_record
+					    : &call->return_record;
+
+	return (struct reading){call->site, shown, (const uint8_t *)record->data, record->len,
+				style};
+}
+
+static void print_value(struct text *out, const struct call *call, const struct shown_value *shown,
+			const struct style *style)
+{
+	struct reading in = reading_of(call, shown, style);
+	size_t start = out->len;
+	bool cut;
+
+	if (put_value(out, &in, true, &cut) == VALUE_POINTER && out->len == start + 1 &&
+	    shown->description->format != FORMAT_HEX &&
+	    shown->description->format != FORMAT_FLAGS) {
+		out->len = start;
+		text_put(out, "NULL");
+	}
+}
+
+static void fill_value(struct value *out, const struct call *call, const struct shown_value *shown,
+		       const struct style *style)
+{
+	out->text.len = 0;
+	out->cut = false;
+	out->kind = VALUE_NONE;
+	if (!shown->description)
+		return;
+	struct reading in = reading_of(call, shown, style);
+
+	out->name = shown->description->name;
+	out->kind = put_value(&out->text, &in, false, &out->cut);
+	if (out->kind == VALUE_POINTER && out->text.len == 1) {
+		out->text.len = 0;
+		text_put(&out->text, "0x0");
+	}
+}
+
+static unsigned print_arguments(struct text *out, const struct call *call, unsigned first,
+				const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	for (unsigned i = first; i < site->count; i++) {
+		const struct shown_value *shown = &site->arguments[i];
+
+		if (call->end == CALL_OPEN && shown->description->role != ROLE_ARGUMENT)
+			return i;
+		text_put(out, shown->description->name);
+		text_char(out, '=');
+		print_value(out, call, shown, style);
+		if (i + 1 < site->count)
+			text_put(out, ", ");
+	}
+	return (unsigned)site->count;
+}
+
+static void print_result(struct text *out, const struct call *call, const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	if (site->result.description)
+		print_value(out, call, &site->result, style);
+}
+
+static bool fill_argument(struct value *out, const struct call *call, unsigned index,
+			  const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	if (index < site->count)
+		fill_value(out, call, &site->arguments[index], style);
+	return index < site->count;
+}
+
+static void fill_result(struct value *out, const struct call *call, const struct style *style)
+{
+	const struct shown_values *site = call->site;
+
+	fill_value(out, call, &site->result, style);
+}
+
+const struct call_printer probe_values_printer = {
+	.arguments = print_arguments,
+	.result = print_result,
+	.argument = fill_argument,
+	.result_value = fill_result,
+};
+
+int probe_values_error(const struct call *call)
+{
+	const struct shown_value *result = &((const struct shown_values *)call->site)->result;
+
+	if (!result->description || result->description->format != FORMAT_KERNEL_POINTER)
+		return 0;
+	return probe_pointer_error(field_read(result->value.own,
+					      (const uint8_t *)call->return_record.data,
+					      call->return_record.len));
+}
+
+static struct string_field locate(const struct site_description *site, struct tep_event *event,
+				  char letter, size_t index)
+{
+	char name[24];
+	int len = snprintf(name, sizeof(name), " %c%zu=", letter, index);
+	const char *slot = site->slots ? strstr(site->slots, name) : NULL;
+
+	if (slot)
+		snprintf(name, sizeof(name), "%.*s", (int)strcspn(slot + len, " "), slot + len);
+	else
+		snprintf(name, sizeof(name), "%c%zu", letter, index);
+	const struct tep_format_field *own = event ? tep_find_field(event, name) : NULL;
+	const struct tep_format_field *next = own;
+
+	while (next && (next = next->next) && !(next->flags & TEP_FIELD_IS_DYNAMIC))
+		continue;
+	return (struct string_field){field_from(own), field_from(next)};
+}
+
+struct shown_value probe_values_locate(const struct site_description *site, size_t index,
+				       struct tep_event *event)
+{
+	return (struct shown_value){
+		.description = &site->values[index],
+		.value = locate(site, event, 'v', index),
+		.pointer = locate(site, event, 'p', index).own,
+		.length = locate(site, event, 'n', index).own,
+		.word = locate(site, event, 'z', index).own,
+		.guard = locate(site, event, 'g', index),
+		.copy_guard = locate(site, event, 'h', index),
+		.length_guard = locate(site, event, 'm', index),
+		.in_kernel = site->flags & SITE_KERNEL,
+	};
+}

@@ -1,0 +1,56 @@
+#include "tracker/stacks/call_frames.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "tracker/probes/probe_calls.h"
+#include "tracker/stacks/frames.h"
+
+#define USER_FRAMES_MAX 2048
+
+void call_frames_add(struct call *call, const struct frame *frame)
+{
+	if (call->frame_count == call->frame_capacity) {
+		call->frame_capacity = MAX(16, call->frame_capacity * 2);
+		call->frames =
+			xrealloc(call->frames, call->frame_capacity, sizeof(const struct frame *));
+	}
+	call->frames[call->frame_count++] = frame;
+}
+
+bool call_frames_have_user(const struct call *call)
+{
+	return call->frames_broken ||
+	       (call->frame_count && !call->frames[call->frame_count - 1]->kernel);
+}
+
+struct frame_walk frame_walk_begin(struct tracker *tracker, struct call *call)
+{
+	return (struct frame_walk){tracker, call, call->parent, call->frame_count};
+}
+
+uint64_t frame_walk_undivert(struct frame_walk *walk, uint64_t address)
+{
+	for (; probe_is_trampoline(address) && walk->outer; walk->outer = walk->outer->parent)
+		if (probe_call_is_diverted(walk->outer))
+			address = probe_call_return_address(walk->outer);
+	return address;
+}
+
+bool frame_walk_add(struct frame_walk *walk, uint64_t address, bool returns_here)
+{
+	uint32_t limit = tracker_options(walk->tracker)->frame_limit;
+	struct call *call = walk->call;
+	const struct frame *first =
+		frames_user(walk->tracker, call->task->pid, address, returns_here);
+
+	for (const struct frame *frame = first; frame;
+	     frame = frames_around(walk->tracker, frame)) {
+		if (call->frame_count - walk->kernel_frames >= (limit ? limit : USER_FRAMES_MAX)) {
+			call->frames_cut = true;
+			return false;
+		}
+		call_frames_add(call, frame);
+	}
+	return first;
+}
