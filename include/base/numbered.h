@@ -15,5 +15,8 @@ struct numbered {
 
 /* Whether a file can be made at path, and moved. False for a link, a device or a pipe. */
 bool numbered_suits(const char *path);
-/* Moves the file to the next number unless it is missing or empty. ours says who wrote it. */
+/*
+ * Moves whatever has the name to the next number, unless that is an empty file of our own. ours
+ * says whether this run wrote it.
+ */
 bool numbered_move_aside(struct numbered *files, bool ours, struct error *error);

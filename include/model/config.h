@@ -150,6 +150,7 @@ struct history_config {
 	size_t trigger_count;
 	uint64_t part_bytes; /* 0 for one file */
 	uint32_t file_count; /* to keep; 0 if that was not said */
+	bool is_dump;	     /* this pipeline writes one, so its files are made in mid-run */
 };
 
 struct config {

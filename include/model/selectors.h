@@ -17,7 +17,7 @@ struct name_selector {
 	uint64_t end;
 };
 
-/* For a unit, which is a cgroup of some name, in any hierarchy and at any depth. */
+/* For a unit: a cgroup of some name in any hierarchy, with only slices above it. */
 #define ANY_HIERARCHY (-1)
 #define CGROUP_NAME_WORDS 32
 

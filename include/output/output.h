@@ -25,8 +25,14 @@ struct output {
 
 #define OUTPUT_BATCH ((size_t)64 * 1024)
 
+/* How a file is opened. */
+enum {
+	OUTPUT_APPEND = 1 << 0,
+	OUTPUT_OWN = 1 << 1, /* the name is made up or used again: see own_file_open() */
+};
+
 /* A NULL name is stderr; "|CMD" and "!CMD" start a shell command. */
-bool output_open(struct output *output, const char *name, bool append, struct error *error);
+bool output_open(struct output *output, const char *name, unsigned how, struct error *error);
 /* Turns an output that was opened with no name to stdout, which is no terminal. */
 void output_use_stdout(struct output *output);
 /* Empties the file, unless it is appended to. Until then a mistake costs the user nothing. */

@@ -7,8 +7,11 @@
 
 struct recorder;
 
-/* Opens or creates the file, and leaves what is in it. A pipe or a device gets the journal. */
-struct recorder *recorder_create(const char *path, struct error *error);
+/*
+ * Opens or creates the file, and leaves what is in it. A pipe or a device gets the journal. With
+ * own, it is opened by own_file_open().
+ */
+struct recorder *recorder_create(const char *path, bool own, struct error *error);
 /* Empties the file and gives it mode 0600. Nothing is fed before this. */
 bool recorder_begin(struct recorder *recorder, struct error *error);
 /* Takes each chunk, before the merge does. All is on its way to the disk at each mark. */

@@ -1,19 +1,28 @@
-/* The signals that systrail itself gets, turned into something that a poll loop can read. */
+/*
+ * The signals that systrail itself gets, turned into something that a poll loop can read. The loop
+ * may be stuck in a write that nobody reads, so what cannot wait is done here: the command gets its
+ * signal, and after a request to terminate such a write is given up.
+ */
 #pragma once
 
 #include "model/config.h"
+#include "targets/launch.h"
 
 struct interrupt {
 	int signal;
-	bool from_terminal; /* then the whole process group has had it */
+	bool ends;	/* the trace */
+	bool passes_on; /* the taker has to send it to the command */
 };
 
+/* When a signal ends the trace: the value of -I, or its default. */
+enum interruptible interrupts_when(const struct config *config);
+/* Keeps a request for a dump that comes before interrupts_catch(). The command sees no change. */
+void interrupts_expect(const struct config *config);
 /* Returns a descriptor that is readable while interrupts_next() has something. */
-int interrupts_catch(enum interruptible when, struct error *error);
+int interrupts_catch(const struct config *config, const struct command *command,
+		     struct error *error);
 bool interrupts_next(struct interrupt *interrupt);
-/* While this is on, a blocked write is interrupted now and then. A fatal signal turns it on. */
-void interrupts_prod(bool on);
+/* Ends the timer and forgets the command, which can then be freed. */
+void interrupts_end(void);
 /* Ends the process as this signal would, but leaves no core file. */
 _Noreturn void interrupts_die(int signal);
-/* After interrupts_catch(): has one more signal come through its descriptor. */
-void interrupts_catch_also(int signal);

@@ -91,5 +91,3 @@ struct controls session_controls(struct session *session);
 bool session_captures(const struct config *config);
 /* A recording gets the descriptors' calls too, so that -y and -P can be asked of it later. */
 bool session_streams_descriptors(const struct config *config);
-/* When fatal signals end the trace, with the default settled. */
-enum interruptible session_interruptible(const struct config *config);

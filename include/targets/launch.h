@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "host/proc.h"
 #include "model/config.h"
 #include "wire/note.h"
 
@@ -13,8 +14,10 @@ struct command {
 	pid_t pid;
 	int gate; /* it runs when a byte comes through this, and exits if it closes first */
 	struct command_failure *failure;
-	bool foreign;	/* under -D it is our grandparent, and cannot be waited for */
-	bool as_strace; /* errors are in its words */
+	struct ids
+		inherited; /* the descriptors above 2 that we were started with, and still have */
+	bool foreign;	   /* under -D it is our grandparent, and cannot be waited for */
+	bool as_strace;	   /* errors are in its words */
 	bool ended;
 	int status;
 };
@@ -32,6 +35,10 @@ void command_release(struct command *command);
 /* Whether the program is a 32-bit one. */
 bool command_is_compat(const struct command *command);
 
+/* Whether it is our child, released and alive. A signal handler may call this and the next. */
+bool command_runs(const struct command *command);
+/* Sends a signal to a command that runs, and wakes it if it is stopped. */
+void command_signal(const struct command *command, int signal);
 /* Whether it has ended, and with which wait status. It stays a zombie, so its id is not reused. */
 bool command_has_ended(struct command *command);
 /*

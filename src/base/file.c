@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,10 +17,9 @@
 #include "base/alloc.h"
 #include "base/units.h"
 
-static _Thread_local struct {
-	file_patience *ask;
-	void *context;
-} waiter;
+#define STALL_NS NS_PER_SEC
+
+static atomic_bool waits_are_limited;
 
 static bool read_to_end(int fd, struct text *out)
 {
@@ -52,15 +54,14 @@ bool file_read(struct text *out, const char *path_format, ...)
 	return ok;
 }
 
-void file_set_patience(file_patience *patience, void *context)
+void file_limit_waits(void)
 {
-	waiter.ask = patience;
-	waiter.context = context;
+	waits_are_limited = true;
 }
 
-bool file_has_patience(uint64_t since)
+bool file_may_wait(uint64_t since)
 {
-	if (!waiter.ask || waiter.ask(waiter.context, since))
+	if (!waits_are_limited || monotonic_ns() < since + STALL_NS)
 		return true;
 	errno = ECANCELED;
 	return false;
@@ -84,7 +85,7 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		}
 		if (size && (done > 0 || !stalled_at))
 			stalled_at = monotonic_ns();
-		if (size && !file_has_patience(stalled_at))
+		if (size && !file_may_wait(stalled_at))
 			return false;
 	}
 	return true;
@@ -104,6 +105,15 @@ static bool fill(int fd, const struct stat *old, const void *bytes, size_t size)
 	return ok && closed;
 }
 
+char *file_draft_name(void)
+{
+	uint64_t chance = 0;
+
+	return xasprintf(".systrail-%" PRIx64, getrandom(&chance, sizeof(chance), GRND_NONBLOCK) > 0
+						       ? chance
+						       : monotonic_ns());
+}
+
 bool file_replace(const char *path, const void *bytes, size_t size)
 {
 	struct stat old;
@@ -117,8 +127,8 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 	char *real = realpath(path, NULL);
 	const char *final = real ? real : path;
 	const char *slash = strrchr(final, '/');
-	char *draft = xasprintf("%.*s.systrail-%d", slash ? (int)(slash + 1 - final) : 0, final,
-				(int)getpid());
+	char *name = file_draft_name();
+	char *draft = xasprintf("%.*s%s", slash ? (int)(slash + 1 - final) : 0, final, name);
 	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
 	bool ok = fd >= 0 && fill(fd, exists ? &old : NULL, bytes, size) && !rename(draft, final);
 	int code = errno;
@@ -126,6 +136,7 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 	if (!ok && fd >= 0)
 		unlink(draft);
 	free(draft);
+	free(name);
 	free(real);
 	errno = code;
 	return ok;

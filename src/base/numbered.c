@@ -2,7 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <libgen.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/own_files.h"
 
 bool numbered_suits(const char *path)
 {
@@ -19,13 +20,11 @@ bool numbered_suits(const char *path)
 	return lstat(path, &status) ? errno == ENOENT : S_ISREG(status.st_mode);
 }
 
-static unsigned long highest_number(const char *path)
+static unsigned long highest_number(int place, const char *name)
 {
-	const char *slash = strrchr(path, '/');
-	const char *name = slash ? slash + 1 : path;
 	size_t length = strlen(name);
-	char *copy = xstrdup(path);
-	DIR *folder = opendir(dirname(copy));
+	int fd = openat(place, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 	unsigned long highest = 0;
 
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -40,32 +39,33 @@ static unsigned long highest_number(const char *path)
 	}
 	if (folder)
 		closedir(folder);
-	free(copy);
 	return highest;
 }
 
-static void remove_oldest(struct numbered *files)
+static void remove_oldest(struct numbered *files, int folder, const char *stem)
 {
 	while (files->keep && files->oldest < files->next &&
 	       files->next - files->oldest + files->has_first >= files->keep) {
-		char *name = xasprintf("%s.%lu", files->path, files->oldest++);
+		char *name = xasprintf("%s.%lu", stem, files->oldest++);
 
-		unlink(name);
+		unlinkat(folder, name, 0);
 		free(name);
 	}
 }
 
-bool numbered_move_aside(struct numbered *files, bool ours, struct error *error)
+static bool move_aside(struct numbered *files, int folder, const char *stem, bool ours,
+		       struct error *error)
 {
 	struct stat status;
 
-	if (lstat(files->path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+	if (fstatat(folder, stem, &status, AT_SYMLINK_NOFOLLOW) ||
+	    (own_file_is(&status) && !status.st_size))
 		return true;
 	if (!files->has_moved)
-		files->oldest = files->next = highest_number(files->path) + 1;
+		files->oldest = files->next = highest_number(folder, stem) + 1;
 	files->has_moved = true;
-	char *name = xasprintf("%s.%lu", files->path, files->next++);
-	bool ok = !rename(files->path, name) ||
+	char *name = xasprintf("%s.%lu", stem, files->next++);
+	bool ok = !renameat(folder, stem, folder, name) ||
 		  fail(error, "cannot move '%s' to '%s': %m", files->path, name);
 
 	free(name);
@@ -73,6 +73,19 @@ bool numbered_move_aside(struct numbered *files, bool ours, struct error *error)
 		files->has_first |= ours;
 		files->oldest = files->next;
 	}
-	remove_oldest(files);
+	remove_oldest(files, folder, stem);
+	return ok;
+}
+
+bool numbered_move_aside(struct numbered *files, bool ours, struct error *error)
+{
+	const char *stem;
+	int folder = own_folder_open(files->path, &stem);
+
+	if (folder < 0)
+		return fail(error, "cannot make files beside '%s': %m", files->path);
+	bool ok = move_aside(files, folder, stem, ours, error);
+
+	close(folder);
 	return ok;
 }

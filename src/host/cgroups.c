@@ -144,7 +144,7 @@ static bool resolve_path(struct cgroup_places *places, const struct cgroup_mount
 }
 
 /* As for systemctl, a name with no type is a service's. */
-static void add_unit(struct cgroup_places *places, const char *word)
+static char *unit_name(const char *word)
 {
 	static const char *const types[] = {".service", ".scope", ".slice",
 					    ".socket",	".mount", ".swap"};
@@ -153,12 +153,30 @@ static void add_unit(struct cgroup_places *places, const char *word)
 
 	for (size_t i = 0; dot && i < COUNT_OF(types); i++)
 		type = strcmp(dot, types[i]) ? type : "";
-	char *name = xasprintf("%s%s", word, type);
+	return xasprintf("%s%s", word, type);
+}
 
-	ARRAY_PUSH(places->items, places->count,
-		   (struct cgroup_place){
-			   name,
-			   {.hash = hash_of(name, strlen(name), 0), .hierarchy = ANY_HIERARCHY}});
+/* Outside a container, the top of every hierarchy has the same id, and one place serves them all.
+ */
+static void add_unit(struct cgroup_places *places, const struct cgroup_mounts *mounts,
+		     const char *word)
+{
+	size_t first = places->count;
+	struct stat top;
+
+	for (size_t i = 0; i < mounts->count; i++) {
+		bool needless = stat(mounts->items[i].path, &top);
+
+		for (size_t j = first; !needless && j < places->count; j++)
+			needless = places->items[j].selector.anchor == top.st_ino;
+		if (needless)
+			continue;
+		char *name = unit_name(word);
+		struct cgroup_selector selector = {top.st_ino, hash_of(name, strlen(name), 0),
+						   .hierarchy = ANY_HIERARCHY};
+
+		ARRAY_PUSH(places->items, places->count, (struct cgroup_place){name, selector});
+	}
 }
 
 bool cgroups_resolve(struct cgroup_places *places, const char *word, struct error *error)
@@ -169,7 +187,7 @@ bool cgroups_resolve(struct cgroup_places *places, const char *word, struct erro
 	if (ok && strchr(word, '/'))
 		ok = resolve_path(places, &mounts, word, error);
 	else if (ok)
-		add_unit(places, word);
+		add_unit(places, &mounts, word);
 	free_mounts(&mounts);
 	return ok;
 }
@@ -192,7 +210,17 @@ static void list_folder(const char *path, struct ids *processes)
 	text_free(&list);
 }
 
-/* Of all the folders from root down; or given a name, of those from a folder of that name down. */
+static bool is_slice(const char *name)
+{
+	const char *type = strrchr(name, '.');
+
+	return type && !strcmp(type, ".slice");
+}
+
+/*
+ * Of all the folders from root down; or given a name, of those from that unit down. Inside another
+ * unit lie those of a user or a container, who can call them what they like.
+ */
 static void list_tree(char *root, const char *name, struct ids *processes)
 {
 	FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
@@ -204,6 +232,8 @@ static void list_tree(char *root, const char *name, struct ids *processes)
 			!name || entry->fts_parent->fts_number || !strcmp(entry->fts_name, name);
 		if (entry->fts_number)
 			list_folder(entry->fts_path, processes);
+		else if (entry->fts_level && !is_slice(entry->fts_name))
+			fts_set(walk, entry, FTS_SKIP);
 	}
 	if (walk)
 		fts_close(walk);

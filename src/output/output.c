@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/own_files.h"
 #include "base/units.h"
 
 #define CANNOT_WRITE "cannot write the trace to '%s': %m; give -o another file"
@@ -45,11 +46,20 @@ static bool open_command(struct output *output, const char *command, struct erro
 	return true;
 }
 
-static bool open_file(struct output *output, const char *path, bool append, struct error *error)
+static bool open_file(struct output *output, const char *path, unsigned how, struct error *error)
 {
+	bool append = how & OUTPUT_APPEND;
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0);
 	struct stat status;
 
-	output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0), 0666);
+	output->fd = how & OUTPUT_OWN ? own_file_open(path, flags, DEFFILEMODE)
+				      : open(path, flags, DEFFILEMODE);
+	if (output->fd < 0 && errno == EEXIST)
+		return fail(
+			error,
+			"will not write the trace to '%s', which is a link, another user's or no "
+			"plain file; remove it, or give -o a folder that only you can write to",
+			path);
 	if (output->fd < 0)
 		return fail(error, CANNOT_WRITE, path);
 	output->holds_old_text =
@@ -57,11 +67,11 @@ static bool open_file(struct output *output, const char *path, bool append, stru
 	return true;
 }
 
-bool output_open(struct output *output, const char *name, bool append, struct error *error)
+bool output_open(struct output *output, const char *name, unsigned how, struct error *error)
 {
 	*output = (struct output){.fd = STDERR_FILENO};
 	if (name && !(*name == '|' || *name == '!' ? open_command(output, name + 1, error)
-						   : open_file(output, name, append, error)))
+						   : open_file(output, name, how, error)))
 		return false;
 	output->name = xstrdup(name ? name : "standard error");
 	output->terminal = isatty(output->fd);
@@ -92,7 +102,7 @@ void output_write(struct output *output, const char *bytes, size_t size)
 static void append_by_name(void *context, const char *bytes, size_t size)
 {
 	struct output *output = context;
-	int fd = output->error ? -1 : open(output->name, O_WRONLY | O_APPEND | O_CLOEXEC);
+	int fd = output->error ? -1 : own_file_open(output->name, O_WRONLY | O_APPEND, DEFFILEMODE);
 
 	if (!output->error && (fd < 0 || !file_write_all(fd, bytes, size)))
 		output->error = errno;
@@ -138,7 +148,7 @@ static void wait_for_command(struct output *output)
 {
 	uint64_t since = monotonic_ns();
 
-	while (waitpid(output->command, NULL, 0) < 0 && errno == EINTR && file_has_patience(since))
+	while (waitpid(output->command, NULL, 0) < 0 && errno == EINTR && file_may_wait(since))
 		continue;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/own_files.h"
 
 static bool begin_file(struct rotation *rotation, bool ours, struct error *error)
 {
@@ -14,7 +15,7 @@ static bool begin_file(struct rotation *rotation, bool ours, struct error *error
 	if (!numbered_move_aside(&rotation->files, ours, error))
 		return false;
 	close(output->fd);
-	output->fd = open(output->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_APPEND, 0666);
+	output->fd = own_file_open(output->name, O_WRONLY | O_APPEND, DEFFILEMODE);
 	rotation->written = 0;
 	return output->fd >= 0 || fail(error, "cannot write the trace to '%s': %m", output->name);
 }

@@ -44,7 +44,7 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 	bool append = files->config.append || map_get(&files->written, (uint32_t)tid);
 	struct error error;
 
-	if (!output_open(&file->output, name, append, &error) ||
+	if (!output_open(&file->output, name, OUTPUT_OWN | (append ? OUTPUT_APPEND : 0), &error) ||
 	    !output_begin(&file->output, &error)) {
 		keep_first(files, &error);
 		file->output.error = error.code;

@@ -4,45 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <readline/history.h>
 
 #include "base/alloc.h"
+#include "base/own_files.h"
 
 #define HISTORY_LINES 1000
 
-static char *choose_path(void)
-{
-	const char *state = getenv("XDG_STATE_HOME");
-	const char *home = getenv("HOME");
-
-	if (state && *state == '/')
-		return xasprintf("%s/systrail/history", state);
-	return home && *home == '/' ? xasprintf("%s/.local/state/systrail/history", home) : NULL;
-}
-
-static void make_parents(char *path)
-{
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
-}
-
 char *history_open(void)
 {
-	char *path = choose_path();
+	char *folder = own_folder_make("XDG_STATE_HOME", ".local/state", "systrail");
+	char *path = folder ? xasprintf("%s/history", folder) : NULL;
+	int fd = path ? own_file_open(path, O_WRONLY, S_IRUSR | S_IWUSR) : -1;
 
+	free(folder);
 	using_history();
-	if (!path)
-		return NULL;
-	make_parents(path);
-
-	int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-
 	if (fd < 0) {
 		free(path);
 		return NULL;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -11,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/own_files.h"
 #include "recording/dat_writer.h"
 #include "recording/journal.h"
 
@@ -85,12 +85,13 @@ static void destroy(struct recorder *recorder)
 	free(recorder);
 }
 
-struct recorder *recorder_create(const char *path, struct error *error)
+struct recorder *recorder_create(const char *path, bool own, struct error *error)
 {
 	struct stat status;
 	bool regular = stat(path, &status) || S_ISREG(status.st_mode);
-	int fd = open(path, (regular ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NOCTTY,
-		      PRIVATE_MODE);
+	int fd = own ? own_file_open(path, O_RDWR, PRIVATE_MODE)
+		     : open(path, (regular ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NOCTTY,
+			    PRIVATE_MODE);
 
 	if (fd < 0) {
 		error_set(error, CANNOT_RECORD, path);
@@ -143,61 +144,62 @@ bool recorder_failed(const struct recorder *recorder)
 }
 
 /* With no name until it is complete, a copy that is interrupted leaves nothing behind. */
-static int open_unnamed(const char *beside)
+static int open_unnamed(int folder)
 {
-	char *copy = xstrdup(beside);
-	int fd = access("/proc/self/fd", F_OK)
-			 ? -1
-			 : open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
-
-	free(copy);
-	return fd;
+	return access("/proc/self/fd", F_OK)
+		       ? -1
+		       : openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
 }
 
-static bool give_name(int fd, const char *name)
+static bool give_name(int fd, int folder, const char *name)
 {
 	char link[32];
 
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	return !linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+	return !linkat(AT_FDCWD, link, folder, name, AT_SYMLINK_FOLLOW);
 }
 
 /* The journal stays in place until the trace.dat can replace it in one step. Sets errno. */
-static bool convert(const struct recorder *recorder)
+static bool convert(const struct recorder *recorder, int folder, const char *name)
 {
-	const char *path = recorder->real_path;
-	char *draft = xasprintf("%.*s/.systrail-%d", (int)(strrchr(path, '/') - path), path,
-				(int)getpid());
-	int fd = open_unnamed(path);
+	char *draft = file_draft_name();
+	int fd = open_unnamed(folder);
 	bool named = fd < 0;
 
 	if (named)
-		fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+		fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
 	bool done = fd >= 0 &&
 		    dat_write(fd, recorder->fd, recorder->size, recorder->largest_page) &&
-		    (named || (named = give_name(fd, draft)));
+		    (named || (named = give_name(fd, folder, draft)));
 	int code = done ? 0 : errno;
 
 	if (fd >= 0 && close(fd) && !code)
 		code = errno;
-	if (!code && rename(draft, path))
+	if (!code && renameat(folder, draft, folder, name))
 		code = errno;
 	if (code && named && fd >= 0)
-		unlink(draft);
+		unlinkat(folder, draft, 0);
 	free(draft);
 	errno = code;
 	return !code;
 }
 
 /* If the file has been moved or deleted meanwhile, its name is no longer ours to replace. */
-static bool is_in_place(const struct recorder *recorder)
+static bool convert_if_in_place(const struct recorder *recorder)
 {
+	const char *name;
+	int folder = recorder->real_path ? own_folder_open(recorder->real_path, &name) : -1;
 	struct stat named;
 	struct stat held;
 
-	return recorder->real_path && !lstat(recorder->real_path, &named) &&
-	       !fstat(recorder->fd, &held) && named.st_dev == held.st_dev &&
-	       named.st_ino == held.st_ino;
+	if (folder < 0)
+		return true;
+	bool ok = fstatat(folder, name, &named, AT_SYMLINK_NOFOLLOW) ||
+		  fstat(recorder->fd, &held) || named.st_dev != held.st_dev ||
+		  named.st_ino != held.st_ino || convert(recorder, folder, name);
+
+	close(folder);
+	return ok;
 }
 
 static bool complete(struct recorder *recorder, struct error *error)
@@ -210,7 +212,7 @@ static bool complete(struct recorder *recorder, struct error *error)
 			    "cannot write to '%s': %m; the recording stops there, and what it "
 			    "holds still replays",
 			    recorder->name);
-	if (is_in_place(recorder) && !convert(recorder))
+	if (!convert_if_in_place(recorder))
 		return fail(error,
 			    "cannot turn '%s' into a trace.dat: %m; it replays in full as it is, "
 			    "and --replay with --record converts it where there is room",

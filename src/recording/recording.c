@@ -8,7 +8,7 @@ bool recording_open(struct recording *recording, const struct config *config, st
 {
 	*recording = (struct recording){
 		config, .files = {config->record, .keep = config->history.file_count}};
-	recording->recorder = recorder_create(config->record, error);
+	recording->recorder = recorder_create(config->record, config->history.is_dump, error);
 	return recording->recorder;
 }
 
@@ -18,7 +18,7 @@ static bool begin_part(struct recording *recording, bool ours, struct error *err
 
 	recording->recorder = NULL;
 	return finished && numbered_move_aside(&recording->files, ours, error) &&
-	       (recording->recorder = recorder_create(recording->config->record, error)) &&
+	       (recording->recorder = recorder_create(recording->config->record, true, error)) &&
 	       recorder_begin(recording->recorder, error);
 }
 

@@ -129,14 +129,12 @@ static void quit(void *context)
 {
 	struct session *session = context;
 	struct command *command = &session->command;
-	bool running = command->pid > 0 && !command_is_held(command) && !command_has_ended(command);
+	bool running = command_runs(command);
 
 	session->quit = true;
 	session->stop_at = monotonic_ns() + (running ? QUIT_GRACE_NS : 0);
-	if (running) {
-		kill(command->pid, SIGTERM);
-		kill(command->pid, SIGCONT);
-	}
+	if (running)
+		command_signal(command, SIGTERM);
 }
 
 struct controls session_controls(struct session *session)

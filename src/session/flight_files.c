@@ -75,7 +75,7 @@ static void write_dump(void *context, const char *description, bool requested)
 				dumps->traces.keep);
 		return;
 	}
-	config.history = (struct history_config){0};
+	config.history = (struct history_config){.is_dump = true};
 	config.interactive = false;
 	config.output = streams ? NULL : config.output;
 	dumps->written++;

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/units.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
@@ -22,8 +21,6 @@
 #define SWEEP_SOON_NS (100 * NS_PER_MS)
 /* After a fatal signal, long enough to show what it does to the command. */
 #define SIGNAL_GRACE_NS (100 * NS_PER_MS)
-/* After a request to terminate, an output that takes nothing for this long is given up. */
-#define STALL_NS NS_PER_SEC
 /* A terminal that is this far behind when the user interrupts is not made to catch up. */
 #define TERMINAL_BACKLOG_MAX ((uint64_t)4 << 20)
 
@@ -41,8 +38,7 @@ struct loop {
 	uint64_t next_sweep;
 	uint64_t next_search;
 	uint64_t dropped_bytes;
-	uint64_t terminated_at; /* when SIGTERM or SIGHUP was first acted on, or 0 */
-	bool was_resized, was_continued, wants_dump; /* not to be acted on inside a write */
+	bool was_resized, was_continued, wants_dump;
 	bool has_closed;
 	bool has_reaped_all;
 	bool lacks_library;  /* a probe has waited for one in vain */
@@ -63,35 +59,18 @@ static void decode_batch(struct loop *loop)
 	session_say_remarks(session, &session->pipeline.remarks);
 }
 
-static bool command_runs(struct session *session)
-{
-	struct command *command = &session->command;
-
-	return command->pid > 0 && !command_is_held(command) && !command_has_ended(command);
-}
-
 static void take_fatal_signal(struct loop *loop, struct interrupt interrupt)
 {
 	struct session *session = loop->session;
 	const struct config *config = session->config;
-	bool running = command_runs(session);
-	bool ends = session_interruptible(config) < INTERRUPT_NEVER;
-	/* Where strace would ignore a request to terminate, the command is asked in our place. */
-	bool terminates = interrupt.signal == SIGTERM || interrupt.signal == SIGHUP;
-	bool relayed = !config->target.interruptible && !config->as_strace && terminates;
+	bool running = command_runs(&session->command);
 
-	if (!ends && !relayed && (running || config->target.interruptible))
-		return;
-	if (terminates && !loop->terminated_at)
-		loop->terminated_at = monotonic_ns();
-	if (session->fatal_signal)
-		return;
-	if (running && !interrupt.from_terminal) {
-		lock_watch_search(&session->locks, &session->targets);
-		kill(session->command.pid, SIGCONT);
-		kill(session->command.pid, interrupt.signal);
+	if (interrupt.passes_on && running) {
+		if (!loop->has_closed)
+			lock_watch_search(&session->locks, &session->targets);
+		command_signal(&session->command, interrupt.signal);
 	}
-	if (running && !ends)
+	if (!interrupt.ends || session->fatal_signal)
 		return;
 	session->fatal_signal = interrupt.signal;
 	session->stop_at = monotonic_ns() + (running ? SIGNAL_GRACE_NS : 0);
@@ -110,7 +89,6 @@ static void take_interrupts(struct loop *loop)
 	struct session *session = loop->session;
 	struct interrupt interrupt;
 
-	interrupts_prod(false);
 	while (interrupts_next(&interrupt)) {
 		if (interrupt.signal == SIGCHLD) {
 			loop->has_reaped_all = false;
@@ -126,19 +104,6 @@ static void take_interrupts(struct loop *loop)
 			take_fatal_signal(loop, interrupt);
 		}
 	}
-	if (loop->terminated_at)
-		interrupts_prod(true);
-}
-
-/* Signals are acted on in the middle of a write too, since its reader may never come back. */
-static bool has_patience(void *context, uint64_t since)
-{
-	struct loop *loop = context;
-
-	take_interrupts(loop);
-	return !loop->terminated_at ||
-	       monotonic_ns() < MAX(since, loop->terminated_at) + STALL_NS ||
-	       (!loop->session->fatal_signal && command_runs(loop->session));
 }
 
 static void take_deferred_signals(struct loop *loop)
@@ -230,7 +195,6 @@ static void run_loop(struct loop *loop)
 	struct session *session = loop->session;
 	struct pollfd fds[POLLED_FDS];
 
-	file_set_patience(has_patience, loop);
 	while (!spool_is_done(session->spool)) {
 		bool prompting = session->prompt && !session->stopping;
 		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
@@ -316,18 +280,19 @@ static int final_status(struct session *session, bool pipe_closed)
 	struct command *command = &session->command;
 	struct error error;
 
+	/* As under strace, "2>&1 | head" ends the command, which has that pipe as its stderr. */
 	if (pipe_closed && !session->config->output) {
-		if (command_runs(session))
-			kill(command->pid, SIGPIPE);
+		if (command_runs(command))
+			command_signal(command, SIGPIPE);
 		return SIGPIPE;
 	}
 	if (command->pid <= 0 || command_is_held(command))
 		return session->config->as_strace ? session->fatal_signal : 0;
 	/* A signal that was meant for the command may be read only after it has ended the command.
 	 */
-	if (session->fatal_signal && session_interruptible(session->config) < INTERRUPT_NEVER)
+	if (session->fatal_signal && interrupts_when(session->config) < INTERRUPT_NEVER)
 		return session->fatal_signal;
-	if (session->quit && command_runs(session))
+	if (session->quit && command_runs(command))
 		kill(command->pid, SIGKILL);
 	if (!command_wait(command, &error)) {
 		run_say(session->config, error.text);
@@ -378,16 +343,18 @@ int run_live(const struct config *config)
 	loop.has_closed = true;
 	session_close(&session);
 	bool written = pipeline_close(&session.pipeline, &error);
-	bool pipe_closed = !written && error.code == EPIPE;
+	bool pipe_closed =
+		!written && error.code == EPIPE && session.pipeline.output.error == EPIPE;
 	bool stalled = !written && error.code == ECANCELED;
 
 	if (!written)
 		text_printf(&messages, "%s\n", error.text);
 	run_say(config, text_string(&messages));
-	file_set_patience(NULL, NULL);
-	interrupts_prod(false);
+	if (ok)
+		take_interrupts(&loop);
 	int status = ok && !at_limit ? final_status(&session, pipe_closed) : 0;
 
+	interrupts_end();
 	text_free(&messages);
 	targets_free(&session.targets);
 	command_free(&session.command);

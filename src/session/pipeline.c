@@ -111,12 +111,14 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 {
 	bool separate = config->text.separate_files;
 	bool later = separate || config_dumps_to_files(config);
+	unsigned how =
+		(config->append ? OUTPUT_APPEND : 0) | (config->history.is_dump ? OUTPUT_OWN : 0);
 
 	*pipeline = (struct pipeline){.config = config};
 	if (!check_history(config, error))
 		return false;
 	if ((separate && !can_create_beside(config->output, error)) ||
-	    !output_open(&pipeline->output, later ? NULL : config->output, config->append, error))
+	    !output_open(&pipeline->output, later ? NULL : config->output, how, error))
 		return config->as_strace &&
 		       fail(error, "Can't fopen '%s': %s", config->output, strerror(error->code));
 	if (reports_to_stdout(config))

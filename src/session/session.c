@@ -60,17 +60,6 @@ void session_say_remarks(struct session *session, struct text *remarks)
 	text_free(remarks);
 }
 
-enum interruptible session_interruptible(const struct config *config)
-{
-	if (config->target.interruptible)
-		return config->target.interruptible;
-	/* As in strace: with the trace going to a file, the terminal's signals are the command's.
-	 */
-	return config->target.command && (config->output || config->record) && !config->interactive
-		       ? INTERRUPT_NEVER
-		       : INTERRUPT_WAITING;
-}
-
 bool session_captures(const struct config *config)
 {
 	return config_shows_lines(config) || config->record || path_filter_is_on(&config->filter) ||
@@ -318,9 +307,7 @@ static bool start(struct session *session, struct error *error)
 {
 	warn_of_cut_paths(session);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
-	session->interrupts = interrupts_catch(session_interruptible(session->config), error);
-	if (session->config->history.kept_bytes)
-		interrupts_catch_also(SIGUSR1);
+	session->interrupts = interrupts_catch(session->config, &session->command, error);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
 	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
 	    !set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
@@ -337,6 +324,7 @@ bool session_open(struct session *session, const struct config *config, struct e
 	*session = (struct session){.config = &session->now, .now = *config, .command.gate = -1};
 	struct sink *watch = targets_init(&session->targets, session);
 
+	interrupts_expect(config);
 	if (!open_user_side(session, config, error))
 		return false;
 	if (!session->prompt)

@@ -1,5 +1,6 @@
 #include "targets/launch.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -15,7 +16,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "host/proc.h"
 
 #define POSTED_STRINGS_MAX 1024
 
@@ -217,6 +217,21 @@ static pid_t fork_daemon(unsigned level)
 	return command;
 }
 
+/* All that we open ourselves is closed by an exec. */
+static void list_inherited(struct ids *fds)
+{
+	DIR *folder = opendir("/proc/self/fd");
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (fd > STDERR_FILENO && !fcntl(fd, F_GETFD))
+			ARRAY_PUSH(fds->items, fds->count, fd);
+	}
+	if (folder)
+		closedir(folder);
+}
+
 bool command_fork(struct command *command, const struct target_config *config, const int stdio[3],
 		  struct error *error)
 {
@@ -227,6 +242,7 @@ bool command_fork(struct command *command, const struct target_config *config, c
 	if (shared == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail(error, "cannot start '%s': %m", command->path);
 	command->failure = shared;
+	list_inherited(&command->inherited);
 	command->foreign = config->daemonize;
 	command->pid = command->foreign ? fork_daemon(config->daemonize) : fork();
 	if (command->pid == 0) {
@@ -281,6 +297,9 @@ static void close_gate(struct command *command)
 
 void command_release(struct command *command)
 {
+	/* Whoever is at the other end of one must see the command close it. */
+	while (command->inherited.count)
+		close(command->inherited.items[--command->inherited.count]);
 	send(command->gate, "", 1, MSG_NOSIGNAL);
 	close_gate(command);
 }
@@ -311,6 +330,27 @@ static bool check(struct command *command, int options)
 bool command_has_ended(struct command *command)
 {
 	return check(command, WNOHANG | WNOWAIT);
+}
+
+/* What waitid() has to tell of these changes, which it will tell again. */
+static bool has_changed(const struct command *command, int changes)
+{
+	siginfo_t info = {0};
+
+	return waitid(P_PID, (id_t)command->pid, &info, changes | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
+bool command_runs(const struct command *command)
+{
+	return command->pid > 0 && !command_is_held(command) && !command->foreign &&
+	       !command->ended && !has_changed(command, WEXITED);
+}
+
+void command_signal(const struct command *command, int signal)
+{
+	if (has_changed(command, WSTOPPED))
+		kill(command->pid, SIGCONT);
+	kill(command->pid, signal);
 }
 
 bool command_reap_children(struct command *command, bool keep_command)
@@ -352,6 +392,7 @@ void command_free(struct command *command)
 		waitpid(command->pid, NULL, 0);
 	if (command->failure)
 		munmap(command->failure, sizeof(*command->failure));
+	free(command->inherited.items);
 	free(command->path);
 	free(command->argv);
 	free(command->envp);

@@ -90,9 +90,10 @@ has_count() {
 @test "-ff ends at once when a file cannot be written" {
 	start "$CROWD" threads 1
 	wait_until test -e ready
-	ln -s /dev/full "trace.$PID"
-	run -1 timeout -s KILL "$PATIENCE" "$SYSTRAIL" -ff -o trace -p "$PID"
-	assert_line "cannot write to trace.$PID: No space left on device"
+	mkdir full
+	run -1 unshare -m sh -c 'mount -t tmpfs -o size=4k none full; cat /dev/zero >full/fill; exec "$@"' sh \
+		timeout -s KILL "$PATIENCE" "$SYSTRAIL" -ff -o full/trace -p "$PID"
+	assert_line "cannot write to full/trace.$PID: No space left on device"
 }
 
 # bats test_tags=host

@@ -149,6 +149,26 @@ has_lines() {
 }
 
 # bats test_tags=host
+@test "under sudo -E, the history stays out of the caller's home" {
+	need root
+	install -d -o nobody home
+	mkdir roots-home
+	cat >as-sudo <<-E
+		#!/usr/bin/env -S unshare -m sh
+		sed 's|:/root:|:$PWD/roots-home:|' /etc/passwd >passwd
+		mount --bind passwd /etc/passwd
+		HOME=$PWD/home XDG_STATE_HOME=$PWD/home/state exec '$SYSTRAIL' "\$@"
+	E
+	chmod +x as-sudo
+	open_terminal
+	enter './as-sudo --interactive -e none ./ticker'
+	expect_last '(systrail)'
+	enter 'slower-than 7ms'
+	wait_for_line roots-home/.local/state/systrail/history '^slower-than 7ms$'
+	assert_equal "$(ls -A home)" ''
+}
+
+# bats test_tags=host
 @test "history lasts from one run to the next" {
 	open_prompt -e none ./ticker
 	enter 'slower-than 7ms'

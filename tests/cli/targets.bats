@@ -31,8 +31,8 @@ make_cgroup() {
 		mkdir -p "$MOUNT"
 		mount -t $type -o $options none "$MOUNT"
 	fi
-	mkdir "$MOUNT/$NAME" || skip "needs a writable cgroup"
-	GROUP=$MOUNT/$NAME
+	mkdir "$MOUNT/$NAME.slice" || skip "needs a writable cgroup"
+	GROUP=$MOUNT/$NAME.slice
 }
 
 run_in_cgroup() {
@@ -173,7 +173,7 @@ start_workers() {
 	need bpf
 	make_cgroup 1
 	mkdir "$GROUP/$NAME.service"
-	for target in "$NAME" "/$NAME/$NAME.service"; do
+	for target in "$NAME" "/$NAME.slice/$NAME.service"; do
 		rm -f go master worker helper messages
 		start run_in_cgroup "$GROUP/$NAME.service" "$SERVICE" workers
 		local first=$PID
@@ -186,6 +186,25 @@ start_workers() {
 		stop_tracer
 		assert_counted 1 master worker helper main thread child
 	done
+}
+
+# bats test_tags=kernels
+@test "--cgroup takes the system's unit, and not a user's or a container's of that name" {
+	need bpf
+	make_cgroup 2
+	others=("$GROUP"/{user@1000.service/app.slice,box.scope/system.slice,box}/"$NAME.service")
+	mkdir -p "$GROUP/inner.slice/$NAME.service/part" "${others[@]}"
+	for folder in "${others[@]}"; do
+		start sleep 100
+		echo "$PID" >"$folder/cgroup.procs"
+	done
+	await_targets --cgroup "$NAME" -e chdir
+	for folder in "${others[@]}" "$GROUP/inner.slice/$NAME.service/part"; do
+		run -7 run_in_cgroup "$folder" "$SERVICE"
+	done
+	stop_tracer
+	assert_counted 1 main thread child
+	assert_count 1 attached messages
 }
 
 # bats test_tags=host

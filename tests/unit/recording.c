@@ -82,7 +82,7 @@ static void random_page(struct page_builder *builder, unsigned *seed, uint64_t *
 
 static struct recorder *record(struct fixture *fixture, unsigned seed, int rounds, size_t page_size)
 {
-	struct recorder *recorder = recorder_create(fixture->path, &fixture->error);
+	struct recorder *recorder = recorder_create(fixture->path, false, &fixture->error);
 	struct page_builder builder = {0};
 	uint64_t time = 1000;
 
@@ -258,7 +258,7 @@ static void an_idle_trace_does_not_grow_and_an_old_file_turns_private(void **sta
 	struct stat status;
 
 	assert_int_equal(chmod(fixture->path, 0666), 0);
-	struct recorder *recorder = recorder_create(fixture->path, &fixture->error);
+	struct recorder *recorder = recorder_create(fixture->path, false, &fixture->error);
 
 	assert_true(recorder_begin(recorder, &fixture->error));
 	for (uint64_t time = 1; time < 10000; time++)

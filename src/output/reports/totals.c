@@ -225,7 +225,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 	struct error error;
 
 	(void)time;
-	if (!output && output_open(&standard_error, NULL, false, &error))
+	if (!output && output_open(&standard_error, NULL, 0, &error))
 		output = &standard_error;
 	if (!output)
 		return;

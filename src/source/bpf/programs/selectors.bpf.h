@@ -108,15 +108,31 @@ __noinline int depth_below(uint64_t start, uint64_t anchor)
 	return -1;
 }
 
-__noinline int is_in_unit(uint64_t start, uint64_t hash)
+__noinline int is_slice(uint64_t cgroup)
+{
+	const char *name = BPF_CORE_READ((struct cgroup *)cgroup, kn, name);
+	uint64_t words[CGROUP_NAME_WORDS];
+	long size = bpf_probe_read_kernel_str(words, sizeof(words), name);
+	char type[sizeof(".slice")];
+
+	return size >= (long)sizeof(type) &&
+	       !bpf_probe_read_kernel(type, sizeof(type), name + size - sizeof(type)) &&
+	       type[0] == '.' && type[1] == 's' && type[2] == 'l' && type[3] == 'i' &&
+	       type[4] == 'c' && type[5] == 'e';
+}
+
+/* The cgroup lies so many levels below an anchor. Only slices may come between that and the unit.
+ */
+__noinline int is_in_unit(uint64_t start, uint64_t level, uint64_t hash)
 {
 	struct cgroup *cgroup = (struct cgroup *)start;
 	int found = 0;
 
-	for (int i = 0; i < CGROUP_LEVELS_MAX; i++) {
+	for (int i = 0; i < CGROUP_LEVELS_MAX; i++, level--) {
+		found &= is_slice((uint64_t)cgroup);
 		found |= hash_of(cgroup, 0) == hash;
 		cgroup = parent_of(cgroup);
-		if (!cgroup)
+		if (level <= 1)
 			break;
 	}
 	return found;
@@ -144,13 +160,14 @@ __noinline int cgroup_matches(uint64_t index, uint64_t cgroup)
 	if (index >= CGROUP_SELECTORS_MAX || index >= cgroup_count)
 		return 0;
 	const struct cgroup_selector *wanted = &cgroups[index];
-
-	if (wanted->hierarchy == ANY_HIERARCHY)
-		return is_in_unit(cgroup, wanted->hash);
-	int level = BPF_CORE_READ((struct cgroup *)cgroup, root, hierarchy_id) == wanted->hierarchy
+	bool is_unit = wanted->hierarchy == ANY_HIERARCHY;
+	int level = is_unit || BPF_CORE_READ((struct cgroup *)cgroup, root, hierarchy_id) ==
+					    wanted->hierarchy
 			    ? depth_below(cgroup, wanted->anchor)
 			    : -1;
 
+	if (is_unit)
+		return level > 0 && is_in_unit(cgroup, (uint64_t)level, wanted->hash);
 	return level >= (int)wanted->depth &&
 	       (!wanted->depth || is_on_path(cgroup, (uint64_t)level, wanted->depth, wanted->hash));
 }
