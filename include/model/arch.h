@@ -19,10 +19,8 @@
 /* The machine that this binary was built for. */
 struct arch {
 	enum abi native;
-	enum abi compat;       /* its 32-bit programs */
-	uint64_t user_end;     /* user addresses lie below this */
-	uint64_t program_base; /* where a program that can lie anywhere is loaded, unless at random
-				*/
+	enum abi compat;   /* its 32-bit programs */
+	uint64_t user_end; /* user addresses lie below this */
 	/* Offsets in the kernel's struct pt_regs as a native syscall ends; -1 if it is gone then.
 	 */
 	int regs_nr;

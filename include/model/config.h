@@ -87,9 +87,8 @@ struct target_config {
 	bool follow;
 	bool hold;
 	bool kill_on_exit;
-	bool fixed_addresses; /* start the command without address randomisation */
-	bool detach_on_exec;  /* -b execve */
-	unsigned daemonize;   /* how many -D */
+	bool detach_on_exec; /* -b execve */
+	unsigned daemonize;  /* how many -D */
 	enum interruptible interruptible;
 	const char *argv0;	  /* or NULL */
 	const char *user;	  /* -u */

@@ -14,8 +14,6 @@ struct watch_spec {
 	/* Of a variable: */
 	uint64_t inode;
 	struct segment code; /* the file's first segment of code */
-	uint64_t alignment;  /* of its load address; 0 if it has a fixed one */
-	bool in_program;     /* and not in a library */
 };
 
 /* On success the caller frees spec->name. */

@@ -78,6 +78,8 @@ void session_choose_stacks(struct session *session);
 bool session_sample(struct session *session, uint32_t hz, struct error *error);
 /* Sets a watchpoint, as --watch does. */
 bool session_watch(struct session *session, const char *spec, struct error *error);
+/* Starts the held command, with the variables of its program watched from its first instruction. */
+void session_release_command(struct session *session);
 /* Acts on a note that has come through the stream: a new mapping, or a loss of those. */
 void session_see_note(struct session *session, const struct record *note);
 /* Says the lines, if there are any, and frees them. */

@@ -27,7 +27,6 @@ struct image {
 	struct segment *segments;
 	size_t segment_count;
 	uint64_t entry;
-	uint64_t load_alignment; /* 0 if it is loaded at the addresses of its symbols */
 	bool is_go;
 	bool has_goroutine_register; /* and passes arguments and results in registers */
 	bool is_kernel;		     /* or a module */

@@ -32,6 +32,12 @@ bool command_is_held(const struct command *command);
 void command_post_arguments(const struct command *command, const struct notes *notes,
 			    bool environment);
 void command_release(struct command *command);
+/*
+ * The same, but it waits inside the execve, with its program in memory, until command_resume().
+ * False if it could not be made to wait, and has just been released.
+ */
+bool command_release_until_loaded(struct command *command);
+void command_resume(const struct command *command);
 /* Whether the program is a 32-bit one. */
 bool command_is_compat(const struct command *command);
 

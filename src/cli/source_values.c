@@ -53,7 +53,6 @@ bool read_sample(struct parser *parser, const char *value, struct error *error)
 bool read_watch(struct parser *parser, const char *value, struct error *error)
 {
 	(void)error;
-	parser->config->target.fixed_addresses = true;
 	return words_keep(&parser->config->watches, value);
 }
 

@@ -12,7 +12,6 @@
 
 const struct arch host_arch = {
 	.native = ABI_X86_64,
-	.program_base = UINT64_C(0x555555554aaa),
 	.cycle_source = "tsc\n",
 	.cycle_clock = "x86-tsc",
 	.compat = ABI_I386,
@@ -33,7 +32,6 @@ const struct arch host_arch = {
 /* x0 holds the result by then. pt_regs goes on after pc and pstate with orig_x0 and syscallno. */
 const struct arch host_arch = {
 	.native = ABI_AARCH64,
-	.program_base = UINT64_C(0xaaaaaaaaaaaa),
 	.compat = ABI_ARM,
 	.user_end = UINT64_C(1) << 52,
 	.regs_nr = REGISTER(35),

@@ -134,8 +134,6 @@ static bool read_variable(struct watch_spec *spec, char *text, uint64_t *size,
 	spec->address = symbol->address + offset;
 	spec->format = format_of(image, name, *size);
 	spec->inode = image->status.st_ino;
-	spec->alignment = image->load_alignment;
-	spec->in_program = program && program->status.st_ino == spec->inode;
 	for (size_t i = image->segment_count; i--;)
 		if (image->segments[i].executable)
 			spec->code = image->segments[i];

@@ -121,7 +121,7 @@ static bool is_held(void *context)
 static bool run(void *context, struct error *error)
 {
 	(void)error;
-	command_release(&((struct session *)context)->command);
+	session_release_command(context);
 	return true;
 }
 

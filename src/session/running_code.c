@@ -119,15 +119,35 @@ bool session_watch(struct session *session, const char *text, struct error *erro
 	bool ok = follow_mappings(session, &threads, error) &&
 		  watch_spec_read(&spec, text, probe_set_resolver(session->probes), &scope, error);
 
-	/* Only --watch keeps the command's addresses from being chosen at random. */
-	if (ok) {
-		spec.in_program &= session->config->watches.count || !spec.alignment;
-		ok = watchpoints_add(session->watchpoints, &spec, &threads, error);
-	}
+	ok = ok && watchpoints_add(session->watchpoints, &spec, &threads, error);
 	if (ok)
 		seed_mappings(session);
 	free(threads.items);
 	return ok;
+}
+
+static bool see_first_mapping(void *context, const struct maps_entry *mapping)
+{
+	struct session *session = context;
+	struct text remarks = {0};
+
+	watchpoints_see_mapping(session->watchpoints, session->command.pid, mapping, true,
+				&remarks);
+	session_say_remarks(session, &remarks);
+	return false;
+}
+
+/* Where a program's variables lie is chosen at random, during its exec. */
+void session_release_command(struct session *session)
+{
+	struct command *command = &session->command;
+
+	if (!session->watchpoints || !watchpoints_have_variable(session->watchpoints)) {
+		command_release(command);
+	} else if (command_release_until_loaded(command)) {
+		maps_find(command->pid, see_first_mapping, session);
+		command_resume(command);
+	}
 }
 
 static void see_mapping(struct session *session, pid_t pid, const struct maps_entry *mapping)
@@ -140,7 +160,7 @@ static void see_mapping(struct session *session, pid_t pid, const struct maps_en
 	probe_set_see_mapping(session->probes, mapping, session->stopping ? NULL : &scope,
 			      &remarks);
 	if (session->watchpoints && !session->stopping)
-		watchpoints_see_mapping(session->watchpoints, pid, mapping, &remarks);
+		watchpoints_see_mapping(session->watchpoints, pid, mapping, false, &remarks);
 	session_say_remarks(session, &remarks);
 }
 
@@ -152,8 +172,9 @@ void session_see_note(struct session *session, const struct record *note)
 	if (note->value == NOTE_MAPPINGS_LOST && !session->stopping)
 		seed_mappings(session);
 	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0)) {
-		session->command_has_begun |= (pid_t)numbers[0] == session->command.pid;
-		if (session->watchpoints)
+		if ((pid_t)numbers[0] == session->command.pid && !session->command_has_begun)
+			session->command_has_begun = true;
+		else if (session->watchpoints)
 			watchpoints_forget_process(session->watchpoints, (pid_t)numbers[0]);
 	}
 	/* Until its exec, the command has systrail's own libraries. */

@@ -315,7 +315,7 @@ static bool start(struct session *session, struct error *error)
 	if (session->config->target.duration_ns)
 		session->leave_at = monotonic_ns() + session->config->target.duration_ns;
 	if (session->config->target.command && !session->config->target.hold)
-		command_release(&session->command);
+		session_release_command(session);
 	return true;
 }
 

@@ -4,13 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/personality.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -180,8 +182,6 @@ static _Noreturn void hold_and_exec(const struct command *command,
 	for (int fd = 0; fd < 3; fd++)
 		if (stdio[fd] >= 0)
 			dup2(stdio[fd], fd);
-	if (target->fixed_addresses)
-		personality((unsigned long)personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
 	if (target->user && !become(target->user)) {
 		*command->failure = (struct command_failure){errno, true};
 		_exit(1);
@@ -302,6 +302,46 @@ void command_release(struct command *command)
 		close(command->inherited.items[--command->inherited.count]);
 	send(command->gate, "", 1, MSG_NOSIGNAL);
 	close_gate(command);
+}
+
+/* Under a tracer without this, a set-id program would not get its rights. */
+static bool may_trace_anyone(void)
+{
+	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(CAP_SYS_PTRACE)].effective & CAP_TO_MASK(CAP_SYS_PTRACE);
+}
+
+/* Unlike an attach, a seize sends no signal. The kernel ends it if systrail dies. */
+bool command_release_until_loaded(struct command *command)
+{
+	bool seized = may_trace_anyone() &&
+		      !ptrace(PTRACE_SEIZE, command->pid, NULL, (long)PTRACE_O_TRACEEXEC);
+	siginfo_t info = {0};
+
+	command_release(command);
+	while (seized && waitid(P_PID, (id_t)command->pid, &info, WEXITED | WNOWAIT) &&
+	       errno == EINTR)
+		continue;
+	if (info.si_code != CLD_TRAPPED) {
+		/* Its real parent hears of an end only after its tracer. */
+		if (seized && command->foreign)
+			waitpid(command->pid, NULL, 0);
+		return false;
+	}
+	int event = info.si_status >> 8;
+
+	/* Something else came first: a signal, which it is to have, or a stop, which goes on. */
+	if (event != PTRACE_EVENT_EXEC)
+		ptrace(PTRACE_DETACH, command->pid, NULL, (long)(event ? 0 : info.si_status));
+	return event == PTRACE_EVENT_EXEC;
+}
+
+void command_resume(const struct command *command)
+{
+	ptrace(PTRACE_DETACH, command->pid, NULL, NULL);
 }
 
 bool command_is_compat(const struct command *command)

@@ -29,7 +29,7 @@ LISTENER='for name in PIPE CONT USR1 HUP INT; do trap "echo $name >>signals" $na
 	ulimit -Sn 500 -Sl 64
 	./state expected </dev/null
 	for options in '-f -k -yy' '--keep-last 1s --record dump' '--rotate 1M' -c '--sample' -D \
-		'--probe libc:getenv' --counters=cs --interactive '--name nosuchname'; do
+		'--probe libc:getenv' '--watch last_command_exit_value' --counters=cs --interactive '--name nosuchname'; do
 		rm -f actual
 		# shellcheck disable=SC2086 # the words of the options
 		"$SYSTRAIL" -o trace $options ./state actual <<<run
@@ -110,4 +110,26 @@ LISTENER='for name in PIPE CONT USR1 HUP INT; do trap "echo $name >>signals" $na
 	touch go
 	finish
 	assert_equal "$status $(<signals)" '4 '
+}
+
+# bats test_tags=kernels
+@test "--watch sees the first access, and leaves a command its random addresses and its rights" {
+	need root
+	for options in '' -D '-u nobody'; do
+		# shellcheck disable=SC2086 # the words of the options
+		"$SYSTRAIL" $options -e execve -o trace --watch balance "$PROGRAMS/frames" account 2>messages
+		wait_for_line trace 'exited with 0'
+		assert_count 3 'watch:balance\(.*by=withdraw' trace
+		refute_line 'SIG|stopped' trace
+		assert_equal "$(<messages)" ''
+	done
+	place() { "$SYSTRAIL" -e none -o trace --watch libc.so.6:optind cat /proc/self/maps | head -n 1; }
+	[[ $(place) != "$(place)" ]]
+	printf 'no program' >broken
+	chmod +x broken
+	run -1 "$SYSTRAIL" --watch "$PROGRAMS/frames:balance" ./broken
+	assert_line 'Exec format error'
+	install -m 4755 /usr/bin/id .
+	run -0 "$SYSTRAIL" -u nobody -o trace --watch libc.so.6:optind ./id -u
+	assert_line '^0$'
 }

@@ -11,15 +11,16 @@
 struct source *watchpoints_create(const struct notes *notes, struct capture *capture, bool stacks);
 /*
  * Takes over the spec, even on failure, and sets it in these threads. A variable must wait for
- * watchpoints_see_mapping(), unless it is in the program of a command that has not started.
+ * watchpoints_see_mapping().
  */
 bool watchpoints_add(struct source *source, struct watch_spec *spec,
 		     const struct source_threads *threads, struct error *error);
 /* Removes those of this name; false if there is none. */
 bool watchpoints_remove(struct source *source, const char *name);
-/* Sets those that lie in this file of the process, and says so in remarks. */
+bool watchpoints_have_variable(const struct source *source);
+/* Sets the watchpoints of this file's variables. in_time says that none of its code has run yet. */
 void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps_entry *code,
-			     struct text *remarks);
+			     bool in_time, struct text *remarks);
 /* A process has ended, or has begun another program. */
 void watchpoints_forget_process(struct source *source, pid_t pid);
 /* Adds a line for each variable whose file no process has mapped. */

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -16,7 +15,6 @@ struct watchpoint {
 	struct watch_spec spec; /* its name is NULL while the place is free */
 	struct stack_samples samples;
 	struct map processes; /* those in which a variable is watched */
-	uint64_t foreseen; /* the variable's address in the command, where it was set beforehand */
 	bool was_set;
 };
 
@@ -70,14 +68,6 @@ static void announce(const struct watchpoints *self, const struct watch_spec *sp
 	text_free(&payload);
 }
 
-/* The command runs without address randomisation, so the kernel will load it here. */
-static uint64_t foresee_bias(const struct watch_spec *spec)
-{
-	uint64_t alignment = MAX(spec->alignment, (uint64_t)sysconf(_SC_PAGESIZE));
-
-	return spec->alignment ? host_arch.program_base / alignment * alignment : 0;
-}
-
 static bool set_in_threads(const struct watchpoints *self, struct watchpoint *watch,
 			   const struct source_threads *threads, struct error *error)
 {
@@ -88,20 +78,16 @@ static bool set_in_threads(const struct watchpoints *self, struct watchpoint *wa
 	for (const struct source_thread *thread = threads->items;
 	     thread < threads->items + threads->count; thread++) {
 		bool launched = thread->origin == ORIGIN_LAUNCHED;
-		uint64_t bias = launched ? foresee_bias(spec) : 0;
 
-		if (thread->origin == ORIGIN_ID_ONLY ||
-		    (spec->inode && !(launched && spec->in_program)))
+		if (thread->origin == ORIGIN_ID_ONLY || spec->inode)
 			continue;
 		if (thread->pid != asked) {
 			/* Nothing tells what a command will map at a plain address. */
-			shared |= !spec->inode &&
-				  (launched || !maps_is_private(thread->pid, spec->address));
-			announce(self, spec, bias, shared);
+			shared |= launched || !maps_is_private(thread->pid, spec->address);
+			announce(self, spec, 0, shared);
 		}
 		asked = thread->pid;
-		watch->foreseen = spec->inode ? spec->address + bias : 0;
-		if (!set_in_thread(watch, spec->address + bias, thread->tid, launched, error))
+		if (!set_in_thread(watch, spec->address, thread->tid, launched, error))
 			return false;
 	}
 	return true;
@@ -114,7 +100,7 @@ static void clear(struct watchpoint *watch)
 	free(watch->spec.name);
 	watch->processes = (struct map){0};
 	watch->spec.name = NULL;
-	watch->foreseen = watch->was_set = 0;
+	watch->was_set = false;
 }
 
 bool watchpoints_add(struct source *source, struct watch_spec *spec,
@@ -160,7 +146,7 @@ bool watchpoints_remove(struct source *source, const char *name)
 }
 
 static void set_in_process(const struct watchpoints *self, struct watchpoint *watch, pid_t pid,
-			   uint64_t bias, struct text *remarks)
+			   uint64_t bias, bool in_time, struct text *remarks)
 {
 	uint64_t address = watch->spec.address + bias;
 	struct ids tids = {0};
@@ -174,14 +160,14 @@ static void set_in_process(const struct watchpoints *self, struct watchpoint *wa
 		ok = set_in_thread(watch, address, tids.items[i], false, &error);
 	if (!ok)
 		text_printf(remarks, "%s\n", error.text);
-	else if (tids.count)
+	else if (tids.count && !in_time)
 		text_printf(remarks, "watching %s at %#" PRIx64 " in process %d from now on\n",
 			    watch->spec.name, address, pid);
 	free(tids.items);
 }
 
 void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps_entry *code,
-			     struct text *remarks)
+			     bool in_time, struct text *remarks)
 {
 	struct watchpoints *self = (struct watchpoints *)source;
 
@@ -193,10 +179,19 @@ void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps
 
 		if (spec->name && spec->inode && spec->inode == code->inode &&
 		    skip < (uint64_t)sysconf(_SC_PAGESIZE) &&
-		    spec->address + bias != watch->foreseen &&
 		    !map_get(&watch->processes, (uint32_t)pid))
-			set_in_process(self, watch, pid, bias, remarks);
+			set_in_process(self, watch, pid, bias, in_time, remarks);
 	}
+}
+
+bool watchpoints_have_variable(const struct source *source)
+{
+	const struct watchpoints *self = (const struct watchpoints *)source;
+
+	for (size_t i = 0; i < WATCHPOINTS_MAX; i++)
+		if (self->items[i].spec.name && self->items[i].spec.inode)
+			return true;
+	return false;
 }
 
 void watchpoints_forget_process(struct source *source, pid_t pid)

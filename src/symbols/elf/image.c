@@ -45,13 +45,10 @@ char *debug_file_build_id(const char *path)
 	return id;
 }
 
-static void read_segments(struct image *image, Elf *elf, bool moves)
+static void read_segments(struct image *image, Elf *elf)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; moves && gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_LOAD && header.p_align > image->load_alignment)
-			image->load_alignment = header.p_align;
 	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
 		if (header.p_offset > image->size ||
 		    header.p_filesz > image->size - header.p_offset)
@@ -126,7 +123,7 @@ static bool read_headers(struct image *image, struct error *error)
 	image->size = (size_t)image->status.st_size;
 	image->entry = header.e_entry;
 	image->is_module = header.e_type == ET_REL;
-	read_segments(image, elf, header.e_type == ET_DYN);
+	read_segments(image, elf);
 	read_sections(image, elf);
 	image->has_goroutine_register =
 		image->is_go && image->machine->goroutine && go_table_release(image) >= 18;
