@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 
+/* close() that leaves errno as it was. */
+void file_close(int fd);
 /* Replaces the contents of out with the file's, NUL-terminated. */
 bool file_read(struct text *out, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));

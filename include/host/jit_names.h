@@ -1,4 +1,7 @@
-/* The names that a just-in-time compiler gives its code in /tmp/perf-PID.map. */
+/*
+ * The names that a just-in-time compiler gives its code in /tmp/perf-PID.map. Anybody can make such
+ * a file, and ids are used again, so it counts only if the process itself can have written it.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -8,6 +11,7 @@
 /* Starts as all zeros, and holds what has been read of one process's file. */
 struct jit_names {
 	pid_t pid;
+	ino_t inode;
 	struct text lines;
 };
 

@@ -15,6 +15,7 @@ struct proc_stat {
 	char state;
 	pid_t parent;
 	int exit_status;
+	uint64_t start_ticks; /* since the machine started */
 };
 
 bool ids_contain(const struct ids *ids, pid_t id);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "probes/scope.h"
 
+struct debuginfod;
 struct image;
 struct kernel_types;
 struct resolver;
@@ -16,6 +17,10 @@ struct symbols;
 struct resolver *resolver_create(void);
 /* Frees the resolver, and all that the functions below have returned. */
 void resolver_destroy(struct resolver *resolver);
+/* For a resolver of what the user names: has it ask these servers, which it takes over. */
+void resolver_allow_fetching(struct resolver *resolver, struct debuginfod *servers);
+/* Those, or NULL. */
+struct debuginfod *resolver_servers(const struct resolver *resolver);
 
 /* The image that a spec's BINARY means, or NULL if it cannot be found or read. */
 struct image *resolver_binary(struct resolver *resolver, const char *binary,
@@ -26,8 +31,8 @@ struct image *resolver_import(struct resolver *resolver, struct image *importer,
 /* The symbols of the running kernel and its modules, or NULL if they cannot be read. */
 struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error);
 /*
- * Has the kernel's symbols read again if modules came or went. Pointers to the old ones become
- * invalid.
+ * Has the kernel's symbols read again if modules came or went, and any file if debug info has been
+ * fetched meanwhile. Pointers to the kernel's old ones become invalid.
  */
 void resolver_refresh(struct resolver *resolver);
 /* The kernel's types. Never NULL: a kernel without BTF shows when one is asked for. */

@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include "symbols/debuginfod.h"
 #include "symbols/machine.h"
 #include "symbols/symbols.h"
 
@@ -34,9 +35,12 @@ struct image {
 	const char **needed; /* libraries */
 	size_t needed_count;
 	const char *interpreter; /* the loader that it asks for, or NULL */
+	const char *soname;	 /* or NULL */
 	const char *rpath;	 /* NULL if there is none, like runpath */
 	const char *runpath;
 	char *refusal; /* why --debuginfo does not suit it, or NULL */
+	struct debuginfod
+		*servers; /* asked for its debug file, if the user has named it; or NULL */
 	struct symbols symbols;
 	struct image_debug *debug;
 };
@@ -52,9 +56,12 @@ struct image *image_open(int fd, const char *path, const char *root, const char 
  * Opens the debug file of a loaded module, or of the running kernel if module is NULL. Returns NULL
  * if there is none that suits.
  */
-struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error);
+struct image *image_open_kernel(const char *module, const char *debuginfo,
+				struct debuginfod *servers, struct error *error);
 /* Frees the image, and with it every symbol, string and type that came from it. */
 void image_close(struct image *image);
+/* Whether its file or its debug file has been written to since, so that it no longer holds. */
+bool image_has_changed(const struct image *image);
 /* The image's symbols, read at the first call, from the debug file if the image is stripped. */
 const struct symbols *image_symbols(struct image *image);
 /* Whether the image defines or imports any of these symbols. The list ends with NULL. */

@@ -21,6 +21,14 @@
 
 static atomic_bool waits_are_limited;
 
+void file_close(int fd)
+{
+	int code = errno;
+
+	close(fd);
+	errno = code;
+}
+
 static bool read_to_end(int fd, struct text *out)
 {
 	for (;;) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 
 static bool is_trusted(uid_t owner)
 {
@@ -44,7 +45,7 @@ static int descend(int folder, const char *name)
 		    (fstat(next, &end) || !can_write(link.st_uid, &end)))
 			next = give_up(next, EACCES);
 	}
-	give_up(folder, errno);
+	file_close(folder);
 	return next;
 }
 
@@ -87,7 +88,7 @@ int own_file_open(const char *path, int flags, mode_t mode)
 
 	if (fd < 0 && errno == EEXIST)
 		fd = open_again(folder, name, flags);
-	give_up(folder, errno);
+	file_close(folder);
 	return fd;
 }
 

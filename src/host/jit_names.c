@@ -3,57 +3,99 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/units.h"
+#include "host/proc.h"
+#include "host/target_files.h"
 
 #define FILE_SIZE_MAX (256 << 20)
+/* The clocks of files and of processes are both coarse. */
+#define CLOCK_SLACK_NS (20 * NS_PER_MS)
 
-/* The process names the file by the id that it has for itself. */
-static pid_t own_id(pid_t pid)
+struct map_writer {
+	pid_t own_id;  /* as it knows itself */
+	uid_t user;    /* for files */
+	int64_t start; /* in nanoseconds of the wall clock */
+};
+
+/* The last number in a line of /proc/PID/status. */
+static unsigned long last_number(const char *status, const char *label, unsigned long otherwise)
 {
-	struct text status = {0};
-	char *at = file_read(&status, "/proc/%d/status", pid)
-			   ? strstr(text_string(&status), "\nNStgid:")
-			   : NULL;
+	const char *line = strstr(status, label);
+	const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
 
-	if (at) {
-		*strchrnul(at + 1, '\n') = '\0';
-		pid = (pid_t)strtol(strrchr(at, '\t') ? strrchr(at, '\t') : "", NULL, 10);
-	}
-	text_free(&status);
-	return pid;
+	return tab ? strtoul(tab, NULL, 10) : otherwise;
 }
 
-/* Anybody can put a link or a pipe there, and systrail is root. */
-static int open_map(pid_t pid)
+static int64_t nanoseconds(struct timespec time)
 {
+	return time.tv_sec * (int64_t)NS_PER_SEC + time.tv_nsec;
+}
+
+/* Of a process that has gone, only a file of our own user's from our own lifetime is believed. */
+static struct map_writer describe_writer(pid_t pid)
+{
+	struct text status = {0};
+	struct proc_stat stat;
+	struct timespec wall;
+	struct timespec up;
+	struct map_writer writer;
+
+	if (!file_read(&status, "/proc/%d/status", pid) || !proc_thread_stat(pid, &stat))
+		proc_thread_stat(getpid(), &stat);
+	writer.own_id = (pid_t)last_number(status.data, "\nNStgid:", (unsigned long)pid);
+	writer.user = (uid_t)last_number(status.data, "\nUid:", geteuid());
+	clock_gettime(CLOCK_REALTIME, &wall);
+	clock_gettime(CLOCK_BOOTTIME, &up);
+	writer.start = nanoseconds(wall) - nanoseconds(up) +
+		       (int64_t)(stat.start_ticks * (NS_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK)));
+	text_free(&status);
+	return writer;
+}
+
+/* A server may make the file as root, and change its user afterwards. */
+static bool is_work_of(const struct map_writer *writer, const struct stat *file)
+{
+	return (file->st_uid == writer->user || !file->st_uid) && !(file->st_mode & S_IWOTH) &&
+	       file->st_nlink == 1 && file->st_size < FILE_SIZE_MAX &&
+	       nanoseconds(file->st_mtim) >= writer->start - (int64_t)CLOCK_SLACK_NS;
+}
+
+static int open_map(pid_t pid, struct stat *status)
+{
+	struct map_writer writer = describe_writer(pid);
 	char *root = xasprintf("/proc/%d/root", pid);
-	char *path = xasprintf("%s/tmp/perf-%d.map", access(root, F_OK) ? "" : root, own_id(pid));
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	char *path = xasprintf("/tmp/perf-%d.map", writer.own_id);
+	int fd = target_file_open(access(root, F_OK) ? "" : root, path, O_NOFOLLOW);
 
 	free(path);
 	free(root);
-	return fd;
+	if (fd < 0 || (!fstat(fd, status) && is_work_of(&writer, status)))
+		return fd;
+	close(fd);
+	return -1;
 }
 
-/* The file is only ever appended to. */
+/* The file is appended to, unless a new program begins it again. */
 static void read_more(struct jit_names *names)
 {
-	int fd = open_map(names->pid);
+	struct text *lines = &names->lines;
 	struct stat status;
+	int fd = open_map(names->pid, &status);
 
 	if (fd < 0)
 		return;
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_size < FILE_SIZE_MAX &&
-	    (size_t)status.st_size > names->lines.len) {
-		size_t more = (size_t)status.st_size - names->lines.len;
-		ssize_t got =
-			pread(fd, text_reserve(&names->lines, more), more, (off_t)names->lines.len);
+	if (status.st_ino != names->inode || (size_t)status.st_size < lines->len)
+		lines->len = 0;
+	names->inode = status.st_ino;
+	size_t more = (size_t)status.st_size - lines->len;
+	ssize_t got = pread(fd, text_reserve(lines, more), more, (off_t)lines->len);
 
-		names->lines.len += got > 0 ? (size_t)got : 0;
-	}
+	lines->len += got > 0 ? (size_t)got : 0;
 	close(fd);
 }
 

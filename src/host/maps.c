@@ -1,8 +1,6 @@
 #include "host/maps.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -14,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "host/target_files.h"
 
 #define DELETED " (deleted)"
 #define VDSO_SIZE_MAX (1 << 20)
@@ -107,28 +106,30 @@ bool maps_share(pid_t pid, uint64_t address, pid_t other)
 	       visit_maps(other, false, holds_shared, &place);
 }
 
-/* The path may name another file by now, and that need not be one that is safe to open. */
-static int open_inode(const char *path, uint64_t inode)
+/* The path may name another file by now. */
+static int open_inode(const char *root, const char *path, uint64_t inode)
 {
+	int fd = target_file_open(root, path, 0);
 	struct stat status;
 
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_ino != inode)
-		return -1;
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0 || (!fstat(fd, &status) && status.st_ino == inode))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 int maps_open(pid_t pid, const struct maps_entry *entry)
 {
-	char path[PATH_MAX + 32];
+	char path[80];
 
-	snprintf(path, sizeof(path), "/proc/%d/root%s", pid, entry->path);
-	int fd = open_inode(path, entry->inode);
+	snprintf(path, sizeof(path), "/proc/%d/root", pid);
+	int fd = open_inode(path, entry->path, entry->inode);
 
 	if (fd < 0)
-		fd = open_inode(entry->path, entry->inode);
+		fd = open_inode("", entry->path, entry->inode);
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, entry->start,
 		 entry->end);
-	return fd >= 0 ? fd : open_inode(path, entry->inode);
+	return fd >= 0 ? fd : open_inode("", path, entry->inode);
 }
 
 /* Ours is that of every 64-bit process, even one that has gone. */

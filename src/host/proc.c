@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "host/target_files.h"
 
 /* The kernel's PROC_PID_INIT_INO, which is fixed but not in the headers of older kernels. */
 #define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
@@ -66,7 +67,7 @@ static int32_t status_field(const char *status, const char *label)
 enum abi program_abi(const char *path)
 {
 	unsigned char ident[EI_NIDENT] = {0};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = target_file_open("", path, 0);
 	bool narrow = fd >= 0 && read(fd, ident, sizeof(ident)) == sizeof(ident) &&
 		      !memcmp(ident, ELFMAG, SELFMAG) && ident[EI_CLASS] == ELFCLASS32;
 
@@ -110,6 +111,7 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 	enum {
 		STATE = 3,
 		PARENT = 4,
+		START = 22,
 		EXIT_CODE = 52
 	};
 	struct text text = {0};
@@ -129,6 +131,8 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 			stat->state = *at;
 		else if (field == PARENT)
 			stat->parent = (pid_t)strtol(at, NULL, 10);
+		else if (field == START)
+			stat->start_ticks = strtoull(at, NULL, 10);
 		else if (field == EXIT_CODE)
 			stat->exit_status = (int)strtol(at, NULL, 10);
 	}

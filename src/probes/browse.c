@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "host/target_files.h"
 #include "probes/points.h"
 #include "probes/tracepoint_names.h"
 #include "symbols/names.h"
@@ -151,14 +152,6 @@ bool browse_events(const char *tracefs, const char *pattern, struct text *out, s
 	return ok;
 }
 
-/* A path from the debug info is not to be trusted to name something that ends. */
-static bool read_regular(struct text *source, const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && file_read(source, "%s", path);
-}
-
 /* Tries where it was compiled, then ever shorter ends of that path from the working directory. */
 static char *read_source(const struct source_point *point, struct text *source)
 {
@@ -168,7 +161,7 @@ static char *read_source(const struct source_point *point, struct text *source)
 	char *path =
 		xasprintf("%s%s%s", relative ? point->directory : "", relative ? "/" : "", file);
 
-	for (const char *at = path; at && !read_regular(source, at);) {
+	for (const char *at = path; at && !target_file_read(source, "", at);) {
 		at = strchr(at, '/');
 		at += at != NULL;
 	}

@@ -1,14 +1,11 @@
 #include "probes/loader.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "host/target_files.h"
 
 /* The kernel's limits. */
 #define SCRIPT_DEPTH 5
@@ -47,7 +44,7 @@ static char *find_in_path(const struct probe_scope *scope, const char *name)
 static char *interpreter_of(const struct probe_scope *scope, const char *path)
 {
 	char line[SCRIPT_LINE + 1] = "";
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = target_file_open("", path, 0);
 	bool is_script = read(fd, line, SCRIPT_LINE) > 2 && !strncmp(line, "#!", 2);
 	char *rest;
 
@@ -74,85 +71,6 @@ char *loader_program(const struct probe_scope *scope)
 		path = next;
 	}
 	return path;
-}
-
-/* A file may name any program as its loader, and systrail has more rights than its target. */
-static bool is_system_loader(const char *path)
-{
-	char *real = path ? realpath(path, NULL) : NULL;
-	struct stat status;
-	bool trusted = real && (!strncmp(real, "/lib", 4) || !strncmp(real, "/usr/lib", 8)) &&
-		       !strncmp(strrchr(real, '/'), "/ld", 3) && !stat(real, &status) &&
-		       !status.st_uid && !(status.st_mode & (S_IWGRP | S_IWOTH));
-
-	free(real);
-	return trusted;
-}
-
-static void run_loader(const struct image *program, char *const *environment, struct text *out)
-{
-	char *const arguments[] = {(char *)program->interpreter, "--list", program->path, NULL};
-	int answer = memfd_create("libraries", MFD_CLOEXEC);
-	posix_spawn_file_actions_t actions;
-	pid_t pid;
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, answer, STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	if (answer >= 0 && !posix_spawn(&pid, *arguments, &actions, NULL, arguments, environment)) {
-		waitpid(pid, NULL, 0);
-		file_read(out, "/proc/self/fd/%d", answer);
-	}
-	posix_spawn_file_actions_destroy(&actions);
-	if (answer >= 0)
-		close(answer);
-}
-
-static struct words search_settings(const struct probe_scope *scope, const char *extra)
-{
-	static const char *const names[] = {"LD_LIBRARY_PATH", TUNABLES};
-	const char *preload = loader_setting(scope, "LD_PRELOAD");
-	struct words settings = {0};
-
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (loader_setting(scope, names[i]))
-			ARRAY_PUSH(settings.items, settings.count,
-				   xasprintf("%s=%s", names[i], loader_setting(scope, names[i])));
-	ARRAY_PUSH(settings.items, settings.count,
-		   xasprintf("LD_PRELOAD=%s %s", preload ? preload : "", extra ? extra : ""));
-	ARRAY_PUSH(settings.items, settings.count, NULL);
-	return settings;
-}
-
-struct words loader_list(const struct image *program, const struct probe_scope *scope,
-			 const char *extra)
-{
-	struct words settings = search_settings(scope, extra);
-	struct words paths = {0};
-	struct text answer = {0};
-
-	if (program && is_system_loader(program->interpreter))
-		run_loader(program, settings.items, &answer);
-	/* Each line is "[NAME => ]PATH (ADDRESS)". */
-	for (char *rest = text_string(&answer), *line; (line = strsep(&rest, "\n"));) {
-		char *arrow = strstr(line, " => ");
-		char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
-		char *end = strrchr(path, '(');
-
-		if (end && end > path && (arrow || strchr(path, '/')))
-			ARRAY_PUSH(paths.items, paths.count,
-				   xmemdup(path, (size_t)(end - 1 - path)));
-	}
-	text_free(&answer);
-	loader_list_free(&settings);
-	return paths;
-}
-
-void loader_list_free(struct words *paths)
-{
-	while (paths->count)
-		free(paths->items[--paths->count]);
-	free(paths->items);
 }
 
 bool loader_is_tuned(const struct probe_scope *scope)

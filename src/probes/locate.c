@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,6 +13,8 @@
 #include "base/nearest.h"
 #include "host/maps.h"
 #include "host/proc.h"
+#include "host/target_files.h"
+#include "probes/library_search.h"
 #include "probes/loader.h"
 
 struct file_search {
@@ -71,19 +70,9 @@ static bool take(struct file_search *search, int fd, const char *path, pid_t pid
 	return true;
 }
 
-static int open_regular(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) != 0)
-		return -1;
-	errno = S_ISDIR(status.st_mode) ? EISDIR : ENOEXEC;
-	return S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-}
-
 static bool try_path(struct file_search *search, const char *path)
 {
-	int fd = open_regular(path);
+	int fd = target_file_open("", path, 0);
 	char *real = fd < 0 ? NULL : realpath(path, NULL);
 	bool found = take(search, fd, real ? real : path, 0);
 
@@ -94,18 +83,8 @@ static bool try_path(struct file_search *search, const char *path)
 /* Skips linker scripts named like libraries, and libraries for another word size. */
 static bool try_library(struct file_search *search, const char *path)
 {
-	const struct machine *machine =
-		search->program ? search->program->machine : machine_native();
-	int fd = is_short_name(search->binary, path) ? open_regular(path) : -1;
-	Elf32_Ehdr header;
-
-	if (fd < 0)
-		return false;
-	bool suits = read(fd, &header, sizeof(header)) == sizeof(header) &&
-		     !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_machine == machine->elf;
-
-	close(fd);
-	return suits && try_path(search, path);
+	return is_short_name(search->binary, path) && library_suits(path, search->program) &&
+	       try_path(search, path);
 }
 
 static bool try_mapping(void *context, const struct maps_entry *entry)
@@ -124,7 +103,7 @@ static bool try_own_name(struct file_search *search, pid_t pid)
 	char name[16];
 	bool found = proc_name(pid, name, sizeof(name)) && !strcmp(name, search->binary) &&
 		     readlink(link, path, sizeof(path) - 1) > 0 &&
-		     take(search, open_regular(link), path, pid);
+		     take(search, target_file_open("", link, 0), path, pid);
 
 	free(link);
 	return found;
@@ -137,10 +116,10 @@ static bool try_process(struct file_search *search, pid_t pid)
 		return true;
 	if (*search->binary != '/')
 		return false;
-	char *path = xasprintf("/proc/%d/root%s", pid, search->binary);
-	bool found = take(search, open_regular(path), search->binary, pid);
+	char *root = xasprintf("/proc/%d/root", pid);
+	bool found = take(search, target_file_open(root, search->binary, 0), search->binary, pid);
 
-	free(path);
+	free(root);
 	return found;
 }
 
@@ -217,13 +196,13 @@ static bool try_loader_cache(struct file_search *search)
 static bool try_loaded(struct file_search *search, const char *extra)
 {
 	struct words paths = search->scope->command
-				     ? loader_list(search->program, search->scope, extra)
+				     ? library_list(search->program, search->scope, extra)
 				     : (struct words){0};
 	bool found = false;
 
 	for (size_t i = 0; i < paths.count && !found; i++)
 		found = try_library(search, paths.items[i]);
-	loader_list_free(&paths);
+	library_list_free(&paths);
 	return found;
 }
 

@@ -25,6 +25,7 @@ bool points_open(struct points *points, struct resolver *resolver, const struct 
 		 const struct probe_scope *scope, struct error *error)
 {
 	*points = (struct points){.resolver = resolver, .scope = scope, .spec = spec};
+	resolver_refresh(resolver);
 	if (spec->binary && !resolver_is_module(spec->binary, scope)) {
 		points->program = resolver_binary(resolver, spec->binary, scope, error);
 		if (!points->program)
@@ -32,7 +33,6 @@ bool points_open(struct points *points, struct resolver *resolver, const struct 
 		points->symbols = image_symbols(points->program);
 		return true;
 	}
-	resolver_refresh(resolver);
 	points->module = spec->binary;
 	points->symbols = resolver_kernel_symbols(resolver, error);
 	return points->symbols;

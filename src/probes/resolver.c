@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "host/maps.h"
+#include "probes/library_search.h"
 #include "probes/loader.h"
 #include "probes/locate.h"
 #include "symbols/image.h"
@@ -23,6 +24,9 @@ struct kernel_image {
 struct resolver {
 	struct image **images;
 	size_t image_count;
+	size_t first_current; /* those before it were opened before the last debug file came */
+	struct debuginfod *servers;
+	unsigned late_answers;
 	struct kernel_image *kernel_images;
 	size_t kernel_image_count;
 	struct symbols kernel;
@@ -57,14 +61,25 @@ void resolver_destroy(struct resolver *resolver)
 	for (size_t i = 0; i < resolver->image_count; i++)
 		image_close(resolver->images[i]);
 	forget_kernel(resolver);
+	debuginfod_destroy(resolver->servers);
 	free(resolver->images);
 	free(resolver);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
+void resolver_allow_fetching(struct resolver *resolver, struct debuginfod *servers)
 {
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+	resolver->servers = servers;
+}
+
+struct debuginfod *resolver_servers(const struct resolver *resolver)
+{
+	return resolver->servers;
+}
+
+static bool is_image_of(const struct image *image, const struct stat *file)
+{
+	return file->st_dev == image->status.st_dev && file->st_ino == image->status.st_ino &&
+	       !image_has_changed(image);
 }
 
 static struct image *adopt(struct resolver *resolver, struct located *file, const char *debuginfo,
@@ -74,13 +89,15 @@ static struct image *adopt(struct resolver *resolver, struct located *file, cons
 	struct stat status = {0};
 
 	fstat(file->fd, &status);
-	for (size_t i = 0; i < resolver->image_count; i++)
-		if (is_same_file(&status, &resolver->images[i]->status))
+	for (size_t i = resolver->first_current; i < resolver->image_count; i++)
+		if (is_image_of(resolver->images[i], &status))
 			image = resolver->images[i];
 	if (image)
 		close(file->fd);
 	else if ((image = image_open(file->fd, file->path, file->root, debuginfo, error)))
 		ARRAY_PUSH(resolver->images, resolver->image_count, image);
+	if (image)
+		image->servers = resolver->servers;
 	free(file->path);
 	return image;
 }
@@ -148,9 +165,9 @@ struct image *resolver_import(struct resolver *resolver, struct image *importer,
 	if (!imports(importer, name))
 		return NULL;
 	if (!scope->pid_count)
-		paths = loader_list(importer->interpreter ? importer
-							  : resolver_program(resolver, scope),
-				    scope, NULL);
+		paths = library_list(importer->interpreter ? importer
+							   : resolver_program(resolver, scope),
+				     scope, NULL);
 	for (size_t i = 0; i < scope->pid_count; i++)
 		maps_find(scope->pids[i], add_mapped, &paths);
 	for (size_t i = 0; i < importer->needed_count; i++)
@@ -165,7 +182,7 @@ struct image *resolver_import(struct resolver *resolver, struct image *importer,
 		if (library && image_export(library, name, NULL, NULL))
 			found = library;
 	}
-	loader_list_free(&paths);
+	library_list_free(&paths);
 	return found;
 }
 
@@ -207,7 +224,13 @@ static uint64_t hash_modules(void)
 
 void resolver_refresh(struct resolver *resolver)
 {
-	if (resolver->kernel.count && resolver->modules != hash_modules())
+	unsigned answers = debuginfod_late_answers(resolver->servers);
+	bool has_news = answers != resolver->late_answers;
+
+	resolver->late_answers = answers;
+	if (has_news)
+		resolver->first_current = resolver->image_count;
+	if (has_news || (resolver->kernel.count && resolver->modules != hash_modules()))
 		forget_kernel(resolver);
 }
 
@@ -241,7 +264,8 @@ struct image *resolver_kernel_image(struct resolver *resolver, const char *modul
 		if (!strcmp(resolver->kernel_images[i].module, module ? module : ""))
 			known = &resolver->kernel_images[i];
 	if (!known) {
-		struct image *image = image_open_kernel(module, debuginfo, error);
+		struct image *image =
+			image_open_kernel(module, debuginfo, resolver->servers, error);
 
 		ARRAY_PUSH(resolver->kernel_images, resolver->kernel_image_count,
 			   (struct kernel_image){xstrdup(module ? module : ""), image,

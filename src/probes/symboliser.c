@@ -110,6 +110,10 @@ static struct image *image_at(struct symboliser *symboliser, int32_t pid,
 
 	if (!mapped->inode && strcmp(mapped->path, MAPPED_VDSO) != 0)
 		return NULL;
+	if (file && file->image && image_has_changed(file->image)) {
+		free_file(map_remove(&symboliser->files, mapped->key));
+		file = NULL;
+	}
 	if (!file && symboliser->files.count == IMAGE_LIMIT) {
 		map_free(&symboliser->files, free_file);
 		symboliser->files = (struct map){0};

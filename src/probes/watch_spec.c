@@ -167,8 +167,8 @@ static bool check_size(const struct watch_spec *spec, uint64_t size, struct erro
 		    size, size, spec->address);
 }
 
-bool watch_spec_read(struct watch_spec *spec, const char *text, struct resolver *resolver,
-		     const struct probe_scope *scope, struct error *error)
+static bool read_spec(struct watch_spec *spec, const char *text, struct resolver *resolver,
+		      const struct probe_scope *scope, struct error *error)
 {
 	char *copy = xstrdup(text);
 	uint64_t size = 0;
@@ -192,4 +192,15 @@ bool watch_spec_read(struct watch_spec *spec, const char *text, struct resolver 
 		return true;
 	free(spec->name);
 	return fail(error, "cannot watch '%s': %s", text, error->text);
+}
+
+bool watch_spec_read(struct watch_spec *spec, const char *text, struct resolver *resolver,
+		     const struct probe_scope *scope, struct error *error)
+{
+	do {
+		resolver_refresh(resolver);
+		if (read_spec(spec, text, resolver, scope, error))
+			return true;
+	} while (debuginfod_await(resolver_servers(resolver)));
+	return false;
 }

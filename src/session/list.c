@@ -1,7 +1,9 @@
 #include "session/list.h"
 
 #include "probes/browse.h"
+#include "session/run.h"
 #include "source/tracefs/mount.h"
+#include "symbols/debuginfod.h"
 #include "syscalls/set.h"
 #include "targets/launch.h"
 
@@ -24,6 +26,11 @@ bool list_kind(struct resolver *resolver, const struct probe_scope *scope, const
 	return tracefs && browse_events(tracefs, glob, out, error);
 }
 
+static void say(const void *config, const char *line)
+{
+	run_say(config, line);
+}
+
 bool list_answer(const struct config *config, struct text *out, struct error *error)
 {
 	struct resolver *resolver = resolver_create();
@@ -36,6 +43,8 @@ bool list_answer(const struct config *config, struct text *out, struct error *er
 		.debuginfo = config->debuginfo,
 	};
 
+	resolver_allow_fetching(resolver, debuginfod_create((struct debuginfod_voice){say, config},
+							    DEBUGINFOD_WAIT_ALWAYS));
 	if (ok && config->mode == MODE_LINES)
 		ok = browse_lines(resolver, config->subject, &scope, out, error);
 	else if (ok && config->mode == MODE_VARS)

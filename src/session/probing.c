@@ -8,6 +8,7 @@
 #include "session/sources.h"
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/rings.h"
+#include "symbols/debuginfod.h"
 #include "tracker/thread.h"
 
 static struct source_threads list_threads(void *session)
@@ -40,6 +41,11 @@ static void open_hits(struct session *session)
 		sources_keep(&session->sources, session->hits = probe_hits_create(&options));
 }
 
+static void say(const void *session, const char *line)
+{
+	session_say((struct session *)session, "%s", line);
+}
+
 bool session_add_probes(struct session *session, struct error *error)
 {
 	const struct config *config = session->config;
@@ -51,7 +57,10 @@ bool session_add_probes(struct session *session, struct error *error)
 	struct probe_set *set = session->probes = probe_set_create(
 		&(struct probe_set_options){session->instance, session->capture, session->hits,
 					    config->target.all ? NULL : follow_mappings, session});
+	struct debuginfod *servers =
+		debuginfod_create((struct debuginfod_voice){say, session}, DEBUGINFOD_WAIT_BRIEFLY);
 
+	resolver_allow_fetching(probe_set_resolver(set), servers);
 	for (size_t i = 0; ok && i < config->probe_files.count; i++)
 		ok = probe_set_add_file(set, config->probe_files.items[i], &scope, &remarks, error);
 	for (size_t i = 0; ok && i < config->probes.count; i++)
@@ -64,6 +73,8 @@ bool session_add_probes(struct session *session, struct error *error)
 	session_say_remarks(session, &remarks);
 	for (size_t i = 0; ok && i < config->watches.count; i++)
 		ok = session_watch(session, config->watches.items[i], error);
+	if (!config->target.hold || config->target.pid_count)
+		debuginfod_stop_waiting(servers);
 	return ok;
 }
 

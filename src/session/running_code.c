@@ -142,6 +142,7 @@ void session_release_command(struct session *session)
 {
 	struct command *command = &session->command;
 
+	debuginfod_stop_waiting(resolver_servers(probe_set_resolver(session->probes)));
 	if (!session->watchpoints || !watchpoints_have_variable(session->watchpoints)) {
 		command_release(command);
 	} else if (command_release_until_loaded(command)) {

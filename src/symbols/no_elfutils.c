@@ -9,7 +9,8 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error)
+struct image *image_open_kernel(const char *module, const char *debuginfo,
+				struct debuginfod *servers, struct error *error)
 {
 	error_set(error, "this systrail was built without elfutils, which reads programs and their "
 			 "debug info; install libdw-dev and build it again");
@@ -20,7 +21,35 @@ struct image *image_open(int fd, const char *path, const char *root, const char 
 			 struct error *error)
 {
 	close(fd);
-	return image_open_kernel(NULL, NULL, error);
+	return image_open_kernel(NULL, NULL, NULL, error);
+}
+
+struct debuginfod *debuginfod_create(struct debuginfod_voice voice, enum debuginfod_wait wait)
+{
+	return NULL;
+}
+
+void debuginfod_destroy(struct debuginfod *self)
+{
+}
+
+void debuginfod_stop_waiting(struct debuginfod *self)
+{
+}
+
+bool debuginfod_await(struct debuginfod *self)
+{
+	return false;
+}
+
+unsigned debuginfod_late_answers(struct debuginfod *self)
+{
+	return 0;
+}
+
+bool image_has_changed(const struct image *image)
+{
+	return false;
 }
 
 void image_close(struct image *image)
@@ -77,7 +106,7 @@ bool image_section(struct image *image, size_t index, const char **name, struct 
 
 bool source_load(struct image *image, struct error *error)
 {
-	return image_open_kernel(NULL, NULL, error);
+	return image_open_kernel(NULL, NULL, NULL, error);
 }
 
 bool source_point_at(struct image *image, uint64_t address, bool outermost,

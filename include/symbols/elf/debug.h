@@ -21,15 +21,26 @@ struct unit_range {
 	Dwarf_Die unit;
 };
 
+/* All zeros if there is none. */
+struct debug_file {
+	char *path;
+	const char *root;
+	int fd;
+	struct stat status; /* when it was opened */
+};
+
 struct image_debug {
 	Elf *elf;
 	Dwfl *dwfl;
 	Dwfl_Module *module;
-	Dwfl_Callbacks callbacks;
-	char *search_path;
-	char *given;   /* the file of --debuginfo, until it has been handed over */
-	bool has_file; /* the debug info is in the image, or its file has been found */
-	char *package; /* where a .dwp would be */
+	char *root;		    /* where the image's own / lies, or "" */
+	char *given;		    /* the file of --debuginfo, if it suits */
+	char *folder;		    /* of --debuginfo, or NULL */
+	struct debug_file separate; /* that holds its debug info, unless the image does */
+	struct debug_file shared;   /* that dwz has made for several debug files */
+	Dwarf *shared_dwarf;
+	bool is_awaited;	   /* a server has been asked, and has not answered yet */
+	struct split_units *split; /* NULL until the DWARF is loaded */
 	Dwarf *dwarf;
 	Dwarf_Addr bias; /* add it to an address of the DWARF to get the image's */
 	bool have_symbols;
@@ -37,18 +48,8 @@ struct image_debug {
 	size_t range_count;
 };
 
-/*
- * The build id of an ELF file in hex, for the caller to free. It is "" if the file has none, and
- * NULL if it is missing or no ELF file.
- */
-char *debug_file_build_id(const char *path);
-/* The bytes of a build id in hex, for the caller to free. */
-char *debug_build_id_text(const void *bytes, size_t size);
-/* Appends how to get the debug info of a file, or of the kernel if path is NULL. */
-void debug_advice(struct text *out, const char *path);
-
 /* Gives the next unit, or false after the last. Start with *cursor = NULL. */
-bool debug_next_unit(const struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit);
+bool debug_next_unit(struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit);
 /* Finds the unit whose code holds pc, an address as the DWARF has it. False if there is none. */
 bool debug_unit_at(struct image_debug *debug, uint64_t pc, Dwarf_Die *unit);
 /* False only if no entry can have this name, which is much quicker to tell than the opposite. */
@@ -97,5 +98,3 @@ void location_read(const struct frame_view *view, Dwarf_Die *die, struct variabl
 bool location_ignores_prologue(Dwarf_Die *die);
 /* Whether the stack at an address is just as a call leaves it, unlike in a function's cold part. */
 bool location_has_no_frame(struct image *image, uint64_t address);
-/* dwfl_end() for a session on which dwfl_standard_find_debuginfo() was called directly. */
-void debug_search_end(Dwfl *dwfl);

@@ -15,6 +15,7 @@
 #include "probes/probe_file.h"
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/probe_events.h"
+#include "symbols/debuginfod.h"
 #include "symbols/names.h"
 #include "tracker/probes/events.h"
 #include "tracker/probes/probe_calls.h"
@@ -141,6 +142,22 @@ static bool is_new(const struct probe_set *set, const char *spec, struct error *
 	return true;
 }
 
+/* A spec that fails may need debug info that a server has yet to send. */
+static bool make_plan(struct probe_set *set, struct probe_plan *plan, const struct spec *spec,
+		      const struct probe_scope *scope, struct text *remarks, struct error *error)
+{
+	size_t said = remarks->len;
+
+	while (!probe_plan_make(plan, set->resolver, spec, scope, remarks, error)) {
+		if (!debuginfod_await(resolver_servers(set->resolver)))
+			return false;
+		probe_plan_free(plan);
+		*plan = (struct probe_plan){0};
+		remarks->len = said;
+	}
+	return true;
+}
+
 static bool install(struct probe_set *set, struct added_probe *entry, const struct spec *spec,
 		    const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
@@ -148,7 +165,7 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 	struct probe_plan plan = {0};
 
 	fetching.has_symstr = probe_events_have_symstr(set->instance);
-	bool ok = probe_plan_make(&plan, set->resolver, spec, &fetching, remarks, error) &&
+	bool ok = make_plan(set, &plan, spec, &fetching, remarks, error) &&
 		  probe_events_install(&entry->events, set->instance, &plan, entry->number,
 				       &set->serial, remarks, error);
 

@@ -10,40 +10,12 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "host/target_files.h"
+#include "symbols/elf/debug_advice.h"
+#include "symbols/elf/debug_files.h"
+#include "symbols/elf/split_units.h"
 #include "symbols/elf/unpack.h"
 #include "symbols/go_table.h"
-
-char *debug_build_id_text(const void *bytes, size_t size)
-{
-	struct text hex = {0};
-
-	for (size_t i = 0; i < size; i++)
-		text_printf(&hex, "%02x", ((const uint8_t *)bytes)[i]);
-	return text_string(&hex);
-}
-
-static char *build_id_of(Elf *elf)
-{
-	const void *bytes = NULL;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	return debug_build_id_text(bytes, size > 0 ? (size_t)size : 0);
-}
-
-char *debug_file_build_id(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-	if (fd < 0)
-		return NULL;
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	char *id = elf_kind(elf) == ELF_K_ELF ? build_id_of(elf) : NULL;
-
-	elf_end(elf);
-	close(fd);
-	return id;
-}
 
 static void read_segments(struct image *image, Elf *elf)
 {
@@ -72,6 +44,8 @@ static void read_dynamic(struct image *image, Elf *elf, Elf_Data *data, size_t s
 
 		if (entry.d_tag == DT_NEEDED && string)
 			ARRAY_PUSH(image->needed, image->needed_count, string);
+		else if (entry.d_tag == DT_SONAME)
+			image->soname = string;
 		else if (entry.d_tag == DT_RPATH)
 			image->rpath = string;
 		else if (entry.d_tag == DT_RUNPATH)
@@ -91,7 +65,6 @@ static void read_sections(struct image *image, Elf *elf)
 
 		if (header.sh_type == SHT_DYNAMIC)
 			read_dynamic(image, elf, elf_getdata(section, NULL), header.sh_link);
-		image->debug->has_file |= name && strstr(name, "debug_info");
 		image->is_go |= name && (strstr(name, ".gopclntab") || !strncmp(name, ".go.", 4) ||
 					 !strcmp(name, ".note.go.buildid"));
 	}
@@ -102,6 +75,7 @@ static bool read_headers(struct image *image, struct error *error)
 	GElf_Ehdr header;
 
 	elf_version(EV_CURRENT);
+	target_files_may_shrink();
 	if (fstat(image->fd, &image->status) != 0 || !S_ISREG(image->status.st_mode))
 		return fail(error, "%s is not a regular file", image->path);
 	Elf *elf = image->debug->elf = elf_begin(image->fd, ELF_C_READ_MMAP, NULL);
@@ -130,49 +104,24 @@ static bool read_headers(struct image *image, struct error *error)
 	return true;
 }
 
-/* libdw keeps the file that it has checked, so a second module does the search. */
-static int search_apart(struct image *image, const char *file, const char *link, GElf_Word crc,
-			char **found)
-{
-	Dwfl *dwfl = dwfl_begin(&image->debug->callbacks);
-	int own = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
-	Dwfl_Module *module = dwfl_report_elf(dwfl, file, file, own, 0, true);
-	void *userdata = NULL;
-	int fd = module ? dwfl_standard_find_debuginfo(module, &userdata, file, 0, file, link, crc,
-						       found)
-			: -1;
-
-	if (!module)
-		close(own);
-	debug_search_end(dwfl);
-	return fd;
-}
-
+/* libdw asks here for the file that dwz shares too, by another link than the image's own. */
 static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
 			  const char *file, const char *link, GElf_Word crc, char **found)
 {
 	struct image *image = *userdata;
-	struct image_debug *debug = image ? image->debug : NULL;
-	int fd;
+	const char *own_link = image ? dwelf_elf_gnu_debuglink(image->debug->elf, &crc) : NULL;
 
-	/* A later call is for the file that dwz shares among several debug files. */
-	if (debug && debug->given) {
-		*found = debug->given;
-		debug->given = NULL;
-		fd = open(*found, O_RDONLY | O_CLOEXEC);
-	} else if (debug && !debug->has_file && !image->is_module) {
-		fd = search_apart(image, file, link, crc, found);
-	} else {
-		return dwfl_standard_find_debuginfo(module, userdata, name, base, file, link, crc,
-						    found);
-	}
-	debug->has_file |= fd >= 0;
-	return unpack_zstd(fd);
+	(void)module, (void)name, (void)base, (void)file;
+	if (!image || image->debug->separate.path || strcmp(link ?: "", own_link ?: "") != 0 ||
+	    !debug_find_separate(image))
+		return -1;
+	*found = xstrdup(image->debug->separate.path);
+	return unpack_zstd(fcntl(image->debug->separate.fd, F_DUPFD_CLOEXEC, 0));
 }
 
 static void consider_given(struct image *image, const char *debuginfo)
 {
-	char *own = build_id_of(image->debug->elf);
+	char *own = debug_build_id(image->debug->elf);
 	char *other = debug_file_build_id(debuginfo);
 
 	if (!other)
@@ -192,27 +141,25 @@ static void consider_given(struct image *image, const char *debuginfo)
 static bool report_module(struct image *image, const char *root, const char *debuginfo,
 			  struct error *error)
 {
+	static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debuginfo,
+						 .section_address = dwfl_offline_section_address};
 	struct image_debug *debug = image->debug;
-	struct stat status;
-	bool is_directory = debuginfo && stat(debuginfo, &status) == 0 && S_ISDIR(status.st_mode);
-	char *directory = is_directory ? realpath(debuginfo, NULL) : NULL;
-	char *path = xasprintf("%s%s", root, image->path);
+	const char *path = image->path;
 	int fd = unpack_zstd(fcntl(image->fd, F_DUPFD_CLOEXEC, 0));
+	struct stat status;
 	void **userdata;
 
-	if (debuginfo && !is_directory)
+	if (debuginfo && stat(debuginfo, &status) == 0 && S_ISDIR(status.st_mode))
+		debug->folder = xstrdup(debuginfo);
+	else if (debuginfo)
 		consider_given(image, debuginfo);
-	debug->search_path = xasprintf(":.debug:%s/usr/lib/debug:/usr/lib/debug%s%s", root,
-				       directory ? ":" : "", directory ? directory : "");
-	debug->package = xasprintf("%s.dwp", path);
-	debug->callbacks = (Dwfl_Callbacks){.find_debuginfo = find_debuginfo,
-					    .section_address = dwfl_offline_section_address,
-					    .debuginfo_path = &debug->search_path};
-	debug->dwfl = dwfl_begin(&debug->callbacks);
+	debug->root = xstrdup(root);
+	/* Given no descriptor, libdw would open the path. */
+	if (fd < 0)
+		return fail(error, "cannot read %s: %m", path);
+	debug->dwfl = dwfl_begin(&callbacks);
 	debug->module = image->is_module ? dwfl_report_offline(debug->dwfl, path, path, fd)
 					 : dwfl_report_elf(debug->dwfl, path, path, fd, 0, true);
-	free(path);
-	free(directory);
 	if (!debug->module) {
 		close(fd);
 		return fail(error, "cannot read %s: %s", image->path, dwfl_errmsg(-1));
@@ -245,9 +192,13 @@ void image_close(struct image *image)
 	elf_end(image->debug->elf);
 	close(image->fd);
 	symbols_free(&image->symbols);
-	free(image->debug->search_path);
+	dwarf_end(image->debug->shared_dwarf);
+	debug_file_close(&image->debug->separate);
+	debug_file_close(&image->debug->shared);
+	split_units_free(image->debug);
+	free(image->debug->root);
+	free(image->debug->folder);
 	free(image->debug->given);
-	free(image->debug->package);
 	free(image->debug->ranges);
 	free(image->debug);
 	free(image->segments);
@@ -255,6 +206,23 @@ void image_close(struct image *image)
 	free(image->refusal);
 	free(image->path);
 	free(image);
+}
+
+static bool has_changed(int fd, const struct stat *before)
+{
+	struct stat now;
+
+	return fstat(fd, &now) || now.st_size != before->st_size ||
+	       now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
+	       now.st_mtim.tv_nsec != before->st_mtim.tv_nsec;
+}
+
+bool image_has_changed(const struct image *image)
+{
+	const struct debug_file *separate = &image->debug->separate;
+
+	return has_changed(image->fd, &image->status) ||
+	       (separate->path && has_changed(separate->fd, &separate->status));
 }
 
 /* The items get their names once the storage has stopped moving. */
@@ -332,7 +300,7 @@ uint64_t image_resolve_here(struct image *image, const char *symbol)
 	if (!code || !dladdr1(code, &info, (void **)&library, RTLD_DL_LINKMAP))
 		return 0;
 	char *loaded = debug_file_build_id(info.dli_fname);
-	char *own = build_id_of(image->debug->elf);
+	char *own = debug_build_id(image->debug->elf);
 	bool same = loaded && *own && !strcmp(loaded, own);
 
 	free(loaded);
@@ -385,12 +353,17 @@ bool source_load(struct image *image, struct error *error)
 	struct image_debug *debug = image->debug;
 	struct text advice = {0};
 
-	if (!debug->dwarf && (debug->dwarf = dwfl_module_getdwarf(debug->module, &debug->bias)))
-		unpack_package(debug, debug->package);
+	if (!debug->dwarf && (debug->dwarf = dwfl_module_getdwarf(debug->module, &debug->bias))) {
+		debug_link_shared(image);
+		split_units_begin(debug, image->path);
+	}
 	if (debug->dwarf || !error)
 		return debug->dwarf;
 	if (image->refusal)
 		return fail(error, "%s", image->refusal);
+	if (debug->is_awaited)
+		return fail(error, "the debug info of %s is still being fetched; try again later",
+			    image->path);
 	debug_advice(&advice, image->is_kernel ? NULL : image->path);
 	error_set(error, "%s has no debug info; %s", image->path, text_string(&advice));
 	text_free(&advice);

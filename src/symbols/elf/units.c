@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "symbols/elf/debug.h"
+#include "symbols/elf/split_units.h"
 
 /* Compilers keep strings this short in the entry itself. */
 #define INLINE_STRING_MAX 8
@@ -57,14 +58,10 @@ const char *die_symbol_name(Dwarf_Die *die)
 	return "?";
 }
 
-bool debug_next_unit(const struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit)
+bool debug_next_unit(struct image_debug *debug, Dwarf_CU **cursor, Dwarf_Die *unit)
 {
-	Dwarf_Die split;
-	uint8_t type;
-
-	while (dwarf_get_units(debug->dwarf, *cursor, cursor, NULL, &type, unit, &split) == 0) {
-		if (type == DW_UT_skeleton && split.addr)
-			*unit = split;
+	while (dwarf_get_units(debug->dwarf, *cursor, cursor, NULL, NULL, unit, NULL) == 0) {
+		split_units_follow(debug, unit);
 		if (unit->addr)
 			return true;
 	}
@@ -85,12 +82,8 @@ static void read_ranges(struct image_debug *debug)
 
 bool debug_unit_at(struct image_debug *debug, uint64_t pc, Dwarf_Die *unit)
 {
-	Dwarf_Die split;
-
 	if (dwarf_addrdie(debug->dwarf, pc, unit)) {
-		if (dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 &&
-		    split.addr)
-			*unit = split;
+		split_units_follow(debug, unit);
 		return true;
 	}
 	if (!debug->ranges)

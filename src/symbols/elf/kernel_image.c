@@ -1,16 +1,14 @@
-/* Finds the debug files of the kernel and its modules, and says how to get those that are missing.
- */
-#include <fcntl.h>
+/* Finds the debug files of the kernel and its modules. */
 #include <fts.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "symbols/elf/debug.h"
+#include "host/target_files.h"
+#include "symbols/elf/debug_advice.h"
+#include "symbols/elf/debug_files.h"
 
 struct debug_file_search {
 	const char *module;
@@ -20,73 +18,6 @@ struct debug_file_search {
 	char *found;
 	char *refusal;
 };
-
-static bool has_line(const char *text, const char *line)
-{
-	size_t len = strlen(line);
-
-	for (const char *at = text; (at = strstr(at, line)); at++)
-		if ((at == text || at[-1] == '\n') && at[len] == '\n')
-			return true;
-	return false;
-}
-
-/* The name of the Debian package that holds a file, to be freed; or NULL. */
-static char *debian_package(const char *path)
-{
-	/* Packages list under /lib what is now in /usr/lib. */
-	const char *unmerged = strncmp(path, "/usr/", 5) == 0 ? path + 4 : path;
-	struct text list = {0};
-	char *package = NULL;
-	glob_t lists = {0};
-
-	glob("/var/lib/dpkg/info/*.list", GLOB_NOSORT, NULL, &lists);
-	for (size_t i = 0; !package && i < lists.gl_pathc; i++) {
-		const char *name = strrchr(lists.gl_pathv[i], '/') + 1;
-
-		if (file_read(&list, "%s", lists.gl_pathv[i]) &&
-		    (has_line(list.data, path) || has_line(list.data, unmerged)))
-			package = xmemdup(name,
-					  MIN(strcspn(name, ":"), strlen(name) - strlen(".list")));
-	}
-	globfree(&lists);
-	text_free(&list);
-	return package;
-}
-
-static void kernel_advice(struct text *out)
-{
-	struct text release = {0};
-	struct utsname system;
-
-	uname(&system);
-	file_read(&release, "/etc/os-release");
-	if (strstr(release.data, "ubuntu"))
-		text_printf(out, "install linux-image-%s-dbgsym", system.release);
-	else if (strstr(release.data, "debian"))
-		text_printf(out, "install linux-image-%s-dbg", system.release);
-	else
-		text_printf(out, "install kernel-debuginfo-%s", system.release);
-	text_free(&release);
-}
-
-void debug_advice(struct text *out, const char *path)
-{
-	bool of_system = path && (!strncmp(path, "/usr/", 5) || !strncmp(path, "/lib", 4));
-	char *package = of_system ? debian_package(path) : NULL;
-
-	if (!path)
-		kernel_advice(out);
-	else if (package)
-		text_printf(out, "install %s-%s", package,
-			    strcmp(package, "libc6") ? "dbgsym" : "dbg");
-	else if (of_system && access("/var/lib/rpm", F_OK) == 0)
-		text_printf(out, "run 'dnf debuginfo-install %s'", path);
-	else
-		text_put(out, "build it with -g");
-	text_put(out, ", set DEBUGINFOD_URLS, or give --debuginfo FILE");
-	free(package);
-}
 
 static void read_running_id(struct debug_file_search *search)
 {
@@ -177,36 +108,6 @@ static void try_usual_places(struct debug_file_search *search)
 	text_free(&path);
 }
 
-/* libdw keeps the file that it found without its descriptor, and closes 0 in place of that. */
-void debug_search_end(Dwfl *dwfl)
-{
-	int flags = fcntl(STDIN_FILENO, F_GETFD);
-	int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-
-	dwfl_end(dwfl);
-	if (input < 0)
-		return;
-	dup3(input, STDIN_FILENO, flags & FD_CLOEXEC ? O_CLOEXEC : 0);
-	close(input);
-}
-
-/* Asks libdw, which looks under .build-id and then at the user's debuginfod servers. */
-static int open_by_build_id(struct debug_file_search *search)
-{
-	const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-	Dwfl *dwfl = dwfl_begin(&callbacks);
-	Dwfl_Module *module = dwfl_report_module(dwfl, "kernel", 0, 1);
-	void *userdata = NULL;
-	int fd = -1;
-
-	if (search->id_size &&
-	    dwfl_module_report_build_id(module, search->id, search->id_size, 0) == 0)
-		fd = dwfl_standard_find_debuginfo(module, &userdata, "kernel", 0, NULL, NULL, 0,
-						  &search->found);
-	debug_search_end(dwfl);
-	return fd;
-}
-
 static void explain(const struct debug_file_search *search, struct error *error)
 {
 	struct text advice = {0};
@@ -221,9 +122,11 @@ static void explain(const struct debug_file_search *search, struct error *error)
 	text_free(&advice);
 }
 
-struct image *image_open_kernel(const char *module, const char *debuginfo, struct error *error)
+struct image *image_open_kernel(const char *module, const char *debuginfo,
+				struct debuginfod *servers, struct error *error)
 {
 	struct debug_file_search search = {.module = module};
+	struct debug_file file = {.fd = -1};
 	struct image *image = NULL;
 
 	read_running_id(&search);
@@ -232,13 +135,16 @@ struct image *image_open_kernel(const char *module, const char *debuginfo, struc
 		try_tree(&search, debuginfo);
 	}
 	try_usual_places(&search);
-	int fd =
-		search.found ? open(search.found, O_RDONLY | O_CLOEXEC) : open_by_build_id(&search);
-
-	if (fd < 0)
+	if (search.found)
+		file = (struct debug_file){xstrdup(search.found), "",
+					   .fd = target_file_open("", search.found, 0)};
+	else
+		debug_find_by_id(&file, search.id_text, servers, module ?: "the kernel");
+	if (file.fd < 0)
 		explain(&search, error);
 	else
-		image = image_open(fd, search.found ? search.found : "the kernel", "", NULL, error);
+		image = image_open(file.fd, file.path, "", NULL, error);
+	free(file.path);
 	if (image)
 		image->is_kernel = true;
 	free(search.id_text);

@@ -1,0 +1,25 @@
+/*
+ * The one way to open a file that the target names, owns or can replace: its program, libraries,
+ * debug files and sources. Each function sets errno.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/text.h"
+
+/* No larger file is opened, and no more than the second is copied into memory. */
+#define TARGET_FILE_MAX ((off_t)16 << 30)
+#define TARGET_COPY_MAX ((off_t)2 << 30)
+
+/*
+ * Opens a regular file to read, and never waits. root is where the target's / lies, or "" if that
+ * is ours; no link and no ".." leads out of it. flags is 0 or O_NOFOLLOW. ENOEXEC for a pipe, a
+ * device or one of the kernel's own files.
+ */
+int target_file_open(const char *root, const char *path, int flags);
+/* Replaces the contents of out with the file's, NUL-terminated. */
+bool target_file_read(struct text *out, const char *root, const char *path);
+/* From now on, the part of a mapped file that has been cut off reads as zeros, and is no SIGBUS. */
+void target_files_may_shrink(void);
