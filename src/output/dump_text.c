@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "syscalls/dumps.h"
+#include "syscalls/transferred.h"
 
 #define ROW_BYTES 16
 #define OFFSET_DIGITS_LEAST 5

@@ -1,7 +1,7 @@
 #include "output/json_value.h"
 
-#include "syscalls/dumps.h"
 #include "syscalls/syscall.h"
+#include "syscalls/transferred.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
 

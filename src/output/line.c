@@ -8,9 +8,9 @@
 #include "output/dump_text.h"
 #include "output/wait_text.h"
 #include "syscalls/constants.h"
-#include "syscalls/dumps.h"
 #include "syscalls/print.h"
 #include "syscalls/syscall.h"
+#include "syscalls/transferred.h"
 
 #define PID_WIDTH 5
 #define SECONDS_PER_DAY 86400

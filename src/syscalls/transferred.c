@@ -1,4 +1,4 @@
-#include "syscalls/dumps.h"
+#include "syscalls/transferred.h"
 
 #include <errno.h>
 #include <sys/param.h>
