@@ -102,8 +102,8 @@ lint-format:
 lint-shell:
 	$(Q)$(if $(strip $(SCRIPTS)),shellcheck $(SCRIPTS))
 
-lint-layers:
-	$(Q)tests/tools/layers $(FILES)
+lint-layers: objects
+	$(Q)tests/tools/layers --objects $(BUILD) $(FILES)
 
 ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
 TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(FILES)))

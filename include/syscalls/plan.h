@@ -42,11 +42,6 @@ void plan_string(struct plan *plan, size_t length);
 void plan_buffer(struct plan *plan, struct operand length);
 /* What this descriptor refers to, at the item's time. */
 void plan_descriptor(struct plan *plan, struct operand fd);
-/* Plans each item with memory, as arguments from place on, up to and through any BY_COMMAND. */
-void plan_items(struct plan *plan, const struct item *items, unsigned place);
-
-/* Adds the fetches for a call of this syscall on one of the descriptors that the style dumps. */
-void plan_dump(struct plan *plan, const struct syscall *syscall);
 
 /* A new base, at the same time, for what the pointer at this offset in node parent points at. */
 struct fetch plan_follow(const struct plan *plan, uint32_t parent, size_t offset);

@@ -210,7 +210,7 @@ extern const struct type as_commented_choice, as_pid, as_group, as_pid_or_group;
 extern const struct type as_path, as_name, as_string, as_buffer, as_binary, as_text_out, as_chars;
 extern const struct type as_pointer, as_array, as_struct, as_changed_length, as_noted_flags;
 extern const struct type as_noted_choice, as_poll_list, as_fd_set, as_elements, as_sized,
-	as_self_sized;
+	as_self_sized, as_awaited;
 
 /* Arguments. Each takes further designators after its own parameters. */
 #define ARG(name_, type_, ...) \

@@ -4,6 +4,8 @@
 #include "model/call.h"
 #include "model/style.h"
 
+struct plan;
+
 /* No more of one buffer is captured. */
 #define DUMP_BYTES_MAX (2U << 20)
 
@@ -28,6 +30,8 @@ static inline bool style_dumps(const struct style *style)
 	       !descriptor_set_is_empty(&style->dumped_writes);
 }
 
+/* Adds the fetches for a call of this syscall on one of the descriptors that the style dumps. */
+void plan_dump(struct plan *plan, const struct syscall *syscall);
 /* Visits in order the parts of a call that has ended. Empty buffers are left out. */
 void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
 		void *context);

@@ -1,9 +1,11 @@
 /* The clock of base/units.h. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
-#include "base/file.h"
 #include "base/units.h"
 
 #define LABEL "monotonic"
@@ -13,16 +15,18 @@ static uint64_t namespace_offset;
 
 static void read_offset(void)
 {
-	struct text offsets = {0};
+	char offsets[128] = "";
+	int fd = open("/proc/self/timens_offsets", O_RDONLY | O_CLOEXEC);
 
-	file_read(&offsets, "/proc/self/timens_offsets");
-	char *at = strstr(offsets.data, LABEL);
+	if (fd < 0)
+		return;
+	char *at = read(fd, offsets, sizeof(offsets) - 1) > 0 ? strstr(offsets, LABEL) : NULL;
 
 	if (at) {
 		namespace_offset = (uint64_t)strtoll(at + strlen(LABEL), &at, 10) * NS_PER_SEC;
 		namespace_offset += strtoull(at, NULL, 10);
 	}
-	text_free(&offsets);
+	close(fd);
 }
 
 uint64_t monotonic_ns(void)

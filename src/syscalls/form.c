@@ -5,15 +5,7 @@
 
 #define REGISTERS 6
 
-/* An open call waits for its arguments, as for any other input. */
-SHOW(show_packed)
-{
-	view_miss(view, value);
-	print_address(view, value);
-}
-
-static POINTER_TYPE(as_packed, show_packed, NULL);
-static const struct item *const packed = ITEMS(ARG(arguments, as_packed));
+static const struct item *const packed = ITEMS(ARG(arguments, as_awaited));
 
 static const struct item *choose(const struct variants *variants, enum abi abi,
 				 const uint64_t *registers, struct form *form)

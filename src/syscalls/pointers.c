@@ -178,6 +178,13 @@ SHOW(show_changed_length)
 	put(view, "]");
 }
 
+/* Memory that has not been captured, and that an open call waits for. */
+SHOW(show_awaited)
+{
+	view_miss(view, value);
+	print_address(view, value);
+}
+
 PLAN(plan_path)
 {
 	plan_string(plan, PATH_MAX - 1);
@@ -207,4 +214,5 @@ FLAT_TYPE(as_buffer, show_buffer, plan_counted_buffer);
 FLAT_TYPE(as_binary, show_binary, plan_counted_buffer);
 FLAT_TYPE(as_text_out, show_text_out, plan_path);
 POINTER_TYPE(as_changed_length, show_changed_length, plan_changed_length);
+POINTER_TYPE(as_awaited, show_awaited, NULL);
 TEXT_TYPE(as_chars, show_chars);

@@ -17,18 +17,6 @@ static CONSTANTS(socket_modes, "IORING_RECVSEND_", IORING_RECVSEND_POLL_FIRST,
 		 IORING_RECV_MULTISHOT, IORING_RECVSEND_FIXED_BUF);
 static CONSTANTS(accept_modes, "IORING_ACCEPT_", IORING_ACCEPT_MULTISHOT);
 static CONSTANTS(message_commands, "IORING_MSG_", IORING_MSG_DATA, IORING_MSG_SEND_FD);
-static CONSTANTS(special_slots, "IORING_FILE_INDEX_", IORING_FILE_INDEX_ALLOC);
-
-/* The member holds the slot's number plus 1. */
-SHOW(show_slot)
-{
-	if (value == IORING_FILE_INDEX_ALLOC)
-		print_choice(view, &special_slots, value);
-	else
-		text_uint(view->out, value - 1);
-}
-
-static const struct type as_slot = {.print = show_slot, .kind = VALUE_NUMBER};
 
 static const struct item ready_events = ARG(, as_noted_flags, .constants = &poll_events);
 

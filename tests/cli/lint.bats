@@ -42,6 +42,22 @@ setup() {
 	run -1 "$LAYERS" src/base/text.c
 }
 
+@test "a circle of calls fails, though no include shows it" {
+	need gcc
+	compile() { for name in text map; do gcc -c "src/base/$name.c" -o "build/src/base/$name.o"; done; }
+	mkdir -p build/src/base
+	write src/base/text.c 'void map_put(void); int text_size; void text_put(void) { map_put(); }'
+	write src/base/map.c 'extern int text_size; void map_put(void) { text_size++; }'
+	compile
+	run -0 "$LAYERS" --objects build
+	write src/base/map.c 'void text_put(void); void map_put(void) { text_put(); }'
+	compile
+	run -1 "$LAYERS" --objects build
+	assert_equal "$output" 'src/base/map.c:text_put: a circle of calls: base/map -> base/text -> base/map'
+	run -1 "$LAYERS" --objects build src/base/text.c
+	run -0 "$LAYERS" --objects build src/cli/list.c
+}
+
 @test "a second struct of one name fails" {
 	write src/cli/help.c 'struct text {' '	char *bytes;' '};'
 	run -1 "$LAYERS"

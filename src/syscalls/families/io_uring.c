@@ -277,6 +277,19 @@ static const struct variant cases[] = {
 	CASE(IORING_UNREGISTER_PBUF_RING, IN(arg, a_buffer_ring), COUNT),
 };
 
+static CONSTANTS(special_slots, "IORING_FILE_INDEX_", IORING_FILE_INDEX_ALLOC);
+
+/* The member holds the slot's number plus 1. */
+SHOW(show_slot)
+{
+	if (value == IORING_FILE_INDEX_ALLOC)
+		print_choice(view, &special_slots, value);
+	else
+		text_uint(view->out, value - 1);
+}
+
+const struct type as_slot = {.print = show_slot, .kind = VALUE_NUMBER};
+
 static const struct row rows[] = {
 	CALL(io_uring_setup, DESC, RET_FD, UINT(entries), EXTENDED(params, ring_parameters, 1)),
 	CALL(io_uring_enter, DESC | SIGNALS, RET_INT, FD(fd), UINT(to_submit), UINT(min_complete),
