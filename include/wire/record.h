@@ -12,7 +12,7 @@
 #define COMMON_PID_OFFSET 4
 
 enum record_kind {
-	RECORD_EVENT,	/* data is a kernel record of at least 8 bytes, from common_type on */
+	RECORD_TRACEFS,	/* data is a kernel record of at least 8 bytes, from common_type on */
 	RECORD_NOTE,	/* data is the payload of a note; value is its enum note_type */
 	RECORD_CAPTURE, /* data is a whole record of wire/capture.h, with its header */
 	RECORD_LOST, /* value records were lost on cpu before this time; 0 if the count is unknown

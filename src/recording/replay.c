@@ -12,7 +12,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "recording/dat_header.h"
-#include "recording/foreign.h"
+#include "recording/upgrade/foreign.h"
 #include "recording/format_trial.h"
 #include "recording/progress.h"
 #include "wire/note.h"

@@ -88,7 +88,7 @@ static enum call_part part_of(struct sieve *sieve, const struct tracker *tracker
 	struct note_capture probe;
 	uint16_t id;
 
-	if (record->kind == RECORD_EVENT) {
+	if (record->kind == RECORD_TRACEFS) {
 		memcpy(&id, record->data + COMMON_TYPE_OFFSET, sizeof(id));
 		return part_of_event(sieve, tracker, id);
 	}
@@ -178,7 +178,7 @@ void sieve_add(struct sieve *sieve, struct tracker *tracker, const struct record
 {
 	uint64_t place = sieve->base + sieve->queue.len;
 	enum call_part part = part_of(sieve, tracker, record);
-	const struct thread *thread = part != PART_NONE || record->kind == RECORD_EVENT
+	const struct thread *thread = part != PART_NONE || record->kind == RECORD_TRACEFS
 					      ? threads_find(tracker, record_thread(record))
 					      : NULL;
 	struct queued *queued = (struct queued *)text_reserve(&sieve->queue, span_of(record));

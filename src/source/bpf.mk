@@ -1,13 +1,13 @@
 # The BPF programs, each compiled once for all processors and embedded through a generated header.
 
-BPF_SKELETONS := $(BUILD)/gen/capture.skel.h $(BUILD)/gen/arrivals.skel.h
+BPF_SKELETONS := $(BUILD)/gen/program.skel.h $(BUILD)/gen/arrivals.skel.h
 # The kernel's headers include <asm/types.h>, which lies in the host's own folder.
 BPF_FLAGS = -target bpf -std=gnu11 -ffreestanding -Iinclude $(PACKAGE_FLAGS) \
 	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch 2>/dev/null) -Wall -Wextra $(WERROR)
 
 ifneq ($(filter BPF_CAPTURE,$(FOUND)),)
 $(BUILD)/src/source/bpf/program.o $(BUILD)/tidy/src/source/bpf/program.ok \
-	$(BUILD)/src/source/bpf/uring_hooks.o $(BUILD)/tidy/src/source/bpf/uring_hooks.ok: $(BUILD)/gen/capture.skel.h
+	$(BUILD)/src/source/bpf/uring_hooks.o $(BUILD)/tidy/src/source/bpf/uring_hooks.ok: $(BUILD)/gen/program.skel.h
 $(BUILD)/src/source/bpf/arrivals.o $(BUILD)/tidy/src/source/bpf/arrivals.ok: $(BUILD)/gen/arrivals.skel.h
 
 # bpftool's linker keeps the types that libbpf needs, and drops the rest of the debug information.

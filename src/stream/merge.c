@@ -128,7 +128,7 @@ static bool load_first(struct queue *queue)
 		}
 		page_open(&queue->cursor, held->bytes, held->chunk.size);
 		queue->head = (struct record){.cpu = held->chunk.id & ~PAGE_OF_HITS,
-					      .kind = RECORD_EVENT};
+					      .kind = RECORD_TRACEFS};
 		if (queue->cursor.lost) {
 			queue->head.kind = RECORD_LOST;
 			queue->head.time = queue->cursor.time;
@@ -144,7 +144,7 @@ static bool load_first(struct queue *queue)
 static bool load_next(struct queue *queue)
 {
 	if (queue->rank >= PAGES_RANK && page_next(&queue->cursor, &queue->head)) {
-		queue->head.kind = RECORD_EVENT;
+		queue->head.kind = RECORD_TRACEFS;
 		return true;
 	}
 	if (queue->head.kind == RECORD_CAPTURE && next_capture(queue))

@@ -286,7 +286,7 @@ static void take(void *context, const struct record *record)
 		tracker->position.in_gap = false;
 		forget_descriptors(tracker);
 	}
-	if (record->kind == RECORD_EVENT)
+	if (record->kind == RECORD_TRACEFS)
 		take_event(tracker, record, true);
 	else if (record->kind == RECORD_CAPTURE)
 		take_capture(tracker, record);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "source/tracefs/capture/call_event.h"
+#include "source/tracefs/call_event.h"
 #include "source/tracefs/error_log.h"
 #include "source/tracefs/rings.h"
 #include "tracker/calls/kernel_copies.h"

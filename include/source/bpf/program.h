@@ -5,10 +5,10 @@
 #include "source/bpf/hooks.h"
 #include "source/source.h"
 
-struct capture_skeleton;
+struct program_skeleton;
 
 struct bpf_program_handle {
-	struct capture_skeleton *skeleton;
+	struct program_skeleton *skeleton;
 	const struct bpf_object *object;
 	struct hooks calls, uring;
 	int ring_fds[CAPTURE_RINGS_MAX];

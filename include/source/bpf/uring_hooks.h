@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "source/bpf/hooks.h"
 
-struct capture_skeleton;
+struct program_skeleton;
 
 /* Before the skeleton is loaded: leaves the programs out, unless they may be wanted. */
-void uring_hooks_choose(const struct hooks *hooks, struct capture_skeleton *skeleton, bool wanted);
+void uring_hooks_choose(const struct hooks *hooks, struct program_skeleton *skeleton, bool wanted);
 /* Does nothing if they are on already. Fails on a kernel whose io_uring cannot be followed. */
-bool uring_hooks_attach(struct hooks *hooks, struct capture_skeleton *skeleton,
+bool uring_hooks_attach(struct hooks *hooks, struct program_skeleton *skeleton,
 			struct error *error);

@@ -10,7 +10,7 @@
 #include "source/bpf/few_types.h"
 #include "source/bpf/uring_hooks.h"
 
-#include "capture.skel.h"
+#include "program.skel.h"
 
 #define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
@@ -61,7 +61,7 @@ static void size_rings(struct bpf_program_handle *program, uint64_t size_for_eac
 static void choose_programs(struct bpf_program_handle *program,
 			    const struct bpf_capture_options *options)
 {
-	struct capture_skeleton *skeleton = program->skeleton;
+	struct program_skeleton *skeleton = program->skeleton;
 
 	skeleton->rodata->copies_stacks = options->stacks;
 	skeleton->rodata->sifts = options->sifts;
@@ -129,7 +129,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 
 	program_silence_library();
 	few_types_begin(&types);
-	struct capture_skeleton *skeleton = capture_skeleton__open_opts(&types.options);
+	struct program_skeleton *skeleton = program_skeleton__open_opts(&types.options);
 
 	*program = (struct bpf_program_handle){.skeleton = skeleton};
 	if (!skeleton)
@@ -161,7 +161,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
 	program->object = skeleton->obj;
-	return (!capture_skeleton__attach(skeleton) &&
+	return (!program_skeleton__attach(skeleton) &&
 		(options->no_calls ||
 		 hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
 				 skeleton->progs.systrail_exit))) ||
@@ -172,7 +172,7 @@ void program_close(struct bpf_program_handle *program)
 {
 	hooks_abandon(&program->uring);
 	hooks_abandon(&program->calls);
-	capture_skeleton__destroy(program->skeleton);
+	program_skeleton__destroy(program->skeleton);
 	program->skeleton = NULL;
 }
 

@@ -6,9 +6,9 @@
 #include "base/alloc.h"
 #include "source/bpf/steps.h"
 
-#include "capture.skel.h"
+#include "program.skel.h"
 
-void uring_hooks_choose(const struct hooks *hooks, struct capture_skeleton *skeleton, bool wanted)
+void uring_hooks_choose(const struct hooks *hooks, struct program_skeleton *skeleton, bool wanted)
 {
 	/* The first is on no tracepoint, but a program can jump only to one of its own type. */
 	struct bpf_program *programs[] = {
@@ -31,7 +31,7 @@ static bool hook(struct hooks *hooks, const char *tracepoint, struct bpf_program
 }
 
 /* Submissions come last, so that none is seen whose completion could be missed. */
-static bool hook_all(struct hooks *hooks, struct capture_skeleton *skeleton)
+static bool hook_all(struct hooks *hooks, struct program_skeleton *skeleton)
 {
 	int describer = bpf_program__fd(skeleton->progs.systrail_uring);
 
@@ -46,7 +46,7 @@ static bool hook_all(struct hooks *hooks, struct capture_skeleton *skeleton)
 		hook(hooks, "io_uring_submit_sqe", skeleton->progs.systrail_submit));
 }
 
-bool uring_hooks_attach(struct hooks *hooks, struct capture_skeleton *skeleton, struct error *error)
+bool uring_hooks_attach(struct hooks *hooks, struct program_skeleton *skeleton, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 

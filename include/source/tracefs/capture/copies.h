@@ -1,7 +1,7 @@
 /* Uses the copies of paths and write buffers that newer kernels make by themselves. */
 #pragma once
 
-#include "source/tracefs/capture/call_event.h"
+#include "source/tracefs/call_event.h"
 #include "syscalls/print.h"
 
 /* Asks for the longest copies that the kernel allows, or for none. Returns wanted. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/tracefs/abilities.h"
-#include "source/tracefs/capture/call_event.h"
+#include "source/tracefs/call_event.h"
 #include "syscalls/fixed_fetch.h"
 
 struct fetch_probes {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "source/tracefs/capture/call_event.h"
+#include "source/tracefs/call_event.h"
 
 /* Finds a function that runs at each exit. False if this kernel has none that we know. */
 bool relay_open(struct instance *instance, unsigned *attempt);

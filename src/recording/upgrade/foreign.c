@@ -1,4 +1,4 @@
-#include "recording/foreign.h"
+#include "recording/upgrade/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>

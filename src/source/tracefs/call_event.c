@@ -1,4 +1,4 @@
-#include "source/tracefs/capture/call_event.h"
+#include "source/tracefs/call_event.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Makes up the notes that another tool's file lacks, and packs its records into pages again. */
-#include "recording/foreign.h"
+#include "recording/upgrade/foreign.h"
 
 #ifdef HAVE_LIBTRACECMD
 
