@@ -28,6 +28,7 @@ _systrail_values() {
 			{L1-dcache,LLC,dTLB}-load{s,-misses} {L1-icache,iTLB}-load-misses
 		;;
 	--list) echo syscalls events functions markers ;;
+	--source) echo auto tracefs bpf ;;
 	--capture) echo auto bpf tracefs none ;;
 	--color) echo auto always never ;;
 	-b | --detach-on) echo execve ;;

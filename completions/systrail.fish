@@ -104,6 +104,7 @@ complete -c systrail -l trigger -x -a 'slower= errno= signal= probe= exit' -d 'w
 complete -c systrail -l list -x -a 'syscalls events functions markers' -d 'syscalls, events, functions or markers; a glob may follow'
 complete -c systrail -l lines -r -a '(__systrail_functions)' -d 'a function\'s source, with the lines that can be probed'
 complete -c systrail -l vars -r -a '(__systrail_functions)' -d 'the variables at a function or a line'
+complete -c systrail -l source -x -a 'auto tracefs bpf' -d 'where calls come from: auto, tracefs or bpf'
 complete -c systrail -l capture -x -a 'auto bpf tracefs none' -d 'where pointer data comes from: auto, bpf, tracefs or none'
 complete -c systrail -l buffer-size -x -d 'the kernel\'s ring for each CPU (16M)'
 complete -c systrail -l spool-limit -x -d 'the most backlog to keep for slow output (1G)'
@@ -117,7 +118,7 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
+    --list --lines --vars --source --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
     --rotate --keep-last --trigger --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

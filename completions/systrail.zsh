@@ -112,6 +112,7 @@ _arguments -s -S \
 	'*--list=[syscalls, events, functions or markers; a glob may follow]:kind:(syscalls events functions markers)' \
 	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
 	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
+	'*--source=[where calls come from\: auto, tracefs or bpf]:where:(auto tracefs bpf)' \
 	'*--capture=[where pointer data comes from\: auto, bpf, tracefs or none]:how:(auto bpf tracefs none)' \
 	'*--buffer-size=[the kernel'\''s ring for each CPU (16M)]:size: ' \
 	'*--spool-limit=[the most backlog to keep for slow output (1G)]:size: ' \

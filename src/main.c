@@ -34,7 +34,7 @@ static int answer(const struct config *config)
 				       ? "strace -- version 6.1 (systrail " SYSTRAIL_VERSION ")\n"
 				       : "systrail " SYSTRAIL_VERSION "\n");
 	else if (config->mode == MODE_DOCTOR)
-		ok = doctor_report(&out);
+		ok = doctor_report(config, &out);
 	else
 		ok = list_answer(config, &out, &error);
 	if (!file_write_all(STDOUT_FILENO, out.data, out.len))

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/text.h"
+#include "model/config.h"
 
 /* Returns whether syscalls can be traced at all. */
-bool doctor_report(struct text *out);
+bool doctor_report(const struct config *config, struct text *out);

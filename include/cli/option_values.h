@@ -25,8 +25,9 @@ option_reader read_abbrev, read_verbose, read_raw, read_descriptors, read_dumped
 	read_column, read_string_limit, read_hex, read_constants, read_color, read_clock,
 	read_timestamps, read_relative, read_durations, read_report;
 /* source_values.c */
-option_reader read_capture, read_stack_kind, read_library_calls, read_sample, read_watch,
-	read_probe, read_probe_file, read_event, read_counters, read_buffer_size, read_spool_limit;
+option_reader read_source, read_capture, read_stack_kind, read_library_calls, read_sample,
+	read_watch, read_probe, read_probe_file, read_event, read_counters, read_buffer_size,
+	read_spool_limit;
 /* history_values.c */
 option_reader read_keep_last, read_trigger, read_rotate;
 

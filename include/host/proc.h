@@ -25,9 +25,6 @@ bool proc_in_pid_namespace(void);
 /* False if /proc is missing, or belongs to another pid namespace and so to other processes. */
 bool proc_is_ours(void);
 
-/* The ABI of the program in this file; the native one if that cannot be told. */
-enum abi program_abi(const char *path);
-
 /* Appends the threads of a process, or every process if pid is 0. */
 void proc_list(struct ids *ids, pid_t pid);
 /* Fills in all but the kernel's id. False if the thread is gone. */

@@ -30,19 +30,12 @@ struct arch {
 	/* A 16-bit field of pt_regs that tells native code, and a filter on it, named "mode". */
 	int regs_mode;
 	const char *native_mode_test;
-	/* The cycle counter's names as a clock source (with its newline) and in tracefs, or NULL.
-	 */
-	const char *cycle_source;
-	const char *cycle_clock;
 	/* Registers in the kernel's fetch notation, for user functions. */
 	const char *stack_register;
 	const char *argument_registers[8]; /* NULL past the last */
 };
 
 extern const struct arch host_arch;
-
-/* Reads that counter; 0 where it has no names. */
-uint64_t arch_cycles(void);
 
 /* "x86_64", "i386" and so on. */
 const char *abi_name(enum abi abi);

@@ -54,6 +54,12 @@ enum capture_choice {
 	CAPTURE_NOTHING,
 };
 
+enum source_choice {
+	SOURCE_BEST,
+	SOURCE_TRACEFS,
+	SOURCE_BPF,
+};
+
 enum summary_mode {
 	SUMMARY_NONE,
 	SUMMARY_ONLY, /* -c */
@@ -193,6 +199,7 @@ struct config {
 	const char *glob;    /* of --list, or NULL */
 	bool interactive;
 
+	enum source_choice source;
 	enum capture_choice capture;
 	uint64_t buffer_size; /* 0 leaves it to the machine's size */
 	uint64_t spool_limit;

@@ -36,6 +36,8 @@ struct memory {
  */
 void memory_add(struct memory *memory, uint64_t address, const void *bytes, size_t size,
 		uint32_t flags);
+/* Keeps a copy of each piece of another. */
+void memory_add_all(struct memory *memory, const struct memory *other);
 /* The longest captured run of bytes from address on. */
 struct span memory_at(const struct memory *memory, enum memory_time time, uint64_t address);
 /* Copies exactly size bytes, or returns false. */

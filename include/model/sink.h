@@ -31,7 +31,8 @@ struct task_event {
 	/* Of the TASK_EXEC that starts the command, when its execve began: until then it only
 	 * waited. */
 	uint64_t launch_time;
-	bool quiet; /* -qq or -e signal= hides its line; reports still count it */
+	bool arrived; /* of TASK_FOUND: the kernel noticed it, and nothing was opened on it */
+	bool quiet;   /* -qq or -e signal= hides its line; reports still count it */
 };
 
 struct signal_event {

@@ -3,29 +3,27 @@
 
 #include "base/map.h"
 #include "recording/journal.h"
-#include "wire/field.h"
+#include "wire/record.h"
 
-/* An event that tells a thread's name. */
-struct naming_event {
-	uint16_t id;
-	struct field pid;
-	struct field comm;
-};
-
-/* What other tools need beside the pages, gathered from the stream. Starts as all zeros. */
+/* What other tools need beside the pages, gathered from the stream. */
 struct dat_header {
 	struct text *formats; /* payloads of NOTE_FORMAT */
 	size_t format_count;
-	struct naming_event naming[2];
-	struct map comms; /* by thread id */
+	struct map format_ids; /* a set, of those that came in the stream */
+	struct map comms;      /* by thread id */
 };
 
-/* Takes from one chunk the event formats and threads' names that it holds. */
-void dat_header_learn(struct dat_header *header, const struct chunk *chunk, const uint8_t *payload);
+/* Begins with the formats of recording/dat_records.h. */
+void dat_header_init(struct dat_header *header);
+/* Takes the format or the thread's name that a record holds. */
+void dat_header_learn(struct dat_header *header, const struct record *record);
+/* Whether the file is to have the stream's records of this format. */
+bool dat_header_has_format(const struct dat_header *header, uint16_t id);
 /* Appends the head of the file. Its length does not depend on the values in the extents. */
 void dat_header_put(struct text *out, const struct dat_header *header, uint32_t page_size,
-		    struct dat_extent journal, const struct dat_extent *cpus, uint32_t cpu_count);
+		    const struct journal_option *option, const struct dat_extent *cpus,
+		    uint32_t cpu_count);
 void dat_header_free(struct dat_header *header);
 
-/* Where the file's option of ours says that its journal is; false if it has none. */
-bool dat_header_find_journal(struct window *file, struct dat_extent *journal);
+/* Reads the file's option of ours; false if it has none. */
+bool dat_header_find_journal(struct window *file, struct journal_option *option);

@@ -20,11 +20,5 @@ void page_builder_lost(struct page_builder *builder, uint64_t time, uint64_t cou
 /* Adds a record. Time must not go back, and the page must not be closed. */
 void page_builder_record(struct page_builder *builder, uint64_t time, const void *data,
 			 size_t size);
-/*
- * Adds the records of another page, unchanged and at the end. A page that is not empty refuses if
- * that would take it past limit bytes, or change what either page means.
- */
-bool page_builder_join(struct page_builder *builder, const uint8_t *page, size_t size,
-		       size_t limit);
 /* Empties the page, so that the next one can begin. */
 void page_builder_clear(struct page_builder *builder);

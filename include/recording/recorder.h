@@ -14,10 +14,8 @@ struct recorder;
 struct recorder *recorder_create(const char *path, bool own, struct error *error);
 /* Empties the file and gives it mode 0600. Nothing is fed before this. */
 bool recorder_begin(struct recorder *recorder, struct error *error);
-/* Takes each chunk, before the merge does. All is on its way to the disk at each mark. */
+/* Takes each chunk of a tape. All is on its way to the disk at each mark. */
 void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const void *payload);
-/* For tracker_options.lookups. Post from the thread that feeds. */
-const struct notes *recorder_lookups(struct recorder *recorder);
 /* The bytes of the journal so far. */
 uint64_t recorder_size(const struct recorder *recorder);
 /* A write has failed, and nothing more is being saved. recorder_finish() gives the reason. */

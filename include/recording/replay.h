@@ -1,14 +1,21 @@
-/* Reads a recording, or another tool's trace.dat, back into chunks. It needs no rights. */
+/* Reads a recording, or another tool's trace.dat, back into the stream. It needs no rights. */
 #pragma once
 
 #include "base/error.h"
 #include "wire/chunk.h"
+#include "wire/record.h"
 
 struct replay;
 
 struct replay_consumer {
-	/* As merge_feed(). Returning false stops the replay. The last chunk is the closing mark. */
+	/* Returning false stops the replay. The last chunk is the closing mark. */
 	bool (*feed)(void *context, const struct chunk *chunk, const void *payload);
+	void *context;
+};
+
+struct replay_listener {
+	struct record_sink records;
+	bool (*wants_more)(void *context);
 	void *context;
 };
 
@@ -23,10 +30,14 @@ struct replay *replay_open(const char *path, struct error *error);
 /* Whether path, which may be NULL, names the file being read, so that writing would destroy it. */
 bool replay_reads(const struct replay *replay, const char *path);
 /*
- * Feeds the whole stream. Unless the result is REPLAY_DONE, error has the message for the user.
- * With progress, a replay that takes a while shows how far it is, if stderr is a terminal.
+ * Feeds the file's chunks as they are. Unless the result is REPLAY_DONE, error has the message for
+ * the user. With progress, a replay that takes a while shows how far it is, if stderr is a
+ * terminal.
  */
 enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
 			      struct error *error);
+/* The same, as the records that a tracker takes, whatever the file's format. */
+enum replay_result replay_records(struct replay *replay, struct replay_listener listener,
+				  bool progress, struct error *error);
 /* Takes NULL too. */
 void replay_close(struct replay *replay);

@@ -1,12 +1,13 @@
 /*
- * The stream as the tracker has seen it, made into chunks again. Unlike the reader's own chunks, it
- * can leave calls out, and it can be cut at any mark so that each part replays alone.
+ * The stream as the tracker has seen it, made into chunks. Every recording is written through it.
+ * It can leave calls out, and it can be cut at any mark so that each part replays alone.
  */
 #pragma once
 
 #include "model/config.h"
 #include "model/sink.h"
 #include "tracker/tracker.h"
+#include "wire/chunk.h"
 
 struct tape;
 
@@ -24,14 +25,14 @@ struct tape_opening {
 };
 
 /* Whether the filters hide calls that a recording would otherwise hold. */
-bool tape_would_sieve(const struct config *config);
-/* With sieved, it adds a sink to those behind the filter. */
-struct tape *tape_create(const struct config *config, bool sieved, struct tape_listener listener,
+bool tape_would_thin(const struct config *config);
+/* With thins, it adds a sink to those behind the filter. */
+struct tape *tape_create(const struct config *config, bool thins, struct tape_listener listener,
 			 struct sinks *sinks);
 /* For tracker_options.lookups. */
 const struct notes *tape_lookups(struct tape *tape);
-/* For merge_create(), in place of the tracker's own. */
-struct merge_consumer tape_consumer(struct tape *tape, struct tracker *tracker);
+/* Takes the stream in place of the tracker, which it passes it on to. */
+struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker);
 /* Sends all that is still on its way. */
 void tape_flush(struct tape *tape);
 /* Flushes, and saves the opening for a part that begins now. Only from listener.reached(). */

@@ -1,24 +1,28 @@
 /*
- * Leaves the records of syscalls that the filters hide out of a recording. Each record waits in a
- * queue until its call has ended, or for a quarter of a second at most.
+ * Leaves the syscalls that the filters hide out of a recording. Each record waits in a queue until
+ * its call has ended, or for a quarter of a second at most. A hidden call that the tracker needs,
+ * or that has waited too long, stays without what its pointers point at.
  */
 #pragma once
 
 #include "model/sink.h"
-#include "stream/merge.h"
+#include "wire/record.h"
 
-struct sieve;
+struct thinning;
 struct tracker;
 
 /* out gets the records that stay, and the marks. */
-struct sieve *sieve_create(struct merge_consumer out);
-/* To be put behind the filter. The sieve owns it. */
-struct sink *sieve_sink(struct sieve *sieve);
+struct thinning *thinning_create(struct record_sink out);
+/* To be put behind the filter. The thinning owns it. */
+struct sink *thinning_sink(struct thinning *thinning);
 /* Takes a record that the tracker has just been given. */
-void sieve_add(struct sieve *sieve, struct tracker *tracker, const struct record *record);
+void thinning_add(struct thinning *thinning, struct tracker *tracker, const struct record *record);
 /* The stream has come to this time. */
-void sieve_advance(struct sieve *sieve, uint64_t time);
-/* Gives out all that waits. The calls that are open stay whole, whatever becomes of them. */
-void sieve_drain(struct sieve *sieve);
+void thinning_advance(struct thinning *thinning, uint64_t time);
+/* Gives out all that waits. The calls that are open stay, whatever becomes of them. */
+void thinning_drain(struct thinning *thinning);
+/* After that: whether a record of a checkpoint has the memory of a call that is not shown yet. */
+bool thinning_hides(struct thinning *thinning, struct tracker *tracker,
+		    const struct record *record);
 /* Accepts NULL. */
-void sieve_destroy(struct sieve *sieve);
+void thinning_destroy(struct thinning *thinning);

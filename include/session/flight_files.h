@@ -3,7 +3,7 @@
 
 #include "session/pipeline.h"
 
-struct dumps {
+struct flight_files {
 	struct pipeline *live;
 	struct numbered traces, recordings;
 	unsigned written;
@@ -12,4 +12,4 @@ struct dumps {
 };
 
 /* What the live pipeline's flight recorder is to call. */
-struct flight_writer dumps_init(struct dumps *dumps, struct pipeline *live);
+struct flight_writer flight_files_init(struct flight_files *files, struct pipeline *live);

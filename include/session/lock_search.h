@@ -16,7 +16,7 @@ struct lock_watch {
 
 /* Turns on what the config needs, if anything, and tells the stream of it. */
 bool lock_watch_open(struct lock_watch *watch, const struct config *config,
-		     struct instance *instance, struct error *error);
+		     const struct notes *notes, struct instance *instance, struct error *error);
 /* Searches the traced processes now, as they may be about to end. */
 void lock_watch_search(struct lock_watch *watch, struct targets *targets);
 /* Searches them if that is due. Returns a thread of the first deadlock, once; else 0. */

@@ -1,7 +1,8 @@
-/* All that lies between the chunks and the outputs, live or in a replay. */
+/* All that lies between the events and the outputs, live or in a replay. */
 #pragma once
 
 #include "model/config.h"
+#include "output/needs.h"
 #include "output/rotation.h"
 #include "recording/flight.h"
 #include "recording/recording.h"
@@ -27,26 +28,19 @@ struct pipeline {
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
 	struct tracker *tracker;
-	struct merge *merge;
+	struct record_sink input; /* once it has started */
 };
 
-bool config_shows_lines(const struct config *config);
-/* Whether a recording is all that the run writes. It then leaves out what the filters hide. */
-bool config_records_only(const struct config *config);
 /* Whether -o names a file that each dump of the flight recorder can replace. */
 bool config_dumps_to_files(const struct config *config);
-bool config_tracks_descriptors(const struct config *config);
 
 /* Opens the files. On failure the pipeline must still be closed. */
 bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error);
 /* Empties them, which is left until all else has been found in order. */
 bool pipeline_begin(struct pipeline *pipeline, struct error *error);
-/* A live run passes its oracle and its own sink, which the pipeline takes over; a replay, NULL. */
+/* A live run passes its oracle and its own sinks; a replay, none. */
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
-		    struct sink *watch);
-void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload);
-/* The same as a sink. */
-struct chunk_sink pipeline_input(struct pipeline *pipeline);
+		    struct sinks own);
 /* An output cannot be written any more. */
 bool pipeline_has_failed(const struct pipeline *pipeline);
 /* Whether --syscall-limit has been reached. */

@@ -4,23 +4,31 @@
 #include "session/flight_files.h"
 #include "session/lock_search.h"
 #include "session/pipeline.h"
+#include "session/plan.h"
 #include "source/capture.h"
 #include "source/tracefs/pid_list.h"
 #include "source/tracefs/probe_set.h"
+#include "stream/adapters.h"
+#include "stream/merge.h"
 #include "targets/launch.h"
 #include "targets/targets.h"
 
 struct session {
 	const struct config *config; /* points at now; the pipeline has the one that was given */
 	struct config now;	     /* with what the prompt has switched since */
+	struct plan plan;
 	struct pipeline pipeline;
-	struct dumps dumps;
+	struct merge *merge;
+	struct adapters *adapters;
+	struct sink code_watch; /* keeps perf and the probes up with the stream */
+	struct flight_files dumps;
 	struct prompt *prompt;
 	struct command command;
 	bool command_has_begun; /* the stream has shown its exec; known while code is named */
 	struct targets targets;
 	struct lock_watch locks;
 
+	/* The first four are there only if the plan has an instance. */
 	struct instance *instance;
 	struct pid_list pids;
 	struct syscall_events *syscalls;
@@ -28,15 +36,16 @@ struct session {
 	struct source *hits; /* reads uprobes, or NULL if the instance does */
 	struct capture *capture;
 	struct sources sources;
-	struct source *mappings, *sampler, *watchpoints; /* as in struct opened_sources */
-	struct source *arrivals;
+	struct source *thread_events, *sideband;
+	struct source *sampler, *watchpoints; /* NULL if never needed */
+	struct call_source *calls;	      /* NULL unless BPF gives those of some threads */
+	struct error bpf_cause;		      /* why it was passed over; empty unless it was */
 	struct stack_choice stacks;
 	struct spool *spool;
 	struct reader *reader;
 	const struct notes *notes;
 
 	int interrupts;
-	bool stopping;
 	uint64_t stop_at;  /* a time to stop even if targets remain, or 0 */
 	uint64_t leave_at; /* a time to let go of them all, the command too; or 0 */
 	bool has_left;
@@ -51,27 +60,25 @@ void session_stop(struct session *session);
 /* Releases the reader and all that is in the kernel. */
 void session_close(struct session *session);
 
-/* A message from systrail itself, which keeps clear of the prompt. */
-void session_say(struct session *session, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
+/* For messages from systrail itself, which keep clear of the prompt. */
+struct voice session_voice(struct session *session);
 /* Changes which syscalls are traced. text is the set as it was typed, or NULL for the default. */
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error);
 /* Has the flight recorder write out what it holds. False if there is none. */
 bool session_dump(struct session *session, const char *cause);
-/* Has every source trace these threads. */
-bool session_add_threads(struct session *session, const struct source_threads *threads,
-			 struct error *error);
+/* Makes the plan, and opens the instance, the capture and the sources of calls that it has. */
+bool session_open_sources(struct session *session, struct error *error);
 /* From now on, only calls that take this long are shown. */
 void session_set_slowness(struct session *session, uint64_t ns);
-/* The threads that are traced, for the caller to free. */
-struct source_threads session_threads(struct session *session);
+/* Adds the sources of perf to those that are open. */
+bool session_open_perf(struct session *session, struct error *error);
 /* Has the stream show the targets' mappings, present and future. */
-bool session_follow_mappings(struct session *session, struct error *error);
+void session_follow_mappings(struct session *session);
 /* Makes the set of probes, and adds those that the options name. */
 bool session_add_probes(struct session *session, struct error *error);
-/* Keeps the probes on a thread that is born, or runs a new program. */
-void session_keep_probing(struct session *session, const struct task_event *event);
+/* Returns the sink that acts on new threads, programs and mappings. It goes behind the targets'. */
+struct sink *session_watch_code(struct session *session);
 /* Tells the capture which calls get a user stack now. */
 void session_choose_stacks(struct session *session);
 /* Samples at this rate from now on, or with 0 no longer. */
@@ -80,8 +87,6 @@ bool session_sample(struct session *session, uint32_t hz, struct error *error);
 bool session_watch(struct session *session, const char *spec, struct error *error);
 /* Starts the held command, with the variables of its program watched from its first instruction. */
 void session_release_command(struct session *session);
-/* Acts on a note that has come through the stream: a new mapping, or a loss of those. */
-void session_see_note(struct session *session, const struct record *note);
 /* Says the lines, if there are any, and frees them. */
 void session_say_remarks(struct session *session, struct text *remarks);
 void session_post_setting(struct session *session, const char *name, const char *value);
@@ -89,7 +94,3 @@ void session_post_setting(struct session *session, const char *name, const char 
 struct probe_scope session_scope(struct session *session);
 /* Fills in what the prompt may do. */
 struct controls session_controls(struct session *session);
-/* Whether anything will show what pointers point at. */
-bool session_captures(const struct config *config);
-/* A recording gets the descriptors' calls too, so that -y and -P can be asked of it later. */
-bool session_streams_descriptors(const struct config *config);

@@ -34,22 +34,6 @@ struct stack_ops {
 	bool (*ask_registers)(struct capture *capture, pid_t tid, uint64_t *registers);
 };
 
-/* Which calls are shown, for a capture that decides this in the kernel. */
-struct sifting_choice {
-	struct syscall_set shown;  /* if they also meet the conditions below */
-	struct syscall_set needed; /* to be sent whatever becomes of them */
-	bool failed, successful;
-	uint64_t least_ns;
-	uint64_t overhead_ns; /* as -O, where calls are only counted */
-};
-
-/* Such a capture is the source of calls, in place of tracefs's syscall events. */
-struct sifting_ops {
-	void (*choose)(struct capture *capture, const struct sifting_choice *choice);
-	/* Follows the instance's tracing_on. */
-	void (*run)(struct capture *capture, bool on);
-};
-
 /* Each but destroy may be NULL. */
 struct capture_ops {
 	/*
@@ -69,8 +53,6 @@ struct capture_ops {
 	 * to be described. It takes effect with the next prepare().
 	 */
 	bool (*restyle)(struct capture *capture, bool describes_all, struct error *error);
-	/* The descriptor of its BPF map of threads, which stays its own. */
-	int (*thread_map)(const struct capture *capture);
 	/* Starts or stops the records of io_uring's operations. */
 	bool (*follow_uring)(struct capture *capture, bool on, struct error *error);
 	void (*destroy)(struct capture *capture);
@@ -79,14 +61,10 @@ struct capture_ops {
 /* The first member of each capture's own struct. */
 struct capture {
 	const struct capture_ops *ops;
-	const struct stack_ops *stacks;	   /* NULL unless it copies them in this run */
-	const struct sifting_ops *sifting; /* NULL unless it sifts calls in this run */
-	/* Where its records come from, if not from the instance's rings. The session destroys it.
-	 */
-	struct source *source;
-	uint32_t start_flags; /* the enum start_flag bits that tell the tracker what to expect */
-	bool reads_late;      /* the inputs of a call that blocks may be read from the process */
-	bool needs_raw;	      /* per-call events alone would garble its records */
+	const struct stack_ops *stacks; /* NULL unless it copies them in this run */
+	uint32_t start_flags;  /* the enum start_flag bits that tell the tracker what to expect */
+	bool has_instructions; /* it tells where each call returns to */
+	bool reads_late;       /* the inputs of a call that blocks may be read from the process */
 };
 
 /* The capture of --capture=none. */

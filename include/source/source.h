@@ -20,6 +20,7 @@ struct source_thread {
 	int32_t tid; /* these two as our pid namespace has them; unset for ORIGIN_ID_ONLY */
 	int32_t pid;
 	enum thread_origin origin;
+	bool is_selected; /* by a name or a cgroup, so its calls come from BPF where that works */
 };
 
 /* Starts as all zeros, and grows through ARRAY_PUSH. */
@@ -55,7 +56,7 @@ struct source_ops {
 /* The first member of each source's own struct. */
 struct source {
 	const struct source_ops *ops;
-	bool dispensable; /* a failure to add is worth a message, but the trace goes on */
+	uint64_t changed_at; /* when it last began to give the calls of some thread */
 };
 
 /* Starts as all zeros. Threads are added in this order, and removed in the opposite one. */
@@ -66,11 +67,15 @@ struct sources {
 
 /* Takes over a source. NULL is passed over, and gives false. */
 bool sources_keep(struct sources *sources, struct source *source);
-/* Tells each source of these threads. What a dispensable one has to say is added to remarks. */
+/* The same, but it goes ahead of the others. */
+void sources_keep_first(struct sources *sources, struct source *source);
+/* Tells each source of these threads. */
 bool sources_add(const struct sources *sources, const struct source_threads *threads,
-		 struct text *remarks, struct error *error);
+		 struct error *error);
 bool sources_remove(const struct sources *sources, const struct source_threads *threads,
 		    struct error *error);
+/* The latest time at which one of them did so. */
+uint64_t sources_changed_at(const struct sources *sources);
 void sources_destroy(struct sources *sources);
 /* Appends a thread that is known only by the kernel's id. */
 void source_threads_add_id(struct source_threads *threads, int32_t kernel_tid);

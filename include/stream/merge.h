@@ -6,15 +6,8 @@
 
 struct merge;
 
-struct merge_consumer {
-	void (*record)(void *context, const struct record *record);
-	/* Everything before time has been delivered. */
-	void (*advance)(void *context, uint64_t time);
-	void *context;
-};
-
 /* The consumer is called only from inside merge_feed(). */
-struct merge *merge_create(struct merge_consumer consumer);
+struct merge *merge_create(struct record_sink consumer);
 /*
  * Copies a page or a note in; a mark delivers all that is older. At equal times notes come first,
  * in the order fed, then the CPUs by number, so the order does not depend on where the marks are.

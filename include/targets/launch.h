@@ -38,8 +38,6 @@ void command_release(struct command *command);
  */
 bool command_release_until_loaded(struct command *command);
 void command_resume(const struct command *command);
-/* Whether the program is a 32-bit one. */
-bool command_is_compat(const struct command *command);
 
 /* Whether it is our child, released and alive. A signal handler may call this and the next. */
 bool command_runs(const struct command *command);

@@ -6,7 +6,7 @@
 
 #include "host/cgroups.h"
 #include "model/config.h"
-#include "source/bpf/arrivals.h"
+#include "source/call_source.h"
 
 /* Starts as all zeros. */
 struct selection {
@@ -20,21 +20,18 @@ struct selection {
 	struct cgroup_places cgroups;
 	size_t told_names, told_cgroups; /* how many of each the kernel knows of */
 	struct ids ours; /* passed over: they would feed the trace, or were detached */
-	const struct arrivals_ops *kernel; /* once it tells of arrivals */
-	bool polls;			   /* it cannot */
+	bool polls;	 /* the kernel cannot tell of later ones */
 };
 
 bool selection_add_name(struct selection *selection, const char *glob, struct error *error);
 bool selection_add_cgroup(struct selection *selection, const char *word, struct error *error);
 /* Whether a process that nothing traced has started may yet come to be traced. */
 bool selection_is_open(const struct selection *selection);
-/* Appends the running processes that it covers, some maybe twice. */
-void selection_find(struct selection *selection, struct ids *processes);
-/*
- * Has the source tell of arrivals, for what was added since the last time. It fails only once, and
- * from then on polls is set.
- */
-bool selection_await(struct selection *selection, struct source *arrivals, struct error *error);
+/* These append the running processes in its trees, and of its names and cgroups; some twice. */
+void selection_find_trees(struct selection *selection, struct ids *processes);
+void selection_find_matches(struct selection *selection, struct ids *processes);
+/* Has the source look out for what was added since the last time. */
+void selection_await(struct selection *selection, struct call_source *source);
 /* Fills in the processes that are systrail, or that carry its output. */
 void selection_find_ours(struct selection *selection);
 void selection_free(struct selection *selection);

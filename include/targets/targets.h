@@ -3,14 +3,32 @@
 
 #include "base/map.h"
 #include "host/proc.h"
-#include "host/socket_names.h"
+#include "model/voice.h"
+#include "source/capture.h"
 #include "source/tracefs/pid_list.h"
+#include "targets/launch.h"
 #include "targets/selection.h"
 #include "tracker/tracker.h"
 
-struct session;
-
-#define NOT_ADDED UINT64_MAX
+/* What the live run lends to its targets. */
+struct surroundings {
+	const struct config *config;
+	const struct notes *notes;
+	struct voice voice;
+	struct command *command;
+	const struct sources *sources;
+	struct pid_list *pids; /* all zeros in a run that has no instance */
+	struct capture *capture;
+	struct call_source *calls;    /* NULL unless BPF gives those of some threads */
+	struct call_source *selector; /* looks out for names and cgroups; or NULL, for this cause */
+	const char *bpf_cause;
+	bool calls_by_tracefs;
+	pid_t janitor; /* or 0 */
+	int output;
+	/* These two are set once the stream runs. */
+	struct tracker *tracker;
+	const struct sink *filter;
+};
 
 /* A thread that the stream has shown and not yet seen end. */
 struct live_thread {
@@ -18,14 +36,13 @@ struct live_thread {
 	pid_t pid;
 	int32_t kernel_tid;
 	int status_handle; /* of its process; under -f only the leader has one, and the rest -1 */
-	uint64_t added_at; /* since when its children inherit the sources' events; or NOT_ADDED */
 	bool seemed_gone;  /* at the last sweep */
 };
 
 struct targets {
 	struct sink sink; /* the watch, which keeps the rest up to date */
 	struct tracker_oracle oracle;
-	struct session *session;
+	struct surroundings run;
 	struct map live;	   /* struct live_thread by tid */
 	struct ids roots;	   /* the processes that were launched or attached */
 	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
@@ -33,25 +50,25 @@ struct targets {
 	struct map fresh_ids;
 	struct note_id last_stop; /* of those, the last stopped process and its signal */
 	struct selection selection;
-	struct note_thread *arrived; /* stood in for, and not yet on the pid list */
+	struct note_thread *arrived; /* BPF has told of them, and no other source knows yet */
 	size_t arrived_count;
 	struct ids maybe_unlisted; /* born while the pid list was being written */
 	struct ids strays;	   /* on the pid list, though the stream had not shown them */
 	uint64_t strays_listed_at;
 	uint64_t changed_until; /* when threads were last being added */
 	uint64_t stream_time;
-	bool found_compat; /* a 32-bit target */
 	bool detached_last;
 	bool had_loss;
 	bool lacks_descriptors; /* since a loss */
 	bool lacks_births;	/* likewise */
 	bool has_doubts;	/* a thread may have ended with no record */
 	bool command_released;	/* by -b execve */
+	bool stopping;		/* tracing has been turned off */
 	bool finishing;		/* the trace is over, and its end detaches whatever is left */
 };
 
-/* Returns the sink that must see the stream. */
-struct sink *targets_init(struct targets *targets, struct session *session);
+/* Its sink must see the stream. */
+void targets_init(struct targets *targets, const struct surroundings *run);
 void targets_free(struct targets *targets);
 
 /* Announces the command and the processes of -p, and writes the pid list. */
@@ -67,18 +84,18 @@ bool targets_add_name(struct targets *targets, const char *glob, struct error *e
 bool targets_add_cgroup(struct targets *targets, const char *word, struct error *error);
 /* Looks in /proc for processes of those names and cgroups that the kernel has not told of. */
 void targets_search(struct targets *targets);
-/* Lists the threads that have arrived, and hands them over to tracefs. Call it after decoding. */
+/* Tells the other sources of the threads that have arrived. Call it after decoding. */
 void targets_admit(struct targets *targets);
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 
+/* Has every source trace these threads. */
+bool targets_add_threads(const struct targets *targets, const struct source_threads *threads,
+			 struct error *error);
 /* Lists the children that a change of the pid list has dropped. Call it after decoding. */
 void targets_relist(struct targets *targets);
 /* Tells the stream what became of threads with no record of it. Call it now and then. */
 void targets_sweep(struct targets *targets);
-/* Tells the stream which descriptors the thread has now. */
-void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
-		  struct socket_names *sockets);
-/* The same for every live process. */
+/* Tells the stream which descriptors each live process has now. */
 void targets_seed_all(const struct targets *targets);
 /* Whether the next sweep should come soon. */
 bool targets_are_unsettled(const struct targets *targets);

@@ -1,7 +1,7 @@
 /*
- * A decoder interprets one family of events. This is the table that it fills in, and what it may
- * ask of the tracker's core. tracker/threads.h has the threads, and tracker/probes/nesting.h their
- * calls.
+ * A decoder interprets one family of events or records. This is the table that it fills in, and
+ * what it may ask of the tracker's core. tracker/threads.h has the threads, and
+ * tracker/probes/nesting.h their calls.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ typedef void record_handler(void *context, struct thread *thread, const struct r
 struct decoder {
 	/* Returns the state that the other functions are given. */
 	void *(*create)(struct tracker *tracker);
-	/* An event's format became known, maybe after the stream began. Bind to it here. */
+	/* A format of tracefs became known, maybe after the stream began. Bind to it here. */
 	void (*format)(void *state, struct tep_event *event);
 	/* Sees every note. */
 	void (*note)(void *state, const struct record *note);
@@ -50,14 +50,11 @@ const struct stream_position *tracker_position(const struct tracker *tracker);
 void *tracker_decoder_state(const struct tracker *tracker, const struct decoder *decoder);
 /* The format of the event with this id; NULL until its NOTE_FORMAT has come. */
 struct tep_event *tracker_event(const struct tracker *tracker, int id);
-/* Adds a handler for an event's records. Handlers run in the order bound. */
+/* Adds a handler for the tracefs records of one format. Handlers run in the order bound. */
 void tracker_bind(struct tracker *tracker, int id, record_handler *handler, void *context);
-/* Gives an event's record to its handlers, as if the stream had it here. */
-void tracker_dispatch(struct tracker *tracker, const struct record *record);
-/* Has gate decide on each event in the stream of a thread that is not RECORDS_FROM_TRACEFS. */
-void tracker_set_gate(struct tracker *tracker,
-		      bool (*gate)(void *context, struct thread *thread, uint16_t id),
-		      void *context);
+/* Likewise for a kind of event. It gets only whole ones. */
+void tracker_take_events(struct tracker *tracker, enum event_kind kind, record_handler *handler,
+			 void *context);
 /* Frees this with free() when the tracker ends, and returns it. */
 void *tracker_own(struct tracker *tracker, void *allocation);
 /* Only in create(): gives every thread size more bytes, at first all zeros, for thread_room(). */

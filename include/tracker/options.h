@@ -11,10 +11,8 @@ struct tracker_oracle {
 	int (*exit_status)(void *context, const struct task *task);
 	/* A syscall has been open for a while and lacks inputs: post them as NOTE_MEMORY. */
 	void (*blocked)(void *context, const struct call *call, int32_t kernel_tid);
-	/* A new program made calls unseen: it is a 32-bit one, or an untraced thread began it. */
+	/* A new program made calls unseen, as an untraced thread began it. */
 	void (*unseen_program)(void *context, const struct task *task);
-	/* A 64-bit program has made a call in the 32-bit ABI, which has no per-call events. */
-	void (*compat_call)(void *context, const struct task *task);
 	/* The name of any thread, traced or not, which may have ended. False if none is known. */
 	bool (*thread_name)(int32_t kernel_tid, char *name, size_t size);
 	void *context;

@@ -24,17 +24,9 @@ struct process {
 	struct thread *leader;
 	int status;		  /* of the whole process, once that is settled; else -1 */
 	struct signal_cause last; /* the last one sent that may have been fatal */
-	int stop_signal; /* one of the terminal's that was delivered, and may yet stop it; or 0 */
-	bool maps_narrowly; /* its last mapping had to lie in 32 bits */
-	bool doomed;	    /* every thread is about to end */
-	bool signal_told;   /* the fatal signal has had its line */
-};
-
-/* Where a thread's records come from; see tracker/calls/stand_ins.h. */
-enum thread_records {
-	RECORDS_FROM_TRACEFS,
-	RECORDS_FROM_STAND_IN,
-	RECORDS_FROM_NEXT_CALL, /* from tracefs, once that has a call's entry */
+	int stop_signal;  /* one of the terminal's that was delivered, and may yet stop it; or 0 */
+	bool doomed;	  /* every thread is about to end */
+	bool signal_told; /* the fatal signal has had its line */
 };
 
 struct thread {
@@ -45,7 +37,9 @@ struct thread {
 	struct call *newest;  /* the call that the thread's last record opened, while it is open */
 	struct call *syscall; /* the open syscall, which probed kernel functions may lie inside */
 	int status;	      /* as wait() gives it; -1 until known */
-	enum thread_records records;
+	/* An ignored signal that came during the open syscall, to be shown after it. */
+	struct signal_cause held_signal;
+	uint64_t signal_held_since;
 	bool hidden;	/* launched, and still running systrail's own code */
 	bool launching; /* inside the execve that starts the command */
 	bool newborn;	/* returns from a clone that it did not enter */

@@ -29,9 +29,10 @@ struct tracker {
 	struct stream_position position;
 	struct network_names network_names;
 	struct tep_handle *formats;
-	struct binding **bindings; /* by event id */
-	uint16_t stack_ids[2];	   /* these events belong to the record before them */
-	void **states;		   /* of the decoders, in their order */
+	struct binding **bindings;			      /* by the id of a format */
+	struct binding *takers[EVENT_STOP - EVENT_ENTRY + 1]; /* by kind */
+	uint16_t stack_ids[2]; /* these events belong to the record before them */
+	void **states;	       /* of the decoders, in their order */
 	void **owned;
 	size_t owned_count;
 
@@ -44,14 +45,13 @@ struct tracker {
 
 	struct call *spare_calls;
 	uint32_t call_count; /* spare or open */
+	void (*on_syscall)(void *context, struct thread *thread);
+	void *on_syscall_context;
 	void (*on_leave)(void *context, struct thread *thread, struct call *call);
 	void *on_leave_context;
-	bool (*gate)(void *context, struct thread *thread, uint16_t id);
-	void *gate_context;
 
 	uint64_t next_tick;
 	uint64_t gap_until;
-	bool losses_are_noted;
 	bool has_points; /* a thread may have a CALL_POINT that waits for its stack */
 	bool started;
 };

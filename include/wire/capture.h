@@ -1,6 +1,7 @@
 /*
- * The records of the BPF capture, as the kernel writes them and as a CHUNK_CAPTURE holds them, end
- * to end. Each is written just before the tracefs record that it belongs to, on the same clock.
+ * The records that BPF and perf give beside the events of wire/event.h, as a CHUNK_CAPTURE holds
+ * them, end to end. The first four kinds are for threads whose source is tracefs: each is written
+ * just before the tracefs record that it belongs to, on the same clock.
  */
 #pragma once
 
@@ -9,17 +10,14 @@
 #include "wire/version.h"
 
 enum capture_kind {
-	CAPTURED_ENTRY = 1,    /* pieces, as a syscall begins */
-	CAPTURED_EXIT = 2,     /* pieces, as it ends; value is the low half of its result */
-	CAPTURED_DELIVERY = 3, /* signal `number` reaches the thread; its siginfo follows */
-	CAPTURED_SENDING =
-		4, /* it is sent to the thread, likewise; value is the kernel's verdict */
+	CAPTURED_ENTRY = 1,	 /* pieces, as a syscall begins */
+	CAPTURED_EXIT = 2,	 /* pieces, as it ends; value is the low half of its result */
+	CAPTURED_DELIVERY = 3,	 /* a signal reaches the thread; laid out as an EVENT_SIGNAL */
 	CAPTURED_THREAD_END = 5, /* value is the wait status */
 	CAPTURED_HIT = 6, /* the user stack, just after the tracefs record of a probe or an event */
 	CAPTURED_SAMPLE =
 		7, /* the stacks of a running thread; value is the period in nanoseconds */
-	CAPTURED_ACCESS = 8,	/* the stack, and a CAPTURED_WATCHED piece */
-	CAPTURED_STAND_IN = 80, /* see wire/stand_in.h */
+	CAPTURED_ACCESS = 8, /* the stack, and a CAPTURED_WATCHED piece */
 	CAPTURED_BIRTH = 9, /* value is the new child; a struct capture_id follows for each level */
 	/* These two are in wire/uring.h. */
 	CAPTURED_SUBMISSION = 32,
@@ -33,8 +31,6 @@ enum capture_flag {
 	CAPTURED_CODE_ONLY = 1 << 3,   /* the target would see other ids than this siginfo has */
 	CAPTURED_UNFINISHED = 1 << 4,  /* a record that continues it will follow */
 	CAPTURED_LOCAL_ID = 1 << 5,    /* the thread's id is that of systrail's pid namespace */
-	CAPTURED_SIFTED =
-		1 << 6, /* tracefs has no record of this call: its last piece is the call */
 };
 
 struct capture_record {
@@ -48,10 +44,7 @@ struct capture_record {
 	uint8_t flags;
 };
 
-/*
- * The kernel's own siginfo: the start of the one that programs see. After it a record may have the
- * thread's instruction pointer, in 64 bits; 0 stands for unknown.
- */
+/* The kernel's own siginfo: the start of the one that programs see. */
 #define CAPTURE_SIGINFO_SIZE 48
 
 /* The kernel's MAX_PID_NS_LEVEL, and the level at the top. */
@@ -77,11 +70,9 @@ enum capture_piece_kind {
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
 	CAPTURED_REQUEST = 32, /* see wire/uring.h */
-	CAPTURED_CALL = 12,    /* the six arguments; address is when the call began */
-	CAPTURED_RETURN = 13,  /* the result, in 8 bytes; address is when the call ended */
+	CAPTURED_CALLERS =
+		14, /* the kernel's stack at a call's entry, from the tracer's own frames on */
 };
-
-#define CAPTURED_CALL_SIZE (6 * sizeof(uint64_t))
 
 /* Followed by size bytes, then padding to a multiple of 8. */
 struct capture_piece {
@@ -96,7 +87,7 @@ struct capture_piece {
 
 /*
  * Each ring is in order only by itself, so the id of a CHUNK_CAPTURE is the CPU plus this times the
- * ring's set: 0 for BPF, 1 for samples, from 2 on for each watchpoint, and 7 for stand-ins.
+ * ring's set: 0 for BPF, 1 for samples, and from 2 on for each watchpoint.
  */
 #define CAPTURE_SET_SPAN 8192
 

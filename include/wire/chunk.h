@@ -13,6 +13,7 @@ enum chunk_kind {
 	CHUNK_NOTE = 2, /* a note of type `id` that takes effect at `time` */
 	CHUNK_MARK = 3, /* every record and note before `time` has been sent */
 	CHUNK_CAPTURE = 4, /* records of the BPF capture from CPU `id`; see wire/capture.h */
+	CHUNK_RECORDS = 5, /* only in recordings: see wire/recording.h */
 };
 
 /* In the id of a CHUNK_PAGE: it was put together from that CPU's hits of uprobes. */

@@ -25,6 +25,10 @@ struct span field_bytes(struct field field, const uint8_t *data, size_t size);
 /* Copies a string field, cut to fit and NUL-terminated. */
 void field_string(struct field field, const struct record *record, char *out, size_t size);
 
+/* Parses the fields in the payload of a NOTE_FORMAT. The event is valid only inside visit(). */
+void format_visit(struct span note, void (*visit)(void *context, struct tep_event *event),
+		  void *context);
+
 /* Sign-extended if the field is signed; 0 if it is missing or lies outside the record. */
 static inline uint64_t field_read(struct field field, const uint8_t *data, size_t size)
 {

@@ -1,7 +1,8 @@
 /*
  * Notes carry all that the output depends on but the kernel's rings do not hold. They travel in
  * the stream and in recordings, so a replay prints what the live run printed. Types and layouts
- * are part of the file format: add to them, never change them.
+ * are part of the file format: add to them, never change them. recording/upgrade/old_layouts.h has
+ * the numbers that older versions used.
  */
 #pragma once
 
@@ -56,8 +57,6 @@ enum note_type {
 	NOTE_NAMESPACE = 80,	/* struct note_namespace */
 	NOTE_PID = 81,		/* struct note_pid */
 	NOTE_SWITCH = 87,	/* struct note_switch */
-	NOTE_ARRIVAL = 88,	/* struct note_thread: see wire/stand_in.h */
-	NOTE_STANDING_IN = 89,	/* in a checkpoint: a kernel id, and enum thread_records */
 	NOTE_URING_LOST = 90,	/* struct note_lost: records of wire/uring.h, shortly before */
 	NOTE_RUNS_SKIPPED = 91, /* struct note_lost, with no CPU: see source/bpf/hooks.h */
 };
@@ -70,12 +69,11 @@ enum start_flag {
 	START_KERNEL_STACKS = 1 << 4,
 	START_WHY_SLOW = 1 << 5,
 	START_DESCRIPTORS = 1 << 6, /* the calls that change descriptors are all in the stream */
-	START_ALTERED_MARKS =
-		1 << 7, /* a kernel stack after an entry says that its copy is inexact */
 	START_DETACH_ON_EXEC = 1 << 8,
 	START_NO_KERNEL_COPIES = 1 << 9, /* ignore the strings in per-call events */
 	START_BPF_CAPTURE = 1 << 10,	 /* the stream has the records of wire/capture.h */
 	START_UNWINDS = 1 << 11,	 /* code with no file is named for each process */
+	START_BPF_SOURCE = 1 << 12,	 /* no thread has tracefs as its source */
 	START_SAMPLES = 1 << 16,	 /* the threads are sampled from the start */
 };
 
@@ -92,6 +90,7 @@ enum thread_state {
 	THREAD_LAUNCHED,  /* hide its calls until its execve */
 	THREAD_CORRECTED, /* only news of a thread that is known, after lost records */
 	THREAD_NEWBORN,	  /* has yet to return from the clone that made it */
+	THREAD_SELECTED,  /* running, and found by a name or a cgroup: its source is BPF */
 };
 
 /* A thread that existed before it was traced. A kernel id is what records hold. */

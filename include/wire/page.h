@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 
-#include "wire/cycle_map.h"
 #include "wire/record.h"
 
 /* The time stamp and the commit word of a 64-bit kernel's page. */
@@ -30,9 +29,3 @@ size_t page_used(const uint8_t *page, size_t size);
 void page_open(struct page_cursor *cursor, const uint8_t *page, size_t size);
 /* Sets the time, data and size of the next record; false at the end of the page. */
 bool page_next(struct page_cursor *cursor, struct record *record);
-/*
- * Rewrites a page that was stamped in cycles to nanoseconds from earliest to latest, and returns
- * the time at its end. The size must hold the header.
- */
-uint64_t page_retime(uint8_t *page, size_t size, const struct cycle_map *map, uint64_t earliest,
-		     uint64_t latest);

@@ -1,7 +1,7 @@
 /*
- * How a recording lies in its file. The journal is a header, then the stream's chunks in the order
- * fed, each under a checksum. A recording is a bare journal while it runs. When it is finished it
- * is a trace.dat, in which an option of ours points to a journal, and that to the file's pages.
+ * How a recording lies in its file. The journal is a header, then the stream in the order that the
+ * tracker saw it, as chunks under checksums. A recording is a bare journal while it runs. When it
+ * is finished it is a trace.dat, in which an option of ours points to the journal.
  */
 #pragma once
 
@@ -19,9 +19,8 @@ struct journal_header {
 
 /* Stored beside the values of enum chunk_kind. */
 enum entry_kind {
-	ENTRY_LOOKUP = 16,	/* a note that a replay delivers before all else */
-	ENTRY_STORED_PAGE = 17, /* struct stored_page */
-	ENTRY_END = 18,		/* the recording was closed in good order */
+	ENTRY_LOOKUP = 16, /* a note that a replay delivers before all else */
+	ENTRY_END = 18,	   /* the recording was closed in good order */
 };
 
 /* Followed by chunk.size bytes, then padding to a multiple of 8. */
@@ -31,12 +30,18 @@ struct entry {
 	uint32_t header_sum; /* of all the above */
 };
 
-/* A CHUNK_PAGE whose bytes, but for the header, lie elsewhere in the file. */
-struct stored_page {
-	uint8_t header[PAGE_HEADER_SIZE];
-	uint64_t offset;
-	uint32_t size; /* with the header */
-	uint32_t sum;
+/*
+ * A CHUNK_RECORDS holds events and captures end to end, each with its own head. A record of tracefs
+ * follows a head of this kind, whose value is its size.
+ */
+#define STORED_TRACEFS_RECORD 127
+
+/* As the id of a CHUNK_RECORDS: it has one part of a single record, too large for its head's size.
+ */
+enum record_part {
+	RECORD_PART_FIRST = 1 << 0,
+	RECORD_PART_LATER = 1 << 1,
+	RECORD_PART_LAST = 1 << 2,
 };
 
 /* The room that an entry with a payload of this size takes. */
@@ -56,10 +61,10 @@ struct dat_extent {
 struct journal_option {
 	struct journal_header header;
 	struct dat_extent extent;
+	uint64_t file_size; /* not there before version 3 */
 };
 
 STORED_SIZE(struct journal_header, 16);
 STORED_SIZE(struct entry, 24);
-STORED_SIZE(struct stored_page, 32);
 STORED_SIZE(struct dat_extent, 16);
-STORED_SIZE(struct journal_option, 32);
+STORED_SIZE(struct journal_option, 40);

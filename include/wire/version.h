@@ -5,8 +5,8 @@
  */
 #pragma once
 
-/* Of the journal, its chunks and the notes in wire/note.h. Version 1 has no CHUNK_CAPTURE. */
-#define JOURNAL_VERSION 2
+/* Of the journal, its chunks and the notes in wire/note.h. */
+#define JOURNAL_VERSION 3
 /* Of the notes in wire/probe_notes.h, each of which starts with it. */
 #define PROBE_NOTE_VERSION 1
 

@@ -4,7 +4,8 @@
 #include <sys/utsname.h>
 
 #include "host/proc.h"
-#include "source/bpf/bpf_capture.h"
+#include "session/plan.h"
+#include "source/bpf/bpf_tracer.h"
 #include "source/tracefs/abilities.h"
 #include "source/tracefs/mount.h"
 #include "symbols/kernel_types.h"
@@ -90,14 +91,36 @@ static void report_kernel(struct text *out, const struct proven_abilities *prove
 	      "needs CONFIG_EVENT_TRACING");
 }
 
-static void report_abilities(struct text *out, const struct proven_abilities *proven)
+static void report_source(struct text *out, const char *run, const struct config *config, bool bpf)
+{
+	struct kernel_abilities kernel = kernel_abilities_guess(config);
+
+	kernel.has_bpf = bpf;
+	if (plan_make(config, kernel).source == SOURCE_TRACEFS)
+		row(out, run, "tracefs", "");
+	else
+		row(out, run, "bpf", bpf ? "" : "which does not work here");
+}
+
+static void report_sources(struct text *out, const struct config *config, bool bpf)
+{
+	struct config volume = {.output = "FILE"};
+
+	text_put(out, "\nSource of calls\n");
+	report_source(out, "with the options given", config, bpf);
+	report_source(out, "for -o, reports, names and filters", &volume, bpf);
+}
+
+static void report_abilities(const struct config *config, struct text *out,
+			     const struct proven_abilities *proven)
 {
 	struct abilities can = proven->can;
 	struct error error;
 	bool stacks;
-	bool bpf = bpf_capture_prove(&stacks, &error);
+	bool bpf = bpf_tracer_prove(&stacks, &error);
 
 	report_kernel(out, proven, stacks);
+	report_sources(out, config, bpf);
 	text_put(out, "\nCapture by BPF, which is used wherever it works\n");
 	check(out, "every argument, in and out", bpf, error.text);
 	check(out, "stacks without frame pointers", stacks && WITH_ELFUTILS,
@@ -131,7 +154,7 @@ static void report_build(struct text *out)
 	check(out, "other tools' trace.dat files", WITH_LIBTRACECMD, "build with libtracecmd-dev");
 }
 
-bool doctor_report(struct text *out)
+bool doctor_report(const struct config *config, struct text *out)
 {
 	struct utsname system;
 	struct error error;
@@ -149,7 +172,7 @@ bool doctor_report(struct text *out)
 		row(out, "kernel lockdown", "on", lockdown);
 	if (instance) {
 		proven = abilities_prove(instance);
-		report_abilities(out, &proven);
+		report_abilities(config, out, &proven);
 	}
 	instance_destroy(instance);
 	report_build(out);

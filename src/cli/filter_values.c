@@ -32,15 +32,12 @@ bool read_status(struct parser *parser, const char *value, struct error *error)
 	return choose_many(choices, value, STATUS_ALL, &parser->config->filter.status, error);
 }
 
-/* The glob with the real path of the folder that it starts in, or NULL. */
+/* A glob, or a file that is yet to be made, with the real path of its folder; or NULL. */
 static char *real_glob(const char *glob)
 {
 	size_t plain = strcspn(glob, PATH_GLOB_MARKS);
 	const char *slash = memrchr(glob, '/', plain);
 	const char *rest = slash ? slash + 1 : glob;
-
-	if (!glob[plain])
-		return NULL;
 	char *folder = xasprintf("%.*s.", (int)(rest - glob), glob);
 	char *real = realpath(folder, NULL);
 	struct text whole = {0};

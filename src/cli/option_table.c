@@ -198,6 +198,7 @@ static const struct option_row rows[] = {
 	{0, "list", VALUE("KIND"), "syscalls, events, functions or markers; a glob may follow", .apply = list},
 	{0, "lines", VALUE("POINT"), "a function's source, with the lines that can be probed", .apply = lines},
 	{0, "vars", VALUE("POINT"), "the variables at a function or a line", .apply = vars},
+	{0, "source", VALUE("WHERE"), "where calls come from: auto, tracefs or bpf", .apply = read_source},
 	{0, "capture", VALUE("HOW"), "where pointer data comes from: auto, bpf, tracefs or none", .apply = read_capture},
 	{0, "buffer-size", VALUE("SIZE"), "the kernel's ring for each CPU (16M)", .apply = read_buffer_size},
 	{0, "spool-limit", VALUE("SIZE"), "the most backlog to keep for slow output (1G)", .apply = read_spool_limit},

@@ -11,6 +11,17 @@
 
 #define KIB ((uint64_t)1024)
 
+bool read_source(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {
+		{"auto", SOURCE_BEST}, {"tracefs", SOURCE_TRACEFS}, {"bpf", SOURCE_BPF}, {0}};
+	unsigned choice = 0;
+	bool ok = choose_one(choices, value, &choice, error);
+
+	parser->config->source = choice;
+	return ok;
+}
+
 bool read_capture(struct parser *parser, const char *value, struct error *error)
 {
 	static const struct choice choices[] = {{"auto", CAPTURE_BY_BEST},

@@ -64,7 +64,8 @@ static int32_t status_field(const char *status, const char *label)
 	return line ? (int32_t)strtol(line + strlen(label), NULL, 10) : 0;
 }
 
-enum abi program_abi(const char *path)
+/* The native one, if the file does not tell. */
+static enum abi program_abi(const char *path)
 {
 	unsigned char ident[EI_NIDENT] = {0};
 	int fd = target_file_open("", path, 0);

@@ -12,8 +12,6 @@
 
 const struct arch host_arch = {
 	.native = ABI_X86_64,
-	.cycle_source = "tsc\n",
-	.cycle_clock = "x86-tsc",
 	.compat = ABI_I386,
 	.user_end = UINT64_C(1) << 56,
 	.regs_nr = REGISTER(orig_rax),
@@ -97,17 +95,6 @@ static const char *const recent[] = {
 	"open_tree_attr",    "file_getattr",	  "file_setattr",     "listns",
 	"rseq_slice_yield",  "fchroot",
 };
-
-uint64_t arch_cycles(void)
-{
-#ifdef __x86_64__
-	/* In program order, as the kernel reads it. */
-	__builtin_ia32_lfence();
-	return __builtin_ia32_rdtsc();
-#else
-	return 0;
-#endif
-}
 
 const char *abi_name(enum abi abi)
 {

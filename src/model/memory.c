@@ -108,3 +108,11 @@ void memory_free(struct memory *memory)
 	text_free(&memory->bytes);
 	*memory = (struct memory){0};
 }
+
+void memory_add_all(struct memory *memory, const struct memory *other)
+{
+	for (uint32_t i = 0; i < other->count; i++)
+		memory_add(memory, other->pieces[i].address,
+			   other->bytes.data + other->pieces[i].offset, other->pieces[i].size,
+			   other->pieces[i].flags);
+}

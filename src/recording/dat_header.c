@@ -1,8 +1,10 @@
 #include "recording/dat_header.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
+#include "recording/dat_records.h"
 #include "wire/note.h"
 
 #define COMM_SIZE 16
@@ -21,79 +23,54 @@ static void name_thread(struct dat_header *header, int32_t tid, const char *comm
 		name[i] = comm[i] >= ' ' && comm[i] <= '~' ? comm[i] : '?';
 }
 
-static void learn_naming(struct naming_event *naming, const char *format, const char *comm)
+void dat_header_init(struct dat_header *header)
 {
-	struct tep_handle *tep = tep_alloc();
-	struct tep_event *event = NULL;
-	const char *print = strstr(format, "print fmt:");
-	size_t size = print ? (size_t)(print - format) : strlen(format);
-
-	tep_set_loglevel(TEP_LOG_NONE);
-	if (tep)
-		tep_parse_format(tep, &event, format, size, "task");
-	if (tep && (event = tep_get_first_event(tep)))
-		*naming = (struct naming_event){(uint16_t)event->id, field_find(event, "pid"),
-						field_find(event, comm)};
-	tep_free(tep);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
+	*header = (struct dat_header){0};
+	for (struct text note = {0}; dat_records_format(&note, header->format_count);
+	     note = (struct text){0})
+		ARRAY_PUSH(header->formats, header->format_count, note);
 }
 
 static void learn_format(struct dat_header *header, const uint8_t *payload, size_t size)
 {
+	const char *line = memmem(payload, size, "\nID: ", strlen("\nID: "));
 	struct text note = {0};
 
-	if (!memchr(payload, '\0', size))
+	if (!memchr(payload, '\0', size) || !line ||
+	    dat_records_replace((const char *)payload, size))
 		return;
 	text_add(&note, payload, size);
-	const char *format = strchr(text_string(&note), '\0') + 1;
-
+	line = text_string(&note) + (line - (const char *)payload);
+	map_put(&header->format_ids, strtoul(line + strlen("\nID: "), NULL, 10), header);
 	ARRAY_PUSH(header->formats, header->format_count, note);
-	if (starts_with(format, "name: task_newtask\n"))
-		learn_naming(&header->naming[0], format, "comm");
-	if (starts_with(format, "name: task_rename\n"))
-		learn_naming(&header->naming[1], format, "newcomm");
 }
 
-static void learn_names(struct dat_header *header, const uint8_t *page, size_t size)
+bool dat_header_has_format(const struct dat_header *header, uint16_t id)
 {
-	static const struct field common_type = {.offset = 0, .size = 2};
-	static const struct field common_pid = {.offset = 4, .size = 4};
-	struct page_cursor cursor;
-	struct record record;
-	char comm[COMM_SIZE];
-
-	for (page_open(&cursor, page, size); page_next(&cursor, &record);) {
-		for (size_t i = 0; i < COUNT_OF(header->naming); i++) {
-			const struct naming_event *naming = &header->naming[i];
-
-			if (field_number(common_type, &record) != naming->id || !naming->comm.size)
-				continue;
-			/* On some kernels task_rename has no pid field. */
-			struct field pid = naming->pid.size ? naming->pid : common_pid;
-
-			field_string(naming->comm, &record, comm, sizeof(comm));
-			name_thread(header, (int32_t)field_number(pid, &record), comm);
-		}
-	}
+	return map_get(&header->format_ids, id);
 }
 
-void dat_header_learn(struct dat_header *header, const struct chunk *chunk, const uint8_t *payload)
+static void learn_name(struct dat_header *header, const struct capture_record *event)
+{
+	if (event->kind == EVENT_ARRIVAL)
+		name_thread(header, event->kernel_tid, ((const struct event_arrival *)event)->name);
+	else if (event->kind == EVENT_BIRTH)
+		name_thread(header, event->value, ((const struct event_birth *)event)->name);
+	else if (event->kind == EVENT_RENAME)
+		name_thread(header, event->kernel_tid, ((const struct event_rename *)event)->name);
+}
+
+void dat_header_learn(struct dat_header *header, const struct record *record)
 {
 	struct note_thread thread;
 
-	if (chunk->kind == CHUNK_PAGE)
-		learn_names(header, payload, chunk->size);
-	if (chunk->kind == CHUNK_NOTE && chunk->id == NOTE_FORMAT)
-		learn_format(header, payload, chunk->size);
-	if (chunk->kind == CHUNK_NOTE && chunk->id == NOTE_THREAD &&
-	    chunk->size >= sizeof(thread)) {
-		memcpy(&thread, payload, sizeof(thread));
+	if (record->kind == RECORD_EVENT)
+		learn_name(header, record_head(record));
+	else if (record->kind == RECORD_NOTE && record->value == NOTE_FORMAT)
+		learn_format(header, record->data, record->size);
+	else if (record->kind == RECORD_NOTE &&
+		 note_read(record, NOTE_THREAD, &thread, sizeof(thread)))
 		name_thread(header, thread.kernel_tid, thread.comm);
-	}
 }
 
 /* The file is little-endian, like every machine that systrail is built for. */
@@ -189,10 +166,9 @@ static void put_names(struct text *out, const struct dat_header *header)
 }
 
 void dat_header_put(struct text *out, const struct dat_header *header, uint32_t page_size,
-		    struct dat_extent journal, const struct dat_extent *cpus, uint32_t cpu_count)
+		    const struct journal_option *option, const struct dat_extent *cpus,
+		    uint32_t cpu_count)
 {
-	const struct journal_option option = {{JOURNAL_MAGIC, JOURNAL_VERSION}, journal};
-
 	put_word(out, DAT_MAGIC "6");
 	put_number(out, 0, 1); /* little-endian */
 	put_number(out, 8, 1); /* the size of a long */
@@ -205,8 +181,8 @@ void dat_header_put(struct text *out, const struct dat_header *header, uint32_t 
 	put_number(out, cpu_count, 4);
 	put_word(out, "options  ");
 	put_number(out, DAT_OPTION_JOURNAL, 2);
-	put_number(out, sizeof(option), 4);
-	text_add(out, &option, sizeof(option));
+	put_number(out, sizeof(*option), 4);
+	text_add(out, option, sizeof(*option));
 	put_number(out, 0, 2);
 	put_word(out, "flyrecord");
 	text_add(out, cpus, cpu_count * sizeof(*cpus));
@@ -218,6 +194,7 @@ void dat_header_free(struct dat_header *header)
 		text_free(&header->formats[i]);
 	free(header->formats);
 	map_free(&header->comms, free);
+	map_free(&header->format_ids, NULL);
 }
 
 /* Once a read fails, all that follow give zeros, which ends every loop. */
@@ -286,26 +263,25 @@ static void skip_to_options(struct scanner *scanner)
 	expect_word(scanner, "options  ");
 }
 
-bool dat_header_find_journal(struct window *file, struct dat_extent *journal)
+bool dat_header_find_journal(struct window *file, struct journal_option *option)
 {
 	struct scanner scanner = {.file = file};
-	struct journal_option option;
 
 	skip_to_options(&scanner);
 	for (uint64_t id; (id = take_number(&scanner, 2));) {
 		uint64_t size = take_number(&scanner, 4);
 
-		if (id != DAT_OPTION_JOURNAL || size < sizeof(option)) {
+		if (id != DAT_OPTION_JOURNAL || size < offsetof(struct journal_option, file_size)) {
 			skip(&scanner, size);
 			continue;
 		}
-		const uint8_t *bytes = take(&scanner, sizeof(option));
+		const uint8_t *bytes = take(&scanner, MIN(size, sizeof(*option)));
 
 		if (!bytes)
 			return false;
-		memcpy(&option, bytes, sizeof(option));
-		*journal = option.extent;
-		return !memcmp(option.header.magic, JOURNAL_MAGIC, sizeof(JOURNAL_MAGIC));
+		*option = (struct journal_option){0};
+		memcpy(option, bytes, MIN(size, sizeof(*option)));
+		return !memcmp(option->header.magic, JOURNAL_MAGIC, sizeof(JOURNAL_MAGIC));
 	}
 	return false;
 }

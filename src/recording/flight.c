@@ -196,7 +196,7 @@ struct flight *flight_create(const struct config *config, struct flight_writer w
 	flight->config = &config->history;
 	flight->writer = writer;
 	flight->oldest = flight->newest = xcalloc(1, sizeof(*flight->newest));
-	flight->tape = tape_create(config, tape_would_sieve(config),
+	flight->tape = tape_create(config, tape_would_thin(config),
 				   (struct tape_listener){{keep, flight}, reached}, sinks);
 	triggers_create(flight->config, (struct trigger_listener){fire, flight}, sinks);
 	return flight;

@@ -60,40 +60,6 @@ void page_builder_record(struct page_builder *builder, uint64_t time, const void
 	commit(builder);
 }
 
-/* Finds the time at which the last piece ends, and whether a record ends it. */
-static void note_end(struct page_builder *builder, struct page_cursor cursor, const uint8_t *end)
-{
-	struct record record;
-	const uint8_t *reached = cursor.at;
-
-	while (page_next(&cursor, &record))
-		reached = cursor.at;
-	builder->time = cursor.time;
-	builder->closed = cursor.lost || reached != end;
-}
-
-bool page_builder_join(struct page_builder *builder, const uint8_t *page, size_t size, size_t limit)
-{
-	struct page_cursor cursor;
-
-	page_open(&cursor, page, size);
-	if (!builder->page.len) {
-		text_add(&builder->page, page, size);
-	} else if (builder->closed || cursor.lost || cursor.time < builder->time ||
-		   builder->page.len + size > limit) {
-		return false;
-	} else {
-		extend_time(builder, cursor.time);
-		text_add(&builder->page, page + PAGE_HEADER_SIZE, size - PAGE_HEADER_SIZE);
-		commit(builder);
-	}
-	/* Walking a page that is nearly full would gain nothing. */
-	builder->closed = builder->page.len > limit - limit / 8;
-	if (!builder->closed)
-		note_end(builder, cursor, page + size);
-	return true;
-}
-
 void page_builder_clear(struct page_builder *builder)
 {
 	builder->page.len = 0;

@@ -24,12 +24,10 @@ struct recorder {
 	int fd;
 	int error;
 	uint64_t size;
-	uint32_t largest_page;
 	struct text pending;
 	bool begun;
 	bool idle;	    /* nothing but marks has come since the last mark that was saved */
 	uint64_t idle_mark; /* the latest of those, which stands for them all; or 0 */
-	struct notes lookups;
 };
 
 static void flush(struct recorder *recorder)
@@ -60,21 +58,10 @@ void recorder_feed(struct recorder *recorder, const struct chunk *chunk, const v
 {
 	if (recorder->error)
 		return;
-	if (chunk->kind == CHUNK_PAGE)
-		recorder->largest_page = MAX(recorder->largest_page, chunk->size);
 	if (chunk->kind == CHUNK_MARK && recorder->idle && chunk->time != UINT64_MAX)
 		recorder->idle_mark = MAX(recorder->idle_mark, chunk->time);
 	else
 		save(recorder, chunk, payload);
-}
-
-static void post_lookup(void *context, enum note_type type, uint64_t time, const void *payload,
-			size_t size)
-{
-	struct chunk chunk = {ENTRY_LOOKUP, (uint16_t)type, (uint32_t)MIN(size, UINT32_MAX), 0};
-
-	(void)time;
-	recorder_feed(context, &chunk, payload);
 }
 
 static void destroy(struct recorder *recorder)
@@ -100,7 +87,6 @@ struct recorder *recorder_create(const char *path, bool own, struct error *error
 	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
 
 	recorder->name = xstrdup(path);
-	recorder->lookups = (struct notes){post_lookup, recorder};
 	recorder->fd = fd;
 	recorder->real_path = regular ? realpath(path, NULL) : NULL;
 	return recorder;
@@ -126,11 +112,6 @@ bool recorder_begin(struct recorder *recorder, struct error *error)
 	recorder->begun = !recorder->error;
 	errno = recorder->error;
 	return recorder->begun || fail(error, CANNOT_RECORD, recorder->name);
-}
-
-const struct notes *recorder_lookups(struct recorder *recorder)
-{
-	return &recorder->lookups;
 }
 
 uint64_t recorder_size(const struct recorder *recorder)
@@ -168,8 +149,7 @@ static bool convert(const struct recorder *recorder, int folder, const char *nam
 
 	if (named)
 		fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
-	bool done = fd >= 0 &&
-		    dat_write(fd, recorder->fd, recorder->size, recorder->largest_page) &&
+	bool done = fd >= 0 && dat_write(fd, recorder->fd, recorder->size) &&
 		    (named || (named = give_name(fd, folder, draft)));
 	int code = done ? 0 : errno;
 

@@ -61,26 +61,15 @@ static void rotate_if_full(void *context, uint64_t time)
 	recording->opening_size = recorder_size(recording->recorder);
 }
 
-void recording_start(struct recording *recording, bool sieved, struct sinks *sinks)
+void recording_start(struct recording *recording, bool thins, struct sinks *sinks)
 {
 	bool rotates = recording->recorder && recording->config->history.part_bytes;
 
-	if (recording->recorder && (sieved || rotates))
+	if (recording->recorder)
 		recording->tape = tape_create(
-			recording->config, sieved,
+			recording->config, thins,
 			(struct tape_listener){{save, recording}, rotates ? rotate_if_full : NULL},
 			sinks);
-}
-
-const struct notes *recording_lookups(struct recording *recording)
-{
-	return recording->recorder ? recorder_lookups(recording->recorder) : NULL;
-}
-
-void recording_feed(struct recording *recording, const struct chunk *chunk, const void *payload)
-{
-	if (!recording->tape)
-		save(recording, chunk, payload);
 }
 
 bool recording_failed(const struct recording *recording)

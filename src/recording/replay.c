@@ -12,9 +12,12 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "recording/dat_header.h"
-#include "recording/upgrade/foreign.h"
 #include "recording/format_trial.h"
+#include "recording/packing.h"
 #include "recording/progress.h"
+#include "recording/upgrade/foreign.h"
+#include "recording/upgrade/stored_pages.h"
+#include "recording/upgrade/upgrade.h"
 #include "wire/note.h"
 
 struct replay {
@@ -22,6 +25,7 @@ struct replay {
 	int fd;
 	uint64_t size;
 	bool foreign;
+	bool is_old;		   /* or foreign */
 	struct dat_extent journal; /* the part of it that the file holds */
 	uint64_t full_size;	   /* of the file, as far as is known, before any cut */
 };
@@ -31,12 +35,10 @@ struct playback {
 	const struct replay *replay;
 	struct replay_consumer consumer;
 	struct format_trial formats;
-	struct text page;
-	uint64_t page_bytes;
+	struct stored_pages pages;
 	uint64_t mark;
 	uint64_t gaps;
 	bool in_gap; /* nothing has been readable since the last gap was reported */
-	bool cut;
 	bool ended;
 	bool stopped;
 };
@@ -96,12 +98,13 @@ static bool identify(struct replay *replay, struct error *error)
 	struct window file = {.fd = replay->fd, .end = replay->size};
 	const uint8_t *magic = window_at(&file, 0, strlen(DAT_MAGIC));
 	bool is_dat = magic && !memcmp(magic, DAT_MAGIC, strlen(DAT_MAGIC));
-	struct dat_extent journal = {0, replay->size};
-	bool ours = !is_dat || dat_header_find_journal(&file, &journal);
+	struct journal_option option = {.extent.size = replay->size};
+	bool ours = !is_dat || dat_header_find_journal(&file, &option);
+	struct dat_extent journal = option.extent;
 	struct journal_reader reader;
 
 	text_free(&file.buffer);
-	replay->full_size = journal.offset + journal.size;
+	replay->full_size = MAX(journal.offset + journal.size, option.file_size);
 	replay->journal.offset = MIN(journal.offset, replay->size);
 	replay->journal.size = MIN(journal.size, replay->size - replay->journal.offset);
 	uint32_t version = ours ? open_journal(replay, &reader) : 0;
@@ -110,6 +113,7 @@ static bool identify(struct replay *replay, struct error *error)
 		journal_close(&reader);
 	/* trace-cmd copies our option when it rewrites a file, but not the journal. */
 	replay->foreign = is_dat && !version;
+	replay->is_old = version < JOURNAL_VERSION;
 	if (replay->foreign)
 		return foreign_supported(replay->name, error);
 	if (!version)
@@ -161,44 +165,14 @@ static void feed_gap(struct playback *playback, uint16_t cpu, uint64_t time)
 	playback->in_gap = true;
 }
 
-static bool read_page(struct playback *playback, const struct stored_page *stored)
-{
-	const struct replay *replay = playback->replay;
-	size_t size = stored->size - PAGE_HEADER_SIZE;
-
-	if (stored->size < PAGE_HEADER_SIZE || stored->size > JOURNAL_PAYLOAD_MAX)
-		return false;
-	if (stored->offset > replay->size || size > replay->size - stored->offset) {
-		playback->cut = true;
-		return false;
-	}
-	/* No byte belongs to two pages, so a small file cannot stand for an endless stream. */
-	playback->page_bytes += size;
-	if (playback->page_bytes > replay->size)
-		return false;
-	char *page = text_reserve(&playback->page, stored->size);
-
-	memcpy(page, stored->header, PAGE_HEADER_SIZE);
-	return pread(replay->fd, page + PAGE_HEADER_SIZE, size, (off_t)stored->offset) ==
-		       (ssize_t)size &&
-	       journal_checksum(page, stored->size) == stored->sum;
-}
-
 static void feed_stored_page(struct playback *playback, struct chunk chunk, const uint8_t *payload)
 {
-	struct stored_page stored = {0};
-	struct page_cursor cursor;
-
-	memcpy(&stored, payload, MIN(chunk.size, sizeof(stored)));
-	if (!read_page(playback, &stored)) {
-		page_open(&cursor, stored.header, sizeof(stored.header));
-		feed_gap(playback, chunk.id & ~PAGE_OF_HITS, MAX(cursor.time, playback->mark));
-		return;
+	if (stored_pages_read(&playback->pages, &chunk, payload)) {
+		playback->in_gap = false;
+		feed(playback, &chunk, playback->pages.page.data);
+	} else {
+		feed_gap(playback, chunk.id, MAX(chunk.time, playback->mark));
 	}
-	chunk.kind = CHUNK_PAGE;
-	chunk.size = stored.size;
-	playback->in_gap = false;
-	feed(playback, &chunk, playback->page.data);
 }
 
 static bool is_format(const struct chunk *chunk)
@@ -212,6 +186,7 @@ static void play_entry(struct playback *playback, const struct chunk *chunk, con
 	case ENTRY_STORED_PAGE:
 		feed_stored_page(playback, *chunk, payload);
 		break;
+	case CHUNK_RECORDS:
 	case CHUNK_PAGE:
 		playback->in_gap = false;
 		feed(playback, chunk, payload);
@@ -284,7 +259,7 @@ static enum replay_result verdict(const struct playback *playback, struct error 
 
 	if (playback->stopped)
 		return REPLAY_DONE;
-	if (playback->cut || replay->full_size > replay->size) {
+	if (playback->pages.is_cut || replay->full_size > replay->size) {
 		error_set(error,
 			  "'%s' is cut short at byte %" PRIu64 "; what it still holds was "
 			  "replayed, so copy it again if you can",
@@ -310,7 +285,7 @@ static enum replay_result verdict(const struct playback *playback, struct error 
 enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
 			      struct error *error)
 {
-	struct playback playback = {.replay = replay, .consumer = consumer};
+	struct playback playback = {replay, consumer, .pages = {replay->fd, replay->size}};
 	struct progress line;
 	enum replay_result result;
 
@@ -324,8 +299,37 @@ enum replay_result replay_run(struct replay *replay, struct replay_consumer cons
 	}
 	progress_clear(&line);
 	feed(&playback, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
-	text_free(&playback.page);
+	text_free(&playback.pages.page);
 	format_trial_free(&playback.formats);
+	return result;
+}
+
+struct record_feeder {
+	struct chunk_sink chunks;
+	struct replay_listener listener;
+};
+
+static bool feed_records(void *context, const struct chunk *chunk, const void *payload)
+{
+	const struct record_feeder *feeder = context;
+
+	feeder->chunks.feed(feeder->chunks.context, chunk, payload);
+	return feeder->listener.wants_more(feeder->listener.context);
+}
+
+enum replay_result replay_records(struct replay *replay, struct replay_listener listener,
+				  bool progress, struct error *error)
+{
+	struct unpacker unpacker = {.out = listener.records};
+	struct upgrade *upgrade = replay->is_old ? upgrade_create(listener.records) : NULL;
+	struct record_feeder feeder = {upgrade ? upgrade_input(upgrade)
+					       : (struct chunk_sink){unpacker_feed, &unpacker},
+				       listener};
+	enum replay_result result = replay_run(
+		replay, (struct replay_consumer){feed_records, &feeder}, progress, error);
+
+	upgrade_destroy(upgrade);
+	unpacker_free(&unpacker);
 	return result;
 }
 

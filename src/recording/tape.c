@@ -5,7 +5,7 @@
 
 #include "output/path_filter.h"
 #include "recording/journal.h"
-#include "recording/repager.h"
+#include "recording/packing.h"
 #include "recording/thinning.h"
 #include "tracker/saver.h"
 #include "wire/probe_notes.h"
@@ -14,9 +14,9 @@ struct tape {
 	const struct config *config;
 	struct tape_listener listener;
 	struct tracker *tracker;
-	struct merge_consumer decoder;
-	struct sieve *sieve; /* or NULL */
-	struct repager repager;
+	struct record_sink decoder;
+	struct thinning *thinning; /* or NULL */
+	struct packer packer;
 	struct notes lookups;
 	struct text standing; /* chunks */
 };
@@ -66,8 +66,8 @@ static void write_record(void *context, const struct record *record)
 	struct tape *tape = context;
 	const struct filter_config *filter = &tape->config->filter;
 
-	repager_add(&tape->repager, record);
-	if (!tape->sieve || record->kind != RECORD_NOTE || record->value != NOTE_START)
+	packer_add(&tape->packer, record);
+	if (!tape->thinning || record->kind != RECORD_NOTE || record->value != NOTE_START)
 		return;
 	send_setting(tape, record->time, xasprintf("kept-status=%u", filter->status));
 	send_setting(tape, record->time,
@@ -78,7 +78,7 @@ static void write_record(void *context, const struct record *record)
 
 static void write_mark(void *context, uint64_t time)
 {
-	repager_flush(&((struct tape *)context)->repager, time);
+	packer_flush(&((struct tape *)context)->packer, time);
 }
 
 static void take(void *context, const struct record *record)
@@ -86,8 +86,8 @@ static void take(void *context, const struct record *record)
 	struct tape *tape = context;
 
 	tape->decoder.record(tape->decoder.context, record);
-	if (tape->sieve)
-		sieve_add(tape->sieve, tape->tracker, record);
+	if (tape->thinning)
+		thinning_add(tape->thinning, tape->tracker, record);
 	else
 		write_record(tape, record);
 }
@@ -97,15 +97,15 @@ static void advance(void *context, uint64_t time)
 	struct tape *tape = context;
 
 	tape->decoder.advance(tape->decoder.context, time);
-	if (tape->sieve)
-		sieve_advance(tape->sieve, time);
+	if (tape->thinning)
+		thinning_advance(tape->thinning, time);
 	else
 		write_mark(tape, time);
 	if (tape->listener.reached)
 		tape->listener.reached(tape->listener.out.context, time);
 }
 
-bool tape_would_sieve(const struct config *config)
+bool tape_would_thin(const struct config *config)
 {
 	const struct filter_config *filter = &config->filter;
 
@@ -113,18 +113,19 @@ bool tape_would_sieve(const struct config *config)
 	       path_filter_is_on(filter) || (config->replay && filter->syscalls_text);
 }
 
-struct tape *tape_create(const struct config *config, bool sieved, struct tape_listener listener,
+struct tape *tape_create(const struct config *config, bool thins, struct tape_listener listener,
 			 struct sinks *sinks)
 {
 	struct tape *tape = xcalloc(1, sizeof(*tape));
 
 	tape->config = config;
 	tape->listener = listener;
-	tape->repager.out = (struct chunk_sink){send, tape};
+	tape->packer.out = (struct chunk_sink){send, tape};
 	tape->lookups = (struct notes){post_lookup, tape};
-	if (sieved) {
-		tape->sieve = sieve_create((struct merge_consumer){write_record, write_mark, tape});
-		sinks_add(sinks, sieve_sink(tape->sieve));
+	if (thins) {
+		tape->thinning =
+			thinning_create((struct record_sink){write_record, write_mark, tape});
+		sinks_add(sinks, thinning_sink(tape->thinning));
 	}
 	return tape;
 }
@@ -134,31 +135,45 @@ const struct notes *tape_lookups(struct tape *tape)
 	return &tape->lookups;
 }
 
-struct merge_consumer tape_consumer(struct tape *tape, struct tracker *tracker)
+struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker)
 {
 	tape->tracker = tracker;
 	tape->decoder = tracker_consumer(tracker);
-	return (struct merge_consumer){take, advance, tape};
+	return (struct record_sink){take, advance, tape};
 }
 
 void tape_flush(struct tape *tape)
 {
-	if (tape->sieve)
-		sieve_drain(tape->sieve);
-	repager_flush(&tape->repager, 0);
+	if (tape->thinning)
+		thinning_drain(tape->thinning);
+	packer_flush(&tape->packer, 0);
+}
+
+struct cutting {
+	const struct tape *tape;
+	struct packer state;
+};
+
+static void save_record(void *context, const struct record *record)
+{
+	struct cutting *cutting = context;
+	const struct tape *tape = cutting->tape;
+
+	if (!tape->thinning || !thinning_hides(tape->thinning, tape->tracker, record))
+		packer_add(&cutting->state, record);
 }
 
 void tape_cut(struct tape *tape, uint64_t now, struct tape_opening *opening)
 {
-	struct repager state = {.out = {chunks_add, &opening->state}};
+	struct cutting cutting = {tape, {.out = {chunks_add, &opening->state}}};
 
 	tape_flush(tape);
 	opening->state.len = 0;
 	opening->standing = tape->standing.len;
-	opening->time = tracker_save(tape->tracker, now,
-				     (struct merge_consumer){repager_add, NULL, &state});
-	repager_flush(&state, 0);
-	repager_free(&state);
+	opening->time =
+		tracker_save(tape->tracker, now, (struct record_sink){save_record, NULL, &cutting});
+	packer_flush(&cutting.state, 0);
+	packer_free(&cutting.state);
 }
 
 struct redating {
@@ -187,8 +202,8 @@ void tape_destroy(struct tape *tape)
 {
 	if (!tape)
 		return;
-	sieve_destroy(tape->sieve);
-	repager_free(&tape->repager);
+	thinning_destroy(tape->thinning);
+	packer_free(&tape->packer);
 	text_free(&tape->standing);
 	free(tape);
 }

@@ -1,12 +1,15 @@
 #include "recording/thinning.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/map.h"
 #include "base/units.h"
+#include "recording/stripping.h"
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
+#include "tracker/checkpoints.h"
 #include "tracker/descriptors/descriptors_effects.h"
 #include "tracker/threads.h"
 
@@ -16,47 +19,45 @@
 enum call_part {
 	PART_UNKNOWN,
 	PART_NONE,    /* of no syscall */
-	PART_OPENING, /* comes before its call is open */
+	PART_OPENING, /* may come before its call is open */
 	PART_OF_CALL,
 	PART_STACK, /* belongs to the record before it */
-};
-
-enum fate {
-	FATE_OPEN,
-	FATE_KEPT,
-	FATE_DROPPED,
 };
 
 /* Followed by the record's bytes. A place counts the bytes that the queue has ever taken. */
 struct queued {
 	struct record record;
 	uint64_t previous; /* the place of an earlier record of the same call that waits, or 0 */
-	int32_t kernel_tid;
-	enum fate fate;
+	uint64_t serial;   /* of its thread */
+	bool waits;
+	uint8_t share; /* enum call_share */
+	uint8_t part;
 };
 
+/* Of the thread's open call, or else its last one. */
 struct thread_calls {
 	uint64_t last; /* the place of its newest record that waits, or 0 */
-	enum abi abi;
+	enum call_share share;
 	bool in_call;
-	bool keeps; /* the open call, or else the last one */
 	bool wrote_part;
+	bool owes_inputs; /* should it be shown after all */
 };
 
-struct sieve {
+struct thinning {
 	struct sink sink;
-	struct merge_consumer out;
+	struct record_sink out;
+	struct notes notes;
 	struct syscall_set needed;
-	struct map threads;
+	struct map threads; /* by serial */
 	struct text queue;
 	uint64_t base;		       /* the place of the queue's first byte */
 	uint64_t head;		       /* that of the oldest record in it */
-	uint8_t parts[UINT16_MAX + 1]; /* by event */
+	uint8_t parts[UINT16_MAX + 1]; /* by format */
 };
 
-static struct queued *queued_at(const struct sieve *sieve, uint64_t place)
+static struct queued *queued_at(const struct thinning *self, uint64_t place)
 {
-	return (struct queued *)(sieve->queue.data + (place - sieve->base));
+	return (struct queued *)(void *)(self->queue.data + (place - self->base));
 }
 
 static size_t span_of(const struct record *record)
@@ -64,196 +65,297 @@ static size_t span_of(const struct record *record)
 	return sizeof(struct queued) + roundup((size_t)record->size, sizeof(uint64_t));
 }
 
-static void settle(const struct sieve *sieve, struct thread_calls *calls)
+static uint64_t enqueue(struct thinning *self, const struct record *record)
 {
-	for (; calls->last; calls->last = queued_at(sieve, calls->last)->previous)
-		queued_at(sieve, calls->last)->fate = calls->keeps ? FATE_KEPT : FATE_DROPPED;
+	uint64_t place = self->base + self->queue.len;
+	struct queued *queued = (void *)text_reserve(&self->queue, span_of(record));
+
+	*queued = (struct queued){*record, .share = SHARE_ALL};
+	if (record->size)
+		memcpy(queued + 1, record->data, record->size);
+	self->queue.len += span_of(record);
+	return place;
 }
 
-static enum call_part part_of_event(struct sieve *sieve, const struct tracker *tracker, uint16_t id)
+static void settle(const struct thinning *self, struct thread_calls *calls)
 {
-	const struct tep_event *event = sieve->parts[id] ? NULL : tracker_event(tracker, id);
+	for (; calls->last; calls->last = queued_at(self, calls->last)->previous) {
+		queued_at(self, calls->last)->waits = false;
+		queued_at(self, calls->last)->share = calls->share;
+	}
+}
 
-	if (event && (!strcmp(event->system, "raw_syscalls") || !strcmp(event->system, "syscalls")))
-		sieve->parts[id] = PART_OF_CALL;
+static enum call_part part_of_format(struct thinning *self, const struct tracker *tracker,
+				     uint16_t id)
+{
+	const struct tep_event *event = self->parts[id] ? NULL : tracker_event(tracker, id);
+
+	if (event && !strcmp(event->system, "syscalls"))
+		self->parts[id] = strstr(event->name, "_enter_") ? PART_OPENING : PART_OF_CALL;
 	else if (event)
-		sieve->parts[id] = strcmp(event->system, "ftrace") ? PART_NONE : PART_STACK;
-	return sieve->parts[id] ? sieve->parts[id] : PART_NONE;
+		self->parts[id] = strcmp(event->system, "ftrace") ? PART_NONE : PART_STACK;
+	return self->parts[id] ? self->parts[id] : PART_NONE;
 }
 
-static enum call_part part_of(struct sieve *sieve, const struct tracker *tracker,
+/* Whose call a note has some memory of, or 0. */
+static int32_t thread_of_note(const struct record *note)
+{
+	struct note_memory head;
+
+	return note_read(note, NOTE_MEMORY, &head, sizeof(head)) ||
+			       note_read(note, NOTE_BLOCKED_STACK, &head, sizeof(head))
+		       ? head.kernel_tid
+		       : 0;
+}
+
+static enum call_part part_of(struct thinning *self, const struct tracker *tracker,
 			      const struct record *record)
 {
-	struct capture_record head;
 	struct note_capture probe;
-	uint16_t id;
 
-	if (record->kind == RECORD_TRACEFS) {
-		memcpy(&id, record->data + COMMON_TYPE_OFFSET, sizeof(id));
-		return part_of_event(sieve, tracker, id);
-	}
-	if (record->kind == RECORD_NOTE && note_read(record, NOTE_CAPTURE, &probe, sizeof(probe)) &&
+	if (record->kind == RECORD_TRACEFS)
+		return part_of_format(self, tracker, record_format(record));
+	if (record->kind != RECORD_NOTE)
+		return record->kind == RECORD_EVENT && record_head(record)->kind <= EVENT_CALL
+			       ? PART_OF_CALL
+			       : PART_NONE;
+	if (note_read(record, NOTE_CAPTURE, &probe, sizeof(probe)) &&
 	    probe.role != CAPTURE_EXIT_CODE)
-		sieve->parts[probe.event_id] =
+		self->parts[probe.event_id] =
 			probe.role == CAPTURE_ENTRY ? PART_OPENING : PART_OF_CALL;
-	if (record->kind != RECORD_CAPTURE)
-		return PART_NONE;
-	memcpy(&head, record->data, sizeof(head));
-	if (head.kind == CAPTURED_ENTRY)
-		return PART_OPENING;
-	return head.kind == CAPTURED_EXIT ? PART_OF_CALL : PART_NONE;
+	return thread_of_note(record) ? PART_OF_CALL : PART_NONE;
 }
 
 /* A thread that is new here may be inside a call that a note has opened. */
-static struct thread_calls *calls_of(struct sieve *sieve, const struct thread *thread)
+static struct thread_calls *calls_of(struct thinning *self, const struct thread *thread)
 {
-	struct thread_calls *calls = map_get(&sieve->threads, (uint32_t)thread->kernel_tid);
+	struct thread_calls *calls = map_get(&self->threads, thread->task.serial);
 
 	if (!calls) {
 		calls = xcalloc(1, sizeof(*calls));
-		*calls = (struct thread_calls){
-			.abi = thread->task.abi, .in_call = true, .keeps = true};
-		map_put(&sieve->threads, (uint32_t)thread->kernel_tid, calls);
+		calls->in_call = thread->syscall || thread->newborn;
+		calls->share = calls->in_call ? SHARE_NUMBERS : SHARE_NONE;
+		map_put(&self->threads, thread->task.serial, calls);
 	}
 	return calls;
 }
 
-static void join_call(struct sieve *sieve, const struct thread *thread, enum call_part part,
-		      uint64_t place)
+/* How much of a call must stay for the tracker's sake, and that of the descriptors' names. */
+static enum call_share share_needed(const struct thinning *self, const struct thread *thread,
+				    const struct record *event)
 {
-	struct thread_calls *calls = calls_of(sieve, thread);
-	const struct call *call = thread->syscall;
-	bool in_call = call || part == PART_OPENING;
+	const struct capture_record *head = record_head(event);
+	const struct syscall *syscall = syscall_by_number(thread->task.abi, head->value);
+	int64_t result = head->kind == EVENT_CALL ? event_call_result(head)->result : 0;
+
+	if (!syscall || !syscall_set_has(&self->needed, syscall))
+		return SHARE_NONE;
+	return syscall_is_outer(syscall) || (descriptors_need_memory(syscall) &&
+					     (result >= 0 || result == -EINPROGRESS))
+		       ? SHARE_NAMES
+		       : SHARE_NUMBERS;
+}
+
+static void see_event(const struct thinning *self, struct thread_calls *calls,
+		      const struct thread *thread, const struct record *event)
+{
+	const struct event_exit *exit = (const struct event_exit *)record_head(event);
+
+	if (exit->head.kind != EVENT_EXIT)
+		calls->share = MAX(calls->share, share_needed(self, thread, event));
+	else if (!calls->in_call)
+		calls->share = MAX(calls->share, SHARE_NUMBERS);
+	else if (calls->share == SHARE_NAMES && exit->result < 0 && exit->result != -EINPROGRESS)
+		calls->share = SHARE_NUMBERS;
+	calls->owes_inputs |= thread->launching;
+}
+
+static void pay_inputs(struct thinning *self, struct thread_calls *calls, const struct call *call,
+		       uint64_t time)
+{
+	if (calls->owes_inputs && calls->share == SHARE_ALL) {
+		checkpoints_post_inputs(&self->notes, call, time);
+		calls->owes_inputs = false;
+	}
+}
+
+static void join_call(struct thinning *self, const struct thread *thread, enum call_part part,
+		      const struct record *record, uint64_t place)
+{
+	struct thread_calls *calls = calls_of(self, thread);
+	struct queued *queued = queued_at(self, place);
+	bool in_call =
+		thread->syscall || part == PART_OPENING || (part == PART_STACK && calls->last);
 
 	calls->wrote_part = part == PART_STACK ? calls->wrote_part : part != PART_NONE;
 	if (!calls->wrote_part)
 		return;
-	calls->keeps &= calls->in_call || !in_call;
-	/* Stand-ins are all kept, and a change of ABI is told only once. */
-	calls->keeps |= (call && call->syscall && syscall_set_has(&sieve->needed, call->syscall)) ||
-			thread->records != RECORDS_FROM_TRACEFS || calls->abi != thread->task.abi;
-	calls->abi = thread->task.abi;
-	calls->in_call = in_call;
-	queued_at(sieve, place)->fate = FATE_OPEN;
-	queued_at(sieve, place)->previous = calls->last;
-	queued_at(sieve, place)->kernel_tid = thread->kernel_tid;
+	if (record->kind == RECORD_EVENT)
+		see_event(self, calls, thread, record);
+	*queued = (struct queued){*record, calls->last, thread->task.serial, true, .part = part};
 	calls->last = place;
-	if (calls->keeps || !in_call)
-		settle(sieve, calls);
+	calls->in_call = in_call;
+	if (calls->share == SHARE_ALL || !in_call)
+		settle(self, calls);
+	if (thread->syscall)
+		pay_inputs(self, calls, thread->syscall, record->time);
+	if (!in_call)
+		*calls = (struct thread_calls){.wrote_part = true};
+}
+
+static void give(const struct thinning *self, struct queued *queued)
+{
+	struct record record = queued->record;
+
+	record.data = (const uint8_t *)(queued + 1);
+	if (queued->share == SHARE_NONE)
+		return;
+	if (queued->share != SHARE_ALL && record.kind == RECORD_EVENT)
+		record.size =
+			(uint32_t)strip_call((void *)(queued + 1), record.size, queued->share);
+	else if (queued->share == SHARE_NUMBERS ||
+		 (queued->share == SHARE_NAMES &&
+		  (queued->part == PART_STACK || record.value == NOTE_BLOCKED_STACK)))
+		return;
+	self->out.record(self->out.context, &record);
 }
 
 /* Returns the time of the oldest record that still waits, or 0. */
-static uint64_t release(struct sieve *sieve, uint64_t overdue)
+static uint64_t release(struct thinning *self, uint64_t overdue)
 {
-	uint64_t end = sieve->base + sieve->queue.len;
+	uint64_t end = self->base + self->queue.len;
 	uint64_t waiting = 0;
 
-	while (sieve->head < end && !waiting) {
-		struct queued *first = queued_at(sieve, sieve->head);
+	while (self->head < end && !waiting) {
+		struct queued *first = queued_at(self, self->head);
 		struct thread_calls *calls =
-			first->fate ? NULL : map_get(&sieve->threads, (uint32_t)first->kernel_tid);
+			first->waits ? map_get(&self->threads, first->serial) : NULL;
 
-		if (calls && first->record.time >= overdue && end - sieve->head < QUEUE_MAX / 2) {
+		if (calls && first->record.time >= overdue && end - self->head < QUEUE_MAX / 2) {
 			waiting = MAX(first->record.time, 1);
 			continue;
 		}
 		if (calls) {
-			calls->keeps = true;
-			settle(sieve, calls);
+			calls->share = MAX(calls->share, SHARE_NUMBERS);
+			calls->owes_inputs = true;
+			settle(self, calls);
 		}
-		first->record.data = (const uint8_t *)(first + 1);
-		if (first->fate != FATE_DROPPED)
-			sieve->out.record(sieve->out.context, &first->record);
-		sieve->head += span_of(&first->record);
+		give(self, first);
+		self->head += span_of(&first->record);
 	}
-	if (sieve->head > sieve->base && sieve->head - sieve->base >= end - sieve->head) {
-		memmove(sieve->queue.data, queued_at(sieve, sieve->head), end - sieve->head);
-		sieve->queue.len = end - sieve->head;
-		sieve->base = sieve->head;
+	if (self->head > self->base && self->head - self->base >= end - self->head) {
+		memmove(self->queue.data, queued_at(self, self->head), end - self->head);
+		self->queue.len = end - self->head;
+		self->base = self->head;
 	}
 	return waiting;
 }
 
-void sieve_add(struct sieve *sieve, struct tracker *tracker, const struct record *record)
+/* The command's arguments are written with its execve, if that is shown. */
+void thinning_add(struct thinning *self, struct tracker *tracker, const struct record *record)
 {
-	uint64_t place = sieve->base + sieve->queue.len;
-	enum call_part part = part_of(sieve, tracker, record);
-	const struct thread *thread = part != PART_NONE || record->kind == RECORD_TRACEFS
-					      ? threads_find(tracker, record_thread(record))
-					      : NULL;
-	struct queued *queued = (struct queued *)text_reserve(&sieve->queue, span_of(record));
+	bool is_note = record->kind == RECORD_NOTE;
 
-	*queued = (struct queued){*record, .fate = FATE_KEPT};
-	if (record->size)
-		memcpy(queued + 1, record->data, record->size);
-	sieve->queue.len += span_of(record);
+	if (is_note && record->value == NOTE_LAUNCH)
+		return;
+	enum call_part part = part_of(self, tracker, record);
+	uint64_t place = enqueue(self, record);
+	const struct thread *thread =
+		part != PART_NONE || record->kind == RECORD_TRACEFS
+			? threads_find(tracker,
+				       is_note ? thread_of_note(record) : record_thread(record))
+			: NULL;
+
 	if (thread)
-		join_call(sieve, thread, part, place);
-	if (sieve->queue.len > QUEUE_MAX)
-		release(sieve, 0);
+		join_call(self, thread, part, record, place);
+	else if (part != PART_NONE)
+		queued_at(self, place)->share = SHARE_NUMBERS;
+	if (self->queue.len > QUEUE_MAX)
+		release(self, 0);
 }
 
-void sieve_advance(struct sieve *sieve, uint64_t time)
+void thinning_advance(struct thinning *self, uint64_t time)
 {
-	uint64_t waiting = release(sieve, time - MIN(time, WAIT_MAX_NS));
+	uint64_t waiting = release(self, time - MIN(time, WAIT_MAX_NS));
 
-	sieve->out.advance(sieve->out.context, waiting ? waiting : time);
+	self->out.advance(self->out.context, waiting ? waiting : time);
 }
 
-void sieve_drain(struct sieve *sieve)
+void thinning_drain(struct thinning *self)
 {
-	release(sieve, UINT64_MAX);
+	release(self, UINT64_MAX);
 }
 
-static void on_leave(struct sink *sink, const struct call *call)
+bool thinning_hides(struct thinning *self, struct tracker *tracker, const struct record *record)
 {
-	struct sieve *sieve = (struct sieve *)sink;
+	const struct thread *thread =
+		record->kind == RECORD_NOTE ? threads_find(tracker, thread_of_note(record)) : NULL;
+	struct thread_calls *calls = thread ? calls_of(self, thread) : NULL;
 
-	if (call->kind == CALL_SYSCALL) {
-		struct thread_calls *calls = calls_of(sieve, thread_of(call->task));
+	if (!calls || calls->share >= SHARE_NAMES)
+		return false;
+	calls->owes_inputs = true;
+	return true;
+}
 
-		calls->keeps = true;
-		settle(sieve, calls);
-	}
+/* The sinks see a call before its event comes here, so inputs are owed only for an earlier one. */
+static void on_shown(struct sink *sink, const struct call *call)
+{
+	struct thinning *self = (struct thinning *)sink;
+
+	if (call->kind != CALL_SYSCALL || call->uring)
+		return;
+	struct thread_calls *calls = calls_of(self, thread_of(call->task));
+
+	calls->share = SHARE_ALL;
+	settle(self, calls);
+	pay_inputs(self, calls, call, call->finish);
 }
 
 static void on_task(struct sink *sink, const struct task_event *event)
 {
-	struct sieve *sieve = (struct sieve *)sink;
-	struct thread_calls *calls =
-		event->change < TASK_SUPERSEDED
-			? NULL
-			: map_remove(&sieve->threads, (uint32_t)thread_of(event->task)->kernel_tid);
+	struct thinning *self = (struct thinning *)sink;
+	struct thread_calls *calls = NULL;
 
+	if (event->change >= TASK_SUPERSEDED)
+		calls = map_remove(&self->threads, event->task->serial);
 	if (calls)
-		settle(sieve, calls);
+		settle(self, calls);
 	free(calls);
 }
 
-struct sieve *sieve_create(struct merge_consumer out)
+static void post(void *context, enum note_type type, uint64_t time, const void *payload,
+		 size_t size)
 {
-	static const struct sink_ops ops = {.leave = on_leave, .task = on_task};
-	struct sieve *sieve = xcalloc(1, sizeof(*sieve));
-
-	sieve->sink.ops = &ops;
-	sieve->out = out;
-	sieve->base = sieve->head = sizeof(uint64_t);
-	syscall_calls_needed(&sieve->needed);
-	descriptors_needed_calls(&sieve->needed);
-	syscall_set_add_outer(&sieve->needed);
-	return sieve;
+	enqueue(context,
+		&(struct record){time, payload, type, (uint32_t)size, .kind = RECORD_NOTE});
 }
 
-struct sink *sieve_sink(struct sieve *sieve)
+struct thinning *thinning_create(struct record_sink out)
 {
-	return &sieve->sink;
+	static const struct sink_ops ops = {.enter = on_shown, .leave = on_shown, .task = on_task};
+	struct thinning *self = xcalloc(1, sizeof(*self));
+
+	self->sink.ops = &ops;
+	self->out = out;
+	self->notes = (struct notes){post, self};
+	self->base = self->head = sizeof(uint64_t);
+	syscall_calls_needed(&self->needed);
+	descriptors_needed_calls(&self->needed);
+	syscall_set_add_outer(&self->needed);
+	return self;
 }
 
-void sieve_destroy(struct sieve *sieve)
+struct sink *thinning_sink(struct thinning *self)
 {
-	if (!sieve)
+	return &self->sink;
+}
+
+void thinning_destroy(struct thinning *self)
+{
+	if (!self)
 		return;
-	map_free(&sieve->threads, free);
-	text_free(&sieve->queue);
-	free(sieve);
+	map_free(&self->threads, free);
+	text_free(&self->queue);
+	free(self);
 }

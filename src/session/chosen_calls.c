@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "session/session.h"
-#include "session/sources.h"
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
@@ -33,27 +32,35 @@ void session_set_slowness(struct session *session, uint64_t ns)
 	session_post_setting(session, "slower-than", value);
 }
 
-/* Besides those that the tracker follows, it must see the calls that it renames or drops. */
-static void choose_sifting(struct session *session, const struct syscall_set *shown)
+/* Under a filter, the tracker must still see the calls that it follows, renames or drops. */
+static void add_sifting(const struct config *config, const struct syscall_set *shown,
+			struct call_choice *choice)
 {
-	const struct config *config = session->config;
-	struct sifting_choice choice = {.shown = *shown,
-					.failed = config->filter.status & STATUS_FAILED,
-					.successful = config->filter.status & STATUS_SUCCESSFUL,
-					.least_ns = config->filter.slower_than_ns,
-					.overhead_ns = config->overhead_ns};
-
-	syscall_calls_needed(&choice.needed);
-	if (session_streams_descriptors(config))
-		descriptors_needed_calls(&choice.needed);
-	syscall_set_add_outer(&choice.needed);
-	syscall_set_add_outer(&choice.shown);
+	choice->shown = *shown;
+	choice->failed = config->filter.status & STATUS_FAILED;
+	choice->successful = config->filter.status & STATUS_SUCCESSFUL;
+	choice->least_ns = config->filter.slower_than_ns;
+	choice->overhead_ns = config->overhead_ns;
+	if (config_streams_descriptors(config))
+		descriptors_needed_calls(&choice->needed);
+	syscall_set_add_outer(&choice->needed);
+	syscall_set_add_outer(&choice->shown);
 	for (size_t i = 0; i < syscall_count(); i++)
-		if (syscall_set_has(&choice.shown, syscall_at(i)) &&
+		if (syscall_set_has(&choice->shown, syscall_at(i)) &&
 		    (syscall_has_role(syscall_at(i)) || syscall_is_outer(syscall_at(i)) ||
 		     (config->summary && syscall_set_splits(shown, syscall_at(i)))))
-			syscall_set_add(&choice.needed, syscall_at(i));
-	session->capture->sifting->choose(session->capture, &choice);
+			syscall_set_add(&choice->needed, syscall_at(i));
+}
+
+static void choose_for_bpf(struct session *session, const struct syscall_set *shown,
+			   const struct syscall_set *wanted)
+{
+	struct call_choice choice = {.shown = *wanted, .failed = true, .successful = true};
+
+	syscall_calls_needed(&choice.needed);
+	if (session->plan.sifts)
+		add_sifting(session->config, shown, &choice);
+	session->calls->ops->choose(session->calls, &choice);
 }
 
 /* Operations that are only part of "all" are shown where they can be. */
@@ -77,20 +84,18 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	struct syscall_set wanted = *set;
 	struct syscall_set captured = {0};
 	struct syscall_set copied = {0};
-	bool only_samples = config_only_samples(session->config);
+	bool only_samples = session->plan.only_samples;
 
 	if (!follow_uring(session, set, error))
 		return false;
-	if (session_captures(session->config))
+	if (config_shows_memory(session->config))
 		captured = *set;
-	if (session_streams_descriptors(session->config) && !only_samples) {
+	if (config_streams_descriptors(session->config) && !only_samples) {
 		descriptors_needed_calls(&wanted);
 		descriptors_needed_calls(&captured);
 	}
 	if (!only_samples)
 		syscall_calls_needed(&wanted);
-	if (session->capture->sifting)
-		choose_sifting(session, set);
 	session->stacks.calls = *set;
 	session_choose_stacks(session);
 	syscall_set_add_outer(&wanted);
@@ -101,7 +106,11 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	/* First, so that no call is left waiting for an exit that is no longer traced. */
 	if (text)
 		session_post_setting(session, "trace", text);
-	return (!ops->prepare || ops->prepare(session->capture, &captured, &copied, error)) &&
-	       syscall_events_select(session->syscalls, &wanted, &copied, error) &&
+	if (ops->prepare && !ops->prepare(session->capture, &captured, &copied, error))
+		return false;
+	if (session->calls)
+		choose_for_bpf(session, set, &wanted);
+	return (!session->syscalls ||
+		syscall_events_select(session->syscalls, &wanted, &copied, error)) &&
 	       (!ops->complete || ops->complete(session->capture, error));
 }

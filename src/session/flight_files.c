@@ -1,20 +1,20 @@
 #include "session/flight_files.h"
 
-#include "recording/journal.h"
+#include "recording/packing.h"
 
 #define FILES_KEPT 10
 
 static void feed_lookup(void *context, const struct chunk *chunk, const void *payload)
 {
 	if (chunk->kind == ENTRY_LOOKUP)
-		pipeline_feed(context, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0},
+		unpacker_feed(context, &(struct chunk){CHUNK_NOTE, chunk->id, chunk->size, 0},
 			      payload);
 }
 
 static void feed_rest(void *context, const struct chunk *chunk, const void *payload)
 {
 	if (chunk->kind != ENTRY_LOOKUP)
-		pipeline_feed(context, chunk, payload);
+		unpacker_feed(context, chunk, payload);
 }
 
 static void pass_on(void *context, const char *bytes, size_t size)
@@ -23,9 +23,9 @@ static void pass_on(void *context, const char *bytes, size_t size)
 	output_flush(context);
 }
 
-static bool replay(struct dumps *dumps, const struct config *config, struct error *error)
+static bool replay(struct flight_files *files, const struct config *config, struct error *error)
 {
-	struct pipeline *live = dumps->live;
+	struct pipeline *live = files->live;
 	struct pipeline pipeline;
 	struct error later;
 	bool ok = pipeline_open(&pipeline, config, error) && pipeline_begin(&pipeline, error);
@@ -36,11 +36,13 @@ static bool replay(struct dumps *dumps, const struct config *config, struct erro
 		pipeline.output.color = live->output.color;
 		pipeline.output.terminal = live->output.terminal;
 	}
-	if (ok && !config_records_only(live->config))
-		pipeline_start(&pipeline, NULL, NULL);
 	if (ok) {
-		flight_play(live->flight, (struct chunk_sink){feed_lookup, &pipeline});
-		flight_play(live->flight, (struct chunk_sink){feed_rest, &pipeline});
+		pipeline_start(&pipeline, NULL, (struct sinks){0});
+		struct unpacker unpacker = {.out = pipeline.input};
+
+		flight_play(live->flight, (struct chunk_sink){feed_lookup, &unpacker});
+		flight_play(live->flight, (struct chunk_sink){feed_rest, &unpacker});
+		unpacker_free(&unpacker);
 		pipeline_finish(&pipeline);
 	}
 	return pipeline_close(&pipeline, ok ? error : &later) && ok;
@@ -59,43 +61,43 @@ static void tell_written(struct text *out, const struct config *config, const ch
 /* A stream cannot be shortened again, so it gets only the first dumps of a storm. */
 static void write_dump(void *context, const char *description, bool requested)
 {
-	struct dumps *dumps = context;
-	struct text *remarks = &dumps->live->remarks;
-	struct config config = *dumps->live->config;
+	struct flight_files *files = context;
+	struct text *remarks = &files->live->remarks;
+	struct config config = *files->live->config;
 	bool streams = !config_dumps_to_files(&config) && !config_records_only(&config);
-	bool ours = dumps->written;
+	bool ours = files->written;
 
-	dumps->triggered += !requested;
-	if (streams && !requested && dumps->triggered > dumps->traces.keep) {
-		if (dumps->triggered == dumps->traces.keep + 1)
+	files->triggered += !requested;
+	if (streams && !requested && files->triggered > files->traces.keep) {
+		if (files->triggered == files->traces.keep + 1)
 			text_printf(
 				remarks,
 				"that makes %lu dumps; from now on only SIGUSR1 and 'dump' write "
 				"one. With -o FILE the newest are kept\n",
-				dumps->traces.keep);
+				files->traces.keep);
 		return;
 	}
 	config.history = (struct history_config){.is_dump = true};
 	config.interactive = false;
 	config.output = streams ? NULL : config.output;
-	dumps->written++;
-	if ((!config.output || numbered_move_aside(&dumps->traces, ours, &dumps->error)) &&
-	    (!config.record || numbered_move_aside(&dumps->recordings, ours, &dumps->error)) &&
-	    replay(dumps, &config, &dumps->error))
+	files->written++;
+	if ((!config.output || numbered_move_aside(&files->traces, ours, &files->error)) &&
+	    (!config.record || numbered_move_aside(&files->recordings, ours, &files->error)) &&
+	    replay(files, &config, &files->error))
 		tell_written(remarks, &config, description);
 	else
-		text_printf(remarks, "%s\n", dumps->error.text);
+		text_printf(remarks, "%s\n", files->error.text);
 }
 
-struct flight_writer dumps_init(struct dumps *dumps, struct pipeline *live)
+struct flight_writer flight_files_init(struct flight_files *files, struct pipeline *live)
 {
 	const struct config *config = live->config;
-	struct numbered files = {.keep = config->history.file_count ? config->history.file_count
+	struct numbered names = {.keep = config->history.file_count ? config->history.file_count
 								    : FILES_KEPT,
 				 .keeps_first = true};
 
-	*dumps = (struct dumps){.live = live, .traces = files, .recordings = files};
-	dumps->traces.path = config->output;
-	dumps->recordings.path = config->record;
-	return (struct flight_writer){write_dump, dumps};
+	*files = (struct flight_files){.live = live, .traces = names, .recordings = names};
+	files->traces.path = config->output;
+	files->recordings.path = config->record;
+	return (struct flight_writer){write_dump, files};
 }

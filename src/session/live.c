@@ -45,13 +45,19 @@ struct loop {
 	bool prompt_is_deaf; /* its script has ended */
 };
 
+static void feed(void *merge, const struct chunk *chunk, const void *payload)
+{
+	merge_feed(merge, chunk, payload);
+}
+
 static void decode_batch(struct loop *loop)
 {
 	struct session *session = loop->session;
 	uint64_t until = monotonic_ns() + BATCH_NS;
 
 	while (spool_take(session->spool, &loop->block)) {
-		chunks_feed(&loop->block, loop->block.len, pipeline_input(&session->pipeline));
+		chunks_feed(&loop->block, loop->block.len,
+			    (struct chunk_sink){feed, session->merge});
 		if (monotonic_ns() > until)
 			break;
 	}
@@ -156,7 +162,7 @@ static void do_chores(struct loop *loop)
 		session_stop(session);
 		spool_abandon(session->spool);
 	}
-	if (session->stopping)
+	if (session->targets.stopping)
 		return;
 	targets_admit(&session->targets);
 	targets_relist(&session->targets);
@@ -167,14 +173,14 @@ static void do_chores(struct loop *loop)
 	pid_t stuck = lock_watch_poll(&session->locks, &session->targets);
 
 	if (stuck)
-		session_say(session,
-			    "thread %d seems deadlocked; the report follows when the trace ends",
-			    stuck);
+		voice_say(session_voice(session),
+			  "thread %d seems deadlocked; the report follows when the trace ends",
+			  stuck);
 	if (!loop->has_reaped_all)
 		loop->has_reaped_all = command_reap_children(
 			&session->command,
 			targets_has_root(&session->targets, session->command.pid));
-	if (now >= loop->next_probe_poll) {
+	if (session->probes && now >= loop->next_probe_poll) {
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
 	}
@@ -196,7 +202,7 @@ static void run_loop(struct loop *loop)
 	struct pollfd fds[POLLED_FDS];
 
 	while (!spool_is_done(session->spool)) {
-		bool prompting = session->prompt && !session->stopping;
+		bool prompting = session->prompt && !session->targets.stopping;
 		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
 
 		fds[INTERRUPT_FD] = (struct pollfd){.fd = session->interrupts, .events = POLLIN};
@@ -256,6 +262,7 @@ static void describe_end(struct loop *loop, struct text *out)
 							    : proc_is_alive(roots->items[i]))
 			text_printf(out, "Process %d detached\n", roots->items[i]);
 	loop->lacks_library =
+		session->probes &&
 		!probe_set_name_unmapped(session->probes, session->pipeline.tracker, out) &&
 		!session->config->interactive;
 	if (session->watchpoints)
@@ -313,6 +320,8 @@ static void finish_trace(struct loop *loop, bool started, struct text *messages)
 	if (started && session->config->target.kill_on_exit && !session->targets.live.count &&
 	    !lets_go(session))
 		instance_kill_at_end(session->instance, KILL_NOBODY);
+	if (session->adapters)
+		adapters_finish(session->adapters);
 	session->targets.finishing = true;
 	pipeline_finish(&session->pipeline);
 	text_put(messages, text_string(&session->pipeline.remarks));

@@ -29,7 +29,7 @@ static bool enable_kernel_events(struct instance *instance, struct error *error)
 }
 
 bool lock_watch_open(struct lock_watch *watch, const struct config *config,
-		     struct instance *instance, struct error *error)
+		     const struct notes *notes, struct instance *instance, struct error *error)
 {
 	struct note_locks note = {0};
 
@@ -42,9 +42,9 @@ bool lock_watch_open(struct lock_watch *watch, const struct config *config,
 				     : LOCKS_KERNEL_MISSING;
 	if (proc_is_ours()) {
 		note.flags |= LOCKS_SEARCH;
-		watch->search.notes = instance_notes(instance);
+		watch->search.notes = notes;
 	}
-	notes_post(instance_notes(instance), NOTE_LOCKS, &note, sizeof(note));
+	notes_post(notes, NOTE_LOCKS, &note, sizeof(note));
 	return !(note.flags & LOCKS_KERNEL) || enable_kernel_events(instance, error);
 }
 

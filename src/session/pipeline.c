@@ -14,29 +14,10 @@
 #include "output/text_files.h"
 #include "tracker/decoders.h"
 
-bool config_shows_lines(const struct config *config)
-{
-	if (config->summary == SUMMARY_ONLY || config->reports.count)
-		return false;
-	return !config->record || config->output || config->json || config->summary;
-}
-
-bool config_records_only(const struct config *config)
-{
-	return config->record && !config_shows_lines(config) && !config->summary &&
-	       !config->reports.count;
-}
-
 bool config_dumps_to_files(const struct config *config)
 {
 	return config->history.kept_bytes && config->output && !strchr("|!", *config->output) &&
 	       !config->append && numbered_suits(config->output);
-}
-
-bool config_tracks_descriptors(const struct config *config)
-{
-	return config->style.descriptors || config->keeps_descriptors ||
-	       config->filter.paths.count || reports_have(config, REPORT_DESCRIPTORS);
 }
 
 /* A replay has no command to leave stdout to, and whoever redirects only that wants the report. */
@@ -166,11 +147,11 @@ static void add_outputs(struct pipeline *pipeline, struct sinks *sinks)
 					 : text_sink_create(config, &pipeline->output, NULL));
 	reports_create(config, &pipeline->output, lines, sinks);
 	recording_start(&pipeline->recording,
-			config_records_only(config) && tape_would_sieve(config), sinks);
+			config_records_only(config) && tape_would_thin(config), sinks);
 }
 
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
-		    struct sink *watch)
+		    struct sinks own)
 {
 	static const struct sink_ops loss_ops = {.lost = count_loss};
 	const struct config *config = pipeline->config;
@@ -187,8 +168,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	}
 	pipeline->losses.sink.ops = &loss_ops;
 	sinks_add(&sinks, &pipeline->losses.sink);
-	if (watch)
-		sinks_add(&sinks, watch);
+	for (size_t i = 0; i < own.count; i++)
+		sinks_add(&sinks, own.items[i]);
 	pipeline->filter = filter_create(&config->filter, sinks);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders,
@@ -197,29 +178,12 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.descriptors = config_tracks_descriptors(config) || is_cut,
 		.pids = config->style.pids,
 		.live = oracle,
-		.lookups = tape ? tape_lookups(tape) : recording_lookups(&pipeline->recording),
+		.lookups = tape ? tape_lookups(tape) : NULL,
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 	});
-	pipeline->merge = merge_create(tape ? tape_consumer(tape, pipeline->tracker)
-					    : tracker_consumer(pipeline->tracker));
-}
-
-void pipeline_feed(struct pipeline *pipeline, const struct chunk *chunk, const void *payload)
-{
-	recording_feed(&pipeline->recording, chunk, payload);
-	if (pipeline->merge)
-		merge_feed(pipeline->merge, chunk, payload);
-}
-
-static void take_chunk(void *context, const struct chunk *chunk, const void *payload)
-{
-	pipeline_feed(context, chunk, payload);
-}
-
-struct chunk_sink pipeline_input(struct pipeline *pipeline)
-{
-	return (struct chunk_sink){take_chunk, pipeline};
+	pipeline->input =
+		tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker);
 }
 
 bool pipeline_has_failed(const struct pipeline *pipeline)
@@ -266,7 +230,6 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 {
 	struct error later;
 
-	merge_destroy(pipeline->merge);
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);
 	tracker_destroy(pipeline->tracker);

@@ -1,49 +1,34 @@
 /* The probes of a live trace, and the threads that they are confined to. */
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "session/session.h"
-#include "session/sources.h"
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/rings.h"
 #include "symbols/debuginfod.h"
-#include "tracker/thread.h"
 
-static struct source_threads list_threads(void *session)
+static void follow_mappings(void *session)
 {
-	return session_threads(session);
-}
-
-static bool follow_mappings(void *session, struct error *error)
-{
-	return session_follow_mappings(session, error);
+	session_follow_mappings(session);
 }
 
 /* Without BPF, only the instance can give a hit its stack. */
 static void open_hits(struct session *session)
 {
 	const struct config *config = session->config;
-	struct probe_hits_options options = {
-		.notes = session->notes,
-		.follow = config->target.follow,
-		.ring_size =
-			config->buffer_size
-				? config->buffer_size
-				: rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2,
-		.threads = list_threads,
-		.context = session,
-	};
+	uint64_t ring_size =
+		config->buffer_size ? config->buffer_size
+				    : rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2;
 
-	if (config_may_probe(config) && !config->target.all &&
+	if (session->plan.may_probe && !config->target.all &&
 	    (!config->user_stacks || session->capture->stacks))
-		sources_keep(&session->sources, session->hits = probe_hits_create(&options));
+		sources_keep(&session->sources,
+			     session->hits = probe_hits_create(session->thread_events,
+							       session->notes, ring_size));
 }
 
 static void say(const void *session, const char *line)
 {
-	session_say((struct session *)session, "%s", line);
+	voice_say(session_voice((struct session *)session), "%s", line);
 }
 
 bool session_add_probes(struct session *session, struct error *error)
@@ -76,40 +61,4 @@ bool session_add_probes(struct session *session, struct error *error)
 	if (!config->target.hold || config->target.pid_count)
 		debuginfod_stop_waiting(servers);
 	return ok;
-}
-
-/* The kernel closes the perf events of a thread whose new program has other rights than its user.
- */
-static bool has_gained_rights(const struct task_event *event)
-{
-	char *path = xasprintf("/proc/%d/exe", event->task->tid);
-	struct stat program;
-	bool known = !stat(path, &program) || (event->path && !stat(event->path, &program));
-
-	free(path);
-	return known && program.st_mode & (S_ISUID | S_ISGID);
-}
-
-void session_keep_probing(struct session *session, const struct task_event *event)
-{
-	const struct task *task = event->task;
-	struct source_thread thread = {thread_of(task)->kernel_tid, task->tid, task->pid,
-				       ORIGIN_FOUND};
-	struct error error;
-	bool ok = true;
-
-	if (!session->hits || !probe_hits_in_use(session->hits))
-		return;
-	if (event->change == TASK_EXEC && has_gained_rights(event)) {
-		session_say(
-			session,
-			"Process %d runs a set-id program, whose first calls the probes may miss",
-			task->pid);
-		ok = session->stopping || probe_hits_renew(session->hits, &thread, &error);
-	} else if (event->change == TASK_BORN && !session->stopping) {
-		ok = probe_hits_see_birth(session->hits, &thread, event->other, event->time,
-					  &error);
-	}
-	if (!ok)
-		session_say(session, "%s", error.text);
 }

@@ -7,10 +7,9 @@
 #include "session/pipeline.h"
 #include "session/run.h"
 
-static bool feed(void *context, const struct chunk *chunk, const void *payload)
+static bool wants_more(void *pipeline)
 {
-	pipeline_feed(context, chunk, payload);
-	return !pipeline_has_failed(context);
+	return !pipeline_has_failed(pipeline);
 }
 
 /* Whether output reaches the terminal before the end, where a line of progress would spoil it. */
@@ -26,9 +25,10 @@ static int play(const struct config *config, struct replay *replay, struct pipel
 	struct text losses = {0};
 	struct error error;
 
-	pipeline_start(pipeline, NULL, NULL);
-	enum replay_result result =
-		replay_run(replay, (struct replay_consumer){feed, pipeline}, !busy_screen, &error);
+	pipeline_start(pipeline, NULL, (struct sinks){0});
+	enum replay_result result = replay_records(
+		replay, (struct replay_listener){pipeline->input, wants_more, pipeline},
+		!busy_screen, &error);
 
 	pipeline_finish(pipeline);
 	pipeline_describe_losses(pipeline, &losses);

@@ -1,110 +1,76 @@
-/* Samples and watchpoints, and the mappings that they and stacks are named by. */
+/* What perf opens on the traced threads, and the mappings that their code is named by. */
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "host/mapping_seed.h"
+#include "host/proc.h"
 #include "session/session.h"
+#include "source/perf/counters.h"
 #include "source/perf/sampler.h"
 #include "source/perf/sideband.h"
+#include "source/perf/thread_events.h"
 #include "source/perf/watchpoints.h"
+#include "tracker/decoder.h"
+#include "tracker/thread.h"
 #include "wire/probe_notes.h"
 
-static void add_thread(struct source_threads *threads, const struct session *session,
-		       struct source_thread thread)
+static bool is_held(void *session)
 {
-	bool held = thread.tid == session->command.pid && command_is_held(&session->command);
-
-	thread.origin = held ? ORIGIN_LAUNCHED : ORIGIN_FOUND;
-	ARRAY_PUSH(threads->items, threads->count, thread);
+	return command_is_held(&((struct session *)session)->command);
 }
 
-static void add_unseen_root(struct source_threads *threads, struct session *session, pid_t root)
+static bool open_counters(struct session *session, struct error *error)
 {
-	struct note_thread thread;
-	struct ids tids = {0};
+	struct text remarks = {0};
+	bool ok = sources_keep(&session->sources,
+			       counters_create(session->thread_events, session->notes,
+					       &session->config->counter_names, &remarks, error));
 
-	if (session->config->target.follow)
-		proc_list(&tids, root);
-	else
-		ARRAY_PUSH(tids.items, tids.count, root);
-	for (size_t i = 0; i < tids.count; i++)
-		if (proc_describe(tids.items[i], &thread))
-			add_thread(threads, session,
-				   (struct source_thread){
-					   pid_list_translate(&session->pids, thread.tid),
-					   thread.tid, .pid = thread.pid});
-	free(tids.items);
-}
-
-struct source_threads session_threads(struct session *session)
-{
-	const struct targets *targets = &session->targets;
-	struct source_threads threads = {0};
-	size_t cursor = 0;
-
-	for (size_t i = 0; i < targets->fresh_count; i++)
-		add_thread(&threads, session,
-			   (struct source_thread){targets->fresh[i].kernel_tid,
-						  targets->fresh[i].tid,
-						  .pid = targets->fresh[i].pid});
-	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));)
-		add_thread(&threads, session,
-			   (struct source_thread){thread->kernel_tid, thread->tid,
-						  .pid = thread->pid});
-	/* A script's first command may come before the stream's first record. */
-	for (size_t i = 0; !targets->fresh_count && i < targets->roots.count; i++)
-		if (!map_get(&targets->live, (uint32_t)targets->roots.items[i]))
-			add_unseen_root(&threads, session, targets->roots.items[i]);
-	return threads;
-}
-
-static void seed_mappings(const struct session *session)
-{
-	size_t cursor = 0;
-	struct map seeded = {0};
-
-	for (struct live_thread *thread; (thread = map_next(&session->targets.live, &cursor));) {
-		if (!map_get(&seeded, (uint32_t)thread->pid))
-			mapping_seed(session->notes, thread->pid);
-		map_put(&seeded, (uint32_t)thread->pid, thread);
-	}
-	map_free(&seeded, NULL);
-}
-
-static bool follow_mappings(struct session *session, const struct source_threads *threads,
-			    struct error *error)
-{
-	if (!sideband_wake(session->mappings))
-		return true;
-	session->command_has_begun = !command_is_held(&session->command);
-	return session->config->target.all
-		       ? sideband_watch_machine(session->mappings, error)
-		       : session->mappings->ops->add(session->mappings, threads, error);
-}
-
-bool session_follow_mappings(struct session *session, struct error *error)
-{
-	struct source_threads threads = session_threads(session);
-	bool ok = follow_mappings(session, &threads, error);
-
-	seed_mappings(session);
-	free(threads.items);
+	session_say_remarks(session, &remarks);
 	return ok;
+}
+
+/* The prompt may ask for most of these later. Until then they cost nothing. */
+bool session_open_perf(struct session *session, struct error *error)
+{
+	const struct config *config = session->config;
+	const struct notes *notes = session->notes;
+	struct sources *sources = &session->sources;
+	struct source *events = thread_events_create(
+		&(struct thread_events_options){config->target.follow, config->target.all, is_held,
+						session, session_voice(session)});
+	unsigned wanted =
+		(config->counters && !config->target.all ? SIDEBAND_EXECS : 0) |
+		(config->target.follow && proc_in_pid_namespace() ? SIDEBAND_LOCAL_IDS : 0) |
+		(config->user_stacks || config->sample_hz ? SIDEBAND_MAPPINGS : 0);
+
+	/* Once a thread's calls show, it must have all that goes with them. */
+	sources_keep_first(sources, session->thread_events = events);
+	sources_keep(sources, session->sideband = sideband_create(events, notes));
+	if (config->sample_hz || config->interactive)
+		sources_keep(sources, session->sampler = sampler_create(events, notes));
+	if (config->watches.count || config->interactive)
+		sources_keep(sources, session->watchpoints =
+					      watchpoints_create(events, notes, session->capture,
+								 config->user_stacks));
+	if (config->counters && !open_counters(session, error))
+		return false;
+	sideband_want(session->sideband, wanted);
+	return !config->sample_hz || sampler_set_rate(session->sampler, config->sample_hz, error);
+}
+
+void session_follow_mappings(struct session *session)
+{
+	if (sideband_want(session->sideband, SIDEBAND_MAPPINGS))
+		session->command_has_begun = !command_is_held(&session->command);
+	else
+		sideband_seed(session->sideband);
 }
 
 bool session_sample(struct session *session, uint32_t hz, struct error *error)
 {
-	struct source_threads threads = session_threads(session);
-	struct source *sampler = session->sampler;
-
-	sampler_restart(sampler, hz);
-	bool ok = !hz ||
-		  (follow_mappings(session, &threads, error) &&
-		   (session->config->target.all ? sampler_add_machine(sampler, error)
-						: sampler->ops->add(sampler, &threads, error)));
-
-	free(threads.items);
-	return ok;
+	if (hz)
+		session_follow_mappings(session);
+	return sampler_set_rate(session->sampler, hz, error);
 }
 
 bool session_watch(struct session *session, const char *text, struct error *error)
@@ -115,15 +81,10 @@ bool session_watch(struct session *session, const char *text, struct error *erro
 	if (session->config->target.all)
 		return fail(error,
 			    "a watchpoint is set in certain processes, so it cannot go with --all");
-	struct source_threads threads = session_threads(session);
-	bool ok = follow_mappings(session, &threads, error) &&
-		  watch_spec_read(&spec, text, probe_set_resolver(session->probes), &scope, error);
-
-	ok = ok && watchpoints_add(session->watchpoints, &spec, &threads, error);
-	if (ok)
-		seed_mappings(session);
-	free(threads.items);
-	return ok;
+	if (!watch_spec_read(&spec, text, probe_set_resolver(session->probes), &scope, error))
+		return false;
+	session_follow_mappings(session);
+	return watchpoints_add(session->watchpoints, &spec, error);
 }
 
 static bool see_first_mapping(void *context, const struct maps_entry *mapping)
@@ -142,7 +103,8 @@ void session_release_command(struct session *session)
 {
 	struct command *command = &session->command;
 
-	debuginfod_stop_waiting(resolver_servers(probe_set_resolver(session->probes)));
+	if (session->probes)
+		debuginfod_stop_waiting(resolver_servers(probe_set_resolver(session->probes)));
 	if (!session->watchpoints || !watchpoints_have_variable(session->watchpoints)) {
 		command_release(command);
 	} else if (command_release_until_loaded(command)) {
@@ -158,32 +120,72 @@ static void see_mapping(struct session *session, pid_t pid, const struct maps_en
 
 	scope.pids = &pid;
 	scope.pid_count = 1;
-	probe_set_see_mapping(session->probes, mapping, session->stopping ? NULL : &scope,
+	probe_set_see_mapping(session->probes, mapping, session->targets.stopping ? NULL : &scope,
 			      &remarks);
-	if (session->watchpoints && !session->stopping)
+	if (session->watchpoints && !session->targets.stopping)
 		watchpoints_see_mapping(session->watchpoints, pid, mapping, false, &remarks);
 	session_say_remarks(session, &remarks);
 }
 
-void session_see_note(struct session *session, const struct record *note)
+static struct session *session_of(struct sink *sink)
 {
+	return (struct session *)((char *)sink - offsetof(struct session, code_watch));
+}
+
+static void see_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct session *session = session_of(sink);
+	const struct record *note = &(struct record){
+		.data = payload, .value = type, .size = (uint32_t)size, .kind = RECORD_NOTE};
 	uint64_t numbers[5];
 	const char *path;
 
-	if (note->value == NOTE_MAPPINGS_LOST && !session->stopping)
-		seed_mappings(session);
+	if (note->value == NOTE_MAPPINGS_LOST && !session->targets.stopping)
+		sideband_seed(session->sideband);
 	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0)) {
-		if ((pid_t)numbers[0] == session->command.pid && !session->command_has_begun)
-			session->command_has_begun = true;
-		else if (session->watchpoints)
-			watchpoints_forget_process(session->watchpoints, (pid_t)numbers[0]);
+		session->command_has_begun |= (pid_t)numbers[0] == session->command.pid;
+		if (session->watchpoints)
+			thread_events_see_exec(session->thread_events, (pid_t)numbers[0],
+					       tracker_position(session->pipeline.tracker)->time);
 	}
 	/* Until its exec, the command has systrail's own libraries. */
-	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, &path, 1) &&
+	if (note->value == PROBE_NOTE_MAPPING && session->probes &&
+	    probe_note_read(note, numbers, 5, &path, 1) &&
 	    (session->command_has_begun || (pid_t)numbers[0] != session->command.pid))
 		see_mapping(session, (pid_t)numbers[0],
 			    &(struct maps_entry){.start = numbers[1],
 						 .offset = numbers[3],
 						 .inode = numbers[4],
 						 .path = path});
+}
+
+static void see_task(struct sink *sink, const struct task_event *event)
+{
+	struct session *session = session_of(sink);
+	const struct task *task = event->task;
+	struct source *events = session->thread_events;
+	struct source_thread thread = {thread_of(task)->kernel_tid, task->tid, task->pid,
+				       .origin = ORIGIN_FOUND};
+
+	if (event->change == TASK_BORN) {
+		thread_events_see_thread(events, &thread, event->other, event->time);
+	} else if (event->change == TASK_FOUND &&
+		   map_get(&session->targets.live, (uint32_t)task->tid)) {
+		thread_events_see_thread(events, &thread, 0, event->time);
+	} else if (event->change == TASK_EXEC) {
+		if (event->other && event->other != task->tid)
+			thread_events_rename(events, event->other, &thread);
+		sideband_see_exec(session->sideband, task->pid, event->time);
+	} else if (event->change == TASK_EXITED) {
+		thread_events_see_end(events, task->tid);
+		sideband_see_end(session->sideband, task->tid);
+	}
+}
+
+struct sink *session_watch_code(struct session *session)
+{
+	static const struct sink_ops ops = {.task = see_task, .note = see_note};
+
+	session->code_watch.ops = &ops;
+	return &session->code_watch;
 }

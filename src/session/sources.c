@@ -1,18 +1,9 @@
-#include "session/sources.h"
-
+/* Opens the capture and the sources of calls. No other part of the session knows their kinds. */
 #include <pthread.h>
 #include <unistd.h>
 
-#include "host/proc.h"
-#include "output/path_filter.h"
-#include "output/report.h"
-#include "session/pipeline.h"
-#include "source/bpf/arrivals.h"
-#include "source/bpf/bpf_capture.h"
-#include "source/perf/counters.h"
-#include "source/perf/sampler.h"
-#include "source/perf/sideband.h"
-#include "source/perf/watchpoints.h"
+#include "session/session.h"
+#include "source/bpf/bpf_tracer.h"
 #include "source/tracefs/capture/tracefs_capture.h"
 #include "source/tracefs/rings.h"
 #include "source/tracefs/tracefs_source.h"
@@ -21,199 +12,153 @@
 /* A stack takes as much room as fifty calls. */
 #define STACK_RING_FACTOR 4
 
-struct bpf_attempt {
-	struct bpf_capture_options options;
-	struct error *cause;
-};
-
-bool config_may_probe(const struct config *config)
-{
-	return config->interactive || config->probes.count || config->probe_files.count ||
-	       config->library_calls.count;
-}
-
-bool config_only_samples(const struct config *config)
-{
-	const struct syscall_set *calls = &config->filter.syscalls;
-
-	for (size_t i = 0; i < COUNT_OF(calls->rows); i++)
-		if (calls->rows[i])
-			return false;
-	return config->sample_hz && !calls->unknown && !config_may_probe(config) &&
-	       !config->watches.count && !config->events.count && !config->target.detach_on_exec &&
-	       !config_tracks_descriptors(config);
-}
-
-static bool shows_only_syscalls(const struct config *config)
-{
-	return !config->interactive && !config->watches.count && !config->probes.count &&
-	       !config->probe_files.count && !config->library_calls.count &&
-	       !config->events.count && !config->sample_hz && !config->why_slow &&
-	       !config->kernel_stacks && !reports_have(config, REPORT_LOCKS | REPORT_WAITS);
-}
-
-static bool only_counts(const struct config *config)
-{
-	return config->summary == SUMMARY_ONLY && !config->reports.count && !config->record &&
-	       !config_tracks_descriptors(config) && !path_filter_is_on(&config->filter) &&
-	       !config->filter.syscall_limit && !config->history.kept_bytes && !config->target.all;
-}
-
-/* Whether most calls will leave no line, and nothing else needs them one by one. */
-static bool sifts_calls(const struct config *config)
-{
-	bool selective =
-		config->filter.slower_than_ns || !(config->filter.status & STATUS_SUCCESSFUL);
-
-	return shows_only_syscalls(config) && (!config->record || config_records_only(config)) &&
-	       !config->target.detach_on_exec && (selective || only_counts(config));
-}
-
-/* A call with a short buffer takes half as much room there as in tracefs. */
-static uint64_t bpf_ring_size(const struct config *config)
+/* Beside tracefs, only the pieces of a call lie there, which take half as much room. */
+static uint64_t bpf_ring_size(const struct config *config, const struct plan *plan)
 {
 	uint64_t size = rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2;
 
 	if (config->buffer_size)
 		return config->buffer_size;
-	if (config_only_samples(config))
+	if (plan->only_samples)
 		return size / 16;
 	return config->user_stacks ? size * STACK_RING_FACTOR : size;
 }
 
-static struct bpf_capture_options bpf_options(const struct config *config,
-					      const struct notes *notes)
+static void *load_bpf(void *context)
 {
-	return (struct bpf_capture_options){
+	struct session *session = context;
+	const struct config *config = session->config;
+	const struct plan *plan = &session->plan;
+	struct bpf_options options = {
+		.is_source = plan->source == SOURCE_BPF,
+		.selects = plan->selects,
+		.counts = plan->counts,
+		.has_callers = config->kernel_stacks,
+		.tells_ids = config->style.pids || config->record || config->history.kept_bytes,
+		.has_steps = plan->capture == CAPTURE_BY_BPF,
 		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
 			     : config->record		       ? DESCRIBE_NEW
 							       : DESCRIBE_NONE,
-		.sifts = sifts_calls(config),
-		.counts = sifts_calls(config) && only_counts(config),
 		.style = &config->style,
-		.notes = notes,
-		.ring_size = bpf_ring_size(config),
+		.notes = session->notes,
+		.ring_size = bpf_ring_size(config, plan),
 		.stacks = config->user_stacks || config->interactive,
 		.restyles = config->interactive,
 		.watches = config->watches.count || config->interactive,
-		.uring = !config->filter.no_uring &&
+		.uring = plan->capture == CAPTURE_BY_BPF && !config->filter.no_uring &&
 			 (config->interactive || syscall_set_has_uring(&config->filter.syscalls)),
-		.no_calls = config_only_samples(config),
+		.no_calls = plan->only_samples,
 		.follow = config->target.follow,
 		.everyone = config->target.all,
 	};
+
+	return bpf_tracer_create(&options, &session->bpf_cause);
 }
 
-static void *try_bpf(void *context)
+static bool open_instance(struct session *session, struct error *error)
 {
-	struct bpf_attempt *attempt = context;
-
-	return bpf_capture_create(&attempt->options, attempt->cause);
+	session->instance = instance_create(error);
+	if (!session->instance)
+		return false;
+	instance_set_notes(session->instance, session->notes);
+	return instance_write(session->instance, "tracing_on", "0", error) &&
+	       pid_list_open(&session->pids, session->instance, session->config->target.follow,
+			     error);
 }
 
-/*
- * Setting up the rings is mostly waiting for the kernel, so BPF is loaded meanwhile. Counts need no
- * pointer data, but only BPF tells each call's ABI, so it is tried for them too.
- */
-static struct source *open_rings_and_bpf(struct opened_sources *out, const struct config *config,
-					 struct pid_list *pids, struct error *error)
+static struct source *open_rings(struct session *session, struct error *error)
 {
-	struct bpf_attempt attempt = {bpf_options(config, instance_notes(pids->instance)),
-				      &out->bpf_cause};
-	void *capture = NULL;
+	return tracefs_source_create(&session->pids, session->config->buffer_size, error);
+}
+
+/* Setting up the rings is mostly waiting for the kernel, so BPF is loaded meanwhile. */
+static struct source *open_rings_and_bpf(struct session *session, struct bpf_tracer **tracer,
+					 struct error *error)
+{
+	void *loaded = NULL;
 	pthread_t loader;
-	int code = pthread_create(&loader, NULL, try_bpf, &attempt);
+	int code = pthread_create(&loader, NULL, load_bpf, session);
 
 	if (code) {
 		error_set(error, "cannot start a thread: %s", strerror(code));
 		return NULL;
 	}
-	struct source *rings = tracefs_source_create(pids, config->buffer_size, true, error);
+	struct source *rings = open_rings(session, error);
 
-	pthread_join(loader, &capture);
-	out->capture = capture;
+	pthread_join(loader, &loaded);
+	*tracer = loaded;
 	return rings;
 }
 
-static bool settle_capture(struct opened_sources *out, const struct config *config,
-			   struct instance *instance, struct error *error)
+/* The one case in which the plan is made twice, as only loading shows whether BPF works. */
+static bool do_without_bpf(struct session *session, struct kernel_abilities kernel,
+			   struct error *error)
 {
-	if (out->capture)
-		return true;
+	const struct config *config = session->config;
+	const char *cause = session->bpf_cause.text;
+
+	if (config->source == SOURCE_BPF)
+		return fail(error, "cannot take the calls from BPF: %s", cause);
 	if (config->capture == CAPTURE_BY_BPF)
-		return fail(error, "cannot capture by BPF: %s", out->bpf_cause.text);
-	out->capture = config->capture == CAPTURE_NOTHING
-			       ? no_capture()
-			       : tracefs_capture_create(instance, &config->style);
+		return fail(error, "cannot capture by BPF: %s", cause);
+	if (config->capture == CAPTURE_BY_BEST && config_shows_memory(config) && !config->as_strace)
+		voice_say(session_voice(session),
+			  "cannot capture by BPF: %s\n"
+			  "capturing by tracefs, which is slower and shows more pointers as "
+			  "addresses; see --doctor, or silence this with --capture=tracefs",
+			  cause);
+	kernel.has_bpf = false;
+	session->plan = plan_make(config, kernel);
 	return true;
 }
 
-static struct source *open_sideband(struct opened_sources *out, const struct config *config,
-				    const struct notes *notes, unsigned flags)
+static void choose_capture(struct session *session, struct bpf_tracer *tracer)
 {
-	struct source *sideband = sideband_create(
-		notes, flags | (config->target.follow || config->target.all ? SIDEBAND_FOLLOW : 0));
-	struct error error;
+	const struct config *config = session->config;
+	enum capture_choice choice = session->plan.capture;
 
-	sources_keep(&out->sources, sideband);
-	if (config->target.all && !(flags & SIDEBAND_ASLEEP) &&
-	    !sideband_watch_machine(sideband, &error))
-		text_printf(&out->remarks, "%s\n", error.text);
-	return sideband;
+	if (choice != CAPTURE_BY_BPF) {
+		struct capture *memory =
+			choice == CAPTURE_NOTHING
+				? no_capture()
+				: tracefs_capture_create(session->instance, &config->style);
+
+		if (tracer)
+			bpf_tracer_copy_by(tracer, memory);
+		else
+			session->capture = memory;
+	}
+	if (config->style.instruction_pointers && !session->capture->has_instructions)
+		voice_say(session_voice(session), "-i shows no addresses without the BPF capture");
 }
 
-/* The prompt may ask for any of these later. Until then they cost nothing. */
-static bool open_perf(struct opened_sources *out, const struct config *config,
-		      const struct notes *notes, struct error *error)
+bool session_open_sources(struct session *session, struct error *error)
 {
-	bool names_code = config->user_stacks || config->sample_hz || config->watches.count;
+	struct kernel_abilities kernel = kernel_abilities_guess(session->config);
+	const struct plan *plan = &session->plan;
+	struct bpf_tracer *tracer = NULL;
+	struct source *rings = NULL;
+	bool ok = true;
 
-	if (config->target.follow && proc_in_pid_namespace())
-		open_sideband(out, config, notes, SIDEBAND_LOCAL_IDS);
-	if (names_code || config_may_probe(config))
-		out->mappings = open_sideband(
-			out, config, notes, SIDEBAND_MAPPINGS | (names_code ? 0 : SIDEBAND_ASLEEP));
-	if (config->sample_hz || config->interactive)
-		sources_keep(&out->sources,
-			     out->sampler = sampler_create(notes, config->sample_hz));
-	if (config->watches.count || config->interactive)
-		sources_keep(&out->sources, out->watchpoints = watchpoints_create(
-						    notes, out->capture, config->user_stacks));
-	return !config->target.all || !out->sampler || sampler_add_machine(out->sampler, error);
-}
-
-static bool open_counters(struct opened_sources *out, const struct config *config,
-			  const struct notes *notes, struct error *error)
-{
-	if (!config->counters)
-		return true;
-	struct source *counters = counters_create(notes, config, &out->remarks, error);
-
-	return sources_keep(&out->sources, counters) &&
-	       (!config->target.all || counters_add_machine(counters, error));
-}
-
-bool sources_open(struct opened_sources *out, const struct config *config, struct pid_list *pids,
-		  struct error *error)
-{
-	const struct notes *notes = instance_notes(pids->instance);
-	struct source *rings =
-		config->capture == CAPTURE_BY_BEST || config->capture == CAPTURE_BY_BPF
-			? open_rings_and_bpf(out, config, pids, error)
-			: tracefs_source_create(pids, config->buffer_size, config_may_probe(config),
-						error);
-	bool ok = rings && settle_capture(out, config, pids->instance, error) &&
-		  open_counters(out, config, notes, error);
-
-	if (ok && config->style.instruction_pointers &&
-	    !(out->capture->start_flags & START_BPF_CAPTURE))
-		text_put(&out->remarks, "-i shows no addresses without the BPF capture\n");
-	ok = ok && open_perf(out, config, notes, error);
-	if (out->capture)
-		sources_keep(&out->sources, out->capture->source);
+	session->plan = plan_make(session->config, kernel);
+	if (plan->loads_bpf && plan->has_instance)
+		ok = open_instance(session, error) &&
+		     (rings = open_rings_and_bpf(session, &tracer, error));
+	else if (plan->loads_bpf)
+		tracer = load_bpf(session);
+	if (tracer) {
+		session->capture = &tracer->capture;
+		session->calls =
+			plan->source == SOURCE_BPF || plan->selects ? &tracer->calls : NULL;
+		sources_keep(&session->sources, tracer->rings);
+	} else if (ok && plan->loads_bpf) {
+		ok = do_without_bpf(session, kernel, error);
+	}
+	if (ok && plan->has_instance && !rings)
+		ok = open_instance(session, error) && (rings = open_rings(session, error));
+	/* Last: once tracefs shows a thread's calls, BPF must have what goes with them. */
+	sources_keep(&session->sources, rings);
 	if (ok)
-		sources_keep(&out->sources, out->arrivals = arrivals_create(notes, out->capture));
-	/* Last: once tracefs shows a thread's calls, the others must have what goes with them. */
-	sources_keep(&out->sources, rings);
+		choose_capture(session, tracer);
 	return ok;
 }

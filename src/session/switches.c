@@ -29,8 +29,9 @@ static bool switch_stacks(struct session *session, bool on, struct error *error)
 		return true;
 	if (!on && reports_have(session->config, REPORT_STACKS))
 		return fail(error, "the report needs the stacks");
-	if ((on && !session_follow_mappings(session, error)) ||
-	    (!session->capture->stacks && !stack_options_switch_user(session->instance, on, error)))
+	if (on)
+		session_follow_mappings(session);
+	if (!session->capture->stacks && !stack_options_switch_user(session->instance, on, error))
 		return false;
 	session->now.user_stacks = on;
 	post(session, SWITCH_STACKS, on);

@@ -1,17 +1,16 @@
-# The BPF programs, each compiled once for all processors and embedded through a generated header.
+# The BPF program, compiled once for all processors and embedded through a generated header.
 
-BPF_SKELETONS := $(BUILD)/gen/program.skel.h $(BUILD)/gen/arrivals.skel.h
+BPF_SKELETON := $(BUILD)/gen/program.skel.h
 # The kernel's headers include <asm/types.h>, which lies in the host's own folder.
 BPF_FLAGS = -target bpf -std=gnu11 -ffreestanding -Iinclude $(PACKAGE_FLAGS) \
 	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch 2>/dev/null) -Wall -Wextra $(WERROR)
 
 ifneq ($(filter BPF_CAPTURE,$(FOUND)),)
-$(BUILD)/src/source/bpf/program.o $(BUILD)/tidy/src/source/bpf/program.ok \
-	$(BUILD)/src/source/bpf/uring_hooks.o $(BUILD)/tidy/src/source/bpf/uring_hooks.ok: $(BUILD)/gen/program.skel.h
-$(BUILD)/src/source/bpf/arrivals.o $(BUILD)/tidy/src/source/bpf/arrivals.ok: $(BUILD)/gen/arrivals.skel.h
+SKELETON_USERS := program uring_hooks
+$(SKELETON_USERS:%=$(BUILD)/src/source/bpf/%.o) $(SKELETON_USERS:%=$(BUILD)/tidy/src/source/bpf/%.ok): $(BPF_SKELETON)
 
 # bpftool's linker keeps the types that libbpf needs, and drops the rest of the debug information.
-$(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/programs/%.bpf.c
+$(BPF_SKELETON): $(BUILD)/gen/%.skel.h: src/source/bpf/programs/%.bpf.c
 	$(call say,BPF)
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(BPF_FLAGS) -O2 -g -MMD -MP -MT $@ -MF $@.d -c -o $@.debug.o $<
@@ -19,5 +18,5 @@ $(BPF_SKELETONS): $(BUILD)/gen/%.skel.h: src/source/bpf/programs/%.bpf.c
 	$(Q){ printf '#pragma GCC system_header\n/* NOLINTBEGIN */\n' && \
 		$(BPFTOOL) gen skeleton $@.o name $*_skeleton && echo '/* NOLINTEND */'; } >$@
 
--include $(BPF_SKELETONS:=.d)
+-include $(BPF_SKELETON:=.d)
 endif

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 
@@ -11,17 +12,21 @@ bool sources_keep(struct sources *sources, struct source *source)
 	return source;
 }
 
+void sources_keep_first(struct sources *sources, struct source *source)
+{
+	sources_keep(sources, source);
+	memmove(sources->items + 1, sources->items, (sources->count - 1) * sizeof(*sources->items));
+	sources->items[0] = source;
+}
+
 bool sources_add(const struct sources *sources, const struct source_threads *threads,
-		 struct text *remarks, struct error *error)
+		 struct error *error)
 {
 	for (size_t i = 0; i < sources->count; i++) {
 		struct source *source = sources->items[i];
 
-		if (!source->ops->add || source->ops->add(source, threads, error))
-			continue;
-		if (!source->dispensable)
+		if (source->ops->add && !source->ops->add(source, threads, error))
 			return false;
-		text_printf(remarks, "%s\n", error->text);
 	}
 	return true;
 }
@@ -36,6 +41,15 @@ bool sources_remove(const struct sources *sources, const struct source_threads *
 			return false;
 	}
 	return true;
+}
+
+uint64_t sources_changed_at(const struct sources *sources)
+{
+	uint64_t latest = 0;
+
+	for (size_t i = 0; i < sources->count; i++)
+		latest = MAX(latest, sources->items[i]->changed_at);
+	return latest;
 }
 
 void sources_destroy(struct sources *sources)

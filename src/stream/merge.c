@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
@@ -29,14 +30,14 @@ struct queue {
 };
 
 struct merge {
-	struct merge_consumer consumer;
+	struct record_sink consumer;
 	struct map cpus;
 	struct queue notes;
 	struct queue **heap; /* the queues that hold something, earliest first */
 	size_t heap_count;
 };
 
-struct merge *merge_create(struct merge_consumer consumer)
+struct merge *merge_create(struct record_sink consumer)
 {
 	struct merge *merge = xcalloc(1, sizeof(*merge));
 
@@ -94,7 +95,7 @@ static bool next_capture(struct queue *queue)
 	if (left < sizeof(head))
 		return false;
 	memcpy(&head, cursor->at, sizeof(head));
-	if (head.size < sizeof(head) || head.size > left)
+	if (head.size < sizeof(head) || head.size > left || head.size % sizeof(uint64_t))
 		return false;
 	queue->head = (struct record){.time = head.time,
 				      .data = cursor->at,
@@ -153,11 +154,21 @@ static bool load_next(struct queue *queue)
 	return load_first(queue);
 }
 
+/* The earliest time that any queue but the first can have. */
+static uint64_t time_of_next(const struct merge *merge, uint64_t mark)
+{
+	for (size_t i = 1; i < MIN(merge->heap_count, 3); i++)
+		mark = MIN(mark, merge->heap[i]->head.time);
+	return mark;
+}
+
 static void deliver_before(struct merge *merge, uint64_t time)
 {
 	while (merge->heap_count && (merge->heap[0]->head.time < time || time == UINT64_MAX)) {
 		struct queue *queue = merge->heap[0];
 
+		if (queue->head.kind == RECORD_CAPTURE)
+			queue->head.value = time_of_next(merge, time);
 		merge->consumer.record(merge->consumer.context, &queue->head);
 		if (!load_next(queue))
 			merge->heap[0] = merge->heap[--merge->heap_count];

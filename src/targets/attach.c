@@ -6,28 +6,31 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "host/process_search.h"
-#include "session/session.h"
-#include "session/sources.h"
-#include "source/tracefs/syscall_events.h"
+#include "output/needs.h"
+#include "syscalls/set.h"
+#include "targets/targets.h"
 
 /* The kernel follows the births of listed threads, so this only ends a race with a busy spawner. */
 #define SCANS_MAX 16
 
 /* The note goes out before the id is listed, so no record is ever a stranger's. */
-static void announce(struct targets *targets, struct note_thread *thread)
+static void announce(struct targets *targets, struct note_thread *thread, bool is_selected)
 {
-	struct session *session = targets->session;
+	const struct surroundings *run = &targets->run;
+	struct call_source *selector = run->selector;
 
-	thread->kernel_tid = pid_list_translate(&session->pids, thread->tid);
+	thread->kernel_tid = pid_list_translate(run->pids, thread->tid);
 	if (!thread->kernel_tid)
 		return;
-	notes_post(session->notes, NOTE_THREAD, thread, sizeof(*thread));
+	if (selector && run->calls_by_tracefs &&
+	    selector->ops->takes(selector, thread->kernel_tid, is_selected))
+		thread->state = THREAD_SELECTED;
+	notes_post(run->notes, NOTE_THREAD, thread, sizeof(*thread));
 	ARRAY_PUSH(targets->fresh, targets->fresh_count, *thread);
 	map_put(&targets->fresh_ids, (uint32_t)thread->tid, targets);
-	targets->found_compat |= thread->abi != host_arch.native;
 }
 
-static void scan_threads(struct targets *targets, const struct ids *tids)
+static void scan_threads(struct targets *targets, const struct ids *tids, bool are_selected)
 {
 	struct note_thread thread;
 
@@ -37,25 +40,25 @@ static void scan_threads(struct targets *targets, const struct ids *tids)
 		if (!map_get(&targets->live, (uint32_t)tid) &&
 		    !map_get(&targets->fresh_ids, (uint32_t)tid) && proc_is_alive(tid) &&
 		    proc_describe(tid, &thread))
-			announce(targets, &thread);
+			announce(targets, &thread, are_selected);
 	}
 }
 
-static void scan_process(struct targets *targets, pid_t pid)
+static void scan_process(struct targets *targets, pid_t pid, bool is_selected)
 {
 	struct ids tids = {0};
 
-	if (targets->session->config->target.follow)
+	if (targets->run.config->target.follow)
 		proc_list(&tids, pid);
 	else
 		ARRAY_PUSH(tids.items, tids.count, pid);
-	scan_threads(targets, &tids);
+	scan_threads(targets, &tids, is_selected);
 	free(tids.items);
 }
 
 static bool list_fresh(struct targets *targets, size_t first, struct error *error)
 {
-	struct session *session = targets->session;
+	const struct surroundings *run = &targets->run;
 	struct source_threads threads = {0};
 
 	for (size_t i = first; i < targets->fresh_count; i++) {
@@ -65,14 +68,14 @@ static bool list_fresh(struct targets *targets, size_t first, struct error *erro
 
 		ARRAY_PUSH(threads.items, threads.count,
 			   (struct source_thread){thread->kernel_tid, thread->tid, thread->pid,
-						  launched ? ORIGIN_LAUNCHED : ORIGIN_FOUND});
+						  launched ? ORIGIN_LAUNCHED : ORIGIN_FOUND,
+						  thread->state == THREAD_SELECTED});
 		/* A thread that execs goes on under its leader's id. Until then that id's records
 		 * are dropped. */
 		if (first_of_process && thread->tid != thread->pid)
-			source_threads_add_id(&threads,
-					      pid_list_translate(&session->pids, thread->pid));
+			source_threads_add_id(&threads, pid_list_translate(run->pids, thread->pid));
 	}
-	bool ok = session_add_threads(session, &threads, error);
+	bool ok = targets_add_threads(targets, &threads, error);
 
 	targets->changed_until = monotonic_ns();
 	free(threads.items);
@@ -86,7 +89,7 @@ static bool check_proc(struct error *error)
 			   "run 'mount -t proc proc /proc'");
 }
 
-static bool check_process(const struct session *session, pid_t pid, struct error *error)
+static bool check_process(const struct surroundings *run, pid_t pid, struct error *error)
 {
 	struct note_thread thread;
 	struct ids tids = {0};
@@ -96,15 +99,14 @@ static bool check_process(const struct session *session, pid_t pid, struct error
 		return false;
 	if (!proc_describe(pid, &thread))
 		return fail(error,
-			    session->config->as_strace
+			    run->config->as_strace
 				    ? "attach: ptrace(PTRACE_SEIZE, %d): No such process"
 				    : "cannot attach to %d: no such process; find the id with ps "
 				      "or pidof",
 			    pid);
-	if (thread.pid == getpid() ||
-	    (session->instance && pid == instance_janitor(session->instance)))
+	if (thread.pid == getpid() || pid == run->janitor)
 		return fail(error, "cannot attach to %d: that is systrail itself", pid);
-	if (session->config->target.follow)
+	if (run->config->target.follow)
 		proc_list(&tids, pid);
 	for (size_t i = 0; i < tids.count && !alive; i++)
 		alive = proc_is_alive(tids.items[i]);
@@ -117,8 +119,10 @@ static bool check_process(const struct session *session, pid_t pid, struct error
 
 static void announce_command(struct targets *targets)
 {
-	struct session *session = targets->session;
-	pid_t pid = session->command.pid;
+	const struct surroundings *run = &targets->run;
+	const struct config *config = run->config;
+	const struct syscall *execve = syscall_by_name("execve");
+	pid_t pid = run->command->pid;
 	struct note_thread thread = {.tid = pid,
 				     .pid = pid,
 				     .parent_pid = getpid(),
@@ -126,18 +130,17 @@ static void announce_command(struct targets *targets)
 				     .state = THREAD_LAUNCHED,
 				     .comm = "systrail"};
 
-	command_post_arguments(
-		&session->command, session->notes,
-		!syscall_set_has(&session->config->style.abbreviated, syscall_by_name("execve")));
+	if (config->interactive || syscall_set_has(&config->filter.syscalls, execve))
+		command_post_arguments(run->command, run->notes,
+				       !syscall_set_has(&config->style.abbreviated, execve));
 	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
-	targets->found_compat |= command_is_compat(&session->command);
-	announce(targets, &thread);
+	announce(targets, &thread, false);
 }
 
 /* With event-fork, the threads and children that ours create later are left out too. */
 bool targets_list_machine(struct targets *targets, struct error *error)
 {
-	struct session *session = targets->session;
+	const struct surroundings *run = &targets->run;
 	const struct ids *ours = &targets->selection.ours;
 	struct source_threads excluded = {0};
 	struct ids ids = {0};
@@ -151,8 +154,8 @@ bool targets_list_machine(struct targets *targets, struct error *error)
 	proc_list(&ids, 0);
 	for (size_t i = 0; i < ids.count; i++)
 		if (!ids_contain(ours, ids.items[i]))
-			scan_process(targets, ids.items[i]);
-	bool ok = sources_remove(&session->sources, &excluded, error);
+			scan_process(targets, ids.items[i], false);
+	bool ok = sources_remove(run->sources, &excluded, error);
 
 	free(excluded.items);
 	free(ids.items);
@@ -164,26 +167,34 @@ static bool is_traced(const struct targets *targets, pid_t pid)
 	return map_get(&targets->live, (uint32_t)pid) || ids_contain(&targets->roots, pid);
 }
 
-/* Each process that the selection adds to the trace becomes a root. */
+/* Each process that this adds to the trace becomes a root. */
+static void scan_found(struct targets *targets, struct ids *found, bool are_selected)
+{
+	for (size_t i = 0; i < found->count; i++) {
+		size_t known = targets->fresh_count;
+
+		scan_process(targets, found->items[i], are_selected);
+		if (targets->fresh_count > known && !is_traced(targets, found->items[i]))
+			ARRAY_PUSH(targets->roots.items, targets->roots.count, found->items[i]);
+	}
+	found->count = 0;
+}
+
 static void scan_selected(struct targets *targets)
 {
 	struct ids found = {0};
 
-	selection_find(&targets->selection, &found);
-	for (size_t i = 0; i < found.count; i++) {
-		size_t known = targets->fresh_count;
-
-		scan_process(targets, found.items[i]);
-		if (targets->fresh_count > known && !is_traced(targets, found.items[i]))
-			ARRAY_PUSH(targets->roots.items, targets->roots.count, found.items[i]);
-	}
+	selection_find_trees(&targets->selection, &found);
+	scan_found(targets, &found, false);
+	selection_find_matches(&targets->selection, &found);
+	scan_found(targets, &found, true);
 	free(found.items);
 }
 
 /* Before the process is listed, so that none of the children is one that -f has followed. */
 static void mention_tree(struct targets *targets, pid_t pid)
 {
-	const struct config *config = targets->session->config;
+	const struct config *config = targets->run.config;
 	struct ids below = {0};
 	size_t left_out = 0;
 
@@ -194,10 +205,10 @@ static void mention_tree(struct targets *targets, pid_t pid)
 	for (size_t i = 0; i < below.count; i++)
 		left_out += !is_traced(targets, below.items[i]) && proc_is_alive(below.items[i]);
 	if (left_out)
-		session_say(targets->session,
-			    "%d has %zu running descendant%s, which -f leaves out; --tree %d takes "
-			    "them all",
-			    pid, left_out, left_out > 1 ? "s" : "", pid);
+		voice_say(targets->run.voice,
+			  "%d has %zu running descendant%s, which -f leaves out; --tree %d takes "
+			  "them all",
+			  pid, left_out, left_out > 1 ? "s" : "", pid);
 	free(below.items);
 }
 
@@ -219,27 +230,27 @@ static bool select_initial(struct selection *selection, const struct target_conf
  * Before Linux 5.16 the pid list needs a real id, or it would be empty and trace everybody. The
  * janitor's will do, as it sleeps to the end.
  */
-static bool list_placeholder(struct session *session, struct error *error)
+static bool list_placeholder(const struct surroundings *run, struct error *error)
 {
-	int32_t id = pid_list_translate(&session->pids, instance_janitor(session->instance));
+	int32_t id = pid_list_translate(run->pids, run->janitor);
 
-	return id ? pid_list_add(&session->pids, &(struct kernel_ids){&id, 1}, error)
+	return id ? pid_list_add(run->pids, &(struct kernel_ids){&id, 1}, error)
 		  : fail(error, "the tracefs janitor has ended");
 }
 
 bool targets_list_initial(struct targets *targets, struct error *error)
 {
-	struct session *session = targets->session;
-	const struct target_config *config = &session->config->target;
+	const struct surroundings *run = &targets->run;
+	const struct target_config *config = &run->config->target;
 
 	if (config->all && (proc_in_pid_namespace() || !proc_is_ours()))
 		return fail(error,
 			    "--all would trace processes that this pid namespace cannot see; run "
 			    "it on the host, or use -f -p 1 here");
 	targets->selection = (struct selection){
-		.outputs = {STDERR_FILENO, session->pipeline.output.fd, STDOUT_FILENO},
-		.output_count = session->prompt ? 3 : 2,
-		.janitor = instance_janitor(session->instance),
+		.outputs = {STDERR_FILENO, run->output, STDOUT_FILENO},
+		.output_count = run->config->interactive ? 3 : 2,
+		.janitor = run->janitor,
 	};
 	if (!select_initial(&targets->selection, config, error))
 		return false;
@@ -247,70 +258,69 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		announce_command(targets);
 	for (size_t i = 0; i < config->pid_count; i++) {
 		/* As in strace, the trace goes on with those that can be had. */
-		if (check_process(session, config->pids[i], error))
+		if (check_process(run, config->pids[i], error))
 			ARRAY_PUSH(targets->roots.items, targets->roots.count, config->pids[i]);
 		else if (targets->roots.count || i + 1 < config->pid_count)
-			session_say(session, "%s", error->text);
+			voice_say(run->voice, "%s", error->text);
 		else
 			return false;
 	}
 	size_t given = targets->roots.count;
 
 	for (size_t i = !!config->command; i < given; i++)
-		scan_process(targets, targets->roots.items[i]);
+		scan_process(targets, targets->roots.items[i], false);
 	scan_selected(targets);
 	for (size_t i = !!config->command; i < given; i++)
 		mention_tree(targets, targets->roots.items[i]);
-	return (!selection_is_open(&targets->selection) || list_placeholder(session, error)) &&
+	return (!selection_is_open(&targets->selection) || !run->janitor ||
+		list_placeholder(run, error)) &&
 	       list_fresh(targets, 0, error);
 }
 
-static void say_attached(struct session *session, pid_t pid)
+static void say_attached(const struct surroundings *run, pid_t pid)
 {
-	const struct config *config = session->config;
+	const struct config *config = run->config;
 	struct ids tids = {0};
 
 	if (config->filter.quiet & QUIET_ATTACH)
 		return;
 	proc_list(&tids, pid);
 	if (tids.count > 1 && config->target.follow)
-		session_say(session, "Process %d attached with %zu threads", pid, tids.count);
+		voice_say(run->voice, "Process %d attached with %zu threads", pid, tids.count);
 	else
-		session_say(session, "Process %d attached", pid);
+		voice_say(run->voice, "Process %d attached", pid);
 	if (proc_is_stopped(pid) && !config->as_strace)
-		session_say(session,
-			    "Process %d is stopped, and makes no calls until it is continued", pid);
+		voice_say(run->voice,
+			  "Process %d is stopped, and makes no calls until it is continued", pid);
 	if (tids.count > 1 && !config->target.follow && !config->as_strace)
-		session_say(session, "only one of its %zu threads is traced; -f traces them all",
-			    tids.count);
+		voice_say(run->voice, "only one of its %zu threads is traced; -f traces them all",
+			  tids.count);
 	if (tids.count > 1 && !config->target.follow && config_tracks_descriptors(config))
-		session_say(session,
-			    "a descriptor that another thread replaces keeps its old name");
+		voice_say(run->voice,
+			  "a descriptor that another thread replaces keeps its old name");
 	free(tids.items);
 }
 
-static bool await_arrivals(struct session *session, struct error *error)
+static void await_arrivals(struct targets *targets)
 {
-	struct error cause;
+	const struct surroundings *run = &targets->run;
+	struct selection *selection = &targets->selection;
 
-	if (!selection_is_open(&session->targets.selection))
-		return true;
-	/* The records that are stood in for are those of raw_syscalls. */
-	if (event_announce(session->instance, "raw_syscalls", "sys_enter", error) < 0 ||
-	    (!config_only_samples(session->config) &&
-	     !syscall_events_use_raw(session->syscalls, error)))
-		return false;
-	if (!selection_await(&session->targets.selection, session->arrivals, &cause))
-		session_say(session,
-			    "cannot watch for new processes by BPF: %s\n"
-			    "looking for them four times a second, which misses their first calls",
-			    cause.text);
-	return true;
+	if (!selection_is_open(selection) || selection->polls)
+		return;
+	selection->polls = !run->selector;
+	if (run->selector)
+		selection_await(selection, run->selector);
+	else
+		voice_say(run->voice,
+			  "cannot watch for new processes by BPF: %s\n"
+			  "looking for them four times a second, which misses their first calls",
+			  run->bpf_cause);
 }
 
 void targets_announce_listed(struct targets *targets, const struct ids *tids)
 {
-	scan_threads(targets, tids);
+	scan_threads(targets, tids, false);
 	targets_finish_fresh(targets, true);
 }
 
@@ -320,59 +330,59 @@ void targets_announce_listed(struct targets *targets, const struct ids *tids)
  */
 static bool settle(struct targets *targets, size_t first, bool search, struct error *error)
 {
-	struct session *session = targets->session;
-	bool ok = await_arrivals(session, error);
+	const struct surroundings *run = &targets->run;
+	bool ok = true;
 
+	await_arrivals(targets);
 	for (int scan = 0; ok && scan < SCANS_MAX; scan++) {
-		uint64_t changed_at = session->pids.changed_at;
+		uint64_t changed_at = sources_changed_at(run->sources);
 		size_t known = targets->fresh_count;
 
 		for (size_t i = first; i < targets->roots.count; i++)
-			scan_process(targets, targets->roots.items[i]);
+			scan_process(targets, targets->roots.items[i], false);
 		if (search)
 			scan_selected(targets);
 		if (targets->fresh_count == known)
 			break;
-		ok = (!targets->found_compat || syscall_events_use_raw(session->syscalls, error)) &&
-		     list_fresh(targets, known, error);
-		if (session->pids.changed_at == changed_at)
+		ok = list_fresh(targets, known, error);
+		if (sources_changed_at(run->sources) == changed_at)
 			break;
 	}
 	targets_finish_fresh(targets, ok);
 	targets->selection.trees.count = 0;
 	for (size_t i = first; ok && i < targets->roots.count; i++)
-		say_attached(session, targets->roots.items[i]);
+		say_attached(run, targets->roots.items[i]);
 	return ok;
 }
 
 /* Settles a name or a cgroup that has just been added. */
 static bool settle_selection(struct targets *targets, size_t first, struct error *error)
 {
-	struct session *session = targets->session;
+	const struct surroundings *run = &targets->run;
 	bool ok = settle(targets, first, true, error);
 
 	if (ok && targets->roots.count == first && selection_is_open(&targets->selection) &&
-	    !(session->config->filter.quiet & QUIET_ATTACH))
-		session_say(session, "no untraced process matches now; waiting for one");
+	    !(run->config->filter.quiet & QUIET_ATTACH))
+		voice_say(run->voice, "no untraced process matches now; waiting for one");
 	return ok;
 }
 
 bool targets_settle_initial(struct targets *targets, struct error *error)
 {
-	return settle_selection(targets, !!targets->session->config->target.command, error);
+	return settle_selection(targets, !!targets->run.config->target.command, error);
 }
 
 static bool may_attach(const struct targets *targets, struct error *error)
 {
-	return !targets->session->config->target.kill_on_exit ||
+	return !targets->run.config->target.kill_on_exit ||
 	       fail(error, "cannot attach under --kill-on-exit, which is only for the command");
 }
 
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error)
 {
-	if (targets->session->config->target.all || is_traced(targets, pid))
+	if (targets->run.config->target.all || is_traced(targets, pid))
 		return fail(error, "%d is traced already", pid);
-	if (!may_attach(targets, error) || !check_process(targets->session, pid, error))
+	if (!may_attach(targets, error) || !check_process(&targets->run, pid, error))
 		return false;
 	mention_tree(targets, pid);
 	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
@@ -381,7 +391,7 @@ bool targets_attach(struct targets *targets, pid_t pid, struct error *error)
 
 static bool may_select(const struct targets *targets, struct error *error)
 {
-	const struct target_config *config = &targets->session->config->target;
+	const struct target_config *config = &targets->run.config->target;
 
 	if (config->all)
 		return fail(error, "every process is traced already");
@@ -394,7 +404,7 @@ bool targets_add_tree(struct targets *targets, pid_t pid, struct error *error)
 {
 	size_t first = targets->roots.count;
 
-	if (!may_select(targets, error) || !check_process(targets->session, pid, error))
+	if (!may_select(targets, error) || !check_process(&targets->run, pid, error))
 		return false;
 	if (!is_traced(targets, pid))
 		ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
@@ -423,54 +433,35 @@ void targets_search(struct targets *targets)
 
 	if (selection_is_open(&targets->selection) &&
 	    !settle(targets, targets->roots.count, true, &error))
-		session_say(targets->session, "%s", error.text);
-}
-
-/* One that has inherited what the sources need, or was traced before, lacks at most its listing. */
-static void take_arrival(struct targets *targets, const struct note_thread *arrival,
-			 struct source_threads *known)
-{
-	struct live_thread *thread = map_get(&targets->live, (uint32_t)arrival->tid);
-
-	if (!thread || !proc_is_alive(arrival->tid))
-		return;
-	if (thread->added_at != NOT_ADDED) {
-		source_threads_add_id(known, arrival->kernel_tid);
-		return;
-	}
-	thread->added_at = monotonic_ns();
-	ARRAY_PUSH(targets->fresh, targets->fresh_count, *arrival);
-	if (arrival->tid == arrival->pid && !ids_contain(&targets->roots, arrival->pid) &&
-	    !map_get(&targets->live, (uint32_t)arrival->parent_pid))
-		ARRAY_PUSH(targets->roots.items, targets->roots.count, arrival->pid);
+		voice_say(targets->run.voice, "%s", error.text);
 }
 
 void targets_admit(struct targets *targets)
 {
-	struct session *session = targets->session;
-	struct source_threads known = {0};
-	struct source_threads all = {0};
 	size_t first = targets->roots.count;
+	size_t count = targets->arrived_count;
 	struct error error;
 
-	if (!targets->arrived_count)
-		return;
-	for (size_t i = 0; i < targets->arrived_count; i++) {
-		take_arrival(targets, &targets->arrived[i], &known);
-		source_threads_add_id(&all, targets->arrived[i].kernel_tid);
+	for (size_t i = 0; i < count; i++) {
+		const struct note_thread *thread = &targets->arrived[i];
+
+		if (!map_get(&targets->live, (uint32_t)thread->tid) || !proc_is_alive(thread->tid))
+			continue;
+		ARRAY_PUSH(targets->fresh, targets->fresh_count, *thread);
+		if (thread->tid == thread->pid && !ids_contain(&targets->roots, thread->pid) &&
+		    !map_get(&targets->live, (uint32_t)thread->parent_pid))
+			ARRAY_PUSH(targets->roots.items, targets->roots.count, thread->pid);
 	}
 	targets->arrived_count = 0;
-	bool ok = (!targets->fresh_count || list_fresh(targets, 0, &error)) &&
-		  (!known.count || session_add_threads(session, &known, &error)) &&
-		  targets->selection.kernel->hand_over(session->arrivals, &all, &error);
+	if (!targets->fresh_count)
+		return;
+	bool ok = list_fresh(targets, 0, &error);
 
 	targets_finish_fresh(targets, ok);
 	if (!ok)
-		session_say(session, "%s", error.text);
+		voice_say(targets->run.voice, "%s", error.text);
 	for (size_t i = first; ok && i < targets->roots.count; i++)
-		say_attached(session, targets->roots.items[i]);
-	if (all.count >= MOVED_THREADS_MAX)
+		say_attached(&targets->run, targets->roots.items[i]);
+	if (count >= MOVED_THREADS_MAX)
 		targets_search(targets);
-	free(known.items);
-	free(all.items);
 }

@@ -2,43 +2,24 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "session/session.h"
-
-bool targets_has_root(const struct targets *targets, pid_t pid)
-{
-	return ids_contain(&targets->roots, pid);
-}
-
-bool targets_drop_root(struct targets *targets, pid_t pid)
-{
-	struct ids *roots = &targets->roots;
-	size_t kept = 0;
-
-	for (size_t i = 0; i < roots->count; i++)
-		if (roots->items[i] != pid)
-			roots->items[kept++] = roots->items[i];
-	bool dropped = kept < roots->count;
-
-	roots->count = kept;
-	return dropped;
-}
+#include "targets/targets.h"
 
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 {
-	struct session *session = targets->session;
+	const struct surroundings *run = &targets->run;
 	struct source_threads ids = {0};
 	size_t cursor = 0;
 
-	if (pid == session->command.pid && command_is_held(&session->command))
+	if (pid == run->command->pid && command_is_held(run->command))
 		return fail(error, "%d has not started, and would run untraced; use quit", pid);
 	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
 		if (thread->pid != pid && thread->tid != pid)
 			continue;
-		notes_post(session->notes, NOTE_DETACH, &(struct note_id){.tid = thread->tid},
+		notes_post(run->notes, NOTE_DETACH, &(struct note_id){.tid = thread->tid},
 			   sizeof(struct note_id));
 		source_threads_add_id(&ids, thread->kernel_tid);
 	}
-	bool ok = ids.count ? sources_remove(&session->sources, &ids, error)
+	bool ok = ids.count ? sources_remove(run->sources, &ids, error)
 			    : fail(error, "%d is not being traced", pid);
 
 	free(ids.items);
@@ -48,7 +29,7 @@ bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 		selection_find_ours(&targets->selection);
 		ARRAY_PUSH(targets->selection.ours.items, targets->selection.ours.count, pid);
 	}
-	if (ok && !(session->config->filter.quiet & QUIET_ATTACH))
-		session_say(session, "Process %d detached", pid);
+	if (ok && !(run->config->filter.quiet & QUIET_ATTACH))
+		voice_say(run->voice, "Process %d detached", pid);
 	return ok;
 }

@@ -1,10 +1,35 @@
 /* Asks /proc what the threads that have just been announced are in the middle of. */
 #include "base/units.h"
-#include "session/session.h"
+#include "host/descriptor_seed.h"
+#include "output/needs.h"
 #include "source/peek.h"
+#include "targets/targets.h"
+
+static void seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
+		 struct socket_names *sockets)
+{
+	const struct notes *notes = targets->run.notes;
+
+	notes_post(notes, NOTE_NEW_SEED, &(struct note_id){.tid = tid}, sizeof(struct note_id));
+	descriptor_seed(notes, tid, kernel_tid, sockets);
+}
+
+void targets_seed_all(const struct targets *targets)
+{
+	struct socket_names sockets = {0};
+	size_t cursor = 0;
+
+	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
+		/* Threads share their leader's table. */
+		if (thread->tid != thread->pid && map_get(&targets->live, (uint32_t)thread->pid))
+			continue;
+		seed(targets, thread->tid, thread->kernel_tid, &sockets);
+	}
+	socket_names_free(&sockets);
+}
 
 /* The inputs follow at once: with thousands of threads, the tracker would ask for them too late. */
-static void post_blocked(struct session *session, const struct note_thread *thread,
+static void post_blocked(const struct surroundings *run, const struct note_thread *thread,
 			 const struct note_blocked *blocked)
 {
 	struct task task = {.tid = thread->tid};
@@ -18,18 +43,17 @@ static void post_blocked(struct session *session, const struct note_thread *thre
 	};
 
 	memcpy(call.args, blocked->args, sizeof(call.args));
-	session->notes->post(session->notes->context, NOTE_BLOCKED, call.start, blocked,
-			     sizeof(*blocked));
-	if (session->capture->reads_late && session_captures(session->config))
-		peek_inputs(session->notes, &call, thread->kernel_tid, &session->config->style);
-	if (session->config->user_stacks)
-		peek_stack(session->notes, &call, thread->kernel_tid, session->capture);
+	run->notes->post(run->notes->context, NOTE_BLOCKED, call.start, blocked, sizeof(*blocked));
+	if (run->capture->reads_late && config_shows_memory(run->config))
+		peek_inputs(run->notes, &call, thread->kernel_tid, &run->config->style);
+	if (run->config->user_stacks)
+		peek_stack(run->notes, &call, thread->kernel_tid, run->capture);
 }
 
 /* A thread that a debugger holds has no signal to show. */
-static void post_stop(struct session *session, const struct note_thread *thread)
+static void post_stop(struct targets *targets, const struct note_thread *thread)
 {
-	struct note_id *last = &session->targets.last_stop;
+	struct note_id *last = &targets->last_stop;
 
 	/* The kernel goes through all threads for the answer, which is the same for each. */
 	if (last->tid != thread->pid || last->value < 0)
@@ -37,28 +61,29 @@ static void post_stop(struct session *session, const struct note_thread *thread)
 	struct note_id stop = {thread->tid, last->value};
 
 	if (stop.value >= 0)
-		notes_post(session->notes, NOTE_STOPPED, &stop, sizeof(stop));
+		notes_post(targets->run.notes, NOTE_STOPPED, &stop, sizeof(stop));
 }
 
 /* With sockets, its descriptors are read too. */
-static void ask_what_it_does(struct session *session, const struct note_thread *thread,
+static void ask_what_it_does(struct targets *targets, const struct note_thread *thread,
 			     struct socket_names *sockets)
 {
+	const struct surroundings *run = &targets->run;
 	struct note_blocked blocked = {.kernel_tid = thread->kernel_tid};
 
 	if (!proc_is_ours())
 		return;
-	if (sockets && session_streams_descriptors(session->config))
-		targets_seed(&session->targets, thread->tid, thread->kernel_tid, sockets);
+	if (sockets && config_streams_descriptors(run->config))
+		seed(targets, thread->tid, thread->kernel_tid, sockets);
 	if (thread->state == THREAD_LAUNCHED)
 		return;
 	/* /proc shows the last call of a stopped thread, though that has returned. */
 	if (proc_is_stopped(thread->tid))
-		post_stop(session, thread);
+		post_stop(targets, thread);
 	else if (proc_blocked_call(thread->tid, &blocked))
-		post_blocked(session, thread, &blocked);
+		post_blocked(run, thread, &blocked);
 	else if (!proc_is_alive(thread->tid))
-		session->targets.has_doubts = true;
+		targets->has_doubts = true;
 }
 
 void targets_finish_fresh(struct targets *targets, bool ask)
@@ -68,7 +93,7 @@ void targets_finish_fresh(struct targets *targets, bool ask)
 	for (size_t i = 0; ask && i < targets->fresh_count; i++) {
 		const struct note_thread *thread = &targets->fresh[i];
 
-		ask_what_it_does(targets->session, thread,
+		ask_what_it_does(targets, thread,
 				 !i || thread->pid != thread[-1].pid ? &sockets : NULL);
 	}
 	socket_names_free(&sockets);

@@ -5,11 +5,10 @@
 
 #include "base/alloc.h"
 #include "host/exit_status.h"
-#include "session/session.h"
+#include "output/needs.h"
 #include "source/peek.h"
-#include "source/perf/watchpoints.h"
 #include "source/tracefs/scheduler.h"
-#include "source/tracefs/syscall_events.h"
+#include "targets/targets.h"
 #include "tracker/thread.h"
 
 static void free_thread(void *value)
@@ -21,29 +20,42 @@ static void free_thread(void *value)
 	free(thread);
 }
 
-static void remember(struct targets *targets, const struct task *task, bool added)
+static void remember(struct targets *targets, const struct task *task)
 {
 	struct live_thread *thread = xcalloc(1, sizeof(*thread));
-	const struct target_config *config = &targets->session->config->target;
+	const struct target_config *config = &targets->run.config->target;
 	bool handle = (task->tid == task->pid || !config->follow) && !config->all;
 
 	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
-				       handle ? exit_status_open(task->pid) : -1,
-				       .added_at = added ? 0 : NOT_ADDED};
+				       .status_handle = handle ? exit_status_open(task->pid) : -1};
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
 	map_put(&targets->live, (uint32_t)task->tid, thread);
 }
 
+static void on_found(struct targets *targets, const struct task_event *event)
+{
+	const struct task *task = event->task;
+
+	remember(targets, task);
+	if (event->arrived)
+		ARRAY_PUSH(targets->arrived, targets->arrived_count,
+			   (struct note_thread){.kernel_tid = thread_of(task)->kernel_tid,
+						.tid = task->tid,
+						.pid = task->pid,
+						.parent_pid = task->parent_pid,
+						.abi = task->abi,
+						.state = THREAD_SELECTED});
+}
+
 static void on_birth(struct targets *targets, const struct task_event *event)
 {
-	const struct config *config = targets->session->config;
+	const struct config *config = targets->run.config;
 	struct ids *doubtful = &targets->maybe_unlisted;
-	const struct live_thread *parent = map_get(&targets->live, (uint32_t)event->other);
 
-	remember(targets, event->task, !parent || parent->added_at < event->time);
+	remember(targets, event->task);
 	if (config->as_strace && !(config->filter.quiet & QUIET_ATTACH))
-		session_say(targets->session, "Process %d attached", event->task->tid);
-	if (event->time <= targets->session->pids.changed_at)
+		voice_say(targets->run.voice, "Process %d attached", event->task->tid);
+	if (targets->arrived_count || event->time <= targets->run.pids->changed_at)
 		ARRAY_PUSH(doubtful->items, doubtful->count, event->task->tid);
 }
 
@@ -52,36 +64,32 @@ static void on_exec(struct targets *targets, const struct task_event *event)
 {
 	if (!event->other || event->other == event->task->tid)
 		return;
-	struct live_thread *before = map_remove(&targets->live, (uint32_t)event->other);
-
-	remember(targets, event->task, !before || before->added_at != NOT_ADDED);
-	free_thread(before);
+	free_thread(map_remove(&targets->live, (uint32_t)event->other));
+	remember(targets, event->task);
 }
 
 static void on_end(struct targets *targets, const struct task_event *event)
 {
-	struct session *session = targets->session;
-	const struct config *config = session->config;
+	const struct surroundings *run = &targets->run;
+	const struct config *config = run->config;
 	const struct task *task = event->task;
 	bool released = event->change == TASK_DETACHED && config->target.detach_on_exec &&
-			!targets->finishing && !pipeline_has_enough(&session->pipeline);
+			!targets->finishing && !run->filter->has_enough;
 	struct source_thread id = {thread_of(task)->kernel_tid, .origin = ORIGIN_ID_ONLY};
 	struct error ignored;
 
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
-	if (session->watchpoints)
-		watchpoints_forget_process(session->watchpoints, task->tid);
 	targets->detached_last = event->change == TASK_DETACHED;
 	if (event->change == TASK_DETACHED && !released)
 		return;
 	targets_drop_root(targets, task->tid);
-	targets->command_released |= released && task->tid == session->command.pid;
+	targets->command_released |= released && task->tid == run->command->pid;
 	/* Without event-fork a dead id stays listed, and could go to a stranger. */
-	if ((released || !config->target.follow) && (targets->live.count || session->prompt) &&
-	    !session->stopping)
-		sources_remove(&session->sources, &(struct source_threads){&id, 1}, &ignored);
+	if ((released || !config->target.follow) &&
+	    (targets->live.count || run->config->interactive) && !targets->stopping)
+		sources_remove(run->sources, &(struct source_threads){&id, 1}, &ignored);
 	if (released && !(config->filter.quiet & QUIET_ATTACH))
-		session_say(session, "Process %d detached", task->tid);
+		voice_say(run->voice, "Process %d detached", task->tid);
 }
 
 static void on_task(struct sink *sink, const struct task_event *event)
@@ -90,37 +98,19 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 	targets->stream_time = event->time;
 	/* In a pid namespace, a thread whose birth was lost has no id that /proc would know. */
-	if (event->change == TASK_FOUND &&
-	    (event->task->comm[0] || !targets->session->pids.namespaced))
-		remember(targets, event->task,
-			 thread_of(event->task)->records == RECORDS_FROM_TRACEFS);
+	if (event->change == TASK_FOUND && (event->task->comm[0] || !targets->run.pids->namespaced))
+		on_found(targets, event);
 	else if (event->change == TASK_BORN)
 		on_birth(targets, event);
 	else if (event->change == TASK_EXEC)
 		on_exec(targets, event);
 	else if (event->change == TASK_EXITED || event->change == TASK_DETACHED)
 		on_end(targets, event);
-	session_keep_probing(targets->session, event);
 }
 
 static void on_tick(struct sink *sink, uint64_t time)
 {
 	((struct targets *)sink)->stream_time = time;
-}
-
-static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
-{
-	struct targets *targets = (struct targets *)sink;
-	struct note_thread thread;
-
-	if (type == NOTE_ARRIVAL) {
-		memcpy(&thread, payload, sizeof(thread));
-		ARRAY_PUSH(targets->arrived, targets->arrived_count, thread);
-	}
-	session_see_note(targets->session, &(struct record){.data = payload,
-							    .value = type,
-							    .size = (uint32_t)size,
-							    .kind = RECORD_NOTE});
 }
 
 static void on_lost(struct sink *sink, const struct lost_event *event)
@@ -132,62 +122,31 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 static int ask_exit_status(void *context, const struct task *task)
 {
 	struct targets *targets = context;
-	pid_t holder = targets->session->config->target.follow ? task->pid : task->tid;
+	pid_t holder = targets->run.config->target.follow ? task->pid : task->tid;
 	const struct live_thread *thread = map_get(&targets->live, (uint32_t)holder);
-	struct command *command = &targets->session->command;
+	struct command *command = targets->run.command;
 
 	if (task->pid == command->pid && !command->foreign && command_has_ended(command))
 		return command->status;
 	return thread ? exit_status_read(thread->status_handle, task->pid) : -1;
 }
 
-static void move_to_raw(struct session *session)
-{
-	struct error error;
-
-	if (!session->stopping && !syscall_events_use_raw(session->syscalls, &error))
-		session_say(session, "%s", error.text);
-}
-
 static void ask_blocked(void *context, const struct call *call, int32_t kernel_tid)
 {
-	struct session *session = ((struct targets *)context)->session;
-	struct note_thread thread;
+	const struct targets *targets = context;
+	const struct surroundings *run = &targets->run;
 
-	if (!proc_is_ours() || session->stopping)
-		return;
-	/* The return of an exec into a 32-bit program has no per-call event. */
-	if (call->new_program && proc_describe(call->task->tid, &thread) &&
-	    thread.abi != host_arch.native)
-		move_to_raw(session);
-	if (session->capture->reads_late && session_captures(session->config))
-		peek_inputs(session->notes, call, kernel_tid, &session->config->style);
+	if (proc_is_ours() && !targets->stopping && run->capture->reads_late &&
+	    config_shows_memory(run->config))
+		peek_inputs(run->notes, call, kernel_tid, &run->config->style);
 }
 
 static void tell_unseen_program(void *context, const struct task *task)
 {
-	struct session *session = ((struct targets *)context)->session;
-	bool compat = task->abi != host_arch.native;
-
-	if (compat)
-		move_to_raw(session);
-	session_say(
-		session,
-		"Process %d began a %s program, whose first calls were not seen; with -f they are",
-		task->pid, compat ? "32-bit" : "new");
-}
-
-static void tell_compat_call(void *context, const struct task *task)
-{
-	struct session *session = ((struct targets *)context)->session;
-
-	if (syscall_events_are_raw(session->syscalls))
-		return;
-	move_to_raw(session);
-	session_say(session,
-		    "Process %d makes 32-bit calls, the first of which were not seen; without -e "
-		    "they are",
-		    task->pid);
+	voice_say(
+		((struct targets *)context)->run.voice,
+		"Process %d began a new program, whose first calls were not seen; with -f they are",
+		task->pid);
 }
 
 /* Asked only outside a pid namespace, where the kernel's ids are those of /proc. */
@@ -196,18 +155,16 @@ static bool ask_thread_name(int32_t kernel_tid, char *name, size_t size)
 	return proc_name(kernel_tid, name, size) || scheduler_saved_name(kernel_tid, name, size);
 }
 
-struct sink *targets_init(struct targets *targets, struct session *session)
+void targets_init(struct targets *targets, const struct surroundings *run)
 {
-	static const struct sink_ops ops = {
-		.task = on_task, .tick = on_tick, .lost = on_lost, .note = on_note};
+	static const struct sink_ops ops = {.task = on_task, .tick = on_tick, .lost = on_lost};
 
 	*targets = (struct targets){
 		.sink.ops = &ops,
-		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, tell_compat_call,
-			   ask_thread_name, targets},
-		.session = session,
+		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
+			   targets},
+		.run = *run,
 	};
-	return &targets->sink;
 }
 
 void targets_free(struct targets *targets)
@@ -236,7 +193,7 @@ void targets_relist(struct targets *targets)
 			source_threads_add_id(&ids, thread->kernel_tid);
 	}
 	doubtful->count = 0;
-	if (ids.count && !session_add_threads(targets->session, &ids, &error))
-		session_say(targets->session, "%s", error.text);
+	if (ids.count && !targets_add_threads(targets, &ids, &error))
+		voice_say(targets->run.voice, "%s", error.text);
 	free(ids.items);
 }

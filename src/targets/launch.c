@@ -344,11 +344,6 @@ void command_resume(const struct command *command)
 	ptrace(PTRACE_DETACH, command->pid, NULL, NULL);
 }
 
-bool command_is_compat(const struct command *command)
-{
-	return program_abi(command->path) != host_arch.native;
-}
-
 static bool check(struct command *command, int options)
 {
 	siginfo_t info = {0};

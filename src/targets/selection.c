@@ -50,18 +50,13 @@ void selection_find_ours(struct selection *selection)
 		return;
 	carriers_find(ours, selection->outputs, selection->output_count);
 	ARRAY_PUSH(ours->items, ours->count, getpid());
-	ARRAY_PUSH(ours->items, ours->count, selection->janitor);
+	if (selection->janitor)
+		ARRAY_PUSH(ours->items, ours->count, selection->janitor);
 }
 
-void selection_find(struct selection *selection, struct ids *processes)
+/* Appends those of found that are not ours, and frees it. */
+static void keep_others(struct selection *selection, struct ids found, struct ids *processes)
 {
-	struct ids found = {0};
-
-	processes_below(&selection->trees, &found);
-	for (size_t i = 0; i < selection->names.count; i++)
-		processes_named(selection->names.items[i], &found);
-	for (size_t i = 0; i < selection->cgroups.count; i++)
-		cgroups_list(&selection->cgroups.items[i], &found);
 	if (found.count)
 		selection_find_ours(selection);
 	for (size_t i = 0; i < found.count; i++)
@@ -70,25 +65,36 @@ void selection_find(struct selection *selection, struct ids *processes)
 	free(found.items);
 }
 
-bool selection_await(struct selection *selection, struct source *arrivals, struct error *error)
+void selection_find_trees(struct selection *selection, struct ids *processes)
+{
+	struct ids found = {0};
+
+	processes_below(&selection->trees, &found);
+	keep_others(selection, found, processes);
+}
+
+void selection_find_matches(struct selection *selection, struct ids *processes)
+{
+	struct ids found = {0};
+
+	for (size_t i = 0; i < selection->names.count; i++)
+		processes_named(selection->names.items[i], &found);
+	for (size_t i = 0; i < selection->cgroups.count; i++)
+		cgroups_list(&selection->cgroups.items[i], &found);
+	keep_others(selection, found, processes);
+}
+
+void selection_await(struct selection *selection, struct call_source *source)
 {
 	struct name_selector name;
 
-	if (selection->polls)
-		return true;
-	if (!selection->kernel)
-		selection->kernel = arrivals_start(arrivals, error);
-	selection->polls = !selection->kernel;
-	if (selection->polls)
-		return false;
 	while (selection->told_names < selection->names.count)
 		if (name_selector_compile(&name, selection->names.items[selection->told_names++],
-					  error))
-			selection->kernel->want_name(arrivals, &name);
+					  &(struct error){0}))
+			source->ops->want_name(source, &name);
 	while (selection->told_cgroups < selection->cgroups.count)
-		selection->kernel->want_cgroup(
-			arrivals, &selection->cgroups.items[selection->told_cgroups++].selector);
-	return true;
+		source->ops->want_cgroup(
+			source, &selection->cgroups.items[selection->told_cgroups++].selector);
 }
 
 void selection_free(struct selection *selection)

@@ -3,8 +3,8 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "host/descriptor_seed.h"
-#include "session/session.h"
+#include "output/needs.h"
+#include "targets/targets.h"
 #include "tracker/threads.h"
 
 static void post_correction(const struct targets *targets, const struct live_thread *thread)
@@ -15,30 +15,7 @@ static void post_correction(const struct targets *targets, const struct live_thr
 		return;
 	note.kernel_tid = thread->kernel_tid;
 	note.state = THREAD_CORRECTED;
-	notes_post(targets->session->notes, NOTE_THREAD, &note, sizeof(note));
-}
-
-void targets_seed(const struct targets *targets, pid_t tid, int32_t kernel_tid,
-		  struct socket_names *sockets)
-{
-	const struct notes *notes = targets->session->notes;
-
-	notes_post(notes, NOTE_NEW_SEED, &(struct note_id){.tid = tid}, sizeof(struct note_id));
-	descriptor_seed(notes, tid, kernel_tid, sockets);
-}
-
-void targets_seed_all(const struct targets *targets)
-{
-	struct socket_names sockets = {0};
-	size_t cursor = 0;
-
-	for (const struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {
-		/* Threads share their leader's table. */
-		if (thread->tid != thread->pid && map_get(&targets->live, (uint32_t)thread->pid))
-			continue;
-		targets_seed(targets, thread->tid, thread->kernel_tid, &sockets);
-	}
-	socket_names_free(&sockets);
+	notes_post(targets->run.notes, NOTE_THREAD, &note, sizeof(note));
 }
 
 /* Under -f, a leader's end is told with that of its threads. */
@@ -46,7 +23,7 @@ static bool seems_gone(const struct targets *targets, const struct live_thread *
 {
 	if (proc_is_alive(thread->tid))
 		return false;
-	return thread->tid != thread->pid || !targets->session->config->target.follow ||
+	return thread->tid != thread->pid || !targets->run.config->target.follow ||
 	       !proc_has_other_threads(thread->pid);
 }
 
@@ -57,7 +34,7 @@ static bool seems_gone(const struct targets *targets, const struct live_thread *
 static void check_end(struct targets *targets, struct live_thread *thread, bool gone)
 {
 	if (gone && thread->seemed_gone)
-		notes_post(targets->session->notes, NOTE_GONE,
+		notes_post(targets->run.notes, NOTE_GONE,
 			   &(struct note_id){thread->tid, thread->tid != thread->pid &&
 								  proc_is_alive(thread->pid)},
 			   sizeof(struct note_id));
@@ -67,7 +44,7 @@ static void check_end(struct targets *targets, struct live_thread *thread, bool 
 
 static bool is_stray(struct targets *targets, int32_t kernel_tid)
 {
-	return kernel_tid && !threads_find(targets->session->pipeline.tracker, kernel_tid);
+	return kernel_tid && !threads_find(targets->run.tracker, kernel_tid);
 }
 
 /* In a pid namespace, an id can only be translated to the kernel's, and not back. */
@@ -85,8 +62,8 @@ static void list_local_strays(struct targets *targets, const struct kernel_ids *
 	for (size_t i = 0; i < processes.count; i++)
 		proc_list(&threads, processes.items[i]);
 	for (size_t i = 0; i < threads.count; i++)
-		if (map_get(&unknown, (uint32_t)pid_list_translate(&targets->session->pids,
-								   threads.items[i])))
+		if (map_get(&unknown,
+			    (uint32_t)pid_list_translate(targets->run.pids, threads.items[i])))
 			ARRAY_PUSH(targets->strays.items, targets->strays.count, threads.items[i]);
 	map_free(&unknown, NULL);
 	free(processes.items);
@@ -94,28 +71,40 @@ static void list_local_strays(struct targets *targets, const struct kernel_ids *
 }
 
 /* BPF keeps a list of its own, which lacks a child if the run at its birth was skipped. */
-static void mirror_list(struct session *session, const struct kernel_ids *traced)
+static void mirror_list(const struct targets *targets, const struct kernel_ids *traced)
 {
-	struct source *capture = session->capture->source;
 	struct source_threads threads = {0};
 	struct error error;
 
 	for (size_t i = 0; i < traced->count; i++)
 		source_threads_add_id(&threads, traced->items[i]);
-	if (!capture->ops->add(capture, &threads, &error))
-		session_say(session, "%s", error.text);
+	if (!targets_add_threads(targets, &threads, &error))
+		voice_say(targets->run.voice, "%s", error.text);
 	free(threads.items);
+}
+
+static void add_untold(struct call_source *calls, struct kernel_ids *traced)
+{
+	struct source_threads untold = {0};
+
+	calls->ops->list_untold(calls, &untold);
+	for (size_t i = 0; i < untold.count; i++)
+		ARRAY_PUSH(traced->items, traced->count, untold.items[i].kernel_tid);
+	free(untold.items);
 }
 
 /* The kernel has listed each child, whether or not the record of its birth was lost. */
 static void list_strays(struct targets *targets)
 {
-	struct kernel_ids traced = pid_list_traced(&targets->session->pids);
+	struct kernel_ids traced = {0};
 
-	if (targets->session->capture->source &&
-	    targets->session->pipeline.losses.counts[LOST_RUNS])
-		mirror_list(targets->session, &traced);
-	if (targets->session->pids.namespaced)
+	if (targets->run.calls_by_tracefs) {
+		traced = pid_list_traced(targets->run.pids);
+		mirror_list(targets, &traced);
+	}
+	if (targets->run.calls)
+		add_untold(targets->run.calls, &traced);
+	if (targets->run.pids->namespaced)
 		list_local_strays(targets, &traced);
 	else
 		for (size_t i = 0; i < traced.count; i++)
@@ -134,8 +123,7 @@ static void take_strays(struct targets *targets)
 
 	for (size_t i = 0; i < strays->count; i++)
 		if (strays->items[i] != targets->selection.janitor &&
-		    is_stray(targets,
-			     pid_list_translate(&targets->session->pids, strays->items[i])))
+		    is_stray(targets, pid_list_translate(targets->run.pids, strays->items[i])))
 			strays->items[kept++] = strays->items[i];
 	strays->count = kept;
 	targets_announce_listed(targets, strays);
@@ -144,7 +132,7 @@ static void take_strays(struct targets *targets)
 
 static void recover_births(struct targets *targets)
 {
-	const struct target_config *config = &targets->session->config->target;
+	const struct target_config *config = &targets->run.config->target;
 
 	if (targets->strays.count && targets->stream_time > targets->strays_listed_at)
 		take_strays(targets);
@@ -165,7 +153,7 @@ void targets_sweep(struct targets *targets)
 	if (targets->lacks_descriptors && !targets->had_loss)
 		targets_seed_all(targets);
 	targets->lacks_descriptors = targets->had_loss && proc_is_ours() &&
-				     session_streams_descriptors(targets->session->config);
+				     config_streams_descriptors(targets->run.config);
 	targets->lacks_births |= targets->had_loss;
 	targets->has_doubts = false;
 	for (struct live_thread *thread; (thread = map_next(&targets->live, &cursor));) {

@@ -22,7 +22,7 @@ struct checkpoints {
 
 /* What is being saved, and the time that its notes get. */
 struct saving {
-	struct saver *saver;
+	const struct notes *notes;
 	const struct thread *thread;
 	uint64_t time;
 };
@@ -30,14 +30,14 @@ struct saving {
 static void post_numbers(const struct saving *saving, enum note_type type, const uint64_t *numbers,
 			 size_t count, const char *const *strings, size_t string_count)
 {
-	probe_note_post(&saving->saver->notes, (enum probe_note)type, saving->time, numbers, count,
-			strings, string_count);
+	probe_note_post(saving->notes, (enum probe_note)type, saving->time, numbers, count, strings,
+			string_count);
 }
 
 static void post_bytes(const struct saving *saving, enum note_type type, const void *head,
 		       size_t head_size, struct span rest)
 {
-	const struct notes *notes = &saving->saver->notes;
+	const struct notes *notes = saving->notes;
 	struct text note = {0};
 
 	text_add(&note, head, head_size);
@@ -79,7 +79,7 @@ static void save_pins(struct saving *saving, const struct call *call, bool as_pi
 
 void checkpoints_save_pins(struct saver *saver, const struct call *call)
 {
-	struct saving saving = {saver, thread_of(call->task), call->start};
+	struct saving saving = {&saver->notes, thread_of(call->task), call->start};
 
 	save_pins(&saving, call, true);
 	/* A note goes before a record of the same time. */
@@ -87,11 +87,48 @@ void checkpoints_save_pins(struct saver *saver, const struct call *call)
 	save_pins(&saving, call, false);
 }
 
-static void save_syscall(const struct saving *saving, const struct call *call)
+static void save_inputs(const struct saving *saving, const struct call *call)
 {
 	struct note_memory head = {call->start, .kernel_tid = saving->thread->kernel_tid};
+	const uint8_t *bytes = (const uint8_t *)call->memory.bytes.data;
+
+	for (uint32_t i = 0; i < call->memory.count; i++) {
+		const struct piece *piece = &call->memory.pieces[i];
+
+		head.address = piece->address;
+		head.flags = piece->flags;
+		if (!(piece->flags & PIECE_AFTER))
+			post_bytes(saving, NOTE_MEMORY, &head, sizeof(head),
+				   (struct span){bytes + piece->offset, piece->size});
+	}
+}
+
+static void save_frames(const struct saving *saving, const struct call *call)
+{
+	struct note_call_restored head = {saving->thread->kernel_tid, call->frames_cut,
+					  call->frames_broken, call->found_blocked, 0};
+	struct text keys = {0};
+
+	for (uint32_t i = 0; i < call->frame_count; i++)
+		text_add(&keys, &(uint64_t){frames_key(call->frames[i])}, sizeof(uint64_t));
+	post_bytes(saving, NOTE_CALL_RESTORED, &head, sizeof(head),
+		   (struct span){(const uint8_t *)keys.data, keys.len});
+	text_free(&keys);
+}
+
+void checkpoints_post_inputs(const struct notes *notes, const struct call *call, uint64_t time)
+{
+	struct saving saving = {notes, thread_of(call->task), time};
+
+	save_inputs(&saving, call);
+	if (call->frame_count)
+		save_frames(&saving, call);
+}
+
+static void save_syscall(const struct saving *saving, const struct call *call)
+{
 	uint64_t numbers[OPEN_NUMBERS] = {
-		(uint32_t)head.kernel_tid, (uint32_t)call->nr,
+		(uint32_t)saving->thread->kernel_tid, (uint32_t)call->nr,
 		(call->timed ? OPEN_TIMED : 0) | (call->netlink.known ? OPEN_ON_NETLINK : 0) |
 			(call->new_program ? OPEN_NEW_PROGRAM : 0) |
 			(call->inner && call->inner == call->syscall ? OPEN_UNPACKED : 0),
@@ -100,47 +137,32 @@ static void save_syscall(const struct saving *saving, const struct call *call)
 	memcpy(&numbers[OPEN_ARGUMENTS], call->args, sizeof(call->args));
 	post_numbers(saving, NOTE_OPEN_CALL, numbers, OPEN_NUMBERS,
 		     (const char *[]){call->inner ? syscall_name(call->inner) : NULL}, 1);
-	for (const struct piece *piece = call->memory.pieces;
-	     call->memory.count && piece < call->memory.pieces + call->memory.count; piece++) {
-		head.address = piece->address;
-		head.flags = piece->flags;
-		post_bytes(saving, NOTE_MEMORY, &head, sizeof(head),
-			   (struct span){(const uint8_t *)call->memory.bytes.data + piece->offset,
-					 piece->size});
-	}
+	save_inputs(saving, call);
 }
 
-static void save_call(struct saving *saving, const struct call *call)
+static void save_call(struct saver *saver, struct saving *saving, const struct call *call)
 {
-	struct note_call_restored head = {saving->thread->kernel_tid, call->frames_cut,
-					  call->frames_broken, call->found_blocked, 0};
-	struct text keys = {0};
-
 	saving->time = call->start;
 	save_pins(saving, call, true);
 	if (call->kind == CALL_SYSCALL) {
 		save_syscall(saving, call);
 	} else {
-		saver_add(saving->saver,
+		saver_add(saver,
 			  &(struct record){call->start, (const uint8_t *)call->entry_record.data,
 					   .size = (uint32_t)call->entry_record.len,
 					   .cpu = call->cpu});
-		/* A note goes before an event of the same time. */
+		/* A note goes before a record of the same time. */
 		saving->time++;
 	}
-	for (uint32_t i = 0; i < call->frame_count; i++)
-		text_add(&keys, &(uint64_t){frames_key(call->frames[i])}, sizeof(uint64_t));
-	post_bytes(saving, NOTE_CALL_RESTORED, &head, sizeof(head),
-		   (struct span){(const uint8_t *)keys.data, keys.len});
+	save_frames(saving, call);
 	save_pins(saving, call, false);
-	text_free(&keys);
 }
 
 static void save_thread(struct saver *saver, const struct thread *thread)
 {
 	const struct task *task = &thread->task;
 	const struct thread *leader = thread->process->leader;
-	struct saving saving = {saver, thread, 0};
+	struct saving saving = {&saver->notes, thread, 0};
 	struct note_thread note = {thread->kernel_tid,
 				   task->tid,
 				   task->pid,
@@ -158,7 +180,7 @@ static void save_thread(struct saver *saver, const struct thread *thread)
 		descriptors_each(task->descriptors, save_descriptor, &saving);
 	for (const struct call *call = thread->top; call; call = call->parent)
 		if (call->end == CALL_OPEN && (call == thread->syscall || call->entry_record.len))
-			save_call(&saving, call);
+			save_call(saver, &saving, call);
 }
 
 static void save(void *state, struct saver *saver)
@@ -171,7 +193,7 @@ static void save(void *state, struct saver *saver)
 		if (!threads[i]->ended)
 			save_thread(saver, threads[i]);
 	free(threads);
-	post_numbers(&(struct saving){.saver = saver}, NOTE_SERIAL,
+	post_numbers(&(struct saving){.notes = &saver->notes}, NOTE_SERIAL,
 		     &(uint64_t){threads_next_serial(tracker, 0)}, 1, NULL, 0);
 }
 
@@ -235,6 +257,7 @@ static void complete_call(struct checkpoints *self, const struct note_call_resto
 
 	if (!call)
 		return;
+	call->frame_count = 0;
 	for (size_t at = sizeof(*head); at + sizeof(key) <= note->size; at += sizeof(key)) {
 		memcpy(&key, note->data + at, sizeof(key));
 		const struct frame *frame = frames_by_key(self->tracker, key);

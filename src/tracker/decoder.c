@@ -39,16 +39,24 @@ void *tracker_own(struct tracker *tracker, void *allocation)
 	return allocation;
 }
 
-void tracker_bind(struct tracker *tracker, int id, record_handler *handler, void *context)
+static void append(struct tracker *tracker, struct binding **link, struct binding binding)
 {
-	if (id < 0 || id >= EVENT_IDS)
-		return;
-	struct binding **link = &tracker->bindings[id];
-
 	while (*link)
 		link = &(*link)->next;
-	*link = tracker_own(tracker, xcalloc(1, sizeof(**link)));
-	**link = (struct binding){handler, context, NULL};
+	*link = tracker_own(tracker, xmemdup(&binding, sizeof(binding)));
+}
+
+void tracker_bind(struct tracker *tracker, int id, record_handler *handler, void *context)
+{
+	if (id >= 0 && id < EVENT_IDS)
+		append(tracker, &tracker->bindings[id], (struct binding){handler, context, NULL});
+}
+
+void tracker_take_events(struct tracker *tracker, enum event_kind kind, record_handler *handler,
+			 void *context)
+{
+	append(tracker, &tracker->takers[kind - EVENT_ENTRY],
+	       (struct binding){handler, context, NULL});
 }
 
 size_t tracker_reserve_room(struct tracker *tracker, size_t size)
@@ -71,12 +79,4 @@ void tracker_missed(struct tracker *tracker, const char *probe, uint64_t count, 
 	struct lost_event event = {.time = time, .count = count, .probe = probe};
 
 	SINK_CALL(tracker->options.sink, lost, &event);
-}
-
-void tracker_set_gate(struct tracker *tracker,
-		      bool (*gate)(void *context, struct thread *thread, uint16_t id),
-		      void *context)
-{
-	tracker->gate = gate;
-	tracker->gate_context = context;
 }

@@ -1,9 +1,7 @@
 #include "tracker/decoders.h"
 
-#include "tracker/calls/bpf_pieces.h"
-#include "tracker/calls/captures.h"
+#include "tracker/calls/call_memory.h"
 #include "tracker/calls/snapshots.h"
-#include "tracker/calls/stand_ins.h"
 #include "tracker/calls/syscall_calls.h"
 #include "tracker/checkpoints.h"
 #include "tracker/probes/accesses.h"
@@ -14,6 +12,7 @@
 #include "tracker/processes/signals.h"
 #include "tracker/stacks/frames.h"
 #include "tracker/stacks/stacks.h"
+#include "tracker/tracefs_capture/pieces.h"
 #include "tracker/uring/uring_calls.h"
 #include "tracker/waiting/kernel_locks.h"
 #include "tracker/waiting/lock_names.h"
@@ -21,25 +20,11 @@
 #include "tracker/waiting/waits.h"
 
 const struct decoder *const all_decoders[] = {
-	&bpf_pieces_decoder, /* ahead of the one that asks for its state */
-	&syscall_decoder,
-	&capture_decoder,
-	&uring_decoder,
-	&signal_decoder,
-	&probe_calls_decoder,
-	&events_decoder,
-	&frames_decoder,
-	&stacks_decoder,
-	&snapshots_decoder,
-	&accesses_decoder,
-	&waits_decoder,
-	&lock_names_decoder,
-	&user_locks_decoder,
-	&kernel_locks_decoder,
-	&pids_decoder,
-	&checkpoints_decoder,
-	/* These two last, because a thread's exit record frees it. */
-	&lifecycle_decoder,
-	&stand_ins_decoder,
-	NULL,
+	&tracefs_pieces_decoder, /* ahead of the one that asks for its state */
+	&syscall_decoder,	 &call_memory_decoder,	&uring_decoder,
+	&signal_decoder,	 &probe_calls_decoder,	&events_decoder,
+	&frames_decoder,	 &stacks_decoder,	&snapshots_decoder,
+	&accesses_decoder,	 &waits_decoder,	&lock_names_decoder,
+	&user_locks_decoder,	 &kernel_locks_decoder, &pids_decoder,
+	&checkpoints_decoder,	 &lifecycle_decoder,	NULL,
 };

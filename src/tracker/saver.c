@@ -16,8 +16,8 @@ void saver_add(struct saver *saver, const struct record *record)
 {
 	ARRAY_PUSH(saver->records, saver->count, (struct saved_record){*record, saver->bytes.len});
 	text_add(&saver->bytes, record->data, record->size);
-	/* So that no two have one offset. */
-	text_char(&saver->bytes, '\0');
+	/* So that each is aligned, and no two have one offset. */
+	text_repeat(&saver->bytes, '\0', sizeof(uint64_t) - record->size % sizeof(uint64_t));
 }
 
 /* A record for each piece, so that none is too large. */
@@ -56,10 +56,12 @@ static int by_time(const void *left, const void *right)
 
 	if (a->record.time != b->record.time)
 		return a->record.time < b->record.time ? -1 : 1;
+	if ((a->record.kind == RECORD_NOTE) != (b->record.kind == RECORD_NOTE))
+		return a->record.kind == RECORD_NOTE ? -1 : 1;
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-uint64_t tracker_save(struct tracker *tracker, uint64_t now, struct merge_consumer out)
+uint64_t tracker_save(struct tracker *tracker, uint64_t now, struct record_sink out)
 {
 	struct saver saver = {.notes = {post, &saver}};
 	uint64_t begins = now;

@@ -80,7 +80,7 @@ static void advance(void *context, uint64_t time)
 	uint64_t last = MIN(time, UINT64_MAX - SINK_TICK_NS) / SINK_TICK_NS * SINK_TICK_NS;
 
 	while (tracker->started && tracker->next_tick <= last) {
-		if (tracker->next_tick - tracker->position.time > EVERY_TICK_NS)
+		if (tracker->next_tick > tracker->position.time + EVERY_TICK_NS)
 			tracker->next_tick = last;
 		tick(tracker, tracker->next_tick);
 		tracker->next_tick += SINK_TICK_NS;
@@ -177,6 +177,18 @@ static void take_switch(struct tracker *tracker, struct note_switch change)
 		begin_descriptors(tracker);
 }
 
+/* Such a loss ends no call. */
+static void tell_lesser_loss(struct tracker *tracker, const struct record *note,
+			     enum note_type type, enum lost_kind kind)
+{
+	struct note_lost lost;
+
+	if (note_read(note, type, &lost, sizeof(lost)) && lost.count)
+		SINK_CALL(tracker->options.sink, lost,
+			  &(struct lost_event){note->time, (uint16_t)lost.cpu, lost.count,
+					       .kind = kind});
+}
+
 static void take_note(struct tracker *tracker, const struct record *note)
 {
 	struct note_switch change;
@@ -194,44 +206,48 @@ static void take_note(struct tracker *tracker, const struct record *note)
 		add_format(tracker, note);
 	if (note->value == NOTE_NETWORK_NAMES)
 		network_names_add(&tracker->network_names, note->data, note->size);
-	if (note_read(note, NOTE_LOST, &lost, sizeof(lost))) {
-		tracker->losses_are_noted |= lost.count != LOST_UNCOUNTED;
+	if (note_read(note, NOTE_LOST, &lost, sizeof(lost)))
 		lose(tracker,
 		     (struct lost_event){note->time, (uint16_t)lost.cpu, .count = lost.count},
 		     lost.until);
-	}
+	tell_lesser_loss(tracker, note, NOTE_CAPTURE_LOST, LOST_CAPTURES);
+	tell_lesser_loss(tracker, note, NOTE_RUNS_SKIPPED, LOST_RUNS);
 	EACH_DECODER(tracker, note, note);
 	if (tracker->started)
 		SINK_CALL(tracker->options.sink, note, (enum note_type)note->value, note->data,
 			  note->size);
 }
 
-static void take_event(struct tracker *tracker, const struct record *record, bool gated)
+static void take_from_tracefs(struct tracker *tracker, const struct record *record)
 {
-	uint16_t id;
-	int32_t tid;
+	uint16_t id = record_format(record);
+	struct thread *running = threads_find(tracker, record_thread(record));
 
-	memcpy(&id, record->data + COMMON_TYPE_OFFSET, sizeof(id));
-	memcpy(&tid, record->data + COMMON_PID_OFFSET, sizeof(tid));
-	struct thread *running = threads_find(tracker, tid);
-
-	if (running && running->records && gated &&
-	    !tracker->gate(tracker->gate_context, running, id))
-		return;
 	if (running && id != tracker->stack_ids[0] && id != tracker->stack_ids[1])
 		running->newest = NULL;
-	/* The thread is looked up for each handler, as one may remove it. */
 	for (const struct binding *binding = tracker->bindings[id]; binding;
-	     binding = binding->next) {
-		struct thread *thread = threads_find(tracker, tid);
-
-		binding->handler(binding->context, thread, record);
-	}
+	     binding = binding->next)
+		binding->handler(binding->context, running, record);
 }
 
-void tracker_dispatch(struct tracker *tracker, const struct record *record)
+static void take_event(struct tracker *tracker, const struct record *event)
 {
-	take_event(tracker, record, false);
+	const struct capture_record *head = record_head(event);
+
+	if (!is_event_kind(head->kind) || !event_is_whole(head, event->size))
+		return;
+	struct thread *thread = threads_find(tracker, head->kernel_tid);
+
+	if (thread && head->kind != EVENT_SENDING)
+		thread->newest = NULL;
+	/* A handler may have ended the thread. */
+	for (const struct binding *taker = tracker->takers[head->kind - EVENT_ENTRY]; taker;) {
+		taker->handler(taker->context, thread, event);
+		taker = taker->next;
+		thread = taker ? threads_find(tracker, head->kernel_tid) : NULL;
+	}
+	if (head->kind == EVENT_CALL)
+		tracker->position.time = MAX(tracker->position.time, event_call_result(head)->time);
 }
 
 static void take_capture(struct tracker *tracker, const struct record *record)
@@ -245,7 +261,7 @@ static void take_capture(struct tracker *tracker, const struct record *record)
 					? threads_find_local(tracker, head.kernel_tid)
 					: threads_find(tracker, head.kernel_tid);
 
-	if (!thread && (head.flags & CAPTURED_SIFTED || head.kind == CAPTURED_SUBMISSION))
+	if (!thread && head.kind == CAPTURED_SUBMISSION)
 		thread = threads_adopt(tracker, record);
 	if (thread)
 		EACH_DECODER(tracker, capture, thread, &head, rest);
@@ -286,24 +302,21 @@ static void take(void *context, const struct record *record)
 		tracker->position.in_gap = false;
 		forget_descriptors(tracker);
 	}
-	if (record->kind == RECORD_TRACEFS)
-		take_event(tracker, record, true);
+	if (record->kind == RECORD_EVENT)
+		take_event(tracker, record);
+	else if (record->kind == RECORD_TRACEFS)
+		take_from_tracefs(tracker, record);
 	else if (record->kind == RECORD_CAPTURE)
 		take_capture(tracker, record);
 	else if (record->kind == RECORD_NOTE)
 		take_note(tracker, record);
-	else if (!tracker->losses_are_noted)
-		lose(tracker,
-		     (struct lost_event){record->time, record->cpu,
-					 .count = record->value ? record->value : LOST_UNCOUNTED},
-		     record->time);
 	if (tracker->options.sink->has_enough)
 		detach_all(tracker);
 }
 
-struct merge_consumer tracker_consumer(struct tracker *tracker)
+struct record_sink tracker_consumer(struct tracker *tracker)
 {
-	return (struct merge_consumer){take, advance, tracker};
+	return (struct record_sink){take, advance, tracker};
 }
 
 void tracker_finish(struct tracker *tracker)

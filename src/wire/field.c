@@ -1,5 +1,7 @@
 #include "wire/field.h"
+#include "base/alloc.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 struct field field_from(const struct tep_format_field *format)
@@ -45,4 +47,27 @@ void field_string(struct field field, const struct record *record, char *out, si
 	if (len)
 		memcpy(out, span.data, len);
 	out[len] = '\0';
+}
+
+/* The print format is left out: it takes the longest, and can crash the library. */
+void format_visit(struct span note, void (*visit)(void *context, struct tep_event *event),
+		  void *context)
+{
+	char *system = xmemdup(note.data, note.size);
+	char *format = system + MIN(strlen(system) + 1, note.size);
+	char *print = strstr(format, "print fmt:");
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *event = NULL;
+
+	tep_set_loglevel(TEP_LOG_NONE);
+	if (tep) {
+		tep_set_long_size(tep, sizeof(long));
+		tep_parse_format(tep, &event, format,
+				 print ? (size_t)(print - format) : strlen(format), system);
+		event = tep_get_first_event(tep);
+	}
+	if (event && event->name && event->system)
+		visit(context, event);
+	tep_free(tep);
+	free(system);
 }

@@ -112,36 +112,3 @@ bool page_next(struct page_cursor *cursor, struct record *record)
 	cursor->at = cursor->end;
 	return false;
 }
-
-/* Returns the time that a reader will now have reached. What does not fit is left to the next. */
-static uint64_t restamp(uint8_t *at, uint32_t type, uint64_t reached, uint64_t time)
-{
-	uint64_t delta = time > reached ? time - reached : 0;
-
-	if (!is_time(type))
-		delta = MAX(MIN(delta, (1U << DELTA_BITS) - 1), type == KBUFFER_TYPE_PADDING);
-	uint64_t value = type == KBUFFER_TYPE_TIME_STAMP ? reached + delta : delta;
-	uint32_t words[] = {(uint32_t)(value << TYPE_BITS) | type, (uint32_t)(value >> DELTA_BITS)};
-
-	memcpy(at, &words[0], sizeof(*words));
-	if (is_time(type))
-		memcpy(at + sizeof(*words), &words[1], sizeof(*words));
-	return reached + delta;
-}
-
-uint64_t page_retime(uint8_t *page, size_t size, const struct cycle_map *map, uint64_t earliest,
-		     uint64_t latest)
-{
-	struct page_cursor cursor;
-	struct page_item item;
-
-	page_open(&cursor, page, size);
-	uint64_t reached = MAX(earliest, MIN(latest, cycle_map_ns(map, cursor.time)));
-
-	memcpy(page, &reached, sizeof(reached));
-	for (size_t at = PAGE_HEADER_SIZE; next_item(&cursor, &item);
-	     at = (size_t)(cursor.at - page))
-		reached = restamp(page + at, item.type, reached,
-				  MIN(latest, cycle_map_ns(map, cursor.time)));
-	return reached;
-}

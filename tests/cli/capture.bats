@@ -29,15 +29,16 @@ CAPTURE=$PROGRAMS/capture
 }
 
 # shellcheck disable=SC2016 # the trace has the dollar sign
-@test "int \$0x80 in a 64-bit program is an i386 call, and a short list says what it missed" {
+@test "int \$0x80 in a 64-bit program is an i386 call, under a short list too" {
 	[[ $HOSTTYPE == x86_64 ]] || skip "needs x86-64"
 	"$SYSTRAIL" -o trace "$CAPTURE" int80 3
 	assert_count 3 '^chdir\("/missing/low"\) += -1 ENOENT' trace
 	assert_count 3 '^chdir\("/missing/native"\) += -1 ENOENT' trace
-	run -0 "$SYSTRAIL" -e chdir "$CAPTURE" int80 100
-	assert_count 1 'makes 32-bit calls, the first of which were not seen'
-	assert_line '^chdir\("/missing/low"\)'
-	assert_count 100 '^chdir\("/missing/native"\)'
+	for source in tracefs bpf; do
+		run -0 "$SYSTRAIL" --source "$source" -e chdir "$CAPTURE" int80 100
+		assert_count 100 '^chdir\("/missing/low"\)'
+		assert_count 100 '^chdir\("/missing/native"\)'
+	done
 }
 
 # bats test_tags=kernels
@@ -61,7 +62,7 @@ CAPTURE=$PROGRAMS/capture
 	start "$CAPTURE" numbered 3000
 	target=$PID
 	wait_until test -e ready
-	attach --buffer-size 1M -s 2000 -e pwrite64 -p "$target"
+	attach --source tracefs --buffer-size 1M -s 2000 -e pwrite64 -p "$target"
 	kill -STOP "$TRACER"
 	wait_until is_in_state "$TRACER" T
 	: >go

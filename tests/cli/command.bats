@@ -242,7 +242,6 @@ load engine
 	"$SYSTRAIL" --json -e getppid -o trace "$SCENES" clocked 200 >readings
 	sed -En 's/.*"getppid".*"time_ns":([0-9]+),"duration_ns":([0-9]+).*/\1 \2/p' trace >calls
 	assert_count 200 . calls
-	# Records may be stamped in cycles and converted, which an emulator makes less exact.
 	slack=$((${SYSTRAIL_GUEST:-0} ? 100000 : 2000))
 	# shellcheck disable=SC2016 # the fields of awk
 	run -0 awk -v slack="$slack" '$3 < $1 - slack || $3 + $4 > $2 + slack' <(paste -d ' ' readings calls)

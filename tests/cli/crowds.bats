@@ -32,10 +32,10 @@ has_count() {
 
 # bats test_tags=host
 @test "a quiet child whose birth was lost is found, with its descriptors, after its parent has gone" {
-	for capture in auto none; do
+	for way in --source=bpf --source=tracefs --capture=none; do
 		rm -rf ready go forked go-on flooded fifo
 		mkfifo fifo
-		start taskset -c 0 "$SYSTRAIL" -f --capture "$capture" --buffer-size 256K -P "$PWD/data" -P "$PWD/fifo" \
+		start taskset -c 0 "$SYSTRAIL" -f "$way" --buffer-size 256K -P "$PWD/data" -P "$PWD/fifo" \
 			-o trace "$CROWD" quiet-child 20000 >child 2>messages
 		wait_until test -e ready
 		kill -STOP "$PID"

@@ -42,32 +42,38 @@ janitor_of() {
 	return 1
 }
 
-# trace_seeks COUNT SYSTRAIL [OPTION...] traces a flood of lseek calls, with the messages in
-# ./messages. No record of another kind can be lost: the exec is over before the attach, the exit
-# is the last in its ring, and signal_generate, which any interrupt may raise, is turned off.
+# trace_seeks SOURCE COUNT SYSTRAIL [OPTION...] traces a flood of lseek calls, with the messages in
+# ./messages. tracefs can lose no record of another kind: the exec is over before the attach, the
+# exit is the last in its ring, and signal_generate, which any interrupt may raise, is turned off.
 trace_seeks() {
-	start "$SCENES" seeks-on-cue "$1"
+	rm -f ready go 'done' messages
+	start "$SCENES" seeks-on-cue "$2"
 	local target=$PID
 	wait_until test -e ready
-	start "${@:2}" -e lseek -p "$target" 2>messages
+	start "${@:3}" --source "$1" -e lseek -p "$target" 2>messages
 	wait_for_line messages attached
-	echo 0 >"$TRACEFS/instances/$(instance_of "$PID")/events/signal/signal_generate/enable"
+	if [[ $1 == tracefs ]]; then
+		echo 0 >"$TRACEFS/instances/$(instance_of "$PID")/events/signal/signal_generate/enable"
+	fi
 	: >go
 	PATIENCE=120 finish
 	assert_equal "$status" 0
 	finish "$target"
 }
 
-# Checks a trace from trace_seeks, in which records were lost.
+# assert_losses_add_up SOURCE COUNT checks ./trace and ./messages after trace_seeks. A full ring of
+# BPF drops the newest records, so the target's exit call and its end may be among the lost.
 assert_losses_add_up() {
-	local count=$1 trace=$2 messages=$3 seen lost wrong
+	local count=$2 seen lost wrong others=0
+	[[ $1 == tracefs ]] || others=2
 	read -r seen lost wrong < <(awk '
 		/^lseek\(.* = / { seen += 2; if ($2 + 0 != $5 + 0) wrong++; next }
 		/^lseek\(|^<\.\.\. lseek resumed/ { seen++ }
 		/^\+\+\+ lost/ { lost += $3 }
-		END { print seen + 0, lost + 0, wrong + 0 }' "$trace")
+		END { print seen + 0, lost + 0, wrong + 0 }' trace)
 	((lost > 0)) || fail "nothing was lost"
 	assert_equal "$wrong" 0
-	assert_line "lost $lost records in all" "$messages"
-	((seen + lost == 2 * count)) || fail "$seen seen and $lost lost, of $((2 * count)) made"
+	assert_line "lost $lost records in all" messages
+	((seen + lost >= 2 * count && seen + lost <= 2 * count + others)) ||
+		fail "$seen seen and $lost lost, of $((2 * count)) made"
 }

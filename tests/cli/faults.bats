@@ -16,26 +16,32 @@ STALLED='|until [ -e done ]; do sleep 0.1; done; cat >trace'
 
 # bats test_tags=host,sanitize
 @test "past the spool limit, seen and lost records add up" {
-	trace_seeks 300000 "$SYSTRAIL" --spool-limit 1M --buffer-size 4M -o "$STALLED"
-	assert_losses_add_up 300000 trace messages
-	assert_line 'raise that' messages
+	for source in tracefs bpf; do
+		trace_seeks "$source" 300000 "$SYSTRAIL" --spool-limit 1M --buffer-size 4M -o "$STALLED"
+		assert_losses_add_up "$source" 300000
+		assert_line 'raise that' messages
+	done
 }
 
 # bats test_tags=host
 @test "with a full temporary directory, seen and lost records add up" {
 	need root
 	mkdir small
-	TMPDIR=$PWD/small trace_seeks 1000000 \
-		unshare -m sh -c 'mount -t tmpfs -o size=1M none small && exec "$@"' sh "$SYSTRAIL" -o "$STALLED"
-	assert_losses_add_up 1000000 trace messages
-	assert_line 'could not be kept in .*/small: No space left on device; set TMPDIR' messages
+	for source in tracefs bpf; do
+		TMPDIR=$PWD/small trace_seeks "$source" 1000000 \
+			unshare -m sh -c 'mount -t tmpfs -o size=1M none small && exec "$@"' sh "$SYSTRAIL" -o "$STALLED"
+		assert_losses_add_up "$source" 1000000
+		assert_line 'could not be kept in .*/small: No space left on device; set TMPDIR' messages
+	done
 }
 
 @test "with a tiny ring, seen and lost records add up and no call is paired across a gap" {
 	count=$((${SYSTRAIL_GUEST:-0} ? 20000 : 500000))
-	trace_seeks "$count" "$SYSTRAIL" --buffer-size 4K -o trace
-	assert_losses_add_up "$count" trace messages
-	assert_line 'raise --buffer-size' messages
+	for source in tracefs bpf; do
+		trace_seeks "$source" "$count" "$SYSTRAIL" --buffer-size 4K -o trace
+		assert_losses_add_up "$source" "$count"
+		assert_line 'raise --buffer-size' messages
+	done
 }
 
 # Kills systrail, or its whole process group, after a random time of up to $2 ms.
@@ -66,7 +72,7 @@ assert_no_orphans() {
 	target=$PID
 	for ((round = 0; round < rounds; round++)); do
 		case $((round % 4)) in
-		0) start "$SYSTRAIL" -f -o /dev/null -p "$target" ;;
+		0) start "$SYSTRAIL" --source "$( ((round % 8)) && echo bpf || echo tracefs)" -f -o /dev/null -p "$target" ;;
 		1) start "$SYSTRAIL" -o /dev/null --probe libc:malloc -p "$target" ;;
 		2) start "$SYSTRAIL" -o /dev/null --interactive -p "$target" <<<'probe libc:free' ;;
 		3) start "$SYSTRAIL" -o /dev/null --interactive --hold touch ran </dev/null ;;
@@ -81,14 +87,14 @@ assert_no_orphans() {
 }
 
 @test "a launched command outlives kill -9, and the next start cleans up if the janitor died too" {
-	start "$SYSTRAIL" -o trace bash -c ': >ready; until [[ -e go ]]; do sleep 0.1; done; : >finished'
+	start "$SYSTRAIL" --source tracefs -o trace bash -c ': >ready; until [[ -e go ]]; do sleep 0.1; done; : >finished'
 	wait_until test -e ready
 	name=$(instance_of "$PID")
 	kill -KILL "$(janitor_of "$PID")" "$PID"
 	finish
 	touch go
 	wait_until test -e finished
-	"$SYSTRAIL" -e none -o /dev/null true
+	"$SYSTRAIL" --source tracefs -e none -o /dev/null true
 	wait_until is_cleaned_up "$name"
 }
 
@@ -102,7 +108,7 @@ assert_no_orphans() {
 	for ((i = 1; i <= count; i++)); do
 		prefix=()
 		((i % 2)) || prefix=(unshare -pf --kill-child --mount-proc)
-		start "${prefix[@]}" "$SYSTRAIL" -e lseek -o "trace$i" "$SCENES" seeks "${i}00"
+		start "${prefix[@]}" "$SYSTRAIL" --source "$( ((i % 3)) && echo tracefs || echo bpf)" -e lseek -o "trace$i" "$SCENES" seeks "${i}00"
 		tracers+=("$PID")
 	done
 	for each in "${tracers[@]}"; do finish "$each" || break; done
@@ -118,7 +124,7 @@ assert_no_orphans() {
 	other=$TRACEFS/instances/bats_other_$$
 	mkdir "$other"
 	echo 1 >"$other/events/sched/sched_process_exit/enable"
-	"$SYSTRAIL" -e none -o /dev/null true
+	"$SYSTRAIL" --source tracefs -e none -o /dev/null true
 	cp /bin/sleep stranger
 	./stranger 0.1
 	cp "$other/trace" trace

@@ -12,17 +12,9 @@ enabled_events() {
 	cat "$TRACEFS/instances/$(instance_of "$1")/set_event"
 }
 
-@test "a short list uses per-call events, and a long one a filter in the kernel" {
+@test "the tracefs source is raw_syscalls, with a filter in the kernel" {
 	start sleep 100
-	target=$PID
-	attach -e openat -p "$target"
-	run -0 enabled_events "$TRACER"
-	assert_line '^syscalls:sys_exit_openat$'
-	refute_line 'raw_syscalls|sys_enter_write'
-	kill "$TRACER"
-	finish "$TRACER"
-
-	attach -e %desc -e raw=all -p "$target"
+	attach --source tracefs -e %desc -p "$PID"
 	run -0 enabled_events "$TRACER"
 	assert_line '^raw_syscalls:sys_enter$'
 	refute_line '^syscalls:|:piece'

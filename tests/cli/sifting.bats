@@ -4,14 +4,15 @@
 load helpers
 load engine
 
-# A recording beside the output needs every call, so the kernel then decides nothing.
+# both_ways STATUS ARGUMENT... With tracefs as the source, the kernel decides nothing.
 both_ways() {
-	setarch -R "$SYSTRAIL" -o sifted "$@" >/dev/null 2>&1 || true
-	setarch -R "$SYSTRAIL" -o whole --record /dev/null "$@" >/dev/null 2>&1 || true
+	run "-$1" setarch -R "$SYSTRAIL" --source bpf -o sifted "${@:2}"
+	run "-$1" setarch -R "$SYSTRAIL" --source tracefs -o whole "${@:2}"
 }
 
-without_numbers() {
-	sed -E "s/$DURATION\$//; s/[0-9]{2,}/N/g; s/ +/ /g" "$1"
+# Only durations, the inodes of sockets and pipes, and the names of temporary folders may differ.
+steady() {
+	sed -E "s/$DURATION\$//; s/:\[[0-9]+\]/:[N]/g; s/ +/ /g" "$1"
 }
 
 counts() {
@@ -21,9 +22,9 @@ counts() {
 # bats test_tags=sanitize,kernels
 @test "-Z shows the same lines whoever decides" {
 	for program in family_files family_sockets bad_arguments; do
-		both_ways -Z -y "$PROGRAMS/$program"
+		both_ways 0 -Z -y "$PROGRAMS/$program"
 		(($(count_lines ' = -1 E' sifted) > 5))
-		diff <(without_numbers whole) <(without_numbers sifted)
+		diff <(steady whole) <(steady sifted)
 	done
 }
 
@@ -31,7 +32,7 @@ counts() {
 @test "-c counts the same whoever counts" {
 	for options in '-e all' '-Z' '-e %file,read'; do
 		# shellcheck disable=SC2086 # the words of the options
-		both_ways -c --json $options dd if=/dev/zero of=/dev/null bs=1 count=5000
+		both_ways 0 -c --json $options dd if=/dev/zero of=/dev/null bs=1 count=5000
 		assert_line '"name":"(openat|faccessat|access)"' sifted
 		diff <(counts whole) <(counts sifted)
 	done
@@ -41,7 +42,7 @@ counts() {
 # bats test_tags=host
 @test "32-bit calls are counted apart, and by their inner names" {
 	need x86_64
-	both_ways -c --json "$PROGRAMS/family_sockets-32"
+	both_ways 0 -c --json "$PROGRAMS/family_sockets-32"
 	assert_line '"of":"syscall32","name":"socket"' sifted
 	diff <(counts whole) <(counts sifted)
 }
@@ -63,16 +64,22 @@ counts() {
 }
 
 # bats test_tags=host
-@test "the kernel keeps calls that are not shown from tracefs" {
-	start "$SCENES" seeks-on-cue 10
-	target=$PID
-	wait_until test -e ready
+@test "calls that are not shown never reach systrail" {
 	for options in -Z '-c -e !%idle'; do
-		rm -f messages
+		rm -f messages ready go
+		start "$SCENES" seeks-on-cue 100000
+		target=$PID
+		wait_until test -e ready
 		# shellcheck disable=SC2086 # the words of the options
-		attach $options -p "$target"
-		refute_line '^raw_syscalls:|_lseek$' "$TRACEFS/instances/$(instance_of "$TRACER")/set_event"
+		attach $options --buffer-size 256K -p "$target"
+		kill -STOP "$TRACER"
+		touch go
+		finish "$target"
+		kill -CONT "$TRACER"
+		finish "$TRACER"
+		refute_line lost messages
 	done
+	assert_line ' 100000 +lseek$' trace
 }
 
 # bats test_tags=host
@@ -90,7 +97,8 @@ counts() {
 	read -r seen lost < <(awk '/^pwrite64\(.* = -1/ { seen += 2; next } /^pwrite64\(|resumed/ { seen++ }
 		/^\+\+\+ lost/ { lost += $3 } END { print seen + 0, lost + 0 }' trace)
 	((lost > 0))
-	assert_equal "$((seen + lost))" 40000
+	# The target's exit call and its end are lost too.
+	assert_equal "$((seen + lost))" 40002
 }
 
 # bats test_tags=host

@@ -10,7 +10,9 @@
 #include "output/report.h"
 #include "output/text.h"
 #include "recording/dat_header.h"
+#include "recording/packing.h"
 #include "recording/replay.h"
+#include "recording/upgrade/upgrade.h"
 #include "syscalls/print.h"
 #include "tracker/decoders.h"
 #include "tracker/tracker.h"
@@ -48,9 +50,11 @@ static void check_output(void *context, const char *bytes, size_t size)
 			abort();
 }
 
-static bool feed(void *merge, const struct chunk *chunk, const void *payload)
+static bool feed(void *context, const struct chunk *chunk, const void *payload)
 {
-	merge_feed(merge, chunk, payload);
+	const struct chunk_sink *sink = context;
+
+	sink->feed(sink->context, chunk, payload);
 	return true;
 }
 
@@ -81,7 +85,7 @@ static struct sink *create_sinks(struct config *config, struct output *output, s
  * A file with formats costs a fork, and most changes to it only spoil those. So one with none
  * borrows the sample's, which lets the fuzzer work quickly on records and notes.
  */
-static void lend_formats(struct merge *merge)
+static void lend_formats(struct chunk_sink sink)
 {
 	int fd = open("tests/samples/recording.journal", O_RDONLY | O_CLOEXEC);
 	struct journal_reader reader;
@@ -96,13 +100,13 @@ static void lend_formats(struct merge *merge)
 			continue;
 		/* Parsing the print formats would take most of the time. */
 		entry.chunk.size = (uint32_t)(print - payload);
-		merge_feed(merge, &entry.chunk, payload);
+		sink.feed(sink.context, &entry.chunk, payload);
 	}
 	journal_close(&reader);
 	close(fd);
 }
 
-static void play(struct replay *replay, size_t choice, bool has_formats)
+static void play(struct replay *replay, size_t choice, bool has_formats, bool is_old)
 {
 	struct output output = {.divert = check_output};
 	struct config config;
@@ -110,14 +114,18 @@ static void play(struct replay *replay, size_t choice, bool has_formats)
 	struct sink *sink = create_sinks(&config, &output, choice);
 	struct tracker *tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders, .sink = sink, .descriptors = true});
-	struct merge *merge = merge_create(tracker_consumer(tracker));
+	struct unpacker unpacker = {.out = tracker_consumer(tracker)};
+	struct upgrade *upgrade = upgrade_create(unpacker.out);
+	struct chunk_sink input =
+		is_old ? upgrade_input(upgrade) : (struct chunk_sink){unpacker_feed, &unpacker};
 
 	if (!has_formats)
-		lend_formats(merge);
-	replay_run(replay, (struct replay_consumer){feed, merge}, false, &error);
+		lend_formats(input);
+	replay_run(replay, (struct replay_consumer){feed, &input}, false, &error);
 	tracker_finish(tracker);
 	output_flush(&output);
-	merge_destroy(merge);
+	upgrade_destroy(upgrade);
+	unpacker_free(&unpacker);
 	SINK_CALL(sink, destroy);
 	tracker_destroy(tracker);
 	text_free(&output.text);
@@ -127,11 +135,11 @@ static void play(struct replay *replay, size_t choice, bool has_formats)
 static bool is_foreign(int fd, const uint8_t *data, size_t size)
 {
 	struct window file = {.fd = fd, .end = size};
-	struct dat_extent journal;
+	struct journal_option option;
 	bool foreign = size && *data == *DAT_MAGIC &&
-		       (!dat_header_find_journal(&file, &journal) || journal.offset > size ||
-			!memmem(data + journal.offset, size - journal.offset, JOURNAL_MAGIC,
-				sizeof(JOURNAL_MAGIC)));
+		       (!dat_header_find_journal(&file, &option) || option.extent.offset > size ||
+			!memmem(data + option.extent.offset, size - option.extent.offset,
+				JOURNAL_MAGIC, sizeof(JOURNAL_MAGIC)));
 
 	text_free(&file.buffer);
 	return foreign;
@@ -151,7 +159,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct replay *replay = is_foreign(fd, file, size) ? NULL : replay_open(path, &error);
 
 	if (replay)
-		play(replay, size, memmem(file, size, "\nformat:\n", 9));
+		play(replay, size, memmem(file, size, "\nformat:\n", 9),
+		     !memmem(file, size, &(struct journal_header){JOURNAL_MAGIC, JOURNAL_VERSION},
+			     sizeof(struct journal_header)));
 	replay_close(replay);
 	close(fd);
 	free(path);

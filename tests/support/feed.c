@@ -2,8 +2,26 @@
 
 #include "base/text.h"
 #include "model/arch.h"
+#include "tracker/decoders.h"
 
-void feed_note(struct merge_consumer to, enum note_type type, const void *payload, size_t size)
+struct fed_tracker feed_open(struct sink *sink)
+{
+	struct tracker *tracker =
+		tracker_create(&(struct tracker_options){.decoders = all_decoders, .sink = sink});
+	struct adapters *adapters = adapters_create(tracker_consumer(tracker));
+
+	return (struct fed_tracker){tracker, adapters, adapters_input(adapters)};
+}
+
+void feed_close(struct fed_tracker fed)
+{
+	adapters_finish(fed.adapters);
+	tracker_finish(fed.tracker);
+	adapters_destroy(fed.adapters);
+	tracker_destroy(fed.tracker);
+}
+
+void feed_note(struct record_sink to, enum note_type type, const void *payload, size_t size)
 {
 	to.record(to.context, &(struct record){.kind = RECORD_NOTE,
 					       .value = type,
@@ -11,7 +29,7 @@ void feed_note(struct merge_consumer to, enum note_type type, const void *payloa
 					       .size = (uint32_t)size});
 }
 
-void feed_format(struct merge_consumer to, const char *system, const char *name, int id,
+void feed_format(struct record_sink to, const char *system, const char *name, int id,
 		 const char *const fields[3])
 {
 	struct text note = {0};
@@ -23,15 +41,15 @@ void feed_format(struct merge_consumer to, const char *system, const char *name,
 		    "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
 		    "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
 		    name, id);
-	for (int i = 0; i < 3; i++)
-		text_printf(&note, "\tfield:long %s;\toffset:%d;\tsize:8;\tsigned:1;\n", fields[i],
-			    8 + 8 * i);
+	for (int i = 0; i < 3 && fields[i]; i++)
+		text_printf(&note, "\tfield:long %s;\toffset:%d;\tsize:%d;\tsigned:1;\n", fields[i],
+			    8 + 8 * i, strstr(fields[i], "[2]") ? 16 : 8);
 	text_put(&note, "\nprint fmt: \"\"\n");
 	feed_note(to, NOTE_FORMAT, note.data, note.len);
 	text_free(&note);
 }
 
-void feed_start(struct merge_consumer to, uint32_t start_flags, int32_t tid)
+void feed_start(struct record_sink to, uint32_t start_flags, int32_t tid)
 {
 	struct note_start start = {.abi = host_arch.native, .flags = start_flags};
 	struct note_thread thread = {
@@ -41,7 +59,7 @@ void feed_start(struct merge_consumer to, uint32_t start_flags, int32_t tid)
 	feed_note(to, NOTE_THREAD, &thread, sizeof(thread));
 }
 
-void feed_event(struct merge_consumer to, uint64_t time, struct feed_event event)
+void feed_event(struct record_sink to, uint64_t time, struct feed_event event)
 {
 	to.record(to.context, &(struct record){.time = time,
 					       .data = (const uint8_t *)&event,

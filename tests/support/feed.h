@@ -1,7 +1,8 @@
 /* Feeds a tracker with notes and records, for what no kernel at hand can be made to write. */
 #pragma once
 
-#include "stream/merge.h"
+#include "stream/adapters.h"
+#include "tracker/tracker.h"
 #include "wire/note.h"
 
 /* Every event here has three longs after the common fields. */
@@ -12,9 +13,19 @@ struct feed_event {
 	int64_t fields[3];
 };
 
-void feed_note(struct merge_consumer to, enum note_type type, const void *payload, size_t size);
+/* A tracker behind the adapters. */
+struct fed_tracker {
+	struct tracker *tracker;
+	struct adapters *adapters;
+	struct record_sink to;
+};
+
+struct fed_tracker feed_open(struct sink *sink);
+/* Ends the stream, and frees all but the sink. */
+void feed_close(struct fed_tracker fed);
+void feed_note(struct record_sink to, enum note_type type, const void *payload, size_t size);
 /* Begins a trace of one thread. */
-void feed_start(struct merge_consumer to, uint32_t start_flags, int32_t tid);
-void feed_format(struct merge_consumer to, const char *system, const char *name, int id,
+void feed_start(struct record_sink to, uint32_t start_flags, int32_t tid);
+void feed_format(struct record_sink to, const char *system, const char *name, int id,
 		 const char *const fields[3]);
-void feed_event(struct merge_consumer to, uint64_t time, struct feed_event event);
+void feed_event(struct record_sink to, uint64_t time, struct feed_event event);

@@ -9,7 +9,7 @@
 #include "source/tracefs/call_event.h"
 #include "source/tracefs/error_log.h"
 #include "source/tracefs/rings.h"
-#include "tracker/calls/kernel_copies.h"
+#include "tracker/tracefs_capture/kernel_copies.h"
 
 #include <cmocka.h>
 

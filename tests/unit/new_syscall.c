@@ -7,8 +7,6 @@
 #include "cli/options.h"
 #include "output/text.h"
 #include "support/feed.h"
-#include "tracker/decoders.h"
-#include "tracker/tracker.h"
 
 #undef fail
 #include <cmocka.h>
@@ -32,22 +30,20 @@ static void is_named_by_the_event_that_the_kernel_has_for_it(void **state)
 	(void)state;
 	assert_true(options_parse(&config, 3, argv, &error));
 	struct sink *sink = text_sink_create(&config, &output, NULL);
-	struct tracker *tracker =
-		tracker_create(&(struct tracker_options){.decoders = all_decoders, .sink = sink});
-	struct merge_consumer to = tracker_consumer(tracker);
+	struct fed_tracker fed = feed_open(sink);
+	struct record_sink to = fed.to;
 
 	feed_start(to, 0, TARGET);
 	feed_format(to, "syscalls", "sys_enter_newcomer", OWN_ENTRY,
 		    (const char *[]){"__syscall_nr", "fd", "flags"});
 	feed_format(to, "raw_syscalls", "sys_enter", RAW_ENTRY,
-		    (const char *[]){"id", "args", "c"});
+		    (const char *[]){"id", "args[2]", NULL});
 	feed_format(to, "raw_syscalls", "sys_exit", RAW_EXIT, (const char *[]){"id", "ret", "c"});
-	feed_event(to, 1000, (struct feed_event){OWN_ENTRY, 0, TARGET, {NUMBER, 3, 16}});
-	feed_event(to, 1100, (struct feed_event){RAW_ENTRY, 0, TARGET, {NUMBER}});
+	feed_event(to, 900, (struct feed_event){OWN_ENTRY, 0, TARGET, {NUMBER, 3, 16}});
+	feed_event(to, 1000, (struct feed_event){RAW_ENTRY, 0, TARGET, {NUMBER, 3, 16}});
 	feed_event(to, 5000, (struct feed_event){RAW_EXIT, 0, TARGET, {NUMBER, -22}});
-	tracker_finish(tracker);
+	feed_close(fed);
 	SINK_CALL(sink, destroy);
-	tracker_destroy(tracker);
 	assert_string_equal(text_string(&output.text),
 			    "newcomer(0x3, 0x10) = -1 EINVAL (Invalid argument) <0.000004>\n");
 	text_free(&output.text);

@@ -14,13 +14,14 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "recording/dat_header.h"
-#include "recording/page_builder.h"
+#include "recording/packing.h"
 #include "recording/recorder.h"
 #include "recording/replay.h"
 #include "wire/note.h"
 
 #undef fail
 #include <cmocka.h>
+#include <event-parse.h>
 
 #define CPUS 3
 
@@ -65,43 +66,45 @@ static void feed(struct fixture *fixture, struct recorder *recorder, struct chun
 	recorder_feed(recorder, &chunk, payload);
 }
 
-static void random_page(struct page_builder *builder, unsigned *seed, uint64_t *time, size_t limit)
+/* Events, with some long pauses between them. */
+static void random_records(struct text *out, unsigned *seed, uint64_t *time, size_t limit)
 {
-	uint8_t data[200];
 	size_t fill = rand_r(seed) % 3 ? 300 : limit;
 
-	page_builder_clear(builder);
-	if (rand_r(seed) % 20 == 0)
-		page_builder_lost(builder, *time, 5);
-	while (!builder->closed && builder->page.len + sizeof(data) + PAGE_OVERHEAD < fill) {
-		memset(data, rand_r(seed), sizeof(data));
+	for (out->len = 0; out->len < fill;) {
+		uint16_t size = (uint16_t)(8 + 8 * (rand_r(seed) % 24));
+
 		*time += rand_r(seed) % 50 ? (unsigned)rand_r(seed) % 1000 : UINT64_C(1) << 30;
-		page_builder_record(builder, *time, data, 8 + (size_t)rand_r(seed) % 190);
+		text_add(out,
+			 &(struct capture_record){
+				 *time, 0, size, sizeof(struct capture_record) + size,
+				 (uint16_t)(rand_r(seed) % CPUS), .kind = EVENT_STOP},
+			 sizeof(struct capture_record));
+		text_repeat(out, (char)rand_r(seed), size);
 	}
 }
 
-static struct recorder *record(struct fixture *fixture, unsigned seed, int rounds, size_t page_size)
+static struct recorder *record(struct fixture *fixture, unsigned seed, int rounds,
+			       size_t chunk_size)
 {
 	struct recorder *recorder = recorder_create(fixture->path, false, &fixture->error);
-	struct page_builder builder = {0};
+	struct text records = {0};
 	uint64_t time = 1000;
 
 	assert_non_null(recorder);
 	assert_true(recorder_begin(recorder, &fixture->error));
 	fixture->fed.len = 0;
 	for (int i = 0; i < rounds; i++) {
-		random_page(&builder, &seed, &time, page_size);
-		feed(fixture, recorder,
-		     (struct chunk){CHUNK_PAGE, (uint16_t)(rand_r(&seed) % CPUS),
-				    (uint32_t)builder.page.len, 0},
-		     builder.page.data);
+		random_records(&records, &seed, &time, chunk_size);
+		feed(fixture, recorder, (struct chunk){CHUNK_RECORDS, 0, (uint32_t)records.len, 0},
+		     records.data);
 		if (rand_r(&seed) % 4 == 0)
 			feed(fixture, recorder, (struct chunk){CHUNK_NOTE, NOTE_SETTING, 9, time},
 			     "trace=all");
 		feed(fixture, recorder, (struct chunk){CHUNK_MARK, 0, 0, time}, NULL);
 	}
 	collect(&fixture->fed, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
-	text_free(&builder.page);
+	text_free(&records);
 	return recorder;
 }
 
@@ -157,7 +160,7 @@ static void lookups_come_first(void **state)
 	struct recorder *recorder = record(fixture, 2, 10, 4096);
 	struct text expected = {0};
 
-	notes_post(recorder_lookups(recorder), NOTE_PROBE, "name", 4);
+	recorder_feed(recorder, &(struct chunk){ENTRY_LOOKUP, NOTE_PROBE, 4, 0}, "name");
 	assert_true(recorder_finish(recorder, &fixture->error));
 	collect(&expected, &(struct chunk){CHUNK_NOTE, NOTE_PROBE, 4, 0}, "name");
 	text_add(&expected, fixture->fed.data, fixture->fed.len);
@@ -167,24 +170,24 @@ static void lookups_come_first(void **state)
 	assert_same_stream(fixture);
 }
 
-/* Returns how many pages came. Each must be one that was fed. */
-static size_t assert_only_true_pages(const struct fixture *fixture)
+/* Returns how many chunks of records came. Each must be one that was fed. */
+static size_t assert_only_true_chunks(const struct fixture *fixture)
 {
 	struct chunk chunk;
-	size_t pages = 0;
+	size_t chunks = 0;
 
 	for (size_t at = 0; at < fixture->replayed.len; at += sizeof(chunk) + chunk.size) {
 		memcpy(&chunk, fixture->replayed.data + at, sizeof(chunk));
-		if (chunk.kind != CHUNK_PAGE)
+		if (chunk.kind != CHUNK_RECORDS)
 			continue;
 		assert_non_null(memmem(fixture->fed.data, fixture->fed.len,
 				       fixture->replayed.data + at, sizeof(chunk) + chunk.size));
-		pages++;
+		chunks++;
 	}
-	return pages;
+	return chunks;
 }
 
-static void flip_bytes(struct fixture *fixture, off_t from, size_t pages)
+static void flip_bytes(struct fixture *fixture, off_t from, size_t chunks)
 {
 	int fd = open(fixture->path, O_RDWR);
 	size_t noticed = 0;
@@ -194,7 +197,7 @@ static void flip_bytes(struct fixture *fixture, off_t from, size_t pages)
 		assert_int_equal(pwrite(fd, &(uint8_t){byte ^ 0x10}, 1, at), 1);
 		enum replay_result result = replay(fixture);
 
-		assert_in_range(assert_only_true_pages(fixture), pages - 1, pages);
+		assert_in_range(assert_only_true_chunks(fixture), chunks - 1, chunks);
 		if (result == REPLAY_DONE)
 			assert_same_stream(fixture);
 		noticed += result == REPLAY_DAMAGED;
@@ -204,14 +207,26 @@ static void flip_bytes(struct fixture *fixture, off_t from, size_t pages)
 	close(fd);
 }
 
-static void a_changed_byte_costs_one_page_at_most_and_is_told(void **state)
+static off_t first_entry(const struct fixture *fixture)
+{
+	struct window file = {.fd = open(fixture->path, O_RDONLY)};
+	struct journal_option option;
+
+	file.end = (uint64_t)lseek(file.fd, 0, SEEK_END);
+	assert_true(dat_header_find_journal(&file, &option));
+	text_free(&file.buffer);
+	close(file.fd);
+	return (off_t)(option.extent.offset + sizeof(struct journal_header));
+}
+
+static void a_changed_byte_costs_one_chunk_at_most_and_is_told(void **state)
 {
 	struct fixture *fixture = *state;
 	struct recorder *recorder = record(fixture, 3, 20, 4096);
 
 	flip_bytes(fixture, sizeof(struct journal_header), 20);
 	assert_true(recorder_finish(recorder, &fixture->error));
-	flip_bytes(fixture, 1024, 20);
+	flip_bytes(fixture, first_entry(fixture), 20);
 }
 
 static void a_cut_file_gives_what_it_holds(void **state)
@@ -226,10 +241,10 @@ static void a_cut_file_gives_what_it_holds(void **state)
 		assert_int_equal(truncate(fixture->path, size), 0);
 		assert_int_equal(replay(fixture), REPLAY_DAMAGED);
 		assert_non_null(strstr(fixture->error.text, "cut short"));
-		size_t pages = assert_only_true_pages(fixture);
+		size_t chunks = assert_only_true_chunks(fixture);
 
-		assert_true(pages <= before && (pages || size < status.st_size / 2));
-		before = pages;
+		assert_true(chunks <= before && (chunks || size < status.st_size / 2));
+		before = chunks;
 	}
 }
 
@@ -269,32 +284,44 @@ static void an_idle_trace_does_not_grow_and_an_old_file_turns_private(void **sta
 	assert_true(recorder_finish(recorder, &fixture->error));
 }
 
-static void joined_pages_keep_each_record_and_its_time(void **state)
+static void keep_record(void *context, const struct record *record)
 {
-	struct page_builder joined = {0};
-	struct page_builder piece = {0};
-	struct page_cursor cursor;
-	struct record record;
-	uint64_t count = 0;
+	text_add(context, &record->time, sizeof(record->time));
+	text_add(context, &record->cpu, sizeof(record->cpu));
+	text_char(context, (char)record->kind);
+	/* The size in a head is only that of one part. */
+	size_t skip = record->kind == RECORD_EVENT ? sizeof(struct capture_record) : 0;
 
-	(void)state;
-	for (uint64_t i = 0; i < 40; i++) {
-		page_builder_clear(&piece);
-		page_builder_record(&piece, UINT64_C(1) << i, &i, sizeof(i));
-		assert_true(page_builder_join(&joined, (uint8_t *)piece.page.data, piece.page.len,
-					      4096));
+	text_add(context, record->data + skip, record->size - skip);
+}
+
+static void records_of_any_size_come_back_as_they_were_packed(void **state)
+{
+	struct fixture *fixture = *state;
+	struct unpacker unpacker = {.out = {keep_record, NULL, &fixture->replayed}};
+	struct packer packer = {.out = {unpacker_feed, &unpacker}};
+	struct capture_record *event = xcalloc(1, (size_t)4 << 20);
+	unsigned seed = 1;
+
+	for (uint64_t time = 1; time < 200; time++) {
+		size_t size = sizeof(struct event_entry) + ((size_t)8 << rand_r(&seed) % 19);
+
+		memset(event, (int)time, size);
+		*event = (struct capture_record){time, .cpu = time % CPUS, .kind = EVENT_ENTRY};
+		struct record record = record_of_event(event, size);
+
+		if (time % 3 == 0) {
+			record.kind = RECORD_TRACEFS;
+			record.size -= time % 8;
+		}
+		keep_record(&fixture->fed, &record);
+		packer_add(&packer, &record);
 	}
-	for (page_open(&cursor, (uint8_t *)joined.page.data, joined.page.len);
-	     page_next(&cursor, &record); count++) {
-		assert_int_equal(record.time, UINT64_C(1) << count);
-		assert_memory_equal(record.data, &count, sizeof(count));
-	}
-	assert_int_equal(count, 40);
-	page_builder_clear(&piece);
-	page_builder_lost(&piece, UINT64_C(1) << 41, 3);
-	assert_false(page_builder_join(&joined, (uint8_t *)piece.page.data, piece.page.len, 4096));
-	text_free(&joined.page);
-	text_free(&piece.page);
+	packer_flush(&packer, 0);
+	assert_same_stream(fixture);
+	packer_free(&packer);
+	unpacker_free(&unpacker);
+	free(event);
 }
 
 /* libtraceevent 1.7 follows a NULL pointer here. One that does not may be given the format. */
@@ -313,7 +340,7 @@ static void a_format_that_crashes_the_library_is_kept_from_the_tracker(void **st
 	enum replay_result result = replay(fixture);
 	const char *format = memmem(fixture->replayed.data, fixture->replayed.len, "name: bad", 9);
 
-	assert_int_equal(assert_only_true_pages(fixture), 3);
+	assert_int_equal(assert_only_true_chunks(fixture), 3);
 	assert_int_equal(result, format ? REPLAY_DONE : REPLAY_DAMAGED);
 	if (format)
 		tep_parse_event(tep, format, strlen(format), "system");
@@ -340,13 +367,13 @@ int main(void)
 		WITH_FILE(a_finished_file_replays_the_same_chunks),
 		WITH_FILE(an_open_journal_replays_up_to_its_last_mark),
 		WITH_FILE(lookups_come_first),
-		WITH_FILE(a_changed_byte_costs_one_page_at_most_and_is_told),
+		WITH_FILE(a_changed_byte_costs_one_chunk_at_most_and_is_told),
 		WITH_FILE(a_cut_file_gives_what_it_holds),
 		WITH_FILE(a_failed_write_keeps_what_came_before),
 		WITH_FILE(an_idle_trace_does_not_grow_and_an_old_file_turns_private),
 		WITH_FILE(a_format_that_crashes_the_library_is_kept_from_the_tracker),
 		WITH_FILE(a_newer_version_is_refused_by_number),
-		cmocka_unit_test(joined_pages_keep_each_record_and_its_time),
+		WITH_FILE(records_of_any_size_come_back_as_they_were_packed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

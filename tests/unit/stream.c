@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/cycles.h"
 #include "stream/merge.h"
 #include "stream/spool.h"
 #include "wire/page.h"
@@ -73,44 +72,6 @@ static void a_loss_is_seen_behind_a_time_extend_and_padding_is_skipped(void **st
 	text_free(&page);
 }
 
-static void cycles_become_nanoseconds_in_every_kind_of_stamp(void **state)
-{
-	static const uint64_t expected[] = {2010, 2011 + (1U << (DELTA_BITS - 2)),
-					    50000000 + 1000 + 5};
-	struct cycle_map map = {0};
-	struct text page = {0};
-	struct page_cursor cursor;
-	struct record record;
-
-	(void)state;
-	cycle_map_update(&map, (struct cycle_sample){0, 1000});
-	cycle_map_update(&map, (struct cycle_sample){4000000000 - 1, 1000000000 + 1000});
-	map.newest.cycles++;
-	begin_page(&page, 4000);
-	add_record(&page, 40, 0);
-	add_word(&page, 1 << TYPE_BITS | KBUFFER_TYPE_PADDING);
-	add_word(&page, 4);
-	add_word(&page, 3 << TYPE_BITS | KBUFFER_TYPE_TIME_EXTEND);
-	add_word(&page, 1);
-	add_record(&page, 0, 0);
-	add_word(&page, (uint32_t)((uint64_t)200000000 << TYPE_BITS) | KBUFFER_TYPE_TIME_STAMP);
-	add_word(&page, 200000000 >> DELTA_BITS);
-	add_record(&page, 20, 0);
-	end_page(&page, 0);
-
-	assert_int_equal(page_retime((uint8_t *)page.data, page.len, &map, 0, UINT64_MAX),
-			 expected[2]);
-	page_open(&cursor, (const uint8_t *)page.data, page.len);
-	for (size_t i = 0; i < 3; i++) {
-		assert_true(page_next(&cursor, &record));
-		assert_int_equal(record.time, expected[i]);
-	}
-	/* A counter that was reset moves the line, but not its slope. */
-	cycle_map_update(&map, (struct cycle_sample){400, 3000000000});
-	assert_int_equal(cycle_map_ns(&map, 800), 3000000100);
-	text_free(&page);
-}
-
 static void no_record_of_a_random_page_leaves_it(void **state)
 {
 	unsigned short seed[3] = {7, 8, 9};
@@ -161,7 +122,7 @@ static struct text merge_rounds(int marks)
 	};
 	unsigned short seed[3] = {1, 1, 1};
 	struct delivery delivery = {0};
-	struct merge *merge = merge_create((struct merge_consumer){deliver, advance, &delivery});
+	struct merge *merge = merge_create((struct record_sink){deliver, advance, &delivery});
 	struct text page = {0};
 	uint64_t serial = 0;
 
@@ -307,7 +268,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_loss_is_seen_behind_a_time_extend_and_padding_is_skipped),
-		cmocka_unit_test(cycles_become_nanoseconds_in_every_kind_of_stamp),
 		cmocka_unit_test(no_record_of_a_random_page_leaves_it),
 		cmocka_unit_test(the_merged_order_does_not_depend_on_the_marks),
 		cmocka_unit_test(blocks_keep_their_order_through_memory_and_the_file),

@@ -8,8 +8,6 @@
 
 #include "support/feed.h"
 #include "syscalls/set.h"
-#include "tracker/decoders.h"
-#include "tracker/tracker.h"
 #include "wire/capture.h"
 
 #undef fail
@@ -39,14 +37,13 @@ static void count_change(struct sink *sink, const struct task_event *event)
 	counts->last_status = event->status;
 }
 
-static struct tracker *track_two_threads(struct counting_sink *counts)
+static struct fed_tracker track_two_threads(struct counting_sink *counts)
 {
 	static const struct sink_ops ops = {.task = count_change};
 
 	*counts = (struct counting_sink){.sink.ops = &ops};
-	struct tracker *tracker = tracker_create(
-		&(struct tracker_options){.decoders = all_decoders, .sink = &counts->sink});
-	struct merge_consumer to = tracker_consumer(tracker);
+	struct fed_tracker fed = feed_open(&counts->sink);
+	struct record_sink to = fed.to;
 	struct note_thread thread = {THREAD, THREAD, LEADER, .abi = host_arch.native};
 
 	feed_start(to, START_FOLLOW, LEADER);
@@ -57,10 +54,10 @@ static struct tracker *track_two_threads(struct counting_sink *counts)
 	feed_format(to, "sched", "sched_process_exit", END, (const char *[]){"a", "b", "c"});
 	feed_format(to, "signal", "signal_deliver", SIGNAL,
 		    (const char *[]){"sig", "code", "sa_handler"});
-	return tracker;
+	return fed;
 }
 
-static void feed_entry(struct merge_consumer to, int32_t tid, const char *call, int argument)
+static void feed_entry(struct record_sink to, int32_t tid, const char *call, int argument)
 {
 	int number = syscall_number(syscall_by_name(call), host_arch.native);
 
@@ -68,7 +65,7 @@ static void feed_entry(struct merge_consumer to, int32_t tid, const char *call, 
 }
 
 /* With the record of the BPF capture that holds the status. */
-static void feed_end(struct merge_consumer to, int32_t tid, int status)
+static void feed_end(struct record_sink to, int32_t tid, int status)
 {
 	struct capture_record end = {.size = sizeof(end),
 				     .kernel_tid = tid,
@@ -85,14 +82,13 @@ static void feed_end(struct merge_consumer to, int32_t tid, int status)
 static struct counting_sink lose_sight_during(const char *call, bool process_lives)
 {
 	struct counting_sink counts;
-	struct tracker *tracker = track_two_threads(&counts);
-	struct merge_consumer to = tracker_consumer(tracker);
+	struct fed_tracker fed = track_two_threads(&counts);
+	struct record_sink to = fed.to;
 
 	feed_entry(to, THREAD, call, 0);
 	feed_note(to, NOTE_GONE, &(struct note_id){THREAD, process_lives}, sizeof(struct note_id));
 	feed_event(to, 2000, (struct feed_event){EXEC, 0, LEADER, {LEADER, THREAD}});
-	tracker_finish(tracker);
-	tracker_destroy(tracker);
+	feed_close(fed);
 	return counts;
 }
 
@@ -116,8 +112,8 @@ static void in_another_call_or_with_its_process_it_has(void **state)
 static int status_of_process(int32_t slow, const char *call, int status)
 {
 	struct counting_sink counts;
-	struct tracker *tracker = track_two_threads(&counts);
-	struct merge_consumer to = tracker_consumer(tracker);
+	struct fed_tracker fed = track_two_threads(&counts);
+	struct record_sink to = fed.to;
 	int32_t other = slow == LEADER ? THREAD : LEADER;
 
 	feed_entry(to, slow, "exit", 0);
@@ -127,8 +123,7 @@ static int status_of_process(int32_t slow, const char *call, int status)
 	feed_end(to, other, status);
 	feed_end(to, slow, 0);
 	assert_int_equal(counts.changes[TASK_EXITED], 2);
-	tracker_finish(tracker);
-	tracker_destroy(tracker);
+	feed_close(fed);
 	return counts.last_status;
 }
 

@@ -9,8 +9,6 @@
 #include "output/wait_text.h"
 #include "support/feed.h"
 #include "syscalls/syscall.h"
-#include "tracker/decoders.h"
-#include "tracker/tracker.h"
 #include "tracker/waiting/waits.h"
 
 #undef fail
@@ -46,7 +44,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 	wait_text(&((struct collector *)sink)->text, &call->wait);
 }
 
-static void feed_step(struct merge_consumer to, const struct step *step)
+static void feed_step(struct record_sink to, const struct step *step)
 {
 	int64_t nr = syscall_number(syscall_by_name("getppid"), host_arch.native);
 
@@ -61,9 +59,8 @@ static void feed_step(struct merge_consumer to, const struct step *step)
 static void check(const struct step *steps, const char *expected)
 {
 	struct collector collector = {.sink.ops = &(struct sink_ops){.leave = on_leave}};
-	struct tracker *tracker = tracker_create(
-		&(struct tracker_options){.decoders = all_decoders, .sink = &collector.sink});
-	struct merge_consumer to = tracker_consumer(tracker);
+	struct fed_tracker fed = feed_open(&collector.sink);
+	struct record_sink to = fed.to;
 	struct note_waker waker = {0, STRANGER, "stranger"};
 
 	feed_note(to, NOTE_WAKER, &waker, sizeof(waker));
@@ -77,8 +74,7 @@ static void check(const struct step *steps, const char *expected)
 	for (; steps->kind != DONE; steps++)
 		feed_step(to, steps);
 	feed_step(to, &(struct step){900, EXIT, TARGET, 0, 0});
-	tracker_finish(tracker);
-	tracker_destroy(tracker);
+	feed_close(fed);
 	assert_string_equal(text_string(&collector.text), expected);
 	text_free(&collector.text);
 }

@@ -1,4 +1,4 @@
-/* What a run asks of the BPF capture. */
+/* What a run asks of the BPF program. */
 #pragma once
 
 #include "syscalls/print.h"
@@ -11,9 +11,13 @@ enum described_descriptors {
 	DESCRIBE_ALL, /* also those that it is given, which shows a later rename or unlink */
 };
 
-struct bpf_capture_options {
-	bool sifts;  /* the program is the source of calls, and sends only those that are needed */
-	bool counts; /* it counts those that are shown, in place of sending them */
+struct bpf_options {
+	bool is_source;	  /* of every thread; else of those that are selected */
+	bool selects;	  /* names and cgroups may be wanted */
+	bool counts;	  /* it counts the calls that are shown, in place of sending them */
+	bool has_callers; /* each call gets the kernel's stack */
+	bool tells_ids;	  /* each child's id in every pid namespace is needed */
+	bool has_steps;	  /* it copies memory, and no other capture does */
 	enum described_descriptors described;
 	const struct style *style;
 	const struct notes *notes;

@@ -13,7 +13,7 @@ struct compiled_steps {
 
 /* For both ABIs, and to lie from the index first on. Free the result with compiled_steps_destroy().
  */
-struct compiled_steps *compile_steps(const struct bpf_capture_options *options, size_t first);
+struct compiled_steps *compile_steps(const struct bpf_options *options, size_t first);
 void compiled_steps_destroy(struct compiled_steps *compiled);
 /* Writes into the program's table the calls that are in captured, and clears the others. */
 void compiled_steps_select(const struct compiled_steps *compiled,

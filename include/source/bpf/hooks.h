@@ -4,6 +4,11 @@
  * Since Linux 7.0 a thread can lose its CPU in the middle of a program on a raw tracepoint. Until
  * it is back, the kernel skips that program for every other thread on the CPU. A program that hangs
  * on a perf event of the tracepoint cannot be preempted, so that slower way is taken there.
+ *
+ * Those are skipped too, while any process on the CPU has been preempted inside a call on a BPF
+ * map. So where BPF is a source, a small spare program on the raw tracepoint runs after each, and
+ * sends the call if the first did not. The programs for a thread's life have twins for the same
+ * purpose.
  */
 #pragma once
 
@@ -18,6 +23,7 @@ struct hooks {
 	bool through_perf;
 };
 
+bool hooks_can_be_preempted(void);
 /* Whether this kernel needs perf events for that, and allows them. */
 bool hooks_need_perf(void);
 /* Before the program is loaded: keeps it from the skeleton's attach, and sets its type. */

@@ -1,6 +1,7 @@
 /* The BPF program in the kernel: loading it, and the memory that it shares with us. */
 #pragma once
 
+#include "model/selectors.h"
 #include "source/bpf/compile.h"
 #include "source/bpf/hooks.h"
 #include "source/source.h"
@@ -10,11 +11,13 @@ struct program_skeleton;
 struct bpf_program_handle {
 	struct program_skeleton *skeleton;
 	const struct bpf_object *object;
-	struct hooks calls, uring;
+	struct hooks calls, spares, uring;
 	int ring_fds[CAPTURE_RINGS_MAX];
 	size_t ring_count;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
-	const uint64_t *lost_uring_records;
+	const uint64_t *lost_captures, *lost_uring_records;
+	const struct holding *holdings; /* one for each CPU, or NULL */
+	size_t holding_count;
 	struct step_table *table;
 	size_t step_room;
 	int threads_fd;
@@ -24,19 +27,22 @@ struct bpf_program_handle {
 
 /* Loads it with these steps and an empty table, and attaches it. Close it even on failure. */
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
-		  const struct bpf_capture_options *options, struct error *error);
+		  const struct bpf_options *options, struct error *error);
 void program_close(struct bpf_program_handle *program);
 /* Copies in steps that end within step_room. Sets errno on failure. */
 bool program_write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled);
-/* Sets the listing of these threads in a map of struct thread_block. */
-bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
-		      struct error *error);
-/* What reads_in_place of source/bpf/kernel.bpf.h may be set to. */
-bool program_may_read_in_place(void);
-/* Keeps libbpf's messages back, unless the environment asks for them. */
-void program_silence_library(void);
-/* Fails with the likely reason why libbpf could not do what. */
-bool program_refused(struct error *error, const char *what);
+enum thread_listing program_listing(const struct bpf_program_handle *program, int32_t kernel_tid);
+/* Lists a thread, unless it is traced and is to stay so. *was gets its listing before. */
+bool program_list_thread(const struct bpf_program_handle *program, int32_t kernel_tid,
+			 enum thread_listing listing, enum thread_listing *was,
+			 struct error *error);
+/* Appends those that are THREAD_ARRIVING. */
+void program_list_arriving(const struct bpf_program_handle *program,
+			   struct source_threads *threads);
+void program_want_name(struct bpf_program_handle *program, const struct name_selector *name);
+void program_want_cgroup(struct bpf_program_handle *program, const struct cgroup_selector *cgroup);
+/* Has each CPU send the entry that it has held since before this time. */
+void program_release_calls(const struct bpf_program_handle *program, uint64_t before);
 /* The CAPTURE_REGISTERS_MAX saved words of the thread whose folder in /proc this is. */
 bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers);
 /* What the program has counted of one call, on all CPUs together. */

@@ -95,8 +95,8 @@ struct call_steps {
 
 enum sifting_way {
 	SIFT_IGNORE,
-	SIFT_DECIDE,
-	SIFT_SEND, /* systrail needs it, shown or not */
+	SIFT_DECIDE, /* at its exit */
+	SIFT_SEND,   /* its entry at once, as systrail needs it, shown or not */
 };
 
 /* What the program needs to decide on calls itself. */
@@ -146,8 +146,10 @@ struct step_table {
 
 enum thread_listing {
 	THREAD_UNLISTED,
-	THREAD_LISTED,
 	THREAD_EXCLUDED, /* even when all others are traced */
+	THREAD_CAPTURED, /* its source is tracefs, for whose records the program sends pieces */
+	THREAD_SOURCED,	 /* the program is its source */
+	THREAD_ARRIVING, /* likewise, but the ring had no room to tell of it yet */
 };
 
 /* As thread_entry.state. */
@@ -155,11 +157,14 @@ enum {
 	INPUT_WAS_ABSENT = 1 << 0, /* in the open call */
 	HAS_NEW_PROGRAM = 1 << 1,
 	LAST_CALL_WAS_COMPAT = 1 << 2,
-	ENTRY_WAS_SENT = 1 << 3, /* these two only while calls are sifted */
+	ENTRY_WAS_SENT = 1 << 3,
 	ENTRY_WAS_LOST = 1 << 4,
+	/* For the programs that make up for a skipped run; see source/bpf/hooks.h. */
+	SPARE_RAN_LAST = 1 << 5,
+	FIRST_TWIN_RAN = 1 << 6,
 };
 
-/* User space writes only the first byte, and the thread itself only the second. */
+/* Only the thread itself writes its state. */
 struct thread_entry {
 	uint8_t listing;
 	uint8_t state;
@@ -167,4 +172,18 @@ struct thread_entry {
 
 struct thread_block {
 	struct thread_entry threads[THREADS_PER_BLOCK];
+};
+
+/* Threads with neighbouring ids run at once, so their entries lie in different cache lines. */
+static inline __attribute__((always_inline)) uint32_t place_in_block(uint32_t tid)
+{
+	return (tid % 64) * (THREADS_PER_BLOCK / 64) + tid % THREADS_PER_BLOCK / 64;
+}
+
+/* The call whose entry waits on one CPU, to be sent whole at its exit. A cache line each. */
+struct holding {
+	uint64_t start;
+	int32_t kernel_tid; /* 0 if there is none */
+	uint32_t is_busy;   /* a program is in the middle of taking it */
+	uint64_t padding[6];
 };

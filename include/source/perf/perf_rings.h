@@ -1,54 +1,48 @@
-/* The rings of a set of perf events: one for each CPU, shared by all the threads that they are on.
- */
+/* The rings of a set of perf events: one for each CPU, shared by all their threads. */
 #pragma once
 
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
+
+#include "source/source.h"
 
 struct perf_ring {
-	struct perf_event_mmap_page *page;
-	int fd;
+	struct perf_event_mmap_page *page; /* NULL for a CPU that is offline */
+	int fd;				   /* of an event that never fires */
+	bool has_filled;
 };
 
-/* One thread may drain while another opens and closes events. */
+/* Whoever reads them. Both run in the reader's thread. */
+struct ring_reading {
+	/* The record is whole and aligned, and valid during the call. */
+	void (*record)(void *context, int cpu, const struct perf_event_header *record);
+	/* A count of 0 says that the ring has just been full, and that the count comes later. */
+	void (*lost)(void *context, int cpu, uint64_t count);
+	size_t largest; /* record */
+};
+
+/* One thread may drain while another opens. */
 struct perf_rings {
-	pthread_mutex_t lock;
+	pthread_mutex_t lock; /* held during a drain */
 	struct perf_ring *rings;
 	int cpus;
 	size_t size;
-	int *fds;
-	size_t fd_count;
-	size_t fds_checked; /* how many were left when those of ended threads were last closed */
-	void (*opened)(void *context,
-		       int fd); /* sees each new event before it is on; may be NULL */
+	bool are_open;
+	const struct ring_reading *reading;
 	void *context;
 	uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)];
 };
 
-/* A PERF_RECORD_LOST. */
-struct perf_lost {
-	struct perf_event_header header;
-	uint64_t id, count;
-};
-
-/* The record is whole and aligned, and valid during the call. full says that later ones were lost.
- */
-typedef void perf_handler(void *context, int cpu, const struct perf_event_header *record,
-			  bool full);
-
-/* size is that of each ring, and a power of two. */
-void perf_rings_init(struct perf_rings *rings, size_t size);
-/*
- * Opens the event on each CPU, for a thread and all that it creates, or with a tid of -1 for the
- * machine. Its times are on our clock. A thread that has gone is no failure; others leave errno
- * set.
- */
-bool perf_rings_open(struct perf_rings *rings, struct perf_event_attr attributes, pid_t tid);
+/* Each ring will have the greatest power of two that size holds. */
+void perf_rings_init(struct perf_rings *rings, size_t size, const struct ring_reading *reading,
+		     void *context);
+/* Makes the rings, unless they are there already. A failure leaves errno set. */
+bool perf_rings_open(struct perf_rings *rings);
 /* Hands on all that the rings hold, and returns how many bytes that was. */
-size_t perf_rings_drain(struct perf_rings *rings, perf_handler *handler, void *context);
-/* Closes the events and drops what is unread. Others may be opened afterwards. */
-void perf_rings_close(struct perf_rings *rings);
+size_t perf_rings_drain(struct perf_rings *rings);
+/* After the last drain: tells the losses that no record has followed. */
+void perf_rings_settle(struct perf_rings *rings);
+void perf_rings_descriptors(struct perf_rings *rings, struct poll_set *set);
 void perf_rings_destroy(struct perf_rings *rings);

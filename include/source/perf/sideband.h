@@ -1,21 +1,26 @@
-/* Learns of the targets' forks and executable mappings from perf, which tracefs does not tell. */
+/* Learns from perf what tracefs does not tell of the targets' forks, execs and mappings. */
 #pragma once
+
+#include <sys/types.h>
 
 #include "source/source.h"
 
 enum sideband_flag {
-	SIDEBAND_FOLLOW = 1 << 0,    /* child processes too */
+	SIDEBAND_EXECS = 1 << 0,     /* those at which the kernel closes a thread's events */
 	SIDEBAND_MAPPINGS = 1 << 1,  /* post what user stacks need */
 	SIDEBAND_LOCAL_IDS = 1 << 2, /* post a NOTE_LOCAL_ID for each fork */
-	SIDEBAND_ASLEEP = 1 << 3,    /* pass over the threads that are added, until it is woken */
 };
 
+/* A source that opens nothing until something is wanted of it. */
+struct source *sideband_create(struct source *thread_events, const struct notes *notes);
 /*
- * A source that posts notes, each at its own time, for the threads that are added and all that they
- * create. Their present mappings are posted even if perf refuses, which is the only failure.
+ * From now on it posts these notes too, each at its own time. If perf refuses, that is said, and
+ * the present mappings are posted all the same. Returns the flags that are new.
  */
-struct source *sideband_create(const struct notes *notes, unsigned flags);
-/* Watches every process, in place of added threads. */
-bool sideband_watch_machine(struct source *source, struct error *error);
-/* Returns whether it was asleep. The threads that it has passed over must then be added again. */
-bool sideband_wake(struct source *source);
+unsigned sideband_want(struct source *source, unsigned flags);
+/* Posts the present mappings of all targets, if mappings are wanted. */
+void sideband_seed(struct source *source);
+/* The stream has shown an exec. If the kernel closed the thread's events there, they are renewed.
+ */
+void sideband_see_exec(struct source *source, pid_t pid, uint64_t time);
+void sideband_see_end(struct source *source, pid_t tid);

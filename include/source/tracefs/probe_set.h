@@ -16,7 +16,7 @@ struct probe_set_options {
 	struct capture *capture; /* if it copies stacks, each hit gets one */
 	struct source *hits;	 /* confines uprobes; NULL leaves them to the instance */
 	/* Has probe_set_see_mapping() called for all mappings, present and future. May be NULL. */
-	bool (*follow_mappings)(void *context, struct error *error);
+	void (*follow_mappings)(void *context);
 	void *context;
 };
 

@@ -1,7 +1,6 @@
 /* The instance's per-CPU rings: their size and clock, and reading them without blocking. */
 #pragma once
 
-#include "source/cycles.h"
 #include "source/tracefs/instance.h"
 
 struct ring {
@@ -16,15 +15,12 @@ struct rings {
 	struct ring *items;
 	size_t count;
 	size_t page_size;
-	bool in_cycles; /* records are stamped in cycles, not nanoseconds */
-	struct cycle_map cycles;
 };
 
 /* The size of each ring when none was asked for: their total is capped on large machines. */
 uint64_t rings_default_size(size_t cpus);
-/* The size and the clock are as for tracefs_source_create(). Close it even on failure. */
-bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, bool shared_clock,
-		struct error *error);
+/* The size is as for tracefs_source_create(). Close it even on failure. */
+bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error);
 void rings_close(struct rings *rings);
 /* Reads up to page_size bytes; 0 when the ring is empty. */
 size_t ring_read(struct ring *ring, void *page);

@@ -4,10 +4,6 @@
 #include "source/source.h"
 #include "source/tracefs/pid_list.h"
 
-/*
- * Sizes and opens the rings; a size of 0 is the default. With shared_clock the records are stamped
- * in CLOCK_MONOTONIC itself, so that another source's can be put exactly between them. The pid list
- * must outlive the source.
- */
-struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size, bool shared_clock,
+/* Sizes and opens the rings; a size of 0 is the default. The pid list must outlive the source. */
+struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size,
 				     struct error *error);

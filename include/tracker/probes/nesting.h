@@ -28,6 +28,9 @@ struct call *tracker_open_apart(struct tracker *tracker, struct thread *thread, 
 /* Tells the sink that such a call has ended as its members say. It can then begin again. */
 void tracker_show_end(struct tracker *tracker, struct call *call);
 void tracker_release_apart(struct tracker *tracker, struct call *call);
+/* The hook sees each thread that begins a syscall, before the sinks do. One decoder may set it. */
+void tracker_on_syscall(struct tracker *tracker, void (*hook)(void *context, struct thread *thread),
+			void *context);
 /* The hook sees each call about to be left, before the sinks do. One decoder may set it. */
 void tracker_on_leave(struct tracker *tracker,
 		      void (*hook)(void *context, struct thread *thread, struct call *call),

@@ -4,3 +4,6 @@
 #include "tracker/decoder.h"
 
 extern const struct decoder stacks_decoder;
+
+/* Gives a syscall that has no frames yet those of a CAPTURED_CALLERS piece. */
+void stacks_add_callers(struct tracker *tracker, struct call *call, struct span callers);

@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "source/bpf/bpf_capture.h"
+#include "source/bpf/bpf_tracer.h"
 #include "source/bpf/program.h"
 
 #define MISSING_PATH "/proc/self/a trial of the capture"
@@ -32,7 +32,7 @@ static void read_rings(const struct bpf_program_handle *program, struct text *se
 static bool try_calls(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		      bool *stacks, struct error *error)
 {
-	struct source_thread self = {.kernel_tid = program->own_kernel_tid};
+	enum thread_listing was;
 	struct syscall_set calls = {0};
 	struct text seen = {0};
 	/* What crosses into another page would come in two pieces. */
@@ -44,8 +44,7 @@ static bool try_calls(struct bpf_program_handle *program, const struct compiled_
 	syscall_set_add(&calls, syscall_by_name("uname"));
 	compiled_steps_select(compiled, &calls, program->table);
 	program->table->stacks[false][SYS_chdir] = STACK_AT_ENTRY;
-	if (!thread_map_write(program->threads_fd, &(struct source_threads){&self, 1},
-			      THREAD_LISTED, error))
+	if (!program_list_thread(program, program->own_kernel_tid, THREAD_CAPTURED, &was, error))
 		return false;
 	syscall(SYS_chdir, path);
 	uname(&system);
@@ -59,11 +58,11 @@ static bool try_calls(struct bpf_program_handle *program, const struct compiled_
 	return found || fail(error, "it loads, but the kernel does not let it read memory");
 }
 
-bool bpf_capture_prove(bool *stacks, struct error *error)
+bool bpf_tracer_prove(bool *stacks, struct error *error)
 {
 	struct bpf_program_handle program;
 	struct style style;
-	struct bpf_capture_options options = {.style = &style, .stacks = true};
+	struct bpf_options options = {.style = &style, .stacks = true};
 
 	*stacks = false;
 	style_init(&style);

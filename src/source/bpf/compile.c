@@ -287,7 +287,7 @@ static uint32_t compile_moment(struct pass pass, unsigned times, enum capture_pi
 }
 
 static void compile_call(struct compiled_steps *out, bool compat, const struct syscall *syscall,
-			 struct call_steps *call, const struct bpf_capture_options *options)
+			 struct call_steps *call, const struct bpf_options *options)
 {
 	enum abi abi = compat ? host_arch.compat : host_arch.native;
 
@@ -309,7 +309,7 @@ static void compile_call(struct compiled_steps *out, bool compat, const struct s
 }
 
 static void compile_operation(struct compiled_steps *out, int opcode,
-			      const struct bpf_capture_options *options)
+			      const struct bpf_options *options)
 {
 	const struct uring_operation *operation = uring_operation(opcode);
 	struct operation_steps *steps = &out->table.operations[opcode];
@@ -322,7 +322,7 @@ static void compile_operation(struct compiled_steps *out, int opcode,
 			     &steps->calls[compat], options);
 }
 
-struct compiled_steps *compile_steps(const struct bpf_capture_options *options, size_t first)
+struct compiled_steps *compile_steps(const struct bpf_options *options, size_t first)
 {
 	struct compiled_steps *out = xcalloc(1, sizeof(*out));
 

@@ -2,37 +2,37 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <tracefs.h>
 #include <unistd.h>
 
 #include "source/perf/late_close.h"
+#include "source/perf/perf_open.h"
 
 #define FIRST_PREEMPTING_VERSION 7
 
 /* The event stays off. A program on it runs all the same, and on every CPU. */
 static int open_event(uint32_t type, uint64_t config)
 {
-	struct perf_event_attr attributes = {
-		.type = type, .size = sizeof(attributes), .config = config, .disabled = 1};
-
-	return (int)syscall(SYS_perf_event_open, &attributes, -1, sched_getcpu(), -1,
-			    PERF_FLAG_FD_CLOEXEC);
+	return perf_open((struct perf_event_attr){type, .config = config, .disabled = 1}, -1,
+			 sched_getcpu());
 }
 
-bool hooks_need_perf(void)
+bool hooks_can_be_preempted(void)
 {
 	struct utsname system;
 
 	uname(&system);
-	int trial = strtol(system.release, NULL, 10) < FIRST_PREEMPTING_VERSION
-			    ? -1
-			    : open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	return strtol(system.release, NULL, 10) >= FIRST_PREEMPTING_VERSION;
+}
+
+bool hooks_need_perf(void)
+{
+	int trial =
+		hooks_can_be_preempted() ? open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY) : -1;
 
 	if (trial >= 0)
 		close(trial);

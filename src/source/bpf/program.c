@@ -11,12 +11,15 @@
 #include "source/bpf/uring_hooks.h"
 
 #include "program.skel.h"
+#include "syscalls/set.h"
 
 #define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
 #define TIMED_THREADS 16384
 /* For two sets of steps, the running one and the next, each twice the size of the first. */
 #define RESTYLE_ROOM 4
+/* The execs that may be under way on the machine at once, while names are wanted. */
+#define BEGUN_EXECS 1024
 #define RING_SIZE_MIN ((uint64_t)4 * CAPTURE_RECORD_MAX)
 #define RING_SIZE_MAX (UINT64_C(1) << 30)
 
@@ -57,30 +60,89 @@ static void size_rings(struct bpf_program_handle *program, uint64_t size_for_eac
 	}
 }
 
-/* Each program that is left out shortens the start. */
-static void choose_programs(struct bpf_program_handle *program,
-			    const struct bpf_capture_options *options)
+static void configure_selecting(struct program_skeleton *skeleton)
+{
+	skeleton->rodata->selects = true;
+	bpf_map__set_max_entries(skeleton->maps.begun_execs, BEGUN_EXECS);
+	for (int compat = 0; compat < 2; compat++) {
+		enum abi abi = compat ? host_arch.compat : host_arch.native;
+
+		skeleton->rodata->execve_numbers[compat] =
+			(uint32_t)syscall_number(syscall_by_name("execve"), abi);
+		skeleton->rodata->execveat_numbers[compat] =
+			(uint32_t)syscall_number(syscall_by_name("execveat"), abi);
+	}
+}
+
+static void configure(struct bpf_program_handle *program, const struct bpf_options *options)
 {
 	struct program_skeleton *skeleton = program->skeleton;
+	struct program_skeleton__rodata *settings = skeleton->rodata;
 
-	skeleton->rodata->copies_stacks = options->stacks;
-	skeleton->rodata->sifts = options->sifts;
-	skeleton->rodata->counts_calls = options->counts;
-	bpf_program__set_autoload(skeleton->progs.systrail_switch, options->sifts);
+	settings->own_pid = getpid();
+	settings->follows_children = options->follow;
+	settings->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
+							   BPF_FUNC_task_pt_regs, NULL) > 0;
+	settings->through_perf = program->calls.through_perf = program->uring.through_perf =
+		hooks_need_perf();
+	settings->captures = !options->is_source;
+	settings->gives_calls = options->is_source || options->selects;
+	settings->has_twins = settings->gives_calls && hooks_can_be_preempted();
+	settings->holds_calls = settings->gives_calls && !options->no_calls &&
+				(settings->through_perf || !hooks_can_be_preempted());
+	settings->counts_calls = options->counts;
+	settings->copies_stacks = options->stacks;
+	settings->copies_callers = options->has_callers;
+	settings->watches = options->watches;
+	if (options->everyone)
+		settings->listing_of_all = options->is_source ? THREAD_SOURCED : THREAD_CAPTURED;
+	if (options->selects)
+		configure_selecting(skeleton);
 	if (options->counts)
 		bpf_map__set_max_entries(skeleton->maps.totals, 2 * STEP_CALL_NUMBERS);
-	skeleton->rodata->watches = options->watches;
-	bpf_program__set_autoload(skeleton->progs.systrail_enter, !options->no_calls);
-	bpf_program__set_autoload(skeleton->progs.systrail_exit, !options->no_calls);
-	bpf_program__set_autoload(skeleton->progs.systrail_probe, options->stacks);
-	bpf_program__set_autoload(skeleton->progs.systrail_event, options->stacks);
-	bpf_program__set_autoload(skeleton->progs.systrail_ask, options->stacks);
-	bpf_program__set_autoload(skeleton->progs.systrail_access, options->watches);
-	hooks_claim(&program->calls, skeleton->progs.systrail_enter);
-	hooks_claim(&program->calls, skeleton->progs.systrail_exit);
-	uring_hooks_choose(&program->uring, skeleton, options->uring);
 	if (options->stacks)
 		bpf_map__set_max_entries(skeleton->maps.call_starts, TIMED_THREADS);
+	if (settings->holds_calls)
+		bpf_map__set_max_entries(skeleton->maps.holdings,
+					 (uint32_t)MAX(libbpf_num_possible_cpus(), 1));
+}
+
+/* Each program that is left out shortens the start. */
+static void choose_programs(struct bpf_program_handle *program, const struct bpf_options *options)
+{
+	struct program_skeleton *skeleton = program->skeleton;
+	const struct program_skeleton__rodata *settings = skeleton->rodata;
+	bool spares = settings->holds_calls && settings->through_perf;
+	const struct {
+		struct bpf_program *program;
+		bool is_wanted;
+	} choices[] = {
+		{skeleton->progs.systrail_enter, !options->no_calls},
+		{skeleton->progs.systrail_exit, !options->no_calls},
+		{skeleton->progs.systrail_spare_enter, spares},
+		{skeleton->progs.systrail_spare_exit, spares},
+		{skeleton->progs.systrail_switch, settings->holds_calls},
+		{skeleton->progs.systrail_release, settings->holds_calls},
+		{skeleton->progs.systrail_fork, options->tells_ids},
+		{skeleton->progs.systrail_move, options->selects},
+		{skeleton->progs.systrail_rename, settings->gives_calls},
+		{skeleton->progs.systrail_rename_again, settings->has_twins},
+		{skeleton->progs.systrail_birth_again, settings->has_twins},
+		{skeleton->progs.systrail_exec_again, settings->has_twins},
+		{skeleton->progs.systrail_end_again, settings->has_twins},
+		{skeleton->progs.systrail_probe, options->stacks},
+		{skeleton->progs.systrail_event, options->stacks},
+		{skeleton->progs.systrail_ask, options->stacks},
+		{skeleton->progs.systrail_access, options->watches},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(choices); i++)
+		bpf_program__set_autoload(choices[i].program, choices[i].is_wanted);
+	hooks_claim(&program->calls, skeleton->progs.systrail_enter);
+	hooks_claim(&program->calls, skeleton->progs.systrail_exit);
+	hooks_claim(&program->spares, skeleton->progs.systrail_spare_enter);
+	hooks_claim(&program->spares, skeleton->progs.systrail_spare_exit);
+	uring_hooks_choose(&program->uring, skeleton, options->uring);
 }
 
 bool program_write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled)
@@ -97,7 +159,8 @@ bool program_write_steps(struct bpf_program_handle *program, const struct compil
 	return true;
 }
 
-bool program_refused(struct error *error, const char *what)
+/* Fails with the likely reason why libbpf could not do what. */
+static bool program_refused(struct error *error, const char *what)
 {
 	if (errno == EPERM)
 		return fail(error, "the kernel does not allow it here (%m); it takes CAP_BPF and "
@@ -108,42 +171,57 @@ bool program_refused(struct error *error, const char *what)
 	return fail(error, "cannot %s: %m; it needs Linux 5.10 with CONFIG_BPF_EVENTS", what);
 }
 
-void program_silence_library(void)
+static bool map_holdings(struct bpf_program_handle *program)
 {
-	if (!getenv("SYSTRAIL_BPF_LOG"))
-		libbpf_set_print(NULL);
+	const struct bpf_map *map = program->skeleton->maps.holdings;
+	size_t count = bpf_map__max_entries(map);
+	void *bytes = mmap(NULL, count * sizeof(struct holding), PROT_READ, MAP_SHARED,
+			   bpf_map__fd(map), 0);
+
+	if (bytes == MAP_FAILED)
+		return false;
+	program->holdings = bytes;
+	program->holding_count = count;
+	return true;
 }
 
-bool program_may_read_in_place(void)
+/* Programs on one tracepoint run in the order of their attaching. */
+static bool attach(struct bpf_program_handle *program)
 {
-	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, BPF_FUNC_task_pt_regs, NULL) >
-	       0;
+	struct program_skeleton *skeleton = program->skeleton;
+
+	return !program_skeleton__attach(skeleton) &&
+	       (!bpf_program__autoload(skeleton->progs.systrail_enter) ||
+		hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
+				skeleton->progs.systrail_exit)) &&
+	       (!bpf_program__autoload(skeleton->progs.systrail_spare_enter) ||
+		hooks_add_calls(&program->spares, skeleton->progs.systrail_spare_enter,
+				skeleton->progs.systrail_spare_exit));
 }
 
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
-		  const struct bpf_capture_options *options, struct error *error)
+		  const struct bpf_options *options, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 	struct few_types types;
 	struct bpf_map *map;
 
-	program_silence_library();
+	if (!getenv("SYSTRAIL_BPF_LOG"))
+		libbpf_set_print(NULL);
 	few_types_begin(&types);
 	struct program_skeleton *skeleton = program_skeleton__open_opts(&types.options);
 
 	*program = (struct bpf_program_handle){.skeleton = skeleton};
 	if (!skeleton)
 		return few_types_load(&types, NULL) || program_refused(error, "read the program");
-	skeleton->rodata->follows_children = options->follow;
-	skeleton->rodata->traces_everyone = options->everyone;
-	skeleton->rodata->reads_in_place = program_may_read_in_place();
-	skeleton->rodata->through_perf = program->calls.through_perf = program->uring.through_perf =
-		hooks_need_perf();
+	configure(program, options);
 	choose_programs(program, options);
 	size_rings(program, options->ring_size);
 	program->step_room = compiled->count * (options->restyles ? RESTYLE_ROOM : 1);
 	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
-	if (!few_types_load(&types, skeleton->skeleton) || !program_write_steps(program, compiled))
+	if (!few_types_load(&types, skeleton->skeleton) ||
+	    !program_write_steps(program, compiled) ||
+	    (skeleton->rodata->holds_calls && !map_holdings(program)))
 		return program_refused(error, "load the program");
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
 		return program_refused(error, "run the program");
@@ -155,21 +233,22 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	}
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->lost_records = skeleton->bss->lost_records;
+	program->lost_captures = skeleton->bss->lost_captures;
 	program->lost_uring_records = skeleton->bss->lost_uring_records;
 	program->table = &skeleton->bss->table;
 	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
 	program->object = skeleton->obj;
-	return (!program_skeleton__attach(skeleton) &&
-		(options->no_calls ||
-		 hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
-				 skeleton->progs.systrail_exit))) ||
-	       program_refused(error, "attach the program");
+	return attach(program) || program_refused(error, "attach the program");
 }
 
 void program_close(struct bpf_program_handle *program)
 {
+	if (program->holdings)
+		munmap((void *)program->holdings, program->holding_count * sizeof(struct holding));
+	program->holdings = NULL;
+	hooks_abandon(&program->spares);
 	hooks_abandon(&program->uring);
 	hooks_abandon(&program->calls);
 	program_skeleton__destroy(program->skeleton);
@@ -177,30 +256,95 @@ void program_close(struct bpf_program_handle *program)
 }
 
 /* Only the page that is needed is mapped: all of a mapping would count as our memory. */
-static bool list_thread(int fd, int32_t kernel_tid, enum thread_listing listing)
+static struct thread_entry *map_entry(const struct bpf_program_handle *program, int32_t kernel_tid)
 {
 	size_t page = (size_t)sysconf(_SC_PAGESIZE);
-	size_t offset = (size_t)kernel_tid * sizeof(struct thread_entry);
-	uint8_t *bytes = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+	size_t offset = (size_t)kernel_tid / THREADS_PER_BLOCK * sizeof(struct thread_block) +
+			place_in_block((uint32_t)kernel_tid) * sizeof(struct thread_entry);
+	uint8_t *bytes = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, program->threads_fd,
 			      (off_t)(offset - offset % page));
 
-	if (bytes == MAP_FAILED)
-		return false;
-	bytes[offset % page + offsetof(struct thread_entry, listing)] = listing;
-	munmap(bytes, page);
+	return bytes == MAP_FAILED ? NULL : (struct thread_entry *)(bytes + offset % page);
+}
+
+static void unmap_entry(struct thread_entry *thread)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+	munmap((uint8_t *)thread - (uintptr_t)thread % page, page);
+}
+
+enum thread_listing program_listing(const struct bpf_program_handle *program, int32_t kernel_tid)
+{
+	struct thread_entry *thread = map_entry(program, kernel_tid);
+	enum thread_listing listing = thread ? thread->listing : THREAD_UNLISTED;
+
+	if (thread)
+		unmap_entry(thread);
+	return listing;
+}
+
+bool program_list_thread(const struct bpf_program_handle *program, int32_t kernel_tid,
+			 enum thread_listing listing, enum thread_listing *was, struct error *error)
+{
+	/* 0 is what a thread that has gone translates to. */
+	if (kernel_tid <= 0)
+		return true;
+	struct thread_entry *thread = map_entry(program, kernel_tid);
+
+	if (!thread)
+		return fail(error, "cannot tell the BPF program of thread %d: %m", kernel_tid);
+	*was = thread->listing;
+	if (*was < THREAD_CAPTURED || listing < THREAD_CAPTURED)
+		thread->listing = listing;
+	unmap_entry(thread);
 	return true;
 }
 
-bool thread_map_write(int fd, const struct source_threads *threads, enum thread_listing listing,
-		      struct error *error)
+void program_list_arriving(const struct bpf_program_handle *program, struct source_threads *threads)
 {
-	/* 0 is what a thread that has gone translates to. */
-	for (size_t i = 0; i < threads->count; i++)
-		if (threads->items[i].kernel_tid > 0 &&
-		    !list_thread(fd, threads->items[i].kernel_tid, listing))
-			return fail(error, "cannot tell the BPF capture of thread %d: %m",
-				    threads->items[i].kernel_tid);
-	return true;
+	struct thread_block block;
+
+	for (uint32_t index = 0; !bpf_map_lookup_elem(program->threads_fd, &index, &block);
+	     index++) {
+		if (!memchr(&block, THREAD_ARRIVING, sizeof(block)))
+			continue;
+		for (uint32_t tid = index * THREADS_PER_BLOCK; tid / THREADS_PER_BLOCK == index;
+		     tid++)
+			if (block.threads[place_in_block(tid)].listing == THREAD_ARRIVING)
+				source_threads_add_id(threads, (int32_t)tid);
+	}
+}
+
+void program_want_name(struct bpf_program_handle *program, const struct name_selector *name)
+{
+	struct program_skeleton__bss *shared = program->skeleton->bss;
+
+	shared->names[shared->name_count] = *name;
+	__atomic_add_fetch(&shared->name_count, 1, __ATOMIC_RELEASE);
+}
+
+void program_want_cgroup(struct bpf_program_handle *program, const struct cgroup_selector *cgroup)
+{
+	struct program_skeleton__bss *shared = program->skeleton->bss;
+
+	shared->cgroups[shared->cgroup_count] = *cgroup;
+	__atomic_add_fetch(&shared->cgroup_count, 1, __ATOMIC_RELEASE);
+}
+
+/* The kernel interrupts that CPU to run it. */
+void program_release_calls(const struct bpf_program_handle *program, uint64_t before)
+{
+	for (uint32_t cpu = 0; cpu < program->holding_count; cpu++) {
+		const struct holding *holding = &program->holdings[cpu];
+		struct bpf_test_run_opts run = {
+			.sz = sizeof(run), .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu};
+
+		if (__atomic_load_n(&holding->kernel_tid, __ATOMIC_RELAXED) &&
+		    __atomic_load_n(&holding->start, __ATOMIC_RELAXED) < before)
+			bpf_prog_test_run_opts(
+				bpf_program__fd(program->skeleton->progs.systrail_release), &run);
+	}
 }
 
 bool program_ask_registers(struct bpf_program_handle *program, int folder, uint64_t *registers)

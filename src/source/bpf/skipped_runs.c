@@ -1,6 +1,8 @@
 #include "source/bpf/skipped_runs.h"
 
 #include <bpf/bpf.h>
+#include <stdio.h>
+#include <sys/param.h>
 
 #include "base/units.h"
 
@@ -12,19 +14,39 @@ static bool names_its_tracepoint(const struct bpf_program *program)
 	return strchr(bpf_program__section_name(program), '/');
 }
 
+static uint64_t skips_of(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = {0};
+	uint32_t size = sizeof(info);
+
+	if (!program || !bpf_program__autoload(program))
+		return UINT64_MAX;
+	return bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size)
+		       ? 0
+		       : info.recursion_misses;
+}
+
+/* A skipped run of a spare costs nothing, and one of a twin only with a skipped run of the other.
+ */
 static uint64_t count_skipped(const struct bpf_object *programs)
 {
 	struct bpf_program *program;
 	uint64_t total = 0;
+	char twin[64];
 
 	bpf_object__for_each_program(program, programs)
 	{
-		struct bpf_prog_info info = {0};
-		uint32_t size = sizeof(info);
+		const char *name = bpf_program__name(program);
 
-		if (bpf_program__autoload(program) && names_its_tracepoint(program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
-			total += info.recursion_misses;
+		if (!bpf_program__autoload(program) || !names_its_tracepoint(program) ||
+		    strstr(name, "_spare_") || strstr(name, "_again"))
+			continue;
+		uint64_t skips = skips_of(program);
+
+		snprintf(twin, sizeof(twin), "%s_again", name);
+		if (skips)
+			total += MIN(skips,
+				     skips_of(bpf_object__find_program_by_name(programs, twin)));
 	}
 	return total;
 }

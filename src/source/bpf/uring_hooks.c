@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/alloc.h"
+#include "model/selectors.h"
 #include "source/bpf/steps.h"
 
 #include "program.skel.h"

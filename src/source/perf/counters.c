@@ -3,52 +3,30 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "model/counter_names.h"
 #include "source/perf/counter_events.h"
+#include "source/perf/perf_open.h"
+#include "source/perf/thread_events.h"
 
 struct counter {
-	const char *name;
+	struct event_row row;
 	struct counter_event event;
-	int *fds; /* one for each thread or CPU */
-	size_t fd_count;
+	struct note_named_counter total;
+	bool is_needed; /* or else it is left out where the kernel refuses it */
+	bool was_open;
 };
 
 struct counters {
 	struct source source;
+	struct source *thread_events;
 	const struct notes *notes;
 	struct counter *items; /* unless they are named, by enum counter_id */
 	size_t count;
 	bool named;
-	bool follow;
 };
-
-/* Each thread takes several descriptors, so a large process soon passes the usual soft limit. */
-static bool raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-static int open_counter(struct perf_event_attr attr, pid_t tid, int cpu)
-{
-	long fd;
-
-	attr.size = sizeof(attr);
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	do
-		fd = syscall(SYS_perf_event_open, &attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	while (fd < 0 && errno == EMFILE && raise_descriptor_limit());
-	return (int)fd;
-}
 
 static const char *advice(int code)
 {
@@ -66,71 +44,26 @@ static bool means_lacking(int code)
 	       code == ENXIO;
 }
 
-static bool add(struct counters *counters, pid_t tid, int cpu, bool at_exec, struct error *error)
+static bool refused(void *context, struct error *error)
 {
-	for (size_t i = 0; i < counters->count; i++) {
-		struct counter *counter = &counters->items[i];
-		struct perf_event_attr attr = counter->event.attr;
+	const struct counter *counter = context;
 
-		if (counter->event.lacking)
-			continue;
-		attr.disabled = attr.enable_on_exec = at_exec;
-		attr.inherit = counters->follow && tid > 0;
-		int fd = open_counter(attr, tid, cpu);
-
-		if (fd >= 0)
-			ARRAY_PUSH(counter->fds, counter->fd_count, fd);
-		else if (errno == ESRCH || (errno == ENODEV && cpu >= 0))
-			continue; /* the thread has gone, or the CPU is offline */
-		else if (counters->named || attr.type == PERF_TYPE_SOFTWARE || errno == EMFILE)
-			return fail(error, "cannot open a performance counter for %s: %m; %s",
-				    counter->name, advice(errno));
-	}
-	return true;
+	return (!counter->is_needed && errno != EMFILE) ||
+	       fail(error, "cannot open a performance counter for %s: %m; %s", counter->total.name,
+		    advice(errno));
 }
 
-static bool add_threads(struct source *source, const struct source_threads *threads,
-			struct error *error)
+static void add_to_total(void *context, int fd)
 {
-	for (size_t i = 0; i < threads->count; i++) {
-		const struct source_thread *thread = &threads->items[i];
+	struct counter *counter = context;
+	uint64_t reading[3];
 
-		if (thread->origin != ORIGIN_ID_ONLY &&
-		    !add((struct counters *)source, thread->tid, -1,
-			 thread->origin == ORIGIN_LAUNCHED, error))
-			return false;
-	}
-	return true;
-}
-
-bool counters_add_machine(struct source *source, struct error *error)
-{
-	struct counters *counters = (struct counters *)source;
-	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-
-	for (int cpu = 0; cpu < cpus; cpu++)
-		if (!add(counters, -1, cpu, false, error))
-			return false;
-	return true;
-}
-
-static struct note_named_counter read_total(const struct counter *counter)
-{
-	struct note_named_counter total = {.lacking = counter->event.lacking};
-
-	snprintf(total.name, sizeof(total.name), "%s", counter->name);
-	for (size_t i = 0; i < counter->fd_count; i++) {
-		uint64_t reading[3];
-
-		if (read(counter->fds[i], reading, sizeof(reading)) != sizeof(reading))
-			continue;
-		total.value += reading[0];
-		total.enabled_ns += reading[1];
-		total.running_ns += reading[2];
-	}
-	if (counter->event.scale != 1)
-		total.value = (uint64_t)((double)total.value * counter->event.scale);
-	return total;
+	counter->was_open = true;
+	if (read(fd, reading, sizeof(reading)) != sizeof(reading))
+		return;
+	counter->total.value += reading[0];
+	counter->total.enabled_ns += reading[1];
+	counter->total.running_ns += reading[2];
 }
 
 static void post_totals(struct source *source)
@@ -139,12 +72,16 @@ static void post_totals(struct source *source)
 	struct text note = {0};
 
 	for (uint32_t i = 0; i < counters->count; i++) {
-		struct note_named_counter total = read_total(&counters->items[i]);
+		const struct counter *counter = &counters->items[i];
+		struct note_named_counter total = counter->total;
+
+		if (counter->event.scale != 1)
+			total.value = (uint64_t)((double)total.value * counter->event.scale);
 		struct note_counter usual = {i, 0, total.value, total.enabled_ns, total.running_ns};
 
 		if (counters->named)
 			text_add(&note, &total, sizeof(total));
-		else if (counters->items[i].fd_count)
+		else if (counter->was_open)
 			text_add(&note, &usual, sizeof(usual));
 	}
 	notes_post(counters->notes, counters->named ? NOTE_NAMED_COUNTERS : NOTE_COUNTERS,
@@ -156,11 +93,8 @@ static void destroy(struct source *source)
 {
 	struct counters *counters = (struct counters *)source;
 
-	for (size_t i = 0; i < counters->count; i++) {
-		for (size_t at = 0; at < counters->items[i].fd_count; at++)
-			close(counters->items[i].fds[at]);
-		free(counters->items[i].fds);
-	}
+	for (size_t i = 0; i < counters->count; i++)
+		thread_events_close(counters->thread_events, &counters->items[i].row);
 	free(counters->items);
 	free(counters);
 }
@@ -173,7 +107,7 @@ static bool is_lacking(const struct counter_event *event)
 	struct perf_event_attr attr = event->attr;
 
 	attr.disabled = true;
-	int fd = open_counter(attr, 0, -1);
+	int fd = perf_open(attr, 0, -1);
 
 	if (fd < 0)
 		return means_lacking(errno);
@@ -181,31 +115,46 @@ static bool is_lacking(const struct counter_event *event)
 	return false;
 }
 
-struct source *counters_create(const struct notes *notes, const struct config *config,
-			       struct text *remarks, struct error *error)
+static bool open_counter(struct counters *counters, struct counter *counter, const char *name,
+			 struct text *remarks, struct error *error)
 {
-	static const struct source_ops ops = {
-		.settle = post_totals, .add = add_threads, .destroy = destroy};
-	const struct words *names = &config->counter_names;
+	static const struct row_kind kind = {"counters", ROW_FROM_EXEC, refused,
+					     .ended = add_to_total};
+
+	if (!counter_event_find(&counter->event, name, COUNTER_UNITS, error))
+		return false;
+	snprintf(counter->total.name, sizeof(counter->total.name), "%s", name);
+	counter->total.lacking = counters->named && is_lacking(&counter->event);
+	if (counter->total.lacking) {
+		text_printf(remarks, "this machine has no counter %s\n", name);
+		return true;
+	}
+	counter->is_needed = counters->named || counter->event.attr.type == PERF_TYPE_SOFTWARE;
+	counter->row = (struct event_row){&kind, counter, .attributes = counter->event.attr};
+	counter->row.attributes.read_format =
+		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	return thread_events_open(counters->thread_events, &counter->row, error);
+}
+
+struct source *counters_create(struct source *thread_events, const struct notes *notes,
+			       const struct words *names, struct text *remarks, struct error *error)
+{
+	static const struct source_ops ops = {.settle = post_totals, .destroy = destroy};
 	struct counters *counters = xcalloc(1, sizeof(*counters));
 
 	*counters = (struct counters){.source.ops = &ops,
+				      .thread_events = thread_events,
 				      .notes = notes,
 				      .count = names->count ? names->count : COUNTER_IDS,
-				      .named = names->count,
-				      .follow = config->target.follow};
+				      .named = names->count};
 	counters->items = xcalloc(counters->count, sizeof(*counters->items));
 	for (size_t i = 0; i < counters->count; i++) {
-		struct counter *counter = &counters->items[i];
+		const char *name = names->count ? names->items[i] : counter_usual_name(i);
 
-		counter->name = names->count ? names->items[i] : counter_usual_name(i);
-		if (!counter_event_find(&counter->event, counter->name, COUNTER_UNITS, error)) {
+		if (!open_counter(counters, &counters->items[i], name, remarks, error)) {
 			destroy(&counters->source);
 			return NULL;
 		}
-		counter->event.lacking = counters->named && is_lacking(&counter->event);
-		if (counter->event.lacking)
-			text_printf(remarks, "this machine has no counter %s\n", counter->name);
 	}
 	return &counters->source;
 }

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
 
 #define PAGE_LIMIT 4096
+#define COPIES_MAX 16
 
 struct hit_sample {
 	struct perf_event_header header;
@@ -19,37 +19,24 @@ struct hit_sample {
 };
 
 struct last_hit {
-	uint64_t time, id;
+	uint64_t time;
+	uint64_t ids[COPIES_MAX]; /* of the events that have told of it */
+	size_t count;
 	uint32_t tid;
 	uint16_t type;
 };
 
-void hit_pages_init(struct hit_pages *pages, const struct notes *notes, uint64_t ring_size)
+bool hit_pages_expect(struct hit_pages *pages, int fd)
 {
-	while (ring_size & (ring_size - 1))
-		ring_size &= ring_size - 1;
-	perf_rings_init(&pages->rings, ring_size);
-	pages->notes = notes;
-	pages->last = xcalloc((size_t)pages->rings.cpus, sizeof(*pages->last));
-}
+	uint64_t now = monotonic_ns();
+	uint64_t id;
 
-bool hit_pages_open(struct hit_pages *pages, struct error *error)
-{
-	struct perf_event_attr owner = {PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
-
-	if (pages->rings.fd_count || perf_rings_open(&pages->rings, owner, 0))
-		return true;
-	error_set(error, "cannot make rings for probes: perf_event_open: %m");
-	perf_rings_close(&pages->rings);
-	return false;
-}
-
-void hit_pages_expect(struct hit_pages *pages, int fd)
-{
-	uint64_t count;
-
-	if (read(fd, &count, sizeof(count)) == sizeof(count) && !ioctl(fd, PERF_EVENT_IOC_RESET, 0))
-		__atomic_fetch_add(&pages->expected, count, __ATOMIC_RELAXED);
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return false;
+	pthread_mutex_lock(&pages->rings.lock);
+	map_put(&pages->opened_at, id, xmemdup(&now, sizeof(now)));
+	pthread_mutex_unlock(&pages->rings.lock);
+	return true;
 }
 
 static void send_page(struct hit_pages *pages)
@@ -64,16 +51,41 @@ static void send_page(struct hit_pages *pages)
 	page_builder_clear(&pages->builder);
 }
 
-/* A thread may have an event of its own and its parent's too, and then each hit comes twice. */
-static void take_sample(struct hit_pages *pages, int cpu, const struct hit_sample *sample)
+/*
+ * A thread may have an event of its own and inherited ones too. Each that was open at a hit tells
+ * of it once, and they do so one after another.
+ */
+static bool is_copy(const struct hit_pages *pages, const struct last_hit *last,
+		    const struct hit_sample *sample)
 {
+	if (sample->tid != last->tid || sample->type != last->type)
+		return false;
+	for (size_t i = 0; i < last->count; i++)
+		if (last->ids[i] == sample->id)
+			return false;
+	const uint64_t *opened_at = map_get(&pages->opened_at, sample->id);
+
+	return opened_at && *opened_at <= last->time;
+}
+
+static void take_record(void *context, int cpu, const struct perf_event_header *header)
+{
+	const struct hit_sample *sample = (const void *)header;
+	struct hit_pages *pages = context;
 	struct last_hit *last = &pages->last[cpu];
 
-	pages->accounted++;
-	if (sample->tid == last->tid && sample->type == last->type && sample->id != last->id)
+	if (header->type != PERF_RECORD_SAMPLE)
 		return;
-	*last = (struct last_hit){MAX(sample->time, MAX(last->time, pages->outbox->mark)),
-				  sample->id, sample->tid, sample->type};
+	if (is_copy(pages, last, sample)) {
+		if (last->count < COPIES_MAX)
+			last->ids[last->count++] = sample->id;
+		return;
+	}
+	last->time = MAX(sample->time, MAX(last->time, pages->outbox->mark));
+	last->ids[0] = sample->id;
+	last->count = 1;
+	last->tid = sample->tid;
+	last->type = sample->type;
 	if (cpu != pages->cpu ||
 	    pages->builder.page.len + sample->size + PAGE_OVERHEAD > PAGE_LIMIT)
 		send_page(pages);
@@ -82,57 +94,40 @@ static void take_sample(struct hit_pages *pages, int cpu, const struct hit_sampl
 			    (const char *)sample + offsetof(struct hit_sample, type), sample->size);
 }
 
-static void take_record(void *context, int cpu, const struct perf_event_header *header, bool full)
+/* No call may be paired across the gap, so that is told even before its count. */
+static void take_loss(void *context, int cpu, uint64_t count)
 {
 	struct hit_pages *pages = context;
-	struct note_lost lost = {.cpu = (uint32_t)cpu};
-
-	if (header->type == PERF_RECORD_SAMPLE)
-		take_sample(pages, cpu, (const struct hit_sample *)header);
-	else if (header->type == PERF_RECORD_LOST)
-		lost.count = ((const struct perf_lost *)header)->count;
-	/* The count comes only with a later record, but no call may be paired across the gap. */
-	if (!full && !lost.count)
-		return;
 	uint64_t since = MAX(pages->last[cpu].time + 1, pages->outbox->mark);
+	struct note_lost lost = {count, count ? since : monotonic_ns(), .cpu = (uint32_t)cpu};
 
-	pages->accounted += lost.count;
 	pages->last[cpu].tid = 0;
-	lost.until = full ? monotonic_ns() : since;
 	pages->notes->post(pages->notes->context, NOTE_LOST, since, &lost, sizeof(lost));
+}
+
+void hit_pages_init(struct hit_pages *pages, const struct notes *notes, uint64_t ring_size)
+{
+	static const struct ring_reading reading = {take_record, take_loss,
+						    PAGE_LIMIT + sizeof(struct hit_sample)};
+
+	perf_rings_init(&pages->rings, ring_size, &reading, pages);
+	pages->notes = notes;
+	pages->last = xcalloc((size_t)pages->rings.cpus, sizeof(*pages->last));
 }
 
 size_t hit_pages_drain(struct hit_pages *pages, struct outbox *outbox)
 {
 	pages->outbox = outbox;
-	size_t bytes = perf_rings_drain(&pages->rings, take_record, pages);
+	size_t bytes = perf_rings_drain(&pages->rings);
 
 	send_page(pages);
 	return bytes;
 }
 
-void hit_pages_descriptors(struct hit_pages *pages, struct poll_set *set)
-{
-	pthread_mutex_lock(&pages->rings.lock);
-	for (int cpu = 0; cpu < pages->rings.cpus; cpu++)
-		if (pages->rings.rings[cpu].page)
-			ARRAY_PUSH(set->items, set->count,
-				   (struct pollfd){pages->rings.rings[cpu].fd, POLLIN, 0});
-	pthread_mutex_unlock(&pages->rings.lock);
-}
-
-void hit_pages_settle(struct hit_pages *pages)
-{
-	uint64_t expected = __atomic_load_n(&pages->expected, __ATOMIC_RELAXED);
-	struct note_lost lost = {.count = expected - pages->accounted};
-
-	if (expected > pages->accounted)
-		notes_post(pages->notes, NOTE_LOST, &lost, sizeof(lost));
-}
-
 void hit_pages_destroy(struct hit_pages *pages)
 {
 	perf_rings_destroy(&pages->rings);
+	map_free(&pages->opened_at, free);
 	text_free(&pages->builder.page);
 	free(pages->last);
 }

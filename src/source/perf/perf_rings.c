@@ -1,133 +1,83 @@
 #include "source/perf/perf_rings.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
-#include <time.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
+#include "source/perf/perf_open.h"
 
-/* With less room than a mapping's record may take, one may not have fitted. */
-#define FULL_MARGIN (PATH_MAX + 256)
+/* A PERF_RECORD_LOST. */
+struct perf_lost {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
 
 static size_t page_size(void)
 {
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-void perf_rings_init(struct perf_rings *rings, size_t size)
+void perf_rings_init(struct perf_rings *rings, size_t size, const struct ring_reading *reading,
+		     void *context)
 {
+	while (size & (size - 1))
+		size &= size - 1;
 	pthread_mutex_init(&rings->lock, NULL);
 	rings->cpus = (int)MAX(1, sysconf(_SC_NPROCESSORS_CONF));
 	rings->rings = xcalloc((size_t)rings->cpus, sizeof(*rings->rings));
 	rings->size = MAX(size, page_size());
+	rings->reading = reading;
+	rings->context = context;
 }
 
-static int open_event(struct perf_event_attr *attributes, pid_t tid, int cpu)
+static bool open_ring(struct perf_rings *rings, int cpu)
 {
-	long fd = syscall(SYS_perf_event_open, attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_attr owner = {PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+					.disabled = 1, .exclude_kernel = 1};
+	int fd = perf_open(owner, getpid(), cpu);
 
-	/* Before Linux 5.13. Both only save work. */
-	if (fd < 0 && errno == EINVAL &&
-	    (attributes->inherit_thread || attributes->remove_on_exec)) {
-		attributes->inherit_thread = attributes->remove_on_exec = 0;
-		return open_event(attributes, tid, cpu);
-	}
-	return (int)fd;
-}
-
-static bool join_ring(struct perf_rings *rings, struct perf_ring *ring, int fd)
-{
-	if (ring->page)
-		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0;
+	if (fd < 0)
+		return errno == ENODEV;
 	void *page =
 		mmap(NULL, page_size() + rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	if (page != MAP_FAILED)
-		*ring = (struct perf_ring){page, fd};
+	if (page == MAP_FAILED)
+		close(fd);
+	else
+		rings->rings[cpu] = (struct perf_ring){page, .fd = fd};
 	return page != MAP_FAILED;
 }
 
-static bool open_on_cpu(struct perf_rings *rings, struct perf_event_attr *attributes, pid_t tid,
-			int cpu)
-{
-	int fd = open_event(attributes, tid, cpu);
-
-	/* The CPU is offline, or the thread has gone. */
-	if (fd < 0)
-		return errno == ENODEV || errno == ESRCH;
-	if (!file_may_keep(fd)) {
-		close(fd);
-		errno = EMFILE;
-		return false;
-	}
-	ARRAY_PUSH(rings->fds, rings->fd_count, fd);
-	if (rings->opened)
-		rings->opened(rings->context, fd);
-	return join_ring(rings, &rings->rings[cpu], fd) &&
-	       (attributes->enable_on_exec || !ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
-}
-
-static bool owns_ring(const struct perf_rings *rings, int fd)
-{
-	for (int cpu = 0; cpu < rings->cpus; cpu++)
-		if (rings->rings[cpu].page && rings->rings[cpu].fd == fd)
-			return true;
-	return false;
-}
-
-/* An event hangs up once its thread and all that inherited it have ended. */
-static void close_ended(struct perf_rings *rings)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < rings->fd_count; i++) {
-		struct pollfd event = {.fd = rings->fds[i]};
-
-		if (!owns_ring(rings, event.fd) && poll(&event, 1, 0) > 0)
-			close(event.fd);
-		else
-			rings->fds[kept++] = event.fd;
-	}
-	rings->fd_count = rings->fds_checked = kept;
-}
-
-bool perf_rings_open(struct perf_rings *rings, struct perf_event_attr attributes, pid_t tid)
+bool perf_rings_open(struct perf_rings *rings)
 {
 	bool ok = true;
 
-	attributes.size = sizeof(attributes);
-	attributes.inherit = tid >= 0;
-	attributes.inherit_thread &= tid >= 0;
-	attributes.disabled = attributes.exclude_hv = attributes.use_clockid =
-		attributes.sample_id_all = 1;
-	attributes.clockid = CLOCK_MONOTONIC;
+	if (rings->are_open)
+		return true;
 	pthread_mutex_lock(&rings->lock);
-	if (rings->fd_count > 2 * rings->fds_checked)
-		close_ended(rings);
 	for (int cpu = 0; ok && cpu < rings->cpus; cpu++)
-		ok = open_on_cpu(rings, &attributes, tid, cpu);
+		ok = rings->rings[cpu].page || open_ring(rings, cpu);
 	pthread_mutex_unlock(&rings->lock);
-	return ok;
+	return rings->are_open = ok;
 }
 
-static size_t drain_ring(struct perf_rings *rings, int cpu, perf_handler *handler, void *context)
+static size_t drain_ring(struct perf_rings *rings, int cpu, bool only_losses)
 {
-	struct perf_event_mmap_page *page = rings->rings[cpu].page;
-	const char *data = (const char *)page + page_size();
-	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	uint64_t held = head - page->data_tail;
+	const struct ring_reading *reading = rings->reading;
+	struct perf_ring *ring = &rings->rings[cpu];
+	const char *data = (const char *)ring->page + page_size();
+	uint64_t start = ring->page->data_tail;
+	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 	struct perf_event_header header;
 
-	for (uint64_t tail = page->data_tail; tail < head; tail += header.size) {
+	for (uint64_t tail = start; tail < head; tail += header.size) {
 		size_t offset = tail % rings->size;
 
 		memcpy(&header, data + offset, sizeof(header));
@@ -137,42 +87,89 @@ static size_t drain_ring(struct perf_rings *rings, int cpu, perf_handler *handle
 
 		memcpy(rings->record, data + offset, first);
 		memcpy((char *)rings->record + first, data, header.size - first);
-		handler(context, cpu, (const void *)rings->record,
-			tail + header.size == head && held + FULL_MARGIN > rings->size);
+		if (header.type == PERF_RECORD_LOST)
+			reading->lost(rings->context, cpu,
+				      ((const struct perf_lost *)rings->record)->count);
+		else if (!only_losses)
+			reading->record(rings->context, cpu, (const void *)rings->record);
 	}
-	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
-	return held;
+	__atomic_store_n(&ring->page->data_tail, head, __ATOMIC_SEQ_CST);
+	/* It may have filled while it was being read. */
+	uint64_t peak = __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST) - start;
+
+	ring->has_filled |= peak + reading->largest > rings->size;
+	if (head > start && head - start + reading->largest > rings->size && !only_losses)
+		reading->lost(rings->context, cpu, 0);
+	return head - start;
 }
 
-size_t perf_rings_drain(struct perf_rings *rings, perf_handler *handler, void *context)
+size_t perf_rings_drain(struct perf_rings *rings)
 {
 	size_t total = 0;
 
 	pthread_mutex_lock(&rings->lock);
 	for (int cpu = 0; cpu < rings->cpus; cpu++)
 		if (rings->rings[cpu].page)
-			total += drain_ring(rings, cpu, handler, context);
+			total += drain_ring(rings, cpu, false);
 	pthread_mutex_unlock(&rings->lock);
 	return total;
 }
 
-void perf_rings_close(struct perf_rings *rings)
+/*
+ * The kernel tells of a loss only ahead of the ring's next record. So this thread moves to the
+ * ring's CPU for good, and causes one by taking its own name again.
+ */
+static bool cause_record(const struct perf_ring *ring, int cpu)
+{
+	struct perf_event_attr names = {PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+					.exclude_kernel = 1, .comm = 1};
+	int fd = perf_open(names, 0, cpu);
+	char name[16];
+	cpu_set_t place;
+
+	CPU_ZERO(&place);
+	CPU_SET(cpu, &place);
+	bool ok = fd >= 0 && !ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) &&
+		  !sched_setaffinity(0, sizeof(place), &place) && !prctl(PR_GET_NAME, name) &&
+		  !prctl(PR_SET_NAME, name);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+void perf_rings_settle(struct perf_rings *rings)
 {
 	pthread_mutex_lock(&rings->lock);
 	for (int cpu = 0; cpu < rings->cpus; cpu++) {
-		if (rings->rings[cpu].page)
-			munmap(rings->rings[cpu].page, page_size() + rings->size);
-		rings->rings[cpu].page = NULL;
+		if (!rings->rings[cpu].has_filled)
+			continue;
+		if (cause_record(&rings->rings[cpu], cpu))
+			drain_ring(rings, cpu, true);
+		else
+			rings->reading->lost(rings->context, cpu, LOST_UNCOUNTED);
 	}
 	pthread_mutex_unlock(&rings->lock);
-	while (rings->fd_count)
-		close(rings->fds[--rings->fd_count]);
+}
+
+void perf_rings_descriptors(struct perf_rings *rings, struct poll_set *set)
+{
+	pthread_mutex_lock(&rings->lock);
+	for (int cpu = 0; cpu < rings->cpus; cpu++)
+		if (rings->rings[cpu].page)
+			ARRAY_PUSH(set->items, set->count,
+				   (struct pollfd){rings->rings[cpu].fd, POLLIN, 0});
+	pthread_mutex_unlock(&rings->lock);
 }
 
 void perf_rings_destroy(struct perf_rings *rings)
 {
-	perf_rings_close(rings);
+	for (int cpu = 0; cpu < rings->cpus; cpu++) {
+		if (!rings->rings[cpu].page)
+			continue;
+		munmap(rings->rings[cpu].page, page_size() + rings->size);
+		close(rings->rings[cpu].fd);
+	}
 	pthread_mutex_destroy(&rings->lock);
-	free(rings->fds);
 	free(rings->rings);
 }

@@ -2,9 +2,12 @@
 
 #include <asm/perf_regs.h>
 #include <asm/ptrace.h>
+#include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "wire/pieces.h"
 
 /* Each sample takes this much of the ring, however little of it the stack fills. */
@@ -14,6 +17,15 @@
 #define RING_BYTES_MIN ((size_t)1 << 20)
 #define RINGS_TOTAL ((size_t)256 << 20)
 #define KERNEL_FRAMES_MAX 127
+#define SAMPLE_BYTES_MAX (STACK_BYTES + 2048)
+/* Throttling comes in every tick, and is told in fewer lines. */
+#define THROTTLED_TOLD_NS (100 * NS_PER_MS)
+
+/* As for CAPTURE_SET_SPAN. */
+enum {
+	SAMPLER_SET = 1,
+	WATCH_SET,
+};
 
 /* Where each of perf's registers lies in struct pt_regs. */
 #ifdef __x86_64__
@@ -43,30 +55,31 @@ struct perf_sample {
 	uint64_t words[];
 };
 
-void stack_samples_init(struct stack_samples *samples, const struct notes *notes,
-			enum capture_kind kind, unsigned set, bool with_stack)
-{
-	size_t size = RING_BYTES;
+/* A PERF_RECORD_THROTTLE or a PERF_RECORD_UNTHROTTLE. */
+struct perf_throttle {
+	struct perf_event_header header;
+	uint64_t time;
+};
 
-	while (size > RING_BYTES_MIN && size * (size_t)sysconf(_SC_NPROCESSORS_ONLN) > RINGS_TOTAL)
-		size /= 2;
-	perf_rings_init(&samples->rings, size);
-	samples->notes = notes;
-	samples->kind = kind;
-	samples->set = set;
-	samples->with_stack = with_stack;
-}
+/* Above the sysctl kernel.perf_event_max_sample_rate, an event rests until its CPU's next tick. */
+struct throttling {
+	uint64_t since; /* or 0 */
+	uint64_t untold_ns;
+	uint64_t period_ns; /* of the last sample */
+};
 
-bool stack_samples_open(struct stack_samples *samples, struct perf_event_attr attributes, pid_t tid)
+void stack_samples_take(struct stack_samples *samples, struct event_row *row)
 {
-	attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
-				 PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-				 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attributes.sample_regs_user = REGISTERS;
-	attributes.sample_stack_user = samples->with_stack ? STACK_BYTES : 0;
-	attributes.exclude_callchain_user = 1;
-	attributes.exclude_callchain_kernel = samples->kind != CAPTURED_SAMPLE;
-	return perf_rings_open(&samples->rings, attributes, tid);
+	struct perf_event_attr *attributes = &row->attributes;
+
+	attributes->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
+				  PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+				  PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attributes->sample_regs_user = REGISTERS;
+	attributes->sample_stack_user = samples->with_stack ? STACK_BYTES : 0;
+	attributes->exclude_hv = attributes->exclude_callchain_user = 1;
+	attributes->exclude_callchain_kernel = samples->kind != CAPTURED_SAMPLE;
+	row->rings = &samples->rings;
 }
 
 static void add_kernel_stack(struct text *record, const uint64_t *words, uint64_t count)
@@ -102,6 +115,7 @@ static void add_user_stack(struct text *record, const uint64_t *words)
 
 static void send_sample(struct stack_samples *samples, int cpu, const struct perf_sample *sample)
 {
+	unsigned set = samples->kind == CAPTURED_SAMPLE ? SAMPLER_SET : WATCH_SET;
 	struct text *record = &samples->record;
 	struct capture_record head = {.time = MAX(sample->time, samples->outbox->mark),
 				      .kernel_tid = (int32_t)sample->tid,
@@ -121,32 +135,100 @@ static void send_sample(struct stack_samples *samples, int cpu, const struct per
 	memcpy(outbox_reserve(samples->outbox, record->len), record->data, record->len);
 	outbox_commit(samples->outbox,
 		      (struct chunk){CHUNK_CAPTURE,
-				     (uint16_t)(samples->set * CAPTURE_SET_SPAN + (unsigned)cpu),
-				     head.size, head.time});
+				     (uint16_t)(set * CAPTURE_SET_SPAN + (unsigned)cpu), head.size,
+				     head.time});
 }
 
-static void take_record(void *context, int cpu, const struct perf_event_header *header, bool full)
+static void take_loss(void *context, int cpu, uint64_t count)
 {
-	struct stack_samples *samples = context;
-	struct note_lost lost = {.cpu = (uint32_t)cpu};
+	const struct stack_samples *samples = context;
+	struct note_lost lost = {count, .cpu = (uint32_t)cpu};
 
-	(void)full;
-	if (header->type == PERF_RECORD_SAMPLE)
-		send_sample(samples, cpu, (const struct perf_sample *)header);
-	if (header->type != PERF_RECORD_LOST)
+	if (count)
+		notes_post(samples->notes, NOTE_SAMPLES_LOST, &lost, sizeof(lost));
+}
+
+static void tell_throttled(struct stack_samples *samples, int cpu)
+{
+	struct throttling *state = &samples->throttling[cpu];
+
+	if (!state->period_ns)
 		return;
-	lost.count = ((const struct perf_lost *)header)->count;
-	notes_post(samples->notes, NOTE_SAMPLES_LOST, &lost, sizeof(lost));
+	take_loss(samples, cpu, state->untold_ns / state->period_ns);
+	state->untold_ns %= state->period_ns;
 }
 
-size_t stack_samples_drain(struct stack_samples *samples, struct outbox *outbox)
+/* If the thread has left its CPU, the end is told only when it comes back. */
+static void end_throttling(struct stack_samples *samples, int cpu, uint64_t time)
 {
+	struct throttling *state = &samples->throttling[cpu];
+	struct timespec tick;
+
+	if (!state->since || clock_getres(CLOCK_MONOTONIC_COARSE, &tick))
+		return;
+	state->untold_ns += MIN(time - state->since, (uint64_t)tick.tv_nsec);
+	state->since = 0;
+	if (state->untold_ns >= THROTTLED_TOLD_NS)
+		tell_throttled(samples, cpu);
+}
+
+static void take_record(void *context, int cpu, const struct perf_event_header *header)
+{
+	const struct perf_throttle *throttle = (const void *)header;
+	const struct perf_sample *sample = (const void *)header;
+	struct stack_samples *samples = context;
+
+	if (header->type == PERF_RECORD_SAMPLE) {
+		send_sample(samples, cpu, sample);
+		samples->throttling[cpu].period_ns =
+			samples->kind == CAPTURED_SAMPLE ? sample->period : 0;
+	} else if (header->type == PERF_RECORD_THROTTLE) {
+		end_throttling(samples, cpu, throttle->time);
+		samples->throttling[cpu].since = throttle->time;
+	} else if (header->type == PERF_RECORD_UNTHROTTLE) {
+		end_throttling(samples, cpu, throttle->time);
+	}
+}
+
+void stack_samples_init(struct stack_samples *samples, const struct notes *notes,
+			enum capture_kind kind, bool with_stack)
+{
+	static const struct ring_reading reading = {take_record, take_loss, SAMPLE_BYTES_MAX};
+	size_t share = RINGS_TOTAL / (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+
+	perf_rings_init(&samples->rings, MIN(RING_BYTES, MAX(share, RING_BYTES_MIN)), &reading,
+			samples);
+	samples->throttling = xcalloc((size_t)samples->rings.cpus, sizeof(*samples->throttling));
+	samples->notes = notes;
+	samples->kind = kind;
+	samples->with_stack = with_stack;
+}
+
+size_t stack_samples_drain(struct source *source, struct outbox *outbox, uint64_t until)
+{
+	struct stack_samples *samples = (struct stack_samples *)source;
+
+	(void)until;
 	samples->outbox = outbox;
-	return perf_rings_drain(&samples->rings, take_record, samples);
+	size_t bytes = perf_rings_drain(&samples->rings);
+
+	/* The clock's samples come at a steady rate: their size is no reason for the reader to
+	 * hurry. */
+	return samples->kind == CAPTURED_SAMPLE ? bytes > 0 : bytes;
+}
+
+void stack_samples_settle(struct source *source)
+{
+	struct stack_samples *samples = (struct stack_samples *)source;
+
+	perf_rings_settle(&samples->rings);
+	for (int cpu = 0; cpu < samples->rings.cpus; cpu++)
+		tell_throttled(samples, cpu);
 }
 
 void stack_samples_destroy(struct stack_samples *samples)
 {
 	perf_rings_destroy(&samples->rings);
+	free(samples->throttling);
 	text_free(&samples->record);
 }

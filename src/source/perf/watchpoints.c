@@ -7,25 +7,30 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/map.h"
-#include "host/proc.h"
+#include "model/arch.h"
 #include "source/perf/stack_samples.h"
+#include "source/perf/thread_events.h"
 
 struct watchpoint {
 	struct watch_spec spec; /* its name is NULL while the place is free */
-	struct stack_samples samples;
-	struct map processes; /* those in which a variable is watched */
+	struct event_row row;
+	struct watchpoints *all;
+	pid_t announced; /* the process in which it was set last */
+	bool is_shared;	 /* a plain address, which other processes may write to */
 	bool was_set;
 };
 
 struct watchpoints {
-	struct source source;
-	const struct notes *notes;
+	struct stack_samples samples;
+	struct source *thread_events;
+	struct capture *capture;
 	struct watchpoint items[WATCHPOINTS_MAX];
 };
 
-static bool refused(const struct watchpoint *watch, struct error *error)
+static bool refused(void *context, struct error *error)
 {
+	const struct watchpoint *watch = context;
+
 	if (errno == ENOSPC)
 		return fail(error,
 			    "cannot watch '%s': the processor has no watchpoint left; is a "
@@ -34,77 +39,78 @@ static bool refused(const struct watchpoint *watch, struct error *error)
 	return fail(error, "cannot watch '%s': perf_event_open: %m", watch->spec.name);
 }
 
-static bool set_in_thread(struct watchpoint *watch, uint64_t address, pid_t tid, bool from_exec,
-			  struct error *error)
+static bool opened(void *context, int fd)
 {
-	struct perf_event_attr attributes = {
-		.type = PERF_TYPE_BREAKPOINT,
-		.bp_type = watch->spec.reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W,
-		.bp_addr = address,
-		.bp_len = watch->spec.size,
-		.sample_period = 1,
-		.enable_on_exec = from_exec,
-		.remove_on_exec = !from_exec,
-		/* On Arm the kernel turns a watchpoint off when it hits one itself. */
-		.exclude_kernel = abi_is_arm(host_arch.native),
-	};
+	struct watchpoint *watch = context;
+	struct capture *capture = watch->all->capture;
 
 	watch->was_set = true;
-	return stack_samples_open(&watch->samples, attributes, tid) || refused(watch, error);
+	if (capture->ops->follow_watchpoint)
+		capture->ops->follow_watchpoint(capture, fd);
+	return true;
 }
 
 /* bias is how far the file lies from the addresses of its symbols. */
-static void announce(const struct watchpoints *self, const struct watch_spec *spec, uint64_t bias,
-		     bool shared)
+static void announce(const struct watchpoint *watch, uint64_t bias)
 {
+	const struct watch_spec *spec = &watch->spec;
 	uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
 	struct note_watch note = {spec->address + bias, (spec->code.address + bias) / page * page,
-				  spec->inode, spec->size, shared ? WATCH_NO_VALUE : spec->format};
+				  spec->inode, spec->size,
+				  watch->is_shared ? WATCH_NO_VALUE : spec->format};
 	struct text payload = {0};
 
 	text_add(&payload, &note, sizeof(note));
 	text_add(&payload, spec->name, strlen(spec->name) + 1);
-	notes_post(self->notes, NOTE_WATCH, payload.data, payload.len);
+	notes_post(watch->all->samples.notes, NOTE_WATCH, payload.data, payload.len);
 	text_free(&payload);
 }
 
-static bool set_in_threads(const struct watchpoints *self, struct watchpoint *watch,
-			   const struct source_threads *threads, struct error *error)
+static uint64_t aim(void *context, const struct source_thread *thread)
 {
+	struct watchpoint *watch = context;
 	const struct watch_spec *spec = &watch->spec;
-	bool shared = false;
-	pid_t asked = 0;
 
-	for (const struct source_thread *thread = threads->items;
-	     thread < threads->items + threads->count; thread++) {
-		bool launched = thread->origin == ORIGIN_LAUNCHED;
-
-		if (thread->origin == ORIGIN_ID_ONLY || spec->inode)
-			continue;
-		if (thread->pid != asked) {
-			/* Nothing tells what a command will map at a plain address. */
-			shared |= launched || !maps_is_private(thread->pid, spec->address);
-			announce(self, spec, 0, shared);
-		}
-		asked = thread->pid;
-		if (!set_in_thread(watch, spec->address, thread->tid, launched, error))
-			return false;
+	if (spec->inode)
+		return 0;
+	if (thread->pid != watch->announced) {
+		/* Nothing tells what a command will map at a plain address. */
+		watch->is_shared |= thread->origin == ORIGIN_LAUNCHED ||
+				    !maps_is_private(thread->pid, spec->address);
+		announce(watch, 0);
 	}
-	return true;
+	watch->announced = thread->pid;
+	return spec->address;
 }
 
-static void clear(struct watchpoint *watch)
+static bool set(struct watchpoints *self, struct watchpoint *watch, const struct watch_spec *spec,
+		struct error *error)
 {
-	perf_rings_close(&watch->samples.rings);
-	map_free(&watch->processes, NULL);
-	free(watch->spec.name);
-	watch->processes = (struct map){0};
-	watch->spec.name = NULL;
-	watch->was_set = false;
+	static const struct row_kind kind = {"watchpoints", ROW_FROM_EXEC, refused, aim,
+					     .opened = opened};
+	struct perf_event_attr attributes = {
+		.type = PERF_TYPE_BREAKPOINT,
+		.bp_type = spec->reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W,
+		.bp_len = spec->size,
+		.sample_period = 1,
+		.remove_on_exec = 1,
+		/* On Arm the kernel turns a watchpoint off when it hits one itself. */
+		.exclude_kernel = abi_is_arm(host_arch.native),
+	};
+
+	*watch = (struct watchpoint){*spec, {&kind, watch, .attributes = attributes}, .all = self};
+	stack_samples_take(&self->samples, &watch->row);
+	return thread_events_open(self->thread_events, &watch->row, error);
 }
 
-bool watchpoints_add(struct source *source, struct watch_spec *spec,
-		     const struct source_threads *threads, struct error *error)
+static void clear(struct watchpoints *self, struct watchpoint *watch)
+{
+	thread_events_close(self->thread_events, &watch->row);
+	free(watch->spec.name);
+	watch->spec.name = NULL;
+}
+
+bool watchpoints_add(struct source *source, struct watch_spec *spec, struct error *error)
 {
 	struct watchpoints *self = (struct watchpoints *)source;
 	struct watchpoint *watch = NULL;
@@ -123,10 +129,9 @@ bool watchpoints_add(struct source *source, struct watch_spec *spec,
 		free(spec->name);
 		return false;
 	}
-	watch->spec = *spec;
-	if (set_in_threads(self, watch, threads, error))
+	if (set(self, watch, spec, error))
 		return true;
-	clear(watch);
+	clear(self, watch);
 	return false;
 }
 
@@ -138,7 +143,7 @@ bool watchpoints_remove(struct source *source, const char *name)
 	for (struct watchpoint *watch = self->items; watch < self->items + WATCHPOINTS_MAX;
 	     watch++) {
 		if (watch->spec.name && !strcmp(watch->spec.name, name)) {
-			clear(watch);
+			clear(self, watch);
 			found = true;
 		}
 	}
@@ -149,21 +154,15 @@ static void set_in_process(const struct watchpoints *self, struct watchpoint *wa
 			   uint64_t bias, bool in_time, struct text *remarks)
 {
 	uint64_t address = watch->spec.address + bias;
-	struct ids tids = {0};
 	struct error error;
-	bool ok = true;
+	size_t count;
 
-	map_put(&watch->processes, (uint32_t)pid, watch);
-	announce(self, &watch->spec, bias, false);
-	proc_list(&tids, pid);
-	for (size_t i = 0; ok && i < tids.count; i++)
-		ok = set_in_thread(watch, address, tids.items[i], false, &error);
-	if (!ok)
+	announce(watch, bias);
+	if (!thread_events_open_at(self->thread_events, &watch->row, pid, address, &count, &error))
 		text_printf(remarks, "%s\n", error.text);
-	else if (tids.count && !in_time)
+	else if (count && !in_time)
 		text_printf(remarks, "watching %s at %#" PRIx64 " in process %d from now on\n",
 			    watch->spec.name, address, pid);
-	free(tids.items);
 }
 
 void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps_entry *code,
@@ -178,8 +177,7 @@ void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps
 		uint64_t bias = code->start + skip - spec->code.address;
 
 		if (spec->name && spec->inode && spec->inode == code->inode &&
-		    skip < (uint64_t)sysconf(_SC_PAGESIZE) &&
-		    !map_get(&watch->processes, (uint32_t)pid))
+		    skip < (uint64_t)sysconf(_SC_PAGESIZE))
 			set_in_process(self, watch, pid, bias, in_time, remarks);
 	}
 }
@@ -192,12 +190,6 @@ bool watchpoints_have_variable(const struct source *source)
 		if (self->items[i].spec.name && self->items[i].spec.inode)
 			return true;
 	return false;
-}
-
-void watchpoints_forget_process(struct source *source, pid_t pid)
-{
-	for (size_t i = 0; i < WATCHPOINTS_MAX; i++)
-		map_remove(&((struct watchpoints *)source)->items[i].processes, (uint32_t)pid);
 }
 
 void watchpoints_name_unset(const struct source *source, struct text *remarks)
@@ -213,59 +205,26 @@ void watchpoints_name_unset(const struct source *source, struct text *remarks)
 				    watch->spec.name);
 }
 
-static bool add(struct source *source, const struct source_threads *threads, struct error *error)
-{
-	struct watchpoints *self = (struct watchpoints *)source;
-
-	for (struct watchpoint *watch = self->items; watch < self->items + WATCHPOINTS_MAX; watch++)
-		if (watch->spec.name && !set_in_threads(self, watch, threads, error))
-			return false;
-	return true;
-}
-
-static size_t drain(struct source *source, struct outbox *outbox, uint64_t until)
-{
-	size_t total = 0;
-
-	(void)until;
-	for (size_t i = 0; i < WATCHPOINTS_MAX; i++)
-		total += stack_samples_drain(&((struct watchpoints *)source)->items[i].samples,
-					     outbox);
-	return total;
-}
-
 static void destroy(struct source *source)
 {
 	struct watchpoints *self = (struct watchpoints *)source;
 
-	for (size_t i = 0; i < WATCHPOINTS_MAX; i++) {
-		clear(&self->items[i]);
-		stack_samples_destroy(&self->items[i].samples);
-	}
+	for (size_t i = 0; i < WATCHPOINTS_MAX; i++)
+		clear(self, &self->items[i]);
+	stack_samples_destroy(&self->samples);
 	free(self);
 }
 
-static void hand_to_capture(void *context, int fd)
+struct source *watchpoints_create(struct source *thread_events, const struct notes *notes,
+				  struct capture *capture, bool stacks)
 {
-	struct capture *capture = context;
-
-	if (capture->ops->follow_watchpoint)
-		capture->ops->follow_watchpoint(capture, fd);
-}
-
-struct source *watchpoints_create(const struct notes *notes, struct capture *capture, bool stacks)
-{
-	static const struct source_ops ops = {.drain = drain, .add = add, .destroy = destroy};
+	static const struct source_ops ops = {
+		.drain = stack_samples_drain, .settle = stack_samples_settle, .destroy = destroy};
 	struct watchpoints *self = xcalloc(1, sizeof(*self));
 
-	self->source.ops = &ops;
-	self->notes = notes;
-	for (unsigned i = 0; i < WATCHPOINTS_MAX; i++) {
-		struct stack_samples *samples = &self->items[i].samples;
-
-		stack_samples_init(samples, notes, CAPTURED_ACCESS, FIRST_WATCH_SET + i, stacks);
-		samples->rings.opened = hand_to_capture;
-		samples->rings.context = capture;
-	}
-	return &self->source;
+	self->samples.source.ops = &ops;
+	self->thread_events = thread_events;
+	self->capture = capture;
+	stack_samples_init(&self->samples, notes, CAPTURED_ACCESS, stacks);
+	return &self->samples.source;
 }

@@ -190,7 +190,6 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 	const struct probe_set_options *options = &set->options;
 	bool in_kernel = !spec->binary || resolver_is_module(spec->binary, scope);
 	bool follows = !in_kernel && options->follow_mappings;
-	struct error cause;
 
 	if (!probe_events_supported(set->instance, in_kernel, error))
 		return false;
@@ -207,11 +206,10 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 	} else if (!install(set, entry, spec, scope, remarks, error)) {
 		return false;
 	}
-	if (follows && !options->follow_mappings(options->context, &cause))
-		text_printf(remarks, "%s\n", cause.text);
-	else if (follows)
-		return true;
-	entry->was_mapped = true;
+	if (follows)
+		options->follow_mappings(options->context);
+	else
+		entry->was_mapped = true;
 	return true;
 }
 

@@ -35,17 +35,6 @@ static size_t read_page_size(const struct instance *instance)
 	return size ? size : (size_t)sysconf(_SC_PAGESIZE);
 }
 
-/* The default clock is not comparable across CPUs. */
-static bool choose_clock(struct rings *rings, struct instance *instance, bool shared,
-			 struct error *error)
-{
-	const char *cycles = shared ? NULL : cycles_trace_clock();
-
-	cycle_map_update(&rings->cycles, cycles_sample());
-	rings->in_cycles = cycles && instance_write(instance, "trace_clock", cycles, error);
-	return rings->in_cycles || instance_write(instance, "trace_clock", "mono", error);
-}
-
 static bool configure(struct instance *instance, uint64_t size, struct error *error)
 {
 	struct error ignored;
@@ -67,11 +56,11 @@ static bool configure(struct instance *instance, uint64_t size, struct error *er
 	       instance_write(instance, "trace_options", "nouserstacktrace", error);
 }
 
-bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, bool shared_clock,
-		struct error *error)
+bool rings_open(struct rings *rings, struct instance *instance, uint64_t size, struct error *error)
 {
 	*rings = (struct rings){.instance = instance};
-	if (!choose_clock(rings, instance, shared_clock, error) ||
+	/* The default clock is not comparable across CPUs. This one is also BPF's and perf's. */
+	if (!instance_write(instance, "trace_clock", "mono", error) ||
 	    !configure(instance, size, error))
 		return false;
 	rings->page_size = read_page_size(instance);

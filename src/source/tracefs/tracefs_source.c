@@ -10,7 +10,7 @@
 
 struct ring_progress {
 	uint64_t last_time; /* of the newest record read */
-	/* For mend_stamp(), on the ring's own clock. */
+	/* For mend_stamp(). */
 	uint64_t last_stamp;
 	uint64_t skipped;
 	uint64_t losses; /* reported so far */
@@ -65,16 +65,6 @@ static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t siz
 	progress->skipped = cursor.padding_time;
 }
 
-/* Leaves the page in true nanoseconds, and returns the time at its end. */
-static uint64_t settle_times(const struct rings *rings, struct ring_progress *progress,
-			     uint8_t *page, size_t size)
-{
-	mend_stamp(progress, page, size);
-	if (!rings->in_cycles)
-		return progress->last_stamp;
-	return page_retime(page, size, &rings->cycles, progress->last_time, monotonic_ns());
-}
-
 /* Reads until the ring is empty or has passed until, and returns the bytes read. */
 static size_t drain_ring(struct tracefs_source *self, size_t index, struct outbox *outbox,
 			 uint64_t until)
@@ -90,13 +80,13 @@ static size_t drain_ring(struct tracefs_source *self, size_t index, struct outbo
 
 		if (!size)
 			break;
-		uint64_t end = settle_times(&self->rings, progress, page, size);
+		mend_stamp(progress, page, size);
 
 		page_open(&cursor, page, size);
 		if (cursor.lost)
 			post_loss(self, index, cursor.lost_count,
 				  MAX(progress->last_time + 1, outbox->mark), cursor.time);
-		progress->last_time = end;
+		progress->last_time = progress->last_stamp;
 		outbox_commit(outbox,
 			      (struct chunk){CHUNK_PAGE, ring->cpu, (uint32_t)size, cursor.time});
 		total += size;
@@ -119,8 +109,6 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 
 	if (!self->progress)
 		start_progress(self, until);
-	if (self->rings.in_cycles)
-		cycle_map_update(&self->rings.cycles, cycles_sample());
 	for (size_t i = 0; i < self->rings.count; i++)
 		total += drain_ring(self, i, outbox, until);
 	return total;
@@ -154,6 +142,7 @@ static bool change_list(struct source *source, const struct source_threads *thre
 		ARRAY_PUSH(ids.items, ids.count, threads->items[i].kernel_tid);
 	bool ok = (adding ? pid_list_add : pid_list_exclude)(pids, &ids, error);
 
+	source->changed_at = pids->changed_at;
 	free(ids.items);
 	return ok;
 }
@@ -177,15 +166,14 @@ static void destroy(struct source *source)
 	free(self);
 }
 
-struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size, bool shared_clock,
-				     struct error *error)
+struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size, struct error *error)
 {
 	static const struct source_ops ops = {descriptors, drain, settle, add, drop, destroy};
 	struct tracefs_source *self = xcalloc(1, sizeof(*self));
 
 	self->source.ops = &ops;
 	self->pids = pids;
-	if (rings_open(&self->rings, pids->instance, ring_size, shared_clock, error))
+	if (rings_open(&self->rings, pids->instance, ring_size, error))
 		return &self->source;
 	destroy(&self->source);
 	return NULL;

@@ -80,8 +80,7 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 {
 	struct snapshots *self = state;
 
-	if (head->kind < CAPTURED_HIT || head->kind == CAPTURED_STAND_IN || thread->hidden ||
-	    thread->ended)
+	if (head->kind < CAPTURED_HIT || thread->hidden || thread->ended)
 		return;
 	if (!(head->flags & CAPTURED_CONTINUES)) {
 		self->first = *head;
@@ -128,7 +127,8 @@ static void on_note(void *state, const struct record *note)
 		  note_read(note, NOTE_MAPPINGS_LOST, &lost, sizeof(lost))) &&
 		 lost.count)
 		SINK_CALL(tracker_options(tracker)->sink, lost,
-			  &(struct lost_event){note->time, (uint16_t)lost.cpu, lost.count,
+			  &(struct lost_event){note->time, (uint16_t)lost.cpu,
+					       lost.count == LOST_UNCOUNTED ? 0 : lost.count,
 					       .kind = note->value == NOTE_SAMPLES_LOST
 							       ? LOST_SAMPLES
 							       : LOST_MAPPINGS});

@@ -10,14 +10,12 @@
 #include "syscalls/inner.h"
 #include "syscalls/print.h"
 #include "syscalls/roles.h"
-#include "tracker/calls/bpf_pieces.h"
-#include "tracker/calls/captures.h"
-#include "tracker/calls/kernel_copies.h"
+#include "tracker/calls/call_memory.h"
 #include "tracker/descriptors/descriptors_effects.h"
 #include "tracker/probes/nesting.h"
 #include "tracker/processes/signals.h"
 #include "tracker/threads.h"
-#include "wire/pieces.h"
+#include "tracker/tracefs_capture/pieces.h"
 
 #define ERRNO_MAX 4095
 /* The kernel's own errors for an interrupted call, which no header exports. */
@@ -26,44 +24,23 @@
 #define ASK_AFTER_NS (10 * NS_PER_MS)
 #define ASK_WITHIN_NS (100 * NS_PER_MS)
 
-/* With both on, one entry or exit gives two records. */
-enum record_origin {
-	FROM_RAW = 1 << 0,
-	FROM_EVENT = 1 << 1,
-};
-
 /* What this decoder keeps for each thread. */
 struct syscall_state {
 	const struct syscall *interrupted; /* what a restart_syscall would resume */
-	int32_t last_nr;		   /* of the last exit */
 	int32_t queued_as;		   /* its id among the unasked, or 0 */
-	uint8_t entry_sources;
-	uint8_t exit_sources;
-	bool seen;  /* has had a syscall record */
-	bool asked; /* the oracle knows of the open call */
+	bool seen;			   /* has had a call's event */
+	bool asked;			   /* the oracle knows of the open call */
 };
 
 struct syscalls {
-	struct field mapping_limit;
 	struct tracker *tracker;
 	const struct note_start *start;
-	const struct bpf_pieces *pieces;
-	struct syscall_fields *sifted;
+	void *tracefs_pieces; /* the state of that decoder */
 	size_t room;
 	struct syscall_identities identities;
 	/* The threads that may be in a call that the oracle has not been told of. */
 	int32_t *unasked;
 	size_t unasked_count;
-};
-
-struct syscall_fields {
-	struct syscalls *syscalls;
-	enum record_origin source;
-	struct field nr, ret;
-	struct field args[6];
-	struct kernel_copies copies;
-	const char *name; /* the kernel's, for a call with no row */
-	uint8_t arg_count;
 };
 
 static struct syscall_state *state_of(const struct syscalls *syscalls, struct thread *thread)
@@ -92,6 +69,7 @@ static struct call *push(struct syscalls *syscalls, struct thread *thread,
 	call->abi = thread->task.abi;
 	call->nr = nr;
 	call->arg_count = COUNT_OF(call->args);
+	call->inner = NULL;
 	if (identity.role == ROLE_RESTART)
 		call->restarted = state_of(syscalls, thread)->interrupted;
 	thread->syscall = call;
@@ -126,53 +104,63 @@ static void play_role(struct thread *thread, const struct call *call, enum role 
 	}
 }
 
-static void begin_call(const struct syscall_fields *fields, struct thread *thread,
-		       struct syscall_identity identity, int32_t nr, const struct record *record)
+static enum abi abi_of(const struct syscalls *syscalls, const struct capture_record *head)
 {
-	struct syscalls *syscalls = fields->syscalls;
+	return head->flags & CAPTURED_COMPAT ? abi_compat(syscalls->start->abi)
+					     : syscalls->start->abi;
+}
+
+static void begin_call(struct syscalls *syscalls, struct thread *thread,
+		       struct syscall_identity identity, const struct event_entry *entry,
+		       struct span pieces)
+{
+	const struct capture_record *head = &entry->head;
 	bool launch = thread->hidden && identity.role == ROLE_EXEC;
 
 	thread->launching = launch;
 	if (launch) {
-		tracker_leave_all(syscalls->tracker, thread, CALL_DETACHED, record->time);
+		tracker_leave_all(syscalls->tracker, thread, CALL_DETACHED, head->time);
 		thread->hidden = false;
 	}
-	struct call *call = push(syscalls, thread, identity, nr, record);
+	struct call *call = push(syscalls, thread, identity, head->value,
+				 &(struct record){.time = head->time, .cpu = head->cpu});
 
-	call->timed = true;
-	for (size_t i = 0; i < COUNT_OF(call->args); i++)
-		call->args[i] = field_number(fields->args[i], record);
-	bpf_pieces_claim_entry(syscalls->pieces, thread, call, record->time);
-	call->inner = NULL;
+	call->timed = !(head->flags & EVENT_UNTIMED);
+	memcpy(call->args, entry->args, sizeof(call->args));
+	call_memory_add_pieces(syscalls->tracker, thread, pieces);
+	tracefs_pieces_claim(syscalls->tracefs_pieces, thread);
+	if (launch)
+		call_memory_add_launch(syscalls->tracker, call);
 	if (call->abi != syscalls->start->abi)
 		syscall_find_inner(call);
-	captures_claim(syscalls->tracker, thread);
-	if (fields->copies.count)
-		kernel_copies_add(call, &fields->copies, record);
-	if (!identity.syscall && fields->name) {
-		call->name = fields->name;
-		call->arg_count = fields->arg_count;
-	}
 	if (identity.role)
 		play_role(thread, call, identity.role);
 	show(syscalls, thread, call);
+	/* Such an exec is how the thread came to be traced. */
+	thread->launching |= !call->timed;
 }
 
-void syscall_calls_end_unseen_exec(struct tracker *tracker, struct thread *thread, uint64_t time)
+/* The entry lies in the first size bytes of the event. */
+static void enter(struct syscalls *syscalls, struct thread *thread, const struct record *event,
+		  size_t size)
 {
-	const struct tracker_oracle *oracle = tracker_options(tracker)->oracle;
-	struct call *call = thread->syscall;
+	const struct event_entry *entry = (const struct event_entry *)record_head(event);
 
-	if (!call || !call->new_program || tracker_position(tracker)->had_loss)
-		return;
-	thread->task.abi = abi_compat(tracker_start(tracker)->abi);
-	thread->launching = call->timed = false;
-	tracker_leave(tracker, thread, call, CALL_RETURNED, time);
-	if (oracle)
-		oracle->unseen_program(oracle->context, &thread->task);
+	if (thread->syscall)
+		tracker_leave(syscalls->tracker, thread, thread->syscall, CALL_LOST,
+			      entry->head.time);
+	state_of(syscalls, thread)->seen = true;
+	thread->newborn = false;
+	thread->task.abi = abi_of(syscalls, &entry->head);
+	struct syscall_identity identity =
+		syscall_identify(&syscalls->identities, thread->task.abi, entry->head.value);
+
+	if (identity.role != ROLE_TRAMPOLINE)
+		begin_call(syscalls, thread, identity, entry,
+			   (struct span){(const uint8_t *)(entry + 1), size - sizeof(*entry)});
 }
 
-/* The thread of a syscall record that has none, or one that has ended. NULL for a stranger. */
+/* The thread of a call's event, which may be unknown or have ended. NULL for a stranger. */
 static struct thread *recover(struct tracker *tracker, struct thread *thread,
 			      const struct record *record)
 {
@@ -180,52 +168,13 @@ static struct thread *recover(struct tracker *tracker, struct thread *thread,
 
 	if (!thread)
 		return threads_adopt(tracker, record);
+	if (!thread->ended)
+		return thread;
 	/* The kernel notices a thread's new id only at its next context switch. */
 	threads_revive(thread);
 	if (oracle)
 		oracle->unseen_program(oracle->context, &thread->task);
 	return thread;
-}
-
-static void on_entry(void *context, struct thread *thread, const struct record *record)
-{
-	const struct syscall_fields *fields = context;
-	struct syscalls *syscalls = fields->syscalls;
-	int32_t nr = (int32_t)field_number(fields->nr, record);
-
-	if ((!thread || thread->ended) && !(thread = recover(syscalls->tracker, thread, record)))
-		return;
-	struct syscall_state *state = state_of(syscalls, thread);
-
-	if (thread->syscall)
-		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
-	if (thread->syscall && thread->syscall->nr == nr && state->entry_sources &&
-	    !(state->entry_sources & fields->source)) {
-		state->entry_sources |= fields->source;
-		if (fields->copies.count)
-			kernel_copies_add(thread->syscall, &fields->copies, record);
-		if (!thread->syscall->syscall && fields->name) {
-			thread->syscall->name = fields->name;
-			thread->syscall->arg_count = fields->arg_count;
-		}
-		if (thread->top == thread->syscall && !thread->syscall->frame_count)
-			thread->newest = thread->syscall;
-		return;
-	}
-	if (thread->syscall)
-		tracker_leave(syscalls->tracker, thread, thread->syscall, CALL_LOST, record->time);
-	/* Only native calls have events of their own. */
-	if (fields->source == FROM_EVENT)
-		thread->task.abi = syscalls->start->abi;
-	state->entry_sources = fields->source;
-	state->exit_sources = 0;
-	state->seen = true;
-	thread->newborn = false;
-	struct syscall_identity identity =
-		syscall_identify(&syscalls->identities, thread->task.abi, nr);
-
-	if (identity.role != ROLE_TRAMPOLINE)
-		begin_call(fields, thread, identity, nr, record);
 }
 
 static bool is_interruption(int error)
@@ -259,34 +208,6 @@ static void end_call(struct syscalls *syscalls, struct thread *thread, int64_t r
 	tracker_leave(syscalls->tracker, thread, call, end, time);
 }
 
-/* An exec maps the kernel's own pages for the new program, within that program's limit. */
-static void on_mapping(void *context, struct thread *thread, const struct record *record)
-{
-	const struct syscalls *syscalls = context;
-
-	if (thread)
-		thread->process->maps_narrowly =
-			field_number(syscalls->mapping_limit, record) <= UINT64_C(1) << 32;
-}
-
-/* Where the number of the exit does not tell the new program's ABI, its mappings do. */
-static void end_exec(struct syscalls *syscalls, struct thread *thread, int32_t nr, int64_t ret)
-{
-	enum abi native = syscalls->start->abi;
-	struct process *process = thread->process;
-
-	if (process->in_exec)
-		process->in_exec--;
-	if (ret != 0)
-		return;
-	if (!abi_renumbers_exec(native))
-		thread->task.abi = process->maps_narrowly ? abi_compat(native) : native;
-	else if (syscall_identify(&syscalls->identities, native, nr).role == ROLE_EXEC)
-		thread->task.abi = native;
-	else if (syscall_identify(&syscalls->identities, abi_compat(native), nr).role == ROLE_EXEC)
-		thread->task.abi = abi_compat(native);
-}
-
 static void after_exec(struct tracker *tracker, struct thread *thread, int64_t ret, uint64_t time)
 {
 	bool launch = thread->launching;
@@ -317,138 +238,83 @@ static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_
 	return true;
 }
 
-static void on_return(void *context, struct thread *thread, const struct record *record)
+/* Whether the exit is that of the open call. An exec ends under any number that means execve. */
+static bool ends_call(struct syscalls *syscalls, const struct call *call,
+		      const struct event_exit *exit, bool exec)
 {
-	const struct syscall_fields *fields = context;
-	struct syscalls *syscalls = fields->syscalls;
-	int32_t nr = (int32_t)field_number(fields->nr, record);
-	int64_t ret = (int64_t)field_number(fields->ret, record);
+	const struct capture_record *head = &exit->head;
 
-	if ((!thread || thread->ended) && !(thread = recover(syscalls->tracker, thread, record)))
-		return;
-	struct syscall_state *state = state_of(syscalls, thread);
+	if (exit->began)
+		return exit->began == call->start;
+	/* sigreturn restores the registers, the call's number among them. */
+	return !tracker_spans_gap(syscalls->tracker, call, head->cpu, head->time) &&
+	       (head->value == call->nr || head->value == -1 || exec);
+}
 
-	if (ret != 0 && thread->syscall && thread->syscall->new_program &&
-	    thread->syscall->nr != nr)
-		syscall_calls_end_unseen_exec(syscalls->tracker, thread, record->time);
+static void leave(struct syscalls *syscalls, struct thread *thread, const struct event_exit *exit,
+		  struct span pieces)
+{
+	const struct record at = {.time = exit->head.time, .cpu = exit->head.cpu};
 	struct call *call = thread->syscall;
-	bool repeat = !call && state->last_nr == nr && state->exit_sources &&
-		      !(state->exit_sources & fields->source);
-	bool first = thread->newborn && ret == 0;
-
-	state->exit_sources = repeat ? state->exit_sources | fields->source : fields->source;
-	state->last_nr = nr;
-	state->seen = true;
-	thread->newborn = false;
-	if (repeat || first)
-		return;
-	if (call && tracker_spans_gap(syscalls->tracker, call, record->cpu, record->time)) {
-		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
-		call = NULL;
-	}
 	bool exec = call &&
 		    syscall_identify(&syscalls->identities, call->abi, call->nr).role == ROLE_EXEC;
+	bool is_first = thread->newborn && !exit->result;
 
-	if (exec)
-		end_exec(syscalls, thread, nr, ret);
-	/* sigreturn restores the registers, the call's number among them. */
-	if (call && nr != call->nr && nr != -1 && !exec)
-		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, record->time);
-	bpf_pieces_claim_exit(syscalls->pieces, thread, thread->syscall, ret, record->time);
-	if (thread->syscall || open_unseen(syscalls, thread, nr, record))
-		end_call(syscalls, thread, ret, record->time);
-	signals_release(syscalls->tracker, thread, record);
-	if (exec)
-		after_exec(syscalls->tracker, thread, ret, record->time);
-}
-
-/* The last piece of a sifted call's record holds what raw_syscalls would have. */
-static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
-		       struct span rest)
-{
-	struct syscall_fields *fields = ((struct syscalls *)state)->sifted;
-	uint64_t words[1 + COUNT_OF(fields->args)] = {(uint64_t)(int64_t)head->number};
-	struct record record = {
-		.data = (const uint8_t *)words, .size = sizeof(words), .cpu = head->cpu};
-	struct capture_piece piece;
-
-	/* No run has both, and a detach would free the thread under the other decoders. */
-	if (!(head->flags & CAPTURED_SIFTED) ||
-	    fields->syscalls->start->flags & START_DETACH_ON_EXEC)
+	state_of(syscalls, thread)->seen = true;
+	thread->newborn = false;
+	thread->task.abi = abi_of(syscalls, &exit->head);
+	if (is_first)
 		return;
-	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
-		if (piece.kind != CAPTURED_CALL && piece.kind != CAPTURED_RETURN)
-			continue;
-		memcpy(&words[1], bytes, MIN(piece.size, CAPTURED_CALL_SIZE));
-		record.time = piece.address;
-		(piece.kind == CAPTURED_CALL ? on_entry : on_return)(fields, thread, &record);
-		return;
+	if (call && !ends_call(syscalls, call, exit, exec)) {
+		tracker_leave(syscalls->tracker, thread, call, CALL_LOST, at.time);
+		call = NULL;
+		exec = false;
 	}
+	if (exec && thread->process->in_exec)
+		thread->process->in_exec--;
+	if (call && exit->head.flags & EVENT_UNTIMED)
+		call->timed = false;
+	if (call && pieces.size)
+		call_memory_add_pieces(syscalls->tracker, thread, pieces);
+	if (call || open_unseen(syscalls, thread, exit->head.value, &at))
+		end_call(syscalls, thread, exit->result, at.time);
+	signals_release(syscalls->tracker, thread, &at);
+	if (exec)
+		after_exec(syscalls->tracker, thread, exit->result, at.time);
 }
 
-static struct syscall_fields *sifted_fields(struct syscalls *syscalls)
-{
-	struct syscall_fields *fields = tracker_own(syscalls->tracker, xcalloc(1, sizeof(*fields)));
-
-	fields->syscalls = syscalls;
-	fields->source = FROM_RAW;
-	fields->nr = (struct field){.size = sizeof(uint64_t)};
-	for (size_t i = 0; i < COUNT_OF(fields->args); i++)
-		fields->args[i] = (struct field){(uint16_t)((i + 1) * sizeof(uint64_t)),
-						 .size = sizeof(uint64_t)};
-	fields->ret = fields->args[0];
-	return fields;
-}
-
-static void find_raw_arguments(struct syscall_fields *fields, struct tep_event *event)
-{
-	struct field array = field_find(event, "args");
-	uint16_t size = array.size / COUNT_OF(fields->args);
-
-	for (size_t i = 0; i < COUNT_OF(fields->args); i++)
-		fields->args[i] = (struct field){(uint16_t)(array.offset + i * size), .size = size};
-}
-
-static void find_arguments(struct syscall_fields *fields, struct tep_event *event)
-{
-	const struct tep_format_field *field = event->format.fields;
-	struct text name = {0};
-
-	/* The first field is the number, and the kernel's copies follow the arguments. */
-	for (field = field ? field->next : NULL; field; field = field->next)
-		if (!(field->flags & TEP_FIELD_IS_DYNAMIC) &&
-		    fields->arg_count < COUNT_OF(fields->args))
-			fields->args[fields->arg_count++] = field_from(field);
-	if (!(fields->syscalls->start->flags & START_NO_KERNEL_COPIES))
-		kernel_copies_find(&fields->copies, event);
-	escape_name(&name, event->name + strlen("sys_enter_"));
-	fields->name = tracker_own(fields->syscalls->tracker, text_string(&name));
-}
-
-static void on_format(void *state, struct tep_event *event)
+static void on_entry(void *state, struct thread *thread, const struct record *event)
 {
 	struct syscalls *syscalls = state;
-	bool raw = !strcmp(event->system, "raw_syscalls");
-	const char *entry_name = raw ? "sys_enter" : "sys_enter_";
-	bool entry = !strncmp(event->name, entry_name, strlen(entry_name));
 
-	if (event_is(event, "mmap", "vm_unmapped_area")) {
-		syscalls->mapping_limit = field_find(event, "high_limit");
-		tracker_bind(syscalls->tracker, event->id, on_mapping, syscalls);
-	}
-	if (!raw && strcmp(event->system, "syscalls") != 0)
+	thread = recover(syscalls->tracker, thread, event);
+	if (thread)
+		enter(syscalls, thread, event, event->size);
+}
+
+static void on_exit_event(void *state, struct thread *thread, const struct record *event)
+{
+	struct syscalls *syscalls = state;
+
+	thread = recover(syscalls->tracker, thread, event);
+	if (thread)
+		leave(syscalls, thread, (const struct event_exit *)record_head(event),
+		      record_from(event, sizeof(struct event_exit)));
+}
+
+static void on_whole_call(void *state, struct thread *thread, const struct record *event)
+{
+	struct syscalls *syscalls = state;
+	const struct capture_record *head = record_head(event);
+	const struct call_result *end = event_call_result(head);
+	struct event_exit exit = {*head, end->result, head->time};
+
+	thread = recover(syscalls->tracker, thread, event);
+	if (!thread)
 		return;
-	struct syscall_fields *fields = tracker_own(syscalls->tracker, xcalloc(1, sizeof(*fields)));
-
-	fields->syscalls = syscalls;
-	fields->source = raw ? FROM_RAW : FROM_EVENT;
-	fields->nr = field_from(event->format.fields);
-	fields->ret = field_find(event, "ret");
-	if (entry && raw)
-		find_raw_arguments(fields, event);
-	else if (entry)
-		find_arguments(fields, event);
-	tracker_bind(syscalls->tracker, event->id, entry ? on_entry : on_return, fields);
+	exit.head.time = end->time;
+	enter(syscalls, thread, event, (uint16_t)head->number);
+	leave(syscalls, thread, &exit, record_from(event, (uint16_t)head->number + sizeof(*end)));
 }
 
 /* Any record from the thread means that what /proc said is no longer news. */
@@ -464,7 +330,6 @@ static void open_blocked(struct syscalls *syscalls, const struct note_blocked *b
 	struct call *call = push(syscalls, thread, identity, blocked->nr, note);
 
 	memcpy(call->args, blocked->args, sizeof(call->args));
-	state_of(syscalls, thread)->entry_sources = 0;
 	thread->newborn = false;
 	show(syscalls, thread, call);
 }
@@ -572,8 +437,10 @@ static void *create(struct tracker *tracker)
 
 	syscalls->tracker = tracker;
 	syscalls->start = tracker_start(tracker);
-	syscalls->pieces = tracker_decoder_state(tracker, &bpf_pieces_decoder);
-	syscalls->sifted = sifted_fields(syscalls);
+	syscalls->tracefs_pieces = tracker_decoder_state(tracker, &tracefs_pieces_decoder);
+	tracker_take_events(tracker, EVENT_ENTRY, on_entry, syscalls);
+	tracker_take_events(tracker, EVENT_EXIT, on_exit_event, syscalls);
+	tracker_take_events(tracker, EVENT_CALL, on_whole_call, syscalls);
 	syscalls->room = tracker_reserve_room(tracker, sizeof(struct syscall_state));
 	return syscalls;
 }
@@ -589,9 +456,7 @@ static void destroy(void *state)
 
 const struct decoder syscall_decoder = {
 	.create = create,
-	.format = on_format,
 	.note = on_note,
-	.capture = on_capture,
 	.task = on_task,
 	.tick = on_tick,
 	.destroy = destroy,

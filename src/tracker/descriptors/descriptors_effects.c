@@ -483,6 +483,19 @@ void descriptors_needed_calls(struct syscall_set *set)
 	}
 }
 
+bool descriptors_need_memory(const struct syscall *syscall)
+{
+	static void (*const readers[])(const struct change *) = {
+		do_open, do_creat,  do_openat,	do_openat2, do_pair,
+		do_bind, do_accept, do_connect, do_memfd,   do_chdir};
+	const struct effect *effect = effect_of(syscall);
+
+	for (size_t i = 0; effect && i < COUNT_OF(readers); i++)
+		if (effect->apply == readers[i])
+			return true;
+	return false;
+}
+
 static void apply_entry(struct descriptors *table, const struct call *call)
 {
 	struct change change = {table, call, effect_of(call->syscall)};

@@ -83,14 +83,6 @@ static struct shown_event *bind_event(struct events *events, struct tep_event *f
 	return event;
 }
 
-/* This one has to be seen before the handler that ends the thread, so it cannot wait to be asked
- * for. */
-static void on_format(void *state, struct tep_event *format)
-{
-	if (!strcmp(format->name, "sched_process_exit"))
-		bind_event(state, format);
-}
-
 static void add_event(struct events *events, const struct record *note)
 {
 	uint64_t numbers[2];
@@ -167,7 +159,6 @@ static void destroy(void *state)
 
 const struct decoder events_decoder = {
 	.create = create,
-	.format = on_format,
 	.note = on_note,
 	.destroy = destroy,
 };

@@ -63,6 +63,8 @@ struct call *tracker_push(struct tracker *tracker, struct thread *thread, enum c
 
 void tracker_enter(struct tracker *tracker, struct call *call)
 {
+	if (tracker->on_syscall && call == thread_of(call->task)->syscall)
+		tracker->on_syscall(tracker->on_syscall_context, (struct thread *)thread_of(call->task));
 	if (!thread_of(call->task)->hidden)
 		SINK_CALL(tracker->options.sink, enter, call);
 }
@@ -166,6 +168,13 @@ void tracker_release_apart(struct tracker *tracker, struct call *call)
 	descriptors_unpin(call);
 	call->parent = tracker->spare_calls;
 	tracker->spare_calls = call;
+}
+
+void tracker_on_syscall(struct tracker *tracker, void (*hook)(void *context, struct thread *thread),
+			void *context)
+{
+	tracker->on_syscall = hook;
+	tracker->on_syscall_context = context;
 }
 
 void tracker_on_leave(struct tracker *tracker,

@@ -1,6 +1,5 @@
 #include "tracker/probes/probe_calls.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -46,11 +45,8 @@ struct probes {
 	struct map events;  /* by id */
 	struct map threads; /* those that have had a probed call, by serial */
 	struct goroutines goroutines;
-	int *exit_events; /* of syscalls, until they are watched */
-	size_t exit_event_count;
 	bool watching_exits;
 	bool have_misses;
-	struct field signal_flags;
 };
 
 static const struct site *site_of(const struct call *call)
@@ -364,9 +360,8 @@ static void on_syscall_exit(void *context, struct thread *thread, const struct r
 
 static void on_signal(void *context, struct thread *thread, const struct record *record)
 {
-	struct probes *probes = context;
-
-	if (!thread || !(field_number(probes->signal_flags, record) & SA_ONSTACK))
+	(void)context;
+	if (!thread || !(record_head(record)->value & SIGNAL_MAY_CHANGE_STACK))
 		return;
 	for (struct call *call = thread->top; call; call = call->parent) {
 		if (site_of(call) && !probe_call_in_kernel(call)) {
@@ -450,8 +445,10 @@ static void add_site(struct probes *probes, const struct record *note)
 /* A call with a syscall open inside it can end only after that. Until then, exits cost nothing. */
 static void watch_exits(struct probes *probes)
 {
-	for (size_t i = 0; !probes->watching_exits && i < probes->exit_event_count; i++)
-		tracker_bind(probes->tracker, probes->exit_events[i], on_syscall_exit, probes);
+	if (probes->watching_exits)
+		return;
+	tracker_take_events(probes->tracker, EVENT_EXIT, on_syscall_exit, probes);
+	tracker_take_events(probes->tracker, EVENT_CALL, on_syscall_exit, probes);
 	probes->watching_exits = true;
 }
 
@@ -486,21 +483,6 @@ static void on_note(void *state, const struct record *note)
 		tracker_missed(probes->tracker, site->description.name, numbers[1], note->time);
 	} else if (note->value == NOTE_END) {
 		report_misses(probes, note->time);
-	}
-}
-
-static void on_format(void *state, struct tep_event *event)
-{
-	struct probes *probes = state;
-
-	if (!strcmp(event->name, "signal_deliver")) {
-		probes->signal_flags = field_find(event, "sa_flags");
-		tracker_bind(probes->tracker, event->id, on_signal, probes);
-	} else if (!strncmp(event->name, "sys_exit", strlen("sys_exit"))) {
-		if (probes->watching_exits)
-			tracker_bind(probes->tracker, event->id, on_syscall_exit, probes);
-		else
-			ARRAY_PUSH(probes->exit_events, probes->exit_event_count, event->id);
 	}
 }
 
@@ -544,6 +526,7 @@ static void *create(struct tracker *tracker)
 	struct probes *probes = xcalloc(1, sizeof(*probes));
 
 	probes->tracker = tracker;
+	tracker_take_events(tracker, EVENT_SIGNAL, on_signal, probes);
 	return probes;
 }
 
@@ -555,13 +538,11 @@ static void destroy(void *state)
 	map_free(&probes->sites, free_site);
 	map_free(&probes->events, free);
 	map_free(&probes->threads, NULL);
-	free(probes->exit_events);
 	free(probes);
 }
 
 const struct decoder probe_calls_decoder = {
 	.create = create,
-	.format = on_format,
 	.note = on_note,
 	.task = on_task,
 	.destroy = destroy,

@@ -1,13 +1,15 @@
 #include "tracker/processes/lifecycle.h"
 
+#include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "model/descriptors.h"
 #include "syscalls/roles.h"
-#include "tracker/calls/syscall_calls.h"
 #include "tracker/probes/nesting.h"
 #include "tracker/processes/exit_status.h"
 #include "tracker/processes/signals.h"
@@ -21,15 +23,6 @@ struct lifecycle {
 	struct exit_statuses statuses;
 	int32_t seeded_tid;		   /* whose descriptors came last, by the kernel's id */
 	struct descriptors *seeded_before; /* a copy of the table of the thread before that */
-	struct {
-		struct field pid, comm, flags;
-	} birth;
-	struct {
-		struct field pid, comm;
-	} rename;
-	struct {
-		struct field path, pid, old_pid;
-	} exec;
 };
 
 static void retire_unseen(struct lifecycle *lifecycle, struct thread *thread, int status,
@@ -43,8 +36,9 @@ static void retire_unseen(struct lifecycle *lifecycle, struct thread *thread, in
 static void on_birth(void *context, struct thread *parent, const struct record *record)
 {
 	struct lifecycle *lifecycle = context;
-	int32_t kernel_tid = (int32_t)field_number(lifecycle->birth.pid, record);
-	uint64_t flags = field_number(lifecycle->birth.flags, record);
+	const struct event_birth *birth = (const struct event_birth *)record_head(record);
+	int32_t kernel_tid = birth->head.value;
+	uint64_t flags = birth->clone_flags;
 	struct thread *namesake = threads_find(lifecycle->tracker, kernel_tid);
 
 	if (!parent || parent == namesake ||
@@ -58,7 +52,7 @@ static void on_birth(void *context, struct thread *parent, const struct record *
 	struct task task = parent->task;
 	int32_t *child_tid = thread_room(parent, lifecycle->child_room);
 
-	task.tid = *child_tid ? *child_tid : kernel_tid;
+	task.tid = birth->tid ? birth->tid : *child_tid ? *child_tid : kernel_tid;
 	*child_tid = 0;
 	/* A worker of io_uring joins no pid list, so not even its end would be seen. */
 	if ((flags & IO_WORKER_FLAGS) == IO_WORKER_FLAGS)
@@ -67,7 +61,7 @@ static void on_birth(void *context, struct thread *parent, const struct record *
 		task.pid = task.tid;
 	if (!(flags & (CLONE_THREAD | CLONE_PARENT)))
 		task.parent_pid = parent->task.pid;
-	field_string(lifecycle->birth.comm, record, task.comm, sizeof(task.comm));
+	memcpy(task.comm, birth->name, sizeof(task.comm) - 1);
 	if (task.descriptors)
 		task.descriptors = descriptors_clone(task.descriptors, flags);
 	struct thread *child = threads_add(lifecycle->tracker, kernel_tid, task);
@@ -78,19 +72,12 @@ static void on_birth(void *context, struct thread *parent, const struct record *
 					       .other = parent->task.tid});
 }
 
-static void on_rename(void *context, struct thread *running, const struct record *record)
+static void on_rename(void *context, struct thread *thread, const struct record *record)
 {
-	struct lifecycle *lifecycle = context;
-	/* Some kernels leave out whose name it is. */
-	struct thread *thread =
-		lifecycle->rename.pid.size
-			? threads_find(lifecycle->tracker,
-				       (int32_t)field_number(lifecycle->rename.pid, record))
-			: running;
-
+	(void)context;
 	if (thread)
-		field_string(lifecycle->rename.comm, record, thread->task.comm,
-			     sizeof(thread->task.comm));
+		memcpy(thread->task.comm, ((const struct event_rename *)record_head(record))->name,
+		       sizeof(thread->task.comm) - 1);
 }
 
 /* A thread that execs takes over the ids of its leader, which the kernel has ended. */
@@ -111,11 +98,11 @@ static void supersede(struct lifecycle *lifecycle, struct thread *thread, int32_
 static void on_exec(void *context, struct thread *thread, const struct record *record)
 {
 	struct lifecycle *lifecycle = context;
-	int32_t kernel_tid = (int32_t)field_number(lifecycle->exec.pid, record);
-	struct thread *caller = threads_find(
-		lifecycle->tracker, (int32_t)field_number(lifecycle->exec.old_pid, record));
+	int32_t kernel_tid = record_thread(record);
+	struct thread *caller = threads_find(lifecycle->tracker, record_head(record)->value);
+	struct span given = record_from(record, sizeof(struct capture_record));
 	int32_t old_tid = caller ? caller->task.tid : 0;
-	char path[4096];
+	char path[PATH_MAX];
 
 	if (caller && caller->kernel_tid != kernel_tid) {
 		supersede(lifecycle, caller, kernel_tid, record);
@@ -133,7 +120,7 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 	thread->hidden = false;
 	process->in_exec = 0;
 	process->last.signal = 0;
-	field_string(lifecycle->exec.path, record, path, sizeof(path));
+	snprintf(path, sizeof(path), "%.*s", (int)MIN(given.size, sizeof(path) - 1), given.data);
 	if (thread->task.descriptors)
 		descriptors_exec(&thread->task);
 	tracker_task_event(lifecycle->tracker, thread,
@@ -142,13 +129,14 @@ static void on_exec(void *context, struct thread *thread, const struct record *r
 					       .launch_time = launch_time});
 }
 
-static void on_exit_record(void *context, struct thread *thread, const struct record *record)
+static void on_end(void *context, struct thread *thread, const struct record *record)
 {
 	struct lifecycle *lifecycle = context;
 
 	if (!thread || thread->ended)
 		return;
-	syscall_calls_end_unseen_exec(lifecycle->tracker, thread, record->time);
+	if (record_head(record)->value >= 0)
+		thread->status = record_head(record)->value & 0xffff;
 	struct process *process = thread->process;
 	struct task_event event = {
 		TASK_EXITED, .time = record->time, .cpu = record->cpu,
@@ -177,38 +165,6 @@ static void on_exit_record(void *context, struct thread *thread, const struct re
 		threads_retire(lifecycle->tracker, leader, end);
 }
 
-static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
-		       struct span rest)
-{
-	(void)state;
-	(void)rest;
-	if (head->kind == CAPTURED_THREAD_END)
-		thread->status = head->value & 0xffff;
-}
-
-static void on_format(void *state, struct tep_event *event)
-{
-	struct lifecycle *lifecycle = state;
-
-	if (event_is(event, "task", "task_newtask")) {
-		lifecycle->birth.pid = field_find(event, "pid");
-		lifecycle->birth.comm = field_find(event, "comm");
-		lifecycle->birth.flags = field_find(event, "clone_flags");
-		tracker_bind(lifecycle->tracker, event->id, on_birth, lifecycle);
-	} else if (event_is(event, "task", "task_rename")) {
-		lifecycle->rename.pid = field_find(event, "pid");
-		lifecycle->rename.comm = field_find(event, "newcomm");
-		tracker_bind(lifecycle->tracker, event->id, on_rename, lifecycle);
-	} else if (event_is(event, "sched", "sched_process_exec")) {
-		lifecycle->exec.path = field_find(event, "filename");
-		lifecycle->exec.pid = field_find(event, "pid");
-		lifecycle->exec.old_pid = field_find(event, "old_pid");
-		tracker_bind(lifecycle->tracker, event->id, on_exec, lifecycle);
-	} else if (event_is(event, "sched", "sched_process_exit")) {
-		tracker_bind(lifecycle->tracker, event->id, on_exit_record, lifecycle);
-	}
-}
-
 /* Its birth, its exec or its new name may have been among lost records. */
 static void correct(struct lifecycle *lifecycle, struct thread *thread, const struct task *real)
 {
@@ -220,7 +176,7 @@ static void correct(struct lifecycle *lifecycle, struct thread *thread, const st
 	threads_move(lifecycle->tracker, thread, real->pid);
 }
 
-struct task lifecycle_task_of(const struct tracker *tracker, const struct note_thread *note)
+static struct task task_of(const struct tracker *tracker, const struct note_thread *note)
 {
 	struct task task = {
 		.tid = note->tid,
@@ -233,17 +189,16 @@ struct task lifecycle_task_of(const struct tracker *tracker, const struct note_t
 	return task;
 }
 
-void lifecycle_expect_child(struct tracker *tracker, struct thread *parent, int32_t tid)
+/* Gives the next child of the thread this id in the user's pid namespace. */
+static void expect_child(struct lifecycle *lifecycle, struct thread *parent, int32_t tid)
 {
-	const struct lifecycle *lifecycle = tracker_decoder_state(tracker, &lifecycle_decoder);
-
-	if (tracker_start(tracker)->flags & START_PID_NAMESPACE)
+	if (tracker_start(lifecycle->tracker)->flags & START_PID_NAMESPACE)
 		*(int32_t *)thread_room(parent, lifecycle->child_room) = tid;
 }
 
 static void announce(struct lifecycle *lifecycle, const struct note_thread *note, uint64_t time)
 {
-	struct task task = lifecycle_task_of(lifecycle->tracker, note);
+	struct task task = task_of(lifecycle->tracker, note);
 	struct thread *thread = threads_find(lifecycle->tracker, note->kernel_tid);
 
 	if (thread) {
@@ -257,6 +212,24 @@ static void announce(struct lifecycle *lifecycle, const struct note_thread *note
 	thread->hidden = note->state == THREAD_LAUNCHED;
 	thread->newborn = note->state == THREAD_NEWBORN;
 	threads_tell_found(lifecycle->tracker, thread, time);
+}
+
+static void on_arrival(void *context, struct thread *known, const struct record *record)
+{
+	struct tracker *tracker = ((struct lifecycle *)context)->tracker;
+	const struct event_arrival *arrival = (const struct event_arrival *)record_head(record);
+	struct task task = {arrival->tid, arrival->pid, arrival->parent_pid,
+			    .abi = tracker_start(tracker)->abi};
+
+	if (known)
+		return;
+	memcpy(task.comm, arrival->name, sizeof(task.comm) - 1);
+	struct thread *thread = threads_add(tracker, arrival->head.kernel_tid, task);
+
+	thread->newborn = arrival->head.flags & EVENT_NEWBORN;
+	threads_give_descriptors(tracker, thread);
+	tracker_task_event(tracker, thread,
+			   (struct task_event){TASK_FOUND, .time = record->time, .arrived = true});
 }
 
 static void seed_descriptor(struct lifecycle *lifecycle, const struct record *note,
@@ -295,7 +268,7 @@ static void take_id_note(struct lifecycle *lifecycle, const struct record *note,
 	if (!thread)
 		return;
 	if (note->value == NOTE_LOCAL_ID)
-		lifecycle_expect_child(lifecycle->tracker, thread, id.value);
+		expect_child(lifecycle, thread, id.value);
 	else if (note->value == NOTE_DETACH)
 		threads_detach(lifecycle->tracker, thread, note->time);
 	else if (note->value == NOTE_NEW_SEED && !tracker_position(lifecycle->tracker)->in_gap)
@@ -363,6 +336,11 @@ static void *create(struct tracker *tracker)
 
 	lifecycle->tracker = lifecycle->statuses.tracker = tracker;
 	lifecycle->child_room = tracker_reserve_room(tracker, sizeof(int32_t));
+	tracker_take_events(tracker, EVENT_ARRIVAL, on_arrival, lifecycle);
+	tracker_take_events(tracker, EVENT_BIRTH, on_birth, lifecycle);
+	tracker_take_events(tracker, EVENT_RENAME, on_rename, lifecycle);
+	tracker_take_events(tracker, EVENT_EXEC, on_exec, lifecycle);
+	tracker_take_events(tracker, EVENT_END, on_end, lifecycle);
 	return lifecycle;
 }
 
@@ -377,9 +355,7 @@ static void destroy(void *state)
 
 const struct decoder lifecycle_decoder = {
 	.create = create,
-	.format = on_format,
 	.note = on_note,
-	.capture = on_capture,
 	.lost = on_lost,
 	.finish = on_finish,
 	.destroy = destroy,

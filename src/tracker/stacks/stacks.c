@@ -70,6 +70,24 @@ static void on_kernel_stack(void *context, struct thread *thread, const struct r
 			call->frame_count * sizeof(const struct frame *));
 }
 
+/* The tracer's own frames come first. */
+void stacks_add_callers(struct tracker *tracker, struct call *call, struct span callers)
+{
+	uint64_t address;
+
+	if (!(tracker_start(tracker)->flags & START_KERNEL_STACKS) || call->frame_count)
+		return;
+	for (size_t at = 0; at + sizeof(address) <= callers.size; at += sizeof(address)) {
+		memcpy(&address, callers.data + at, sizeof(address));
+		const struct frame *frame = frames_kernel(tracker, address, true);
+		const char *name = frame->function;
+
+		if (name && !frames_is_machinery(name) && !strstr(name, "bpf_") &&
+		    !strstr(name, "perf_trace_"))
+			call_frames_add(call, frame);
+	}
+}
+
 /* Without BPF, the kernel walks the stack by frame pointers. */
 static void on_user_stack(void *context, struct thread *thread, const struct record *record)
 {

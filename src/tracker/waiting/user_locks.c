@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "tracker/probes/nesting.h"
 #include "tracker/threads.h"
 #include "tracker/waiting/lock_names.h"
 #include "wire/lock_notes.h"
@@ -14,17 +15,16 @@ struct user_locks {
 	struct {
 		int *items;
 		size_t count;
-	} entries; /* the events that begin a syscall or bring its memory, until they are bound */
+	} entries; /* the formats that bring a syscall's memory later, until they are bound */
 };
 
 /* The holder is settled as the wait begins, because it may have ended before the wait does. */
-static void on_entry(void *context, struct thread *thread, const struct record *record)
+static void see_call(void *context, struct thread *thread)
 {
 	struct user_locks *locks = context;
 	struct call *call = thread ? thread->syscall : NULL;
 	struct futex_wait wait;
 
-	(void)record;
 	if (!call || call->args_unknown || !futex_wait_from(&wait, call->name, call->args))
 		return;
 	struct lock *lock = thread_room(thread, locks->room);
@@ -44,6 +44,12 @@ static void on_entry(void *context, struct thread *thread, const struct record *
 	lock_names_holder(locks->tracker, thread, owner, lock);
 }
 
+static void on_entry(void *context, struct thread *thread, const struct record *record)
+{
+	(void)record;
+	see_call(context, thread);
+}
+
 /* A trace that does not follow locks pays nothing for them. */
 static void bind_entries(struct user_locks *locks)
 {
@@ -56,14 +62,6 @@ static void add_entry(struct user_locks *locks, int id)
 {
 	ARRAY_PUSH(locks->entries.items, locks->entries.count, id);
 	bind_entries(locks);
-}
-
-static void on_format(void *state, struct tep_event *event)
-{
-	if (event_is(event, "raw_syscalls", "sys_enter") ||
-	    event_is(event, "syscalls", "sys_enter_futex") ||
-	    event_is(event, "syscalls", "sys_enter_futex_wait"))
-		add_entry(state, event->id);
 }
 
 /* The thread whose open call is the wait that /proc showed; or NULL. */
@@ -125,19 +123,19 @@ static void on_note(void *state, const struct record *note)
 {
 	struct user_locks *locks = state;
 	struct note_capture capture;
-	struct note_blocked blocked;
 	struct note_mutex_wait wait;
 
-	locks->on |= note->value == NOTE_LOCKS;
+	if (note->value == NOTE_LOCKS) {
+		locks->on = true;
+		tracker_on_syscall(locks->tracker, see_call, locks);
+	}
 	bind_entries(locks);
 	if (note_read(note, NOTE_CAPTURE, &capture, sizeof(capture)) &&
 	    capture.role == CAPTURE_ENTRY)
 		add_entry(locks, capture.event_id);
 	if (!locks->on)
 		return;
-	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)))
-		on_entry(locks, threads_find(locks->tracker, blocked.kernel_tid), note);
-	else if (note_read(note, NOTE_MUTEX_WAIT, &wait, sizeof(wait)))
+	if (note_read(note, NOTE_MUTEX_WAIT, &wait, sizeof(wait)))
 		add_late_holder(locks, &wait);
 	else if (note->value == NOTE_DEADLOCK)
 		tell_deadlock(locks, note);
@@ -160,7 +158,6 @@ static void destroy(void *state)
 
 const struct decoder user_locks_decoder = {
 	.create = create,
-	.format = on_format,
 	.note = on_note,
 	.destroy = destroy,
 };

@@ -16,8 +16,7 @@ bool copies_are_useful(const struct call_event *event, const struct syscall *sys
 
 /*
  * The kernel writes a dot for each control character in a string, and says nothing. Its filters see
- * the real string, though. Where raw_syscalls gives the entry too, such a record is dropped; where
- * the event is the only entry, a stack trace is made to follow it as a mark.
+ * the real string, though. This has such a record dropped.
  */
 bool copies_guard(struct instance *instance, const struct call_event *event,
-		  const struct syscall *syscall, bool only_entry, struct error *error);
+		  const struct syscall *syscall, struct error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel.bpf.h"
-#include "wire/capture.h"
+#include "wire/event.h"
 
 /* The smallest page that any kernel has. No copy crosses one, so each succeeds or fails whole. */
 #define PAGE_MIN 4096
@@ -11,11 +11,13 @@
 
 /* Set before loading, so the verifier sees that the rings beyond it are never used. */
 const volatile uint32_t ring_mask;
-/* Calls are decided here, and tracefs has no records of them. See source/bpf/sifting.bpf.h. */
-const volatile bool sifts;
+const volatile bool gives_calls; /* some threads may have the program as their source */
+
 uint64_t lost_records[CAPTURE_RINGS_MAX];
 /* Those of io_uring are counted apart, since each is a call and not only its pieces. */
 uint64_t lost_uring_records[CAPTURE_RINGS_MAX];
+/* So are those that only add to a record of tracefs. */
+uint64_t lost_captures[CAPTURE_RINGS_MAX];
 uint32_t uring_losses;
 
 /* clang-format off */
@@ -54,11 +56,6 @@ static __always_inline void count_loss(uint64_t *counts)
 	__sync_fetch_and_add(&counts[index % CAPTURE_RINGS_MAX], 1);
 }
 
-static __always_inline void count_lost_record(void)
-{
-	count_loss(lost_records);
-}
-
 static __always_inline void count_uring_loss(void)
 {
 	count_loss(lost_uring_records);
@@ -67,34 +64,42 @@ static __always_inline void count_uring_loss(void)
 
 /*
  * The reader polls, as waking it costs the target an interrupt. Once idle, it is woken by tracefs's
- * records, or else when a flood begins here.
+ * records, by a change in a thread's life, or else when a flood begins here.
  */
-static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, bool of_uring)
+static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, uint8_t kind)
 {
-	return (sifts || of_uring) &&
-			       CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
-				       size + BPF_RINGBUF_HDR_SZ
+	if (kind < CAPTURED_SUBMISSION)
+		return BPF_RB_NO_WAKEUP;
+	if (kind == EVENT_ARRIVAL || kind == EVENT_EXEC || kind == EVENT_END)
+		return BPF_RB_FORCE_WAKEUP;
+	return CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
+			       size + BPF_RINGBUF_HDR_SZ
 		       ? BPF_RB_FORCE_WAKEUP
 		       : BPF_RB_NO_WAKEUP;
 }
 
-/* False if the ring is full. */
+/* False if the ring is full. A record with no time gets that of now. */
 static __always_inline bool send_record(struct capture_record *record, uint32_t size)
 {
 	uint32_t cpu = bpf_get_smp_processor_id();
 	void *ring = ring_at(cpu & ring_mask);
-	bool of_uring = (record->kind | 1) == CAPTURED_COMPLETION; /* or a submission */
+	uint8_t kind = record->kind;
 
+	if (!record->time)
+		record->time = bpf_ktime_get_ns();
 	record->size = (uint16_t)size;
 	record->cpu = (uint16_t)cpu;
 	if (!ring)
 		return false;
-	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size, of_uring)))
+	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size, kind)))
 		return true;
-	if (of_uring)
+	if ((kind | 1) == CAPTURED_COMPLETION) /* or a submission */
 		count_uring_loss();
 	else
-		count_lost_record();
+		count_loss(kind >= EVENT_ENTRY && kind != EVENT_SENDING ? lost_records
+									: lost_captures);
+	if (kind == EVENT_CALL)
+		count_loss(lost_records);
 	return false;
 }
 
@@ -107,6 +112,8 @@ enum machine_owner {
 	MACHINE_OF_WATCHES,
 	MACHINE_OF_SUBMISSIONS,
 	MACHINE_OF_COMPLETIONS,
+	MACHINE_OF_EXECS,
+	MACHINE_OF_EXECS_AGAIN,
 	MACHINE_OWNERS,
 };
 
@@ -136,9 +143,7 @@ struct step_machine {
 	bool faulted;
 	bool ring_was_full;
 	bool busy;
-	int32_t held;	/* the thread whose call waits here to be sifted, or 0 */
-	uint64_t start; /* of that call */
-	uint32_t used;	/* bytes of pieces */
+	uint32_t used; /* bytes of pieces */
 	struct capture_record record;
 	uint8_t pieces[CAPTURE_RECORD_MAX - sizeof(struct capture_record)];
 };
@@ -180,7 +185,6 @@ __noinline int send_pieces(uint32_t owner)
 static __always_inline void begin_record(struct step_machine *machine, struct capture_record record)
 {
 	machine->record = record;
-	machine->record.time = bpf_ktime_get_ns();
 	machine->used = 0;
 	machine->faulted = machine->ring_was_full = false;
 }
@@ -196,14 +200,29 @@ static __always_inline struct capture_piece *begin_piece(struct step_machine *ma
 	return (struct capture_piece *)(machine->pieces + used);
 }
 
-static __always_inline void end_piece(struct step_machine *machine, uint32_t owner,
-				      struct capture_piece *piece, struct capture_piece head)
+/* Counts size more bytes as used, and keeps PIECE_ROOM free. */
+static __always_inline void use_room(struct step_machine *machine, uint32_t owner, uint32_t size)
 {
-	*piece = head;
-	machine->used += sizeof(head) + ((head.size + 7) & ~7U);
+	machine->used += size;
 	if (machine->used <= sizeof(machine->pieces) - PIECE_ROOM)
 		return;
 	machine->record.flags |= CAPTURED_UNFINISHED;
 	send_pieces(owner);
 	machine->record.flags &= ~CAPTURED_UNFINISHED;
+}
+
+/* Returns the size with its padding, which must not keep the bytes of an earlier call. */
+static __always_inline uint32_t pad(void *bytes, uint64_t size)
+{
+	barrier_var(size);
+	if (size <= PIECE_ROOM - sizeof(struct capture_piece) - sizeof(uint64_t))
+		*(uint64_t *)((char *)bytes + size) = 0;
+	return (size + 7) & ~7U;
+}
+
+static __always_inline void end_piece(struct step_machine *machine, uint32_t owner,
+				      struct capture_piece *piece, struct capture_piece head)
+{
+	*piece = head;
+	use_room(machine, owner, sizeof(head) + pad(piece + 1, head.size));
 }

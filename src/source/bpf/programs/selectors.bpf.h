@@ -1,5 +1,5 @@
 /*
- * How the program of arrivals tests a new program's name, and a thread's new cgroup. Linux 5.10
+ * How the program tests a new program's name, and a thread's new cgroup. Linux 5.10
  * refuses a loop unless a jump leads back to its start, so each is unrolled or has a plain body.
  */
 #pragma once

@@ -7,6 +7,9 @@
 #define STACK_SIZE_GUESS (CAPTURE_STACK_MAX / 4)
 #define STACK_DEPTH_MAX (UINT64_C(1) << 28)
 
+const volatile bool copies_stacks;
+const volatile bool watches;
+
 struct mm_struct {
 	uint64_t start_stack;
 	struct {

@@ -1,13 +1,15 @@
 /* Which threads the BPF program acts for, and what it keeps for each. */
 #pragma once
 
-#include "kernel.bpf.h"
+#include "records.bpf.h"
 
-const volatile bool traces_everyone;
+/* Under --all, the listing of each thread that has none; else THREAD_UNLISTED. */
+const volatile uint8_t listing_of_all;
+const volatile bool captures; /* some threads may have tracefs as their source */
 struct step_table table;
 
 /*
- * A mirror of the instance's pid list, by the kernel's thread ids. As an array it costs the
+ * Who is traced, by the kernel's thread ids. As an array it costs the
  * machine's other processes one load for each call, and it cannot fill up.
  */
 struct {
@@ -23,24 +25,36 @@ static __always_inline struct thread_entry *entry_of(uint32_t tid)
 	uint32_t index = tid / THREADS_PER_BLOCK;
 	struct thread_block *block = bpf_map_lookup_elem(&threads, &index);
 
-	return block ? &block->threads[tid % THREADS_PER_BLOCK] : 0;
+	return block ? &block->threads[place_in_block(tid)] : 0;
+}
+
+static __always_inline uint32_t own_tid(void)
+{
+	return (uint32_t)bpf_get_current_pid_tgid();
+}
+
+static __always_inline enum thread_listing listing_of(const struct thread_entry *thread)
+{
+	uint8_t listing = thread->listing;
+
+	return listing_of_all && !listing ? listing_of_all : listing;
+}
+
+static __always_inline bool is_sourced(enum thread_listing listing)
+{
+	return gives_calls && listing >= THREAD_SOURCED;
+}
+
+static __always_inline bool is_captured(enum thread_listing listing)
+{
+	return captures && listing == THREAD_CAPTURED;
 }
 
 static __always_inline struct thread_entry *traced(uint32_t tid)
 {
 	struct thread_entry *thread = entry_of(tid);
 
-	if (!thread || (traces_everyone ? thread->listing == THREAD_EXCLUDED
-					: thread->listing != THREAD_LISTED))
-		return 0;
-	return thread;
-}
-
-/* Neighbouring ids share a cache line, so nothing is written unless it changes. */
-static __always_inline void set_state(struct thread_entry *thread, uint8_t state)
-{
-	if (thread->state != state)
-		thread->state = state;
+	return thread && listing_of(thread) >= THREAD_CAPTURED ? thread : 0;
 }
 
 /* When each thread's call began, while only slow calls get a stack. */

@@ -1,10 +1,11 @@
 /*
  * The programs at io_uring's tracepoints. tracefs has no arguments for an operation, and its pid
  * list hides those that a kernel thread submits or completes, so these records stand alone.
- * tracker/uring_calls.c pairs them.
+ * tracker/uring/uring_calls.c pairs them.
  */
 #pragma once
 
+#include "holding.bpf.h"
 #include "hooks.bpf.h"
 #include "uring_requests.bpf.h"
 
@@ -94,6 +95,7 @@ static __always_inline void tell(void *context, enum capture_kind kind, const st
 
 	if (!machine)
 		return;
+	release_call();
 	if (!machine->busy) {
 		struct captured_request *out = request_in(machine);
 

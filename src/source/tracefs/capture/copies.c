@@ -1,8 +1,10 @@
 #include "source/tracefs/capture/copies.h"
 
+#include <stdlib.h>
+
 #include "base/alloc.h"
 #include "syscalls/fixed_fetch.h"
-#include "tracker/calls/kernel_copies.h"
+#include "tracker/tracefs_capture/kernel_copies.h"
 
 #define COPY_SIZE_MAX 165
 
@@ -60,10 +62,9 @@ static void put_altered_test(struct text *out, const char *field)
 }
 
 bool copies_guard(struct instance *instance, const struct call_event *event,
-		  const struct syscall *syscall, bool only_entry, struct error *error)
+		  const struct syscall *syscall, struct error *error)
 {
 	struct text test = {0};
-	struct text command = {0};
 	bool ok = true;
 	bool string;
 
@@ -71,14 +72,12 @@ bool copies_guard(struct instance *instance, const struct call_event *event,
 		if (event->args[i].is_copied && event->args[i].is_string &&
 		    kernel_copy_is_usable(syscall, i, &string) && string)
 			put_altered_test(&test, event->args[i].name);
-	text_printf(&command, only_entry ? "stacktrace if %s" : "!(%s)", text_string(&test));
-	if (test.len && only_entry)
-		ok = event_announce(instance, "ftrace", "kernel_stack", error) >= 0 &&
-		     event_trigger(instance, "syscalls", event->entry, text_string(&command),
-				   error);
-	else if (test.len)
-		ok = event_filter(instance, "syscalls", event->entry, text_string(&command), error);
+	if (test.len) {
+		char *filter = xasprintf("!(%s)", text_string(&test));
+
+		ok = event_filter(instance, "syscalls", event->entry, filter, error);
+		free(filter);
+	}
 	text_free(&test);
-	text_free(&command);
 	return ok;
 }

@@ -99,8 +99,6 @@ struct capture *tracefs_capture_create(struct instance *instance, const struct s
 		.ops = &ops,
 		.start_flags = can.copies ? 0 : START_NO_KERNEL_COPIES,
 		.reads_late = true,
-		/* An eprobe's record would come between a call and its mark. */
-		.needs_raw = can.copies && can.eprobes,
 	};
 	return &self->capture;
 }

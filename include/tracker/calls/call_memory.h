@@ -1,0 +1,13 @@
+/* Gives syscalls the memory that was captured for them: in their events, or through notes. */
+#pragma once
+
+#include "tracker/decoder.h"
+
+extern const struct decoder call_memory_decoder;
+
+/* Adds the pieces of an entry or an exit to the thread's open syscall. */
+void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, struct span pieces);
+/* For the execve that starts the command: adds what systrail passed to it. */
+void call_memory_add_launch(struct tracker *tracker, struct call *call);
+/* Whether an input that was read at exit is still needed, and the call cannot have replaced it. */
+bool call_memory_takes_late_input(const struct call *call, uint64_t address, size_t size);

@@ -1,0 +1,34 @@
+#include "output/needs.h"
+
+#include "output/path_filter.h"
+#include "output/report.h"
+
+bool config_shows_lines(const struct config *config)
+{
+	if (config->summary == SUMMARY_ONLY || config->reports.count)
+		return false;
+	return !config->record || config->output || config->json || config->summary;
+}
+
+bool config_records_only(const struct config *config)
+{
+	return config->record && !config_shows_lines(config) && !config->summary &&
+	       !config->reports.count;
+}
+
+bool config_shows_memory(const struct config *config)
+{
+	return config_shows_lines(config) || config->record || path_filter_is_on(&config->filter) ||
+	       reports_have(config, REPORT_ARGUMENTS);
+}
+
+bool config_tracks_descriptors(const struct config *config)
+{
+	return config->style.descriptors || config->keeps_descriptors ||
+	       config->filter.paths.count || reports_have(config, REPORT_DESCRIPTORS);
+}
+
+bool config_streams_descriptors(const struct config *config)
+{
+	return config->record || config_tracks_descriptors(config);
+}
