@@ -72,8 +72,7 @@ static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, uint8_t ki
 		return BPF_RB_NO_WAKEUP;
 	if (kind == EVENT_ARRIVAL || kind == EVENT_EXEC || kind == EVENT_END)
 		return BPF_RB_FORCE_WAKEUP;
-	return CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
-			       size + BPF_RINGBUF_HDR_SZ
+	return CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <= size
 		       ? BPF_RB_FORCE_WAKEUP
 		       : BPF_RB_NO_WAKEUP;
 }

@@ -24,8 +24,11 @@ static __always_inline struct thread_entry *entry_of(uint32_t tid)
 {
 	uint32_t index = tid / THREADS_PER_BLOCK;
 	struct thread_block *block = bpf_map_lookup_elem(&threads, &index);
+	uint64_t place = place_in_block(tid);
 
-	return block ? &block->threads[place_in_block(tid)] : 0;
+	/* Older verifiers lose the bounds in that sum. */
+	barrier_var(place);
+	return block ? &block->threads[place % THREADS_PER_BLOCK] : 0;
 }
 
 static __always_inline uint32_t own_tid(void)
