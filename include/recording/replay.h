@@ -2,27 +2,15 @@
 #pragma once
 
 #include "base/error.h"
-#include "wire/chunk.h"
+#include "recording/reading.h"
 #include "wire/record.h"
 
 struct replay;
-
-struct replay_consumer {
-	/* Returning false stops the replay. The last chunk is the closing mark. */
-	bool (*feed)(void *context, const struct chunk *chunk, const void *payload);
-	void *context;
-};
 
 struct replay_listener {
 	struct record_sink records;
 	bool (*wants_more)(void *context);
 	void *context;
-};
-
-enum replay_result {
-	REPLAY_DONE,	   /* all of it, or as much as the consumer wanted */
-	REPLAY_UNFINISHED, /* all of it, but its recorder never closed it: worth a warning */
-	REPLAY_DAMAGED,	   /* all that could be read of it */
 };
 
 /* Fails if the file cannot be read or is of another kind. "-" is standard input. */

@@ -10,7 +10,7 @@ struct kernel_abilities {
 	bool in_pid_namespace;
 };
 
-struct plan {
+struct run_plan {
 	enum source_choice source;   /* of every thread that no name or cgroup selects */
 	enum capture_choice capture; /* neither is BEST here */
 	bool loads_bpf;
@@ -24,4 +24,4 @@ struct plan {
 
 /* Asks the running kernel, as far as these options need. It takes BPF to work. */
 struct kernel_abilities kernel_abilities_guess(const struct config *config);
-struct plan plan_make(const struct config *config, struct kernel_abilities kernel);
+struct run_plan plan_make(const struct config *config, struct kernel_abilities kernel);

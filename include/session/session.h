@@ -16,7 +16,7 @@
 struct session {
 	const struct config *config; /* points at now; the pipeline has the one that was given */
 	struct config now;	     /* with what the prompt has switched since */
-	struct plan plan;
+	struct run_plan plan;
 	struct pipeline pipeline;
 	struct merge *merge;
 	struct adapters *adapters;

@@ -90,7 +90,7 @@ static enum source_choice choose_source(const struct config *config, struct kern
 }
 
 /* The janitor kills by the pid list, and a namespace's ids are translated through tracefs. */
-static bool needs_instance(const struct config *config, const struct plan *plan,
+static bool needs_instance(const struct config *config, const struct run_plan *plan,
 			   struct kernel_abilities kernel)
 {
 	return plan->source == SOURCE_TRACEFS || plan->capture == CAPTURE_BY_TRACEFS ||
@@ -99,12 +99,12 @@ static bool needs_instance(const struct config *config, const struct plan *plan,
 }
 
 /* Counts need no memory, but only BPF tells each call's ABI, so it is the capture for them too. */
-struct plan plan_make(const struct config *config, struct kernel_abilities kernel)
+struct run_plan plan_make(const struct config *config, struct kernel_abilities kernel)
 {
-	struct plan plan = {.source = choose_source(config, kernel),
-			    .capture = config->capture,
-			    .may_probe = may_probe(config),
-			    .only_samples = wants_only_samples(config)};
+	struct run_plan plan = {.source = choose_source(config, kernel),
+				.capture = config->capture,
+				.may_probe = may_probe(config),
+				.only_samples = wants_only_samples(config)};
 
 	if (plan.capture == CAPTURE_BY_BEST)
 		plan.capture = kernel.has_bpf ? CAPTURE_BY_BPF : CAPTURE_BY_TRACEFS;

@@ -13,7 +13,7 @@
 #define STACK_RING_FACTOR 4
 
 /* Beside tracefs, only the pieces of a call lie there, which take half as much room. */
-static uint64_t bpf_ring_size(const struct config *config, const struct plan *plan)
+static uint64_t bpf_ring_size(const struct config *config, const struct run_plan *plan)
 {
 	uint64_t size = rings_default_size((size_t)sysconf(_SC_NPROCESSORS_ONLN)) / 2;
 
@@ -28,7 +28,7 @@ static void *load_bpf(void *context)
 {
 	struct session *session = context;
 	const struct config *config = session->config;
-	const struct plan *plan = &session->plan;
+	const struct run_plan *plan = &session->plan;
 	struct bpf_options options = {
 		.is_source = plan->source == SOURCE_BPF,
 		.selects = plan->selects,
@@ -135,7 +135,7 @@ static void choose_capture(struct session *session, struct bpf_tracer *tracer)
 bool session_open_sources(struct session *session, struct error *error)
 {
 	struct kernel_abilities kernel = kernel_abilities_guess(session->config);
-	const struct plan *plan = &session->plan;
+	const struct run_plan *plan = &session->plan;
 	struct bpf_tracer *tracer = NULL;
 	struct source *rings = NULL;
 	bool ok = true;

@@ -1,8 +1,9 @@
 /* Other tools' trace.dat files. libtracecmd trusts what it reads, so a child process runs it. */
 #pragma once
 
+#include "base/error.h"
 #include "recording/progress.h"
-#include "recording/replay.h"
+#include "recording/reading.h"
 
 /* The child's exit status. */
 enum foreign_status {

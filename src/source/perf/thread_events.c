@@ -17,7 +17,7 @@ struct holder {
 	size_t count;
 };
 
-struct holders {
+struct row_holders {
 	struct holder **items;
 	size_t count;
 };
@@ -38,9 +38,9 @@ static struct holder *find(const struct thread_events *self, pid_t tid)
 }
 
 /* Those of a process, or with a pid of 0 all. */
-static struct holders list_holders(const struct thread_events *self, pid_t pid)
+static struct row_holders list_holders(const struct thread_events *self, pid_t pid)
 {
-	struct holders list = {0};
+	struct row_holders list = {0};
 	size_t cursor = 0;
 
 	for (struct holder *holder; (holder = map_next(&self->holders, &cursor));)
@@ -100,7 +100,7 @@ static void update_origin(const struct thread_events *self, struct holder *holde
 		holder->thread.origin = ORIGIN_FOUND;
 }
 
-static void tell_begun(const struct event_row *row, const struct holders *list)
+static void tell_begun(const struct event_row *row, const struct row_holders *list)
 {
 	struct map told = {0};
 
@@ -123,7 +123,7 @@ static bool forgive(const struct thread_events *self, const struct event_row *ro
 }
 
 static bool give_to_each(struct thread_events *self, struct event_row *row,
-			 const struct holders *list, struct error *error)
+			 const struct row_holders *list, struct error *error)
 {
 	bool ok = true;
 
@@ -153,7 +153,7 @@ static void retire_all(struct event_row *row)
  */
 static bool replace_retired(struct thread_events *self, struct event_row *row, struct error *error)
 {
-	struct holders all = list_holders(self, 0);
+	struct row_holders all = list_holders(self, 0);
 	struct claim {
 		struct holder *holder;
 		uint64_t address;
@@ -186,7 +186,7 @@ static bool replace_retired(struct thread_events *self, struct event_row *row, s
 bool thread_events_open(struct source *source, struct event_row *row, struct error *error)
 {
 	struct thread_events *self = (struct thread_events *)source;
-	struct holders all = list_holders(self, 0);
+	struct row_holders all = list_holders(self, 0);
 
 	ARRAY_PUSH(self->rows, self->row_count, row);
 	row->attributes.inherit |= self->options.follow;
@@ -211,7 +211,7 @@ bool thread_events_open_at(struct source *source, struct event_row *row, pid_t p
 			   uint64_t address, size_t *opened, struct error *error)
 {
 	struct thread_events *self = (struct thread_events *)source;
-	struct holders threads = list_holders(self, pid);
+	struct row_holders threads = list_holders(self, pid);
 	bool ok = true;
 
 	*opened = 0;
@@ -246,7 +246,7 @@ void thread_events_close(struct source *source, struct event_row *row)
 
 void thread_events_revisit(struct source *source, const struct event_row *row)
 {
-	struct holders all = list_holders((struct thread_events *)source, 0);
+	struct row_holders all = list_holders((struct thread_events *)source, 0);
 
 	tell_begun(row, &all);
 	free(all.items);
@@ -286,7 +286,7 @@ static bool is_kin(const struct thread_events *self, const struct source_thread 
 static bool admit(struct thread_events *self, const struct source_threads *threads, uint64_t time,
 		  struct error *error)
 {
-	struct holders fresh = {0};
+	struct row_holders fresh = {0};
 	bool has_kin = false;
 	bool ok = true;
 
@@ -359,7 +359,7 @@ void thread_events_see_thread(struct source *source, const struct source_thread 
 
 void thread_events_see_exec(struct source *source, pid_t pid, uint64_t time)
 {
-	struct holders threads = list_holders((struct thread_events *)source, pid);
+	struct row_holders threads = list_holders((struct thread_events *)source, pid);
 
 	for (struct holder **holder = threads.items; holder < threads.items + threads.count;
 	     holder++) {
@@ -428,7 +428,7 @@ void thread_events_renew(struct source *source, pid_t tid, uint64_t time)
 		for (size_t at = 0; at < holder->count; at++)
 			is_newer |= holder->openings[at]->row == self->rows[i];
 		ok = is_newer ||
-		     give_to_each(self, self->rows[i], &(struct holders){&holder, 1}, &error);
+		     give_to_each(self, self->rows[i], &(struct row_holders){&holder, 1}, &error);
 	}
 	if (!ok)
 		voice_say(self->options.voice, "%s", error.text);
@@ -457,7 +457,7 @@ static void dismiss(struct thread_events *self, struct holder *holder)
 static bool drop(struct source *source, const struct source_threads *threads, struct error *error)
 {
 	struct thread_events *self = (struct thread_events *)source;
-	struct holders all = list_holders(self, 0);
+	struct row_holders all = list_holders(self, 0);
 	struct map gone = {0};
 	bool ok = true;
 
