@@ -57,7 +57,7 @@ cross:
 	$(Q)root=$$(tests/guest/arm64-root) && PKG_CONFIG_SYSROOT_DIR=$$root \
 		PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig:$$root/usr/share/pkgconfig \
 		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/aarch64 CC="$(CROSS_CC) --sysroot=$$root" CFLAGS='-O1 -g' \
-		PROBED_VARIANTS= PROBED_OBJECTS= all programs
+		PROBED_VARIANTS= PROBED_OBJECTS= PROBED_AWKWARD= all programs
 
 # Without the compiler or the packages, tests/run says that it left the arm64 guests out.
 cross-if-possible:

@@ -45,6 +45,8 @@ enum call_end {
 	CALL_LOST,	/* its end may be among lost records */
 	CALL_DETACHED,	/* the trace or the probe ended first */
 	CALL_SILENT,	/* an io_uring operation that had no completion entry, as it asked */
+	CALL_JUMPED,	/* it went on in other code, whose return cannot be seen */
+	CALL_SUSPENDED, /* its thread went to another stack; it comes again, whole, when it ends */
 };
 
 /* How a value is held in struct value's text. */
@@ -157,6 +159,8 @@ struct call {
 	/* Probes and events: the decoder's own description, and copies of the records. */
 	const void *site;
 	uint64_t stack_pointer;
+	bool overlaps; /* its thread began and ended other calls meanwhile, which are not inside it
+			*/
 	struct text entry_record;
 	struct text return_record;
 

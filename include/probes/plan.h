@@ -11,19 +11,17 @@
 #include "wire/probe_notes.h"
 
 struct planned_place {
-	char *place; /* as a probe's definition has it */
-	bool tail;
+	char *place;	     /* as a probe's definition has it */
+	char *fields;	     /* " NAME=FETCH:TYPE" for each */
+	enum exit_kind kind; /* of an exit */
 };
 
 struct planned_site {
-	struct site_description description; /* less the ids */
+	struct site_description description; /* less the ids and the exits */
 	char *function;
-	struct planned_place *places; /* the entry if there is one, then the returns */
-	size_t place_count;
-	bool returns_after_calls; /* its returns are in the caller, where another call may begin */
-	/* " NAME=FETCH:TYPE" for each field; NULL where there is no probe. */
-	char *entry_fields;
-	char *return_fields;
+	struct planned_place entry;  /* all NULL if it has none */
+	struct planned_place *exits; /* of a kernel function, the entry once more */
+	size_t exit_count;
 	char *filter; /* on the entry if there is one; or NULL */
 };
 

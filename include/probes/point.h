@@ -1,10 +1,24 @@
 /* An address that a spec's POINT stands for, and the set of them. points.h finds them. */
 #pragma once
 
+#include "probes/code_set.h"
 #include "probes/resolver.h"
 #include "probes/spec.h"
-#include "symbols/calls.h"
 #include "symbols/source.h"
+
+enum route_kind {
+	ROUTE_STUB,    /* of the PLT: the call has been made by then */
+	ROUTE_JUMP,    /* through the slot, at the end of a function that is built with -fno-plt */
+	ROUTE_CALL,    /* through the slot, likewise */
+	ROUTE_POINTER, /* the function's address is taken, and calls through that cannot be seen */
+};
+
+/* One way in which a program gets to a function of a library. */
+struct call_route {
+	enum route_kind kind;
+	const struct slot *slot;
+	struct reference reference; /* of a stub, only the address */
+};
 
 struct point {
 	char *function; /* as it is shown */
@@ -30,6 +44,7 @@ struct points {
 	bool is_imported; /* program is the library from which the spec's BINARY has the function */
 	const struct symbols *symbols; /* the program's or the kernel's */
 	const char *module;	       /* if the spec names one */
+	struct code_set *code;
 	struct point *items;
 	size_t count;
 	struct call_route *routes; /* of library calls */

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "probes/scope.h"
 
+struct code_set;
 struct debuginfod;
 struct image;
 struct kernel_types;
@@ -28,6 +29,11 @@ struct image *resolver_binary(struct resolver *resolver, const char *binary,
 /* The library from which an image will get a function; NULL if it does not import that. */
 struct image *resolver_import(struct resolver *resolver, struct image *importer, const char *name,
 			      const struct probe_scope *scope);
+/* The file whose function of this name the loader will give to an image, which may be itself. */
+struct image *resolver_provider(struct resolver *resolver, struct image *importer, const char *name,
+				const struct probe_scope *scope);
+/* The machine code that has been read of its images. */
+struct code_set *resolver_code(struct resolver *resolver);
 /* The symbols of the running kernel and its modules, or NULL if they cannot be read. */
 struct symbols *resolver_kernel_symbols(struct resolver *resolver, struct error *error);
 /*

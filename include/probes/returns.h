@@ -1,38 +1,26 @@
 /*
- * How the return of a program's function is caught. The kernel does it by putting its trampoline in
- * place of the return address, which an exception cannot unwind through and Go cannot move. Where
- * those may come, the return instructions are probed instead.
+ * How the return of a program's function is caught. The kernel's own way is to put a trampoline in
+ * place of the return address, which breaks whatever reads or moves that: an exception, the end of
+ * a thread, a switch of stacks. So breakpoints go on the instructions at which the call ends.
  */
 #pragma once
 
+#include "probes/exits.h"
 #include "probes/point.h"
-#include "symbols/code.h"
-
-/* Of an exception or a switch of stacks, which the trampoline does not survive. */
-enum hazard {
-	HAZARD_UNKNOWN,
-	HAZARD_NONE,
-	HAZARD_POSSIBLE,
-	HAZARD_LIKELY,
-};
 
 /* What the points of one spec share. Starts as all zeros. */
 struct return_choices {
-	enum hazard hazard;
-	size_t after_calls;
-};
-
-struct returns {
-	bool wanted;
-	bool by_trampoline;
-	bool after_calls; /* the exits are in the caller, and not at the end of the function */
-	bool is_partial;  /* some returns will not show */
-	struct code_exits exits;
+	size_t callers;
 };
 
 /*
- * Chooses for the entry of a function, starting from the trampoline. Returns why there can be no
- * return probe, or NULL. Free returns->exits.items either way.
+ * Finds the exits for the entry of a function or of a library call: with stays, only in its own
+ * file. Returns why its return cannot be seen, or NULL. Free the exits either way.
  */
-const char *returns_choose(struct return_choices *choices, const struct points *points,
-			   const struct point *point, struct returns *returns);
+const char *returns_find(struct return_choices *choices, const struct points *points,
+			 const struct point *point, bool stays, struct exits *exits);
+void exits_free(struct exits *exits);
+/* Whether the point is in a function that runs on a goroutine's stack. */
+bool point_is_go(const struct point *point);
+/* Whether the program is seen to run coroutines, whose stacks may lie side by side. */
+bool returns_may_switch_stacks(const struct points *points);

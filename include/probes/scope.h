@@ -16,4 +16,5 @@ struct probe_scope {
 	size_t environment_count;
 	size_t string_limit; /* how many bytes of a string are shown */
 	bool has_symstr;     /* the kernel has this type of fetch, as it does from Linux 6.1 */
+	bool is_one_of_many; /* the spec shares its events with others */
 };

@@ -1,7 +1,7 @@
 /*
  * Parses a spec, the text that describes a probe to --probe or at the prompt:
- * [ALIAS=][BINARY:]POINT[%entry|%return] [[NAME=]ARG[:TYPE]...] [if FILTER]. This is syntax only,
- * and looks nothing up.
+ * [ALIAS=][BINARY:]POINT[%entry|%return][%force] [[NAME=]ARG[:TYPE]...] [if FILTER]. This is syntax
+ * only, and looks nothing up.
  */
 #pragma once
 
@@ -43,6 +43,7 @@ struct spec {
 	enum point_kind kind;
 	uint64_t number; /* the offset, address or line */
 	enum spec_suffix suffix;
+	bool insists; /* on a place that cannot be checked, or may do harm */
 	struct spec_argument *arguments;
 	size_t argument_count;
 	struct probe_filter filter;

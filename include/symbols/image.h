@@ -71,10 +71,3 @@ bool image_mentions(struct image *image, const char *const *names);
  * what it will pick for the target. 0 unless systrail has the same library loaded.
  */
 uint64_t image_resolve_here(struct image *image, const char *symbol);
-/* Whether the unwind table has a function begin at address. This works in stripped code too. */
-bool image_starts_function(struct image *image, uint64_t address);
-/*
- * The start of some instruction at or before address, from which decoding can begin. It goes by the
- * unwind table, and is 0 if that does not cover the address.
- */
-uint64_t image_instruction_before(struct image *image, uint64_t address);

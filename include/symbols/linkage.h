@@ -3,10 +3,19 @@
 
 #include "symbols/image.h"
 
-/* A function of another file. The strings here belong to the image. */
-struct import {
-	const char *name;
-	uint64_t slot; /* the address at which the loader puts that of the function */
+enum slot_kind {
+	SLOT_IMPORT,   /* a function of another file */
+	SLOT_EXPORT,   /* one of this file, which another file may replace */
+	SLOT_INDIRECT, /* the function that the IFUNC at value picks */
+	SLOT_POINTER,  /* value, wherever the file is loaded */
+};
+
+/* A word in which the loader puts an address. The strings here belong to the image. */
+struct slot {
+	enum slot_kind kind;
+	uint64_t address;
+	const char *name; /* of an import or export */
+	uint64_t value;	  /* of an import, its stub if pointers to the function lead there; or 0 */
 };
 
 /* A static marker (USDT). One name may stand at many addresses. */
@@ -19,7 +28,7 @@ struct marker {
 };
 
 /* These two return how many there are; the caller frees *out. */
-size_t image_imports(struct image *image, struct import **out);
+size_t image_slots(struct image *image, struct slot **out);
 size_t image_markers(struct image *image, struct marker **out);
 /*
  * The address of an exported symbol, in this version or with NULL in any; 0 if there is none.
@@ -27,5 +36,7 @@ size_t image_markers(struct image *image, struct marker **out);
  */
 uint64_t image_export(struct image *image, const char *name, const char *version,
 		      struct text *versions);
+/* Whether the image asks another file for this function. */
+bool image_imports(struct image *image, const char *name);
 /* The section with this index, counted from 1, as a segment. False past the last. */
 bool image_section(struct image *image, size_t index, const char **name, struct segment *out);

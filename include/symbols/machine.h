@@ -23,6 +23,14 @@ struct instruction {
 	bool unprobeable;	/* the kernel refuses it, or would run it wrongly */
 	bool only_loads_vector; /* it is such a one, and changes only a vector register */
 	bool uses_slot;		/* a call or a load by way of the word at target */
+	bool reads_target;	/* it takes the bytes there as data */
+	bool is_padding;	/* of the kinds that fill the room between pieces of code */
+	bool traps;		/* the next instruction does not run after it */
+	bool is_indexed;	/* it has an operand in an array */
+	/* Registers by their number plus 1, or 0: */
+	uint8_t jumps_through;
+	uint8_t adds_into; /* gets the sum of two registers */
+	uint8_t moves_into, moves_from;
 };
 
 /* Registers are in the kernel's fetch notation. */
@@ -33,6 +41,8 @@ struct machine {
 	const char *ip;
 	const char *result;
 	const char *return_address; /* at a function's first instruction */
+	const char *returned_to;    /* where that address still is just after the return, or NULL */
+	const char *call_bytes;	    /* the last four of the call, by way of return_address */
 	unsigned pushed;	    /* by a call */
 	unsigned popped_max;	    /* by a return */
 	const char *arguments[9];   /* NULL past the last */

@@ -57,7 +57,28 @@ enum site_flag {
 	SITE_TRAMPOLINE = 1 << 2, /* the return is caught by replacing the return address */
 	SITE_GOROUTINE =
 		1 << 3, /* calls are paired by the fields "goroutine" and "top", its stack's */
-	SITE_EXTENDED = 1 << 4, /* its note has a filter and slots */
+	SITE_EXTENDED = 1 << 4,	   /* its note has a filter and slots */
+	SITE_EXITS = 1 << 5,	   /* and exits, callers and the length of a call */
+	SITE_LOOPS = 1 << 6,	   /* its entry may be hit more than once in a call */
+	SITE_REENTERS = 1 << 7,	   /* a function that it jumps to may jump back to it */
+	SITE_SWITCHES = 1 << 8,	   /* its program is seen to run coroutines */
+	SITE_QUIET_ENTRY = 1 << 9, /* its entry only serves to tell its returns from others' */
+};
+
+/* What it means for a call that its thread is at some place with the call's frame. */
+enum exit_kind {
+	EXIT_OWN_RETURN, /* a return instruction that ends only this function's calls */
+	EXIT_RETURN,	 /* one that ends other calls too */
+	EXIT_JUMP,	 /* a jump to code that is not known */
+	EXIT_AFTER_CALL, /* the caller goes on here */
+	EXIT_UNWOUND,	 /* an exception lands here */
+	EXIT_KIND_COUNT,
+};
+
+/* Sites share the places at which their calls end, so each has an id, unlike that of any site. */
+struct site_exit {
+	uint32_t id;
+	enum exit_kind kind;
 };
 
 struct enumerator {
@@ -89,7 +110,9 @@ struct value_description {
 
 /*
  * One probed place. Sites may share an event, so records carry the id in the field "site". Calls
- * also have "sp", and entries "ra". A return that is "tail" left by a jump, without a result.
+ * also have "sp", entries "ra", and other points of a program "at". An exit has its own id in
+ * "site", and the return address in "back". Without SITE_EXITS, a return has the site's id, and if
+ * it is "tail" it left by a jump, without a result.
  */
 struct site_description {
 	uint32_t id;
@@ -97,7 +120,7 @@ struct site_description {
 	uint32_t flags;
 	uint32_t entry_event; /* ids; 0 for none */
 	uint32_t return_event;
-	/* How far the stack pointer at the return may lie above that at the entry. */
+	/* How far the stack pointer after the return may lie above that at the entry. */
 	uint32_t rise_min;
 	uint32_t rise_max;
 	char *name;
@@ -105,6 +128,14 @@ struct site_description {
 	size_t value_count;
 	char *filter; /* on its fields, if the kernel does not apply it; else NULL */
 	char *slots; /* " NAME=FIELD" for each of those fields that goes by another name; or NULL */
+	struct site_exit *exits;
+	size_t exit_count;
+	uint32_t after_event; /* of the exits in callers; it has the fields of return_event */
+	/* The last four bytes of each call that an exit follows. Entries have theirs in "by". */
+	uint32_t *callers;
+	size_t caller_count;
+	uint32_t call_length; /* if the entry is at the call instruction, where "ra" is its address
+			       */
 };
 
 /* These two free what the struct points to, and not the struct itself. */

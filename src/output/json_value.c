@@ -285,12 +285,14 @@ void json_instruction(struct text *out, uint64_t address, const struct style *st
 void json_call_members(struct text *out, const struct call *call, const struct style *style,
 		       struct json_scratch *scratch)
 {
-	static const char *const ends[CALL_SILENT + 1] = {
+	static const char *const ends[] = {
 		[CALL_NO_RETURN] = ",\"end\":\"no_return\"",
 		[CALL_UNWOUND] = ",\"end\":\"unwound\"",
 		[CALL_LOST] = ",\"end\":\"lost\"",
 		[CALL_DETACHED] = ",\"end\":\"detached\"",
 		[CALL_SILENT] = ",\"end\":\"silent\"",
+		[CALL_JUMPED] = ",\"end\":\"tail_call\"",
+		[CALL_SUSPENDED] = ",\"end\":\"suspended\"",
 	};
 
 	put_arguments(out, call, style, scratch);

@@ -211,6 +211,8 @@ void line_finish(struct line *line, const struct call *call)
 		[CALL_LOST] = "= ? <unavailable>",
 		[CALL_DETACHED] = "= ? <detached>",
 		[CALL_SILENT] = "= ? <no completion entry>",
+		[CALL_JUMPED] = "= ? <tail call>",
+		[CALL_SUSPENDED] = "= ? <suspended>",
 	};
 
 	if (call->end == CALL_RETURNED) {

@@ -152,6 +152,7 @@ static void complete_point(struct completer *completer)
 	if (percent && !(colon && percent == colon + 1)) {
 		offer(completer, "%entry");
 		offer(completer, "%return");
+		offer(completer, "%force");
 	} else if (colon) {
 		complete_in_binary(completer, word, colon);
 	} else if (strchr(word, '/') || *word == '.') {

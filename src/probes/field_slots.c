@@ -3,11 +3,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-
-#define ENTRY_WORDS 8
-#define RETURN_WORDS 1
-
 enum slot_kind {
 	SLOT_KEPT,
 	SLOT_OTHER,
@@ -24,9 +19,11 @@ static enum slot_kind kind_of(const char *field)
 		return SLOT_KEPT;
 	if (!strcmp(type, "string"))
 		return SLOT_STRING;
-	if (*type == 'b' || strchr(type, '[') || (*field != 'v' && strcmp(type + 1, "64") != 0))
+	if (*type == 'b' || strchr(type, '['))
 		return SLOT_OTHER;
-	return SLOT_WORD;
+	/* A wider read of memory could fault. */
+	return !strcmp(type + 1, "64") || (*field == 'v' && !strpbrk(field, "(@")) ? SLOT_WORD
+										   : SLOT_OTHER;
 }
 
 /* Appends the fields of one kind, in their order, and returns how many there are. */
@@ -61,26 +58,15 @@ static unsigned put_kind(struct text *out, struct text *slots, const char *field
 	return count;
 }
 
-static void rewrite(char **fields, struct text *slots, unsigned words)
+void field_slots_apply(char **fields, unsigned words, const char *filler, struct text *slots)
 {
 	struct text out = {0};
 	unsigned count = 0;
 
-	if (!*fields)
-		return;
 	for (enum slot_kind kind = SLOT_KEPT; kind <= SLOT_WORD; kind++)
 		count = put_kind(&out, slots, *fields, kind);
 	while (count < words)
-		text_printf(&out, " w%u=\\0:x64", count++);
+		text_printf(&out, " w%u=%s:x64", count++, filler);
 	free(*fields);
 	*fields = text_string(&out);
-}
-
-char *field_slots_apply(char **entry_fields, char **return_fields)
-{
-	struct text slots = {0};
-
-	rewrite(entry_fields, &slots, ENTRY_WORDS);
-	rewrite(return_fields, &slots, RETURN_WORDS);
-	return text_string(&slots);
 }

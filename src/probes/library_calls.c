@@ -1,5 +1,6 @@
 #include "probes/library_calls.h"
 
+#include <elf.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -8,35 +9,58 @@
 #include "symbols/declaration.h"
 #include "symbols/names.h"
 
-static size_t choose_imports(struct points *points, struct import **out)
+static void add_route(struct points *points, enum route_kind kind, const struct slot *slot,
+		      struct reference reference)
+{
+	ARRAY_PUSH(points->routes, points->route_count, (struct call_route){kind, slot, reference});
+}
+
+static void add_routes(struct points *points, struct call_index *calls, const struct slot *slot)
+{
+	static const enum route_kind kinds[] = {[REFERENCE_CALL] = ROUTE_CALL,
+						[REFERENCE_JUMP] = ROUTE_JUMP,
+						[REFERENCE_LOAD] = ROUTE_POINTER};
+	const struct reference *references;
+	size_t count = calls_references(calls, slot->address, &references);
+	size_t before = points->route_count;
+
+	for (size_t i = 0; i < calls->stub_count; i++)
+		if (calls->stubs[i].slot == slot->address)
+			add_route(points, ROUTE_STUB, slot,
+				  (struct reference){.address = calls->stubs[i].address});
+	for (size_t i = 0; i < count; i++)
+		add_route(points, kinds[references[i].kind], slot, references[i]);
+	/* Only on x86-64 can a call without the PLT be told from other uses of the slot. */
+	if (points->route_count == before && calls->image->machine->elf != EM_X86_64)
+		add_route(points, ROUTE_POINTER, slot, (struct reference){0});
+}
+
+static void find_routes(struct points *points)
 {
 	struct name_pattern pattern = name_pattern(points->spec->target);
-	size_t count = image_imports(points->program, out);
-	size_t kept = 0;
+	struct call_index *calls = &code_set_file(points->code, points->program)->calls;
 
+	calls_read_linkage(calls);
 	/* That one calls main, and so would stand around the whole trace. */
-	for (size_t i = 0; i < count; i++)
-		if (name_matches(&pattern, (*out)[i].name) &&
-		    strcmp((*out)[i].name, "__libc_start_main") != 0)
-			(*out)[kept++] = (*out)[i];
-	return kept;
+	for (const struct slot *slot = calls->slots; slot < calls->slots + calls->slot_count;
+	     slot++)
+		if (slot->kind == SLOT_IMPORT && name_matches(&pattern, slot->name) &&
+		    strcmp(slot->name, "__libc_start_main") != 0)
+			add_routes(points, calls, slot);
 }
 
 bool library_calls_find(struct points *points, struct error *error)
 {
 	struct image *program = points->program;
-	struct import *imports;
-	size_t count = choose_imports(points, &imports);
 
-	points->route_count = calls_find(program, imports, count, &points->routes);
-	free(imports);
+	find_routes(points);
 	for (size_t i = 0; i < points->route_count; i++) {
 		const struct call_route *route = &points->routes[i];
 
 		if (route->kind != ROUTE_POINTER)
 			ARRAY_PUSH(points->items, points->count,
-				   (struct point){.function = name_shown(route->name),
-						  .address = route->address,
+				   (struct point){.function = name_shown(route->slot->name),
+						  .address = route->reference.address,
 						  .is_entry = true,
 						  .image = program,
 						  .route = route});
@@ -51,7 +75,7 @@ bool library_call_locals(struct point *point, struct locals *out, struct error *
 {
 	const struct machine *machine = point->image->machine;
 	const char *declaration =
-		libc_declaration(point->route->name, machine->word < sizeof(uint64_t));
+		libc_declaration(point->route->slot->name, machine->word < sizeof(uint64_t));
 
 	if (!declaration)
 		return fail(error, "the parameters of %s are not known; write $arg1 and so on",

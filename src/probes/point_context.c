@@ -28,8 +28,8 @@ void point_context_free(struct point_context *here)
 }
 
 /*
- * A program's data lies at a fixed distance from the probe. Only at a return, where the instruction
- * pointer is elsewhere, does it go by the offset in the file, which Linux 5.10 reads wrongly.
+ * A program's data lies at a fixed distance from the probe. Exits are at many places, so for them
+ * it goes by its offset in the file for now.
  */
 static struct place relocate_in_program(const struct point_context *here, const struct place *place)
 {

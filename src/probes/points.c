@@ -24,7 +24,10 @@ static bool blame_target(const struct points *points, struct error *error)
 bool points_open(struct points *points, struct resolver *resolver, const struct spec *spec,
 		 const struct probe_scope *scope, struct error *error)
 {
-	*points = (struct points){.resolver = resolver, .scope = scope, .spec = spec};
+	*points = (struct points){.resolver = resolver,
+				  .scope = scope,
+				  .spec = spec,
+				  .code = resolver_code(resolver)};
 	resolver_refresh(resolver);
 	if (spec->binary && !resolver_is_module(spec->binary, scope)) {
 		points->program = resolver_binary(resolver, spec->binary, scope, error);
@@ -44,7 +47,7 @@ void points_free(struct points *points)
 		free(points->items[i].function);
 		free(points->items[i].declaration);
 	}
-	calls_free(points->routes, points->route_count);
+	free(points->routes);
 	points->routes = NULL;
 	points->route_count = 0;
 	free(points->items);
@@ -91,8 +94,11 @@ bool point_load_source(const struct points *points, struct point *point, struct 
 
 	if (point->source.copy)
 		return true;
-	if (!(point->image = debug_image(points, module, error)))
+	struct image *image = debug_image(points, module, error);
+
+	if (!image)
 		return false;
+	point->image = image;
 	if (!points->program && point->symbol) {
 		const struct symbol *own = counterpart(point->symbol, points->symbols,
 						       image_symbols(point->image), module, NULL);
@@ -520,6 +526,13 @@ static bool find_offset(struct points *points, const struct points *entries, str
 	return true;
 }
 
+static bool starts_function(struct image *image, uint64_t address)
+{
+	const struct extent *frame = image_frame_at(image, address);
+
+	return frame && frame->start == address && image_has_no_frame(image, address);
+}
+
 static bool find_address(struct points *points, struct error *error)
 {
 	uint64_t address = points->spec->number;
@@ -529,7 +542,7 @@ static bool find_address(struct points *points, struct error *error)
 		return fail(error, "%#" PRIx64 " is in no function of the running kernel", address);
 	add_point(points, symbol ? symbol->name : points->spec->target, symbol, address);
 	if (!symbol)
-		points->items->is_entry = image_starts_function(points->program, address);
+		points->items->is_entry = starts_function(points->program, address);
 	return true;
 }
 

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "host/maps.h"
+#include "probes/code_set.h"
 #include "probes/library_search.h"
 #include "probes/loader.h"
 #include "probes/locate.h"
@@ -32,6 +33,7 @@ struct resolver {
 	struct symbols kernel;
 	uint64_t modules; /* a hash of those that were loaded when the symbols were read */
 	struct kernel_types *types;
+	struct code_set code;
 };
 
 struct resolver *resolver_create(void)
@@ -58,6 +60,7 @@ static void forget_kernel(struct resolver *resolver)
 
 void resolver_destroy(struct resolver *resolver)
 {
+	code_set_free(&resolver->code);
 	for (size_t i = 0; i < resolver->image_count; i++)
 		image_close(resolver->images[i]);
 	forget_kernel(resolver);
@@ -135,18 +138,6 @@ struct image *resolver_binary(struct resolver *resolver, const char *binary,
 	return adopt(resolver, &file, scope->debuginfo, error);
 }
 
-static bool imports(struct image *image, const char *name)
-{
-	struct import *all;
-	size_t count = image_imports(image, &all);
-	bool found = false;
-
-	for (size_t i = 0; i < count; i++)
-		found |= !strcmp(all[i].name, name);
-	free(all);
-	return found;
-}
-
 static bool add_mapped(void *context, const struct maps_entry *entry)
 {
 	struct words *paths = context;
@@ -156,18 +147,19 @@ static bool add_mapped(void *context, const struct maps_entry *entry)
 	return false;
 }
 
-struct image *resolver_import(struct resolver *resolver, struct image *importer, const char *name,
-			      const struct probe_scope *scope)
+struct image *resolver_provider(struct resolver *resolver, struct image *importer, const char *name,
+				const struct probe_scope *scope)
 {
+	/* The C library can be run, and so names a loader too. */
+	bool is_program = importer->interpreter && !strstr(importer->path, ".so");
+	struct image *program = is_program ? importer : resolver_program(resolver, scope);
 	struct image *found = NULL;
 	struct words paths = {0};
 
-	if (!imports(importer, name))
-		return NULL;
+	if (!is_program && program && image_export(program, name, NULL, NULL))
+		return program;
 	if (!scope->pid_count)
-		paths = library_list(importer->interpreter ? importer
-							   : resolver_program(resolver, scope),
-				     scope, NULL);
+		paths = library_list(program, scope, NULL);
 	for (size_t i = 0; i < scope->pid_count; i++)
 		maps_find(scope->pids[i], add_mapped, &paths);
 	for (size_t i = 0; i < importer->needed_count; i++)
@@ -184,6 +176,18 @@ struct image *resolver_import(struct resolver *resolver, struct image *importer,
 	}
 	library_list_free(&paths);
 	return found;
+}
+
+struct image *resolver_import(struct resolver *resolver, struct image *importer, const char *name,
+			      const struct probe_scope *scope)
+{
+	return image_imports(importer, name) ? resolver_provider(resolver, importer, name, scope)
+					     : NULL;
+}
+
+struct code_set *resolver_code(struct resolver *resolver)
+{
+	return &resolver->code;
 }
 
 static void forget_if_named(void *context, const char *name)

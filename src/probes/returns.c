@@ -1,140 +1,137 @@
 #include "probes/returns.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "base/alloc.h"
-#include "probes/libc_table.h"
-#include "symbols/names.h"
+#include "probes/exits_inside.h"
+#include "probes/exits_outside.h"
 
-/* Each takes the kernel time to set and to remove. */
-#define AFTER_CALL_LIMIT 2000
+/* Each place takes the kernel time to set and to remove. A function may always have a few. */
+#define CALLERS_OF_SPEC 4000
+#define CALLERS_OF_FUNCTION 512
+#define FEW_CALLERS 8
 
-/* These return twice, return elsewhere, or read their own return address. */
-static bool handles_its_return(const char *name)
+static size_t caller_limit(const struct return_choices *choices)
 {
-	static const char *const names[] = {
-		"setjmp",	 "sigsetjmp", "vfork",		 "getcontext", "swapcontext",
-		"setcontext",	 "clone",     "clone3",		 "dlopen",     "dlmopen",
-		"dlsym",	 "dlvsym",    "mcount",		 "fentry__",   "restore_rt",
-		"start_context", "backtrace", "dl_iterate_phdr", "cxa_throw",  "cxa_rethrow",
-		"libc_vfork",
-	};
-	static const char *const prefixes[] = {"Unwind_",	   "dl_runtime_",
-					       "x86.get_pc_thunk", "x86_indirect_",
-					       "x86_return_thunk", "morestack"};
+	size_t left = CALLERS_OF_SPEC - MIN(choices->callers, CALLERS_OF_SPEC);
 
-	name += strspn(name, "_");
-	name += strncmp(name, "GI_", 3) ? 0 : 2 + strspn(name + 2, "_");
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
-			return true;
-	return false;
+	return MAX(MIN(left, CALLERS_OF_FUNCTION), FEW_CALLERS);
 }
 
-static enum hazard find_hazard(const struct points *points)
+void exits_free(struct exits *exits)
 {
-	static const char *const throwing[] = {"__gxx_personality_v0", "__cxa_throw",
-					       "rust_eh_personality", "_Unwind_RaiseException",
-					       NULL};
-	static const char *const switching[] = {"sigaltstack", "swapcontext", "jump_fcontext",
-						NULL};
-	struct image *program = resolver_program(points->resolver, points->scope);
-
-	if (image_mentions(points->program, throwing))
-		return HAZARD_LIKELY;
-	if (program && (program->is_go || image_mentions(program, throwing) ||
-			image_mentions(program, switching)))
-		return HAZARD_POSSIBLE;
-	return HAZARD_NONE;
+	free(exits->items);
+	free(exits->callers);
+	*exits = (struct exits){0};
 }
 
-static const char *choose_in_go(const struct point *point, struct returns *returns)
+/* Go's own code has no entry in the unwind table, unlike the C that cgo links to it. */
+bool point_is_go(const struct point *point)
 {
-	returns->by_trampoline = false;
+	return point->image->is_go && !point->route &&
+	       !image_frame_at(point->image, point->address);
+}
+
+static const char *find_in_go(const struct points *points, const struct point *point,
+			      struct exits *exits)
+{
 	if (!point->image->has_goroutine_register)
 		return "Go moves its stacks, and before Go 1.18 or in 32 bits its calls cannot be "
 		       "paired";
-	if (!point->symbol || !code_find_exits(point->image, point->symbol, false, &returns->exits))
-		return "its returns cannot be found, and a return probe would crash it";
-	return returns->exits.count ? NULL : "it never returns";
+	if (!exits_of_function(exits, points, point->address, REACH_FUNCTION))
+		return "its returns cannot be found";
+	return exits->count ? NULL : "it never returns";
 }
 
-/* What follows a call of one of these is reached in some other way. */
-static bool never_returns(const char *name)
+/* The places in the program are best: they cost nothing when a library calls the same function. */
+static const char *find_for_call(const struct points *points, const struct call_route *route,
+				 bool stays, size_t limit, struct exits *exits)
 {
-	return strstr(name, "longjmp") || strstr(name, "__throw_") ||
-	       !strcmp(name, "__cxa_throw") || !strcmp(name, "__cxa_rethrow") ||
-	       !strcmp(name, "_Unwind_Resume");
-}
+	struct code_file *file = code_set_file(points->code, points->program);
+	const struct reference *references;
 
-static const char *choose_for_call(struct return_choices *choices, const struct point *point,
-				   struct returns *returns)
-{
-	const struct call_route *route = point->route;
-	bool may_throw = choices->hazard == HAZARD_LIKELY || name_is_mangled(route->name);
-	bool is_safe = !point->image->is_go && !handles_its_return(route->name) &&
-		       (!may_throw || (libc_declaration(route->name, false) &&
-				       strncmp(route->name, "_Zn", 3) != 0));
-	struct instruction next;
+	if (route->kind == ROUTE_CALL)
+		return exits_after_call(exits, file, &route->reference) ||
+				       (!stays &&
+					exits_through_slot(exits, points, route->slot->address))
+			       ? NULL
+			       : "no place that it returns to can be probed";
+	uint64_t address = route->reference.address;
 
-	if (route->kind == ROUTE_STUB && is_safe)
+	if (route->kind == ROUTE_STUB && !route->slot->value &&
+	    calls_references(&file->calls, address, &references) <= limit &&
+	    exits_after_calls(exits, file, address, false, limit))
 		return NULL;
-	returns->by_trampoline = false;
-	returns->after_calls = true;
-	if (route->kind == ROUTE_STUB &&
-	    choices->after_calls + route->return_count > AFTER_CALL_LIMIT)
-		return "it is called from too many places, and a return probe would crash it on an "
-		       "exception";
-	choices->after_calls += route->return_count;
-	for (size_t i = 0; i < route->return_count; i++) {
-		uint64_t delay = code_entry_delay(point->image, route->returns[i]);
+	exits_free(exits);
+	if (stays || !exits_through_slot(exits, points, route->slot->address))
+		exits_add_jump(exits, file->image, address);
+	const struct flow *jumper =
+		route->kind == ROUTE_JUMP ? flows_at(&file->flows, address) : NULL;
 
-		if (code_decode(point->image, route->returns[i] + delay, &next) &&
-		    !next.unprobeable)
-			ARRAY_PUSH(returns->exits.items, returns->exits.count,
-				   (struct code_exit){route->returns[i] + delay,
-						      never_returns(route->name)});
+	if (exits->is_open)
+		exits_after_calls(exits, file, jumper ? jumper->extent.start : address, true,
+				  limit);
+	return NULL;
+}
+
+/* After a jump through a pointer, the return shows only in the callers that are known. */
+static void add_callers(const struct points *points, const struct point *point, bool of_program,
+			size_t limit, struct exits *exits)
+{
+	const struct symbols *symbols = points->symbols;
+	struct code_file *file = code_set_file(points->code, points->program);
+	struct image *program =
+		of_program ? resolver_program(points->resolver, points->scope) : NULL;
+
+	for (const struct symbol *name = symbols_at(symbols, point->address);
+	     name && name < symbols->items + symbols->count && name->address == point->address;
+	     name++) {
+		if (program && program != points->program &&
+		    program->machine == file->image->machine)
+			exits_after_calls_by_name(exits, code_set_file(points->code, program),
+						  name->name, limit);
+		exits_after_calls_by_name(exits, file, name->name, limit);
 	}
-	if (returns->exits.count)
-		return NULL;
-	return never_returns(route->name) ? "it never returns"
-					  : "no place that it returns to can be probed";
+	exits_after_calls(exits, file, point->address, true, limit);
 }
 
-static const char *choose_by_hazard(enum hazard hazard, const struct point *point, bool lone,
-				    struct returns *returns)
+static const char *find_for_function(const struct points *points, const struct point *point,
+				     bool stays, size_t limit, struct exits *exits)
 {
-	const char *name = point->symbol ? point->symbol->name : "";
-
-	if (point->address == point->image->entry || handles_its_return(name))
-		return "it does not return as a function does, and a return probe would crash it";
-	if (hazard == HAZARD_NONE && !name_is_mangled(name))
-		return NULL;
-	bool may_throw = hazard == HAZARD_LIKELY || name_is_mangled(name);
-	bool found = point->symbol && point->symbol->address == point->address &&
-		     code_find_exits(point->image, point->symbol, !lone, &returns->exits);
-
-	if (!found)
-		return may_throw ? "its returns cannot be found, and a return probe would crash it "
-				   "on an exception"
-				 : NULL;
-	/* Where trouble is only possible, seeing every return counts for more. */
-	returns->by_trampoline = !returns->exits.calls && (may_throw || point->symbol->size == 1);
-	returns->by_trampoline |= (!may_throw && returns->exits.incomplete);
-	returns->is_partial = !returns->by_trampoline && lone && returns->exits.incomplete;
-	return returns->by_trampoline || returns->exits.count ? NULL : "it never returns";
+	if (point->address == point->image->entry)
+		return "it never returns";
+	if (!exits_of_function(exits, points, point->address, stays ? REACH_FILE : REACH_LIBRARIES))
+		return "its returns cannot be found with certainty, and a wrong guess would crash "
+		       "it";
+	if (exits->is_open)
+		add_callers(points, point, !stays, limit, exits);
+	return NULL;
 }
 
-const char *returns_choose(struct return_choices *choices, const struct points *points,
-			   const struct point *point, struct returns *returns)
+const char *returns_find(struct return_choices *choices, const struct points *points,
+			 const struct point *point, bool stays, struct exits *exits)
 {
-	if (!choices->hazard)
-		choices->hazard = find_hazard(points);
+	size_t limit = caller_limit(choices);
+	const char *why;
+
 	if (point->route)
-		return choose_for_call(choices, point, returns);
-	if (point->image->is_go)
-		return choose_in_go(point, returns);
-	return choose_by_hazard(choices->hazard, point, points->spec->suffix == SUFFIX_RETURN,
-				returns);
+		why = find_for_call(points, point->route, stays, limit, exits);
+	else if (point_is_go(point))
+		why = find_in_go(points, point, exits);
+	else
+		why = find_for_function(points, point, stays, limit, exits);
+	choices->callers += exits->caller_count;
+	return why;
+}
+
+bool returns_may_switch_stacks(const struct points *points)
+{
+	static const char *const names[] = {"swapcontext", "makecontext", "jump_fcontext", NULL};
+	struct image *program = resolver_program(points->resolver, points->scope);
+
+	for (size_t i = 0; names[i]; i++)
+		if (image_imports(points->program, names[i]))
+			return true;
+	return program && image_mentions(program, names);
 }

@@ -11,6 +11,7 @@
 
 #define SPACE " \t\r\n\v\f"
 #define DIGITS "0123456789"
+#define FORCE "%force"
 #define BLAME_REACH 120
 
 bool spec_blame(struct error *error, const char *text, size_t at)
@@ -183,7 +184,7 @@ static bool parse_suffix(struct spec *spec, char *word, struct error *error)
 		return true;
 	if (strcmp(suffix, "%entry") != 0 && strcmp(suffix, "%return") != 0)
 		return mistake(spec, spec->target_at + (size_t)(suffix - word),
-			       "expected %entry or %return", error);
+			       "expected %entry, %return or %force", error);
 	spec->suffix = suffix[1] == 'e' ? SUFFIX_ENTRY : SUFFIX_RETURN;
 	*suffix = '\0';
 	return true;
@@ -314,6 +315,9 @@ static bool parse_point(struct spec *spec, const char **at, struct error *error)
 
 	spec->target_at = (size_t)(*at - spec->text);
 	*at += len;
+	spec->insists = ends_with(word, len, FORCE) && !ends_with(word, len, ":" FORCE);
+	if (spec->insists)
+		word[len - strlen(FORCE)] = '\0';
 	bool ok = is_marker(word)
 			  ? parse_marker(spec, word, error)
 			  : parse_suffix(spec, word, error) && parse_line(spec, word, error) &&

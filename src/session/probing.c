@@ -46,6 +46,8 @@ bool session_add_probes(struct session *session, struct error *error)
 		debuginfod_create((struct debuginfod_voice){say, session}, DEBUGINFOD_WAIT_BRIEFLY);
 
 	resolver_allow_fetching(probe_set_resolver(set), servers);
+	if (!config->interactive)
+		probe_set_fix(set);
 	for (size_t i = 0; ok && i < config->probe_files.count; i++)
 		ok = probe_set_add_file(set, config->probe_files.items[i], &scope, &remarks, error);
 	for (size_t i = 0; ok && i < config->probes.count; i++)
@@ -55,6 +57,7 @@ bool session_add_probes(struct session *session, struct error *error)
 					 error);
 	for (size_t i = 0; ok && i < config->events.count; i++)
 		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
+	ok = ok && probe_set_start(set, &remarks, error);
 	session_say_remarks(session, &remarks);
 	for (size_t i = 0; ok && i < config->watches.count; i++)
 		ok = session_watch(session, config->watches.items[i], error);

@@ -10,6 +10,29 @@ static uint64_t relative(uint64_t address, uint32_t field, unsigned bits)
 	return address + (((field & (2 * sign - 1)) ^ sign) - sign) * 4;
 }
 
+/* The kernel neither steps nor imitates these. */
+static bool is_unprobeable(uint32_t word)
+{
+	bool is_exception = word >> 24 == 0xd4;
+	bool is_exclusive = (word & 0x3f800000) == 0x08000000;
+	bool sets_system_register = word >> 20 == 0xd51;
+	bool authenticates_branch = word >> 25 == 0x6b && word & 0x800;
+
+	return is_exception || is_exclusive || sets_system_register || authenticates_branch;
+}
+
+static void note_traits(uint32_t word, struct instruction *out)
+{
+	/* UDF and BRK. */
+	out->traps = !(word >> 16) || word >> 21 == 0x6a1;
+	out->is_padding = !word || word == 0xd503201f;
+	out->unprobeable = out->traps || is_unprobeable(word);
+	if (out->kind == INSTRUCTION_JUMP_COMPUTED)
+		out->jumps_through = (uint8_t)(1 + (word >> 5 & 31));
+	else if (word >> 24 == 0x8b)
+		out->adds_into = (uint8_t)(1 + (word & 31));
+}
+
 bool aarch64_decode(const uint8_t *code, size_t size, uint64_t address, struct instruction *out)
 {
 	uint32_t word;
@@ -36,5 +59,6 @@ bool aarch64_decode(const uint8_t *code, size_t size, uint64_t address, struct i
 		out->kind = INSTRUCTION_BRANCH;
 		out->target = relative(address, word >> 5, 14);
 	}
+	note_traits(word, out);
 	return true;
 }

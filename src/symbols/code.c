@@ -1,12 +1,7 @@
 #include "symbols/code.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "base/alloc.h"
-#include "symbols/names.h"
 
-#define FOLLOW_LIMIT 16
 /* In instructions. */
 #define STACK_CHECK_LENGTH 7
 #define SPILL_LENGTH 40
@@ -29,37 +24,18 @@ bool code_decode(const struct image *image, uint64_t address, struct instruction
 						 segment->size - into, address, out);
 }
 
-bool code_check(struct image *image, const struct symbol *function, uint64_t address,
-		struct error *error)
+bool code_goes_on(const struct instruction *instruction)
 {
-	uint64_t base = function ? function->address : 0;
-	uint64_t at = function ? base : image_instruction_before(image, address);
-	const char *sign = function ? "+" : "";
-	struct instruction instruction;
+	enum instruction_kind kind = instruction->kind;
 
-	if (!code_segment(image, address))
-		return fail(error, "%#" PRIx64 " is outside the code of %s", address, image->path);
-	for (at = at ? at : address; at <= address && code_decode(image, at, &instruction);
-	     at += instruction.length) {
-		if (at == address)
-			return !instruction.unprobeable ||
-			       fail(error,
-				    "the kernel cannot probe the instruction at %#" PRIx64
-				    "; the next one is at %#" PRIx64,
-				    at, at + instruction.length);
-		if (at + instruction.length > address)
-			return fail(error,
-				    "that is inside an instruction, where a probe would crash the "
-				    "program; the nearest start at %s%#" PRIx64 " and %s%#" PRIx64,
-				    sign, at - base, sign, at + instruction.length - base);
-	}
-	return fail(error, "cannot decode the instruction at %#" PRIx64 " of %s", at, image->path);
+	return !instruction->traps && kind != INSTRUCTION_RETURN && kind != INSTRUCTION_JUMP &&
+	       kind != INSTRUCTION_JUMP_IMPORTED && kind != INSTRUCTION_JUMP_COMPUTED;
 }
 
 size_t code_implementations(struct image *image, const struct symbol *indirect, uint64_t **out,
 			    bool *has_choice)
 {
-	uint64_t chosen = image_resolve_here(image, indirect->name);
+	uint64_t chosen = indirect->name ? image_resolve_here(image, indirect->name) : 0;
 	struct instruction instruction;
 	size_t count = 0;
 
@@ -117,86 +93,4 @@ uint64_t code_entry_delay(struct image *image, uint64_t entry)
 			break;
 	}
 	return delay;
-}
-
-struct exit_search {
-	struct image *image;
-	struct code_exits *exits;
-	bool follow;
-	const struct symbol *functions[FOLLOW_LIMIT];
-	size_t count;
-};
-
-/* Whether the code at target is, or now will be, searched too. */
-static bool follow_jump(struct exit_search *search, uint64_t target)
-{
-	const struct symbol *function = symbols_at(image_symbols(search->image), target);
-
-	for (size_t i = 0; i < search->count; i++)
-		if (search->functions[i] == function)
-			return true;
-	if (!function || !function->size || search->count == FOLLOW_LIMIT ||
-	    (!search->follow && !name_is_fragment(function->name)))
-		return false;
-	search->functions[search->count++] = function;
-	return true;
-}
-
-static void note_instruction(struct exit_search *search, const struct symbol *function, uint64_t at,
-			     const struct instruction *instruction)
-{
-	struct code_exits *exits = search->exits;
-	enum instruction_kind kind = instruction->kind;
-	bool jumps = kind == INSTRUCTION_JUMP || kind == INSTRUCTION_BRANCH;
-	bool leaves = jumps && instruction->target - function->address >= function->size;
-	bool unknown = kind == INSTRUCTION_JUMP_IMPORTED || kind == INSTRUCTION_JUMP_COMPUTED ||
-		       (leaves && !follow_jump(search, instruction->target));
-	bool tail = unknown && (kind == INSTRUCTION_JUMP || kind == INSTRUCTION_JUMP_IMPORTED);
-
-	exits->calls |= unknown || kind == INSTRUCTION_CALL;
-	exits->incomplete |= unknown;
-	if ((tail || kind == INSTRUCTION_RETURN) && !instruction->unprobeable)
-		ARRAY_PUSH(exits->items, exits->count, (struct code_exit){at, tail});
-}
-
-/* Data among the code would show as a branch into an instruction, or as a ragged end. */
-static bool search_function(struct exit_search *search, const struct symbol *function)
-{
-	enum {
-		START = 1,
-		TARGET = 2
-	};
-	uint8_t *marks = xcalloc(function->size, 1);
-	struct instruction instruction;
-	uint64_t at = 0;
-
-	for (; at < function->size &&
-	       code_decode(search->image, function->address + at, &instruction);
-	     at += instruction.length) {
-		marks[at] |= START;
-		if ((instruction.kind == INSTRUCTION_JUMP ||
-		     instruction.kind == INSTRUCTION_BRANCH) &&
-		    instruction.target - function->address < function->size)
-			marks[instruction.target - function->address] |= TARGET;
-		note_instruction(search, function, function->address + at, &instruction);
-	}
-	bool sound = at == function->size && !memchr(marks, TARGET, function->size);
-
-	free(marks);
-	return sound;
-}
-
-bool code_find_exits(struct image *image, const struct symbol *function, bool follow,
-		     struct code_exits *out)
-{
-	struct exit_search search = {image, out, follow, {function}, 1};
-
-	*out = (struct code_exits){0};
-	for (size_t i = 0; i < search.count; i++) {
-		function = search.functions[i];
-		if (!function || !function->size || function->size > image->size ||
-		    !search_function(&search, function))
-			return false;
-	}
-	return true;
 }

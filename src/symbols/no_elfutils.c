@@ -2,6 +2,7 @@
 #include "symbols/linkage.h"
 #include "symbols/source.h"
 #include "symbols/unwind.h"
+#include "symbols/unwind_index.h"
 
 #ifndef HAVE_ELFUTILS
 
@@ -71,20 +72,37 @@ uint64_t image_resolve_here(struct image *image, const char *symbol)
 	return 0;
 }
 
-bool image_starts_function(struct image *image, uint64_t address)
+size_t image_frames(struct image *image, const struct extent **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+const struct extent *image_frame_at(struct image *image, uint64_t address)
+{
+	return NULL;
+}
+
+bool image_has_no_frame(struct image *image, uint64_t address)
 {
 	return false;
 }
 
-uint64_t image_instruction_before(struct image *image, uint64_t address)
-{
-	return 0;
-}
-
-size_t image_imports(struct image *image, struct import **out)
+size_t image_landing_pads(struct image *image, uint64_t address, uint64_t **out)
 {
 	*out = NULL;
 	return 0;
+}
+
+size_t image_slots(struct image *image, struct slot **out)
+{
+	*out = NULL;
+	return 0;
+}
+
+bool image_imports(struct image *image, const char *name)
+{
+	return false;
 }
 
 size_t image_markers(struct image *image, struct marker **out)

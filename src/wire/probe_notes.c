@@ -122,6 +122,8 @@ void site_description_free(struct site_description *site)
 	free(site->name);
 	free(site->filter);
 	free(site->slots);
+	free(site->exits);
+	free(site->callers);
 	*site = (struct site_description){0};
 }
 
@@ -164,6 +166,34 @@ static struct value_description get_value(struct cursor *in)
 	return value;
 }
 
+static void put_exits(struct text *out, const struct site_description *site)
+{
+	put_number(out, site->exit_count);
+	for (size_t i = 0; i < site->exit_count; i++) {
+		put_number(out, site->exits[i].id);
+		put_number(out, site->exits[i].kind);
+	}
+	put_number(out, site->caller_count);
+	for (size_t i = 0; i < site->caller_count; i++)
+		put_number(out, site->callers[i]);
+	put_number(out, site->call_length);
+	put_number(out, site->after_event);
+}
+
+static void get_exits(struct cursor *in, struct site_description *site)
+{
+	for (uint64_t left = get_number(in); left && !in->bad; left--) {
+		struct site_exit exit = {.id = get_below(in, UINT32_MAX)};
+
+		exit.kind = get_below(in, EXIT_KIND_COUNT);
+		ARRAY_PUSH(site->exits, site->exit_count, exit);
+	}
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		ARRAY_PUSH(site->callers, site->caller_count, (uint32_t)get_number(in));
+	site->call_length = get_below(in, UINT8_MAX);
+	site->after_event = get_below(in, UINT16_MAX + 1);
+}
+
 void site_description_post(const struct notes *notes, const struct site_description *site)
 {
 	uint32_t flags = site->flags | (site->filter || site->slots ? SITE_EXTENDED : 0);
@@ -182,6 +212,8 @@ void site_description_post(const struct notes *notes, const struct site_descript
 		put_string(&out, site->filter);
 		put_string(&out, site->slots);
 	}
+	if (flags & SITE_EXITS)
+		put_exits(&out, site);
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -208,6 +240,8 @@ bool site_description_read(struct site_description *site, const struct record *n
 		site->filter = xstrdup(get_string(&in));
 		site->slots = xstrdup(get_string(&in));
 	}
+	if (site->flags & SITE_EXITS)
+		get_exits(&in, site);
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

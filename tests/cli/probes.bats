@@ -27,7 +27,7 @@ setup() {
 }
 
 # bats test_tags=host
-@test "the trampoline's own syscall is hidden" {
+@test "a return makes no syscall in the target" {
 	traced -e all --probe flow:leaf "$PROBED/flow"
 	assert_line '^leaf\(value=6\) = 7$'
 	refute_line 'uretprobe|syscall_'
@@ -66,11 +66,10 @@ setup() {
 }
 
 # bats test_tags=host
-@test "returns past a depth of 64 are reported as missed" {
-	traced --probe flow:descend "$PROBED/flow" descend 69
-	assert_count 64 "\} descend .* $TIMED" trace
-	assert_line '\+\+\+ .*missed 6 .*descend'
-	[[ $stderr == *missed* ]]
+@test "a recursion of any depth has all its returns" {
+	traced --probe flow:descend "$PROBED/flow" descend 299
+	assert_count 300 "descend.* $TIMED" trace
+	refute_line missed trace
 }
 
 # bats test_tags=host
@@ -139,10 +138,13 @@ setup() {
 }
 
 # bats test_tags=host
-@test "functions that return twice get no return probe" {
+@test "a function that returns twice shows its first return" {
 	traced --probe flow-static:_setjmp "$PROBED/flow-static" jump
-	assert_line '^_setjmp\(\)$'
-	[[ $stderr == *'would crash it'* ]]
+	assert_trace <<-'E'
+		_setjmp() = 0
+		_setjmp() = 0
+		_setjmp() = 0
+	E
 }
 
 # bats test_tags=host

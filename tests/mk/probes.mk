@@ -10,10 +10,13 @@ PROBED_VARIANTS := $(foreach compiler,$(PROBED_COMPILERS),$(foreach level,O0 O2,
 PROBED_OBJECTS := $(foreach compiler,g++ clang++,$(if $(call have_command,$(compiler)), \
 	$(foreach name,objects passing,$(PROBED)/$(name)-$(compiler)-O0 $(PROBED)/$(name)-$(compiler)-O2)))
 
+PROBED_AWKWARD := $(addprefix $(PROBED)/awkward-,$(if $(call have_command,g++),cc cc-no-plt) \
+	$(if $(call have_command,go),go) $(if $(call have_command,rustc),rs))
+
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
-probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) \
-	$(addprefix $(PROBED)/,flow flow-fixed flow-static libplugin.so sleepers texts family \
+probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) $(PROBED_AWKWARD) \
+	$(addprefix $(PROBED)/,awkward-c awkward-c-no-plt flow flow-fixed flow-static libplugin.so sleepers texts family \
 	marked-O0 marked-O2 caller-lazy caller-now caller-no-plt caller-fixed)
 
 # One word of a name such as values-gcc-O2-5.
@@ -54,9 +57,24 @@ $(PROBED)/caller-fixed: CALLER_FLAGS := -fno-pie -no-pie
 $(PROBED)/caller-%: $(PROBED_SOURCE)/caller.c | $(PROBED)
 	$(Q)$(CC) -O0 -fno-builtin -w -s $(CALLER_FLAGS) -o $@ $<
 
+$(PROBED)/awkward-%-no-plt: AWKWARD_FLAGS := -fno-plt
+$(PROBED)/awkward-c $(PROBED)/awkward-c-no-plt: $(PROBED_SOURCE)/awkward.c | $(PROBED)
+	$(Q)$(CC) -D_GNU_SOURCE -g -O2 -pthread $(AWKWARD_FLAGS) -o $@ $<
+
+$(PROBED)/awkward-cc $(PROBED)/awkward-cc-no-plt: $(PROBED_SOURCE)/awkward.cc | $(PROBED)
+	$(Q)g++ -g -O2 -pthread $(AWKWARD_FLAGS) -o $@ $<
+
+$(PROBED)/awkward-go: $(PROBED_SOURCE)/awkward.go | $(PROBED)
+	$(Q)CC=gcc CGO_ENABLED=1 GOCACHE=$(abspath $(BUILD))/go-cache go build -ldflags=-linkmode=external -o $@ $<
+
+$(PROBED)/awkward-rs: $(PROBED_SOURCE)/awkward.rs | $(PROBED)
+	$(Q)MAKEFLAGS= rustc -g -O -o $@ $<
+
 $(PROBED)/sleepers: $(PROBED_SOURCE)/sleepers.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $<
 
 # Downloads about 900 MB, so it is no part of `make check`.
 check-debuginfo: all
 	$(Q)BUILD=$(BUILD) tests/debuginfo/run
+
+$(BUILD)/tests/unit/probe_x86: LIBS += -lZydis

@@ -1,83 +1,114 @@
-/* A wrong length would put a breakpoint inside an instruction, so objdump checks the decoder. */
-#include <dlfcn.h>
+/* A wrong length would put a breakpoint inside an instruction, so Zydis checks the decoder. */
+#include <Zydis/Zydis.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "symbols/machine.h"
+#include "symbols/linkage.h"
 
 #include <cmocka.h>
 
-/* ADDRESS:<tab>BYTES<tab>MNEMONIC OPERANDS. Returns whether the line was an instruction. */
-static bool check_line(char *line, bool long_mode)
+static enum instruction_kind kind_of(const ZydisDecodedInstruction *judged)
 {
-	char *at;
-	uint64_t address = strtoull(line, &at, 16);
-	char *text = *at == ':' && at[1] == '\t' ? strchr(at + 2, '\t') : NULL;
-	struct instruction instruction;
-	uint8_t code[32] = {0};
-	unsigned length = 0;
+	bool is_far = judged->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
 
-	if (!text++ || strstr(text, "(bad)"))
-		return false;
-	for (at += 2; *at != ' ' && *at != '\t' && length < sizeof(code); at++)
-		code[length++] = (uint8_t)strtoul(at, &at, 16);
-	/* objdump joins FWAIT to what follows it. */
-	if (code[0] == 0x9b)
-		return false;
-	if (!(long_mode ? x86_64_decode : i386_decode)(code, sizeof(code), address, &instruction) ||
-	    instruction.length != length ||
-	    (instruction.kind == INSTRUCTION_RETURN) !=
-		    (!strncmp(text, "ret", 3) || strstr(text, "z ret")) ||
-	    (instruction.kind == INSTRUCTION_JUMP &&
-	     instruction.target != strtoull(text + strlen("jmp"), NULL, 16)))
-		fail_msg("misread %s", line);
-	return true;
+	if (judged->mnemonic == ZYDIS_MNEMONIC_RET && !is_far)
+		return INSTRUCTION_RETURN;
+	if (judged->mnemonic == ZYDIS_MNEMONIC_CALL && !is_far)
+		return INSTRUCTION_CALL;
+	if (judged->mnemonic == ZYDIS_MNEMONIC_JMP && !is_far)
+		return judged->raw.imm[0].is_relative ? INSTRUCTION_JUMP
+						      : INSTRUCTION_JUMP_COMPUTED;
+	return judged->raw.imm[0].is_relative ? INSTRUCTION_BRANCH : INSTRUCTION_OTHER;
 }
 
-static void check_file(const char *path, bool long_mode)
+static bool agrees(const struct instruction *ours, const ZydisDecodedInstruction *judged,
+		   uint64_t address)
 {
-	char *command = xasprintf("objdump -dw -j .text '%s' 2>/dev/null", path);
-	FILE *listing = popen(command, "r"); /* NOLINT(cert-env33-c) */
-	size_t checked = 0;
-	char line[1024];
+	enum instruction_kind kind = ours->kind;
 
-	free(command);
-	while (listing && fgets(line, sizeof(line), listing))
-		checked += check_line(line, long_mode);
-	if (!listing || pclose(listing) != 0)
+	kind = kind == INSTRUCTION_JUMP_IMPORTED ? INSTRUCTION_JUMP_COMPUTED : kind;
+	kind = kind == INSTRUCTION_ADDRESS ? INSTRUCTION_OTHER : kind;
+	return ours->length == judged->length && kind == kind_of(judged) &&
+	       (!judged->raw.imm[0].is_relative ||
+		ours->target == address + judged->length + (uint64_t)judged->raw.imm[0].value.s);
+}
+
+/* Returns how many instructions there are. Bytes that Zydis refuses are data. */
+static size_t check_code(const ZydisDecoder *judge, const struct image *image,
+			 const struct segment *code)
+{
+	ZydisDecodedInstruction judged;
+	struct instruction ours;
+	size_t count = 0;
+
+	for (uint64_t at = 0; at < code->size; at += judged.length) {
+		const uint8_t *bytes = image->bytes + code->offset + at;
+		uint64_t address = code->address + at;
+
+		if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(judge, NULL, bytes, code->size - at,
+								&judged)) ||
+		    judged.encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX) {
+			judged.length = 1;
+			continue;
+		}
+		if (!image->machine->decode(bytes, code->size - at, address, &ours) ||
+		    !agrees(&ours, &judged, address))
+			fail_msg("misread %s at %#" PRIx64 " of %s",
+				 ZydisMnemonicGetString(judged.mnemonic), address, image->path);
+		count++;
+	}
+	return count;
+}
+
+/* The first of the paths that exists is read. */
+static void every_instruction_is_read_right(void **state)
+{
+	struct image *image = NULL;
+	struct segment section;
+	struct error error;
+	ZydisDecoder judge;
+	const char *name;
+	size_t count = 0;
+	glob_t found;
+
+	if (glob(*state, GLOB_BRACE, NULL, &found) == 0)
+		image = image_open(open(*found.gl_pathv, O_RDONLY | O_CLOEXEC), *found.gl_pathv, "",
+				   NULL, &error);
+	globfree(&found);
+	if (!image) {
 		skip();
-	assert_true(checked > 100000);
+		return;
+	}
+	if (image->machine->word == sizeof(uint64_t))
+		ZydisDecoderInit(&judge, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	else
+		ZydisDecoderInit(&judge, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
+	for (size_t i = 1; image_section(image, i, &name, &section); i++)
+		count += section.executable ? check_code(&judge, image, &section) : 0;
+	image_close(image);
+	assert_true(count > 100000);
 }
 
-static void every_instruction_of_libc_is_read_right(void **state)
-{
-	Dl_info libc;
-
-	(void)state;
-#ifndef __x86_64__
-	skip();
-#endif
-	assert_true(dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc));
-	check_file(libc.dli_fname, true);
-}
-
-static void so_is_that_of_the_32_bit_libc(void **state)
-{
-	(void)state;
-	check_file("/usr/lib32/libc.so.6", false);
-}
+#define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
+#define READS(what, paths) \
+	{ \
+		.name = "every_instruction_of_" what "_is_read_right", \
+		.test_func = every_instruction_is_read_right, .initial_state = (paths) \
+	}
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_instruction_of_libc_is_read_right),
-		cmocka_unit_test(so_is_that_of_the_32_bit_libc),
+		READS("libc", LIBRARIES "libc.so.6"),
+		READS("the_32_bit_libc", "/usr/lib32/libc.so.6"),
+		READS("libstdc++", LIBRARIES "libstdc++.so.6"),
+		READS("node", "{" LIBRARIES "libnode.so.*,/usr/bin/node}"),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

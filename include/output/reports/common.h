@@ -46,7 +46,9 @@ static inline uint64_t call_own_time(const struct call *call)
 /* As in strace's table, a syscall counts once it returns. A probe or event counts at each hit. */
 static inline bool call_counts(const struct call *call)
 {
-	return call->kind != CALL_SYSCALL || call->end == CALL_RETURNED || call->end == CALL_SILENT;
+	if (call->kind != CALL_SYSCALL)
+		return call->end != CALL_SUSPENDED;
+	return call->end == CALL_RETURNED || call->end == CALL_SILENT;
 }
 
 /* A process under one name, as part of a table's key. */

@@ -1,4 +1,4 @@
-/* The tracefs events behind one probe or --event of the user's. */
+/* The tracefs events behind the user's probes and --event. */
 #pragma once
 
 #include "probes/plan.h"
@@ -27,7 +27,7 @@ struct user_event {
 struct user_events {
 	struct user_event *items;
 	size_t count;
-	size_t site_count;
+	size_t site_count; /* of tracepoints */
 	struct capture
 		*stacks;     /* what copies their stacks, or NULL; set before they are installed */
 	struct source *hits; /* what confines uprobes, or NULL; likewise */
@@ -39,13 +39,26 @@ struct user_events {
 /* Whether this kernel has kprobes, or uprobes. The error names the config option. */
 bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error);
 bool probe_events_have_symstr(const struct instance *instance);
-/* Defines, announces and enables a plan. *serial numbers sites and events, and only ever grows. */
-bool probe_events_install(struct user_events *events, struct instance *instance,
-			  struct probe_plan *plan, uint32_t number, uint32_t *serial,
-			  struct text *remarks, struct error *error);
-/* Posts the returns missed since the last time, given the text of kprobe_profile. */
-void probe_events_count_misses(struct user_events *events, const struct notes *notes,
-			       const char *profile);
+
+/* Plans on their way into the kernel. They share events wherever their records look alike. */
+struct installer;
+
+/* *serial numbers sites, exits and events, and only ever grows. */
+struct installer *installer_create(struct user_events *events, struct instance *instance,
+				   uint32_t *serial);
+/*
+ * Defines the plan's probes, and gives its sites their ids. The array of sites must last until the
+ * installer is enabled. Returns how many the kernel took, and fails with 0.
+ */
+size_t installer_add(struct installer *installer, struct probe_plan *plan, uint32_t number,
+		     struct text *remarks, struct error *error);
+/* Announces and turns on all that was added. */
+bool installer_enable(struct installer *installer, struct text *remarks, struct error *error);
+void installer_destroy(struct installer *installer);
+
+/* Posts the returns missed since the last time. It reads kprobe_profile into profile if need be. */
+void probe_events_count_misses(struct user_events *events, struct instance *instance,
+			       struct text *profile);
 
 /* Turns on the tracepoints of 'SYSTEM:NAME [if FILTER]', but for those that skip() returns true
  * for. */

@@ -23,6 +23,8 @@ struct probe_set_options {
 /* Loads nothing until a probe needs it. */
 struct probe_set *probe_set_create(const struct probe_set_options *options);
 void probe_set_destroy(struct probe_set *set);
+/* Promises that no probe will be removed. */
+void probe_set_fix(struct probe_set *set);
 size_t probe_set_count(const struct probe_set *set);
 /* For browsing and completion, so that they share what is already loaded. */
 struct resolver *probe_set_resolver(struct probe_set *set);
@@ -41,6 +43,11 @@ bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct p
 /* 'SYSTEM:NAME [if FILTER]', with globs. */
 bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *remarks,
 			 struct error *error);
+/*
+ * Ends the adding of the probes that the trace starts with. Of many, most take effect only now.
+ * After a failure to add one of them, the set can only be destroyed.
+ */
+bool probe_set_start(struct probe_set *set, struct text *remarks, struct error *error);
 /* Probes and events by name, alias, number or glob. Says in remarks what went. */
 bool probe_set_remove(struct probe_set *set, const char *which, struct text *remarks,
 		      struct error *error);

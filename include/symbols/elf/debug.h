@@ -46,6 +46,9 @@ struct image_debug {
 	bool have_symbols;
 	struct unit_range *ranges; /* read only if there is no .debug_aranges to go by */
 	size_t range_count;
+	struct extent *frames; /* what the unwind table covers, by address, once have_frames */
+	size_t frame_count;
+	bool have_frames;
 };
 
 /* Gives the next unit, or false after the last. Start with *cursor = NULL. */
@@ -96,5 +99,3 @@ struct frame_view {
 void location_read(const struct frame_view *view, Dwarf_Die *die, struct variable *variable);
 /* Whether the entry gives one place in the frame for the whole function, prologue or not. */
 bool location_ignores_prologue(Dwarf_Die *die);
-/* Whether the stack at an address is just as a call leaves it, unlike in a function's cold part. */
-bool location_has_no_frame(struct image *image, uint64_t address);

@@ -4,35 +4,18 @@
  */
 #pragma once
 
-#include "base/map.h"
-#include "base/text.h"
-
-struct go_call {
-	void *site;
-	uint64_t depth; /* of the stack pointer, below the top of the stack */
-	uint64_t start;
-	uint16_t cpu;
-	struct text record; /* of its entry */
-};
-
-struct goroutine {
-	int32_t pid;
-	uint64_t key;
-	struct go_call *calls; /* the outermost first */
-	size_t count;
-};
+#include "tracker/probes/probe_sites.h"
 
 /* Starts as all zeros. */
 struct goroutines {
 	struct map all; /* those with an open call */
 };
 
-/* Finds or makes the one at this address. */
-struct goroutine *goroutines_get(struct goroutines *goroutines, int32_t pid, uint64_t address);
-/* Takes off its innermost call. */
-void goroutine_pop(struct goroutine *goroutine);
-/* Frees it if it has no open call. */
-void goroutines_tidy(struct goroutines *goroutines, struct goroutine *goroutine);
-/* Those of a process, the oldest call first. Returns how many there are; the caller frees *out. */
-size_t goroutines_of(const struct goroutines *goroutines, int32_t pid, struct goroutine ***out);
+void goroutines_enter(struct goroutines *goroutines, struct thread *thread, struct site *site,
+		      const struct record *record);
+void goroutines_leave(struct goroutines *goroutines, struct thread *thread, struct exit_user exit,
+		      const struct record *record);
+/* Ends all the calls of the thread's process, the oldest goroutine's first. */
+void goroutines_end(struct goroutines *goroutines, struct thread *thread, enum call_end end,
+		    uint64_t time);
 void goroutines_free(struct goroutines *goroutines);

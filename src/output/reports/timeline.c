@@ -58,12 +58,13 @@ static struct text *begin(struct timeline *timeline, const char *phase, const ch
 /* Slices of one track must nest, so what overlaps is a pair of asynchronous events. */
 static void put_overlapping(struct timeline *timeline, const struct call *call)
 {
-	struct text *out = begin(timeline, "\"b\"", "uring", call->name, call->task, call->start);
+	const char *type = json_call_type(call);
+	struct text *out = begin(timeline, "\"b\"", type, call->name, call->task, call->start);
 
 	text_printf(out, ",\"id\":%" PRIu64 ",\"args\":{", ++timeline->last_id);
 	json_call_members(out, call, &timeline->report.config->style, &timeline->scratch);
 	text_put(out, "}}");
-	begin(timeline, "\"e\"", "uring", call->name, call->task, call->finish);
+	begin(timeline, "\"e\"", type, call->name, call->task, call->finish);
 	text_printf(out, ",\"id\":%" PRIu64 "}", timeline->last_id);
 }
 
@@ -71,7 +72,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct timeline *timeline = (struct timeline *)sink;
 
-	if (call->uring) {
+	if (call->uring || (call->overlaps && call->timed)) {
 		put_overlapping(timeline, call);
 		return;
 	}

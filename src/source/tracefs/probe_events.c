@@ -7,6 +7,8 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "source/perf/probe_hits.h"
 
 /* Calls that can be open at once in a kernel function, on the whole machine. Each takes memory. */
@@ -32,7 +34,7 @@ enum turn {
 struct group {
 	char *shape;
 	struct user_event event;
-	const char *filter;
+	char *filter;
 	enum turn turn;
 	bool is_defined;
 	bool starts_lines;
@@ -41,14 +43,27 @@ struct group {
 	int id;
 };
 
+/* A site, and its group for each turn, plus 1. */
+struct member {
+	struct site_description *site;
+	size_t groups[TURN_COUNT];
+};
+
+struct shared_exit {
+	char *definition; /* but for its id */
+	uint32_t id;
+};
+
 struct installer {
+	struct user_events *events;
 	struct instance *instance;
 	uint32_t *serial;
 	struct group *groups;
 	size_t group_count;
-	size_t (*members)[2]; /* for each site, its groups for entry and return, plus 1 */
+	struct member *members;
+	size_t member_count;
+	struct map exits; /* by the hash of their definitions */
 	unsigned maxactive;
-	bool wants_stacks;
 	struct error *error;
 };
 
@@ -107,14 +122,18 @@ static char *event_name(struct installer *installer, const char *function, bool 
 	return text_string(&name);
 }
 
-static size_t group_for(struct installer *installer, const struct planned_site *site,
-			bool is_return, char kind)
+static bool shows_entry(const struct planned_site *site)
 {
-	const char *filter = is_return && site->entry_fields ? NULL : site->filter;
-	enum turn of_return = site->returns_after_calls ? TURN_AFTER_CALLS : TURN_OF_RETURNS;
-	enum turn turn = is_return ? of_return : TURN_OF_ENTRIES;
-	char *shape = shape_of(is_return ? site->return_fields : site->entry_fields,
-			       kind == 'p' ? (char)('0' + turn) : kind, filter);
+	return site->entry.place && !(site->description.flags & SITE_QUIET_ENTRY);
+}
+
+static size_t group_for(struct installer *installer, const struct planned_site *site,
+			const struct planned_place *place, enum turn turn)
+{
+	bool is_return = turn != TURN_OF_ENTRIES;
+	bool in_program = !(site->description.flags & SITE_KERNEL);
+	const char *filter = is_return && site->entry.place ? NULL : site->filter;
+	char *shape = shape_of(place->fields, (char)((in_program ? 'a' : 'k') + turn), filter);
 
 	for (size_t i = 0; i < installer->group_count; i++) {
 		if (!strcmp(installer->groups[i].shape, shape)) {
@@ -127,77 +146,134 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 		(struct group){.shape = shape,
 			       .event = {.system = xstrdup(instance_name(installer->instance)),
 					 .name = event_name(installer, site->function, is_return)},
-			       .filter = filter,
-			       .in_program = !(site->description.flags & SITE_KERNEL),
+			       .filter = filter ? xstrdup(filter) : NULL,
+			       .in_program = in_program,
 			       .turn = turn});
 	return installer->group_count - 1;
 }
 
-static bool define_place(struct installer *installer, const struct planned_site *site, size_t index,
-			 size_t members[2])
+/* Only a kernel function has a return probe of the kernel's own kind. */
+static bool define(struct installer *installer, struct group *group,
+		   const struct planned_place *place, uint32_t id, bool starts_lines)
 {
-	uint32_t flags = site->description.flags;
-	bool is_return = index || !site->entry_fields;
-	char kind = is_return && flags & SITE_TRAMPOLINE ? 'r' : 'p';
-	size_t chosen = group_for(installer, site, is_return, kind);
-	struct group *group = &installer->groups[chosen];
-	bool counts_misses = kind == 'r' && flags & SITE_KERNEL;
+	const struct user_event *event = &group->event;
+	bool counts_misses = !group->in_program && group->turn == TURN_OF_RETURNS;
 	struct text line = {0};
 
-	text_char(&line, kind);
 	if (counts_misses)
-		text_uint(&line, installer->maxactive);
-	text_printf(&line, ":%s/%s %s site=\\%u:u32", group->event.system, group->event.name,
-		    site->places[index].place, site->description.id);
-	if (is_return && kind == 'p')
-		text_printf(&line, " tail=\\%d:u8", site->places[index].tail);
-	text_put(&line, is_return ? site->return_fields : site->entry_fields);
+		text_printf(&line, "r%u", installer->maxactive);
+	text_printf(&line, "%s:%s/%s %s site=\\%u:u32%s", counts_misses ? "" : "p", event->system,
+		    event->name, place->place, id, place->fields);
 	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
 
-	group->starts_lines |=
-		flags & SITE_GOROUTINE ? is_return : !is_return || !site->entry_fields;
-	if (ok && installer->wants_stacks && group->starts_lines && !(flags & SITE_KERNEL)) {
+	if (ok && starts_lines && group->in_program && installer->events->stacks) {
 		line.len = 0;
-		text_printf(&line, "%c:%s/%s" TWIN_SUFFIX " %s", kind, group->event.system,
-			    group->event.name, site->places[index].place);
+		text_printf(&line, "p:%s/%s" TWIN_SUFFIX " %s", event->system, event->name,
+			    place->place);
 		group->has_twin |= instance_define(installer->instance, text_string(&line),
 						   &(struct error){0});
 	}
 	text_free(&line);
 	if (ok && counts_misses)
 		ARRAY_PUSH(group->event.returns, group->event.return_count,
-			   (struct return_site){site->description.id, 0});
+			   (struct return_site){id, 0});
+	group->starts_lines |= starts_lines;
 	group->is_defined |= ok;
-	members[is_return] = ok ? chosen + 1 : members[is_return];
 	return ok;
 }
 
+static void free_exit(void *item)
+{
+	free(((struct shared_exit *)item)->definition);
+	free(item);
+}
+
+/* Many functions end by jumping to the same one, whose return then still makes one record. */
+static uint32_t define_shared(struct installer *installer, struct group *group,
+			      const struct planned_place *place, bool starts_lines)
+{
+	char *definition = xasprintf("%s %s%s %d", group->event.name, place->place, place->fields,
+				     starts_lines);
+	uint64_t key = hash_more(HASH_START, definition, strlen(definition));
+	struct shared_exit *exit;
+
+	while ((exit = map_get(&installer->exits, key)) &&
+	       strcmp(exit->definition, definition) != 0)
+		key++;
+	if (exit) {
+		free(definition);
+		return exit->id;
+	}
+	exit = xmemdup(&(struct shared_exit){definition, ++*installer->serial}, sizeof(*exit));
+	map_put(&installer->exits, key, exit);
+	if (!define(installer, group, place, exit->id, starts_lines))
+		exit->id = 0;
+	return exit->id;
+}
+
+static bool define_exit(struct installer *installer, struct planned_site *site,
+			const struct planned_place *place, struct member *member)
+{
+	struct site_description *description = &site->description;
+	enum turn turn = place->kind >= EXIT_AFTER_CALL ? TURN_AFTER_CALLS : TURN_OF_RETURNS;
+	bool starts_lines = description->flags & SITE_GOROUTINE || !shows_entry(site);
+	size_t index = group_for(installer, site, place, turn);
+	struct group *group = &installer->groups[index];
+
+	member->groups[turn] = index + 1;
+	if (!group->in_program)
+		return define(installer, group, place, description->id, starts_lines);
+	uint32_t id = define_shared(installer, group, place, starts_lines);
+
+	for (size_t i = 0; i < description->exit_count; i++)
+		if (description->exits[i].id == id)
+			return true;
+	ARRAY_PUSH(description->exits, description->exit_count,
+		   (struct site_exit){id, place->kind});
+	return id;
+}
+
 /* A site that fails halfway leaves records that no note describes, and the decoder drops those. */
-static size_t define_sites(struct installer *installer, struct probe_plan *plan,
-			   struct text *remarks)
+static bool define_site(struct installer *installer, struct planned_site *site)
+{
+	struct site_description *description = &site->description;
+	struct member member = {.site = description};
+
+	description->id = ++*installer->serial;
+	description->exit_count = 0;
+	if (site->entry.place) {
+		size_t index = group_for(installer, site, &site->entry, TURN_OF_ENTRIES);
+
+		member.groups[TURN_OF_ENTRIES] = index + 1;
+		if (!define(installer, &installer->groups[index], &site->entry, description->id,
+			    shows_entry(site) && !(description->flags & SITE_GOROUTINE)))
+			return false;
+	}
+	for (size_t i = 0; i < site->exit_count; i++)
+		if (!define_exit(installer, site, &site->exits[i], &member))
+			return false;
+	ARRAY_PUSH(installer->members, installer->member_count, member);
+	return true;
+}
+
+size_t installer_add(struct installer *installer, struct probe_plan *plan, uint32_t number,
+		     struct text *remarks, struct error *error)
 {
 	struct text refused = {0};
 	size_t defined = 0;
 
+	installer->error = error;
+	installer->maxactive =
+		installer->member_count + plan->count <= FEW_SITES ? MAXACTIVE_FEW : MAXACTIVE_MANY;
 	for (size_t i = 0; i < plan->count; i++) {
-		struct planned_site *site = &plan->sites[i];
-		size_t done = 0;
-
-		site->description.id = ++*installer->serial;
-		while (done < site->place_count &&
-		       define_place(installer, site, done, installer->members[i]))
-			done++;
-		if (done == site->place_count) {
+		plan->sites[i].description.number = number;
+		if (define_site(installer, &plan->sites[i]))
 			defined++;
-			continue;
-		}
-		site->description.id = 0;
-		if (!refused.len)
-			escape_name(&refused, site->function);
+		else if (!refused.len)
+			escape_name(&refused, plan->sites[i].function);
 	}
 	if (!defined)
-		error_set(installer->error, "cannot probe %s: %s", text_string(&refused),
-			  installer->error->text);
+		error_set(error, "cannot probe %s: %s", text_string(&refused), error->text);
 	else if (defined < plan->count)
 		text_printf(
 			remarks,
@@ -218,7 +294,13 @@ static int stack_event_of(struct instance *instance, const struct group *group)
 	return id;
 }
 
-static bool announce(struct installer *installer, struct probe_plan *plan, uint32_t number)
+static uint32_t event_of(const struct installer *installer, const struct member *member,
+			 enum turn turn)
+{
+	return member->groups[turn] ? (uint32_t)installer->groups[member->groups[turn] - 1].id : 0;
+}
+
+static bool announce(struct installer *installer)
 {
 	struct instance *instance = installer->instance;
 
@@ -236,16 +318,15 @@ static bool announce(struct installer *installer, struct probe_plan *plan, uint3
 		group->event.is_probe = true;
 		group->event.stack_event = stack_event_of(instance, group);
 	}
-	for (size_t i = 0; i < plan->count; i++) {
-		struct site_description *site = &plan->sites[i].description;
-		const size_t *members = installer->members[i];
+	for (size_t i = 0; i < installer->member_count; i++) {
+		const struct member *member = &installer->members[i];
+		struct site_description *site = member->site;
 
-		site->number = number;
-		site->entry_event = members[0] ? (uint32_t)installer->groups[members[0] - 1].id : 0;
+		site->entry_event = event_of(installer, member, TURN_OF_ENTRIES);
+		site->after_event = event_of(installer, member, TURN_AFTER_CALLS);
 		site->return_event =
-			members[1] ? (uint32_t)installer->groups[members[1] - 1].id : 0;
-		if (site->id)
-			site_description_post(instance_notes(instance), site);
+			event_of(installer, member, TURN_OF_RETURNS) ?: site->after_event;
+		site_description_post(instance_notes(instance), site);
 	}
 	return true;
 }
@@ -334,31 +415,30 @@ static void free_event(struct user_event *event)
 	free(event->returns);
 }
 
-bool probe_events_install(struct user_events *events, struct instance *instance,
-			  struct probe_plan *plan, uint32_t number, uint32_t *serial,
-			  struct text *remarks, struct error *error)
+struct installer *installer_create(struct user_events *events, struct instance *instance,
+				   uint32_t *serial)
 {
-	struct installer installer = {
-		.instance = instance,
-		.serial = serial,
-		.members = xcalloc(plan->count, sizeof(*installer.members)),
-		.maxactive = plan->count <= FEW_SITES ? MAXACTIVE_FEW : MAXACTIVE_MANY,
-		.wants_stacks = events->stacks,
-		.error = error,
-	};
+	return xmemdup(&(struct installer){events, instance, .serial = serial},
+		       sizeof(struct installer));
+}
 
-	size_t defined = define_sites(&installer, plan, remarks);
-	bool ok = defined && announce(&installer, plan, number) &&
-		  enable(&installer, events, remarks);
+bool installer_enable(struct installer *installer, struct text *remarks, struct error *error)
+{
+	installer->error = error;
+	return announce(installer) && enable(installer, installer->events, remarks);
+}
 
-	events->site_count += defined;
-	for (size_t i = 0; i < installer.group_count; i++) {
-		free_event(&installer.groups[i].event);
-		free(installer.groups[i].shape);
+void installer_destroy(struct installer *installer)
+{
+	for (size_t i = 0; i < installer->group_count; i++) {
+		free_event(&installer->groups[i].event);
+		free(installer->groups[i].shape);
+		free(installer->groups[i].filter);
 	}
-	free(installer.groups);
-	free(installer.members);
-	return ok;
+	map_free(&installer->exits, free_exit);
+	free(installer->groups);
+	free(installer->members);
+	free(installer);
 }
 
 /* Each probe has a line "NAME HITS MISSES", and those of one event stand in the order defined. */
@@ -385,11 +465,14 @@ static void count_misses(struct user_event *event, const struct notes *notes, co
 	}
 }
 
-void probe_events_count_misses(struct user_events *events, const struct notes *notes,
-			       const char *profile)
+void probe_events_count_misses(struct user_events *events, struct instance *instance,
+			       struct text *profile)
 {
 	for (size_t i = 0; i < events->count; i++)
-		count_misses(&events->items[i], notes, profile);
+		if (events->items[i].return_count &&
+		    (profile->data ||
+		     file_read(profile, "%s/kprobe_profile", instance_tracefs(instance))))
+			count_misses(&events->items[i], instance_notes(instance), profile->data);
 }
 
 void user_events_disable(struct user_events *events, struct instance *instance)

@@ -20,14 +20,21 @@
 #include "tracker/probes/events.h"
 #include "tracker/probes/probe_calls.h"
 
+/*
+ * The kernel takes a tenth of a second to turn an event off, so the probes that a trace starts with
+ * share their events. Where they may be removed one by one, so many have their own.
+ */
+#define SEPARATE_PROBES 6
+
 struct added_probe {
 	uint32_t number;
 	bool is_event;
-	bool watches_misses;
 	char *spec;
 	char **names; /* that it can be removed by; the first is the one to offer */
 	size_t name_count;
 	struct user_events events;
+	struct probe_plan shared; /* has sites if it uses the set's shared events */
+	size_t site_count;
 	/* Of a probe in a program: */
 	char *binary;	  /* as the spec has it */
 	char *path;	  /* of the file that was found first, or NULL */
@@ -45,6 +52,10 @@ struct probe_set {
 	size_t count;
 	uint32_t last_number;
 	uint32_t serial;
+	struct user_events shared;
+	struct installer *sharing; /* of those events, until the start is over */
+	bool is_fixed, knows_kernel, has_symstr, has_said_unconfined;
+	struct source *hits; /* NULL unless it can confine uprobes */
 };
 
 struct probe_set *probe_set_create(const struct probe_set_options *options)
@@ -55,6 +66,8 @@ struct probe_set *probe_set_create(const struct probe_set_options *options)
 	set->instance = options->instance;
 	set->stacks = options->capture->stacks ? options->capture : NULL;
 	set->resolver = resolver_create();
+	set->shared.stacks = set->stacks;
+	set->sharing = installer_create(&set->shared, set->instance, &set->serial);
 	return set;
 }
 
@@ -63,6 +76,7 @@ static void free_entry(struct added_probe *entry)
 	for (size_t i = 0; i < entry->name_count; i++)
 		free(entry->names[i]);
 	user_events_free(&entry->events);
+	probe_plan_free(&entry->shared);
 	free(entry->names);
 	free(entry->spec);
 	free(entry->binary);
@@ -74,9 +88,17 @@ void probe_set_destroy(struct probe_set *set)
 {
 	for (size_t i = 0; i < set->count; i++)
 		free_entry(&set->entries[i]);
+	if (set->sharing)
+		installer_destroy(set->sharing);
+	user_events_free(&set->shared);
 	resolver_destroy(set->resolver);
 	free(set->entries);
 	free(set);
+}
+
+void probe_set_fix(struct probe_set *set)
+{
+	set->is_fixed = true;
 }
 
 size_t probe_set_count(const struct probe_set *set)
@@ -89,11 +111,16 @@ struct resolver *probe_set_resolver(struct probe_set *set)
 	return set->resolver;
 }
 
+static void post_removal(struct probe_set *set, uint32_t number)
+{
+	probe_note_post(instance_notes(set->instance), PROBE_NOTE_REMOVED, 0, (uint64_t[]){number},
+			1, NULL, 0);
+}
+
 static void retire(struct probe_set *set, struct added_probe *entry)
 {
 	/* The note goes first: while the events go off one by one, calls would be seen in part. */
-	probe_note_post(instance_notes(set->instance), PROBE_NOTE_REMOVED, 0,
-			(uint64_t[]){entry->number}, 1, NULL, 0);
+	post_removal(set, entry->number);
 	user_events_disable(&entry->events, set->instance);
 	free_entry(entry);
 }
@@ -104,8 +131,6 @@ static bool keep_if(struct probe_set *set, struct added_probe *entry, bool ok)
 		retire(set, entry);
 		return false;
 	}
-	for (size_t i = 0; i < entry->events.count; i++)
-		entry->watches_misses |= entry->events.items[i].return_count > 0;
 	set->last_number = entry->number;
 	ARRAY_PUSH(set->entries, set->count, *entry);
 	return true;
@@ -131,6 +156,29 @@ static void name_probe(struct added_probe *entry, const struct spec *spec,
 	for (size_t i = 0; !name_is_glob(spec->target) && i < plan->count; i++)
 		add_name(entry, plan->sites[i].description.name,
 			 strlen(plan->sites[i].description.name));
+}
+
+/* Sets the plan's probes, or has them wait for the shared events. */
+static bool set_plan(struct probe_set *set, struct added_probe *entry, struct probe_plan *plan,
+		     bool shares, struct text *remarks, struct error *error)
+{
+	struct installer *own =
+		shares ? NULL : installer_create(&entry->events, set->instance, &set->serial);
+	size_t defined = installer_add(own ?: set->sharing, plan, entry->number, remarks, error);
+	bool ok = defined && (shares || installer_enable(own, remarks, error));
+
+	entry->site_count += defined;
+	if (own)
+		installer_destroy(own);
+	if (ok && plan->file && set->options.hits && !set->hits && !set->has_said_unconfined) {
+		text_put(remarks, "every process that maps ");
+		escape_name(remarks, plan->file->path);
+		text_put(remarks,
+			 " is slowed by its probes; before Linux 6.12, they can be kept to "
+			 "the targets only if no children are followed\n");
+		set->has_said_unconfined = true;
+	}
+	return ok;
 }
 
 static bool is_new(const struct probe_set *set, const char *spec, struct error *error)
@@ -163,11 +211,12 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 {
 	struct probe_scope fetching = *scope;
 	struct probe_plan plan = {0};
+	bool shares = set->sharing && (set->is_fixed || set->count >= SEPARATE_PROBES);
 
-	fetching.has_symstr = probe_events_have_symstr(set->instance);
+	fetching.has_symstr = set->has_symstr;
+	fetching.is_one_of_many = shares && set->count;
 	bool ok = make_plan(set, &plan, spec, &fetching, remarks, error) &&
-		  probe_events_install(&entry->events, set->instance, &plan, entry->number,
-				       &set->serial, remarks, error);
+		  set_plan(set, entry, &plan, shares, remarks, error);
 
 	if (ok && !entry->name_count)
 		name_probe(entry, spec, &plan);
@@ -179,8 +228,22 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 		if (!entry->binary)
 			entry->binary = xstrdup(plan.is_imported ? plan.file->path : spec->binary);
 	}
-	probe_plan_free(&plan);
+	if (shares)
+		entry->shared = plan;
+	else
+		probe_plan_free(&plan);
 	return ok;
+}
+
+static void ask_kernel(struct probe_set *set)
+{
+	struct source *hits = set->options.hits;
+
+	if (set->knows_kernel)
+		return;
+	set->knows_kernel = true;
+	set->has_symstr = probe_events_have_symstr(set->instance);
+	set->hits = hits && probe_hits_can_confine(hits) ? hits : NULL;
 }
 
 static bool install_or_await(struct probe_set *set, struct added_probe *entry,
@@ -193,8 +256,8 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 
 	if (!probe_events_supported(set->instance, in_kernel, error))
 		return false;
-	if (!in_kernel && options->hits && probe_hits_can_confine(options->hits))
-		entry->events.hits = options->hits;
+	ask_kernel(set);
+	entry->events.hits = set->hits;
 	if (follows &&
 	    locate_may_come(spec->binary, scope, resolver_program(set->resolver, scope))) {
 		entry->binary = xstrdup(spec->binary);
@@ -261,6 +324,41 @@ bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct p
 	while (!ok && set->count > before)
 		retire(set, &set->entries[--set->count]);
 	return ok;
+}
+
+bool probe_set_start(struct probe_set *set, struct text *remarks, struct error *error)
+{
+	set->shared.hits = set->hits;
+	bool ok = installer_enable(set->sharing, remarks, error);
+
+	installer_destroy(set->sharing);
+	set->sharing = NULL;
+	return ok;
+}
+
+/* No probe can be taken out of an event that is on, so those that stay get new events. */
+static void renew_shared(struct probe_set *set, struct text *remarks)
+{
+	struct error error;
+	size_t count = 0;
+
+	for (size_t i = 0; i < set->count; i++)
+		if (set->entries[i].shared.count)
+			post_removal(set, set->entries[i].number);
+	user_events_disable(&set->shared, set->instance);
+	user_events_free(&set->shared);
+	set->shared.stacks = set->stacks;
+	set->sharing = installer_create(&set->shared, set->instance, &set->serial);
+	for (struct added_probe *entry = set->entries; entry < set->entries + set->count; entry++)
+		if (entry->shared.count)
+			count += !!installer_add(set->sharing, &entry->shared, entry->number,
+						 remarks, &error);
+	if (!probe_set_start(set, remarks, &error))
+		text_printf(remarks, "cannot set the other probes again: %s\n", error.text);
+	else if (count)
+		text_printf(remarks,
+			    "%zu other probes shared its events, and were off for a moment\n",
+			    count);
 }
 
 static bool has_inode(const struct added_probe *entry, uint64_t inode)
@@ -367,9 +465,11 @@ bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *r
 	add_name(&entry, spec, len);
 	if (colon)
 		add_name(&entry, colon + 1, len - (size_t)(colon + 1 - spec));
-	return keep_if(set, &entry,
-		       tracepoints_install(&entry.events, set->instance, entry.spec, entry.number,
-					   has_tracepoint, set, remarks, error));
+	bool ok = tracepoints_install(&entry.events, set->instance, entry.spec, entry.number,
+				      has_tracepoint, set, remarks, error);
+
+	entry.site_count = entry.events.site_count;
+	return keep_if(set, &entry, ok);
 }
 
 struct file_context {
@@ -423,6 +523,7 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
 {
 	struct nearest nearest;
 	size_t kept = 0;
+	bool was_shared = false;
 
 	probe_set_poll(set);
 	nearest_init(&nearest, which);
@@ -437,12 +538,15 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
 		text_put(remarks, "removed ");
 		put_title(entry, remarks);
 		text_char(remarks, '\n');
+		was_shared |= entry->shared.count > 0;
 		retire(set, entry);
 	}
 	if (kept == set->count)
 		return fail(error, "no probe or event '%s'%s", which,
 			    *nearest.best ? nearest_hint(&nearest) : "; 'probes' lists them");
 	set->count = kept;
+	if (was_shared)
+		renew_shared(set, remarks);
 	return true;
 }
 
@@ -450,14 +554,9 @@ void probe_set_poll(struct probe_set *set)
 {
 	struct text profile = {0};
 
-	for (size_t i = 0; i < set->count; i++) {
-		if (!set->entries[i].watches_misses)
-			continue;
-		if (!profile.data)
-			file_read(&profile, "%s/kprobe_profile", instance_tracefs(set->instance));
-		probe_events_count_misses(&set->entries[i].events, instance_notes(set->instance),
-					  profile.data);
-	}
+	for (size_t i = 0; i < set->count; i++)
+		probe_events_count_misses(&set->entries[i].events, set->instance, &profile);
+	probe_events_count_misses(&set->shared, set->instance, &profile);
 	text_free(&profile);
 }
 
@@ -483,8 +582,8 @@ void probe_set_describe_newest(const struct probe_set *set, struct text *out)
 	const struct added_probe *entry = &set->entries[set->count - 1];
 
 	put_title(entry, out);
-	if (entry->events.site_count > 1)
-		text_printf(out, " (%zu %s)", entry->events.site_count,
+	if (entry->site_count > 1)
+		text_printf(out, " (%zu %s)", entry->site_count,
 			    entry->is_event ? "events" : "places");
 	text_char(out, '\n');
 }
@@ -499,7 +598,7 @@ void probe_set_table(const struct probe_set *set, const struct tracker *tracker,
 		if (entry->is_event)
 			counts.hits = events_hits(tracker, entry->number);
 		text_printf(out, "%3" PRIu32 " %10" PRIu64 " %8" PRIu64 " %7zu  %s%s\n",
-			    entry->number, counts.hits, counts.misses, entry->events.site_count,
+			    entry->number, counts.hits, counts.misses, entry->site_count,
 			    entry->is_event ? PROBE_FILE_EVENT : "", entry->spec);
 	}
 }

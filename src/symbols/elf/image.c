@@ -200,6 +200,7 @@ void image_close(struct image *image)
 	free(image->debug->folder);
 	free(image->debug->given);
 	free(image->debug->ranges);
+	free(image->debug->frames);
 	free(image->debug);
 	free(image->segments);
 	free(image->needed);
@@ -306,46 +307,6 @@ uint64_t image_resolve_here(struct image *image, const char *symbol)
 	free(loaded);
 	free(own);
 	return same ? (uintptr_t)code - library->l_addr : 0;
-}
-
-bool image_starts_function(struct image *image, uint64_t address)
-{
-	/* The index in .eh_frame_hdr, as every linker writes it: pairs of signed 32-bit offsets. */
-	static const uint8_t layout[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-					 DW_EH_PE_datarel | DW_EH_PE_sdata4};
-	enum {
-		HEADER = 12,
-		PAIR = 8
-	};
-	GElf_Phdr table;
-	int32_t offset;
-
-	for (int i = 0; gelf_getphdr(image->debug->elf, i, &table); i++) {
-		if (table.p_type != PT_GNU_EH_FRAME || table.p_offset > image->size ||
-		    table.p_filesz > image->size - table.p_offset || table.p_filesz < HEADER ||
-		    memcmp(image->bytes + table.p_offset, layout, sizeof(layout)) != 0)
-			continue;
-		for (uint64_t at = HEADER; at + PAIR <= table.p_filesz; at += PAIR) {
-			memcpy(&offset, image->bytes + table.p_offset + at, sizeof(offset));
-			if (table.p_vaddr + (uint64_t)offset == address)
-				return location_has_no_frame(image, address);
-		}
-	}
-	return false;
-}
-
-uint64_t image_instruction_before(struct image *image, uint64_t address)
-{
-	Dwarf_Addr bias;
-	Dwarf_Addr start = 0;
-	Dwarf_Frame *frame;
-	Dwarf_CFI *table = dwfl_module_eh_cfi(image->debug->module, &bias);
-
-	if (!table || dwarf_cfi_addrframe(table, address - bias, &frame) != 0)
-		return 0;
-	dwarf_frame_info(frame, &start, NULL, NULL);
-	free(frame);
-	return start + bias;
 }
 
 bool source_load(struct image *image, struct error *error)

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "symbols/contents.h"
 #include "symbols/elf/debug.h"
 
 #define NT_STAPSDT 3
@@ -72,32 +73,65 @@ static bool read_relocation(Elf_Data *data, int index, GElf_Rela *out)
 	return true;
 }
 
-size_t image_imports(struct image *image, struct import **out)
+/* False if the relocation is of no such kind. */
+static bool read_slot(const struct image *image, const struct dynamic_symbols *symbols,
+		      const GElf_Rela *entry, struct slot *out)
+{
+	bool on_arm = image->machine->elf == EM_AARCH64;
+	unsigned x86_indirect =
+		image->machine->elf == EM_386 ? R_386_IRELATIVE : R_X86_64_IRELATIVE;
+	uint64_t type = GELF_R_TYPE(entry->r_info);
+	GElf_Sym symbol;
+
+	*out = (struct slot){SLOT_INDIRECT, entry->r_offset, NULL, (uint64_t)entry->r_addend};
+	if (type == (on_arm ? R_AARCH64_IRELATIVE : x86_indirect)) {
+		out->value = out->value ?: image_word(image, out->address);
+		return true;
+	}
+	/* The two kinds of x86 have the same numbers for the rest. */
+	out->kind = SLOT_POINTER;
+	if (type == (on_arm ? R_AARCH64_RELATIVE : R_X86_64_RELATIVE))
+		return out->value;
+	out->name = read_symbol(symbols, GELF_R_SYM(entry->r_info), &symbol);
+	if (!out->name || !*out->name)
+		return false;
+	out->kind = symbol.st_shndx == SHN_UNDEF ? SLOT_IMPORT : SLOT_EXPORT;
+	out->value = symbol.st_value;
+	return type == (on_arm ? R_AARCH64_JUMP_SLOT : R_X86_64_JUMP_SLOT) ||
+	       (type == (on_arm ? R_AARCH64_GLOB_DAT : R_X86_64_GLOB_DAT) &&
+		GELF_ST_TYPE(symbol.st_info) == STT_FUNC);
+}
+
+size_t image_slots(struct image *image, struct slot **out)
 {
 	struct dynamic_symbols symbols = open_symbols(image);
 	unsigned kind = image->machine->word == sizeof(uint32_t) ? SHT_REL : SHT_RELA;
-	bool on_arm = image->machine->elf == EM_AARCH64;
 	GElf_Shdr header;
 	GElf_Rela entry;
-	GElf_Sym symbol;
+	struct slot slot;
 	size_t count = 0;
 
 	*out = NULL;
 	for (Elf_Scn *section = NULL;
-	     (section = next_section(symbols.elf, section, kind, &header));) {
-		for (int i = 0; read_relocation(elf_getdata(section, NULL), i, &entry); i++) {
-			const char *name = read_symbol(&symbols, GELF_R_SYM(entry.r_info), &symbol);
-			uint64_t type = GELF_R_TYPE(entry.r_info);
-
-			/* The two kinds of x86 have the same numbers for these. */
-			if (name && *name && symbol.st_shndx == SHN_UNDEF &&
-			    (type == (on_arm ? R_AARCH64_JUMP_SLOT : R_X86_64_JUMP_SLOT) ||
-			     (type == (on_arm ? R_AARCH64_GLOB_DAT : R_X86_64_GLOB_DAT) &&
-			      GELF_ST_TYPE(symbol.st_info) == STT_FUNC)))
-				ARRAY_PUSH(*out, count, (struct import){name, entry.r_offset});
-		}
-	}
+	     (section = next_section(symbols.elf, section, kind, &header));)
+		for (int i = 0; header.sh_flags & SHF_ALLOC &&
+				read_relocation(elf_getdata(section, NULL), i, &entry);
+		     i++)
+			if (read_slot(image, &symbols, &entry, &slot))
+				ARRAY_PUSH(*out, count, slot);
 	return count;
+}
+
+bool image_imports(struct image *image, const char *name)
+{
+	struct dynamic_symbols symbols = open_symbols(image);
+	const char *other;
+	GElf_Sym symbol;
+
+	for (size_t i = 1; (other = read_symbol(&symbols, i, &symbol)); i++)
+		if (symbol.st_shndx == SHN_UNDEF && !strcmp(name, other))
+			return true;
+	return false;
 }
 
 /* "" if the symbol has none. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "symbols/elf/debug.h"
+#include "symbols/unwind_index.h"
 
 #define STACK_SIZE 8
 
@@ -234,7 +235,7 @@ static struct place find_call_frame(const struct frame_view *view)
 	return place;
 }
 
-bool location_has_no_frame(struct image *image, uint64_t address)
+bool image_has_no_frame(struct image *image, uint64_t address)
 {
 	struct place frame = find_call_frame(
 		&(struct frame_view){.image = image, .pc = address - image->debug->bias});

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "tracker/probes/accesses.h"
 #include "tracker/probes/nesting.h"
-#include "tracker/probes/probe_calls.h"
+#include "tracker/probes/pairing.h"
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/unwinding.h"
 #include "tracker/threads.h"

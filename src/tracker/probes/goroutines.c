@@ -8,7 +8,19 @@
 #define ADDRESS_SHIFT 6
 #define PID_SHIFT 42
 
-struct goroutine *goroutines_get(struct goroutines *goroutines, int32_t pid, uint64_t address)
+struct go_call {
+	struct held_call held;
+	uint64_t depth; /* of the stack pointer, below the top of the stack */
+};
+
+struct goroutine {
+	int32_t pid;
+	uint64_t key;
+	struct go_call *calls; /* the outermost first */
+	size_t count;
+};
+
+static struct goroutine *find_or_make(struct goroutines *goroutines, int32_t pid, uint64_t address)
 {
 	uint64_t key = (uint64_t)pid << PID_SHIFT ^ address >> ADDRESS_SHIFT;
 	struct goroutine *goroutine = map_get(&goroutines->all, key);
@@ -21,47 +33,106 @@ struct goroutine *goroutines_get(struct goroutines *goroutines, int32_t pid, uin
 	return goroutine;
 }
 
-void goroutine_pop(struct goroutine *goroutine)
-{
-	text_free(&goroutine->calls[--goroutine->count].record);
-}
-
 static void free_goroutine(void *item)
 {
 	struct goroutine *goroutine = item;
 
 	while (goroutine->count)
-		goroutine_pop(goroutine);
+		text_free(&goroutine->calls[--goroutine->count].held.record);
 	free(goroutine->calls);
 	free(goroutine);
 }
 
-void goroutines_tidy(struct goroutines *goroutines, struct goroutine *goroutine)
+static void end_innermost(struct goroutine *goroutine, struct thread *thread, enum call_end end,
+			  uint64_t time, const struct record *leave)
 {
+	struct held_call *held = &goroutine->calls[--goroutine->count].held;
+
+	held_call_show(held, thread, end, time, leave);
+	text_free(&held->record);
+}
+
+/* Ends the calls below this depth, and the site's own at it. Returns whether it had one. */
+static bool end_call(struct goroutine *goroutine, struct thread *thread, const struct site *site,
+		     uint64_t depth, enum call_end end, const struct record *record)
+{
+	struct go_call *calls = goroutine->calls;
+
+	while (goroutine->count && calls[goroutine->count - 1].depth > depth)
+		end_innermost(goroutine, thread, CALL_UNWOUND, record->time, NULL);
+	/* Several probes on one function share a frame, and return in any order. */
+	for (size_t i = goroutine->count; i-- && calls[i].depth == depth;) {
+		struct go_call call = calls[i];
+
+		if (call.held.site != site)
+			continue;
+		calls[i] = calls[goroutine->count - 1];
+		calls[goroutine->count - 1] = call;
+		end_innermost(goroutine, thread, end, record->time,
+			      end == CALL_RETURNED ? record : NULL);
+		return true;
+	}
+	return false;
+}
+
+void goroutines_enter(struct goroutines *goroutines, struct thread *thread, struct site *site,
+		      const struct record *record)
+{
+	struct goroutine *goroutine = find_or_make(goroutines, thread->task.pid,
+						   field_number(site->goroutine[0], record));
+	struct go_call call = {{site, record->time, record->cpu, {0}},
+			       field_number(site->top[0], record) -
+				       field_number(site->entry_sp, record)};
+
+	end_call(goroutine, thread, site, call.depth, CALL_UNWOUND, record);
+	text_add(&call.held.record, record->data, record->size);
+	ARRAY_PUSH(goroutine->calls, goroutine->count, call);
+	site->hits++;
+}
+
+void goroutines_leave(struct goroutines *goroutines, struct thread *thread, struct exit_user exit,
+		      const struct record *record)
+{
+	struct site *site = exit.site;
+	struct goroutine *goroutine = find_or_make(goroutines, thread->task.pid,
+						   field_number(site->goroutine[1], record));
+	uint64_t depth = field_number(site->top[1], record) - field_number(site->return_sp, record);
+	enum call_end end = exit.kind == EXIT_JUMP ? CALL_JUMPED : CALL_RETURNED;
+
+	if (!end_call(goroutine, thread, site, depth,
+		      exit.kind == EXIT_UNWOUND ? CALL_UNWOUND : end, record) &&
+	    exit.kind <= EXIT_RETURN && !(site->description.flags & SITE_FILTERED))
+		site_show_return(site, thread, record);
 	if (!goroutine->count)
 		free_goroutine(map_remove(&goroutines->all, goroutine->key));
 }
 
 static int compare_ages(const void *left, const void *right)
 {
-	uint64_t a = (*(struct goroutine *const *)left)->calls->start;
-	uint64_t b = (*(struct goroutine *const *)right)->calls->start;
+	uint64_t a = (*(struct goroutine *const *)left)->calls->held.start;
+	uint64_t b = (*(struct goroutine *const *)right)->calls->held.start;
 
 	return (a > b) - (a < b);
 }
 
-size_t goroutines_of(const struct goroutines *goroutines, int32_t pid, struct goroutine ***out)
+void goroutines_end(struct goroutines *goroutines, struct thread *thread, enum call_end end,
+		    uint64_t time)
 {
+	struct goroutine **all = NULL;
 	size_t cursor = 0;
 	size_t count = 0;
 
-	*out = NULL;
 	for (struct goroutine *goroutine; (goroutine = map_next(&goroutines->all, &cursor));)
-		if (goroutine->pid == pid)
-			ARRAY_PUSH(*out, count, goroutine);
+		if (goroutine->pid == thread->task.pid)
+			ARRAY_PUSH(all, count, goroutine);
 	if (count)
-		qsort(*out, count, sizeof(struct goroutine *), compare_ages);
-	return count;
+		qsort(all, count, sizeof(struct goroutine *), compare_ages);
+	for (size_t i = 0; i < count; i++) {
+		while (all[i]->count)
+			end_innermost(all[i], thread, end, time, NULL);
+		free_goroutine(map_remove(&goroutines->all, all[i]->key));
+	}
+	free(all);
 }
 
 void goroutines_free(struct goroutines *goroutines)

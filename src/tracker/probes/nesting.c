@@ -25,7 +25,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	tracker->spare_calls = call->parent;
 	call->timed = call->args_unknown = call->entry_lost = call->settled = call->new_program =
 		false;
-	call->wait.known = false;
+	call->wait.known = call->overlaps = false;
 	if (tracker->start.flags & START_WHY_SLOW)
 		call->wait = (struct wait_split){0};
 	call->nested_ns = call->new_stack = call->stack_pointer = 0;
@@ -89,7 +89,7 @@ static void leave_top(struct tracker *tracker, struct thread *thread, enum call_
 	/* A call that was not seen to begin has no duration. */
 	call->timed = call->end == CALL_RETURNED &&
 		      (call->kind == CALL_SYSCALL ? call->timed : call->entry_record.len > 0);
-	if (call->timed && call->parent)
+	if (call->timed && call->parent && !call->overlaps)
 		call->parent->nested_ns += call->finish - call->start;
 	if (pinned)
 		descriptors_leave(&thread->task, call);

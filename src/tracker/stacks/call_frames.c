@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "tracker/probes/probe_calls.h"
+#include "tracker/probes/pairing.h"
 #include "tracker/stacks/frames.h"
 
 #define USER_FRAMES_MAX 2048

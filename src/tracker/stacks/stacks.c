@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "tracker/probes/probe_calls.h"
+#include "tracker/probes/pairing.h"
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/frames.h"
 

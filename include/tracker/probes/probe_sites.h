@@ -1,0 +1,56 @@
+/* The sites that the notes have described, and the calls that are made of their records. */
+#pragma once
+
+#include "base/map.h"
+#include "tracker/probes/record_filter.h"
+
+struct site {
+	struct shown_values shown;
+	struct site_description description;
+	struct field entry_sp, return_address, caller, at; /* of an entry */
+	struct field return_sp, back, tail;		   /* of a return */
+	struct field goroutine[2], top[2];		   /* at the entry and at the return */
+	struct record_filter filter;			   /* on the entry if that is shown */
+	uint64_t hits, misses, unreported_misses;
+	bool removed;
+};
+
+struct exit_user {
+	struct site *site;
+	enum exit_kind kind;
+};
+
+/* The sites whose calls may end at one place. */
+struct exit_users {
+	struct exit_user *items;
+	size_t count;
+};
+
+/* Starts as all zeros. */
+struct probe_sites {
+	struct map by_id;
+	struct map exits; /* struct exit_users, by id */
+};
+
+/* A call whose entry has been seen, and which is on no thread's stack. */
+struct held_call {
+	struct site *site;
+	uint64_t start;
+	uint16_t cpu;
+	struct text record; /* of its entry */
+};
+
+/* Takes in a PROBE_NOTE_SITE. NULL if it is damaged or known. */
+struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
+			     const struct record *note);
+void probe_sites_free(struct probe_sites *sites);
+
+/* Whether an exit follows the call that this record of an entry is of. */
+bool site_knows_caller(const struct site *site, const struct record *entry);
+/* Opens a call on the thread, with all its args 0. */
+struct call *site_push_call(struct site *site, struct thread *thread, const struct record *record);
+/* Shows a return whose entry was not asked for, was missed, or was made by a fork's parent. */
+void site_show_return(struct site *site, struct thread *thread, const struct record *record);
+/* Shows a held call, whole. leave is the record of its return, or NULL. */
+void held_call_show(const struct held_call *held, struct thread *thread, enum call_end end,
+		    uint64_t time, const struct record *leave);
