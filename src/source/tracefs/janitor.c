@@ -18,6 +18,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/units.h"
 #include "source/tracefs/kill_listed.h"
 
@@ -25,6 +27,8 @@
 #define OWNER_LEN (sizeof(OWNER_PREFIX) - 1 + OWNER_DIGITS)
 #define RETRY_US 10000
 #define RETRIES 1000
+/* In retries. Listing many probes keeps the kernel from closing them. */
+#define LISTING_EVERY 50
 
 static int open_instances(const char *tracefs, const char *name)
 {
@@ -104,12 +108,13 @@ static bool undefine(const char *system, const char *name)
 	return !busy;
 }
 
-/* Calls visit for each line of dynamic_events, cut into its system and name. */
+/* Calls visit once for each event in dynamic_events, which may have thousands of lines. */
 static bool each_definition(const char *tracefs, const char *context,
 			    bool (*visit)(const char *context, const char *system,
 					  const char *name))
 {
 	struct text all = {0};
+	struct map seen = {0};
 	bool ok = true;
 	char *rest;
 
@@ -119,12 +124,15 @@ static bool each_definition(const char *tracefs, const char *context,
 		line[strcspn(line, " \t")] = '\0';
 		char *system = strchr(line, ':');
 		char *name = system ? strchr(system, '/') : NULL;
+		uint64_t key = hash_more(HASH_START, line, strlen(line));
 
-		if (name) {
+		if (name && !map_get(&seen, key)) {
+			map_put(&seen, key, line);
 			*name = '\0';
 			ok &= visit(context, system + 1, name + 1);
 		}
 	}
+	map_free(&seen, NULL);
 	text_free(&all);
 	return ok;
 }
@@ -142,8 +150,10 @@ static void remove_definitions(const char *tracefs, const char *owner)
 	/* A probe that perf has open stays busy until the kernel has closed that. */
 	for (int i = 0; i < RETRIES; i++) {
 		/* Older kernels cannot delete a whole group; what is left goes by name. */
-		undefine(owner, "");
-		if (each_definition(tracefs, owner, undefine_if_owned))
+		bool is_busy = !undefine(owner, "");
+
+		if ((!is_busy || i % LISTING_EVERY == LISTING_EVERY - 1) &&
+		    each_definition(tracefs, owner, undefine_if_owned))
 			break;
 		usleep(RETRY_US);
 	}
