@@ -88,12 +88,21 @@ load engine
 }
 
 # bats test_tags=host
-@test "a target that exits while systrail attaches never makes it hang" {
-	for delay in 0.005 0.02 0.04 0.06 0.08 0.12; do
+@test "a target that exits while systrail attaches is either traced to its end, or said to be gone" {
+	for delay in 0.005 0.02 0.04 0.06 0.08 0.12 0.2; do
 		start sleep "$delay"
-		start "$SYSTRAIL" -f -p "$PID" 2>>messages
+		target=$PID
+		: >trace
+		start "$SYSTRAIL" -f -o trace -p "$target" 2>messages
 		finish
-		((status <= 1))
+		if ((status == 0)); then
+			assert_equal "$(<messages)" "systrail: Process $target attached"
+			assert_line "^$target +\+\+\+ exited with 0 \+\+\+$" <(tail -n 1 trace)
+		else
+			assert_equal "$status" 1
+			assert_line "^systrail: cannot attach to $target: (no such process|it has exited)" messages
+			assert_equal "$(<trace)" ''
+		fi
 	done
 }
 

@@ -21,6 +21,16 @@ is_cleaned_up() {
 	[[ ! -e $TRACEFS/instances/$1 ]] && ! grep -q "$1" "$TRACEFS/dynamic_events"
 }
 
+# wait_until, for the 2 s in which systrail promises to clean up. An emulator gets five times that.
+within_the_promise() {
+	local limit=$((${SYSTRAIL_GUEST:-0} ? 10 : 2)) now
+	local deadline=$((${EPOCHREALTIME/./} + limit * 1000000))
+	while now=${EPOCHREALTIME/./} && ! "$@"; do
+		((now < deadline)) || fail "still false after $limit s: $*" || return
+		sleep 0.05
+	done
+}
+
 # Attaches in the background, with the tracer's pid in $TRACER, the trace in ./trace, and its
 # messages in ./messages.
 attach() {

@@ -60,7 +60,7 @@ assert_no_orphans() {
 	local name
 	for name in $(ours); do
 		has_owner_or_is_gone() { is_cleaned_up "$name" || find /proc/[0-9]*/fd -lname "*/$name/per_cpu/*" 2>/dev/null | grep -q .; }
-		wait_until has_owner_or_is_gone
+		within_the_promise has_owner_or_is_gone
 	done
 }
 
@@ -95,7 +95,7 @@ assert_no_orphans() {
 	touch go
 	wait_until test -e finished
 	"$SYSTRAIL" --source tracefs -e none -o /dev/null true
-	wait_until is_cleaned_up "$name"
+	within_the_promise is_cleaned_up "$name"
 }
 
 @test "several systrails at once, some in pid namespaces, disturb neither each other nor a stranger" {

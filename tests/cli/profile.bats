@@ -49,7 +49,7 @@ line_of() {
 }
 
 # bats test_tags=kernels,sanitize
-@test "a thread is as wide as its life, and kernel time inside a call counts once" {
+@test "a flame graph has user code, kernel code and blocked time, and a replay draws the same" {
 	need tracing
 	"$SYSTRAIL" --report flamegraph --record trace.dat -o live.svg "$SHOP" 8
 	"$SYSTRAIL" --replay trace.dat --report flamegraph -o again.svg
@@ -58,7 +58,12 @@ line_of() {
 	assert_line '^shop;.*;serve;price_order;checksum [0-9]+$' folded
 	assert_line '^shop;.*;make_token;.*getrandom;.*sys_getrandom[; ]' folded
 	assert_line '^bank;.*clock_nanosleep;\[(blocked|off CPU)\] [0-9]{9,}$' folded
-	! in_guest && has jq || return 0
+}
+
+# bats test_tags=sanitize
+@test "a thread is as wide as its life, and kernel time inside a call counts once" {
+	need tracing jq
+	"$SYSTRAIL" --report flamegraph --record trace.dat -o live.svg "$SHOP" 8
 	"$SYSTRAIL" --replay trace.dat --json -o both
 	"$SYSTRAIL" --replay trace.dat --report folded --json -A -o both
 	local sums='def under($name): map(select(.type == "stack" and (.names | index($name))).own_ns) | add;

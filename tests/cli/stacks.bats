@@ -192,10 +192,9 @@ assert_stack() {
 
 # bats test_tags=kernels
 @test "samples come at the rate that was asked for, with whole stacks" {
-	"$SYSTRAIL" --sample=200 -e none -o trace "$FRAMES" busy
-	# The program computes for a quarter of a second. An emulator's timer may skip beats.
+	milliseconds=$("$SYSTRAIL" --sample=200 -e none -o trace "$FRAMES" busy)
 	samples=$(count_lines '^ > .*\(busy\+' trace)
-	((samples >= (${SYSTRAIL_GUEST:-0} ? 3 : 25) && samples <= 100)) || fail "$samples samples"
+	((samples >= 45 && samples <= milliseconds / 5 + 5)) || fail "$samples samples in $milliseconds ms"
 	assert_line '^[0-9]+ +sample\(period_ns=5000000\)$' trace
 	assert_count "$samples" '^ > .*\(burn\+' trace
 	refute_line 'stack is unknown' <(grep -A4 '(busy+' trace)
@@ -257,5 +256,5 @@ assert_stack() {
 	instance=$(instance_of "$TRACER")
 	assert_line "$instance/.*_stack " "$TRACEFS/dynamic_events"
 	kill -KILL "$TRACER"
-	wait_until is_cleaned_up "$instance"
+	within_the_promise is_cleaned_up "$instance"
 }

@@ -150,11 +150,22 @@ APART static void mixed(void)
 	slow_and_failing();
 }
 
+/*
+ * Computes for 250 ms, and prints how many it really took. An emulator may stand still, and its
+ * timers then skip beats, so no step counts as more than 5.
+ */
 APART static void burn(void)
 {
-	for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 4;)
+	const clock_t millisecond = CLOCKS_PER_SEC / 1000;
+	clock_t start = clock(), last = start;
+
+	for (clock_t counted = 0, step; counted < 250 * millisecond; last += step) {
 		for (volatile int i = 0; i < 100000; i++)
 			continue;
+		step = clock() - last;
+		counted += step < 5 * millisecond ? step : 5 * millisecond;
+	}
+	printf("%ld\n", (long)((last - start) / millisecond));
 }
 
 APART static void busy(void)
