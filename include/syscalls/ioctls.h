@@ -40,7 +40,7 @@ extern const struct item undecoded_requests[], terminal_requests[], socket_reque
 	ubi_requests[], ubi_volume_requests[], gpio_requests[], kvm_requests[], mapper_requests[],
 	random_requests[], namespace_requests[], nbd_requests[], watchdog_requests[],
 	infrared_requests[], inotify_requests[], counter_requests[], userfault_requests[],
-	seccomp_requests[], tee_requests[];
+	seccomp_requests[], tee_requests[], epoll_requests[], identity_requests[], pidfd_requests[];
 
 extern const struct constants input_events, input_axes;
 

@@ -55,7 +55,7 @@ void plan_otherwise(struct plan *plan, uint32_t choice);
 unsigned plan_word(const struct plan *plan);
 /* How much of a buffer -s shows. */
 size_t plan_buffer_size(const struct plan *plan);
-/* How many elements of this size an array shows. */
+/* How many elements of this size to fetch for what an array shows. */
 size_t plan_array_limit(const struct plan *plan, size_t unit);
 
 /* Argument number index of the row, whole or as an int; for LENGTH_RESULT, the result. */

@@ -5,6 +5,8 @@
 
 #include "syscalls/plan.h"
 
+#define SMALLEST_PAGE 4096
+
 struct view {
 	struct text *out;
 	const struct call *call;
@@ -126,6 +128,8 @@ void print_array_up_to(struct view *view, const struct object *object, uint64_t 
 uint64_t view_array_limit(const struct view *view);
 /* After the "..." of a list: a comment with the address from which nothing was captured. */
 void print_gap(struct view *view, uint64_t address);
+/* The "..." before the element at next, with that comment unless only the limit stops there. */
+void print_list_cut(struct view *view, uint64_t next, size_t unit, bool at_limit);
 
 /* The head of a type's print function, few of which need every parameter. */
 #define SHOW(name) \

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/alloc.h"
+#include "syscalls/newest.h"
 #include "syscalls/syscall.h"
 
 #define NAMED(constant) [constant] = #constant
@@ -86,6 +87,7 @@ static const struct {
 	CODE(SIGSEGV, SEGV_ADIPERR),
 	CODE(SIGSEGV, SEGV_MTEAERR),
 	CODE(SIGSEGV, SEGV_MTESERR),
+	CODE(SIGSEGV, SEGV_CPERR),
 	CODE(SIGBUS, BUS_ADRALN),
 	CODE(SIGBUS, BUS_ADRERR),
 	CODE(SIGBUS, BUS_OBJERR),

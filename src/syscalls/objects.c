@@ -187,6 +187,16 @@ void print_gap(struct view *view, uint64_t address)
 	put(view, " */");
 }
 
+void print_list_cut(struct view *view, uint64_t next, size_t unit, bool at_limit)
+{
+	bool begins_page = (next - 1) / SMALLEST_PAGE != (next + unit - 1) / SMALLEST_PAGE;
+
+	put(view, "...");
+	if (!at_limit ||
+	    (begins_page && memory_at(&view->call->memory, view->time, next).size < unit))
+		print_gap(view, next);
+}
+
 void print_array_up_to(struct view *view, const struct object *object, uint64_t address,
 		       uint64_t count, uint64_t limit)
 {
@@ -207,9 +217,8 @@ void print_array_up_to(struct view *view, const struct object *object, uint64_t 
 		print_captured(view, object, span.data + i * unit);
 		put(view, i + 1 < count ? ", " : "");
 	}
-	put(view, shown < count ? "..." : "");
-	if (shown < MIN(count, limit))
-		print_gap(view, address + shown * unit);
+	if (shown < count)
+		print_list_cut(view, address + shown * unit, unit, shown == limit);
 	put(view, "]");
 }
 

@@ -4,13 +4,14 @@
 #include <asm-generic/fcntl.h>
 
 #include "model/arch.h"
+#include "syscalls/newest.h"
 
 #define MODIFIERS(...) \
 	{ \
 		CONSTANT_LIST("O_", O_CREAT, O_EXCL, O_NOCTTY, O_TRUNC, O_APPEND, O_NONBLOCK, \
 			      O_SYNC, O_DSYNC, __O_SYNC, O_DIRECT, O_LARGEFILE, O_NOFOLLOW, \
 			      O_NOATIME, O_CLOEXEC, O_PATH, O_TMPFILE, __O_TMPFILE, O_DIRECTORY, \
-			      FASYNC), \
+			      FASYNC, O_EMPTYPATH), \
 			__VA_ARGS__ \
 	}
 

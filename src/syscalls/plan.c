@@ -162,8 +162,8 @@ size_t plan_array_limit(const struct plan *plan, size_t unit)
 {
 	size_t most = MAX(FETCH_BYTES_MAX / unit, FETCH_VECTORS_MAX);
 
-	/* One element tells an array that -s 0 cuts from one that cannot be read. */
-	return plan->abbreviated ? MIN(MAX(plan->style->string_limit, 1), most) : most;
+	/* One more element tells an array that -s cuts from one that runs off its mapping. */
+	return plan->abbreviated ? MIN((size_t)plan->style->string_limit + 1, most) : most;
 }
 
 struct operand operand_argument(const struct plan *plan, unsigned index)

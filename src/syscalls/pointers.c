@@ -3,8 +3,6 @@
 
 #include "syscalls/view.h"
 
-#define SMALLEST_PAGE 4096
-
 static uint64_t smaller(uint64_t a, uint64_t b)
 {
 	return a < b ? a : b;

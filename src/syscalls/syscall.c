@@ -17,15 +17,15 @@ struct syscall {
 };
 
 static const struct family *const families[] = {
-	&aio_family,	   &arch_prctl_family, &bpf_family,	 &control_family,  &creds_family,
-	&directory_family, &exec_family,       &fcntl_family,	 &file_family,	   &futex_family,
-	&handle_family,	   &io_family,	       &io_uring_family, &ioctl_family,	   &ipc_family,
-	&kernel_family,	   &keys_family,       &landlock_family, &limits_family,   &memory_family,
-	&message_family,   &mount_family,      &mqueue_family,	 &notify_family,   &numa_family,
-	&perf_family,	   &poll_family,       &prctl_family,	 &process_family,  &ptrace_family,
-	&quota_family,	   &sched_family,      &security_family, &segments_family, &signal_family,
-	&socket_family,	   &sockopt_family,    &stat_family,	 &system_family,   &time_family,
-	&xattr_family,
+	&aio_family,	   &arch_prctl_family, &bpf_family,	 &control_family, &creds_family,
+	&directory_family, &exec_family,       &fcntl_family,	 &file_family,	  &futex_family,
+	&handle_family,	   &io_family,	       &io_uring_family, &ioctl_family,	  &ipc_family,
+	&kernel_family,	   &keys_family,       &landlock_family, &limits_family,  &listing_family,
+	&memory_family,	   &message_family,    &mount_family,	 &mqueue_family,  &notify_family,
+	&numa_family,	   &perf_family,       &poll_family,	 &prctl_family,	  &process_family,
+	&ptrace_family,	   &quota_family,      &rseq_family,	 &sched_family,	  &security_family,
+	&segments_family,  &signal_family,     &socket_family,	 &sockopt_family, &stat_family,
+	&system_family,	   &time_family,       &xattr_family,
 };
 
 /* The kernel names these events after the function, not after the call. */

@@ -180,8 +180,7 @@ static void visit_buffer(const struct dump_walk *walk, struct dump_part part, ui
 {
 	part.bytes = memory_at(&walk->call->memory, walk->time, address);
 	part.bytes.size = MIN(part.bytes.size, part.size);
-	/* What the kernel could not read either was never there to be captured. */
-	if (part.size && (part.bytes.size || walk->call->error != EFAULT))
+	if (part.size)
 		walk->visit(walk->context, &part);
 }
 
@@ -238,7 +237,9 @@ void dump_visit(const struct call *call, const struct style *style, dump_visitor
 	struct view view;
 	struct form form;
 
-	if (!transfer || (call->error && (transfer->reads || transfer->shape == BATCH)))
+	/* After EFAULT nothing has been written, and some of it was never there to be captured. */
+	if (!transfer || call->error == EFAULT ||
+	    (call->error && (transfer->reads || transfer->shape == BATCH)))
 		return;
 	view_open(&view, &form, call);
 	if (!descriptor_set_has(dumped(style, transfer), (int)view.args[ARG_FD]))

@@ -1,6 +1,7 @@
 /* Prints an io_uring operation: its row's arguments, between its user_data and its extras. */
 #include <linux/io_uring.h>
 
+#include "syscalls/newest.h"
 #include "syscalls/print.h"
 #include "syscalls/uring.h"
 #include "syscalls/view.h"
@@ -10,7 +11,8 @@
 #define ALL_PRINTED UINT8_MAX
 
 static CONSTANTS(completion_flags, "IORING_CQE_F_", IORING_CQE_F_BUFFER, IORING_CQE_F_MORE,
-		 IORING_CQE_F_SOCK_NONEMPTY, IORING_CQE_F_NOTIF);
+		 IORING_CQE_F_SOCK_NONEMPTY, IORING_CQE_F_NOTIF, IORING_CQE_F_BUF_MORE,
+		 IORING_CQE_F_SKIP, IORING_CQE_F_32);
 
 static const struct item user_data = HEX(user_data, .size = 8);
 static const struct item group = UINT(buf_group);

@@ -4,12 +4,13 @@
 load helpers
 
 # compare WORKLOAD 'TRACER OPTIONS' [PERCENT]: no line may be wrong, and with the BPF capture 99%
-# must be identical. PERCENT must be with event probes, which follow fewer pointers.
+# must be identical. PERCENT must be with event probes, which follow fewer pointers. CAPTURE=tracefs
+# takes those though there is BPF.
 compare() {
 	local least=40
 	need tracing strace python3
-	if has bpf; then
-		least=99
+	if [[ ${CAPTURE-} != tracefs ]] && has bpf; then
+		least=${LEAST:-99}
 	elif has eprobes; then
 		least=${3-$least}
 	fi
@@ -19,7 +20,7 @@ compare() {
 	echo "# $1 $2: $output" >&3
 }
 
-# bats test_tags=kernels
+# bats test_tags=kernels,core
 @test "real programs print as under strace, with no wrong value" {
 	need git gcc
 	compare programs '' 95
@@ -29,11 +30,26 @@ compare() {
 	compare families '' 75
 }
 
+@test "without BPF, event probes show no wrong value either" {
+	need eprobes git gcc
+	CAPTURE=tracefs compare programs '' 95
+	CAPTURE=tracefs compare families '' 75
+}
+
 # bats test_tags=kernels,core
 @test "the capture's maps leave the target the memory for its own" {
 	need bpf
 	"$SYSTRAIL" --capture=bpf -a0 -o trace -e bpf "$PROGRAMS/family_objects"
 	assert_line '^bpf\(BPF_MAP_CREATE, .*map_name="counts".* = [0-9]+ ' trace
+}
+
+# bats test_tags=host
+@test "the calls and constants of today's kernels print as under the newest strace" {
+	need x86_64 bpf apt-get
+	# Six of its lines keep the notation of strace 6.1.
+	for options in '' '-v -y' '-X verbose' '-X raw'; do
+		LEAST=98 compare newest "$options"
+	done
 }
 
 # bats test_tags=host

@@ -4,10 +4,11 @@
 Addresses, ids, times and random bytes are masked. Each of strace's lines is then
   identical  systrail has the same line;
   plainer    systrail's line says less (an address, a cut string, fewer members), and nothing else;
+  newer      systrail has names or structs that are newer than this strace, and no other value;
   known      strace is known to fall short there, in one of the ways in SHORTFALLS;
   wrong      systrail's line has another value, or one trace lacks the line;
   unpaired   the two runs went different ways at a signal, or at a call that races.
-Fails if a line is wrong, or if too few of the lines that are paired are identical.
+Fails if a line is wrong, or if too few of those that are neither unpaired nor newer are identical.
 """
 
 import argparse
@@ -17,6 +18,8 @@ import glob
 import itertools
 import re
 import sys
+
+from newer import has_only_newer_names
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 TOKEN = re.compile(STRING + r"|/\*.*?\*/|[(){}\[\],]|[^\"(){}\[\],/]+|/")
@@ -30,12 +33,34 @@ CHILD_STATUS = re.compile(r"si_status=\w+")
 RACY = {"wait4", "waitpid", "sigreturn", "futex_time64", "futex", "rt_sigreturn"}
 # But no scheduler makes the kernel refuse their arguments.
 REFUSED = re.compile(r"= -1 E(INVAL|FAULT|NOSYS) ")
-# What strace 6.1 gets wrong on arm64: a pattern for its line, and one for ours.
+# A pattern for strace's line, and one for ours.
 SHORTFALLS = [
+    # What strace 6.1 gets wrong on arm64.
     (r"^(mmap|\w*mprotect|remap_file_pages)\(", r"PROT_(BTI|MTE)"),
     (r"\{interval=\d", r"\{interval=-"),
     (r"^sched_getattr\(.*<<32\|", r"^sched_getattr\("),
+    # And everywhere: rseq's flags as a long, a flag within an address, a name for two older bits.
+    (r"^rseq\(0x\w+, 0x\w+, 0x", r"^rseq\("),
+    (r"^fcntl\w*\(.*ADDRESS", r"F_SEAL_EXEC"),
+    (r"^fanotify_mark\(", r"FAN_MARK_MNTNS"),
+    # strace 7.2 has another notation than 6.1 for these, or no name.
+    (r"^rseq\(.*, 32, ", r"^rseq\(.*, 0x20, "),
+    (r"^futex_waitv\(.*FUTEX2_SIZE", r"FUTEX_32"),
+    (r"^ioctl\(\d+, _IOC\(.*0xff, 0xb, ", r"PIDFD_GET_INFO"),
 ]
+# Likewise, what event probes leave undecoded.
+UNDECODED = [
+    # They cannot tell that a socket is netlink's.
+    (r'^sendto\(\d+, ([\[{]|"\\x|ADDRESS)', r'^sendto\(\d+, "'),
+    # They copy fixed sizes, and so the start of what runs off its mapping.
+    (r"sa_family=", r'sa_data=' + STRING + r"\.\.\.\}"),
+    (r"^(openat2|clone3)\(", r", \?\?\?\}"),
+    (r"^(write|fsetxattr|bind)\(.*ADDRESS", STRING + r"\.\.\."),
+    # They read nothing after a call that failed.
+    (r"^(perf_event_open\(.* => |ioctl\(.*_EXT_CTRLS)", r" = -1 E"),
+]
+# Calls with a struct that strace may print as its address, or with fewer members.
+NEWER_STRUCTS = re.compile(r"rseq\(|statx\(.*MNT_ID_UNIQUE|ioctl\(.*(UFFDIO_MOVE|0xc028aa05|PAGEMAP_SCAN|0xc0606610)")
 
 MASKS = [
     (re.compile(pattern), replacement)
@@ -67,8 +92,8 @@ MASKS = [
     ]
 ]
 PID_PLACES = re.compile(
-    r"^(?:clone3?|v?fork|wait4|waitpid|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return))\(.*"
-    r"|pid=\d+|(FUTEX_WAIT_BITSET|0x109).*"
+    r"^(?:clone3?|v?fork|wait4|waitpid|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return)|pidfd_open)\(.*"
+    r"|(?:p|tg)id=\d+|(FUTEX_WAIT_BITSET|0x109).*"
 )
 
 
@@ -158,11 +183,19 @@ def part_says_no_more(ours, theirs):
     return complete and all(map(says_no_more, shown, theirs[1]))
 
 
+def is_left_undecoded(ours, theirs):
+    """Whether ours has as bytes, or lacks the end of, what only the BPF capture gets all of."""
+    same_call = name_of(ours) == name_of(theirs) and ours.endswith(theirs.rpartition(") = ")[2])
+    return same_call and any(re.search(a, theirs) and re.search(b, ours) for a, b in UNDECODED)
+
+
 def judge(ours, theirs):
     if ours == theirs:
         return "identical"
     if any(re.search(their, theirs) and re.search(our, ours) for their, our in SHORTFALLS):
         return "known"
+    if has_only_newer_names(ours, theirs):
+        return "newer"
     mine, other = CALL.match(ours), CALL.match(theirs)
     if not mine or not other:
         # Of two children that end together, either may be the first.
@@ -176,6 +209,8 @@ def judge(ours, theirs):
     )
     if same_result and same_arguments:
         return "plainer"
+    if same_result and NEWER_STRUCTS.match(ours) and all(map(says_no_more, their_items, my_items)):
+        return "newer"
     return "unpaired" if races(theirs) else "wrong"
 
 
@@ -223,7 +258,7 @@ def family_of(lines):
 
 
 def summary(counts):
-    verdicts = ("identical", "plainer", "known", "unpaired", "wrong")
+    verdicts = ("identical", "plainer", "newer", "known", "unpaired", "wrong")
     return f"{sum(counts.values())} lines: " + ", ".join(f"{counts[v]} {v}" for v in verdicts)
 
 
@@ -232,6 +267,7 @@ def main():
     parser.add_argument("strace", help="the prefix of strace's files")
     parser.add_argument("systrail", help="the prefix of systrail's files")
     parser.add_argument("--identical", type=float, default=0, help="the least share, in percent")
+    parser.add_argument("--undecoded", action="store_true", help="allow the lines in UNDECODED")
     parser.add_argument("--each", action="store_true", help="give the figures of each family")
     parser.add_argument("--verbose", action="store_true", help="show every line that differs")
     options = parser.parse_args()
@@ -244,6 +280,8 @@ def main():
     for place in sorted({*ours, *theirs}):
         family = family_of(theirs.get(place[:1], []))
         for verdict, their_line, our_line in compare_thread(theirs.get(place, []), ours.get(place, [])):
+            if verdict == "wrong" and options.undecoded and is_left_undecoded(our_line, their_line):
+                verdict = "plainer"
             counts[verdict] += 1
             families[family][verdict] += 1
             if verdict == "wrong" or options.verbose and verdict != "identical":
@@ -252,7 +290,7 @@ def main():
         if options.each and family:
             print(f"{family}: {summary(own)}")
     print(summary(counts))
-    paired = sum(counts.values()) - counts["unpaired"]
+    paired = sum(counts.values()) - counts["unpaired"] - counts["newer"]
     return int(counts["wrong"] > 0 or 100 * counts["identical"] < options.identical * paired)
 
 

@@ -12,6 +12,8 @@
 #include "netlink.h"
 
 #define DEPTH 3
+/* A type that no list has. */
+#define UNNAMED 200
 
 /* A message's fixed part: its protocol, type, flags, family and size. */
 struct body {
@@ -40,7 +42,7 @@ struct body {
 /* The types are numbers, since some headers that name them cannot stand together. */
 static const struct list {
 	struct body body;
-	int last;	  /* the highest type that has a name */
+	int last;	  /* the highest type that strace 6.1 names */
 	int path[DEPTH];  /* the attributes that the list lies in */
 	const char *kind; /* of the interface */
 	size_t before;	  /* the size of a struct ahead of the list */
@@ -160,6 +162,6 @@ int main(void)
 	for (const struct list *list = lists; list < lists + COUNT(lists); list++)
 		for (int type = 0; type <= list->last + 1; type++)
 			offer_attribute(list->body.protocol == NETLINK_ROUTE ? route : sockets,
-					list, type);
+					list, type > list->last ? UNNAMED : type);
 	return 0;
 }

@@ -21,7 +21,7 @@ static void names(void)
 	static const struct {
 		int level, first, last;
 	} ranges[] = {
-		{SOL_SOCKET, 0, 77},   {SOL_IP, 0, 51},		 {SOL_IPV6, 0, 79},
+		{SOL_SOCKET, 0, 75},   {SOL_IP, 0, 51},		 {SOL_IPV6, 0, 79},
 		{SOL_TCP, 0, 38},      {SOL_PACKET, 0, 24},	 {IPPROTO_UDP, 99, 105},
 		{IPPROTO_SCTP, 0, 38}, {IPPROTO_SCTP, 100, 134}, {AF_VSOCK, 0, 9},
 		{SOL_AX25, 0, 13},     {SOL_IRDA, 0, 12},	 {SOL_LLC, 0, 10},

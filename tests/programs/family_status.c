@@ -62,6 +62,8 @@ static void commands(int nr, long fd)
 {
 	for (int command = 0; command <= F_GET_SEALS;
 	     command = command == 40 ? 1024 : command + 1) {
+		if (command == 1027) /* F_DUPFD_QUERY, which is left to newest_calls.c */
+			continue;
 		SYS_NUMBER(nr, -1, JUNK(command), fill(at_edge(32), 32));
 		SYS_NUMBER(nr, -1, command, WILD);
 	}

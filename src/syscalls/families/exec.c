@@ -1,11 +1,16 @@
 /* execve, whose arguments are gone by the time that it has succeeded. */
+#include <linux/fcntl.h>
 #include <sys/param.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 /* Strings that the fixed fetches take at entry. The new stack gives the rest. */
 #define STRINGS_AT_ENTRY 16
 #define UNKNOWN SIZE_MAX
+
+static CONSTANTS(exec_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW,
+		 AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE, AT_EXECVE_CHECK);
 
 /* A NULL-terminated array of pointers, as far as it was captured. */
 struct vector {
@@ -175,7 +180,7 @@ static POINTER_TYPE(as_envp, show_envp, plan_envp);
 static const struct row rows[] = {
 	CALL(execve, FILES | PROCESS, RET_INT, PATH(path), ARG(argv, as_argv), ARG(envp, as_envp)),
 	CALL(execveat, FILES | DESC | PROCESS, RET_INT, DIRFD(dirfd), PATH(path),
-	     ARG(argv, as_argv), ARG(envp, as_envp), FLAGS(flags, at_flags)),
+	     ARG(argv, as_argv), ARG(envp, as_envp), FLAGS(flags, exec_flags)),
 };
 
 FAMILY(exec_family, rows);

@@ -2,6 +2,7 @@
 #include <linux/fcntl.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 /* The kernel's header hides these from 64-bit code. */
 #ifndef F_GETLK64
@@ -15,12 +16,13 @@ static CONSTANTS(commands, "F_", F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_
 		 F_SETOWN_EX, F_GETOWN_EX, F_GETOWNER_UIDS, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW,
 		 F_SETLEASE, F_GETLEASE, F_NOTIFY, F_CANCELLK, F_DUPFD_CLOEXEC, F_SETPIPE_SZ,
 		 F_GETPIPE_SZ, F_ADD_SEALS, F_GET_SEALS, F_GET_RW_HINT, F_SET_RW_HINT,
-		 F_GET_FILE_RW_HINT, F_SET_FILE_RW_HINT);
+		 F_GET_FILE_RW_HINT, F_SET_FILE_RW_HINT, F_DUPFD_QUERY, F_CREATED_QUERY, F_GETDELEG,
+		 F_SETDELEG);
 static CONSTANTS(fd_flags, "FD_", FD_CLOEXEC);
 static CONSTANTS(lock_types, "F_", F_RDLCK, F_WRLCK, F_UNLCK, F_EXLCK, F_SHLCK);
 static CONSTANTS(owner_types, "F_OWNER_", F_OWNER_TID, F_OWNER_PID, F_OWNER_PGRP);
 static CONSTANTS(seals, "F_SEAL_", F_SEAL_SEAL, F_SEAL_SHRINK, F_SEAL_GROW, F_SEAL_WRITE,
-		 F_SEAL_FUTURE_WRITE);
+		 F_SEAL_FUTURE_WRITE, F_SEAL_EXEC);
 static CONSTANTS(notices, "DN_", DN_ACCESS, DN_MODIFY, DN_CREATE, DN_DELETE, DN_RENAME, DN_ATTRIB,
 		 DN_MULTISHOT);
 static CONSTANTS(lock_operations, "LOCK_", LOCK_SH, LOCK_EX, LOCK_NB, LOCK_UN, LOCK_MAND, LOCK_RW,
@@ -49,6 +51,11 @@ static TEXT_TYPE(as_owner, show_owner);
 
 #define RECORD struct f_owner_ex
 static STRUCT(an_owner, ONE_OF(type, owner_types), MEMBER(pid, as_owner));
+#undef RECORD
+
+#define RECORD struct newest_delegation
+static STRUCT(a_delegation, MEMBER(d_flags, as_hex), ONE_OF(d_type, lock_types),
+	      MEMBER(__pad, as_hex));
 #undef RECORD
 
 SHOW(show_lease)
@@ -93,6 +100,9 @@ static const struct variant cases[] = {
 	CASE_RETURNING(F_GETLEASE, RET(as_lease)),
 	CASE(F_SETLEASE, LONG_CHOICE(arg, lock_types)),
 	CASE(F_NOTIFY, LONG_FLAGS(arg, notices)),
+	CASE(F_DUPFD_QUERY, FD(arg)),
+	CASE(F_GETDELEG, OUT(arg, a_delegation)),
+	CASE(F_SETDELEG, IN(arg, a_delegation)),
 	CASE(F_GETPIPE_SZ),
 	CASE(F_SETPIPE_SZ, ARG(arg, as_count)),
 	CASE_RETURNING(F_GET_SEALS, RET_NOTED(seals, seals)),

@@ -8,6 +8,7 @@
 #include <utime.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 CONSTANTS(at_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT,
 	  AT_EMPTY_PATH, AT_RECURSIVE);
@@ -32,6 +33,14 @@ static const struct object an_open_how = {MEMBERS(ANY_OF(flags, open_flags),
 						  MEMBER(mode, as_octal, .shown = has_mode),
 						  ANY_OF(resolve, resolve_flags)),
 					  .least = sizeof(RECORD)};
+#undef RECORD
+
+#define RECORD struct newest_file_attr
+static const struct object file_attributes = {
+	MEMBERS(ANY_OF(fa_xflags, extended_flags), UNSIGNED(fa_extsize),
+		UNSIGNED(fa_nextents, .side = SIDE_AFTER), MEMBER(fa_projid, as_hex),
+		UNSIGNED(fa_cowextsize)),
+	.least = sizeof(RECORD)};
 #undef RECORD
 
 static void print_special_time(struct view *view, const void *time, uint64_t special)
@@ -167,9 +176,10 @@ static const struct row rows[] = {
 	CALL(futimesat, FILES | DESC, RET_INT, AT, IN(times, two_timevals)),
 	CALL(utimensat, FILES | DESC, RET_INT, AT, IN(times, two_timespecs),
 	     FLAGS(flags, at_flags)),
-	CALL(file_getattr, FILES | DESC, RET_INT, AT, PTR(attr), ULONG(size),
+	CALL(file_getattr, FILES | DESC, RET_INT, AT,
+	     SIZED(attr, file_attributes, 3, .flow = FLOW_OUT), ULONG(size),
 	     FLAGS(flags, at_flags)),
-	CALL(file_setattr, FILES | DESC, RET_INT, AT, PTR(attr), ULONG(size),
+	CALL(file_setattr, FILES | DESC, RET_INT, AT, SIZED(attr, file_attributes, 3), ULONG(size),
 	     FLAGS(flags, at_flags)),
 	LIKE_BUT(chown32, chown, SHORT_IDS),
 	LIKE_BUT(lchown32, lchown, SHORT_IDS),

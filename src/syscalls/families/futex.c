@@ -3,6 +3,8 @@
 
 #include "model/mutex.h"
 #include "syscalls/families.h"
+#include "syscalls/members.h"
+#include "syscalls/newest.h"
 
 static CONSTANTS(operations, "FUTEX_", FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE,
 		 FUTEX_WAIT_BITSET_PRIVATE, FUTEX_WAIT, FUTEX_WAKE, FUTEX_FD, FUTEX_REQUEUE,
@@ -11,11 +13,21 @@ static CONSTANTS(operations, "FUTEX_", FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE,
 		 FUTEX_LOCK_PI2, FUTEX_REQUEUE_PRIVATE, FUTEX_CMP_REQUEUE_PRIVATE,
 		 FUTEX_WAKE_OP_PRIVATE, FUTEX_LOCK_PI_PRIVATE, FUTEX_LOCK_PI2_PRIVATE,
 		 FUTEX_UNLOCK_PI_PRIVATE, FUTEX_TRYLOCK_PI_PRIVATE, FUTEX_WAKE_BITSET_PRIVATE,
-		 FUTEX_WAIT_REQUEUE_PI_PRIVATE, FUTEX_CMP_REQUEUE_PI_PRIVATE);
+		 FUTEX_WAIT_REQUEUE_PI_PRIVATE, FUTEX_CMP_REQUEUE_PI_PRIVATE,
+		 FUTEX_UNLOCK_PI_LIST64, FUTEX_UNLOCK_PI_LIST64_PRIVATE, FUTEX_UNLOCK_PI_LIST32,
+		 FUTEX_UNLOCK_PI_LIST32_PRIVATE, FUTEX_UNLOCK_WAKE_LIST64,
+		 FUTEX_UNLOCK_WAKE_LIST64_PRIVATE, FUTEX_UNLOCK_WAKE_LIST32,
+		 FUTEX_UNLOCK_WAKE_LIST32_PRIVATE, FUTEX_UNLOCK_BITSET_LIST64,
+		 FUTEX_UNLOCK_BITSET_LIST64_PRIVATE, FUTEX_UNLOCK_BITSET_LIST32,
+		 FUTEX_UNLOCK_BITSET_LIST32_PRIVATE);
 static CONSTANTS(clock_flags, "FUTEX_", FUTEX_CLOCK_REALTIME);
 static CHOICE_AND_FLAGS(timed_operations, operations, UINT32_MAX & ~FUTEX_CLOCK_REALTIME,
 			clock_flags);
-static CONSTANTS(waiter_flags, "FUTEX_", FUTEX_32, FUTEX_PRIVATE_FLAG);
+static CONSTANTS(waiter_flags, "FUTEX_", FUTEX_32, FUTEX_PRIVATE_FLAG, FUTEX2_NUMA, FUTEX2_MPOL);
+static CONSTANTS(word_sizes, "FUTEX2_SIZE_", FUTEX2_SIZE_U8, FUTEX2_SIZE_U16, FUTEX2_SIZE_U32,
+		 FUTEX2_SIZE_U64);
+static CONSTANTS_OR(word_modifiers, NULL, FUTEX2_NUMA, FUTEX2_MPOL, FUTEX2_PRIVATE);
+static CHOICE_AND_FLAGS(word_flags, word_sizes, FUTEX2_SIZE_MASK, word_modifiers);
 static CONSTANTS_OR(bitsets, NULL, FUTEX_BITSET_MATCH_ANY);
 static CONSTANTS(changes, "FUTEX_OP_", FUTEX_OP_SET, FUTEX_OP_ADD, FUTEX_OP_OR, FUTEX_OP_ANDN,
 		 FUTEX_OP_XOR);
@@ -91,8 +103,21 @@ static TEXT_TYPE(as_operation, show_operation);
 static TEXT_TYPE(as_wake_operation, show_wake_operation);
 
 #define RECORD struct futex_waitv
-static STRUCT(a_waiter, MEMBER(val, as_hex), MEMBER(uaddr, as_address), ANY_OF(flags, waiter_flags),
-	      MEMBER(__reserved, as_hex, OPTIONAL));
+#define WAITER(table) \
+	MEMBER(val, as_hex), MEMBER(uaddr, as_address), ANY_OF(flags, table), \
+		MEMBER(__reserved, as_hex, OPTIONAL)
+/* futex_waitv is older than the names that begin with FUTEX2. */
+static STRUCT(a_waiter, WAITER(waiter_flags));
+static STRUCT(a_moved_waiter, WAITER(word_flags));
+#undef RECORD
+
+struct waiter_pair {
+	struct futex_waitv waiters[2];
+};
+
+#define RECORD struct waiter_pair
+static const struct object two_waiters = {
+	MEMBERS(MEMBER(waiters, as_bare_elements, .object = &a_moved_waiter)), .bare = true};
 #undef RECORD
 
 #define TIMEOUT IN(timeout, a_timespec, FROM(3))
@@ -122,10 +147,12 @@ static const struct row rows[] = {
 			XINT(val3))),
 	CALL(futex_waitv, 0, RET_INT, ARRAY_IN(waiters, a_waiter, 1), UINT(nr_futexes), XINT(flags),
 	     IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
-	CALL(futex_wake, 0, RET_INT, PTR(uaddr), HEX(mask), INT(nr), XINT(flags)),
-	CALL(futex_wait, 0, RET_INT, PTR(uaddr), ULONG(val), HEX(mask), XINT(flags),
-	     IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
-	CALL(futex_requeue, 0, RET_INT, PTR(waiters), XINT(flags), INT(nr_wake), INT(nr_requeue)),
+	CALL(futex_wake, 0, RET_INT, PTR(uaddr), LONG_CHOICE(mask, bitsets), INT(nr),
+	     FLAGS(flags, word_flags)),
+	CALL(futex_wait, 0, RET_INT, PTR(uaddr), ULONG(val), LONG_CHOICE(mask, bitsets),
+	     FLAGS(flags, word_flags), IN(timeout, a_timespec64), CHOICE(clockid, clocks)),
+	CALL(futex_requeue, 0, RET_INT, IN(waiters, two_waiters), XINT(flags), INT(nr_wake),
+	     INT(nr_requeue)),
 	CALL(set_robust_list, 0, RET_INT, PTR(head), ULONG(len)),
 	CALL(get_robust_list, 0, RET_INT, PID(pid), OUT(head_ptr, an_address),
 	     OUT(len_ptr, a_ulong)),

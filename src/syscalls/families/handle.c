@@ -4,8 +4,13 @@
 #include <sys/param.h>
 
 #include "syscalls/families.h"
+#include "syscalls/members.h"
+#include "syscalls/newest.h"
 
-static CONSTANTS(handle_flags, "AT_", AT_SYMLINK_FOLLOW, AT_EMPTY_PATH);
+#define FLAGS_ARG 4
+
+static CONSTANTS(handle_flags, "AT_", AT_HANDLE_MNT_ID_UNIQUE, AT_HANDLE_CONNECTABLE, AT_HANDLE_FID,
+		 AT_SYMLINK_FOLLOW, AT_EMPTY_PATH);
 
 static void print_contents(struct view *view, uint64_t address, const struct file_handle *head)
 {
@@ -70,13 +75,30 @@ PLAN(plan_new_handle)
 	plan_bytes(plan, sizeof(struct file_handle));
 }
 
+SHOW(show_mount_id)
+{
+	print_pointer(view, view->args[FLAGS_ARG] & AT_HANDLE_MNT_ID_UNIQUE ? &a_hex_u64 : &an_int,
+		      value);
+}
+
+PLAN(plan_mount_id)
+{
+	struct operand unique = operand_argument(plan, FLAGS_ARG);
+
+	plan_object(plan, &an_int);
+	unique.mask = AT_HANDLE_MNT_ID_UNIQUE;
+	plan_case(plan, plan_choice(plan, unique), AT_HANDLE_MNT_ID_UNIQUE);
+	plan_object(plan, &a_hex_u64);
+}
+
+static POINTER_TYPE(as_mount_id, show_mount_id, plan_mount_id);
 static POINTER_TYPE(as_handle, show_handle, plan_handle);
 static POINTER_TYPE(as_new_handle, show_new_handle, plan_new_handle);
 
 static const struct row rows[] = {
 	CALL(name_to_handle_at, FILES | DESC, RET_INT, DIRFD(dirfd), PATH(path),
-	     ARG(handle, as_new_handle, .flow = FLOW_BOTH), OUT(mount_id, an_int),
-	     FLAGS(flags, handle_flags)),
+	     ARG(handle, as_new_handle, .flow = FLOW_BOTH),
+	     ARG(mount_id, as_mount_id, .flow = FLOW_OUT), FLAGS(flags, handle_flags)),
 	CALL(open_by_handle_at, DESC, RET_FD, FD(mount_fd), ARG(handle, as_handle),
 	     FLAGS(flags, open_flags)),
 };

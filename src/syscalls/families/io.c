@@ -7,19 +7,21 @@
 #include <unistd.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 /* The buffers that the fixed fetches take. */
 #define BUFFERS_WRITTEN 6
 #define BUFFERS_READ 4
 
-CONSTANTS(transfer_flags, "RWF_", RWF_HIPRI, RWF_DSYNC, RWF_SYNC, RWF_NOWAIT, RWF_APPEND);
+CONSTANTS(transfer_flags, "RWF_", RWF_HIPRI, RWF_DSYNC, RWF_SYNC, RWF_NOWAIT, RWF_APPEND,
+	  RWF_NOAPPEND, RWF_ATOMIC, RWF_DONTCACHE, RWF_NOSIGNAL);
 CONSTANTS(splice_flags, "SPLICE_F_", SPLICE_F_MOVE, SPLICE_F_NONBLOCK, SPLICE_F_MORE,
 	  SPLICE_F_GIFT);
 static CONSTANTS(advice, "POSIX_FADV_", POSIX_FADV_NORMAL, POSIX_FADV_RANDOM, POSIX_FADV_SEQUENTIAL,
 		 POSIX_FADV_WILLNEED, POSIX_FADV_DONTNEED, POSIX_FADV_NOREUSE);
 static CONSTANTS(allocation_modes, "FALLOC_FL_", FALLOC_FL_KEEP_SIZE, FALLOC_FL_PUNCH_HOLE,
 		 FALLOC_FL_NO_HIDE_STALE, FALLOC_FL_COLLAPSE_RANGE, FALLOC_FL_ZERO_RANGE,
-		 FALLOC_FL_INSERT_RANGE, FALLOC_FL_UNSHARE_RANGE);
+		 FALLOC_FL_INSERT_RANGE, FALLOC_FL_UNSHARE_RANGE, FALLOC_FL_WRITE_ZEROES);
 static CONSTANTS(sync_range_flags, "SYNC_FILE_RANGE_", SYNC_FILE_RANGE_WAIT_BEFORE,
 		 SYNC_FILE_RANGE_WRITE, SYNC_FILE_RANGE_WAIT_AFTER);
 static CONSTANTS(close_range_flags, "CLOSE_RANGE_", CLOSE_RANGE_UNSHARE, CLOSE_RANGE_CLOEXEC);
@@ -50,9 +52,9 @@ void print_iovecs(struct view *view, uint64_t address, uint64_t count, uint64_t 
 		print_uint(view, ", iov_len=", vector.iov_len);
 		put(view, i + 1 < count ? "}, " : "}");
 	}
-	put(view, i < count ? "..." : "");
-	if (i < MIN(count, limit))
-		print_gap(view, address + i * 2 * view_word(view));
+	if (i < count)
+		print_list_cut(view, address + i * 2 * view_word(view), 2 * (size_t)view_word(view),
+			       i == limit);
 	put(view, "]");
 }
 
@@ -144,6 +146,14 @@ STRUCT(a_remote_iovec, MEMBER(iov_base, as_address), UNSIGNED(iov_len));
 		ULONG(count, FROM(3))
 #define REMOTE ARRAY_IN(remote_iov, a_remote_iovec, 4), ULONG(riovcnt), ULONG(flags)
 
+#define RECORD struct newest_cachestat_range
+static STRUCT(a_cached_range, MEMBER(off, as_hex), UNSIGNED(len));
+#undef RECORD
+#define RECORD struct newest_cachestat
+static STRUCT(a_cache_status, UNSIGNED(nr_cache), UNSIGNED(nr_dirty), UNSIGNED(nr_writeback),
+	      UNSIGNED(nr_evicted), UNSIGNED(nr_recently_evicted));
+#undef RECORD
+
 static const struct row rows[] = {
 	CALL(read, DESC, RET_INT, FD(fd), BUFFER_OUT(buf, 2), ULONG(count)),
 	CALL(write, DESC, RET_INT, FD(fd), BUFFER_IN(buf, 2), ULONG(count)),
@@ -197,7 +207,8 @@ static const struct row rows[] = {
 	CALL(fadvise64_64, DESC, RET_INT, FD(fd), LOFF(offset), LOFF(len), CHOICE(advice, advice)),
 	CALL(arm_fadvise64_64, DESC, RET_INT, FD(fd), CHOICE(advice, advice), LOFF(offset),
 	     LOFF(len)),
-	CALL(cachestat, DESC, RET_INT, FD(fd), PTR(range), PTR(cstat), XINT(flags)),
+	CALL(cachestat, DESC, RET_INT, FD(fd), IN(range, a_cached_range),
+	     OUT(cstat, a_cache_status), XINT(flags)),
 };
 
 FAMILY(io_family, rows);

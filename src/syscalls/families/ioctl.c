@@ -24,7 +24,8 @@ static const struct variant types[] = {
 	TYPE('W', watchdog_requests),	TYPE('i', infrared_requests),
 	TYPE('I', inotify_requests),	TYPE(0x3e, counter_requests),
 	TYPE(0xaa, userfault_requests), TYPE('!', seccomp_requests),
-	TYPE(0xa4, tee_requests),
+	TYPE(0xa4, tee_requests),	TYPE(0x8a, epoll_requests),
+	TYPE(0x15, identity_requests),	TYPE(0xff, pidfd_requests),
 };
 
 static const struct row rows[] = {

@@ -5,6 +5,7 @@
 
 #include "syscalls/families.h"
 #include "syscalls/members.h"
+#include "syscalls/newest.h"
 
 /* <sys/mount.h> has these, but cannot be included beside the kernel's header everywhere. */
 enum {
@@ -23,26 +24,27 @@ static CONSTANTS(mount_flags, "MS_", MS_RDONLY, MS_NOSUID, MS_NODEV, MS_NOEXEC, 
 static CONSTANTS(magic, "MS_", MS_MGC_VAL);
 static CONSTANTS(unmount_flags, "MNT_", MNT_FORCE, MNT_DETACH, MNT_EXPIRE, UMOUNT_NOFOLLOW);
 static CONSTANTS(tree_flags, "OPEN_TREE_", OPEN_TREE_CLONE, OPEN_TREE_CLOEXEC, AT_SYMLINK_NOFOLLOW,
-		 AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE);
+		 AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_NO_AUTOMOUNT, AT_EMPTY_PATH, AT_RECURSIVE,
+		 OPEN_TREE_NAMESPACE);
 static CONSTANTS(move_flags, "MOVE_MOUNT_", MOVE_MOUNT_F_SYMLINKS, MOVE_MOUNT_F_AUTOMOUNTS,
 		 MOVE_MOUNT_F_EMPTY_PATH, MOVE_MOUNT_T_SYMLINKS, MOVE_MOUNT_T_AUTOMOUNTS,
-		 MOVE_MOUNT_T_EMPTY_PATH, MOVE_MOUNT_SET_GROUP);
+		 MOVE_MOUNT_T_EMPTY_PATH, MOVE_MOUNT_SET_GROUP, MOVE_MOUNT_BENEATH);
 static CONSTANTS(setattr_flags, "AT_", AT_SYMLINK_NOFOLLOW, AT_NO_AUTOMOUNT, AT_EMPTY_PATH,
 		 AT_RECURSIVE);
-static CONSTANTS(propagations, "MS_", MS_UNBINDABLE, MS_PRIVATE, MS_SLAVE, MS_SHARED);
+CONSTANTS(propagations, "MS_", MS_UNBINDABLE, MS_PRIVATE, MS_SLAVE, MS_SHARED);
 static CONSTANTS(fsopen_flags, "FSOPEN_", FSOPEN_CLOEXEC);
-static CONSTANTS(fsmount_flags, "FSMOUNT_", FSMOUNT_CLOEXEC);
+static CONSTANTS(fsmount_flags, "FSMOUNT_", FSMOUNT_CLOEXEC, FSMOUNT_NAMESPACE);
 static CONSTANTS(fspick_flags, "FSPICK_", FSPICK_CLOEXEC, FSPICK_SYMLINK_NOFOLLOW,
 		 FSPICK_NO_AUTOMOUNT, FSPICK_EMPTY_PATH);
 static CONSTANTS(settings, "FSCONFIG_", FSCONFIG_SET_FLAG, FSCONFIG_SET_STRING, FSCONFIG_SET_BINARY,
 		 FSCONFIG_SET_PATH, FSCONFIG_SET_PATH_EMPTY, FSCONFIG_SET_FD, FSCONFIG_CMD_CREATE,
-		 FSCONFIG_CMD_RECONFIGURE);
+		 FSCONFIG_CMD_RECONFIGURE, FSCONFIG_CMD_CREATE_EXCL);
 static CONSTANTS(first_attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID,
 		 MOUNT_ATTR_NODEV, MOUNT_ATTR_NOEXEC, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
 		 MOUNT_ATTR_NODIRATIME);
-static CONSTANTS(attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID, MOUNT_ATTR_NODEV,
-		 MOUNT_ATTR_NOEXEC, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME,
-		 MOUNT_ATTR_NODIRATIME, MOUNT_ATTR_IDMAP, MOUNT_ATTR_NOSYMFOLLOW);
+CONSTANTS(mount_attributes, "MOUNT_ATTR_", MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID, MOUNT_ATTR_NODEV,
+	  MOUNT_ATTR_NOEXEC, MOUNT_ATTR_NOATIME, MOUNT_ATTR_STRICTATIME, MOUNT_ATTR_NODIRATIME,
+	  MOUNT_ATTR_IDMAP, MOUNT_ATTR_NOSYMFOLLOW);
 
 enum {
 	FLAGS_ARG = 3
@@ -123,7 +125,7 @@ CONDITION(maps_ids, (record->attr_set | record->attr_clr) & MOUNT_ATTR_IDMAP &&
 			    record->userns_fd <= INT32_MAX)
 CONDITION(keeps_ids, !maps_ids(record))
 static const struct object a_mount_attr = {
-	MEMBERS(ANY_OF(attr_set, attributes), ANY_OF(attr_clr, attributes),
+	MEMBERS(ANY_OF(attr_set, mount_attributes), ANY_OF(attr_clr, mount_attributes),
 		ONE_OF(propagation, propagations), DESCRIPTOR(userns_fd, IF(maps_ids)),
 		UNSIGNED(userns_fd, IF(keeps_ids))),
 	.least = MOUNT_ATTR_SIZE_VER0};
@@ -160,8 +162,6 @@ static const struct row rows[] = {
 	CALL(fsmount, DESC, RET_FD, FD(fd), FLAGS(flags, fsmount_flags),
 	     FLAGS(attr_flags, first_attributes)),
 	CALL(fspick, FILES | DESC, RET_FD, AT, FLAGS(flags, fspick_flags)),
-	CALL(statmount, 0, RET_INT, PTR(req), PTR(smbuf), ULONG(bufsize), XINT(flags)),
-	CALL(listmount, 0, RET_INT, PTR(req), PTR(mnt_ids), ULONG(nr_mnt_ids), XINT(flags)),
 };
 
 FAMILY(mount_family, rows);

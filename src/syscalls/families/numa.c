@@ -3,13 +3,14 @@
 
 #include "syscalls/families.h"
 #include "syscalls/members.h"
+#include "syscalls/newest.h"
 
 #define MODE_BITS ((uint64_t)MPOL_MODE_FLAGS)
 /* The words of a set of nodes that the fixed fetches take. */
 #define USUAL_WORDS 16
 
 static CONSTANTS(policies, "MPOL_", MPOL_DEFAULT, MPOL_PREFERRED, MPOL_BIND, MPOL_INTERLEAVE,
-		 MPOL_LOCAL, MPOL_PREFERRED_MANY);
+		 MPOL_LOCAL, MPOL_PREFERRED_MANY, MPOL_WEIGHTED_INTERLEAVE);
 static CONSTANTS(policy_modifiers, "MPOL_", MPOL_F_STATIC_NODES, MPOL_F_RELATIVE_NODES,
 		 MPOL_F_NUMA_BALANCING);
 static CHOICE_AND_FLAGS(policy_modes, policies, ~MODE_BITS, policy_modifiers);

@@ -6,26 +6,29 @@
 #include <sys/wait.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 static CONSTANTS(clone_flags, "CLONE_", CLONE_VM, CLONE_FS, CLONE_FILES, CLONE_SIGHAND, CLONE_PIDFD,
 		 CLONE_PTRACE, CLONE_VFORK, CLONE_PARENT, CLONE_THREAD, CLONE_NEWNS, CLONE_SYSVSEM,
 		 CLONE_SETTLS, CLONE_PARENT_SETTID, CLONE_CHILD_CLEARTID, CLONE_UNTRACED,
 		 CLONE_CHILD_SETTID, CLONE_NEWCGROUP, CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER,
 		 CLONE_NEWPID, CLONE_NEWNET, CLONE_IO, CLONE_NEWTIME, CLONE_CLEAR_SIGHAND,
-		 CLONE_INTO_CGROUP);
+		 CLONE_INTO_CGROUP, CLONE_AUTOREAP, CLONE_NNP, CLONE_PIDFD_AUTOKILL,
+		 CLONE_EMPTY_MNTNS);
 /* How many of those, at the end, only clone3() has. */
-#define NEWER_CLONE_FLAGS 3
+#define NEWER_CLONE_FLAGS 7
 /* How deep pid namespaces can be nested. */
 #define SET_TID_MAX 32
 static CONSTANTS(unshare_flags, "CLONE_", CLONE_NEWTIME, CLONE_VM, CLONE_FS, CLONE_FILES,
 		 CLONE_SIGHAND, CLONE_THREAD, CLONE_NEWNS, CLONE_SYSVSEM, CLONE_NEWCGROUP,
-		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET);
+		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET,
+		 UNSHARE_EMPTY_MNTNS);
 static CONSTANTS(namespace_flags, "CLONE_NEW", CLONE_NEWTIME, CLONE_NEWNS, CLONE_NEWCGROUP,
 		 CLONE_NEWUTS, CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET);
 static CONSTANTS(wait_options, "W", WNOHANG, WEXITED, WSTOPPED, WCONTINUED, WNOWAIT, __WCLONE,
 		 __WALL, __WNOTHREAD);
 static CONSTANTS(id_types, "P_", P_ALL, P_PID, P_PGID, P_PIDFD);
-static CONSTANTS(pidfd_flags, "PIDFD_", PIDFD_NONBLOCK);
+static CONSTANTS(pidfd_flags, "PIDFD_", PIDFD_NONBLOCK, PIDFD_THREAD);
 static CONSTANTS(comparisons, "KCMP_", KCMP_FILE, KCMP_VM, KCMP_FILES, KCMP_FS, KCMP_SIGHAND,
 		 KCMP_IO, KCMP_SYSVSEM, KCMP_EPOLL_TFD);
 static CONSTANTS(trace_events, "PTRACE_EVENT_", PTRACE_EVENT_FORK, PTRACE_EVENT_VFORK,
@@ -118,6 +121,13 @@ PLAN(plan_clone_args)
 /* The kernel stores the id that it returns, which the child may clear again before we look. */
 SHOW(show_new_tid)
 {
+	int32_t stored;
+
+	/* It ignores a place that it cannot write to. */
+	if (!view_peek(view, MEMORY_AFTER, value, &stored, sizeof(stored))) {
+		print_address(view, value);
+		return;
+	}
 	put(view, "[");
 	print_pid(view, (int32_t)view->call->ret);
 	put(view, "]");
@@ -148,13 +158,17 @@ PLAN(plan_clone_results)
 
 	args.unit = CLONE_ARGS_SIZE_VER0;
 	args.limit = args.unrolled = 1;
-	plan->base = plan_follow(plan, plan_add(plan, args), offsetof(struct clone_args, pidfd));
+	uint32_t node = plan_add(plan, args);
+
+	plan->base = plan_follow(plan, node, offsetof(struct clone_args, pidfd));
+	plan_bytes(plan, sizeof(int32_t));
+	plan->base = plan_follow(plan, node, offsetof(struct clone_args, parent_tid));
 	plan_bytes(plan, sizeof(int32_t));
 }
 
 SHOW(show_parent_tid)
 {
-	if (view->args[0] & CLONE_PIDFD || !value)
+	if (view->args[0] & CLONE_PIDFD)
 		print_pointer(view, &an_fd, value);
 	else
 		show_new_tid(view, item, value);
@@ -297,7 +311,6 @@ static const struct row rows[] = {
 	     BY_COMMAND(0, UINT32_MAX, wait_cases, INT(id), WAIT_RESULTS)),
 	CALL(unshare, 0, RET_INT, LONG_FLAGS(flags, unshare_flags)),
 	CALL(setns, DESC, RET_INT, FD(fd), FLAGS(nstype, namespace_flags)),
-	CALL(listns, 0, RET_INT, PTR(req), PTR(ns_ids), ULONG(nr_ns_ids), XINT(flags)),
 	CALL(pidfd_open, DESC, RET_FD, PID(pid), FLAGS(flags, pidfd_flags)),
 	CALL(pidfd_getfd, DESC, RET_FD, FD(pidfd), INT(targetfd), XINT(flags)),
 	CALL(kcmp, 0, RET_INT, PID(pid1), PID(pid2), CHOICE(type, comparisons),
@@ -311,8 +324,6 @@ static const struct row rows[] = {
 	CALL(getsid, 0, RET(as_group), PID(pid)),
 	CALL(setsid, 0, RET(as_group)),
 	CALL(set_tid_address, 0, RET_INT, HEX(tidptr)),
-	CALL(rseq, 0, RET_INT, HEX(rseq), HEX(rseq_len), HEX(flags), HEX(sig)),
-	CALL(rseq_slice_yield, 0, RET_INT),
 };
 
 FAMILY(process_family, rows);

@@ -4,6 +4,7 @@
 
 #include "syscalls/families.h"
 #include "syscalls/members.h"
+#include "syscalls/newest.h"
 
 /* The commands of Linux 2.4, which no header has any more. */
 enum {
@@ -34,7 +35,8 @@ static CONSTANTS(quota_commands, "Q_", Q_SYNC, Q_QUOTAON, Q_QUOTAOFF, Q_GETFMT, 
 		 Q_V2_SETGRACE, Q_V2_SETFLAGS, Q_V2_GETQUOTA, Q_V2_SETQUOTA, Q_V2_SETUSE,
 		 Q_V1_RSQUASH, Q_V2_GETSTATS);
 static CONSTANTS_OR(quota_types, "???QUOTA", USRQUOTA, GRPQUOTA, PRJQUOTA);
-static CONSTANTS(formats, "QFMT_VFS_", QFMT_VFS_OLD, QFMT_VFS_V0, QFMT_OCFS2, QFMT_VFS_V1);
+static CONSTANTS(formats, "QFMT_VFS_", QFMT_VFS_OLD, QFMT_VFS_V0, QFMT_OCFS2, QFMT_VFS_V1,
+		 QFMT_SHMEM);
 static CONSTANTS(limit_parts, "QIF_", QIF_BLIMITS, QIF_SPACE, QIF_ILIMITS, QIF_INODES, QIF_BTIME,
 		 QIF_ITIME);
 static CONSTANTS(file_flags, "DQF_", DQF_ROOT_SQUASH, DQF_SYS_FILE);

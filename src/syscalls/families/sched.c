@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 #define SCHED_OTHER SCHED_NORMAL
 /* The header reserves this number. */
@@ -26,7 +27,7 @@ struct attributes {
 };
 
 static CONSTANTS(policies, "SCHED_", SCHED_OTHER, SCHED_FIFO, SCHED_RR, SCHED_BATCH, SCHED_ISO,
-		 SCHED_IDLE, SCHED_DEADLINE);
+		 SCHED_IDLE, SCHED_DEADLINE, SCHED_EXT);
 static CONSTANTS(attribute_flags, "SCHED_FLAG_", SCHED_FLAG_RESET_ON_FORK, SCHED_FLAG_RECLAIM,
 		 SCHED_FLAG_DL_OVERRUN, SCHED_FLAG_KEEP_POLICY, SCHED_FLAG_KEEP_PARAMS,
 		 SCHED_FLAG_UTIL_CLAMP_MIN, SCHED_FLAG_UTIL_CLAMP_MAX);

@@ -3,6 +3,7 @@
 #include <sys/signalfd.h>
 
 #include "syscalls/families.h"
+#include "syscalls/newest.h"
 
 /* The C library hides these of the kernel's. */
 #define SA_RESTORER 0x04000000
@@ -244,6 +245,9 @@ static STRUCT(a_stack, MEMBER(ss_sp, as_address), ANY_OF(ss_flags, stack_flags),
 
 #define RET_MASK(words) (&(const struct item){.name = (words), .type = &as_noted_mask})
 
+static CONSTANTS(recipients, "PIDFD_SIGNAL_", PIDFD_SIGNAL_THREAD, PIDFD_SIGNAL_THREAD_GROUP,
+		 PIDFD_SIGNAL_PROCESS_GROUP);
+
 static const struct row rows[] = {
 	CALL(rt_sigaction, SIGNALS, RET_INT, SIGNAL(signum), IN(act, an_action),
 	     OUT(oldact, an_action), ULONG(sigsetsize)),
@@ -265,7 +269,7 @@ static const struct row rows[] = {
 	CALL(tkill, SIGNALS | PROCESS, RET_INT, PID(tid), SIGNAL(sig)),
 	CALL(tgkill, SIGNALS | PROCESS, RET_INT, PID(tgid), PID(tid), SIGNAL(sig)),
 	CALL(pidfd_send_signal, DESC | SIGNALS | PROCESS, RET_INT, FD(pidfd), SIGNAL(sig),
-	     IN(info, a_siginfo), XINT(flags)),
+	     IN(info, a_siginfo), FLAGS(flags, recipients)),
 	CALL(pause, SIGNALS, RET_INT),
 	CALL(signalfd, DESC | SIGNALS, RET_FD, FD(fd), SIGNAL_SET(mask, 2), ULONG(sizemask)),
 	CALL(signalfd4, DESC | SIGNALS, RET_FD, FD(fd), SIGNAL_SET(mask, 2), ULONG(sizemask),

@@ -15,6 +15,7 @@
 #include "syscalls/net/option_names.h"
 #include "syscalls/net/payload.h"
 #include "syscalls/net/sockaddr.h"
+#include "syscalls/newest.h"
 
 enum {
 	LEVEL_ARG = 1,
@@ -207,7 +208,11 @@ static const int int_options[] = {SO_DEBUG,
 				  SO_PREFER_BUSY_POLL,
 				  SO_BUSY_POLL_BUDGET,
 				  SO_RESERVE_MEM,
-				  SO_RCVMARK};
+				  SO_RCVMARK,
+				  SO_PASSPIDFD,
+				  SO_RCVPRIORITY,
+				  SO_PASSRIGHTS,
+				  SO_INQ};
 
 static struct value_form value_of(int level, int option, bool getting)
 {

@@ -6,6 +6,7 @@
 
 #include "ioctl_constants.h"
 #include "syscalls/ioctls.h"
+#include "syscalls/newest.h"
 
 /* Of the timer that drives the speaker. */
 #define TICKS_PER_SECOND 1193182
@@ -30,7 +31,7 @@ static CONSTANTS(tables, "K_", K_NORMTAB, K_SHIFTTAB, K_ALTTAB, K_ALTSHIFTTAB);
 static BIT_NUMBERS(modifiers, "1<<KG_???", KG_SHIFT, KG_ALTGR, KG_CTRL, KG_ALT, KG_SHIFTL,
 		   KG_SHIFTR, KG_CTRLL, KG_CTRLR);
 static CONSTANTS(font_operations, "KD_FONT_OP_", KD_FONT_OP_SET, KD_FONT_OP_GET,
-		 KD_FONT_OP_SET_DEFAULT, KD_FONT_OP_COPY);
+		 KD_FONT_OP_SET_DEFAULT, KD_FONT_OP_COPY, KD_FONT_OP_SET_TALL, KD_FONT_OP_GET_TALL);
 static CONSTANTS(font_flags, "KD_FONT_FLAG_", KD_FONT_FLAG_DONT_RECALC, KD_FONT_FLAG_OLD);
 
 static bool has_comments(const struct view *view)

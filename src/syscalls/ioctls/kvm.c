@@ -3,9 +3,11 @@
 
 #include "ioctl_constants.h"
 #include "syscalls/ioctls.h"
+#include "syscalls/newest.h"
 
 static const struct constants extensions = {KVM_CAPABILITIES};
-static CONSTANTS(memory_flags, "KVM_MEM_", KVM_MEM_LOG_DIRTY_PAGES, KVM_MEM_READONLY);
+static CONSTANTS(memory_flags, "KVM_MEM_", KVM_MEM_LOG_DIRTY_PAGES, KVM_MEM_READONLY,
+		 KVM_MEM_GUEST_MEMFD);
 
 #define RECORD struct kvm_userspace_memory_region
 static STRUCT(a_region, UNSIGNED(slot), ANY_OF(flags, memory_flags), HEXED(guest_phys_addr),

@@ -3,12 +3,11 @@
 #include <linux/inotify.h>
 #include <linux/lirc.h>
 #include <linux/nbd.h>
-#include <linux/nsfs.h>
 #include <linux/random.h>
-#include <linux/sched.h>
 #include <linux/watchdog.h>
 
 #include "syscalls/ioctls.h"
+#include "syscalls/newest.h"
 
 #define RECORD struct rand_pool_info
 static STRUCT(some_entropy, SIGNED(entropy_count), SIGNED(buf_size),
@@ -22,31 +21,21 @@ static const struct variant random_cases[] = {
 
 REQUESTS(random_requests, random_cases);
 
-static CONSTANTS(namespace_types, "CLONE_NEW", CLONE_NEWNS, CLONE_NEWCGROUP, CLONE_NEWUTS,
-		 CLONE_NEWIPC, CLONE_NEWUSER, CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWTIME);
+#define RECORD struct newest_epoll_params
+static STRUCT(polling_parameters, UNSIGNED(busy_poll_usecs), UNSIGNED(busy_poll_budget),
+	      HEXED(prefer_busy_poll), HEXED(__pad, OPTIONAL));
+#undef RECORD
 
-static SCALAR(an_owner, 4, as_id);
+static const struct variant epoll_cases[] = {SETS(EPIOCSPARAMS, polling_parameters),
+					     GETS(EPIOCGPARAMS, polling_parameters)};
 
-static const struct variant namespace_cases[] = {
-	CASE_RETURNING(NS_GET_USERNS, RET_FD),
-	CASE_RETURNING(NS_GET_PARENT, RET_FD),
-	CASE_RETURNING(NS_GET_NSTYPE, RET(as_noted_choice, .constants = &namespace_types)),
-	GETS(NS_GET_OWNER_UID, an_owner),
-};
-
-REQUESTS(namespace_requests, namespace_cases);
+REQUESTS(epoll_requests, epoll_cases);
 
 static const struct variant inotify_cases[] = {CASE(INOTIFY_IOC_SETNEXTWD, INT(arg))};
 
 REQUESTS(inotify_requests, inotify_cases);
 
 /* Of the protocol, which the headers caught up with later. */
-#ifndef NBD_FLAG_ROTATIONAL
-#define NBD_FLAG_ROTATIONAL (1 << 4)
-#endif
-#ifndef NBD_FLAG_SEND_WRITE_ZEROES
-#define NBD_FLAG_SEND_WRITE_ZEROES (1 << 6)
-#endif
 enum {
 	NBD_FLAG_SEND_DF = 1 << 7,
 	NBD_FLAG_SEND_RESIZE = 1 << 9,
@@ -130,7 +119,8 @@ static CONSTANTS(counter_scopes, "COUNTER_SCOPE_", COUNTER_SCOPE_DEVICE, COUNTER
 		 COUNTER_SCOPE_COUNT);
 static CONSTANTS(counter_events, "COUNTER_EVENT_", COUNTER_EVENT_OVERFLOW, COUNTER_EVENT_UNDERFLOW,
 		 COUNTER_EVENT_OVERFLOW_UNDERFLOW, COUNTER_EVENT_THRESHOLD, COUNTER_EVENT_INDEX,
-		 COUNTER_EVENT_CHANGE_OF_STATE, COUNTER_EVENT_CAPTURE);
+		 COUNTER_EVENT_CHANGE_OF_STATE, COUNTER_EVENT_CAPTURE,
+		 COUNTER_EVENT_DIRECTION_CHANGE);
 
 #define RECORD struct counter_component
 static STRUCT(a_component, ONE_OF(type, counter_components), ONE_OF(scope, counter_scopes),

@@ -3,9 +3,10 @@
 #include <sys/param.h>
 
 #include "syscalls/ioctls.h"
+#include "syscalls/newest.h"
 
 static CONSTANTS(stamp_flags, "PTP_", PTP_ENABLE_FEATURE, PTP_RISING_EDGE, PTP_FALLING_EDGE,
-		 PTP_STRICT_FLAGS);
+		 PTP_STRICT_FLAGS, PTP_EXT_OFFSET);
 static CONSTANTS(output_flags, "PTP_PEROUT_", PTP_PEROUT_ONE_SHOT, PTP_PEROUT_DUTY_CYCLE,
 		 PTP_PEROUT_PHASE);
 static CONSTANTS(pin_functions, "PTP_PF_", PTP_PF_NONE, PTP_PF_EXTTS, PTP_PF_PEROUT,

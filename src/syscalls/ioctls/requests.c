@@ -9,6 +9,7 @@
 
 #include "ioctl_requests.h"
 #include "syscalls/ioctls.h"
+#include "syscalls/newest.h"
 
 #define MIXER_TYPE 'M'
 
@@ -21,7 +22,8 @@ CONSTANTS(input_axes, "ABS_", ABS_X, ABS_Y, ABS_Z, ABS_RX, ABS_RY, ABS_RZ, ABS_T
 	  ABS_TOOL_WIDTH, ABS_VOLUME, ABS_PROFILE, ABS_MISC, ABS_MT_SLOT, ABS_MT_TOUCH_MAJOR,
 	  ABS_MT_TOUCH_MINOR, ABS_MT_WIDTH_MAJOR, ABS_MT_WIDTH_MINOR, ABS_MT_ORIENTATION,
 	  ABS_MT_POSITION_X, ABS_MT_POSITION_Y, ABS_MT_TOOL_TYPE, ABS_MT_BLOB_ID,
-	  ABS_MT_TRACKING_ID, ABS_MT_PRESSURE, ABS_MT_DISTANCE, ABS_MT_TOOL_X, ABS_MT_TOOL_Y);
+	  ABS_MT_TRACKING_ID, ABS_MT_PRESSURE, ABS_MT_DISTANCE, ABS_MT_TOOL_X, ABS_MT_TOOL_Y,
+	  ABS_SND_PROFILE);
 
 /* Requests whose number holds the length of the caller's buffer. */
 #define ANY_LENGTH(request) \
@@ -79,6 +81,11 @@ static void print_parametric(struct view *view, uint32_t request)
 	for (size_t i = 0; i < COUNT_OF(any_length); i++)
 		if (is_among(request, any_length[i].number, 1))
 			text_printf(view->out, "%s(%u", any_length[i].name, _IOC_SIZE(request));
+	if (request != PIDFD_GET_INFO && is_among(request, PIDFD_GET_INFO, 1)) {
+		/* Its struct grows, and each size has the one name. */
+		put(view, "PIDFD_GET_INFO");
+		return;
+	}
 	if (is_among(request, EVIOCGBIT(0, 0), 1)) {
 		print_uint(view, "EVIOCGBIT(0, ", _IOC_SIZE(request));
 	} else if (is_among(request, EVIOCGBIT(0, 0), EV_CNT)) {

@@ -17,6 +17,7 @@
 #include <sys/param.h>
 
 #include "syscalls/net/unexported.h"
+#include "syscalls/newest.h"
 
 /* Internet */
 
@@ -423,7 +424,8 @@ static STRUCT(a_machine_address, HEXED(svm_reserved1, OPTIONAL), ONE_OF(svm_cid,
 	      MEMBER(svm_zero, as_hex_bytes, OPTIONAL));
 #undef RECORD
 
-static CONSTANTS(xdp_flags, "XDP_", XDP_SHARED_UMEM, XDP_COPY, XDP_ZEROCOPY, XDP_USE_NEED_WAKEUP);
+static CONSTANTS(xdp_flags, "XDP_", XDP_SHARED_UMEM, XDP_COPY, XDP_ZEROCOPY, XDP_USE_NEED_WAKEUP,
+		 XDP_USE_SG);
 
 #define RECORD struct sockaddr_xdp
 CONDITION(shares_memory, record->sxdp_flags &XDP_SHARED_UMEM)

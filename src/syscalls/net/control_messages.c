@@ -13,6 +13,7 @@
 #include "syscalls/net/payload.h"
 #include "syscalls/net/sockaddr.h"
 #include "syscalls/net/unexported.h"
+#include "syscalls/newest.h"
 
 /* SO_TIMESTAMPING gives a time from software, an unused one, and one from hardware. */
 #define TIMESTAMPS 3
@@ -22,7 +23,8 @@
 static CONSTANTS(general_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SCM_SECURITY, SO_TIMESTAMP_OLD,
 		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_NEW,
 		 SO_TIMESTAMPING_NEW, SO_WIFI_STATUS, SCM_TIMESTAMPING_OPT_STATS,
-		 SCM_TIMESTAMPING_PKTINFO, SO_TXTIME);
+		 SCM_TIMESTAMPING_PKTINFO, SO_TXTIME, SCM_DEVMEM_LINEAR, SCM_DEVMEM_DMABUF,
+		 SCM_TS_OPT_ID, SCM_INQ);
 static CONSTANTS(ip_types, "IP_", IP_TOS, IP_TTL, IP_RECVOPTS, IP_RETOPTS, IP_PKTINFO, IP_RECVERR,
 		 IP_ORIGDSTADDR, IP_CHECKSUM, SCM_SECURITY);
 

@@ -4,6 +4,7 @@
 #include <linux/netconf.h>
 
 #include "syscalls/netlink/rtnetlink.h"
+#include "syscalls/newest.h"
 
 static CONSTANTS(address_flags, "IFA_F_", IFA_F_SECONDARY, IFA_F_NODAD, IFA_F_OPTIMISTIC,
 		 IFA_F_DADFAILED, IFA_F_HOMEADDRESS, IFA_F_DEPRECATED, IFA_F_TENTATIVE,
@@ -25,7 +26,7 @@ static ATTRIBUTES(address_attributes, "IFA_", RAW(IFA_UNSPEC), HOST(IFA_ADDRESS)
 		  TEXT(IFA_LABEL), HOST(IFA_BROADCAST), HOST(IFA_ANYCAST),
 		  ATTR(IFA_CACHEINFO, AS_STRUCT(a_lifetime)), HOST(IFA_MULTICAST),
 		  ATTR(IFA_FLAGS, AS_VALUE(as_flags, 4, .constants = &address_flags)),
-		  U32(IFA_RT_PRIORITY), S32(IFA_TARGET_NETNSID), RAW(IFA_PROTO));
+		  U32(IFA_RT_PRIORITY), S32(IFA_TARGET_NETNSID), RAW(IFA_PROTO), U32(IFA_MC_USERS));
 
 const struct payload address_body = {AS_BODY(an_interface_address, &address_attributes)};
 
@@ -45,6 +46,6 @@ static STRUCT(a_configuration, FAMILY_OF(ncm_family));
 static ATTRIBUTES(settings, "NETCONFA_", RAW(NETCONFA_UNSPEC), INTERFACE(NETCONFA_IFINDEX),
 		  S32(NETCONFA_FORWARDING), S32(NETCONFA_RP_FILTER), S32(NETCONFA_MC_FORWARDING),
 		  S32(NETCONFA_PROXY_NEIGH), S32(NETCONFA_IGNORE_ROUTES_WITH_LINKDOWN),
-		  S32(NETCONFA_INPUT), S32(NETCONFA_BC_FORWARDING));
+		  S32(NETCONFA_INPUT), S32(NETCONFA_BC_FORWARDING), S32(NETCONFA_FORCE_FORWARDING));
 
 const struct payload configuration_body = {AS_BODY(a_configuration, &settings)};

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "syscalls/net/sockaddr.h"
+#include "syscalls/newest.h"
 
 /* The kernel sends these, but keeps their names to itself. */
 enum {
@@ -250,7 +251,7 @@ static ATTRIBUTES(tls_attributes, "TLS_INFO_", RAW(TLS_INFO_UNSPEC),
 		  ATTR(TLS_INFO_CIPHER, AS_CHOICE(2, tls_ciphers)),
 		  ATTR(TLS_INFO_TXCONF, AS_CHOICE(2, tls_setups)),
 		  ATTR(TLS_INFO_RXCONF, AS_CHOICE(2, tls_setups)), RAW(TLS_INFO_ZC_RO_TX),
-		  RAW(TLS_INFO_RX_NO_PAD));
+		  RAW(TLS_INFO_RX_NO_PAD), U16(TLS_INFO_TX_MAX_PAYLOAD_LEN));
 static ATTRIBUTES(subflow_attributes, "MPTCP_SUBFLOW_ATTR_", RAW(MPTCP_SUBFLOW_ATTR_UNSPEC),
 		  X32(MPTCP_SUBFLOW_ATTR_TOKEN_REM), X32(MPTCP_SUBFLOW_ATTR_TOKEN_LOC),
 		  U32(MPTCP_SUBFLOW_ATTR_RELWRITE_SEQ), U64(MPTCP_SUBFLOW_ATTR_MAP_SEQ),

@@ -9,6 +9,7 @@
 #include <linux/snmp.h>
 
 #include "syscalls/netlink/rtnetlink.h"
+#include "syscalls/newest.h"
 
 /* The kernel sends these, but keeps their names to itself. */
 enum {
@@ -115,7 +116,8 @@ static CONSTANTS(ipv6_settings, "DEVCONF_", DEVCONF_FORWARDING, DEVCONF_HOPLIMIT
 		 DEVCONF_ENHANCED_DAD, DEVCONF_ADDR_GEN_MODE, DEVCONF_DISABLE_POLICY,
 		 DEVCONF_ACCEPT_RA_RT_INFO_MIN_PLEN, DEVCONF_NDISC_TCLASS, DEVCONF_RPL_SEG_ENABLED,
 		 DEVCONF_RA_DEFRTR_METRIC, DEVCONF_IOAM6_ENABLED, DEVCONF_IOAM6_ID,
-		 DEVCONF_IOAM6_ID_WIDE, DEVCONF_NDISC_EVICT_NOCARRIER, DEVCONF_ACCEPT_UNTRACKED_NA);
+		 DEVCONF_IOAM6_ID_WIDE, DEVCONF_NDISC_EVICT_NOCARRIER, DEVCONF_ACCEPT_UNTRACKED_NA,
+		 DEVCONF_FORCE_FORWARDING);
 static CONSTANTS(ip_counters, "IPSTATS_MIB_", IPSTATS_MIB_NUM, IPSTATS_MIB_INPKTS,
 		 IPSTATS_MIB_INOCTETS, IPSTATS_MIB_INDELIVERS, IPSTATS_MIB_OUTFORWDATAGRAMS,
 		 IPSTATS_MIB_OUTPKTS, IPSTATS_MIB_OUTOCTETS, IPSTATS_MIB_INHDRERRORS,
@@ -153,7 +155,8 @@ static ATTRIBUTES(ipv6_attributes, "IFLA_INET6_", RAW(IFLA_INET6_UNSPEC),
 		  ATTR(IFLA_INET6_TOKEN, AS_VALUE(as_host, sizeof(struct in6_addr))),
 		  ATTR(IFLA_INET6_ADDR_GEN_MODE, AS_CHOICE(1, address_modes)),
 		  U32(IFLA_INET6_RA_MTU));
-static ATTRIBUTES(mctp_attributes, "IFLA_MCTP_", RAW(IFLA_MCTP_UNSPEC), U32(IFLA_MCTP_NET));
+static ATTRIBUTES(mctp_attributes, "IFLA_MCTP_", RAW(IFLA_MCTP_UNSPEC), U32(IFLA_MCTP_NET),
+		  U8(IFLA_MCTP_PHYS_BINDING));
 static const struct attribute_table family_attributes = {
 	ATTRIBUTE_LIST(NEST(AF_INET, ipv4_attributes), NEST(AF_INET6, ipv6_attributes),
 		       NEST(AF_MCTP, mctp_attributes)),
@@ -167,9 +170,14 @@ PAYLOAD(print_families)
 	return true;
 }
 
-PAYLOAD(print_bridge_port)
+PAYLOAD(print_protocol_state)
 {
-	return where.header[0] == AF_BRIDGE && payload_attributes(view, payload, where);
+	static const struct payload of_port = {AS_ATTRIBUTES(bridge_port_attributes)};
+	static const struct payload of_ipv6 = {AS_ATTRIBUTES(ipv6_attributes)};
+	uint8_t family = where.header[0];
+
+	return (family == AF_BRIDGE || family == AF_INET6) &&
+	       payload_attributes(view, family == AF_BRIDGE ? &of_port : &of_ipv6, where);
 }
 
 /* What all interfaces have */
@@ -183,7 +191,7 @@ static CONSTANTS(events, "IFLA_EVENT_", IFLA_EVENT_NONE, IFLA_EVENT_REBOOT, IFLA
 		 IFLA_EVENT_BONDING_OPTIONS);
 static CONSTANTS(dump_filters, "RTEXT_FILTER_", RTEXT_FILTER_VF, RTEXT_FILTER_BRVLAN,
 		 RTEXT_FILTER_BRVLAN_COMPRESSED, RTEXT_FILTER_SKIP_STATS, RTEXT_FILTER_MRP,
-		 RTEXT_FILTER_CFM_CONFIG, RTEXT_FILTER_CFM_STATUS);
+		 RTEXT_FILTER_CFM_CONFIG, RTEXT_FILTER_CFM_STATUS, RTEXT_FILTER_NAME_ONLY);
 
 #define RECORD struct rtnl_link_ifmap
 static STRUCT(a_device_map, HEXED(mem_start), HEXED(mem_end), HEXED(base_addr), UNSIGNED(irq),
@@ -208,8 +216,7 @@ static ATTRIBUTES(
 	HARDWARE(IFLA_BROADCAST), TEXT(IFLA_IFNAME), U32(IFLA_MTU), U32(IFLA_LINK),
 	TEXT(IFLA_QDISC), ATTR(IFLA_STATS, .print = payload_link_counters), RAW(IFLA_COST),
 	RAW(IFLA_PRIORITY), U32(IFLA_MASTER), RAW(IFLA_WIRELESS),
-	ATTR(IFLA_PROTINFO, .print = print_bridge_port, .table = &bridge_port_attributes),
-	U32(IFLA_TXQLEN),
+	ATTR(IFLA_PROTINFO, .print = print_protocol_state), U32(IFLA_TXQLEN),
 	ATTR(IFLA_MAP, AS_STRUCT(a_device_map), .least = END_OF(struct rtnl_link_ifmap, port)),
 	U32(IFLA_WEIGHT), U8(IFLA_OPERSTATE), U8(IFLA_LINKMODE),
 	NEST(IFLA_LINKINFO, kind_attributes), U32(IFLA_NET_NS_PID), TEXT(IFLA_IFALIAS),
@@ -229,7 +236,10 @@ static ATTRIBUTES(
 	NEST(IFLA_PROP_LIST, properties), TEXT(IFLA_ALT_IFNAME), HARDWARE(IFLA_PERM_ADDRESS),
 	NEST(IFLA_PROTO_DOWN_REASON, down_reasons), TEXT(IFLA_PARENT_DEV_NAME),
 	TEXT(IFLA_PARENT_DEV_BUS_NAME), U32(IFLA_GRO_MAX_SIZE), U32(IFLA_TSO_MAX_SIZE),
-	U32(IFLA_TSO_MAX_SEGS), U32(IFLA_ALLMULTI));
+	U32(IFLA_TSO_MAX_SEGS), U32(IFLA_ALLMULTI), RAW(IFLA_DEVLINK_PORT),
+	U32(IFLA_GSO_IPV4_MAX_SIZE), U32(IFLA_GRO_IPV4_MAX_SIZE), RAW(IFLA_DPLL_PIN),
+	RAW(IFLA_MAX_PACING_OFFLOAD_HORIZON), U8(IFLA_NETNS_IMMUTABLE), U16(IFLA_HEADROOM),
+	U16(IFLA_TAILROOM));
 
 #define RECORD struct ifinfomsg
 static STRUCT(a_link, FAMILY_OF(ifi_family), ONE_OF(ifi_type, hardware_types), IFINDEX(ifi_index),

@@ -2,12 +2,13 @@
 #include <linux/neighbour.h>
 
 #include "syscalls/netlink/rtnetlink.h"
+#include "syscalls/newest.h"
 
 static CONSTANTS(states, "NUD_", NUD_INCOMPLETE, NUD_REACHABLE, NUD_STALE, NUD_DELAY, NUD_PROBE,
 		 NUD_FAILED, NUD_NOARP, NUD_PERMANENT, NUD_NONE);
 static CONSTANTS(flags, "NTF_", NTF_USE, NTF_SELF, NTF_MASTER, NTF_PROXY, NTF_EXT_LEARNED,
 		 NTF_OFFLOADED, NTF_STICKY, NTF_ROUTER);
-static CONSTANTS(more_flags, "NTF_EXT_", NTF_EXT_MANAGED);
+static CONSTANTS(more_flags, "NTF_EXT_", NTF_EXT_MANAGED, NTF_EXT_LOCKED, NTF_EXT_EXT_VALIDATED);
 static CONSTANTS(notices, "FDB_NOTIFY_", FDB_NOTIFY_BIT, FDB_NOTIFY_INACTIVE_BIT);
 
 #define RECORD struct nda_cacheinfo

@@ -5,6 +5,7 @@
 #include <linux/rtnetlink.h>
 
 #include "syscalls/netlink/rtnetlink.h"
+#include "syscalls/newest.h"
 
 #define RECORD struct gnet_stats_basic
 static STRUCT(a_total, UNSIGNED(bytes), UNSIGNED(packets));
@@ -60,7 +61,8 @@ static ATTRIBUTES(queue_attributes, "TCA_", RAW(TCA_UNSPEC), TEXT(TCA_KIND), RAW
 		  ATTR(TCA_RATE, AS_STRUCT(an_estimator)), U32(TCA_FCNT),
 		  NEST(TCA_STATS2, statistics), NEST(TCA_STAB, size_table), RAW(TCA_PAD),
 		  RAW(TCA_DUMP_INVISIBLE), U32(TCA_CHAIN), U8(TCA_HW_OFFLOAD),
-		  U32(TCA_INGRESS_BLOCK), U32(TCA_EGRESS_BLOCK), U32(TCA_DUMP_FLAGS));
+		  U32(TCA_INGRESS_BLOCK), U32(TCA_EGRESS_BLOCK), U32(TCA_DUMP_FLAGS),
+		  TEXT(TCA_EXT_WARN_MSG));
 
 const struct payload traffic_control_body = {AS_BODY(a_handle, &queue_attributes)};
 
