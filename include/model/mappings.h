@@ -7,8 +7,9 @@
 #define MAPPED_VDSO "[vdso]"
 
 struct mapped_file {
-	uint64_t key; /* stands for the path and the inode */
+	uint64_t key; /* stands for all the rest */
 	uint64_t inode;
+	char *version; /* tells a file that is overwritten in place from what it was; may be "" */
 	char path[];
 };
 

@@ -9,7 +9,9 @@
 struct site_values {
 	struct value_fetch *items;
 	size_t count;
-	char *filter;	   /* in the kernel's syntax, or NULL */
+	char *filter;	    /* in the kernel's syntax, or NULL */
+	bool filters_twice; /* it compares what may be unreadable, which only the tracker can tell
+			     */
 	bool filters_late; /* it compares a copy, which the kernel cannot, so the tracker applies it
 			    */
 	/* For each of the spec's arguments: whether it can be read here. */

@@ -19,6 +19,7 @@ struct value_fetch {
 	/* In place of value: where description.count bytes are copied from. */
 	struct place copy;
 	uint32_t copy_limit; /* the size of the array that is copied, or 0 */
+	bool guards_end;     /* of the copy, which may lie in a second page */
 	bool is_exact;	     /* the field holds just what is shown, so a filter can test it */
 };
 

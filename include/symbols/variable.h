@@ -35,6 +35,12 @@ struct variable {
 	bool is_result;	  /* one of Go's, after the first; it is there only at the return */
 	const char *cast; /* the TYPE to show it as if a spec names none, or NULL */
 	struct place pieces[VARIABLE_PIECES];
+	/* A probe cannot add two registers, so an element of an array has no piece, but this. */
+	struct element {
+		struct place array;
+		const char *index; /* a register, or NULL if it is no element */
+		uint32_t stride;
+	} element;
 };
 
 /* Whose rules say where parameters and results are passed. */

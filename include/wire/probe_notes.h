@@ -15,7 +15,7 @@ enum probe_note {
 	PROBE_NOTE_REMOVED,	      /* the number of a probe or event */
 	PROBE_NOTE_MISSED,	      /* a site's id, and how many returns the kernel missed */
 	PROBE_NOTE_EVENT,   /* number, event id, and a filter that the kernel does not apply */
-	PROBE_NOTE_MAPPING, /* pid, start, end, file offset, inode, path */
+	PROBE_NOTE_MAPPING, /* pid, start, end, file offset, inode, path, and perhaps a version */
 	PROBE_NOTE_FORK,    /* pid, and the parent whose mappings it copies */
 	PROBE_NOTE_EXEC,    /* pid */
 	PROBE_NOTE_FRAME,   /* key, address, offset, line, kernel, function, object, file */
@@ -38,8 +38,9 @@ enum value_format {
 	FORMAT_FLAGS,
 	FORMAT_SYMBOL,
 	FORMAT_IP_ADDRESS,
-	FORMAT_TEXT,  /* a C string, in a copy of count bytes that starts at its field */
-	FORMAT_BYTES, /* the same, but its length is in a field of its own */
+	FORMAT_TEXT,	/* a C string, in a copy of count bytes that starts at its field */
+	FORMAT_BYTES,	/* the same, but its length is in a field of its own */
+	FORMAT_ELEMENT, /* a number in such a copy, at addend times the index in that field */
 	FORMAT_COUNT,
 };
 
@@ -91,7 +92,7 @@ struct enumerator {
  * read, so "g<i>" may hold a string read from the same place, and "p<i>" the pointer followed.
  * Where a copy is made through that pointer, "h<i>" guards the copy. "n<i>" is the number of bytes
  * or elements that it really has, and "m<i>" guards that. A program's number may have the word
- * "z<i>" around it, which "h<i>" then guards.
+ * "z<i>" around it, which "h<i>" then guards. "e<i>" guards the end of a copy in the kernel.
  */
 struct value_description {
 	char *name;

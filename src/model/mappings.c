@@ -32,22 +32,31 @@ static void free_process(void *item)
 }
 
 static const struct mapped_file *file_of(struct mappings *mappings, const char *path,
-					 uint64_t inode, uint64_t start)
+					 const char *version, uint64_t inode, uint64_t start)
 {
 	size_t size = strlen(path) + 1;
 	/* 32-bit programs have a vdso of their own. */
 	bool narrow = !inode && start <= UINT32_MAX && !strcmp(path, MAPPED_VDSO);
 	uint64_t key = hash_number(hash_more(HASH_START, path, size), inode + narrow);
+
+	key = hash_more(key, version, strlen(version));
 	struct mapped_file *file = map_get(&mappings->files, key);
 
 	if (!file) {
 		file = xcalloc(1, sizeof(*file) + size);
 		file->key = key;
 		file->inode = inode;
+		file->version = xstrdup(version);
 		memcpy(file->path, path, size);
 		map_put(&mappings->files, key, file);
 	}
 	return file;
+}
+
+static void free_file(void *file)
+{
+	free(((struct mapped_file *)file)->version);
+	free(file);
 }
 
 static void add_mapping(struct address_space *process, struct mapping mapping)
@@ -83,12 +92,14 @@ static void forget_mappings(struct mappings *mappings)
 void mappings_note(struct mappings *mappings, const struct record *note)
 {
 	uint64_t numbers[5];
-	const char *path;
+	const char *names[2];
 
-	if (note->value == PROBE_NOTE_MAPPING && probe_note_read(note, numbers, 5, &path, 1))
+	if (note->value == PROBE_NOTE_MAPPING && (probe_note_read(note, numbers, 5, names, 2) ||
+						  probe_note_read(note, numbers, 5, names, 1)))
 		add_mapping(process_of(mappings, numbers[0]),
-			    (struct mapping){numbers[1], numbers[2], numbers[3],
-					     file_of(mappings, path, numbers[4], numbers[1])});
+			    (struct mapping){
+				    numbers[1], numbers[2], numbers[3],
+				    file_of(mappings, names[0], names[1], numbers[4], numbers[1])});
 	else if (note->value == PROBE_NOTE_FORK && probe_note_read(note, numbers, 2, NULL, 0))
 		copy_mappings(process_of(mappings, numbers[0]),
 			      map_get(&mappings->processes, (uint32_t)numbers[1]));
@@ -142,12 +153,13 @@ void mappings_post(const struct mappings *mappings, int32_t pid, const struct no
 		probe_note_post(notes, PROBE_NOTE_MAPPING, 0,
 				(uint64_t[]){(uint32_t)pid, mapping->start, mapping->end,
 					     mapping->offset, mapping->file->inode},
-				5, (const char *[]){mapping->file->path}, 1);
+				5, (const char *[]){mapping->file->path, mapping->file->version},
+				2);
 	}
 }
 
 void mappings_free(struct mappings *mappings)
 {
 	map_free(&mappings->processes, free_process);
-	map_free(&mappings->files, free);
+	map_free(&mappings->files, free_file);
 }

@@ -126,7 +126,8 @@ static bool passes(const struct filter *filter, const struct call *call)
 {
 	return is_selected(filter, call) &&
 	       (call->kind != CALL_SYSCALL || filter->status & status_of(call)) &&
-	       (call->end == CALL_POINT || call->finish - call->start >= filter->slower_than_ns);
+	       ((call->end == CALL_POINT && call->kind != CALL_PROBE) ||
+		call->finish - call->start >= filter->slower_than_ns);
 }
 
 static void on_leave(struct sink *sink, const struct call *call)

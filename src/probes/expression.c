@@ -25,6 +25,7 @@ struct expression_parser {
 static void set_place(struct term *operand, struct place place)
 {
 	memset(operand->variable.pieces, 0, sizeof(operand->variable.pieces));
+	operand->variable.element.index = NULL;
 	operand->variable.pieces[0] = place;
 	operand->variable.pieces[0].bits = 0;
 	operand->bit_offset = 0;

@@ -224,6 +224,8 @@ struct planned_site site_plan_make(const struct point_context *here, struct site
 
 	description->flags |= values->filter ? SITE_FILTERED : 0;
 	*(values->filters_late || is_quiet ? &description->filter : &site.filter) = values->filter;
+	if (values->filters_twice && site.filter)
+		description->filter = xstrdup(site.filter);
 	values->filter = NULL;
 	if (points->spec->suffix != SUFFIX_RETURN || is_quiet)
 		site.entry = (struct planned_place){

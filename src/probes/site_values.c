@@ -13,6 +13,8 @@
 #define RECORD_ROOM 3000
 #define OLD_RECORD_ROOM 1900
 #define GUARD_ROOM 24
+/* Two guards of a copy in the kernel may each name a long symbol. */
+#define SYMBOL_ROOM 160
 #define FIELD_LIMIT 124
 /* A replay may be asked for more than the recording run showed. */
 #define COPY_MIN 64
@@ -240,6 +242,9 @@ static char *translate(struct builder *builder, struct comparison comparison)
 		error_set(builder->error, "the kernel cannot compare %s as it is stored here",
 			  comparison.subject);
 	} else {
+		builder->values->filters_twice |=
+			fetch->guard || fetch->word ||
+			(fetch->description.format == FORMAT_STRING && fetch->pointer);
 		snprintf(field, sizeof(field), "v%td", fetch - builder->values->items);
 		comparison_resolve(&comparison, &fetch->description);
 		at = builder->spec->filter_at + comparison.word_at;
@@ -257,6 +262,13 @@ static char *translate(struct builder *builder, struct comparison comparison)
 	return text;
 }
 
+static bool has_negation(const char *filter)
+{
+	while ((filter = strchr(filter, '!')) && filter[1] == '=')
+		filter++;
+	return filter;
+}
+
 static bool add_filter(struct builder *builder)
 {
 	const struct probe_filter *filter = &builder->spec->filter;
@@ -270,6 +282,9 @@ static bool add_filter(struct builder *builder)
 	if (done == filter->count) {
 		probe_filter_write(filter, parts, &text);
 		builder->values->filter = text_string(&text);
+		/* Without one, the kernel's guess at such a value can only let too much through. */
+		builder->values->filters_late |=
+			builder->values->filters_twice && has_negation(text.data);
 	}
 	while (done)
 		free(parts[--done]);
@@ -285,11 +300,13 @@ static size_t room_for_copies(const struct site_values *values, const struct poi
 
 	for (size_t i = 0; i < values->count; i++) {
 		const struct value_fetch *fetch = &values->items[i];
-		size_t guards = !!fetch->guard + !!fetch->copy_guard + !!fetch->length_guard;
+		size_t guards = !!fetch->guard + !!fetch->copy_guard + !!fetch->length_guard +
+				fetch->guards_end;
 		size_t words = 1 + !!fetch->pointer + !!fetch->length + !!fetch->word;
 
 		fields += guards + words;
 		bytes += guards * GUARD_ROOM + words * sizeof(uint64_t);
+		bytes += fetch->guards_end ? SYMBOL_ROOM : 0;
 		if (!value_fetch_is_copy(fetch))
 			bytes += (size_t)fetch->description.size * fetch->description.count;
 	}
@@ -311,7 +328,8 @@ static void size_copies(struct site_values *values, const struct point_context *
 		total = 0;
 		for (size_t i = 0; i < values->count; i++) {
 			struct value_fetch *fetch = &values->items[i];
-			size_t wanted = MAX(shown * MAX(fetch->description.size, 1),
+			size_t wanted = MAX(MAX(shown * MAX(fetch->description.size, 1),
+						fetch->description.addend ? fetch->copy_limit : 0),
 					    MAX(fetch->description.count, COPY_MIN));
 
 			if (!value_fetch_is_copy(fetch))

@@ -12,6 +12,7 @@
 #include "symbols/sequence.h"
 
 #define SLICE_LIMIT 32
+#define ELEMENT_REACH 1024
 #define BYTES_CAST "bytes["
 
 struct value_fetch value_fetch_absent(const char *remark)
@@ -160,7 +161,8 @@ static bool lies_in_place(const struct value_request *request, const struct plac
 
 /*
  * The kernel's own strings are as long as the program's, and one that outgrows the record spoils
- * or loses it. So a program's string is copied as an array, in which what faults is zeros.
+ * or loses it. So a string is copied as an array. In a program's, what faults is zeros. The
+ * kernel's needs symstr to tell of a fault.
  */
 static void fetch_copy(struct value_request *request, struct place data)
 {
@@ -170,6 +172,7 @@ static void fetch_copy(struct value_request *request, struct place data)
 
 	out->copy = data;
 	out->is_exact = !out->description.size;
+	out->guards_end = has_symstr && !points->program;
 	data.in_user &= !has_symstr;
 	out->copy_guard = points->program ? zero_guard(&data, 0)
 					  : written(&data, 0, has_symstr ? "symstr" : "string");
@@ -177,13 +180,14 @@ static void fetch_copy(struct value_request *request, struct place data)
 
 static void fetch_string(struct value_request *request, const struct place *data)
 {
+	const struct points *points = request->here->points;
 	struct value_description *value = &request->out->description;
 	uint32_t room = request->type.kind == TYPE_ARRAY
 				? (uint32_t)MIN(request->type.size, UINT16_MAX)
 				: 0;
 
 	if (value->format == FORMAT_STRING &&
-	    (!request->here->points->program || !strcmp(data->base, "$comm"))) {
+	    (!(points->program || points->scope->has_symstr) || !strcmp(data->base, "$comm"))) {
 		request->out->value = written(data, 0, request->user_string ? "ustring" : "string");
 		request->out->is_exact = true;
 		value->count = room;
@@ -386,6 +390,24 @@ static bool fetch_bytes(struct value_request *request, const char *cast, struct 
 	return ok;
 }
 
+/* The start of the array is copied, and the decoder picks the element. */
+static bool fetch_element(struct value_request *request)
+{
+	const struct element *element = &request->operand->variable.element;
+	struct value_fetch *out = request->out;
+	struct place array = point_context_relocate(request->here, element->array);
+
+	if (!element->index || array.kind != PLACE_MEMORY ||
+	    (out->description.format != FORMAT_DECIMAL && out->description.format != FORMAT_GUESS))
+		return false;
+	out->description.format = FORMAT_ELEMENT;
+	out->description.addend = element->stride;
+	out->copy = array;
+	out->copy_limit = out->description.count = ELEMENT_REACH;
+	out->length = xasprintf("%s:s%u", element->index, request->here->machine->word * 8);
+	return true;
+}
+
 bool value_fetch_make(struct value_fetch *out, struct point_context *here,
 		      const struct term *operand, const char *cast, struct error *error)
 {
@@ -414,7 +436,7 @@ bool value_fetch_make(struct value_fetch *out, struct point_context *here,
 		give_up(out, remark);
 	else if (value->format == FORMAT_STRING || value->count)
 		fetch_sequence(&request);
-	else
+	else if (!fetch_element(&request))
 		fetch_scalar(&request);
 	return true;
 }
@@ -446,6 +468,16 @@ static void write_copy(const struct value_fetch *fetch, size_t index, const stru
 	}
 }
 
+static void write_end_guard(const struct value_fetch *fetch, size_t index, struct text *out)
+{
+	struct place data = fetch->copy;
+
+	data.in_user = false;
+	text_printf(out, " e%zu=", index);
+	place_write(out, &data, (int64_t)((fetch->description.count - 1) & -sizeof(uint64_t)));
+	text_put(out, ":symstr");
+}
+
 void value_fetch_write(const struct value_fetch *fetch, size_t index, const struct machine *machine,
 		       struct text *out)
 {
@@ -455,6 +487,8 @@ void value_fetch_write(const struct value_fetch *fetch, size_t index, const stru
 
 	if (value_fetch_is_copy(fetch))
 		write_copy(fetch, index, machine, out);
+	if (fetch->guards_end)
+		write_end_guard(fetch, index, out);
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
 		if (fields[i])
 			text_printf(out, " %c%zu=%s", "vpghnmz"[i], index, fields[i]);

@@ -107,6 +107,28 @@ static struct place read_arm(const struct machine *machine, const char *text)
 			  offset);
 }
 
+/* OFFSET(%BASE,%INDEX,SCALE), or [BASE, INDEX, lsl SHIFT]. */
+static struct element read_element(struct image *image, const char *text)
+{
+	bool is_x86 = image->machine->pushed;
+	const char *comma = strchr(text, ',');
+
+	if (!comma)
+		return (struct element){0};
+	const char *index = comma + strspn(comma, ", %");
+	size_t len = strcspn(index, ",)]");
+	uint32_t scale =
+		(uint32_t)strtoul(index + len + strcspn(index + len, "0123456789"), NULL, 10);
+	int kept = (int)(comma - text) - (comma > text && comma[-1] == '(');
+	char *array = xasprintf("%.*s%s", kept, text, text[kept] == '(' ? "" : is_x86 ? ")" : "]");
+	struct element element = {is_x86 ? read_x86(image, array) : read_arm(image->machine, array),
+				  *index == 'w' ? NULL : find_register(image->machine, index, len),
+				  is_x86 ? scale ?: 1 : 1U << (scale & 3)};
+
+	free(array);
+	return element;
+}
+
 static char type_letter(long size, bool is_float)
 {
 	switch (labs(size)) {
@@ -144,9 +166,10 @@ bool operand_read(struct image *image, const char **text, struct variable *out)
 						    : type_letter(size, is_float)),
 		.is_parameter = true,
 		.pieces = {machine->pushed ? read_x86(image, operand) : read_arm(machine, operand)},
+		.element = read_element(image, operand),
 	};
 	if (labs(size) > (long)sizeof(uint64_t))
-		out->pieces->kind = PLACE_UNREACHABLE;
+		out->pieces->kind = out->element.array.kind = PLACE_UNREACHABLE;
 	free(word);
 	return true;
 }

@@ -78,3 +78,10 @@ load probes
 	"$SYSTRAIL" -o trace -e none --probe 'vfs_write%entry buf:bytes[count]' sh -c 'printf "%s" one,two' >/dev/null
 	assert_line '^vfs_write\(buf="one,two"\)$' trace
 }
+
+@test "a string that fills a page costs no hit" {
+	need tracing kprobes btf
+	traced -s 200 --probe 'do_sys_openat2%entry filename if filename ~ "SS*"' \
+		bash -c 'for ((n = 4040; n < 4095; n++)); do printf -v name %${n}s; : <"${name// /S}"; done 2>/dev/null; true'
+	assert_count 55 '^do_sys_openat2\(filename="S{200}"\.\.\.\)$'
+}

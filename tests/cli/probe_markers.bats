@@ -24,11 +24,17 @@ setup() {
 	done
 }
 
+# bats test_tags=host,sanitize
+@test "a marker's argument may be an element of an array" {
+	traced --probe marked-O2:%till:price "$PROBED/marked-O2"
+	assert_trace <<<$'till:price(arg1=-7)\ntill:price(arg1=<out of reach>)'
+}
+
 # bats test_tags=host
 @test "markers are listed, filtered and explained" {
 	cp "$PROBED/marked-O2" marked
 	run -0 "$SYSTRAIL" --list markers ./marked
-	assert_equal "$output" $'%shop:audit arg1\n%shop:open\n%shop:sale arg1 arg2 arg3 arg4 arg5 arg6'
+	assert_equal "$output" $'%shop:audit arg1\n%shop:open\n%shop:sale arg1 arg2 arg3 arg4 arg5 arg6\n%till:price arg1'
 	run -0 "$SYSTRAIL" --vars ./marked:%sale
 	assert_line 'uint16_t +arg3$'
 	traced --probe 'sold=./marked:%sale item=arg1:string if arg2 < 0 && item ~ "t*"' ./marked

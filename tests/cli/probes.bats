@@ -256,8 +256,19 @@ setup() {
 }
 
 # bats test_tags=host
+@test "a comparison of an unreadable value is false" {
+	traced --probe 'differs=values-gcc-O0-5:describe%entry shape->id:x if shape->id != 1' \
+		--probe 'zero=values-gcc-O0-5:describe%entry shape->id:x if shape->id == 0' \
+		--probe 'not=values-gcc-O0-5:describe%entry shape->id:x if !(shape->id >= 0)' "$PROBED/values-gcc-O0-5"
+	assert_trace <<-'E'
+		differs(shape->id=0x4030201)
+		not(shape->id=<unreadable>)
+	E
+}
+
+# bats test_tags=host
 @test "--slower-than applies to probes" {
-	traced --slower-than 1s --probe flow:nap "$PROBED/flow" nap
+	traced --slower-than 1s --probe flow:nap --probe flow:main%entry --probe flow:nap:2 "$PROBED/flow" nap
 	assert_trace <<<'nap(microseconds=1500000) = 0'
 }
 
@@ -334,4 +345,23 @@ setup() {
 	assert_line 'hrtimer_start\(.*function=hrtimer_wakeup,'
 	assert_line '^ > .*\(hrtimer_nanosleep\+0x'
 	refute_line '^ > .*\(_*(do_|f)?trace'
+}
+
+# bats test_tags=host
+@test "one of many probes that share their events can be removed" {
+	mkfifo input commands
+	exec 5<>input 6<>commands
+	start sh -c "exec '$PROBED/flow' await <input"
+	target=$PID
+	wait_until grep -qs probed/flow "/proc/$target/maps"
+	printf 'flow:%s\n' descend jump middle catcher handler split leaf await >many
+	start sh -c "exec '$SYSTRAIL' --interactive -o trace -e read -p $target --probe-file many <commands >replies 2>&1"
+	wait_for_line trace '^read\('
+	echo >&5
+	wait_for_line trace '^leaf.* = 1 '
+	echo 'unprobe leaf' >&6
+	wait_for_line replies 'shared its events'
+	printf 'ab' >&5
+	wait_for_line trace "^\} await += 1 $TIMED"
+	assert_count 1 leaf trace
 }

@@ -258,3 +258,15 @@ assert_stack() {
 	kill -KILL "$TRACER"
 	within_the_promise is_cleaned_up "$instance"
 }
+
+# bats test_tags=host
+@test "a program that is overwritten in place gets its new names, also in a replay" {
+	for name in alpha bravo; do
+		gcc -o $name -x c - <<<"int getppid(); int $name(void) { return getppid(); } int main(void) { return !$name(); }"
+	done
+	"$SYSTRAIL" -f -k -e getppid -o trace --record saved sh -c 'cp alpha app; ./app; sleep 1; cp bravo app; ./app'
+	assert_count 1 '\(alpha\+' trace
+	assert_count 1 '\(bravo\+' trace
+	"$SYSTRAIL" --replay saved -k -o replayed
+	cmp trace replayed
+}

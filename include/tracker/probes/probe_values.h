@@ -16,7 +16,7 @@ struct shown_value {
 	struct field pointer;
 	struct field length;
 	struct field word;
-	struct string_field guard, copy_guard, length_guard;
+	struct string_field guard, copy_guard, end_guard, length_guard;
 	bool in_kernel;
 };
 
@@ -40,5 +40,7 @@ struct shown_value probe_values_locate(const struct site_description *site, size
  */
 struct span probe_values_copy(const struct shown_value *shown, const struct record *record,
 			      bool *cut);
+/* Whether the value lay behind a bad pointer. */
+bool probe_values_faulted(const struct shown_value *shown, const struct record *record);
 /* The errno that the result of a call holds as a kernel error pointer, or 0. */
 int probe_values_error(const struct call *call);

@@ -54,7 +54,7 @@ struct probe_set {
 	uint32_t serial;
 	struct user_events shared;
 	struct installer *sharing; /* of those events, until the start is over */
-	bool is_fixed, knows_kernel, has_symstr, has_said_unconfined;
+	bool wants_mappings, is_fixed, knows_kernel, has_symstr, has_said_unconfined;
 	struct source *hits; /* NULL unless it can confine uprobes */
 };
 
@@ -269,10 +269,10 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 	} else if (!install(set, entry, spec, scope, remarks, error)) {
 		return false;
 	}
-	if (follows)
+	if (follows && !set->sharing)
 		options->follow_mappings(options->context);
-	else
-		entry->was_mapped = true;
+	set->wants_mappings |= follows && set->sharing;
+	entry->was_mapped |= !follows;
 	return true;
 }
 
@@ -328,6 +328,9 @@ bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct p
 
 bool probe_set_start(struct probe_set *set, struct text *remarks, struct error *error)
 {
+	if (set->wants_mappings)
+		set->options.follow_mappings(set->options.context);
+	set->wants_mappings = false;
 	set->shared.hits = set->hits;
 	bool ok = installer_enable(set->sharing, remarks, error);
 

@@ -126,15 +126,19 @@ static struct span read_copy(const struct reading *in, bool *cut)
 
 	if ((length || !shown->length.size) && copy_failed(in, bytes))
 		return (struct span){0};
-	/* Only the first page is known to have been there. */
-	if (shown->in_kernel && shown->pointer.size)
-		bytes.size =
-			MIN(bytes.size,
-			    NULL_PAGE - field_read(shown->pointer, in->data, in->size) % NULL_PAGE);
+	/* Only the words in the first page are known to have been there. */
+	if (shown->in_kernel && shown->pointer.size &&
+	    (!shown->end_guard.own.size || has_faulted(in, shown->end_guard))) {
+		size_t rest =
+			NULL_PAGE - field_read(shown->pointer, in->data, in->size) % NULL_PAGE;
+
+		bytes.size = MIN(bytes.size, rest & -sizeof(uint64_t));
+	}
 	size_t count =
 		shown->length.size ? (size_t)length : strnlen((const char *)bytes.data, bytes.size);
 
-	*cut = shown->length.size ? count > bytes.size / unit : count == bytes.size && type->cut;
+	*cut = shown->length.size ? count > bytes.size / unit
+				  : count == bytes.size && (type->cut || bytes.size < type->count);
 	bytes.size = MIN(count, bytes.size / unit) * unit;
 	return bytes;
 }
@@ -154,6 +158,32 @@ static struct span read_kernel_string(const struct reading *in)
 		return (struct span){0};
 	bytes.size = strnlen((const char *)bytes.data, room ? MIN(room, bytes.size) : bytes.size);
 	return bytes;
+}
+
+bool probe_values_faulted(const struct shown_value *shown, const struct record *record)
+{
+	struct reading in = {.shown = shown, record->data, record->size};
+
+	return guard_failed(&in) ||
+	       (shown->description->format == FORMAT_STRING && !read_kernel_string(&in).data);
+}
+
+static enum value_kind put_element(struct text *out, const struct reading *in)
+{
+	struct value_description type = *in->shown->description;
+	uint64_t index = field_read(in->shown->length, in->data, in->size);
+	uint64_t offset = index * type.addend;
+
+	if (index >= type.count || offset >= type.count || type.size > type.count - offset)
+		return put_remark(out, "<out of reach>");
+	struct field element = {.offset = (uint16_t)(in->shown->value.own.offset + offset),
+				.size = (uint16_t)type.size};
+
+	type.format =
+		type.size == sizeof(uint64_t) && !type.is_signed ? FORMAT_GUESS : FORMAT_DECIMAL;
+	type.addend = 0;
+	return probe_number_put(out, &type, field_read(element, in->data, in->size), in->style,
+				in->site->tracker);
 }
 
 static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
@@ -188,6 +218,8 @@ static enum value_kind put_value(struct text *out, const struct reading *in, boo
 		return put_remark(out, type->remark);
 	if (!in->size)
 		return put_remark(out, "?");
+	if (type->format == FORMAT_ELEMENT)
+		return put_element(out, in);
 	if (guard_failed(in))
 		return put_remark(out, "<unreadable>");
 	if (type->format == FORMAT_STRING || is_copy(in->shown))
@@ -337,6 +369,7 @@ struct shown_value probe_values_locate(const struct site_description *site, size
 		.word = locate(site, event, 'z', index).own,
 		.guard = locate(site, event, 'g', index),
 		.copy_guard = locate(site, event, 'h', index),
+		.end_guard = locate(site, event, 'e', index),
 		.length_guard = locate(site, event, 'm', index),
 		.in_kernel = site->flags & SITE_KERNEL,
 	};

@@ -8,7 +8,8 @@
 struct filter_subject {
 	struct field field;
 	bool is_text;
-	struct shown_value copy; /* has a description if it is one */
+	bool is_copy;
+	struct shown_value value; /* has a description if it is a site's */
 };
 
 struct candidate {
@@ -29,8 +30,9 @@ static bool test_copy(struct candidate *candidate, const struct comparison *comp
 	size_t len = MIN(bytes.size, sizeof(string) - 1);
 	bool is_glob = comparison->relation == COMPARE_GLOB;
 
-	if (len)
-		memcpy(string, bytes.data, len);
+	if (!bytes.data)
+		return false;
+	memcpy(string, bytes.data, len);
 	/* A NUL in a buffer is no end, and is in no word. */
 	for (char *nul = string; (nul = memchr(nul, 0, len - (size_t)(nul - string)));)
 		*nul = '\1';
@@ -53,8 +55,10 @@ static bool test_comparison(void *context, size_t index)
 	struct field field = subject->field;
 	char string[4096];
 
-	if (subject->copy.description)
-		return test_copy(candidate, comparison, &subject->copy);
+	if (subject->is_copy)
+		return test_copy(candidate, comparison, &subject->value);
+	if (subject->value.description && probe_values_faulted(&subject->value, candidate->record))
+		return false;
 	if (subject->is_text) {
 		field_string(field, candidate->record, string, sizeof(string));
 		return comparison_test_string(comparison,
@@ -96,10 +100,12 @@ static struct filter_subject find_subject(const char *name, struct tep_event *fo
 		.is_text = field ? field->flags & TEP_FIELD_IS_STRING : !strcmp(name, "COMM"),
 	};
 
-	if (site && index < site->value_count &&
-	    (site->values[index].format == FORMAT_TEXT ||
-	     site->values[index].format == FORMAT_BYTES))
-		subject.copy = probe_values_locate(site, index, format);
+	if (site && index < site->value_count) {
+		enum value_format kind = site->values[index].format;
+
+		subject.value = probe_values_locate(site, index, format);
+		subject.is_copy = kind == FORMAT_TEXT || kind == FORMAT_BYTES;
+	}
 	return subject;
 }
 
