@@ -66,7 +66,7 @@ LIBBPF_GIVES := libbpf (libbpf-dev): kernel arguments by name
 BPF_CAPTURE_GIVES := the BPF capture (libbpf-dev, clang, bpftool): every argument, at full speed
 LIBIBERTY_GIVES := libiberty (libiberty-dev): C++ and Rust names
 LIBTRACECMD_GIVES := libtracecmd (libtracecmd-dev): reading recordings
-ZSTD_GIVES := libzstd (libzstd-dev): debug info that is compressed with zstd
+ZSTD_GIVES := libzstd (libzstd-dev): debug info that is compressed with zstd, and a longer past in the flight recorder
 
 REQUIRED := libtracefs libtraceevent audit readline
 PACKAGES := $(REQUIRED) $(foreach name,$(FOUND),$($(name)_PACKAGES))

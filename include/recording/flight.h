@@ -8,6 +8,8 @@ struct flight;
 struct flight_writer {
 	/* Writes one dump, whose chunks flight_play() gives. */
 	void (*write)(void *context, const char *description, bool requested);
+	/* Told once: the size has made it forget part of the time that it was to keep. */
+	void (*fall_short)(void *context, uint64_t held_ns);
 	void *context;
 };
 

@@ -8,7 +8,7 @@
 #include "cli/option_values.h"
 #include "syscalls/set.h"
 
-#define KEPT_BYTES_DEFAULT ((uint64_t)128 << 20)
+#define KEPT_BYTES_DEFAULT ((uint64_t)32 << 20)
 #define SIZE_MIN ((uint64_t)64 << 10)
 #define FILE_COUNT_MAX 100000
 #define TRIGGERS "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit"
@@ -119,8 +119,6 @@ bool history_check(struct config *config, struct error *error)
 	if (history->kept_bytes && config->counters)
 		return fail(error,
 			    "--counters are read at the end, so no dump of --keep-last has them");
-	if (history->kept_bytes && history->part_bytes)
-		history->kept_bytes = MIN(history->kept_bytes, history->part_bytes);
 	if (history->kept_bytes)
 		return true;
 	if (!config->output && !config->record)

@@ -8,9 +8,11 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "output/triggers.h"
+#include "recording/squeezed.h"
 
 /* The past is forgotten in this many steps. */
 #define LEGS 8
+#define SQUEEZED_AT_ONCE ((uint64_t)128 * 1024)
 #define OWN_MAPPING_FROM (512 * 1024)
 #define AFTERMATH_MAX_NS NS_PER_SEC
 /* Dumps that follow one another closely come ever further apart, up to this. */
@@ -21,7 +23,11 @@ struct leg {
 	struct leg *next;
 	struct tape_opening opening;
 	uint64_t begins;
-	struct text chunks;
+	struct squeezed chunks;
+};
+
+struct amount {
+	uint64_t in_memory, in_a_dump;
 };
 
 struct flight {
@@ -29,7 +35,9 @@ struct flight {
 	struct flight_writer writer;
 	struct tape *tape;
 	struct leg *oldest, *newest;
-	uint64_t bytes;
+	struct squeezer *squeezer;
+	struct amount sealed; /* of all legs but the newest */
+	bool has_fallen_short;
 	uint64_t now;
 	bool ends_in_mark;
 
@@ -48,20 +56,34 @@ struct flight {
 static void keep(void *context, const struct chunk *chunk, const void *payload)
 {
 	struct flight *flight = context;
-	struct text *chunks = &flight->newest->chunks;
+	struct squeezed *chunks = &flight->newest->chunks;
 
-	if (chunk->kind == CHUNK_MARK && (flight->ends_in_mark || !chunks->len))
+	if (chunk->kind == CHUNK_MARK && (flight->ends_in_mark || !chunks->plain_size))
 		return;
 	flight->ends_in_mark = chunk->kind == CHUNK_MARK;
-	flight->bytes += CHUNK_SPAN(chunk->size);
-	chunks_add(chunks, chunk, payload);
+	squeezed_add(chunks, flight->squeezer, chunk, payload);
 }
 
 static void free_leg(struct leg *leg)
 {
 	text_free(&leg->opening.state);
-	text_free(&leg->chunks);
+	squeezed_free(&leg->chunks);
 	free(leg);
+}
+
+static struct amount with_leg(struct amount amount, const struct leg *leg)
+{
+	return (struct amount){amount.in_memory + squeezed_size(&leg->chunks),
+			       amount.in_a_dump + leg->chunks.plain_size};
+}
+
+/* --rotate limits the size of a dump. */
+static bool fills_legs(const struct flight *flight, struct amount amount, unsigned legs)
+{
+	const struct history_config *config = flight->config;
+
+	return amount.in_memory >= config->kept_bytes / LEGS * legs ||
+	       (config->part_bytes && amount.in_a_dump >= config->part_bytes / LEGS * legs);
 }
 
 /* An opening costs time to make, so a trickle of records gets few. */
@@ -71,11 +93,12 @@ static bool needs_cut(const struct flight *flight)
 	uint64_t kept_ns = flight->config->kept_ns;
 	uint64_t age = flight->now - newest->begins;
 
-	if (newest->chunks.len >= flight->config->kept_bytes / LEGS)
+	if (fills_legs(flight, with_leg((struct amount){0}, newest), 1))
 		return true;
-	return kept_ns && newest->chunks.len &&
-	       age >= (newest->chunks.len >= newest->opening.state.len / LEGS ? kept_ns / LEGS
-									      : kept_ns);
+	return kept_ns && newest->chunks.plain_size &&
+	       age >= (newest->chunks.plain_size >= newest->opening.state.len / LEGS
+			       ? kept_ns / LEGS
+			       : kept_ns);
 }
 
 static void cut(struct flight *flight)
@@ -83,6 +106,8 @@ static void cut(struct flight *flight)
 	struct leg *leg = xcalloc(1, sizeof(*leg));
 
 	tape_cut(flight->tape, flight->now, &leg->opening);
+	squeezed_seal(&flight->newest->chunks, flight->squeezer);
+	flight->sealed = with_leg(flight->sealed, flight->newest);
 	leg->begins = flight->now;
 	flight->newest->next = leg;
 	flight->newest = leg;
@@ -117,7 +142,8 @@ static void forget(struct flight *flight)
 
 	for (struct leg *oldest; (oldest = flight->oldest)->next;) {
 		uint64_t until = flight->due ? flight->fired : flight->now;
-		bool is_full = flight->bytes > config->kept_bytes - config->kept_bytes / LEGS;
+		bool is_full =
+			fills_legs(flight, with_leg(flight->sealed, flight->newest), LEGS - 1);
 
 		if (!is_full &&
 		    !(config->kept_ns && oldest->next->begins + config->kept_ns <= until))
@@ -125,7 +151,14 @@ static void forget(struct flight *flight)
 		if (is_full && flight->due &&
 		    (!oldest->next->next || oldest->next->next->begins > flight->fired))
 			dump(flight);
-		flight->bytes -= oldest->chunks.len;
+		if (!flight->has_fallen_short &&
+		    oldest->next->begins + config->kept_ns > flight->now && config->kept_ns) {
+			flight->has_fallen_short = true;
+			flight->writer.fall_short(flight->writer.context,
+						  flight->now - oldest->next->begins);
+		}
+		flight->sealed.in_memory -= squeezed_size(&oldest->chunks);
+		flight->sealed.in_a_dump -= oldest->chunks.plain_size;
 		flight->oldest = oldest->next;
 		free_leg(oldest);
 	}
@@ -195,6 +228,8 @@ struct flight *flight_create(const struct config *config, struct flight_writer w
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM);
 	flight->config = &config->history;
 	flight->writer = writer;
+	flight->squeezer =
+		squeezer_create(MIN(SQUEEZED_AT_ONCE, config->history.kept_bytes / LEGS / 2));
 	flight->oldest = flight->newest = xcalloc(1, sizeof(*flight->newest));
 	flight->tape = tape_create(config, tape_would_thin(config),
 				   (struct tape_listener){{keep, flight}, reached}, sinks);
@@ -211,7 +246,7 @@ void flight_play(const struct flight *flight, struct chunk_sink out)
 {
 	tape_put_opening(flight->tape, &flight->oldest->opening, out);
 	for (const struct leg *leg = flight->oldest; leg; leg = leg->next)
-		chunks_feed(&leg->chunks, leg->chunks.len, out);
+		squeezed_feed(&leg->chunks, out);
 	out.feed(out.context, &(struct chunk){.kind = CHUNK_MARK, .time = flight->now}, NULL);
 	out.feed(out.context, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
 }
@@ -231,6 +266,7 @@ void flight_destroy(struct flight *flight)
 		free_leg(flight->oldest);
 	}
 	tape_destroy(flight->tape);
+	squeezer_destroy(flight->squeezer);
 	text_free(&flight->cause);
 	free(flight);
 }

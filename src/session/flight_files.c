@@ -89,6 +89,15 @@ static void write_dump(void *context, const char *description, bool requested)
 		text_printf(remarks, "%s\n", files->error.text);
 }
 
+static void fall_short(void *context, uint64_t held_ns)
+{
+	struct text *remarks = &((struct flight_files *)context)->live->remarks;
+
+	text_put(remarks, "at this rate the flight recorder holds only ");
+	text_seconds(remarks, held_ns, 1);
+	text_put(remarks, " s; give --keep-last a larger size, or trace less with -e\n");
+}
+
 struct flight_writer flight_files_init(struct flight_files *files, struct pipeline *live)
 {
 	const struct config *config = live->config;
@@ -99,5 +108,5 @@ struct flight_writer flight_files_init(struct flight_files *files, struct pipeli
 	*files = (struct flight_files){.live = live, .traces = names, .recordings = names};
 	files->traces.path = config->output;
 	files->recordings.path = config->record;
-	return (struct flight_writer){write_dump, files};
+	return (struct flight_writer){write_dump, fall_short, files};
 }

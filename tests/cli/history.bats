@@ -22,7 +22,7 @@ parts_of() {
 
 # bats test_tags=sanitize,kernels
 @test "a dump knows the names, descriptors and open calls from before its window" {
-	"$SYSTRAIL" -f --keep-last 256K --trigger errno=ENOTDIR --record dump "$NIGHT" 6000 1 2>messages
+	"$SYSTRAIL" -f --keep-last 64K --rotate 256K --trigger errno=ENOTDIR --record dump "$NIGHT" 6000 1 2>messages
 	assert_line '^systrail: wrote dump: [0-9.]+ s around errno=ENOTDIR \(fchdir in night [0-9]+\)$' messages
 	"$SYSTRAIL" --replay dump -f -y --decode-pids=comm -o trace
 	refute_line 'execve|"entry", 5, 0\)' trace
@@ -44,6 +44,14 @@ parts_of() {
 	assert_count 2 '^ > .*/night\(watchman\+' dump
 	duration=$(sed -En 's/.*read resumed>"!", 1\) += 1 <([0-9]+)\.([0-9]+)>/\1\2/p' dump)
 	((10#$duration > 600000))
+}
+
+# bats test_tags=host,sanitize
+@test "a window holds a call in less than 30 bytes, and says once that its time does not fit" {
+	"$SYSTRAIL" --keep-last 60s,1M --trigger errno=ENOTDIR -o dump "$NIGHT" 400000 1 2>messages
+	assert_count 1 '^systrail: at this rate the flight recorder holds only [0-9.]+ s; ' messages
+	(($(count_lines '^pwrite64' dump) > 1024 * 1024 / 30))
+	assert_line '^pwrite64\(.*, 400000\)' dump
 }
 
 # bats test_tags=host
