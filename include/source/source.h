@@ -34,12 +34,19 @@ struct poll_set {
 	size_t count;
 };
 
+/* To wake the reader costs the target an interrupt, which only a long pause is worth. */
+enum pause {
+	PAUSE_SHORT,
+	PAUSE_LONG, /* a flood must end it */
+	PAUSE_IDLE, /* any record may */
+};
+
 struct source;
 
 /* All but destroy may be NULL. The first three run in the reader's thread. */
 struct source_ops {
-	/* Adds the descriptors that become readable with its next record. */
-	void (*descriptors)(struct source *source, struct poll_set *set);
+	/* Adds the descriptors that are to end such a pause. */
+	void (*descriptors)(struct source *source, struct poll_set *set, enum pause pause);
 	/* Hands on its records up to this time, and notes any loss. Returns the bytes read. */
 	size_t (*drain)(struct source *source, struct outbox *outbox, uint64_t until);
 	/* After the last drain: notes the losses and the totals that are still untold. */

@@ -16,9 +16,12 @@
 #define COMMIT_SLACK_NS (2 * NS_PER_MS)
 #define BUSY_PAUSE_MS 1
 #define ACTIVE_PAUSE_MS 3
+/* A call that blocks must still show soon. */
+#define TRICKLE_PAUSE_MS 30
 #define IDLE_PAUSE_MS 80
-/* For this long after a record, rounds stay frequent: a call that blocks must show soon. */
+/* For this long after a burst, or a record, the pauses stay as short as they were. */
 #define ACTIVE_NS (100 * NS_PER_MS)
+#define ACTIVE_BYTES ((size_t)8 * 1024)
 #define BUSY_BYTES ((size_t)32 * 1024)
 
 struct reader {
@@ -110,17 +113,19 @@ static void send_mark(struct reader *reader, uint64_t time)
 /* Returns whether something cut the pause short. */
 static bool pause_for(struct reader *reader, int ms)
 {
+	enum pause pause = ms == IDLE_PAUSE_MS	    ? PAUSE_IDLE
+			   : ms == TRICKLE_PAUSE_MS ? PAUSE_LONG
+						    : PAUSE_SHORT;
 	struct poll_set set = {0};
 	eventfd_t value;
 
 	ARRAY_PUSH(set.items, set.count, (struct pollfd){.fd = reader->wake, .events = POLLIN});
-	/* A watched ring has the target wake us for its next record, which only idleness is worth.
-	 */
-	for (size_t i = 0; ms == IDLE_PAUSE_MS && i < reader->sources->count; i++)
+	for (size_t i = 0; i < reader->sources->count; i++)
 		if (reader->sources->items[i]->ops->descriptors)
-			reader->sources->items[i]->ops->descriptors(reader->sources->items[i],
-								    &set);
-	bool woken = poll(set.items, set.count, ms) > 0;
+			reader->sources->items[i]->ops->descriptors(reader->sources->items[i], &set,
+								    pause);
+	uint64_t end = monotonic_ns() + (uint64_t)ms * NS_PER_MS;
+	bool woken = poll(set.items, set.count, ms) > 0 && monotonic_ns() < end;
 
 	if (set.items[0].revents)
 		eventfd_read(reader->wake, &value);
@@ -132,6 +137,7 @@ static void *run(void *context)
 {
 	struct reader *reader = context;
 	uint64_t active_until = 0;
+	uint64_t idle_from = 0;
 
 	/* A target that keeps every CPU busy must not starve the one thread that cannot wait. */
 	setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MIN);
@@ -141,11 +147,16 @@ static void *run(void *context)
 
 		send_mark(reader, now - COMMIT_SLACK_NS);
 		if (bytes)
+			idle_from = now + ACTIVE_NS;
+		if (bytes >= ACTIVE_BYTES)
 			active_until = now + ACTIVE_NS;
-		int ms = bytes >= BUSY_BYTES ? BUSY_PAUSE_MS : ACTIVE_PAUSE_MS;
+		int ms = bytes >= BUSY_BYTES  ? BUSY_PAUSE_MS
+			 : now < active_until ? ACTIVE_PAUSE_MS
+			 : now < idle_from    ? TRICKLE_PAUSE_MS
+					      : IDLE_PAUSE_MS;
 
-		atomic_store(&reader->idle, now >= active_until);
-		if (pause_for(reader, now < active_until ? ms : IDLE_PAUSE_MS))
+		atomic_store(&reader->idle, ms >= TRICKLE_PAUSE_MS);
+		if (pause_for(reader, ms))
 			active_until = monotonic_ns() + ACTIVE_NS;
 	}
 	drain_sources(reader, UINT64_MAX - 1);

@@ -28,5 +28,6 @@ struct bpf_options {
 	bool restyles;	    /* the style may change */
 	bool watches;	    /* so may watchpoints */
 	bool uring;	    /* so may the operations of io_uring */
+	bool is_modest;	    /* it asks nothing of the kernel that it can do without */
 	bool no_calls;	    /* no syscall will be traced, so none is to be slowed */
 };

@@ -8,10 +8,12 @@
 
 struct few_types {
 	struct bpf_object_open_opts options; /* to open the object with */
+	struct btf *all;		     /* the kernel's, or NULL */
 	char path[32];
 	int fd;
 };
 
 void few_types_begin(struct few_types *types);
-/* Loads an object that was opened with the options, and ends types. False for NULL. Sets errno. */
-bool few_types_load(struct few_types *types, struct bpf_object_skeleton *skeleton);
+/* For an object that was opened with the options, before it is loaded. Sets errno on failure. */
+bool few_types_write(const struct few_types *types, const struct bpf_object *object);
+void few_types_end(struct few_types *types);

@@ -7,8 +7,9 @@
  *
  * Those are skipped too, while any process on the CPU has been preempted inside a call on a BPF
  * map. So where BPF is a source, a small spare program on the raw tracepoint runs after each, and
- * sends the call if the first did not. The programs for a thread's life have twins for the same
- * purpose.
+ * sends the call if the first did not. As that doubles the cost of the hooks, the spares are
+ * attached only once another process is seen to use BPF. The programs for a thread's life have
+ * twins for the same purpose.
  */
 #pragma once
 

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <bpf/libbpf.h>
 #include <stdbool.h>
 
-/* Loads the object, on such a kernel under an id that nobody has. On failure errno says why. */
-bool load_sparing_locked_memory(struct bpf_object_skeleton *skeleton);
+/* Does the work, on such a kernel under an id that nobody has. New threads inherit that. */
+bool locked_memory_spare(bool (*work)(void *context), void *context);

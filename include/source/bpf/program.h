@@ -4,6 +4,7 @@
 #include "model/selectors.h"
 #include "source/bpf/compile.h"
 #include "source/bpf/hooks.h"
+#include "source/bpf/ring_maps.h"
 #include "source/source.h"
 
 struct program_skeleton;
@@ -12,14 +13,17 @@ struct bpf_program_handle {
 	struct program_skeleton *skeleton;
 	const struct bpf_object *object;
 	struct hooks calls, spares, uring;
-	int ring_fds[CAPTURE_RINGS_MAX];
-	size_t ring_count;
+	void *elf; /* that the object was read from */
+	struct ring_maps maps;
+	struct ring_alarm *alarms;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	const uint64_t *lost_captures, *lost_uring_records;
 	const struct holding *holdings; /* one for each CPU, or NULL */
 	size_t holding_count;
 	struct step_table *table;
 	size_t step_room;
+	int bell; /* becomes readable when the spares are needed; -1 once they are on, or without
+		     any */
 	int threads_fd;
 	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */
 	int32_t own_kernel_tid;		   /* of the thread that loaded it */
@@ -29,6 +33,8 @@ struct bpf_program_handle {
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_options *options, struct error *error);
 void program_close(struct bpf_program_handle *program);
+/* Attaches the spare programs, if the time has come. */
+void program_add_spares(struct bpf_program_handle *program, bool has_skipped);
 /* Copies in steps that end within step_room. Sets errno on failure. */
 bool program_write_steps(struct bpf_program_handle *program, const struct compiled_steps *compiled);
 enum thread_listing program_listing(const struct bpf_program_handle *program, int32_t kernel_tid);

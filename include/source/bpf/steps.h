@@ -11,7 +11,7 @@
 #define STEP_CALL_NUMBERS 1024
 #define STEP_OPCODES 256
 #define STEP_LEVELS 4
-/* The rings are maps that the program names one by one. CPUs beyond this many share them. */
+/* CPUs beyond this many share rings. */
 #define CAPTURE_RINGS_MAX 64
 /* The most that one record takes. A call that needs more gets several. */
 #define CAPTURE_RECORD_MAX 16384
@@ -187,3 +187,11 @@ struct holding {
 	uint32_t is_busy;   /* a program is in the middle of taking it */
 	uint64_t padding[6];
 };
+
+struct ring_alarm {
+	int64_t bytes_left; /* 0 or less while the reader needs no waking */
+	uint64_t padding[7];
+};
+
+/* No kernel has a helper of this number. See source/bpf/direct_reads.h. */
+#define CAST_PLACEHOLDER 0x5ca57

@@ -11,6 +11,7 @@
 
 /* An entry must come before the mark passes its time, and a call that runs on is to be shown. */
 #define HOLD_MAX_NS NS_PER_MS
+#define FLOOD_BYTES 16384
 #define CHUNK_ROOM (2 * CAPTURE_RECORD_MAX)
 
 struct bpf_rings {
@@ -92,8 +93,9 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 	self->outbox = outbox;
 	self->until = until;
 	self->bytes = 0;
+	program_add_spares(self->program, self->skipped.noted);
 	program_release_calls(self->program, until - HOLD_MAX_NS);
-	for (size_t i = 0; i < self->program->ring_count; i++) {
+	for (size_t i = 0; i < self->program->maps.count; i++) {
 		ring_buffer__consume(self->rings[i]);
 		end_chunk(self);
 		note_losses(self, i);
@@ -103,17 +105,17 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 	return self->bytes;
 }
 
-/* But for events and io_uring, each of its records is followed by one in tracefs. */
-static void descriptors(struct source *source, struct poll_set *set)
+static void descriptors(struct source *source, struct poll_set *set, enum pause pause)
 {
-	const struct bpf_rings *self = (const struct bpf_rings *)source;
+	const struct bpf_program_handle *program = ((struct bpf_rings *)source)->program;
 
-	for (size_t i = 0;
-	     (self->options.is_source || self->options.selects || self->options.uring) &&
-	     i < self->program->ring_count;
-	     i++)
+	if (program->bell >= 0)
+		ARRAY_PUSH(set->items, set->count, (struct pollfd){program->bell, POLLIN, 0});
+	for (size_t i = 0; pause != PAUSE_SHORT && i < program->maps.count; i++) {
+		__atomic_store_n(&program->alarms[i].bytes_left, FLOOD_BYTES, __ATOMIC_SEQ_CST);
 		ARRAY_PUSH(set->items, set->count,
-			   (struct pollfd){.fd = self->program->ring_fds[i], .events = POLLIN});
+			   (struct pollfd){.fd = program->maps.rings[i].fd, .events = POLLIN});
+	}
 }
 
 static void settle(struct source *source)
@@ -202,8 +204,9 @@ struct source *bpf_rings_create(struct bpf_program_handle *program,
 	self->source.ops = &ops;
 	self->program = program;
 	self->options = *options;
-	for (size_t i = 0; i < program->ring_count; i++) {
-		self->rings[i] = ring_buffer__new(program->ring_fds[i], take_record, self, NULL);
+	for (size_t i = 0; i < program->maps.count; i++) {
+		self->rings[i] =
+			ring_buffer__new(program->maps.rings[i].fd, take_record, self, NULL);
 		if (!self->rings[i]) {
 			error_set(error, "cannot map a ring of the BPF capture: %m");
 			destroy(&self->source);

@@ -211,17 +211,20 @@ static void destroy(struct capture *capture)
 	free(self);
 }
 
-/* A kernel that refuses the programs for io_uring can still have the others. */
+/* A kernel that refuses direct reads, or the programs for io_uring, can still have the rest. */
 static bool open_program(struct loaded_tracer *self, struct bpf_options options,
 			 struct error *error)
 {
-	if (program_open(&self->program, self->compiled, &options, error))
-		return true;
-	if (!options.uring)
-		return false;
-	program_close(&self->program);
-	options.uring = false;
-	return program_open(&self->program, self->compiled, &options, error);
+	while (!program_open(&self->program, self->compiled, &options, error)) {
+		if (options.described && !options.is_modest)
+			options.is_modest = true;
+		else if (options.uring)
+			options.uring = false;
+		else
+			return false;
+		program_close(&self->program);
+	}
+	return true;
 }
 
 struct bpf_tracer *bpf_tracer_create(const struct bpf_options *options, struct error *error)

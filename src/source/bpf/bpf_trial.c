@@ -19,9 +19,9 @@ static int keep_record(void *context, void *data, size_t size)
 
 static void read_rings(const struct bpf_program_handle *program, struct text *seen)
 {
-	for (size_t i = 0; i < program->ring_count; i++) {
+	for (size_t i = 0; i < program->maps.count; i++) {
 		struct ring_buffer *ring =
-			ring_buffer__new(program->ring_fds[i], keep_record, seen, NULL);
+			ring_buffer__new(program->maps.rings[i].fd, keep_record, seen, NULL);
 
 		if (ring)
 			ring_buffer__consume(ring);

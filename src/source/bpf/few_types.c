@@ -10,7 +10,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "source/bpf/locked_memory.h"
 
 struct pruning {
 	const struct btf *all;
@@ -21,6 +20,7 @@ struct pruning {
 void few_types_begin(struct few_types *types)
 {
 	*types = (struct few_types){.options.sz = sizeof(types->options),
+				    .all = btf__load_vmlinux_btf(),
 				    .fd = memfd_create("types", MFD_CLOEXEC)};
 	snprintf(types->path, sizeof(types->path), "/proc/self/fd/%d", types->fd);
 	/* Another pid namespace's /proc has no such file. */
@@ -99,19 +99,17 @@ static bool write_types(int fd, const struct btf *wanted, const struct btf *all)
 	return ok;
 }
 
-bool few_types_load(struct few_types *types, struct bpf_object_skeleton *skeleton)
+bool few_types_write(const struct few_types *types, const struct bpf_object *object)
 {
-	bool prunes = skeleton && types->options.btf_custom_path;
-	struct btf *all = prunes ? btf__load_vmlinux_btf() : NULL;
-	bool ok =
-		skeleton &&
-		(!prunes || (all && write_types(types->fd, bpf_object__btf(*skeleton->obj), all)));
+	return !types->options.btf_custom_path ||
+	       (types->all && write_types(types->fd, bpf_object__btf(object), types->all));
+}
 
-	btf__free(all);
-	ok = ok && load_sparing_locked_memory(skeleton);
+void few_types_end(struct few_types *types)
+{
 	int code = errno;
 
+	btf__free(types->all);
 	close(types->fd);
 	errno = code;
-	return ok;
 }

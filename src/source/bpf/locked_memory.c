@@ -1,5 +1,6 @@
 #include "source/bpf/locked_memory.h"
 
+#include <bpf/libbpf.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,11 +19,11 @@ static bool set_real_user(uid_t user)
 	return !syscall(SYS_setresuid, user, -1, -1);
 }
 
-bool load_sparing_locked_memory(struct bpf_object_skeleton *skeleton)
+bool locked_memory_spare(bool (*work)(void *context), void *context)
 {
 	uid_t user = getuid();
 	bool changed = !geteuid() && counts_by_user() && set_real_user(UNUSED_USER);
-	bool loaded = !bpf_object__load_skeleton(skeleton);
+	bool done = work(context);
 
-	return (!changed || set_real_user(user)) && loaded;
+	return (!changed || set_real_user(user)) && done;
 }

@@ -10,54 +10,28 @@
 #include "source/bpf/few_types.h"
 #include "source/bpf/uring_hooks.h"
 
+#include "lean.skel.h"
 #include "program.skel.h"
+#include "source/bpf/direct_reads.h"
+#include "source/bpf/locked_memory.h"
 #include "syscalls/set.h"
 
-#define RING_PREFIX "ring"
 /* A call whose start has been forgotten counts as slow. */
 #define TIMED_THREADS 16384
 /* For two sets of steps, the running one and the next, each twice the size of the first. */
 #define RESTYLE_ROOM 4
 /* The execs that may be under way on the machine at once, while names are wanted. */
 #define BEGUN_EXECS 1024
-#define RING_SIZE_MIN ((uint64_t)4 * CAPTURE_RECORD_MAX)
-#define RING_SIZE_MAX (UINT64_C(1) << 30)
 
-static uint64_t round_up_to_power(uint64_t value)
+_Static_assert(sizeof(struct lean_skeleton__bss) == sizeof(struct program_skeleton__bss) &&
+		       sizeof(struct lean_skeleton__rodata) ==
+			       sizeof(struct program_skeleton__rodata),
+	       "one skeleton serves both builds");
+
+static uint32_t number_of(const char *name, bool compat)
 {
-	uint64_t power = 1;
-
-	while (power < value)
-		power *= 2;
-	return power;
-}
-
-/* The number in a ring's name, or -1 for another map. */
-static int ring_number(const struct bpf_map *map)
-{
-	if (bpf_map__type(map) != BPF_MAP_TYPE_RINGBUF)
-		return -1;
-	return (int)strtol(bpf_map__name(map) + strlen(RING_PREFIX), NULL, 8);
-}
-
-/* A CPU beyond the count, such as one that comes online later, shares a ring. */
-static void size_rings(struct bpf_program_handle *program, uint64_t size_for_each_cpu)
-{
-	uint64_t cpus = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
-	uint64_t count = MIN(round_up_to_power(cpus), CAPTURE_RINGS_MAX);
-	uint64_t size = round_up_to_power(size_for_each_cpu * howmany(cpus, count));
-	struct bpf_map *map;
-
-	program->ring_count = count;
-	program->skeleton->rodata->ring_mask = (uint32_t)count - 1;
-	size = MIN(MAX(size, RING_SIZE_MIN), RING_SIZE_MAX);
-	bpf_object__for_each_map(map, program->skeleton->obj)
-	{
-		if (ring_number(map) >= (int)count)
-			bpf_map__set_autocreate(map, false);
-		else if (ring_number(map) >= 0)
-			bpf_map__set_max_entries(map, (uint32_t)size);
-	}
+	return (uint32_t)syscall_number(syscall_by_name(name),
+					compat ? host_arch.compat : host_arch.native);
 }
 
 static void configure_selecting(struct program_skeleton *skeleton)
@@ -65,12 +39,8 @@ static void configure_selecting(struct program_skeleton *skeleton)
 	skeleton->rodata->selects = true;
 	bpf_map__set_max_entries(skeleton->maps.begun_execs, BEGUN_EXECS);
 	for (int compat = 0; compat < 2; compat++) {
-		enum abi abi = compat ? host_arch.compat : host_arch.native;
-
-		skeleton->rodata->execve_numbers[compat] =
-			(uint32_t)syscall_number(syscall_by_name("execve"), abi);
-		skeleton->rodata->execveat_numbers[compat] =
-			(uint32_t)syscall_number(syscall_by_name("execveat"), abi);
+		skeleton->rodata->execve_numbers[compat] = number_of("execve", compat);
+		skeleton->rodata->execveat_numbers[compat] = number_of("execveat", compat);
 	}
 }
 
@@ -79,6 +49,7 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 	struct program_skeleton *skeleton = program->skeleton;
 	struct program_skeleton__rodata *settings = skeleton->rodata;
 
+	settings->ring_mask = program->maps.count - 1;
 	settings->own_pid = getpid();
 	settings->follows_children = options->follow;
 	settings->reads_in_place = libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
@@ -93,7 +64,12 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 	settings->counts_calls = options->counts;
 	settings->copies_stacks = options->stacks;
 	settings->copies_callers = options->has_callers;
+	settings->describes = options->described || options->restyles;
 	settings->watches = options->watches;
+	for (int compat = 0; settings->holds_calls && settings->through_perf && compat < 2;
+	     compat++)
+		settings->bpf_numbers[compat] = number_of("bpf", compat);
+	bpf_map__set_max_entries(skeleton->maps.bell, (uint32_t)getpagesize());
 	if (options->everyone)
 		settings->listing_of_all = options->is_source ? THREAD_SOURCED : THREAD_CAPTURED;
 	if (options->selects)
@@ -112,7 +88,7 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 {
 	struct program_skeleton *skeleton = program->skeleton;
 	const struct program_skeleton__rodata *settings = skeleton->rodata;
-	bool spares = settings->holds_calls && settings->through_perf;
+	bool spares = settings->bpf_numbers[0];
 	const struct {
 		struct bpf_program *program;
 		bool is_wanted;
@@ -193,44 +169,92 @@ static bool attach(struct bpf_program_handle *program)
 	return !program_skeleton__attach(skeleton) &&
 	       (!bpf_program__autoload(skeleton->progs.systrail_enter) ||
 		hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
-				skeleton->progs.systrail_exit)) &&
-	       (!bpf_program__autoload(skeleton->progs.systrail_spare_enter) ||
-		hooks_add_calls(&program->spares, skeleton->progs.systrail_spare_enter,
-				skeleton->progs.systrail_spare_exit));
+				skeleton->progs.systrail_exit));
+}
+
+void program_add_spares(struct bpf_program_handle *program, bool has_skipped)
+{
+	struct program_skeleton *skeleton = program->skeleton;
+
+	if (program->bell < 0 ||
+	    !(has_skipped || __atomic_load_n(&skeleton->bss->has_bpf_neighbour, __ATOMIC_RELAXED)))
+		return;
+	program->bell = -1;
+	hooks_add_calls(&program->spares, skeleton->progs.systrail_spare_enter,
+			skeleton->progs.systrail_spare_exit);
+}
+
+static bool open_object(struct bpf_program_handle *program, const struct few_types *types,
+			const struct bpf_options *options)
+{
+	struct program_skeleton *skeleton = program->skeleton = xcalloc(1, sizeof(*skeleton));
+	uint32_t word_type = 0;
+
+	if (program_skeleton__create_skeleton(skeleton))
+		return false;
+	struct bpf_object_skeleton *parts = skeleton->skeleton;
+
+	if (!options->selects && !options->stacks && !options->has_callers && !options->watches &&
+	    !options->described && !options->restyles)
+		parts->data = (void *)lean_skeleton__elf_bytes(&parts->data_sz);
+	parts->data = program->elf = xmemdup(parts->data, parts->data_sz);
+	if (types->all && options->described && !options->is_modest)
+		word_type = direct_reads_enable(program->elf, parts->data_sz, types->all);
+	if (bpf_object__open_skeleton(parts, &types->options))
+		return false;
+	skeleton->rodata->word_type = word_type;
+	return true;
+}
+
+struct loading {
+	struct bpf_program_handle *program;
+	const struct bpf_options *options;
+};
+
+static bool load(void *context)
+{
+	struct bpf_program_handle *program = ((struct loading *)context)->program;
+	const struct bpf_options *options = ((struct loading *)context)->options;
+	struct few_types types;
+
+	if (!ring_maps_begin(&program->maps, options->ring_size))
+		return false;
+	few_types_begin(&types);
+	bool ok = open_object(program, &types, options);
+	struct program_skeleton *skeleton = program->skeleton;
+
+	if (ok) {
+		configure(program, options);
+		choose_programs(program, options);
+		bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
+	}
+	ok = ok && !bpf_map__reuse_fd(skeleton->maps.rings, program->maps.fd) &&
+	     few_types_write(&types, skeleton->obj) && !program_skeleton__load(skeleton);
+	few_types_end(&types);
+	return ok && ring_maps_wait(&program->maps);
 }
 
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
 		  const struct bpf_options *options, struct error *error)
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
-	struct few_types types;
-	struct bpf_map *map;
 
 	if (!getenv("SYSTRAIL_BPF_LOG"))
 		libbpf_set_print(NULL);
-	few_types_begin(&types);
-	struct program_skeleton *skeleton = program_skeleton__open_opts(&types.options);
-
-	*program = (struct bpf_program_handle){.skeleton = skeleton};
-	if (!skeleton)
-		return few_types_load(&types, NULL) || program_refused(error, "read the program");
-	configure(program, options);
-	choose_programs(program, options);
-	size_rings(program, options->ring_size);
-	program->step_room = compiled->count * (options->restyles ? RESTYLE_ROOM : 1);
-	bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
-	if (!few_types_load(&types, skeleton->skeleton) ||
-	    !program_write_steps(program, compiled) ||
-	    (skeleton->rodata->holds_calls && !map_holdings(program)))
+	*program = (struct bpf_program_handle){.step_room = compiled->count *
+							    (options->restyles ? RESTYLE_ROOM : 1)};
+	if (!locked_memory_spare(load, &(struct loading){program, options}))
 		return program_refused(error, "load the program");
+	struct program_skeleton *skeleton = program->skeleton;
+
+	if (!program_write_steps(program, compiled) ||
+	    (skeleton->rodata->holds_calls && !map_holdings(program)))
+		return program_refused(error, "map the program's memory");
 	if (bpf_prog_test_run_opts(bpf_program__fd(skeleton->progs.systrail_self), &run))
 		return program_refused(error, "run the program");
 	program->own_kernel_tid = (int32_t)run.retval;
-	bpf_object__for_each_map(map, skeleton->obj)
-	{
-		if (ring_number(map) >= 0 && bpf_map__autocreate(map))
-			program->ring_fds[ring_number(map)] = bpf_map__fd(map);
-	}
+	program->bell = skeleton->rodata->bpf_numbers[0] ? bpf_map__fd(skeleton->maps.bell) : -1;
+	program->alarms = skeleton->bss->alarms;
 	program->threads_fd = bpf_map__fd(skeleton->maps.threads);
 	program->lost_records = skeleton->bss->lost_records;
 	program->lost_captures = skeleton->bss->lost_captures;
@@ -253,6 +277,9 @@ void program_close(struct bpf_program_handle *program)
 	hooks_abandon(&program->calls);
 	program_skeleton__destroy(program->skeleton);
 	program->skeleton = NULL;
+	ring_maps_close(&program->maps);
+	free(program->elf);
+	program->elf = NULL;
 }
 
 /* Only the page that is needed is mapped: all of a mapping would count as our memory. */
@@ -301,19 +328,25 @@ bool program_list_thread(const struct bpf_program_handle *program, int32_t kerne
 	return true;
 }
 
+/* A call on the map could lose its CPU, and have the kernel skip our own programs there. */
 void program_list_arriving(const struct bpf_program_handle *program, struct source_threads *threads)
 {
-	struct thread_block block;
+	size_t size = THREAD_IDS * sizeof(struct thread_entry);
+	struct thread_block *blocks =
+		mmap(NULL, size, PROT_READ, MAP_SHARED, program->threads_fd, 0);
 
-	for (uint32_t index = 0; !bpf_map_lookup_elem(program->threads_fd, &index, &block);
-	     index++) {
-		if (!memchr(&block, THREAD_ARRIVING, sizeof(block)))
+	if (blocks == MAP_FAILED)
+		return;
+	for (uint32_t first = 0; first < THREAD_IDS; first += THREADS_PER_BLOCK) {
+		const struct thread_block *block = &blocks[first / THREADS_PER_BLOCK];
+
+		if (!memchr(block, THREAD_ARRIVING, sizeof(*block)))
 			continue;
-		for (uint32_t tid = index * THREADS_PER_BLOCK; tid / THREADS_PER_BLOCK == index;
-		     tid++)
-			if (block.threads[place_in_block(tid)].listing == THREAD_ARRIVING)
+		for (uint32_t tid = first; tid < first + THREADS_PER_BLOCK; tid++)
+			if (block->threads[place_in_block(tid)].listing == THREAD_ARRIVING)
 				source_threads_add_id(threads, (int32_t)tid);
 	}
+	munmap(blocks, size);
 }
 
 void program_want_name(struct bpf_program_handle *program, const struct name_selector *name)

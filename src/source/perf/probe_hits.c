@@ -125,9 +125,10 @@ static size_t drain(struct source *source, struct outbox *outbox, uint64_t until
 	return hit_pages_drain(&((struct probe_hits *)source)->pages, outbox);
 }
 
-static void descriptors(struct source *source, struct poll_set *set)
+static void descriptors(struct source *source, struct poll_set *set, enum pause pause)
 {
-	perf_rings_descriptors(&((struct probe_hits *)source)->pages.rings, set);
+	if (pause == PAUSE_IDLE)
+		perf_rings_descriptors(&((struct probe_hits *)source)->pages.rings, set);
 }
 
 static void settle(struct source *source)

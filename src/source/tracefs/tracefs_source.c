@@ -122,11 +122,11 @@ static void settle(struct source *source)
 		post_loss(self, i, 0, 0, 0);
 }
 
-static void descriptors(struct source *source, struct poll_set *set)
+static void descriptors(struct source *source, struct poll_set *set, enum pause pause)
 {
 	const struct rings *rings = &((struct tracefs_source *)source)->rings;
 
-	for (size_t i = 0; i < rings->count; i++)
+	for (size_t i = 0; pause == PAUSE_IDLE && i < rings->count; i++)
 		if (!rings->items[i].offline)
 			ARRAY_PUSH(set->items, set->count,
 				   (struct pollfd){rings->items[i].fd, POLLIN, 0});

@@ -64,7 +64,8 @@ struct call *tracker_push(struct tracker *tracker, struct thread *thread, enum c
 void tracker_enter(struct tracker *tracker, struct call *call)
 {
 	if (tracker->on_syscall && call == thread_of(call->task)->syscall)
-		tracker->on_syscall(tracker->on_syscall_context, (struct thread *)thread_of(call->task));
+		tracker->on_syscall(tracker->on_syscall_context,
+				    (struct thread *)thread_of(call->task));
 	if (!thread_of(call->task)->hidden)
 		SINK_CALL(tracker->options.sink, enter, call);
 }

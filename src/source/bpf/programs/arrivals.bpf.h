@@ -31,6 +31,7 @@ struct task_struct___arriving {
 #define MORE(task) ((struct task_struct___arriving *)(task))
 
 const volatile bool selects; /* there may be names and cgroups */
+#define selects unless_lean(selects)
 const volatile int32_t own_pid;
 const volatile uint32_t execve_numbers[2], execveat_numbers[2]; /* native, and 32-bit */
 
@@ -75,7 +76,7 @@ __noinline int announce(uint64_t address, uint32_t flags)
 	return is_told;
 }
 
-/* Whether an event of the running thread can be sent now. Each is another chance to announce it. */
+/* Whether a call of the running thread can be sent now. Each is another chance to announce it. */
 static __always_inline bool is_announced(enum thread_listing listing, uint32_t flags)
 {
 	return listing != THREAD_ARRIVING || announce(bpf_get_current_task(), flags);

@@ -10,6 +10,11 @@
 #define CALLERS_SIZE (32 * sizeof(uint64_t))
 
 const volatile bool copies_callers;
+#define copies_callers unless_lean(copies_callers)
+const volatile uint32_t bpf_numbers[2]; /* of that call in each ABI, where there are spares */
+uint32_t own_kernel_pid;
+bool has_bpf_neighbour;
+struct ring_map bell SEC(".maps");
 
 static __always_inline const struct call_steps *steps_of(bool compat, uint64_t number)
 {
@@ -155,6 +160,18 @@ static __always_inline void watch_for_exec(struct task_struct *task, const void 
 	keep_exec(machine, running_tid(task), number, compat);
 }
 
+/* Any other user of BPF may come to need the spare programs, so systrail is told at once. */
+static __always_inline void watch_for_bpf(uint32_t number)
+{
+	uint64_t nothing = 0;
+
+	if (bpf_numbers[0] && (number == bpf_numbers[0] || number == bpf_numbers[1]) &&
+	    !has_bpf_neighbour && bpf_get_current_pid_tgid() >> 32 != own_kernel_pid) {
+		has_bpf_neighbour = true;
+		bpf_ringbuf_output(&bell, &nothing, sizeof(nothing), BPF_RB_FORCE_WAKEUP);
+	}
+}
+
 SEC("raw_tp/sys_enter")
 int systrail_enter(void *context)
 {
@@ -162,6 +179,7 @@ int systrail_enter(void *context)
 	struct capture_record head = {.kernel_tid = (int32_t)running_tid(task)};
 	struct thread_entry *thread = entry_of((uint32_t)head.kernel_tid);
 
+	watch_for_bpf(entered_number(context));
 	if (copies_stacks || watches)
 		learn_registers_offset(task, saved_registers(task, context));
 	if (!thread)
@@ -217,7 +235,7 @@ static __always_inline void add_outputs(struct step_machine *machine, uint32_t o
 		load_slots(machine, ending->registers, ending->compat);
 		run_steps(machine, owner, ending->late);
 	}
-	if (ending->stack)
+	if (copies_stacks && ending->stack)
 		add_stack(owner, true);
 }
 
@@ -299,7 +317,7 @@ static __always_inline void give_exit(struct thread_entry *thread, uint32_t tid,
 	ending->stack = needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
 					    ending->failed, is_whole);
 	add_outputs(machine, owner, ending);
-	send_pieces(owner);
+	send_pieces_of(machine);
 }
 
 static __always_inline int64_t result_of(int64_t returned, bool compat)

@@ -13,6 +13,12 @@
 /* Before that, a pidfd has an anonymous inode of this name. */
 #define PIDFD_ANONYMOUS "[pidfd]"
 
+/* More would take the verifier longer. */
+#define CLIMBS_AT_ONCE 2
+
+const volatile bool describes;
+#define describes unless_lean(describes)
+
 struct file_system_type {
 	const char *name;
 } RELOCATED;
@@ -93,7 +99,7 @@ uint32_t own_pid_level;
 
 static __always_inline struct mount *mount_of(const struct path *path)
 {
-	return (struct mount *)((char *)BPF_CORE_READ(path, mnt) -
+	return (struct mount *)((char *)KERNEL_FIELD(path, mnt) -
 				bpf_core_field_offset(struct mount, mnt));
 }
 
@@ -114,12 +120,14 @@ static __always_inline void remember_viewpoint(void)
 static __always_inline struct file *file_of(int32_t fd)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
-	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
-	struct file *file = 0;
+	struct files_struct *files = KERNEL_FIELD(task, files);
+	struct fdtable *table = KERNEL_FIELD(files, fdt);
 
-	if ((uint32_t)fd < BPF_CORE_READ(table, max_fds))
-		bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + fd);
-	return file;
+	if ((uint32_t)fd >= KERNEL_FIELD(table, max_fds))
+		return 0;
+	struct file **slot = KERNEL_FIELD(table, fd) + fd;
+
+	return READ_KERNEL(slot, slot);
 }
 
 /* The registered file of io_uring that machine->fd stands for, if any. */
@@ -140,7 +148,7 @@ static __always_inline struct file *file_in_use(const struct step_machine *machi
 static __always_inline const struct path *path_of(int32_t fd)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
-	struct fs_struct *fs = fd == AT_FDCWD ? BPF_CORE_READ(task, fs) : 0;
+	struct fs_struct *fs = fd == AT_FDCWD ? KERNEL_FIELD(task, fs) : 0;
 
 	if (fs)
 		return &fs->pwd;
@@ -192,13 +200,13 @@ static __always_inline void describe_socket(struct step_machine *machine,
 {
 	struct captured_socket *out = (struct captured_socket *)(file + 1);
 	struct file *opened = file_in_use(machine);
-	struct socket *socket = BPF_CORE_READ(opened, private_data);
-	struct sock *sock = BPF_CORE_READ(socket, sk);
+	struct socket *socket = KERNEL_FIELD(opened, private_data);
+	struct sock *sock = KERNEL_FIELD(socket, sk);
 
 	file->kind = CAPTURED_SOCKET;
 	machine->names_size = take_socket(out, sock);
 	bpf_probe_read_kernel_str(out->protocol, sizeof(out->protocol),
-				  BPF_CORE_READ(entry, d_name.name));
+				  KERNEL_FIELD(entry, d_name.name));
 	if (out->family == FAMILY_UNIX)
 		out->id = inode_of_peer(sock);
 }
@@ -232,21 +240,21 @@ static __always_inline struct pid *pid_of_pidfd(int32_t fd, const struct capture
 static __always_inline void name_pathless(struct step_machine *machine, struct captured_file *file,
 					  struct dentry *entry, struct inode *inode)
 {
-	struct super_block *system = BPF_CORE_READ(inode, i_sb);
-	const char *name = BPF_CORE_READ(entry, d_name.name);
-	uint64_t magic = BPF_CORE_READ(system, s_magic);
+	struct super_block *system = KERNEL_FIELD(inode, i_sb);
+	const char *name = KERNEL_FIELD(entry, d_name.name);
+	uint64_t magic = KERNEL_FIELD(system, s_magic);
 
 	if (magic == SOCKFS_MAGIC) {
 		describe_socket(machine, file, entry);
 		return;
 	}
 	if (magic == NSFS_MAGIC) {
-		struct ns_common *space = BPF_CORE_READ(inode, i_private);
+		struct ns_common *space = KERNEL_FIELD(inode, i_private);
 
-		name = BPF_CORE_READ(space, ops, name);
+		name = KERNEL_FIELD(KERNEL_FIELD(space, ops), name);
 	}
 	if (add_name(machine, file, name) &&
-	    add_name(machine, file, BPF_CORE_READ(system, s_type, name)))
+	    add_name(machine, file, KERNEL_FIELD(KERNEL_FIELD(system, s_type), name)))
 		file->kind = CAPTURED_PATHLESS;
 	struct pid *ids = pid_of_pidfd(machine->fd, file, inode, magic);
 
@@ -266,22 +274,22 @@ static __always_inline void begin_file(struct step_machine *machine, struct capt
 
 	if (!path)
 		return;
-	struct dentry *entry = BPF_CORE_READ(path, dentry);
-	struct inode *inode = BPF_CORE_READ(entry, d_inode);
-	const struct dentry_operations *operations = BPF_CORE_READ(entry, d_op);
+	struct dentry *entry = KERNEL_FIELD(path, dentry);
+	struct inode *inode = KERNEL_FIELD(entry, d_inode);
+	const struct dentry_operations *operations = KERNEL_FIELD(entry, d_op);
 	struct mount *mount = mount_of(path);
-	bool is_top = BPF_CORE_READ(entry, d_parent) == entry;
+	bool is_top = KERNEL_FIELD(entry, d_parent) == entry;
 
-	file->inode = BPF_CORE_READ(inode, i_ino);
-	file->mode = BPF_CORE_READ(inode, i_mode);
-	file->device = BPF_CORE_READ(inode, i_rdev);
-	if (operations && BPF_CORE_READ(operations, d_dname) &&
-	    (!is_top || BPF_CORE_READ(mount, mnt.mnt_root) != entry)) {
+	file->inode = KERNEL_FIELD(inode, i_ino);
+	file->mode = KERNEL_FIELD(inode, i_mode);
+	file->device = KERNEL_FIELD(inode, i_rdev);
+	if (operations && KERNEL_FIELD(operations, d_dname) &&
+	    (!is_top || KERNEL_FIELD(mount, mnt.mnt_root) != entry)) {
 		name_pathless(machine, file, entry, inode);
 		return;
 	}
-	file->kind = is_top || BPF_CORE_READ(entry, d_hash.pprev) ? CAPTURED_PATH
-								  : CAPTURED_DELETED_PATH;
+	file->kind =
+		is_top || KERNEL_FIELD(entry, d_hash.pprev) ? CAPTURED_PATH : CAPTURED_DELETED_PATH;
 	machine->entry = entry;
 	machine->mount = mount;
 }
@@ -295,16 +303,16 @@ static __always_inline void climb(struct step_machine *machine, struct captured_
 	machine->entry = 0;
 	if (entry == own_root && mount == own_root_mount)
 		return;
-	if (entry == BPF_CORE_READ(mount, mnt.mnt_root)) {
-		machine->mount = BPF_CORE_READ(mount, mnt_parent);
+	if (entry == KERNEL_FIELD(mount, mnt.mnt_root)) {
+		machine->mount = KERNEL_FIELD(mount, mnt_parent);
 		if (machine->mount != mount)
-			machine->entry = BPF_CORE_READ(mount, mnt_mountpoint);
+			machine->entry = KERNEL_FIELD(mount, mnt_mountpoint);
 		return;
 	}
-	struct dentry *parent = BPF_CORE_READ(entry, d_parent);
+	struct dentry *parent = KERNEL_FIELD(entry, d_parent);
 
 	/* A file that has left the tree of its mount has no path. */
-	if (parent != entry && add_name(machine, file, BPF_CORE_READ(entry, d_name.name)))
+	if (parent != entry && add_name(machine, file, KERNEL_FIELD(entry, d_name.name)))
 		machine->entry = parent;
 	else
 		file->kind = CAPTURED_CLOSED;
@@ -320,10 +328,11 @@ __noinline int describe_some(uint32_t owner, int32_t fd)
 		return false;
 	struct captured_file *file = (struct captured_file *)(piece + 1);
 
-	if (machine->entry)
-		climb(machine, file);
-	else
+	if (!machine->entry)
 		begin_file(machine, file, fd);
+#pragma nounroll
+	for (int i = 0; i < CLIMBS_AT_ONCE && machine->entry; i++)
+		climb(machine, file);
 	if (machine->entry)
 		return true;
 	end_piece(machine, owner, piece,

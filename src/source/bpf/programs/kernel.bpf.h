@@ -97,6 +97,20 @@ struct pt_regs___arm64 {
 #define X86_REGISTERS_SIZE (21 * 8)
 #define ARM64_REGISTERS_SIZE (36 * 8)
 
+/*
+ * The kernel takes as long over code that is never reached as over any other. So a second build of
+ * the program, with LEAN set, lacks what most runs do not need. It still names each setting, which
+ * gives the variables of both builds the same places.
+ */
+#ifndef LEAN
+#define LEAN 0
+#endif
+
+static __always_inline bool unless_lean(bool setting)
+{
+	return !LEAN && setting;
+}
+
 static __always_inline bool on_x86(void)
 {
 	return bpf_core_field_exists(((struct pt_regs___x86 *)0)->orig_ax);
@@ -109,6 +123,29 @@ static __always_inline bool on_x86(void)
 const volatile bool reads_in_place;
 
 #define MEMBER(pointer, name) (reads_in_place ? (pointer)->name : BPF_CORE_READ(pointer, name))
+
+/* Set before loading, if any kernel memory can be read in place; see source/bpf/direct_reads.h. */
+const volatile uint32_t word_type;
+
+static const void *(*const cast_for_reading)(const void *address,
+					     uint32_t type) = (void *)CAST_PLACEHOLDER;
+
+/* The integer or pointer that like points at, read from address; or 0. */
+#define READ_KERNEL(like, address) \
+	({ \
+		const void *place = (address); \
+		typeof((void)0, *(like)) word; \
+		if (word_type) \
+			word = *(const volatile typeof(word) *)cast_for_reading(place, word_type); \
+		else \
+			bpf_probe_read_kernel((void *)&word, sizeof(word), place); \
+		word; \
+	})
+#define KERNEL_FIELD(pointer, name) \
+	({ \
+		typeof(pointer) holder = (pointer); \
+		READ_KERNEL(&holder->name, __builtin_preserve_access_index(&holder->name)); \
+	})
 
 /* The pointer that MEMBER() needs. */
 static __always_inline struct task_struct *running_task(void)

@@ -51,7 +51,9 @@ static __always_inline bool tells_of(const struct thread_entry *thread)
 	if (!is_sourced(listing) || !table.sifting.is_on)
 		return false;
 	release_call();
-	return is_announced(listing, 0);
+	if (listing == THREAD_ARRIVING)
+		count_loss(lost_records);
+	return listing != THREAD_ARRIVING;
 }
 
 static __always_inline bool send_birth(struct task_struct *child, uint64_t clone_flags)

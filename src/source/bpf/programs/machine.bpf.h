@@ -208,7 +208,7 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 	case STEP_ARGUMENTS:
 		return replace_arguments(machine, step, value);
 	case STEP_DESCRIPTOR:
-		if ((int32_t)value >= 0 || (int32_t)value == AT_FDCWD)
+		if (describes && ((int32_t)value >= 0 || (int32_t)value == AT_FDCWD))
 			describe_some(owner, (int32_t)value);
 		return step->next;
 	case STEP_REPEAT:
@@ -234,7 +234,7 @@ __noinline int take_step(uint32_t owner)
 
 	if (!machine || machine->ring_was_full)
 		return false;
-	if (machine->entry) {
+	if (describes && machine->entry) {
 		describe_some(owner, machine->fd);
 	} else if (!machine->copy_left) {
 		uint32_t place = machine->place;

@@ -12,6 +12,7 @@ int systrail_self(void *context)
 {
 	(void)context;
 	remember_viewpoint();
+	own_kernel_pid = bpf_get_current_pid_tgid() >> 32;
 	return (int32_t)bpf_get_current_pid_tgid();
 }
 

@@ -9,7 +9,7 @@
 /* For a page, or for a description whose last name begins at the end of one. */
 #define PIECE_ROOM (sizeof(struct capture_piece) + PAGE_MIN + 512)
 
-/* Set before loading, so the verifier sees that the rings beyond it are never used. */
+/* These are set before loading. */
 const volatile uint32_t ring_mask;
 const volatile bool gives_calls; /* some threads may have the program as their source */
 
@@ -20,33 +20,21 @@ uint64_t lost_uring_records[CAPTURE_RINGS_MAX];
 uint64_t lost_captures[CAPTURE_RINGS_MAX];
 uint32_t uring_losses;
 
-/* clang-format off */
-#define EIGHT_RINGS(each, high) \
-	each(high##0) each(high##1) each(high##2) each(high##3) \
-	each(high##4) each(high##5) each(high##6) each(high##7)
-/* Numbered in octal. */
-#define ALL_RINGS(each) \
-	EIGHT_RINGS(each, 00) EIGHT_RINGS(each, 01) EIGHT_RINGS(each, 02) EIGHT_RINGS(each, 03) \
-	EIGHT_RINGS(each, 04) EIGHT_RINGS(each, 05) EIGHT_RINGS(each, 06) EIGHT_RINGS(each, 07)
-/* clang-format on */
+/* For each ring, the bytes after which a reader that sleeps is woken; a cache line each. */
+struct ring_alarm alarms[CAPTURE_RINGS_MAX];
 
 struct ring_map {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, PAGE_MIN);
 };
 
-#define DEFINE_RING(number) struct ring_map ring##number SEC(".maps");
-ALL_RINGS(DEFINE_RING)
-
-/* A map of maps would be shorter, but filling one makes each start wait for all CPUs. */
-static __always_inline void *ring_at(uint32_t index)
-{
-#define CHOOSE_RING(number) \
-	if (index == (number)) \
-		return &ring##number;
-	ALL_RINGS(CHOOSE_RING)
-	return 0;
-}
+/* systrail makes this and its rings; see source/bpf/ring_maps.h. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, CAPTURE_RINGS_MAX);
+	__type(key, uint32_t);
+	__array(values, struct ring_map);
+} rings SEC(".maps");
 
 static __always_inline void count_loss(uint64_t *counts)
 {
@@ -63,25 +51,28 @@ static __always_inline void count_uring_loss(void)
 }
 
 /*
- * The reader polls, as waking it costs the target an interrupt. Once idle, it is woken by tracefs's
- * records, by a change in a thread's life, or else when a flood begins here.
+ * The reader polls, as waking it costs the target an interrupt. From a long sleep, it is woken by
+ * a change in a thread's life, or when a flood begins.
  */
-static __always_inline uint64_t wakeup_for(void *ring, uint32_t size, uint8_t kind)
+static __always_inline uint64_t wakeup_for(uint64_t index, int32_t size, uint8_t kind)
 {
-	if (kind < CAPTURED_SUBMISSION)
+	barrier_var(index);
+	struct ring_alarm *alarm = &alarms[index % CAPTURE_RINGS_MAX];
+
+	if (alarm->bytes_left <= 0)
 		return BPF_RB_NO_WAKEUP;
 	if (kind == EVENT_ARRIVAL || kind == EVENT_EXEC || kind == EVENT_END)
-		return BPF_RB_FORCE_WAKEUP;
-	return CAPTURE_RECORD_MAX - bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <= size
-		       ? BPF_RB_FORCE_WAKEUP
-		       : BPF_RB_NO_WAKEUP;
+		alarm->bytes_left = 0;
+	alarm->bytes_left -= size;
+	return alarm->bytes_left > 0 ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
 }
 
 /* False if the ring is full. A record with no time gets that of now. */
 static __always_inline bool send_record(struct capture_record *record, uint32_t size)
 {
 	uint32_t cpu = bpf_get_smp_processor_id();
-	void *ring = ring_at(cpu & ring_mask);
+	uint32_t index = cpu & ring_mask;
+	void *ring = bpf_map_lookup_elem(&rings, &index);
 	uint8_t kind = record->kind;
 
 	if (!record->time)
@@ -90,7 +81,8 @@ static __always_inline bool send_record(struct capture_record *record, uint32_t 
 	record->cpu = (uint16_t)cpu;
 	if (!ring)
 		return false;
-	if (!bpf_ringbuf_output(ring, record, size, wakeup_for(ring, size, kind)))
+	if (!bpf_ringbuf_output(ring, record, size,
+				wakeup_for(cpu & ring_mask, (int32_t)size, kind)))
 		return true;
 	if ((kind | 1) == CAPTURED_COMPLETION) /* or a submission */
 		count_uring_loss();
@@ -159,18 +151,13 @@ static __always_inline struct step_machine *machine_of(uint32_t owner)
 	return bpf_map_lookup_elem(&machines, &owner);
 }
 
-/*
- * Sends the pieces so far. If the ring is full, the run ends. Like each function that is not
- * static, it is verified once and on its own, which keeps loading quick.
- */
-__noinline int send_pieces(uint32_t owner)
+/* Sends the pieces so far. If the ring is full, the run ends. */
+static __always_inline void send_pieces_of(struct step_machine *machine)
 {
-	struct step_machine *machine = machine_of(owner);
-
-	if (!machine || machine->ring_was_full)
-		return 0;
 	uint64_t used = machine->used;
 
+	if (machine->ring_was_full)
+		return;
 	if (used > sizeof(machine->pieces) ||
 	    !send_record(&machine->record, used + sizeof(machine->record))) {
 		machine->ring_was_full = true;
@@ -178,6 +165,15 @@ __noinline int send_pieces(uint32_t owner)
 	}
 	machine->used = 0;
 	machine->record.flags |= CAPTURED_CONTINUES;
+}
+
+/* Like each function that is not static, this is verified once, which keeps loading quick. */
+__noinline int send_pieces(uint32_t owner)
+{
+	struct step_machine *machine = machine_of(owner);
+
+	if (machine)
+		send_pieces_of(machine);
 	return 0;
 }
 

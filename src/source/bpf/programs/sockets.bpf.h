@@ -85,14 +85,14 @@ static __always_inline uint32_t take_internet_ends(struct captured_socket *out,
 	struct captured_internet *ends = &out->internet;
 
 	/* Like strace, -yy shows no address for a TCP socket that is only bound. */
-	ends->peer_port = BPF_CORE_READ(common, skc_dport);
+	ends->peer_port = KERNEL_FIELD(common, skc_dport);
 	if (!ends->peer_port && out->number == PROTOCOL_TCP &&
-	    BPF_CORE_READ(common, skc_state) == BPF_TCP_CLOSE)
+	    KERNEL_FIELD(common, skc_state) == BPF_TCP_CLOSE)
 		return 0;
-	ends->local_port = bpf_htons(BPF_CORE_READ(common, skc_num));
+	ends->local_port = bpf_htons(KERNEL_FIELD(common, skc_num));
 	if (out->family == FAMILY_INET) {
-		bpf_probe_read_kernel(ends->local, sizeof(uint32_t), &common->skc_rcv_saddr);
-		bpf_probe_read_kernel(ends->peer, sizeof(uint32_t), &common->skc_daddr);
+		*(uint32_t *)ends->local = KERNEL_FIELD(common, skc_rcv_saddr);
+		*(uint32_t *)ends->peer = KERNEL_FIELD(common, skc_daddr);
 	} else if (bpf_core_field_exists(common->skc_v6_daddr)) {
 		bpf_probe_read_kernel(ends->local, sizeof(ends->local), &common->skc_v6_rcv_saddr);
 		bpf_probe_read_kernel(ends->peer, sizeof(ends->peer), &common->skc_v6_daddr);
@@ -107,8 +107,8 @@ static __always_inline uint32_t take_socket(struct captured_socket *out, struct 
 
 	__builtin_memset(out, 0,
 			 offsetof(struct captured_socket, internet) + sizeof(out->internet));
-	out->family = BPF_CORE_READ(sock, __sk_common.skc_family);
-	out->number = BPF_CORE_READ(sock, sk_protocol);
+	out->family = KERNEL_FIELD(sock, __sk_common.skc_family);
+	out->number = KERNEL_FIELD(sock, sk_protocol);
 	if (out->family == FAMILY_UNIX)
 		return size + take_unix_address(out, sock);
 	if (out->family == FAMILY_INET || out->family == FAMILY_INET6)

@@ -8,7 +8,9 @@
 #define STACK_DEPTH_MAX (UINT64_C(1) << 28)
 
 const volatile bool copies_stacks;
+#define copies_stacks unless_lean(copies_stacks)
 const volatile bool watches;
+#define watches unless_lean(watches)
 
 struct mm_struct {
 	uint64_t start_stack;
