@@ -77,11 +77,28 @@ fuzz:
 		$(if $(FUZZ),$(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/%),fuzzers)
 	$(Q)BUILD=$(BUILD) tests/tools/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
+PAIR := $(BUILD)/tests/bench/pair/pair
+bench-tools: $(BENCH_TOOLS) $(if $(filter BPF_CAPTURE,$(FOUND)),$(PAIR) $(PAIR).bpf.o)
+
+$(PAIR): $(PAIR).o
+	$(call say,LINK)
+	$(Q)$(LINK)
+
+$(PAIR).bpf.o: tests/bench/pair/pair.bpf.c
+	$(call say,BPF)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_FLAGS) -O2 -g -c -o $@ $<
+
+# The release that the benchmarks compare with, built from this repository's history.
+LAST_RELEASE := c4160e3
+$(BUILD)/$(LAST_RELEASE)/build/systrail:
+	$(Q)mkdir -p $(BUILD)/$(LAST_RELEASE) && git archive $(LAST_RELEASE) | tar -xC $(BUILD)/$(LAST_RELEASE)
+	$(Q)$(MAKE) $(PARALLEL) -C $(BUILD)/$(LAST_RELEASE) BUILD=build all
+
 # ROWS names some rows of tests/bench/run; the default is all.
-bench-tools: $(BENCH_TOOLS)
-bench:
+bench: $(BUILD)/$(LAST_RELEASE)/build/systrail
 	$(Q)$(MAKE) $(AS_RELEASE) all bench-tools programs
-	$(Q)BUILD=$(BUILD)/release tests/bench/run $(ROWS)
+	$(Q)BUILD=$(BUILD)/release RELEASE=$(abspath $<) tests/bench/run $(ROWS)
 
 soak:
 	$(Q)$(MAKE) $(AS_RELEASE) all
