@@ -20,11 +20,15 @@ struct socket_names {
 		struct text contents;
 		struct map lines; /* by inode */
 	} tables[SOCKET_TABLES];
-	struct text pairs; /* the inodes of Unix sockets and their peers */
-	struct map peers;  /* by inode, into that */
+	struct map listening; /* a set of TCP ports */
+	struct map accepted;  /* a set of inodes, of the sockets that have been named */
+	struct text pairs;    /* the inodes of Unix sockets and their peers */
+	struct map peers;     /* by inode, into that */
 };
 
 /* Appends a text such as "TCP:[10.0.0.1:22->10.0.0.2:5141]". False if the socket is not listed. */
 bool socket_names_put(struct socket_names *names, pid_t tid, uint64_t inode, struct text *out);
+/* Of a socket that has been named: whether it is a connection on a port that is listened on. */
+bool socket_names_is_accepted(const struct socket_names *names, uint64_t inode);
 /* Leaves names as all zeros. */
 void socket_names_free(struct socket_names *names);

@@ -138,12 +138,14 @@ struct call {
 	const struct syscall *restarted; /* what restart_syscall resumes, if known */
 	enum abi abi;
 	int32_t nr;
-	uint8_t arg_count; /* of a call with no row */
-	bool args_unknown; /* only its exit was seen */
-	bool entry_lost;   /* and that may be because records were lost */
-	bool new_program;  /* an exec that has replaced the memory */
-	bool settled;	   /* still open, but nothing more will be captured before its end */
-	bool has_unsure;   /* some of its memory is a PIECE_UNSURE */
+	uint8_t arg_count;  /* of a call with no row */
+	bool args_unknown;  /* only its exit was seen */
+	bool entry_lost;    /* and that may be because records were lost */
+	bool new_program;   /* an exec that has replaced the memory */
+	bool settled;	    /* still open, but nothing more will be captured before its end */
+	bool has_unsure;    /* some of its memory is a PIECE_UNSURE */
+	bool has_late;	    /* or a PIECE_LATE */
+	bool shares_memory; /* the capture saw that other threads do, as the call returned */
 	struct netlink_socket netlink;
 	uint64_t args[6];
 	int64_t ret;

@@ -173,7 +173,7 @@ struct config {
 	bool append;
 	bool json;
 	const char *record;
-	const char *replay;
+	struct words replays; /* the files, in the order given */
 	struct words reports; /* the kinds, each once */
 	enum summary_mode summary;
 	const char *summary_sort;    /* -S, or NULL */

@@ -9,8 +9,9 @@ struct description {
 	unsigned references;
 	char *name;	 /* a path, or a name such as "pipe:[812]" */
 	size_t resolved; /* this much of a path is known to pass through no symbolic link */
+	uint64_t inode;	 /* as the BPF capture last saw it, or 0 */
 	bool deleted;
-	bool accepted; /* a socket whose peer called, during the trace */
+	bool accepted; /* a socket whose peer called */
 	/* For -yy; these are printable ASCII, and each may be NULL. */
 	char *detail; /* all that /proc told: "TCP:[10.0.0.1:22]", or "char 1:3" for a path */
 	const char *protocol; /* of a socket made during the trace */

@@ -79,7 +79,7 @@ struct sink;
 
 /* Any of these may be NULL. */
 struct sink_ops {
-	/* Comes before all else. */
+	/* Comes before all else, and again where a replay goes on with another trace. */
 	void (*start)(struct sink *sink, const struct note_start *start, uint64_t time);
 	/* A call began. A filter on results holds this back, so leave() may come without it. */
 	void (*enter)(struct sink *sink, const struct call *call);

@@ -38,6 +38,7 @@ struct style {
 	unsigned pids;	      /* enum pid_detail */
 	bool argument_names;
 	bool mutexes; /* a futex wait also needs the mutex around its word, which is not printed */
+	bool whole_lists; /* a filter or a report needs the elements of arrays that -s cuts off */
 	bool instruction_pointers;	     /* -i */
 	struct descriptor_set dumped_reads;  /* -e read */
 	struct descriptor_set dumped_writes; /* -e write */

@@ -6,3 +6,5 @@
 
 /* Takes over the list, and destroys its sinks with itself. The config must outlive it. */
 struct sink *filter_create(const struct filter_config *config, struct sinks sinks);
+/* For a live run: has -P look up other names of its files, and tell lookups, which may be NULL. */
+void filter_look_up_names(struct sink *sink, const struct notes *lookups);

@@ -15,7 +15,7 @@ struct line_format {
 	struct style style;
 	enum pid_prefix prefix;
 	bool color;
-	int64_t wall_offset_ns;
+	struct note_clock clock;
 	uint64_t previous_time; /* of the line before, for -r */
 };
 

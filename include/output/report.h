@@ -15,6 +15,7 @@ enum report_trait {
 	REPORT_WAITS = 1 << 6,	  /* and the splits of --why-slow */
 	REPORT_JSON = 1 << 7,	  /* it obeys --json */
 	REPORT_LOCKS = 1 << 8,	  /* it follows locks */
+	REPORT_FUTEXES = 1 << 9,  /* needs the list of each futex_waitv */
 };
 
 struct report_kind {

@@ -27,3 +27,5 @@ void dat_header_free(struct dat_header *header);
 
 /* Reads the file's option of ours; false if it has none. */
 bool dat_header_find_journal(struct window *file, struct journal_option *option);
+/* Where the last page of any CPU ends; 0 if the head cannot be read. */
+uint64_t dat_header_pages_end(struct window *file);

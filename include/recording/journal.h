@@ -13,10 +13,11 @@ void journal_put_header(struct text *out);
 /* Appends a chunk and its payload as one entry, with its checksums and padding. */
 void journal_put(struct text *out, const struct chunk *chunk, const void *payload);
 
-/* Reads a file through a buffer. Set fd and end, and leave the rest zero. */
+/* Reads a file through a buffer. Set fd, end and base, and leave the rest zero. */
 struct window {
 	int fd;
 	uint64_t end;
+	uint64_t base;	/* where offset 0 lies in the file */
 	uint64_t start; /* of the buffer in the file */
 	struct text buffer;
 };
@@ -32,6 +33,9 @@ struct journal_reader {
 
 /* The journal's version, or 0 if none starts at offset. Close the reader in either case. */
 uint32_t journal_open(struct journal_reader *reader, int fd, uint64_t offset, uint64_t end);
+/* The same, with offsets that count from base. */
+uint32_t journal_open_at(struct journal_reader *reader, int fd, uint64_t base, uint64_t offset,
+			 uint64_t end);
 /* Returns the payload of the next entry that is whole, or NULL at the end. */
 const uint8_t *journal_next(struct journal_reader *reader, struct entry *entry);
 /* Frees the reader's buffer. The descriptor stays open. */

@@ -13,8 +13,21 @@ struct replay_listener {
 	void *context;
 };
 
+/* Which part of which trace a recording holds. All zeros if its format does not tell. */
+struct replay_span {
+	int64_t run;   /* the same in all parts and dumps of one trace */
+	uint64_t from; /* 0 if it begins with the trace */
+	uint64_t until;
+};
+
 /* Fails if the file cannot be read or is of another kind. "-" is standard input. */
 struct replay *replay_open(const char *path, struct error *error);
+/* Whether the file has another recording after this one, as cat makes it. */
+bool replay_has_next(const struct replay *replay);
+/* Opens that. It can be read for as long as the file's first is open. */
+struct replay *replay_open_next(const struct replay *replay, struct error *error);
+/* This reads the whole recording. */
+struct replay_span replay_span(const struct replay *replay);
 /* Whether path, which may be NULL, names the file being read, so that writing would destroy it. */
 bool replay_reads(const struct replay *replay, const char *path);
 /*

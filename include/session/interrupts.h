@@ -26,3 +26,5 @@ bool interrupts_next(struct interrupt *interrupt);
 void interrupts_end(void);
 /* Ends the process as this signal would, but leaves no core file. */
 _Noreturn void interrupts_die(int signal);
+/* From this time on, a write that is stalled is interrupted now and then. 0 ends that. */
+void interrupts_prod_from(uint64_t time);

@@ -28,6 +28,8 @@ struct pipeline {
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
 	struct tracker *tracker;
+	struct tracker **ended; /* of earlier streams. The sinks still use their names */
+	size_t ended_count;
 	struct record_sink input; /* once it has started */
 };
 
@@ -38,9 +40,11 @@ bool config_dumps_to_files(const struct config *config);
 bool pipeline_open(struct pipeline *pipeline, const struct config *config, struct error *error);
 /* Empties them, which is left until all else has been found in order. */
 bool pipeline_begin(struct pipeline *pipeline, struct error *error);
-/* A live run passes its oracle and its own sinks; a replay, none. */
+/* A live run passes its oracle; a replay has none. The own sinks come after all others. */
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sinks own);
+/* Ends the stream's threads, and has input take another. The pipeline must not be recording. */
+void pipeline_start_again(struct pipeline *pipeline, bool after_gap);
 /* An output cannot be written any more. */
 bool pipeline_has_failed(const struct pipeline *pipeline);
 /* Whether --syscall-limit has been reached. */

@@ -1,6 +1,7 @@
 /* A live trace: what it is made of, and what its parts may ask of it. */
 #pragma once
 
+#include "session/clock_watch.h"
 #include "session/flight_files.h"
 #include "session/lock_search.h"
 #include "session/pipeline.h"
@@ -27,6 +28,7 @@ struct session {
 	bool command_has_begun; /* the stream has shown its exec; known while code is named */
 	struct targets targets;
 	struct lock_watch locks;
+	struct clock_watch clock;
 
 	/* The first four are there only if the plan has an instance. */
 	struct instance *instance;
@@ -62,6 +64,8 @@ void session_close(struct session *session);
 
 /* For messages from systrail itself, which keep clear of the prompt. */
 struct voice session_voice(struct session *session);
+/* Ends the trace so long from now. 0 takes the limit away. */
+void session_leave_after(struct session *session, uint64_t ns);
 /* Changes which syscalls are traced. text is the set as it was typed, or NULL for the default. */
 bool session_trace(struct session *session, const struct syscall_set *set, const char *text,
 		   struct error *error);

@@ -57,7 +57,8 @@ enum fetch_shape {
 	FETCH_VECTOR,
 	/* limit words of unit bytes, which the children see as the call's arguments. */
 	FETCH_ARGUMENTS,
-	FETCH_DESCRIPTOR,  /* address is a descriptor or AT_FDCWD: what it refers to */
+	/* What address, a descriptor or AT_FDCWD, refers to. With a count, those in an fd_set. */
+	FETCH_DESCRIPTOR,
 	FETCH_INSTRUCTION, /* no memory: where the call returns to, for call->instruction */
 	FETCH_NETLINK,	   /* address is a descriptor; the children run if it is a netlink socket */
 	FETCH_CHOICE,	   /* address is a command; the one child that matches it runs */

@@ -16,6 +16,7 @@ struct plan {
 	uint8_t registers[6];			  /* the one that holds each argument of the row */
 	const struct object *record; /* the struct whose member is being planned, or NULL */
 	size_t record_start;	     /* where that lies in the struct that was fetched */
+	bool is_operation;	     /* of io_uring */
 	bool abbreviated;
 	bool structs;	    /* -e verbose wants them decoded */
 	bool whole_buffers; /* they are decoded, so -s does not cut them */

@@ -17,5 +17,7 @@ struct record_sink tracker_consumer(struct tracker *tracker);
 /* Call once, at the end of the stream: ends the calls that are still open, and finishes the sink.
  */
 void tracker_finish(struct tracker *tracker);
+/* In place of that, if the sink is to go on with the stream of another tracker. */
+void tracker_end_threads(struct tracker *tracker);
 /* Frees the tracker and its decoders, but not the sink. Accepts NULL. */
 void tracker_destroy(struct tracker *tracker);

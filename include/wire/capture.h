@@ -69,6 +69,8 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
+	CAPTURED_SHARERS =
+		15, /* no bytes: so many threads could write to the late inputs that follow */
 	CAPTURED_REQUEST = 32, /* see wire/uring.h */
 	CAPTURED_CALLERS =
 		14, /* the kernel's stack at a call's entry, from the tracer's own frames on */

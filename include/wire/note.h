@@ -38,6 +38,11 @@ enum note_type {
 	NOTE_SAVED_DESCRIPTOR = 23,
 	NOTE_OPEN_CALL = 24,
 	NOTE_CALL_RESTORED = 25,
+	NOTE_PAUSED = 26,     /* a part or a dump ends here, and the trace went on */
+	NOTE_RESUMED = 27,    /* ends a checkpoint, at the time that it was made */
+	NOTE_KEPT_PATHS = 28, /* see output/path_filter.h */
+	NOTE_OTHER_NAME = 29, /* a lookup: struct note_other_name, then two strings */
+	NOTE_CLOCK = 30,      /* struct note_clock */
 	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
 	NOTE_NEW_SEED = 33,   /* struct note_id: its descriptors are read again from here on */
 	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
@@ -85,6 +90,19 @@ struct note_start {
 	uint32_t reserved;
 };
 
+/* How the time of day is told from here on, in place of what NOTE_START said. */
+struct note_clock {
+	int64_t wall_offset_ns;
+	int64_t change_s; /* when the time zone takes its later offset, since 1970; or 0 */
+	int32_t utc_offset_s;
+	int32_t later_utc_offset_s;
+};
+
+/* The first string led to the file of -P that the second names. Each has its NUL. */
+struct note_other_name {
+	uint64_t tick; /* the time of the calls that it holds for, over SINK_TICK_NS */
+};
+
 enum thread_state {
 	THREAD_RUNNING,
 	THREAD_LAUNCHED,  /* hide its calls until its execve */
@@ -116,7 +134,8 @@ enum piece_flag {
 	PIECE_AFTER = 1 << 0,
 	PIECE_STRING = 1 << 1, /* a C string: it ends in its NUL, unless it was cut */
 	PIECE_UNSURE =
-		1 << 2, /* read at an attach, and another thread may have changed it before */
+		1 << 2,	     /* read at an attach, and another thread may have changed it before */
+	PIECE_LATE = 1 << 3, /* likewise, but read as the call returned */
 };
 
 /* Memory read from a blocked thread. It holds only if the same call is open at the note's time. */
@@ -191,6 +210,7 @@ struct note_descriptor {
 enum note_descriptor_flag {
 	DESCRIPTOR_CLOSE_ON_EXEC = 1 << 0,
 	DESCRIPTOR_DELETED = 1 << 1,
+	DESCRIPTOR_ACCEPTED = 1 << 2, /* a socket whose peer called */
 };
 
 enum network_name_kind {
@@ -290,6 +310,8 @@ struct note_pid {
 STORED_SIZE(struct note_namespace, 16);
 STORED_SIZE(struct note_pid, 32);
 STORED_SIZE(struct note_start, 24);
+STORED_SIZE(struct note_clock, 24);
+STORED_SIZE(struct note_other_name, 8);
 STORED_SIZE(struct note_call_totals, 48);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);

@@ -109,9 +109,9 @@ bool history_check(struct config *config, struct error *error)
 		return fail(error, "--trigger needs --keep-last, which says how much to write");
 	if (!history->kept_bytes && !history->part_bytes)
 		return true;
-	if (config->replay || config->text.separate_files)
+	if (config->replays.count || config->text.separate_files)
 		return fail(error, "--keep-last and --rotate cannot go with %s",
-			    config->replay ? "--replay" : "-ff; use -f");
+			    config->replays.count ? "--replay" : "-ff; use -f");
 	for (size_t i = 0; i < history->trigger_count; i++)
 		if (history->triggers[i].kind == TRIGGER_PROBE && !has_probes(config))
 			return fail(error, "--trigger %s needs a --probe, an --event or a --watch",

@@ -84,7 +84,7 @@ ACTION(name_pids, config->style.pids = PID_COMM | (config->as_strace ? 0 : confi
 ACTION(translate_pids, config->style.pids = PID_TRANSLATION | (config->as_strace ? 0 : config->style.pids))
 ACTION(summary_only, config->summary = SUMMARY_ONLY)
 ACTION(summary_also, config->summary = SUMMARY_ALSO)
-ACTION(replay, config->mode = MODE_REPLAY, config->replay = value)
+ACTION(replay, config->mode = MODE_REPLAY, words_keep(&config->replays, value))
 ACTION(list, config->mode = MODE_LIST, config->subject = value)
 ACTION(lines, config->mode = MODE_LINES, config->subject = value)
 ACTION(vars, config->mode = MODE_VARS, config->subject = value)
@@ -189,7 +189,7 @@ static const struct option_row rows[] = {
 	{0, "top", VALUE("N"), "only the first N rows of each table of a report", .apply = read_top},
 	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
-	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report", .apply = replay},
+	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report; repeat it", .apply = replay},
 	{0, "rotate", VALUE("SIZE[,N]"), "start a new file at this size, and keep the last N", .apply = read_rotate},
 	{0, "keep-last", VALUE("TIME|SIZE"), "keep only the recent past, and write it at a trigger", .apply = read_keep_last},
 	{0, "trigger", VALUE("WHEN"), "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit", .apply = read_trigger},

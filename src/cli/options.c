@@ -9,6 +9,7 @@
 #include "cli/option_table.h"
 #include "cli/option_values.h"
 #include "cli/strace_rules.h"
+#include "output/path_filter.h"
 #include "output/report.h"
 #include "source/perf/sampler.h"
 #include "syscalls/print.h"
@@ -254,6 +255,8 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 	/* A recording with stacks can be asked for the locks later. */
 	config->style.mutexes =
 		reports_have(config, REPORT_LOCKS) || (config->record && config->user_stacks);
+	config->style.whole_lists =
+		path_filter_is_on(&config->filter) || reports_have(config, REPORT_FUTEXES);
 	return (!config->as_strace || strace_check(parser, error)) &&
 	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
 	       check_output(config, error) && history_check(config, error);
@@ -290,6 +293,7 @@ void options_free(struct config *config)
 	descriptor_set_free(&config->style.dumped_writes);
 	free_words(&config->target.environment);
 	free_words(&config->filter.paths);
+	free_words(&config->replays);
 	free_words(&config->reports);
 	free_words(&config->counter_names);
 	free_words(&config->probes);

@@ -96,10 +96,16 @@ static void put_detail(struct text *out, const struct seed *seed, struct socket_
 static void post(const struct notes *notes, const struct seed *seed, struct socket_names *sockets)
 {
 	struct text payload = {0};
+	struct note_descriptor note = seed->note;
+	struct text detail = {0};
 
-	text_add(&payload, &seed->note, sizeof(seed->note));
+	put_detail(&detail, seed, sockets);
+	if (seed->socket && socket_names_is_accepted(sockets, seed->socket))
+		note.flags |= DESCRIPTOR_ACCEPTED;
+	text_add(&payload, &note, sizeof(note));
 	text_add(&payload, seed->name, strlen(seed->name) + 1);
-	put_detail(&payload, seed, sockets);
+	text_add(&payload, detail.data, detail.len);
+	text_free(&detail);
 	text_char(&payload, '\0');
 	notes_post(notes, NOTE_DESCRIPTOR, payload.data, payload.len);
 	text_free(&payload);

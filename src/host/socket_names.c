@@ -59,6 +59,13 @@ static char *parse_endpoint(const char *word)
 	return endpoint_text(span, span.size, false);
 }
 
+static uint64_t port_in(const char *endpoint)
+{
+	const char *colon = strchr(endpoint, ':');
+
+	return colon ? strtoull(colon + 1, NULL, 16) : 0;
+}
+
 static void name_internet(struct socket_names *names, const char *protocol, char **words,
 			  struct text *name)
 {
@@ -69,7 +76,8 @@ static void name_internet(struct socket_names *names, const char *protocol, char
 	char *local = parse_endpoint(words[LOCAL]);
 	char *peer = parse_endpoint(words[PEER]);
 
-	(void)names;
+	if (peer && *protocol == 'T' && map_get(&names->listening, port_in(words[LOCAL])))
+		map_put(&names->accepted, strtoull(words[INTERNET_INODE], NULL, 10), names);
 	if (local)
 		text_printf(name, "%s:[%s%s%s]", protocol, local, peer ? "->" : "",
 			    peer ? peer : "");
@@ -187,7 +195,17 @@ static const struct table_kind {
 	{"udp6", "UDPv6", INTERNET_INODE, COLUMNS_MAX, name_internet},
 };
 
-static void read_table(struct socket_table *table, const struct table_kind *kind, pid_t tid)
+/* The line begins "0: 0100007F:1F90 00000000:0000 0A". */
+static void see_if_listening(struct socket_names *names, const char *line)
+{
+	const char *local = strstr(line, ": ");
+
+	if (local && strstr(local, ":0000 0A "))
+		map_put(&names->listening, port_in(local + 1), names);
+}
+
+static void read_table(struct socket_names *names, struct socket_table *table,
+		       const struct table_kind *kind, pid_t tid)
 {
 	/* If the process has just ended, the next one in the namespace tries again. */
 	if (!file_read(&table->contents, "/proc/%d/net/%s", tid, kind->file)) {
@@ -203,6 +221,8 @@ static void read_table(struct socket_table *table, const struct table_kind *kind
 		}
 		uint64_t inode = strtoull(at, NULL, 10);
 
+		if (*kind->protocol == 'T')
+			see_if_listening(names, line);
 		if (inode && !map_get(&table->lines, inode))
 			map_put(&table->lines, inode, line);
 	}
@@ -230,7 +250,7 @@ bool socket_names_put(struct socket_names *names, pid_t tid, uint64_t inode, str
 		enter_network(names, tid);
 	for (size_t i = 0; i < SOCKET_TABLES; i++) {
 		if (!names->tables[i].contents.data)
-			read_table(&names->tables[i], &kinds[i], tid);
+			read_table(names, &names->tables[i], &kinds[i], tid);
 		const char *line = map_get(&names->tables[i].lines, inode);
 		char *words[COLUMNS_MAX] = {0};
 
@@ -246,12 +266,19 @@ bool socket_names_put(struct socket_names *names, pid_t tid, uint64_t inode, str
 	return out->len > before;
 }
 
+bool socket_names_is_accepted(const struct socket_names *names, uint64_t inode)
+{
+	return map_get(&names->accepted, inode);
+}
+
 void socket_names_free(struct socket_names *names)
 {
 	for (size_t i = 0; i < SOCKET_TABLES; i++) {
 		text_free(&names->tables[i].contents);
 		map_free(&names->tables[i].lines, NULL);
 	}
+	map_free(&names->listening, NULL);
+	map_free(&names->accepted, NULL);
 	text_free(&names->pairs);
 	map_free(&names->peers, NULL);
 	*names = (struct socket_names){0};

@@ -412,6 +412,7 @@ void descriptors_seed(struct descriptors *descriptors, const struct descriptors 
 
 	description->resolved = strlen(name);
 	description->deleted = deleted;
+	description->accepted = note.flags & DESCRIPTOR_ACCEPTED;
 	description->detail = *detail ? xstrdup(detail) : NULL;
 	descriptors_set(descriptors, note.fd, description, closes, 0);
 }

@@ -29,6 +29,9 @@ struct filter {
 	bool all_syscalls;
 	unsigned status;
 	uint64_t slower_than_ns;
+	struct filter_config *kept; /* the -P and --trace-fds that a recording has obeyed */
+	size_t kept_count;
+	struct other_names other_names;
 	uint64_t syscalls_shown;
 	const struct call *oldest; /* open calls that are not slow enough yet */
 	const struct call *newest;
@@ -38,7 +41,16 @@ struct filter {
 	for (size_t i = 0; i < (filter)->sinks.count; i++) \
 	SINK_CALL((filter)->sinks.items[i], op, ##__VA_ARGS__)
 
-static bool is_selected(const struct filter *filter, const struct call *call)
+static bool has_wanted_path(struct filter *filter, const struct call *call)
+{
+	for (size_t i = 0; i < filter->kept_count; i++)
+		if (!path_filter_matches(call, &filter->kept[i], &filter->other_names))
+			return false;
+	return !path_filter_is_on(filter->config) ||
+	       path_filter_matches(call, filter->config, &filter->other_names);
+}
+
+static bool is_selected(struct filter *filter, const struct call *call)
 {
 	if (call->kind != CALL_SYSCALL)
 		return true;
@@ -48,7 +60,7 @@ static bool is_selected(const struct filter *filter, const struct call *call)
 		syscall_set_selects(&filter->syscalls, call->inner ? call->inner : call->syscall,
 				    call->abi)) &&
 	       syscall_set_takes_operation(&filter->syscalls, call) &&
-	       (!path_filter_is_on(filter->config) || path_filter_matches(call, filter->config));
+	       has_wanted_path(filter, call);
 }
 
 static enum status_flag status_of(const struct call *call)
@@ -122,7 +134,7 @@ static void on_enter(struct sink *sink, const struct call *call)
 		start_waiting(filter, call);
 }
 
-static bool passes(const struct filter *filter, const struct call *call)
+static bool passes(struct filter *filter, const struct call *call)
 {
 	return is_selected(filter, call) &&
 	       (call->kind != CALL_SYSCALL || filter->status & status_of(call)) &&
@@ -260,6 +272,14 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 {
 	struct filter *filter = (struct filter *)sink;
 
+	if (type == NOTE_OTHER_NAME) {
+		other_names_learn(&filter->other_names, payload, size);
+		return;
+	}
+	if (type == NOTE_KEPT_PATHS) {
+		ARRAY_PUSH(filter->kept, filter->kept_count, (struct filter_config){0});
+		path_filter_read_note(&filter->kept[filter->kept_count - 1], payload, size);
+	}
 	if (type == NOTE_SETTING) {
 		char *name = xmemdup(payload, size);
 		char *value = strchr(name, '=');
@@ -274,8 +294,24 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 	EACH_SINK(filter, note, type, payload, size);
 }
 
+/* Undoes all that a stream's notes have changed. */
+static void use_config(struct filter *filter)
+{
+	const struct filter_config *config = filter->config;
+
+	filter->ceiling = config->syscalls;
+	filter->status = config->status;
+	filter->slower_than_ns = config->slower_than_ns;
+	use_syscalls(filter, &config->syscalls);
+	while (filter->kept_count)
+		path_filter_free(&filter->kept[--filter->kept_count]);
+	free(filter->kept);
+	filter->kept = NULL;
+}
+
 static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
 {
+	use_config((struct filter *)sink);
 	EACH_SINK((struct filter *)sink, start, start, time);
 }
 
@@ -312,6 +348,8 @@ static void destroy(struct sink *sink)
 	struct filter *filter = (struct filter *)sink;
 
 	EACH_SINK(filter, destroy);
+	use_config(filter);
+	other_names_free(&filter->other_names);
 	free(filter->sinks.items);
 	call_table_free(&filter->verdicts);
 	free(filter);
@@ -339,10 +377,14 @@ struct sink *filter_create(const struct filter_config *config, struct sinks sink
 
 	filter->sink.ops = &ops;
 	filter->config = config;
-	filter->ceiling = config->syscalls;
-	filter->status = config->status;
-	filter->slower_than_ns = config->slower_than_ns;
-	use_syscalls(filter, &config->syscalls);
+	use_config(filter);
 	filter->sinks = sinks;
 	return &filter->sink;
+}
+
+void filter_look_up_names(struct sink *sink, const struct notes *lookups)
+{
+	struct filter *filter = (struct filter *)sink;
+
+	other_names_look_up(&filter->other_names, filter->config, lookups);
 }

@@ -303,6 +303,8 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 		text_put(out, ends[call->end]);
 	if (call->has_unsure)
 		text_put(out, ",\"read_at_attach\":true");
+	if (call->has_late)
+		text_put(out, ",\"read_at_return\":true");
 	json_instruction(out, call->instruction, style);
 	if (style_dumps(style))
 		put_dump(out, call, style);

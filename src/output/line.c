@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "output/dump_text.h"
+#include "output/time_of_day.h"
 #include "output/wait_text.h"
 #include "syscalls/constants.h"
 #include "syscalls/print.h"
@@ -13,7 +14,6 @@
 #include "syscalls/transferred.h"
 
 #define PID_WIDTH 5
-#define SECONDS_PER_DAY 86400
 /* Deeper calls are not indented further, so a runaway recursion cannot make huge lines. */
 #define INDENT_LEVELS_MAX 64
 #define SLOW_NS (10 * NS_PER_MS)
@@ -62,22 +62,8 @@ static void put_pid(struct line *line, const struct task *task)
 
 static void put_clock(struct line *line, uint64_t time)
 {
-	const struct line_format *format = line->format;
-	uint64_t wall = time + (uint64_t)format->wall_offset_ns;
-	struct text *out = line->out;
-
-	if (format->config->clock == CLOCK_STYLE_TIME) {
-		uint64_t second = (wall / NS_PER_SEC + (uint64_t)format->style.utc_offset_s) %
-				  SECONDS_PER_DAY;
-
-		text_padded(out, second / 3600, 2, '0');
-		text_char(out, ':');
-		text_padded(out, second / 60 % 60, 2, '0');
-		text_put(out, second % 60 < 10 ? ":0" : ":");
-		wall = second % 60 * NS_PER_SEC + wall % NS_PER_SEC;
-	}
-	text_seconds(out, wall, format->config->clock_decimals);
-	text_char(out, ' ');
+	time_of_day_put(line->out, line->format->config, &line->format->clock, time);
+	text_char(line->out, ' ');
 }
 
 static void put_relative(struct line *line, uint64_t time)

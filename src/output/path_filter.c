@@ -14,6 +14,8 @@ struct wanted {
 	size_t count;
 	const struct descriptor_set *descriptors;
 	bool literal;
+	const struct call *call;
+	struct other_names *others;
 };
 
 static bool matches_glob(const char *glob, const void *name, size_t size)
@@ -45,7 +47,14 @@ static bool is_wanted(const struct wanted *wanted, const void *name, size_t size
 
 static bool describes_wanted(const struct wanted *wanted, const struct description *description)
 {
-	return description && is_wanted(wanted, description->name, strlen(description->name));
+	if (!description || !wanted->count)
+		return false;
+	if (is_wanted(wanted, description->name, strlen(description->name)))
+		return true;
+	const char *real = other_names_find(wanted->others, wanted->call, description->name,
+					    description->inode);
+
+	return real && is_wanted(wanted, real, strlen(real));
 }
 
 static bool is_wanted_descriptor(const struct wanted *wanted, const struct call *call, int fd)
@@ -90,13 +99,16 @@ static bool path_is_wanted(const struct wanted *wanted, const struct call *call,
 	return found;
 }
 
+/* The list is taken again at the end, and then in full even by a run that had no -P. */
 static bool polls_wanted(const struct wanted *wanted, const struct call *call)
 {
 	struct pollfd entry;
 
 	for (uint32_t i = 0; i < (uint32_t)call->args[1]; i++) {
-		if (!memory_read(&call->memory, MEMORY_BEFORE, call->args[0] + i * sizeof(entry),
-				 &entry, sizeof(entry)))
+		uint64_t address = call->args[0] + i * sizeof(entry);
+
+		if (!memory_read(&call->memory, MEMORY_BEFORE, address, &entry, sizeof(entry)) &&
+		    !memory_read(&call->memory, MEMORY_AFTER, address, &entry, sizeof(entry)))
 			break;
 		if (entry.fd >= 0 && is_wanted_descriptor(wanted, call, entry.fd))
 			return true;
@@ -125,10 +137,15 @@ static bool opens_wanted(const struct wanted *wanted, const struct call *call)
 	return slot && describes_wanted(wanted, slot->description);
 }
 
-bool path_filter_matches(const struct call *call, const struct filter_config *config)
+bool path_filter_matches(const struct call *call, const struct filter_config *config,
+			 struct other_names *others)
 {
-	struct wanted wanted = {config->paths.items, config->paths.count, &config->descriptors,
-				config->literal_paths};
+	struct wanted wanted = {config->paths.items,
+				config->paths.count,
+				&config->descriptors,
+				config->literal_paths,
+				call,
+				others};
 	int directory = AT_FDCWD;
 	struct view view;
 	struct form form;
@@ -150,4 +167,43 @@ bool path_filter_matches(const struct call *call, const struct filter_config *co
 			return true;
 	}
 	return opens_wanted(&wanted, call);
+}
+
+void path_filter_put_note(struct text *out, const struct filter_config *config)
+{
+	const struct descriptor_set *set = &config->descriptors;
+
+	text_put(out, config->literal_paths ? "literal" : "");
+	text_char(out, '\0');
+	if (config->by_descriptor)
+		text_printf(out, "%s%s", set->inverted ? "!" : "", set->count ? "" : "none");
+	for (size_t i = 0; i < set->count; i++)
+		text_printf(out, "%s%d", i ? "," : "", set->items[i]);
+	text_char(out, '\0');
+	for (size_t i = 0; i < config->paths.count; i++)
+		text_add(out, config->paths.items[i], strlen(config->paths.items[i]) + 1);
+}
+
+void path_filter_read_note(struct filter_config *config, const uint8_t *payload, size_t size)
+{
+	char *strings = xmemdup(payload, size);
+	size_t index = 0;
+
+	for (const char *at = strings; at < strings + size; at += strlen(at) + 1, index++)
+		if (index == 0)
+			config->literal_paths = *at;
+		else if (index == 1)
+			config->by_descriptor = *at && descriptor_set_parse(&config->descriptors,
+									    at, &(struct error){0});
+		else
+			ARRAY_PUSH(config->paths.items, config->paths.count, xstrdup(at));
+	free(strings);
+}
+
+void path_filter_free(struct filter_config *config)
+{
+	for (size_t i = 0; i < config->paths.count; i++)
+		free(config->paths.items[i]);
+	free(config->paths.items);
+	descriptor_set_free(&config->descriptors);
 }

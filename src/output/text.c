@@ -5,6 +5,7 @@
  */
 #include "output/text.h"
 #include "output/style_notes.h"
+#include "output/time_of_day.h"
 
 #include <stdlib.h>
 
@@ -452,14 +453,17 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	struct text_sink *text = (struct text_sink *)sink;
 
 	(void)time;
-	text->format.wall_offset_ns = start->wall_offset_ns;
+	text->format.clock = time_of_day_start(start);
 	text->format.style.utc_offset_s = start->utc_offset_s;
 	text->follows = start->flags & (START_FOLLOW | START_ALL);
 }
 
 static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
 {
-	style_take_note(&((struct text_sink *)sink)->format.style, type, payload, size);
+	struct line_format *format = &((struct text_sink *)sink)->format;
+
+	style_take_note(&format->style, type, payload, size);
+	time_of_day_take_note(&format->clock, type, payload, size);
 }
 
 static void destroy(struct sink *sink)

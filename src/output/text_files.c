@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "output/style_notes.h"
 #include "output/text.h"
+#include "output/time_of_day.h"
 
 /* A text sink has nothing more to do by time once this long has passed since its last event. */
 #define BUSY_NS (250 * NS_PER_MS)
@@ -25,6 +26,7 @@ struct text_files {
 	struct config config; /* with the style as it is now, for files to come */
 	struct error *error;
 	struct note_start start;
+	struct note_clock clock;
 	struct text_calls calls;
 	LIST_HEAD(, thread_file) busy; /* only these get ticks, however many threads sleep */
 	struct map open;	       /* by tid */
@@ -54,6 +56,8 @@ static struct thread_file *open_file(struct text_files *files, int32_t tid)
 	file->output.color = files->config.text.color == COLOR_ALWAYS;
 	file->sink = text_sink_create(&files->config, &file->output, &files->calls);
 	SINK_CALL(file->sink, start, &files->start, 0);
+	SINK_CALL(file->sink, note, NOTE_CLOCK, (const uint8_t *)&files->clock,
+		  sizeof(files->clock));
 	map_put(&files->open, (uint32_t)tid, file);
 	map_put(&files->written, (uint32_t)tid, files);
 	return file;
@@ -176,8 +180,9 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 	struct text_files *files = (struct text_files *)sink;
 	size_t cursor = 0;
 
-	if (type != NOTE_SWITCH)
+	if (type != NOTE_SWITCH && type != NOTE_CLOCK)
 		return;
+	time_of_day_take_note(&files->clock, type, payload, size);
 	style_take_note(&files->config.style, type, payload, size);
 	for (struct thread_file *file; (file = map_next(&files->open, &cursor));)
 		SINK_CALL(file->sink, note, type, payload, size);
@@ -187,6 +192,7 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 {
 	(void)time;
 	((struct text_files *)sink)->start = *start;
+	((struct text_files *)sink)->clock = time_of_day_start(start);
 }
 
 static void destroy(struct sink *sink)

@@ -243,7 +243,8 @@ static void skip_blocks(struct scanner *scanner, uint64_t count, size_t size_of_
 		skip(scanner, take_number(scanner, size_of_size));
 }
 
-static void skip_to_options(struct scanner *scanner)
+/* Returns the number of CPUs. */
+static uint64_t skip_to_options(struct scanner *scanner)
 {
 	expect_word(scanner, DAT_MAGIC "6");
 	skip(scanner, 1 + 1 + 4);
@@ -259,8 +260,10 @@ static void skip_to_options(struct scanner *scanner)
 	}
 	skip_blocks(scanner, 2, 4);
 	skip_blocks(scanner, 1, 8);
-	skip(scanner, 4);
+	uint64_t cpus = take_number(scanner, 4);
+
 	expect_word(scanner, "options  ");
+	return cpus;
 }
 
 bool dat_header_find_journal(struct window *file, struct journal_option *option)
@@ -284,4 +287,22 @@ bool dat_header_find_journal(struct window *file, struct journal_option *option)
 		return !memcmp(option->header.magic, JOURNAL_MAGIC, sizeof(JOURNAL_MAGIC));
 	}
 	return false;
+}
+
+uint64_t dat_header_pages_end(struct window *file)
+{
+	struct scanner scanner = {.file = file};
+	uint64_t cpus = skip_to_options(&scanner);
+	uint64_t end = 0;
+
+	while (take_number(&scanner, 2))
+		skip_blocks(&scanner, 1, 4);
+	expect_word(&scanner, "flyrecord");
+	while (cpus-- && !scanner.failed) {
+		uint64_t offset = take_number(&scanner, 8);
+		uint64_t size = take_number(&scanner, 8);
+
+		end = MAX(end, offset + size);
+	}
+	return end;
 }

@@ -247,6 +247,7 @@ void flight_play(const struct flight *flight, struct chunk_sink out)
 	tape_put_opening(flight->tape, &flight->oldest->opening, out);
 	for (const struct leg *leg = flight->oldest; leg; leg = leg->next)
 		squeezed_feed(&leg->chunks, out);
+	out.feed(out.context, &(struct chunk){CHUNK_NOTE, NOTE_PAUSED, .time = flight->now}, "");
 	out.feed(out.context, &(struct chunk){.kind = CHUNK_MARK, .time = flight->now}, NULL);
 	out.feed(out.context, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
 }

@@ -66,7 +66,7 @@ static void fill(struct window *window, uint64_t offset, size_t size)
 	text_reserve(buffer, size);
 	while (buffer->len < size) {
 		ssize_t got = pread(window->fd, buffer->data + buffer->len, size - buffer->len,
-				    (off_t)(offset + buffer->len));
+				    (off_t)(window->base + offset + buffer->len));
 
 		if (got > 0)
 			buffer->len += (size_t)got;
@@ -92,9 +92,15 @@ const uint8_t *window_at(struct window *window, uint64_t offset, size_t size)
 
 uint32_t journal_open(struct journal_reader *reader, int fd, uint64_t offset, uint64_t end)
 {
+	return journal_open_at(reader, fd, 0, offset, end);
+}
+
+uint32_t journal_open_at(struct journal_reader *reader, int fd, uint64_t base, uint64_t offset,
+			 uint64_t end)
+{
 	struct journal_header header;
 
-	*reader = (struct journal_reader){.window = {.fd = fd, .end = end},
+	*reader = (struct journal_reader){.window = {.fd = fd, .end = end, .base = base},
 					  .offset = offset + sizeof(header)};
 	const uint8_t *bytes = window_at(&reader->window, offset, sizeof(header));
 

@@ -53,6 +53,7 @@ static void rotate_if_full(void *context, uint64_t time)
 		    MAX(recording->config->history.part_bytes, 2 * recording->opening_size))
 		return;
 	tape_cut(recording->tape, time, &recording->opening);
+	save(recording, &(struct chunk){CHUNK_NOTE, NOTE_PAUSED, .time = time}, "");
 	end_stream(recording);
 	if (!begin_part(recording, true, &recording->error))
 		return;

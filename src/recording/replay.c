@@ -23,7 +23,9 @@
 struct replay {
 	char *name;
 	int fd;
+	uint64_t base; /* where it begins in the file. All other offsets count from there */
 	uint64_t size;
+	uint64_t rest; /* the size of the recordings that follow it in the file */
 	bool foreign;
 	bool is_old;		   /* or foreign */
 	struct dat_extent journal; /* the part of it that the file holds */
@@ -89,15 +91,55 @@ static bool open_file(struct replay *replay, struct error *error)
 
 static uint32_t open_journal(const struct replay *replay, struct journal_reader *reader)
 {
-	return journal_open(reader, replay->fd, replay->journal.offset,
-			    replay->journal.offset + replay->journal.size);
+	return journal_open_at(reader, replay->fd, replay->base, replay->journal.offset,
+			       replay->journal.offset + replay->journal.size);
+}
+
+static bool has_at(struct window *file, uint64_t offset, const char *magic)
+{
+	const uint8_t *bytes = window_at(file, offset, strlen(magic));
+
+	return bytes && !memcmp(bytes, magic, strlen(magic));
+}
+
+static bool starts_recording(struct window *file, uint64_t offset)
+{
+	return has_at(file, offset, DAT_MAGIC) || has_at(file, offset, JOURNAL_MAGIC);
+}
+
+/* One whose recorder was killed has no entry that ends it. */
+static uint64_t bare_journal_end(const struct replay *replay)
+{
+	struct journal_reader reader;
+	struct entry entry = {0};
+
+	open_journal(replay, &reader);
+	while (entry.chunk.kind != ENTRY_END && !starts_recording(&reader.window, reader.offset) &&
+	       journal_next(&reader, &entry))
+		continue;
+	journal_close(&reader);
+	return reader.offset;
+}
+
+/* Leaves out the recordings that cat has put after this one. */
+static void find_end(struct replay *replay, bool is_dat)
+{
+	struct window file = {replay->fd, replay->size, .base = replay->base};
+	uint64_t end = is_dat ? MAX(replay->full_size, dat_header_pages_end(&file))
+			      : bare_journal_end(replay);
+
+	if (end && starts_recording(&file, end)) {
+		replay->rest = replay->size - end;
+		replay->size = replay->full_size = end;
+		replay->journal.size = is_dat ? replay->journal.size : end;
+	}
+	text_free(&file.buffer);
 }
 
 static bool identify(struct replay *replay, struct error *error)
 {
-	struct window file = {.fd = replay->fd, .end = replay->size};
-	const uint8_t *magic = window_at(&file, 0, strlen(DAT_MAGIC));
-	bool is_dat = magic && !memcmp(magic, DAT_MAGIC, strlen(DAT_MAGIC));
+	struct window file = {replay->fd, replay->size, .base = replay->base};
+	bool is_dat = has_at(&file, 0, DAT_MAGIC);
 	struct journal_option option = {.extent.size = replay->size};
 	bool ours = !is_dat || dat_header_find_journal(&file, &option);
 	struct dat_extent journal = option.extent;
@@ -114,6 +156,8 @@ static bool identify(struct replay *replay, struct error *error)
 	/* trace-cmd copies our option when it rewrites a file, but not the journal. */
 	replay->foreign = is_dat && !version;
 	replay->is_old = version < JOURNAL_VERSION;
+	if (replay->foreign && replay->base)
+		return fail(error, FOREIGN_IS_JOINED, replay->name);
 	if (replay->foreign)
 		return foreign_supported(replay->name, error);
 	if (!version)
@@ -124,6 +168,7 @@ static bool identify(struct replay *replay, struct error *error)
 			    "'%s' is a recording of version %" PRIu32 ", and this systrail reads "
 			    "version %d; use a newer one",
 			    replay->name, version, JOURNAL_VERSION);
+	find_end(replay, is_dat);
 	return true;
 }
 
@@ -136,6 +181,50 @@ struct replay *replay_open(const char *path, struct error *error)
 		return replay;
 	replay_close(replay);
 	return NULL;
+}
+
+bool replay_has_next(const struct replay *replay)
+{
+	return replay->rest;
+}
+
+struct replay *replay_open_next(const struct replay *replay, struct error *error)
+{
+	struct replay *next = xcalloc(1, sizeof(*next));
+
+	*next = (struct replay){xstrdup(replay->name), replay->fd, replay->base + replay->size,
+				.size = replay->rest};
+	if (identify(next, error))
+		return next;
+	replay_close(next);
+	return NULL;
+}
+
+struct replay_span replay_span(const struct replay *replay)
+{
+	struct replay_span span = {0};
+	struct journal_reader reader;
+	struct note_start start;
+	struct entry entry;
+
+	if (replay->is_old)
+		return span;
+	open_journal(replay, &reader);
+	for (const uint8_t *payload; (payload = journal_next(&reader, &entry));) {
+		const struct chunk *chunk = &entry.chunk;
+		bool is_note = chunk->kind == CHUNK_NOTE;
+
+		if (is_note && chunk->id == NOTE_START && chunk->size >= sizeof(start)) {
+			memcpy(&start, payload, sizeof(start));
+			span.run = start.wall_offset_ns;
+		}
+		if (is_note && chunk->id == NOTE_RESUMED)
+			span.from = chunk->time;
+		if (chunk->time != UINT64_MAX)
+			span.until = MAX(span.until, chunk->time);
+	}
+	journal_close(&reader);
+	return span;
 }
 
 bool replay_reads(const struct replay *replay, const char *path)
@@ -285,7 +374,8 @@ static enum replay_result verdict(const struct playback *playback, struct error 
 enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
 			      struct error *error)
 {
-	struct playback playback = {replay, consumer, .pages = {replay->fd, replay->size}};
+	struct playback playback = {replay, consumer,
+				    .pages = {replay->fd, replay->size, replay->base}};
 	struct progress line;
 	enum replay_result result;
 
@@ -337,7 +427,7 @@ void replay_close(struct replay *replay)
 {
 	if (!replay)
 		return;
-	if (replay->fd >= 0)
+	if (replay->fd >= 0 && !replay->base)
 		close(replay->fd);
 	free(replay->name);
 	free(replay);

@@ -28,7 +28,7 @@ static bool stands(unsigned type)
 		NOTE_START,	  NOTE_FORMAT,	      NOTE_CAPTURE,	  NOTE_SETTING,
 		NOTE_WATCH,	  NOTE_NETWORK_NAMES, NOTE_LOCKS,	  NOTE_LOCK_NAME,
 		NOTE_UNWIND_RULE, PROBE_NOTE_SITE,    PROBE_NOTE_REMOVED, PROBE_NOTE_EVENT,
-		PROBE_NOTE_FRAME, NOTE_SWITCH,
+		PROBE_NOTE_FRAME, NOTE_SWITCH,	      NOTE_KEPT_PATHS,	  NOTE_CLOCK,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(types); i++)
@@ -61,6 +61,16 @@ static void send_setting(struct tape *tape, uint64_t time, char *setting)
 	free(setting);
 }
 
+static void send_kept_paths(struct tape *tape, uint64_t time)
+{
+	struct text note = {0};
+
+	path_filter_put_note(&note, &tape->config->filter);
+	send(tape, &(struct chunk){CHUNK_NOTE, NOTE_KEPT_PATHS, (uint32_t)note.len, time},
+	     note.data);
+	text_free(&note);
+}
+
 static void write_record(void *context, const struct record *record)
 {
 	struct tape *tape = context;
@@ -72,8 +82,10 @@ static void write_record(void *context, const struct record *record)
 	send_setting(tape, record->time, xasprintf("kept-status=%u", filter->status));
 	send_setting(tape, record->time,
 		     xasprintf("kept-slower-than=%" PRIu64, filter->slower_than_ns));
-	if (tape->config->replay && filter->syscalls_text)
+	if (tape->config->mode == MODE_REPLAY && filter->syscalls_text)
 		send_setting(tape, record->time, xasprintf("kept-trace=%s", filter->syscalls_text));
+	if (path_filter_is_on(filter))
+		send_kept_paths(tape, record->time);
 }
 
 static void write_mark(void *context, uint64_t time)
@@ -110,7 +122,7 @@ bool tape_would_thin(const struct config *config)
 	const struct filter_config *filter = &config->filter;
 
 	return filter->status != STATUS_ALL || filter->slower_than_ns ||
-	       path_filter_is_on(filter) || (config->replay && filter->syscalls_text);
+	       path_filter_is_on(filter) || (config->mode == MODE_REPLAY && filter->syscalls_text);
 }
 
 struct tape *tape_create(const struct config *config, bool thins, struct tape_listener listener,
@@ -172,7 +184,8 @@ void tape_cut(struct tape *tape, uint64_t now, struct tape_opening *opening)
 	opening->standing = tape->standing.len;
 	opening->time =
 		tracker_save(tape->tracker, now, (struct record_sink){save_record, NULL, &cutting});
-	packer_flush(&cutting.state, 0);
+	packer_add(&cutting.state,
+		   &(struct record){now, (const uint8_t *)"", NOTE_RESUMED, .kind = RECORD_NOTE});
 	packer_free(&cutting.state);
 }
 

@@ -87,7 +87,7 @@ static bool cgroup(void *context, const char *word, struct error *error)
 
 static void duration(void *context, uint64_t ns)
 {
-	((struct session *)context)->leave_at = ns ? monotonic_ns() + ns : 0;
+	session_leave_after(context, ns);
 }
 
 static bool detach(void *context, pid_t pid, struct error *error)

@@ -28,6 +28,7 @@ static struct {
 	uint64_t first_fatal;
 	atomic_uint owed; /* a bit for each signal that the command has yet to get */
 	uint64_t owed_since;
+	_Atomic uint64_t prod_from; /* a time from which stalled writes are interrupted, or 0 */
 	bool is_ending;
 	bool is_terminating;
 	volatile sig_atomic_t dump_came_early;
@@ -65,8 +66,16 @@ static void on_other(int signal, siginfo_t *info, void *context)
 static void set_prodding(bool on)
 {
 	struct timeval period = {.tv_usec = on ? PROD_EVERY_US : 0};
+	struct timeval first = period;
+	uint64_t from = state.prod_from;
 
-	setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+	if (!on && from) {
+		uint64_t now = monotonic_ns();
+		uint64_t us = from > now ? (from - now) / 1000 + 1 : PROD_EVERY_US;
+
+		first = (struct timeval){(time_t)(us / 1000000), (suseconds_t)(us % 1000000)};
+	}
+	setitimer(ITIMER_REAL, &(struct itimerval){period, first}, NULL);
 }
 
 /* Whether the command is still owed this signal. It is then the caller's to send. */
@@ -197,8 +206,15 @@ bool interrupts_next(struct interrupt *interrupt)
 	return true;
 }
 
+void interrupts_prod_from(uint64_t time)
+{
+	state.prod_from = time;
+	set_prodding(state.is_terminating || state.owed);
+}
+
 void interrupts_end(void)
 {
+	state.prod_from = 0;
 	state.command = NULL;
 	set_prodding(false);
 }

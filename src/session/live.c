@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
@@ -41,8 +42,9 @@ struct loop {
 	bool was_resized, was_continued, wants_dump;
 	bool has_closed;
 	bool has_reaped_all;
-	bool lacks_library;  /* a probe has waited for one in vain */
-	bool prompt_is_deaf; /* its script has ended */
+	bool lacks_library;    /* a probe has waited for one in vain */
+	bool lacks_watchpoint; /* one was never set, or not in every thread */
+	bool prompt_is_deaf;   /* its script has ended */
 };
 
 static void feed(void *merge, const struct chunk *chunk, const void *payload)
@@ -153,6 +155,18 @@ static bool is_over(struct loop *loop, uint64_t now)
 	return targets_have_ended(&session->targets);
 }
 
+/* The loop does not come round while the reader of the output, such as a pager, is not reading. */
+static void leave_if_due(void *context)
+{
+	struct loop *loop = context;
+	struct session *session = loop->session;
+	uint64_t now = monotonic_ns();
+
+	if (!session->targets.stopping && session->leave_at && now >= session->leave_at &&
+	    is_over(loop, now))
+		session_stop(session);
+}
+
 static void do_chores(struct loop *loop)
 {
 	struct session *session = loop->session;
@@ -164,6 +178,7 @@ static void do_chores(struct loop *loop)
 	}
 	if (session->targets.stopping)
 		return;
+	clock_watch_poll(&session->clock, session->notes);
 	targets_admit(&session->targets);
 	targets_relist(&session->targets);
 	if (session->targets.selection.polls && now >= loop->next_search) {
@@ -201,6 +216,7 @@ static void run_loop(struct loop *loop)
 	struct session *session = loop->session;
 	struct pollfd fds[POLLED_FDS];
 
+	file_when_stalled(leave_if_due, loop);
 	while (!spool_is_done(session->spool)) {
 		bool prompting = session->prompt && !session->targets.stopping;
 		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
@@ -219,6 +235,7 @@ static void run_loop(struct loop *loop)
 		decode_batch(loop);
 		do_chores(loop);
 	}
+	file_when_stalled(NULL, NULL);
 	text_free(&loop->block);
 }
 
@@ -265,8 +282,9 @@ static void describe_end(struct loop *loop, struct text *out)
 		session->probes &&
 		!probe_set_name_unmapped(session->probes, session->pipeline.tracker, out) &&
 		!session->config->interactive;
-	if (session->watchpoints)
-		watchpoints_name_unset(session->watchpoints, out);
+	loop->lacks_watchpoint = session->watchpoints &&
+				 !watchpoints_name_unset(session->watchpoints, out) &&
+				 !session->config->interactive;
 	if (session->pipeline.flight && !session->dumps.written && !quiet)
 		text_put(out, "no dump was written, as no trigger came\n");
 	pipeline_describe_losses(&session->pipeline, out);
@@ -368,7 +386,7 @@ int run_live(const struct config *config)
 	targets_free(&session.targets);
 	command_free(&session.command);
 	return ok && (written || pipe_closed || stalled) && !session.dumps.error.text[0] &&
-			       !loop.lacks_library
+			       !loop.lacks_library && !loop.lacks_watchpoint
 		       ? status
 		       : W_EXITCODE(1, 0);
 }

@@ -12,6 +12,7 @@
 #include "output/statistics.h"
 #include "output/text.h"
 #include "output/text_files.h"
+#include "tracker/decoder.h"
 #include "tracker/decoders.h"
 
 bool config_dumps_to_files(const struct config *config)
@@ -171,6 +172,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	for (size_t i = 0; i < own.count; i++)
 		sinks_add(&sinks, own.items[i]);
 	pipeline->filter = filter_create(&config->filter, sinks);
+	if (oracle)
+		filter_look_up_names(pipeline->filter, tape ? tape_lookups(tape) : NULL);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders,
 		.oracle = oracle,
@@ -184,6 +187,19 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	});
 	pipeline->input =
 		tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker);
+}
+
+void pipeline_start_again(struct pipeline *pipeline, bool after_gap)
+{
+	struct tracker *old = pipeline->tracker;
+
+	tracker_end_threads(old);
+	if (after_gap)
+		SINK_CALL(pipeline->filter, lost,
+			  &(struct lost_event){.time = tracker_position(old)->time});
+	ARRAY_PUSH(pipeline->ended, pipeline->ended_count, old);
+	pipeline->tracker = tracker_create(tracker_options(old));
+	pipeline->input = tracker_consumer(pipeline->tracker);
 }
 
 bool pipeline_has_failed(const struct pipeline *pipeline)
@@ -233,6 +249,9 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);
 	tracker_destroy(pipeline->tracker);
+	while (pipeline->ended_count)
+		tracker_destroy(pipeline->ended[--pipeline->ended_count]);
+	free(pipeline->ended);
 	flight_destroy(pipeline->flight);
 	text_free(&pipeline->remarks);
 	bool ok = recording_close(&pipeline->recording, error);

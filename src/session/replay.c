@@ -1,15 +1,30 @@
-#include "recording/replay.h"
-
 #include <signal.h>
 #include <sys/wait.h>
 
 #include "output/report.h"
+#include "recording/series.h"
 #include "session/pipeline.h"
 #include "session/run.h"
+#include "session/unrecorded.h"
 
-static bool wants_more(void *pipeline)
+struct player {
+	struct pipeline *pipeline;
+	bool has_begun;
+};
+
+static bool wants_more(void *player)
 {
-	return !pipeline_has_failed(pipeline);
+	return !pipeline_has_failed(((struct player *)player)->pipeline);
+}
+
+static struct record_sink begin_stream(void *context, bool after_gap)
+{
+	struct player *player = context;
+
+	if (player->has_begun)
+		pipeline_start_again(player->pipeline, after_gap);
+	player->has_begun = true;
+	return player->pipeline->input;
 }
 
 /* Whether output reaches the terminal before the end, where a line of progress would spoil it. */
@@ -19,44 +34,60 @@ static bool is_screen_busy(const struct config *config, const struct output *out
 	       (config_shows_lines(config) || reports_have(config, REPORT_STREAMS));
 }
 
-static int play(const struct config *config, struct replay *replay, struct pipeline *pipeline)
+static int play(const struct config *config, struct series *series, struct pipeline *pipeline)
 {
 	bool busy_screen = is_screen_busy(config, &pipeline->output);
-	struct text losses = {0};
-	struct error error;
+	struct sink *unrecorded = unrecorded_create(config);
+	struct player player = {.pipeline = pipeline};
+	struct text messages = {0};
+	struct text troubles = {0};
 
-	pipeline_start(pipeline, NULL, (struct sinks){0});
-	enum replay_result result = replay_records(
-		replay, (struct replay_listener){pipeline->input, wants_more, pipeline},
-		!busy_screen, &error);
+	pipeline_start(pipeline, NULL, (struct sinks){&unrecorded, 1});
+	enum replay_result result =
+		series_play(series, (struct series_listener){begin_stream, wants_more, &player},
+			    !busy_screen, &troubles);
 
 	pipeline_finish(pipeline);
-	pipeline_describe_losses(pipeline, &losses);
-	run_say(config, text_string(&losses));
-	text_free(&losses);
-	if (result != REPLAY_DONE)
-		run_say(config, error.text);
+	unrecorded_describe(unrecorded, &messages);
+	pipeline_describe_losses(pipeline, &messages);
+	text_put(&messages, text_string(&troubles));
+	run_say(config, text_string(&messages));
+	text_free(&messages);
+	text_free(&troubles);
 	return W_EXITCODE(result == REPLAY_DAMAGED, 0);
+}
+
+static bool check_series(const struct config *config, const struct series *series,
+			 struct error *error)
+{
+	const char *victim = series_reads(series, config->output) ? config->output : config->record;
+
+	if (series_reads(series, victim))
+		return fail(error, "writing to '%s' would destroy the recording; name another file",
+			    victim);
+	if ((config->record || config->counters) && !series_is_one_stream(series))
+		return fail(error,
+			    "%s takes one trace with no part missing; replay these recordings one "
+			    "at a time",
+			    config->record ? "--record" : "--counters");
+	return true;
 }
 
 int run_replay(const struct config *config)
 {
 	struct pipeline pipeline = {0};
 	struct error error;
-	struct replay *replay = replay_open(config->replay, &error);
-	bool ok = replay;
+	struct series *series = series_open(&config->replays, &error);
 	int status = W_EXITCODE(1, 0);
 
-	if (ok && (replay_reads(replay, config->output) || replay_reads(replay, config->record)))
-		ok = fail(&error, "writing to '%s' would destroy the recording; name another file",
-			  config->replay);
-	if (ok && pipeline_open(&pipeline, config, &error) && pipeline_begin(&pipeline, &error)) {
+	if (series && check_series(config, series, &error) &&
+	    pipeline_open(&pipeline, config, &error) && pipeline_begin(&pipeline, &error)) {
 		signal(SIGXFSZ, SIG_IGN);
-		status = play(config, replay, &pipeline);
+		status = play(config, series, &pipeline);
 	} else {
 		run_say(config, error.text);
 	}
-	replay_close(replay);
+	series_close(series);
 	if (pipeline_close(&pipeline, &error))
 		return status;
 	run_say(config, error.text);

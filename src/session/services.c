@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "prompt/prompt.h"
+#include "session/interrupts.h"
 #include "session/run.h"
 #include "session/session.h"
 
@@ -66,4 +67,10 @@ struct probe_scope session_scope(struct session *session)
 		.environment_count = config->target.environment.count,
 		.string_limit = config->style.string_limit,
 	};
+}
+
+void session_leave_after(struct session *session, uint64_t ns)
+{
+	session->leave_at = ns ? monotonic_ns() + ns : 0;
+	interrupts_prod_from(session->leave_at);
 }

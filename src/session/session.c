@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -38,15 +37,7 @@ static bool set_tracing(struct session *session, bool on, struct error *error)
 static void post_start(struct session *session, uint64_t time)
 {
 	const struct config *config = session->config;
-	struct timespec wall;
-	struct tm local;
-
-	tzset();
-	clock_gettime(CLOCK_REALTIME, &wall);
 	struct note_start start = {
-		.wall_offset_ns =
-			wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)monotonic_ns(),
-		.utc_offset_s = localtime_r(&wall.tv_sec, &local) ? (int32_t)local.tm_gmtoff : 0,
 		.abi = host_arch.native,
 		.flags = session->capture->start_flags | START_UNWINDS |
 			 (session->plan.source == SOURCE_BPF ? START_BPF_SOURCE : 0) |
@@ -63,7 +54,9 @@ static void post_start(struct session *session, uint64_t time)
 				  : 0),
 	};
 
+	clock_watch_start(&session->clock, &start);
 	session->notes->post(session->notes->context, NOTE_START, time, &start, sizeof(start));
+	clock_watch_poll(&session->clock, session->notes);
 	if (config_shows_memory(config))
 		network_seed(session->notes);
 }
@@ -204,8 +197,7 @@ static bool start(struct session *session, struct error *error)
 	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
 	    !set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
 		return false;
-	if (session->config->target.duration_ns)
-		session->leave_at = monotonic_ns() + session->config->target.duration_ns;
+	session_leave_after(session, session->config->target.duration_ns);
 	if (session->config->target.command && !session->config->target.hold)
 		session_release_command(session);
 	return true;
@@ -249,6 +241,7 @@ void session_stop(struct session *session)
 	if (session->targets.stopping)
 		return;
 	session->targets.stopping = true;
+	interrupts_prod_from(0);
 	lock_watch_search(&session->locks, &session->targets);
 	set_tracing(session, false, &ignored);
 	if (session->probes)

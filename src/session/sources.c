@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "host/proc.h"
 #include "session/session.h"
 #include "source/bpf/bpf_tracer.h"
 #include "source/tracefs/capture/tracefs_capture.h"
@@ -128,6 +129,10 @@ static void choose_capture(struct session *session, struct bpf_tracer *tracer)
 		else
 			session->capture = memory;
 	}
+	if (choice == CAPTURE_BY_TRACEFS && config_shows_memory(config) && !proc_is_ours())
+		voice_say(session_voice(session),
+			  "/proc is that of another pid namespace, so the structs of blocked calls "
+			  "show as addresses; mount this one's, as unshare --mount-proc does");
 	if (config->style.instruction_pointers && !session->capture->has_instructions)
 		voice_say(session_voice(session), "-i shows no addresses without the BPF capture");
 }

@@ -105,6 +105,7 @@ static void plan_call(struct plan *plan, const struct syscall *syscall)
 	enum abi abi = plan->abi;
 
 	plan->dialect = syscall_dialect(syscall, abi);
+	plan->is_operation = syscall_counterpart(syscall) != syscall;
 	plan->abbreviated = syscall_set_selects(&style->abbreviated, syscall, abi);
 	plan->structs = syscall_set_selects(&style->verbose, syscall, abi);
 	plan_dump(plan, syscall);

@@ -162,8 +162,10 @@ size_t plan_array_limit(const struct plan *plan, size_t unit)
 {
 	size_t most = MAX(FETCH_BYTES_MAX / unit, FETCH_VECTORS_MAX);
 
+	if (!plan->abbreviated || plan->style->whole_lists)
+		return most;
 	/* One more element tells an array that -s cuts from one that runs off its mapping. */
-	return plan->abbreviated ? MIN((size_t)plan->style->string_limit + 1, most) : most;
+	return MIN((size_t)plan->style->string_limit + 1, most);
 }
 
 struct operand operand_argument(const struct plan *plan, unsigned index)

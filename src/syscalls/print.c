@@ -90,9 +90,12 @@ static void mark_if_unsure(struct view *view, const struct item *item, unsigned 
 	const struct memory *memory = &view->call->memory;
 
 	for (uint32_t i = 0; i < memory->count; i++)
-		if (memory->pieces[i].flags & PIECE_UNSURE && item->flow != FLOW_OUT &&
+		if (memory->pieces[i].flags & (PIECE_UNSURE | PIECE_LATE) &&
+		    item->flow != FLOW_OUT &&
 		    memory->pieces[i].address == view_argument(view, item, index)) {
-			text_put(view->out, " /* as of the attach */");
+			text_put(view->out, memory->pieces[i].flags & PIECE_LATE
+						    ? " /* as of the return */"
+						    : " /* as of the attach */");
 			return;
 		}
 }
@@ -137,7 +140,7 @@ static unsigned print_arguments(struct text *out, const struct call *call, unsig
 			out->len = start;
 			return i;
 		}
-		if (call->has_unsure)
+		if (call->has_unsure || call->has_late)
 			mark_if_unsure(&view, item, i);
 		i = next_shown(&view, &form, i + 1);
 		if (i < form.count && !form.items[i]->joined)

@@ -53,7 +53,8 @@ static void save_descriptor(void *context, int fd, const struct description *des
 	const struct description *shown = description ? description : &(struct description){0};
 	const uint64_t numbers[] = {(uint32_t)saving->thread->kernel_tid, (uint32_t)fd,
 				    (close_on_exec ? DESCRIPTOR_CLOSE_ON_EXEC : 0) |
-					    (shown->deleted ? DESCRIPTOR_DELETED : 0),
+					    (shown->deleted ? DESCRIPTOR_DELETED : 0) |
+					    (shown->accepted ? DESCRIPTOR_ACCEPTED : 0),
 				    shown->resolved};
 	const char *const strings[] = {shown->name,  shown->detail, shown->protocol,
 				       shown->local, shown->peer,   shown->ends};
@@ -214,6 +215,7 @@ static void restore_descriptor(struct tracker *tracker, const uint64_t *numbers,
 		description = description_create(xstrdup(strings[SAVED_NAME]));
 		description->resolved = MIN(numbers[SAVED_RESOLVED], strlen(description->name));
 		description->deleted = numbers[SAVED_FLAGS] & DESCRIPTOR_DELETED;
+		description->accepted = numbers[SAVED_FLAGS] & DESCRIPTOR_ACCEPTED;
 		description->detail = copy_printable(strings[SAVED_DETAIL]);
 		description->protocol =
 			tracker_own(tracker, copy_printable(strings[SAVED_PROTOCOL]));

@@ -202,6 +202,7 @@ static void take_note(struct tracker *tracker, const struct record *note)
 		begin(tracker, note->time);
 	if (note_read(note, NOTE_SWITCH, &change, sizeof(change)))
 		take_switch(tracker, change);
+	tracker->options.descriptors |= note->value == NOTE_KEPT_PATHS;
 	if (note->value == NOTE_FORMAT)
 		add_format(tracker, note);
 	if (note->value == NOTE_NETWORK_NAMES)
@@ -213,7 +214,7 @@ static void take_note(struct tracker *tracker, const struct record *note)
 	tell_lesser_loss(tracker, note, NOTE_CAPTURE_LOST, LOST_CAPTURES);
 	tell_lesser_loss(tracker, note, NOTE_RUNS_SKIPPED, LOST_RUNS);
 	EACH_DECODER(tracker, note, note);
-	if (tracker->started)
+	if (tracker->started || note->value == NOTE_OTHER_NAME)
 		SINK_CALL(tracker->options.sink, note, (enum note_type)note->value, note->data,
 			  note->size);
 }
@@ -319,11 +320,16 @@ struct record_sink tracker_consumer(struct tracker *tracker)
 	return (struct record_sink){take, advance, tracker};
 }
 
-void tracker_finish(struct tracker *tracker)
+void tracker_end_threads(struct tracker *tracker)
 {
 	if (!tracker->started)
 		begin(tracker, 0);
 	EACH_DECODER(tracker, finish, tracker->position.time);
 	detach_all(tracker);
+}
+
+void tracker_finish(struct tracker *tracker)
+{
+	tracker_end_threads(tracker);
 	SINK_CALL(tracker->options.sink, finish, tracker->position.time);
 }

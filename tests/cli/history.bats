@@ -177,3 +177,52 @@ parts_of() {
 	E
 	[[ ! -e ran ]]
 }
+
+# bats test_tags=host,sanitize
+@test "the parts of a recording replay as one, in any order, joined or named, and a missing one is a loss" {
+	"$SYSTRAIL" -f -y --rotate 200K -o lines --record saved "$NIGHT" 3000 1
+	mapfile -t parts < <(parts_of lines)
+	cat "${parts[@]}" >live
+	mapfile -t parts < <(parts_of saved)
+	((${#parts[@]} > 2))
+	cat saved* | "$SYSTRAIL" -f -y --replay - -o joined
+	cmp live joined
+	"$SYSTRAIL" "${parts[@]/#/--replay=}" --replay saved.2 --record whole
+	"$SYSTRAIL" -f -y --replay whole -o named
+	cmp live named
+	run -0 "$SYSTRAIL" -f --replay saved --replay saved.1 -o gap
+	assert_count 1 '^\+\+\+ lost ' gap
+	assert_line 'exited with 0' gap
+	run -1 "$SYSTRAIL" --replay saved --replay saved.1 --record whole
+	assert_line 'takes one trace with no part missing'
+}
+
+# bats test_tags=host
+@test "dumps that overlap replay as one, with no call twice" {
+	"$SYSTRAIL" --keep-last 1s --trigger errno=ENOTDIR -f --record dump "$NIGHT" 50 4 2>messages
+	[[ -e dump.1 ]]
+	cat dump* | "$SYSTRAIL" -f --replay - -o trace
+	entries trace >numbers
+	(($(wc -l <numbers) >= 100))
+	assert_equal "$(sort -n numbers | uniq -d)" ""
+}
+
+# bats test_tags=host,sanitize
+@test "a dump of --report locks has a deadlock from before its window, and the whole waits" {
+	"$SYSTRAIL" -f -e futex --report locks --keep-last 100ms --trigger slower=1200ms --duration 2s \
+		--kill-on-exit -o dump "$PROGRAMS/shop" refund 2>messages
+	assert_line '^Deadlock of 2 threads' dump
+	assert_line '^ +1 +1\.[0-9]+s .* mutex +till_lock' dump
+	assert_line '/shop\(refund\+' dump
+}
+
+# bats test_tags=host,sanitize
+@test "a recording remembers the -P and --trace-fds that it obeyed" {
+	"$SYSTRAIL" -f -P "$PWD/ledger" --record part "$NIGHT" 3 0
+	"$SYSTRAIL" -f --replay part -o trace
+	assert_count 3 'pwrite64\(' trace
+	refute_line 'execve|close|pipe|ld.so' trace
+	"$SYSTRAIL" --replay part --trace-fds '!3' --record less
+	"$SYSTRAIL" -f --replay less -o trace
+	refute_line 'pwrite64\(3|execve|close|pipe' trace
+}

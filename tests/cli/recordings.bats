@@ -163,3 +163,48 @@ JOBS=$PROGRAMS/report_jobs
 	assert_line "cannot record to 'no/such/folder'"
 	[[ ! -e ran ]]
 }
+
+# bats test_tags=host,sanitize
+@test "recordings of different runs and versions are all replayed, joined or named" {
+	local samples=(recording.dat arm64.journal recording.journal dump.dat) sample
+	for sample in "${samples[@]}"; do
+		"$SYSTRAIL" --replay "$SAMPLES/$sample" --json -A -o each
+	done
+	cat "${samples[@]/#/$SAMPLES/}" | "$SYSTRAIL" --replay - --json -o joined
+	cmp each joined
+	"$SYSTRAIL" "${samples[@]/#/--replay=$SAMPLES/}" --json -o named
+	cmp each named
+	"$SYSTRAIL" "${samples[@]/#/--replay=$SAMPLES/}" -c --report top --report processes --report latency -o named
+	cat "$SAMPLES"/{trace-cmd,recording}.dat >mixed
+	run -1 "$SYSTRAIL" --replay mixed
+	assert_line 'give each a --replay of its own'
+}
+
+# bats test_tags=host
+@test "a replay says what its options ask for that was not recorded" {
+	need tracing
+	"$SYSTRAIL" -e openat -Z --record opens cat /etc/passwd >/dev/null
+	run -0 "$SYSTRAIL" --replay opens -o out
+	assert_equal "$output" ''
+	run -0 "$SYSTRAIL" --replay opens -k --kernel-stack --why-slow -o out
+	assert_count 3 'the recording has no .*; record with -'
+	run -0 "$SYSTRAIL" --replay opens -e read -o out
+	assert_line 'has only the calls that passed -e openat$'
+	run -0 "$SYSTRAIL" --replay opens --report files -o out
+	assert_line 'has only the calls that passed -Z, -e openat$'
+}
+
+# bats test_tags=host
+@test "another tool's file has the idle task's events, and the syscalls of its own processor" {
+	need python3
+	python3 "$ROOT/tests/tools/foreign-dat" x86_64 >x86.dat
+	"$SYSTRAIL" -f --replay x86.dat -o out
+	assert_count 2 '^0 +power:cpu_idle\(' out
+	assert_line '^77 +getpid\(' out
+	python3 "$ROOT/tests/tools/foreign-dat" aarch64 >arm.dat
+	"$SYSTRAIL" -f --replay arm.dat -o out
+	assert_line '^77 +umount2\(' out
+	python3 "$ROOT/tests/tools/foreign-dat" riscv64 >other.dat
+	run -1 "$SYSTRAIL" --replay other.dat
+	assert_line 'a processor other than x86-64 and arm64'
+}

@@ -94,6 +94,8 @@ assert_files() {
 @test "each completion finds its own operation: out of order, linked, cancelled, refused or multishot" {
 	need bpf
 	play 'backwards links multishot reused'
+	assert_line '^uring_recvmsg\(user_data=0x2, .* = 4$' lines
+	refute_line '"othe' lines
 	assert_each lines <<-END
 		^uring_read\(user_data=0x1, 20, "a", 8, 0\) = 1$
 		^uring_read\(user_data=0x2, 22, "bb", 8, 0\) = 2$
@@ -113,7 +115,7 @@ assert_files() {
 		^uring_readv\(user_data=0x1, 20, $ADDRESS, 1, 0, 0\) = 4$
 	END
 	assert_count 3 '^uring_poll_add\(user_data=0x1, .*, cqe_flags=IORING_CQE_F_MORE\) = 0x.*POLLIN' lines
-	assert_count 19 . lines
+	assert_count 20 . lines
 }
 
 # bats test_tags=sanitize,kernels

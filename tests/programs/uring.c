@@ -259,6 +259,18 @@ static void reused(void)
 	vector = (struct iovec){other, 5};
 	put(21, "true");
 	expect(4);
+
+	struct msghdr message = {.msg_iov = &vector, .msg_iovlen = 1};
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_DGRAM, 0, ends))
+		err(1, "socketpair");
+	vector = (struct iovec){buffer, 8};
+	QUEUE(RECVMSG, 2, .fd = ends[0], .addr = ADDRESS(&message), .len = 1);
+	enter(0);
+	vector = (struct iovec){other, 5};
+	put(ends[1], "true");
+	expect(4);
 }
 
 static void multishot(void)

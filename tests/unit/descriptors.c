@@ -88,7 +88,8 @@ static void a_number_reused_before_close_returns_keeps_both_names(void **state)
 	open_as(&two, "/new<1>", 3);
 	assert_string_equal(descriptors_argument_path(&closing, 0), "/old");
 	assert_true(path_filter_matches(&closing,
-					&(struct filter_config){.paths = {(char *[]){"/old"}, 1}}));
+					&(struct filter_config){.paths = {(char *[]){"/old"}, 1}},
+					&(struct other_names){0}));
 	leave(&closing, &one, 0);
 	assert_shows(&one, 3, "</new\\0741\\76>");
 	descriptors_release(one.descriptors);

@@ -51,6 +51,12 @@ static inline bool call_counts(const struct call *call)
 	return call->end == CALL_RETURNED || call->end == CALL_SILENT;
 }
 
+/* The kernel's FUTEX_WAITV_MAX. */
+#define CALL_FUTEXES_MAX 128
+
+/* The futexes that a call waits on, and how many. One address of 0 stands for all not captured. */
+size_t call_futexes(const struct call *call, uint64_t addresses[CALL_FUTEXES_MAX]);
+
 /* A process under one name, as part of a table's key. */
 struct process_key {
 	int32_t pid;

@@ -10,7 +10,13 @@ enum foreign_status {
 	FOREIGN_DONE,
 	FOREIGN_UNREADABLE,
 	FOREIGN_OTHER_MACHINE,
+	FOREIGN_OTHER_CALLS, /* it has syscalls of a processor that has no table here */
+	FOREIGN_JOINED,
 };
+
+#define FOREIGN_IS_JOINED \
+	"'%s' has another tool's trace.dat joined to other recordings; give each a --replay of " \
+	"its own"
 
 /* Fails in a build without libtracecmd. */
 bool foreign_supported(const char *name, struct error *error);

@@ -5,10 +5,11 @@
 
 #include "recording/upgrade/old_layouts.h"
 
-/* Set the first two, and leave the rest zero. */
+/* Set the first three, and leave the rest zero. */
 struct stored_pages {
 	int fd;
 	uint64_t file_size;
+	uint64_t base; /* where the recording begins in the file */
 	uint64_t bytes_read;
 	bool is_cut; /* a page lay beyond the end of the file */
 	struct text page;

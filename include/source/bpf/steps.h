@@ -55,6 +55,8 @@ enum step_action {
 	STEP_SET,     /* stores address in the slot numbered limit */
 	STEP_COMPARE, /* the command with limit: to next if equal, other if below, else above */
 	STEP_MARK,    /* a piece with address and no bytes */
+	STEP_SHARERS, /* the same, with the number of threads that share the memory */
+	STEP_MEMBERS, /* STEP_DESCRIPTOR for each of the first count bits at address that is set */
 };
 
 enum step_flag {

@@ -21,5 +21,5 @@ bool watchpoints_have_variable(const struct source *source);
 /* Sets the watchpoints of this file's variables. in_time says that none of its code has run yet. */
 void watchpoints_see_mapping(struct source *source, pid_t pid, const struct maps_entry *code,
 			     bool in_time, struct text *remarks);
-/* Adds a line for each variable whose file no process has mapped. */
-void watchpoints_name_unset(const struct source *source, struct text *remarks);
+/* Adds a line for each variable whose file no process has mapped. False if any was not set. */
+bool watchpoints_name_unset(const struct source *source, struct text *remarks);

@@ -9,5 +9,6 @@ extern const struct decoder call_memory_decoder;
 void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, struct span pieces);
 /* For the execve that starts the command: adds what systrail passed to it. */
 void call_memory_add_launch(struct tracker *tracker, struct call *call);
-/* Whether an input that was read at exit is still needed, and the call cannot have replaced it. */
-bool call_memory_takes_late_input(const struct call *call, uint64_t address, size_t size);
+/* Adds an input that was read at exit, if it is needed and the call cannot have replaced it. */
+void call_memory_add_late(struct tracker *tracker, struct call *call, uint64_t address,
+			  struct span bytes, uint32_t flags);

@@ -15,7 +15,7 @@ struct call_tree {
 static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
 {
 	(void)time;
-	((struct call_tree *)sink)->sampled = start->flags & START_SAMPLES;
+	((struct call_tree *)sink)->sampled |= start->flags & START_SAMPLES;
 }
 
 static void on_leave(struct sink *sink, const struct call *call)

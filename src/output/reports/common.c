@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
+#include "model/mutex.h"
 
 void *report_alloc(size_t size, const struct sink_ops *ops, const struct config *config,
 		   struct output *output)
@@ -78,6 +79,32 @@ void report_loss_line(const struct report *report, struct text *out)
 	text_put(out, "+++ ");
 	report_losses(report, out);
 	text_put(out, ": these figures are incomplete +++\n");
+}
+
+size_t call_futexes(const struct call *call, uint64_t addresses[CALL_FUTEXES_MAX])
+{
+	struct {
+		uint64_t value, address, flags;
+	} waiter;
+	struct futex_wait wait;
+	size_t count = 0;
+
+	if (call->kind != CALL_SYSCALL || call->args_unknown)
+		return 0;
+	if (futex_wait_from(&wait, call->name, call->args)) {
+		addresses[0] = wait.address;
+		return 1;
+	}
+	if (!call->name || strcmp(call->name, "futex_waitv") != 0 ||
+	    (uint32_t)call->args[1] > CALL_FUTEXES_MAX)
+		return 0;
+	for (bool known = true; known && count < (uint32_t)call->args[1]; count++) {
+		known = memory_read(&call->memory, MEMORY_BEFORE,
+				    call->args[0] + count * sizeof(waiter), &waiter,
+				    sizeof(waiter));
+		addresses[count] = known ? waiter.address : 0;
+	}
+	return count;
 }
 
 void process_key_set(struct process_key *key, const struct task *task)

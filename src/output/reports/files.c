@@ -1,5 +1,8 @@
 /* Bytes, calls and time read and written, by file and by process. */
+#include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <sys/uio.h>
 
 #include "base/alloc.h"
 #include "output/reports/common.h"
@@ -17,20 +20,40 @@ enum direction {
 };
 
 #define NONE (-1)
+/* A struct mmsghdr in words, and the place of its msg_len. */
+#define BATCH_WORDS 8
+#define BATCH_LENGTH 7
 
-/* The calls that return a count of bytes, and which arguments they read from and write to. */
+/* The calls that move bytes, and which arguments they read from and write to. */
 static const struct transfer {
 	const char *name;
 	int argument[DIRECTIONS];
 } transfers[] = {
-	{"read", {0, NONE}},	  {"pread64", {0, NONE}},      {"readv", {0, NONE}},
-	{"preadv", {0, NONE}},	  {"preadv2", {0, NONE}},      {"recv", {0, NONE}},
-	{"recvfrom", {0, NONE}},  {"recvmsg", {0, NONE}},      {"write", {NONE, 0}},
-	{"pwrite64", {NONE, 0}},  {"writev", {NONE, 0}},       {"pwritev", {NONE, 0}},
-	{"pwritev2", {NONE, 0}},  {"send", {NONE, 0}},	       {"sendto", {NONE, 0}},
-	{"sendmsg", {NONE, 0}},	  {"sendfile", {1, 0}},	       {"sendfile64", {1, 0}},
-	{"splice", {0, 2}},	  {"copy_file_range", {0, 2}}, {"tee", {0, 1}},
+	{"read", {0, NONE}},
+	{"pread64", {0, NONE}},
+	{"readv", {0, NONE}},
+	{"preadv", {0, NONE}},
+	{"preadv2", {0, NONE}},
+	{"recv", {0, NONE}},
+	{"recvfrom", {0, NONE}},
+	{"recvmsg", {0, NONE}},
+	{"write", {NONE, 0}},
+	{"pwrite64", {NONE, 0}},
+	{"writev", {NONE, 0}},
+	{"pwritev", {NONE, 0}},
+	{"pwritev2", {NONE, 0}},
+	{"send", {NONE, 0}},
+	{"sendto", {NONE, 0}},
+	{"sendmsg", {NONE, 0}},
+	{"sendfile", {1, 0}},
+	{"sendfile64", {1, 0}},
+	{"splice", {0, 2}},
+	{"copy_file_range", {0, 2}},
+	{"tee", {0, 1}},
 	{"uring_splice", {0, 2}},
+	{"sendmmsg", {NONE, 0}},
+	{"recvmmsg", {0, NONE}},
+	{"recvmmsg_time64", {0, NONE}},
 };
 
 struct traffic {
@@ -48,14 +71,35 @@ struct files {
 	struct table by_file;
 	struct table by_process;
 	struct text unnamed;
+	uint64_t unsized; /* messages whose length was not captured */
 };
 
+/* A batch returns a count of messages, and leaves the length of each in its header. */
+static uint64_t bytes_moved(struct files *files, const struct transfer *transfer,
+			    const struct call *call)
+{
+	size_t word = abi_word_size(call->abi);
+	uint64_t bytes = 0;
+	uint32_t length;
+
+	if (call->error || !strstr(transfer->name, "mmsg"))
+		return call->error ? 0 : (uint64_t)call->ret;
+	for (uint64_t i = 0; i < MIN((uint64_t)call->ret, UIO_MAXIOV); i++)
+		if (memory_read(&call->memory, MEMORY_AFTER,
+				call->args[1] + (i * BATCH_WORDS + BATCH_LENGTH) * word, &length,
+				sizeof(length)))
+			bytes += length;
+		else
+			files->unsized++;
+	return bytes;
+}
+
 static void add(struct table *table, const void *key, size_t key_size, enum direction direction,
-		const struct call *call)
+		const struct call *call, uint64_t bytes)
 {
 	struct traffic *traffic = table_row(table, sizeof(*traffic), key, key_size);
 
-	traffic->way[direction].bytes += call->error ? 0 : (uint64_t)call->ret;
+	traffic->way[direction].bytes += bytes;
 	traffic->way[direction].calls++;
 	traffic->way[direction].ns += call_duration(call);
 }
@@ -91,14 +135,16 @@ static void on_leave(struct sink *sink, const struct call *call)
 
 	if (!transfer)
 		return;
+	uint64_t bytes = bytes_moved(files, transfer, call);
+
 	process_key_set(&process, call->task);
 	for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
 		if (transfer->argument[direction] == NONE)
 			continue;
 		const char *name = file_name(files, call, (unsigned)transfer->argument[direction]);
 
-		add(&files->by_file, name, strlen(name), direction, call);
-		add(&files->by_process, &process, sizeof(process), direction, call);
+		add(&files->by_file, name, strlen(name), direction, call, bytes);
+		add(&files->by_process, &process, sizeof(process), direction, call, bytes);
 	}
 }
 
@@ -157,8 +203,13 @@ static void on_finish(struct sink *sink, uint64_t time)
 		text_char(out, '\n');
 		put_traffic(&files->by_process, true, report_rows(&files->report, SIZE_MAX), out);
 	} else {
-		text_put(out, "Nothing was read or written.\n");
+		text_put(out, "No traced call read or wrote anything.\n");
 	}
+	if (files->unsized)
+		text_printf(out,
+			    "+++ the lengths of %" PRIu64
+			    " messages were not captured: these figures are incomplete +++\n",
+			    files->unsized);
 	report_loss_line(&files->report, out);
 }
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "model/mutex.h"
 #include "output/reports/common.h"
 #include "output/reports/grid.h"
 #include "output/reports/kinds.h"
+#include "output/reports/lock_text.h"
 #include "output/reports/table.h"
 
 struct waits_key {
@@ -31,9 +31,10 @@ struct futex {
 	struct table waits;
 };
 
-static struct futex_waits *add(struct futex *futex, const struct call *call, int32_t tid)
+static struct futex_waits *add(struct futex *futex, const struct call *call, uint64_t address,
+			       int32_t tid)
 {
-	struct waits_key key = {call->args[0], call->task->pid, tid};
+	struct waits_key key = {address, call->task->pid, tid};
 	struct futex_waits *waits = table_row(&futex->waits, sizeof(*waits), &key, sizeof(key));
 
 	memcpy(waits->comm, call->task->comm, sizeof(waits->comm));
@@ -48,16 +49,16 @@ static struct futex_waits *add(struct futex *futex, const struct call *call, int
 static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct futex *futex = (struct futex *)sink;
-	struct futex_wait wait;
+	uint64_t addresses[CALL_FUTEXES_MAX];
+	size_t count = call_futexes(call, addresses);
 
-	if (call->kind != CALL_SYSCALL || call->args_unknown ||
-	    !futex_wait_from(&wait, call->name, call->args))
-		return;
-	struct futex_waits *all_threads = add(futex, call, 0);
+	for (size_t i = 0; i < count; i++) {
+		struct futex_waits *all_threads = add(futex, call, addresses[i], 0);
 
-	all_threads->all_threads = all_threads;
-	if (call->task->tid)
-		add(futex, call, call->task->tid)->all_threads = all_threads;
+		all_threads->all_threads = all_threads;
+		if (call->task->tid)
+			add(futex, call, addresses[i], call->task->tid)->all_threads = all_threads;
+	}
 }
 
 /* An address's own row comes before its threads': it has no less time, and it came first. */
@@ -90,7 +91,7 @@ static void put_waits(struct grid *grid, const struct futex_waits *waits)
 		text_printf(out, "  thread %d ", key->tid);
 		escape_name(out, waits->comm);
 	} else {
-		text_hex(out, key->address);
+		lock_text_name(out, &(struct lock){.address = key->address});
 		text_printf(out, " in process %d", key->pid);
 	}
 }

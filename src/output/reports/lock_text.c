@@ -7,8 +7,10 @@ void lock_text_name(struct text *out, const struct lock *lock)
 {
 	if (lock->name)
 		escape_name(out, lock->name);
-	else
+	else if (lock->address)
 		text_hex(out, lock->address);
+	else
+		text_put(out, "(unknown)");
 }
 
 void lock_text_thread(struct text *out, int32_t tid, const char *comm)

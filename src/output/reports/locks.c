@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "model/mutex.h"
 #include "output/reports/common.h"
 #include "output/reports/deadlock_list.h"
 #include "output/reports/grid.h"
@@ -37,16 +36,10 @@ static bool has_waited(const struct call *call)
 	       call->error >= FIRST_KERNEL_ERROR;
 }
 
-static void on_leave(struct sink *sink, const struct call *call)
+static void add_wait(struct locks *locks, const struct call *call, uint64_t address)
 {
-	struct locks *locks = (struct locks *)sink;
-	struct futex_wait futex;
-
-	if (call->kind != CALL_SYSCALL || call->args_unknown ||
-	    !futex_wait_from(&futex, call->name, call->args))
-		return;
 	struct lock_wait wait = {
-		.lock = call->lock ? *call->lock : (struct lock){futex.address, .kind = LOCK_FUTEX},
+		.lock = call->lock ? *call->lock : (struct lock){address, .kind = LOCK_FUTEX},
 		.task = call->task,
 		.duration_ns = call->end == CALL_LOST ? 0 : call->finish - call->start,
 		.unfinished = call->end == CALL_DETACHED || call->end == CALL_NO_RETURN,
@@ -54,9 +47,18 @@ static void on_leave(struct sink *sink, const struct call *call)
 	};
 
 	if (call->end == CALL_RETURNED && !call->error)
-		deadlock_list_woken(&locks->deadlocks, call->task->tid, futex.address);
+		deadlock_list_woken(&locks->deadlocks, call->task->tid, address);
 	if (has_waited(call))
 		lock_totals_add(&locks->user, &wait);
+}
+
+static void on_leave(struct sink *sink, const struct call *call)
+{
+	uint64_t addresses[CALL_FUTEXES_MAX];
+	size_t count = call_futexes(call, addresses);
+
+	for (size_t i = 0; i < count; i++)
+		add_wait((struct locks *)sink, call, addresses[i]);
 }
 
 static void on_kernel_lock(struct sink *sink, const struct lock_wait *wait)

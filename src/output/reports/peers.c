@@ -6,9 +6,6 @@
 #include "model/descriptors.h"
 #include "model/endpoint.h"
 
-/* Where the kernel's default range for the ports of clients begins. */
-#define FIRST_CLIENT_PORT 32768
-
 static bool is_path(const char *end)
 {
 	return *end == '"' || *end == '@';
@@ -21,16 +18,18 @@ static long port_of(const char *end)
 	return colon ? strtol(colon + 1, NULL, 10) : 0;
 }
 
-static void put_peer(struct text *out, const char *protocol, const char *peer, bool is_client)
+/* way is "to", "from", or "with" if it is not known who called. */
+static void put_peer(struct text *out, const char *protocol, const char *peer, const char *way)
 {
+	bool is_client = !strcmp(way, "from");
 	const char *colon = is_client && !is_path(peer) ? strrchr(peer, ':') : NULL;
 
-	text_printf(out, "%s %s ", protocol, is_client ? "from" : "to");
+	text_printf(out, "%s %s ", protocol, way);
 	text_add(out, peer, colon ? (size_t)(colon - peer) : strlen(peer));
 }
 
-/* /proc gives "TCP:[LOCAL->PEER]" or "UNIX:[INODE->INODE,PATH]", and not who called whom. */
-static void put_found(struct text *out, const char *protocol, const char *detail)
+/* /proc gives "TCP:[LOCAL->PEER]" or "UNIX:[INODE->INODE,PATH]". */
+static void put_found(struct text *out, const char *protocol, const char *detail, bool accepted)
 {
 	const char *ends = detail + strlen(protocol);
 
@@ -43,11 +42,9 @@ static void put_found(struct text *out, const char *protocol, const char *detail
 	if (arrow && path && arrow < path) {
 		text_printf(out, "%s clients of %s", protocol, path + 1);
 	} else if (arrow && !path && port_of(arrow)) {
-		*arrow = '\0';
-		long port = port_of(arrow + 1);
+		const char *other_way = strncmp(protocol, "TCP", strlen("TCP")) ? "to" : "with";
 
-		put_peer(out, protocol, arrow + strlen("->"),
-			 port >= FIRST_CLIENT_PORT && port_of(local) < FIRST_CLIENT_PORT);
+		put_peer(out, protocol, arrow + strlen("->"), accepted ? "from" : other_way);
 	}
 	free(local);
 }
@@ -62,11 +59,12 @@ const char *peers_argument_name(const struct call *call, unsigned index, struct 
 	if (!file)
 		return name;
 	if (file->protocol && file->peer)
-		put_peer(scratch, file->protocol, file->peer, file->accepted);
+		put_peer(scratch, file->protocol, file->peer, file->accepted ? "from" : "to");
 	else if (file->protocol && file->accepted)
 		text_printf(scratch, "%s clients%s%s", file->protocol, file->local ? " of " : "",
 			    file->local ? file->local : "");
 	else if (file->detail && endpoint_protocol_of(file->detail))
-		put_found(scratch, endpoint_protocol_of(file->detail), file->detail);
+		put_found(scratch, endpoint_protocol_of(file->detail), file->detail,
+			  file->accepted);
 	return scratch->len ? text_string(scratch) : name;
 }

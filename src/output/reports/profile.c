@@ -198,7 +198,7 @@ static void put_json(struct output *output, const struct profile *profile, void 
 static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
 {
 	(void)time;
-	((struct profile *)sink)->sampled = start->flags & START_SAMPLES;
+	((struct profile *)sink)->sampled |= start->flags & START_SAMPLES;
 }
 
 static void on_sample(struct sink *sink, const struct call *sample)

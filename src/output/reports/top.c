@@ -38,12 +38,6 @@ struct top {
 	uint64_t errors;
 };
 
-static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
-{
-	(void)start;
-	((struct top *)sink)->origin = time - time % SINK_TICK_NS;
-}
-
 static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct top *top = (struct top *)sink;
@@ -139,6 +133,17 @@ static bool has_news(const struct top *top)
 }
 
 /* A file gets no table for an idle second, so it does not depend on which ticks came. */
+static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
+{
+	struct top *top = (struct top *)sink;
+
+	(void)start;
+	if (has_news(top))
+		show(top);
+	top->origin = time - time % SINK_TICK_NS;
+	top->second = 0;
+}
+
 static void on_tick(struct sink *sink, uint64_t time)
 {
 	struct top *top = (struct top *)sink;

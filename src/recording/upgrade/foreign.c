@@ -79,6 +79,13 @@ static enum replay_result verdict(const char *name, int status, bool any, struct
 			  "'%s' comes from a big-endian or 32-bit kernel, which systrail cannot "
 			  "read; use trace-cmd report",
 			  name);
+	else if (WIFEXITED(status) && WEXITSTATUS(status) == FOREIGN_OTHER_CALLS)
+		error_set(error,
+			  "'%s' has the syscalls of a processor other than x86-64 and arm64, which "
+			  "systrail cannot name; use trace-cmd report",
+			  name);
+	else if (WIFEXITED(status) && WEXITSTATUS(status) == FOREIGN_JOINED)
+		error_set(error, FOREIGN_IS_JOINED, name);
 	else
 		error_set(error, "'%s' is damaged or cut short: libtracecmd could %s", name,
 			  any ? "read only the part that was replayed" : "read none of it");

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <trace-cmd.h>
 #include <unistd.h>
@@ -21,6 +22,8 @@
 
 #define PAGE_LIMIT 4096
 #define RECORD_MAX 65536
+/* The option of a trace.dat that holds "Linux HOST RELEASE MACHINE". */
+#define OPTION_UNAME 5
 
 struct foreign_event {
 	struct field child; /* of an event that announces a new thread */
@@ -35,6 +38,8 @@ struct translation {
 	struct page_builder *cpus;
 	size_t cpu_count;
 	uint64_t time;
+	enum abi abi;
+	bool has_other_calls; /* than those of the ABI */
 	bool started;
 	bool damaged;
 };
@@ -127,6 +132,8 @@ static const struct foreign_event *announce_event(struct translation *to, int id
 	map_put(&to->events, (uint64_t)id, known);
 	if (!event)
 		return known;
+	if (to->has_other_calls && strstr(event->system, "syscalls"))
+		_exit(FOREIGN_OTHER_CALLS);
 	put_format(to, event);
 	show_event(to, event);
 	if (!strcmp(event->name, "task_newtask"))
@@ -137,13 +144,12 @@ static const struct foreign_event *announce_event(struct translation *to, int id
 /* The file does not say which process a thread belongs to. */
 static void announce_thread(struct translation *to, int32_t tid)
 {
-	if (!tid || map_get(&to->threads, (uint32_t)tid))
+	if (map_get(&to->threads, (uint32_t)tid))
 		return;
-	struct note_thread thread = {
-		.kernel_tid = tid, .tid = tid, .pid = tid, .abi = host_arch.native};
+	struct note_thread thread = {.kernel_tid = tid, .tid = tid, .pid = tid, .abi = to->abi};
 
 	map_put(&to->threads, (uint32_t)tid, to);
-	if (tep_is_pid_registered(to->tep, tid))
+	if (!tid || tep_is_pid_registered(to->tep, tid))
 		snprintf(thread.comm, sizeof(thread.comm), "%s",
 			 tep_data_comm_from_pid(to->tep, tid));
 	put_chunk(to, CHUNK_NOTE, NOTE_THREAD, &thread, sizeof(thread));
@@ -151,8 +157,7 @@ static void announce_thread(struct translation *to, int32_t tid)
 
 static void announce(struct translation *to, struct tep_record *record)
 {
-	const struct note_start start = {.abi = host_arch.native,
-					 .flags = START_ALL | START_FOLLOW};
+	const struct note_start start = {.abi = to->abi, .flags = START_ALL | START_FOLLOW};
 
 	if (!to->started)
 		put_chunk(to, CHUNK_NOTE, NOTE_START, &start, sizeof(start));
@@ -194,13 +199,51 @@ static int take_record(struct tracecmd_input *input, struct tep_record *record, 
 	return 0;
 }
 
+/* The library has no public way to ask for an option, and version 7 may have them anywhere. */
+static const char *find_uname(const char *file, size_t size)
+{
+	struct {
+		uint16_t id;
+		uint32_t size;
+	} __attribute__((packed)) option;
+	const char *end = file + size;
+
+	for (const char *at = file + sizeof(option);
+	     at < end && (at = memmem(at, (size_t)(end - at), "Linux ", strlen("Linux "))); at++) {
+		memcpy(&option, at - sizeof(option), sizeof(option));
+		if (option.id == OPTION_UNAME && option.size <= (size_t)(end - at) &&
+		    strnlen(at, option.size) + 1 == option.size)
+			return at;
+	}
+	return NULL;
+}
+
+/* Looks for what the library passes over: the processor, and further files. False for those. */
+static bool look_over(struct translation *to, int fd)
+{
+	size_t size = (size_t)lseek(fd, 0, SEEK_END);
+	const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	const char *uname = file == MAP_FAILED ? NULL : find_uname(file, size);
+	const char *machine = uname ? strrchr(uname, ' ') + 1 : NULL;
+
+	if (machine) {
+		to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
+		to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
+	}
+	return file == MAP_FAILED ||
+	       !(memmem(file + 1, size - 1, DAT_MAGIC "6", sizeof(DAT_MAGIC "6")) ||
+		 memmem(file + 1, size - 1, DAT_MAGIC "7", sizeof(DAT_MAGIC "7")));
+}
+
 /* The process ends after this, so nothing is freed: closing a damaged file can crash too. */
 enum foreign_status foreign_translate(int fd, int out)
 {
-	struct translation to = {.out = out};
+	struct translation to = {.out = out, .abi = host_arch.native};
 	struct tracecmd_input **inputs = NULL;
 	size_t count = 0;
 
+	if (!look_over(&to, fd))
+		return FOREIGN_JOINED;
 	lseek(fd, 0, SEEK_SET);
 	struct tracecmd_input *top = tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
 

@@ -22,8 +22,8 @@ static bool read_page(struct stored_pages *pages, const struct stored_page *stor
 	char *page = text_reserve(&pages->page, stored->size);
 
 	memcpy(page, stored->header, PAGE_HEADER_SIZE);
-	return pread(pages->fd, page + PAGE_HEADER_SIZE, size, (off_t)stored->offset) ==
-		       (ssize_t)size &&
+	return pread(pages->fd, page + PAGE_HEADER_SIZE, size,
+		     (off_t)(pages->base + stored->offset)) == (ssize_t)size &&
 	       journal_checksum(page, stored->size) == stored->sum;
 }
 

@@ -144,12 +144,15 @@ static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level,
 
 static uint32_t compile_descriptor(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
 {
-	struct operand fd = pass->tree->fetches[node - 1].address;
+	const struct fetch *fetch = &pass->tree->fetches[node - 1];
 
-	return add_step(pass, (struct step){.action = STEP_DESCRIPTOR,
-					    .address = translate(fd, level),
-					    .next = next,
-					    .other = next});
+	return add_step(pass,
+			(struct step){.action = fetch->count.base ? STEP_MEMBERS : STEP_DESCRIPTOR,
+				      .address = translate(fetch->address, level),
+				      .count = translate(fetch->count, level),
+				      .limit = fetch->limit,
+				      .next = next,
+				      .other = next});
 }
 
 static uint32_t compile_netlink(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
@@ -299,6 +302,10 @@ static void compile_call(struct compiled_steps *out, bool compat, const struct s
 
 	call->entry = compile_moment(pass, 1U << FETCH_IN | 1U << FETCH_ENTRY, CAPTURED_INPUT);
 	call->late = compile_moment(pass, 1U << FETCH_IN, CAPTURED_LATE_INPUT);
+	if (call->late)
+		call->late = add_step(&pass, (struct step){.action = STEP_SHARERS,
+							   .piece = CAPTURED_SHARERS,
+							   .next = call->late});
 	call->success = compile_moment(pass, 1U << FETCH_OUT, CAPTURED_OUTPUT);
 	call->failure = compile_moment(pass, 1U << FETCH_OUT_ERROR, CAPTURED_OUTPUT);
 	if (!out->table.new_stack[compat])

@@ -18,6 +18,7 @@ struct watchpoint {
 	pid_t announced; /* the process in which it was set last */
 	bool is_shared;	 /* a plain address, which other processes may write to */
 	bool was_set;
+	bool was_refused;
 };
 
 struct watchpoints {
@@ -29,8 +30,9 @@ struct watchpoints {
 
 static bool refused(void *context, struct error *error)
 {
-	const struct watchpoint *watch = context;
+	struct watchpoint *watch = context;
 
+	watch->was_refused = true;
 	if (errno == ENOSPC)
 		return fail(error,
 			    "cannot watch '%s': the processor has no watchpoint left; is a "
@@ -192,17 +194,21 @@ bool watchpoints_have_variable(const struct source *source)
 	return false;
 }
 
-void watchpoints_name_unset(const struct source *source, struct text *remarks)
+bool watchpoints_name_unset(const struct source *source, struct text *remarks)
 {
 	const struct watchpoints *self = (const struct watchpoints *)source;
+	bool all_set = true;
 
 	for (const struct watchpoint *watch = self->items; watch < self->items + WATCHPOINTS_MAX;
-	     watch++)
-		if (watch->spec.name && !watch->was_set)
+	     watch++) {
+		all_set &= !watch->spec.name || (watch->was_set && !watch->was_refused);
+		if (watch->spec.name && !watch->was_set && !watch->was_refused)
 			text_printf(remarks,
 				    "%s was never watched: no process had its file loaded for long "
 				    "enough\n",
 				    watch->spec.name);
+	}
+	return all_set;
 }
 
 static void destroy(struct source *source)

@@ -191,7 +191,17 @@ PLAN(plan_sent)
 
 PLAN(plan_received)
 {
-	plan_add(plan, one_header(plan, FETCH_ENTRY));
+	struct fetch argument = plan->base;
+	uint32_t node = plan_add(plan, one_header(plan, FETCH_ENTRY));
+
+	/* The program may use its vectors again before the operation ends, which this shows. */
+	if (plan->is_operation) {
+		plan->base.when = FETCH_ENTRY;
+		plan->base = FOLLOW(msg_iov);
+		plan_elements(plan, HEADER_MEMBER(msg_iovlen), (size_t)2 * plan_word(plan),
+			      FETCH_VECTORS_MAX);
+		plan->base = argument;
+	}
 	plan_headers(plan, one_header(plan, FETCH_OUT), operand_argument(plan, LENGTH_RESULT),
 		     BUFFERS_RECEIVED);
 }

@@ -8,6 +8,7 @@
 
 /* How much of a select() set the fixed fetches take: FD_SETSIZE descriptors. */
 #define USUAL_SET_SIZE 128
+#define DESCRIBED_MAX (8 * USUAL_SET_SIZE)
 /* The C library leaves these out. */
 #define EPOLLNVAL 0x20
 #define POLL_BUSY_LOOP 0x8000
@@ -155,6 +156,9 @@ PLAN(plan_fd_set)
 	bytes.offset = 7;
 	bytes.shift = 3;
 	bytes.mask = UINT32_MAX >> 3;
+	plan_add(plan, (struct fetch){FETCH_DESCRIPTOR, FETCH_ENTRY, plan->base.parent,
+				      plan->base.address, operand_int(plan, SELECT_COUNT),
+				      .limit = DESCRIBED_MAX});
 	plan->base.usual = USUAL_SET_SIZE;
 	plan_elements(plan, bytes, 1, FETCH_BYTES_MAX);
 	plan->base.when = FETCH_OUT;

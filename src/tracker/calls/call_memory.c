@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "syscalls/roles.h"
 #include "tracker/descriptors/captured_files.h"
 #include "tracker/probes/nesting.h"
@@ -12,12 +13,14 @@
 #include "tracker/threads.h"
 #include "wire/pieces.h"
 
+#define BRIEF_NS NS_PER_MS
+
 struct call_memory {
 	struct tracker *tracker;
 	struct memory launch;
 };
 
-bool call_memory_takes_late_input(const struct call *call, uint64_t address, size_t size)
+static bool takes_late_input(const struct call *call, uint64_t address, size_t size)
 {
 	unsigned uses = 0;
 
@@ -30,12 +33,30 @@ bool call_memory_takes_late_input(const struct call *call, uint64_t address, siz
 	return uses < 2;
 }
 
-static void add_piece(struct call *call, const struct capture_piece *piece, const void *bytes)
+/* A thread that writes to the input of a brief call races with the kernel's own reading as well. */
+void call_memory_add_late(struct tracker *tracker, struct call *call, uint64_t address,
+			  struct span bytes, uint32_t flags)
 {
-	if (piece->kind == CAPTURED_INPUT ||
-	    (piece->kind == CAPTURED_LATE_INPUT &&
-	     call_memory_takes_late_input(call, piece->address, piece->size)))
+	if (!takes_late_input(call, address, bytes.size))
+		return;
+	if ((call->shares_memory || thread_of(call->task)->process->running > 1) &&
+	    tracker_position(tracker)->time > call->start + BRIEF_NS) {
+		flags |= PIECE_LATE;
+		call->has_late = true;
+	}
+	memory_add(&call->memory, address, bytes.data, bytes.size, flags);
+}
+
+static void add_piece(struct tracker *tracker, struct call *call, const struct capture_piece *piece,
+		      const void *bytes)
+{
+	if (piece->kind == CAPTURED_INPUT)
 		memory_add(&call->memory, piece->address, bytes, piece->size, 0);
+	else if (piece->kind == CAPTURED_SHARERS)
+		call->shares_memory = piece->address > 1;
+	else if (piece->kind == CAPTURED_LATE_INPUT)
+		call_memory_add_late(tracker, call, piece->address,
+				     (struct span){bytes, piece->size}, 0);
 	else if (piece->kind == CAPTURED_OUTPUT)
 		memory_add(&call->memory, piece->address, bytes, piece->size, PIECE_AFTER);
 	else if (piece->kind == CAPTURED_STACK)
@@ -60,7 +81,7 @@ void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, stru
 		if (piece.kind == CAPTURED_CALLERS)
 			stacks_add_callers(tracker, call, (struct span){bytes, piece.size});
 		else if (piece.kind != CAPTURED_REGISTERS)
-			add_piece(call, &piece, bytes);
+			add_piece(tracker, call, &piece, bytes);
 		else if (!thread->launching && !call_frames_have_user(call))
 			unwinding_add_frames(tracker, call, pieces, true);
 }

@@ -115,6 +115,7 @@ static void apply(struct descriptors *table, const struct kept_file *kept, const
 	if (known) {
 		known->deleted = deleted;
 		known->resolved = name.len;
+		known->inode = kept->file.inode;
 		add_details(known, kept, names);
 	}
 	text_free(&name);

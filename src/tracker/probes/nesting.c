@@ -38,6 +38,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->uring = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
+	call->has_late = call->shares_memory = false;
 	call->has_unsure = call->frames_cut = call->frames_broken = call->found_blocked = false;
 	call->memory.count = 0;
 	call->memory.bytes.len = 0;

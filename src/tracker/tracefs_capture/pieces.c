@@ -176,10 +176,12 @@ static void on_capture(void *context, struct thread *thread, const struct record
 	if (call)
 		address = as_passed(call, address);
 	/* An exec ends under the number of execve, whichever call it was. */
-	if (!call || (call->nr != nr && !call->new_program) ||
-	    (fields->role == CAPTURE_LATE_INPUT &&
-	     !call_memory_takes_late_input(call, address, bytes.size)))
+	if (!call || (call->nr != nr && !call->new_program))
 		return;
+	if (fields->role == CAPTURE_LATE_INPUT) {
+		call_memory_add_late(fields->captures->tracker, call, address, bytes, flags);
+		return;
+	}
 	if (fields->role == CAPTURE_NEW_STACK)
 		call->new_stack = address;
 	if (fields->role >= CAPTURE_OUTPUT)

@@ -1,6 +1,7 @@
 #include "tracker/uring/uring_pieces.h"
 
 #include <linux/io_uring.h>
+#include <sys/param.h>
 
 #include "syscalls/uring.h"
 #include "tracker/descriptors/captured_files.h"
@@ -79,13 +80,35 @@ void submission_forget_outputs(struct submission *submission)
 	submission->call->memory.bytes.len = submission->input_bytes;
 }
 
+static bool has_changed(const struct call *call, uint64_t address, size_t most)
+{
+	struct span before = memory_at(&call->memory, MEMORY_BEFORE, address);
+	struct span after = memory_at(&call->memory, MEMORY_AFTER, address);
+	size_t size = MIN(after.size, most);
+
+	return size && (before.size < size || memcmp(before.data, after.data, size) != 0);
+}
+
+/* The third and fourth words of a struct msghdr are the address and the count of its vectors. */
+static bool message_has_changed(const struct call *call)
+{
+	size_t word = abi_word_size(call->abi);
+	uint64_t vectors = 0;
+	uint64_t count = 0;
+
+	memory_read(&call->memory, MEMORY_AFTER, call->args[1] + 2 * word, &vectors, word);
+	memory_read(&call->memory, MEMORY_AFTER, call->args[1] + 3 * word, &count, word);
+	return has_changed(call, call->args[1] + 2 * word, 2 * word) ||
+	       has_changed(call, vectors, count * 2 * word);
+}
+
 /* A program may reuse its vectors once they are submitted, and then they lead to other data. */
 bool submission_has_stale_vectors(const struct submission *submission)
 {
 	const struct call *call = submission->call;
-	struct span before = memory_at(&call->memory, MEMORY_BEFORE, call->args[1]);
-	struct span after = memory_at(&call->memory, MEMORY_AFTER, call->args[1]);
 
-	return submission->operation->habits & URING_VECTORED && after.size &&
-	       (before.size < after.size || memcmp(before.data, after.data, after.size) != 0);
+	if (call->nr == IORING_OP_RECVMSG)
+		return message_has_changed(call);
+	return submission->operation->habits & URING_VECTORED &&
+	       has_changed(call, call->args[1], SIZE_MAX);
 }

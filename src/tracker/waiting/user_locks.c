@@ -4,14 +4,25 @@
 
 #include "base/alloc.h"
 #include "tracker/probes/nesting.h"
+#include "tracker/saver.h"
 #include "tracker/threads.h"
 #include "tracker/waiting/lock_names.h"
 #include "wire/lock_notes.h"
+
+/* A deadlock that holds, for checkpoints. */
+struct standing_deadlock {
+	struct note_mutex_wait *waits;
+	size_t count;
+	size_t traced; /* of the waits, those that were open calls */
+	uint64_t time;
+};
 
 struct user_locks {
 	struct tracker *tracker;
 	size_t room; /* of a struct lock */
 	bool on;
+	struct standing_deadlock *deadlocks;
+	size_t deadlock_count;
 	struct {
 		int *items;
 		size_t count;
@@ -119,6 +130,79 @@ static void tell_deadlock(const struct user_locks *locks, const struct record *n
 	free(members);
 }
 
+static size_t count_traced(const struct user_locks *locks, const struct standing_deadlock *deadlock)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < deadlock->count; i++)
+		count += thread_in(locks, &deadlock->waits[i]) != NULL;
+	return count;
+}
+
+static void keep_deadlock(struct user_locks *locks, const struct record *note)
+{
+	struct standing_deadlock deadlock = {xmemdup(note->data, note->size),
+					     note->size / sizeof(*deadlock.waits),
+					     .time = note->time};
+
+	deadlock.traced = count_traced(locks, &deadlock);
+	ARRAY_PUSH(locks->deadlocks, locks->deadlock_count, deadlock);
+}
+
+static void forget_deadlocks_of(struct user_locks *locks, int32_t tid)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < locks->deadlock_count; i++) {
+		struct standing_deadlock deadlock = locks->deadlocks[i];
+		bool is_member = false;
+
+		for (size_t at = 0; at < deadlock.count; at++)
+			is_member |= deadlock.waits[at].tid == tid;
+		if (is_member)
+			free(deadlock.waits);
+		else
+			locks->deadlocks[kept++] = deadlock;
+	}
+	locks->deadlock_count = kept;
+}
+
+static void on_task(void *state, struct thread *thread, const struct task_event *event)
+{
+	if (event->change >= TASK_SUPERSEDED)
+		forget_deadlocks_of(state, thread->task.tid);
+}
+
+static void save_holder(const struct notes *notes, const struct call *call)
+{
+	struct note_mutex_wait wait = {call->start, call->lock->address, call->task->tid,
+				       call->task->pid, .holder = call->lock->holder};
+
+	memcpy(wait.holder_comm, call->lock->holder_comm, sizeof(wait.holder_comm));
+	/* Just after the notes that open the call. */
+	notes->post(notes->context, NOTE_MUTEX_WAIT, call->start + 1, &wait, sizeof(wait));
+}
+
+/* The search through /proc tells of each holder and each deadlock only once. */
+static void save(void *state, struct saver *saver)
+{
+	const struct user_locks *locks = state;
+	size_t cursor = 0;
+
+	for (struct thread *thread; locks->on && (thread = threads_next(locks->tracker, &cursor));)
+		if (thread->syscall && thread->syscall->lock && thread->syscall->lock->holder)
+			save_holder(&saver->notes, thread->syscall);
+	for (size_t i = 0; i < locks->deadlock_count; i++) {
+		const struct standing_deadlock *deadlock = &locks->deadlocks[i];
+
+		if (count_traced(locks, deadlock) >= deadlock->traced ||
+		    tracker_position(locks->tracker)->had_loss)
+			saver->notes.post(saver->notes.context, NOTE_DEADLOCK, deadlock->time,
+					  deadlock->waits,
+					  deadlock->count * sizeof(*deadlock->waits));
+	}
+}
+
 static void on_note(void *state, const struct record *note)
 {
 	struct user_locks *locks = state;
@@ -137,8 +221,12 @@ static void on_note(void *state, const struct record *note)
 		return;
 	if (note_read(note, NOTE_MUTEX_WAIT, &wait, sizeof(wait)))
 		add_late_holder(locks, &wait);
-	else if (note->value == NOTE_DEADLOCK)
+	if (note_read(note, NOTE_UNLOCKED, &wait, sizeof(wait)))
+		forget_deadlocks_of(locks, wait.tid);
+	if (note->value == NOTE_DEADLOCK) {
 		tell_deadlock(locks, note);
+		keep_deadlock(locks, note);
+	}
 }
 
 static void *create(struct tracker *tracker)
@@ -152,12 +240,19 @@ static void *create(struct tracker *tracker)
 
 static void destroy(void *state)
 {
-	free(((struct user_locks *)state)->entries.items);
-	free(state);
+	struct user_locks *locks = state;
+
+	for (size_t i = 0; i < locks->deadlock_count; i++)
+		free(locks->deadlocks[i].waits);
+	free(locks->deadlocks);
+	free(locks->entries.items);
+	free(locks);
 }
 
 const struct decoder user_locks_decoder = {
 	.create = create,
 	.note = on_note,
+	.task = on_task,
+	.save = save,
 	.destroy = destroy,
 };

@@ -26,6 +26,7 @@ struct task_struct___arriving {
 	struct css_set *cgroups;
 	struct list_head thread_node;
 	char comm[EVENT_NAME_SIZE];
+	unsigned in_execve : 1;
 } RELOCATED;
 
 #define MORE(task) ((struct task_struct___arriving *)(task))
@@ -169,14 +170,10 @@ __noinline int announce_moved(uint64_t address)
 	       !(BPF_CORE_READ(task, flags) & TASK_IS_EXITING) && announce(address, 0);
 }
 
-SEC("raw_tp/cgroup_attach_task")
-int systrail_move(struct bpf_raw_tracepoint_args *context)
+/* Announces the thread, and with whole_process the others of its process. */
+__noinline int announce_running(uint64_t address, uint32_t whole_process)
 {
-	struct task_struct *task = (void *)context->args[2];
-	bool whole_process = context->args[3] & 1;
-
-	if (!is_wanted_cgroup((struct cgroup *)context->args[0]))
-		return 0;
+	struct task_struct *task = (struct task_struct *)address;
 	struct signal_struct___listed *group = (void *)BPF_CORE_READ(task, signal);
 	struct list_head *head = &group->thread_head;
 	struct list_head *node = BPF_CORE_READ(head, next);
@@ -190,5 +187,22 @@ int systrail_move(struct bpf_raw_tracepoint_args *context)
 		announce_moved((uint64_t)node - offset);
 		node = BPF_CORE_READ(node, next);
 	}
+	return 0;
+}
+
+/* A process has the name of its first thread. An exec renames too, but is announced later. */
+static __always_inline void arrive_by_rename(struct task_struct *task, const char *name)
+{
+	if (selects && name_count && BPF_CORE_READ(task, group_leader) == task &&
+	    !traced(BPF_CORE_READ(task, pid)) &&
+	    !BPF_CORE_READ_BITFIELD_PROBED(MORE(task), in_execve) && is_wanted_name(name, name, 0))
+		announce_running((uint64_t)task, true);
+}
+
+SEC("raw_tp/cgroup_attach_task")
+int systrail_move(struct bpf_raw_tracepoint_args *context)
+{
+	if (is_wanted_cgroup((struct cgroup *)context->args[0]))
+		announce_running(context->args[2], context->args[3] & 1);
 	return 0;
 }

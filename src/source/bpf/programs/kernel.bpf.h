@@ -61,11 +61,19 @@ struct cred {
 } RELOCATED;
 
 struct signal_struct {
+	uint64_t sum_sched_runtime; /* of the threads that have ended */
 	struct task_struct *group_exec_task;
 } RELOCATED;
 
 struct signal_struct___before_5_17 {
 	struct task_struct *group_exit_task;
+} RELOCATED;
+
+struct mm_struct {
+	uint64_t start_stack;
+	struct {
+		int32_t counter;
+	} mm_users;
 } RELOCATED;
 
 struct task_struct {

@@ -132,6 +132,7 @@ static __always_inline void see_rename(const __u64 *args, const struct thread_en
 		.head = {.kernel_tid = BPF_CORE_READ(task, pid), .kind = EVENT_RENAME}};
 
 	(void)again;
+	arrive_by_rename(task, (const char *)args[1]);
 	if (!tells_of(thread))
 		return;
 	bpf_probe_read_kernel_str(rename.name, sizeof(rename.name), (const char *)args[1]);

@@ -190,6 +190,33 @@ static __always_inline uint32_t mark(struct step_machine *machine, uint32_t owne
 	return step->next;
 }
 
+/* Those that have ended count as one. */
+static __always_inline uint32_t count_sharers(void)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+
+	return BPF_CORE_READ(task, mm, mm_users.counter) +
+	       !!BPF_CORE_READ(task, signal, sum_sched_runtime);
+}
+
+/* Looks at one bit, or at a byte's rest if that is clear. It stays at this step until the last. */
+static __always_inline uint32_t scan_members(struct step_machine *machine, uint32_t owner,
+					     const struct step *step, uint64_t address)
+{
+	uint32_t fd = machine->scanned;
+	uint64_t count, bits;
+
+	machine->scanned = 0;
+	if (!evaluate(machine, &step->count, &count) || fd >= least(count, step->limit) ||
+	    !load_integer(machine, &bits, address + fd / 8, 1))
+		return step->next;
+	bits >>= fd % 8;
+	machine->scanned = (bits ? fd : fd | 7) + 1;
+	if (bits & 1)
+		describe_some(owner, (int32_t)fd);
+	return machine->place;
+}
+
 /* Returns the place of the step to go on with. */
 static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner,
 				    const struct step *step)
@@ -211,6 +238,10 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 		if (describes && ((int32_t)value >= 0 || (int32_t)value == AT_FDCWD))
 			describe_some(owner, (int32_t)value);
 		return step->next;
+	case STEP_MEMBERS:
+		return scan_members(machine, owner, step, value);
+	case STEP_SHARERS:
+		return mark(machine, owner, step, count_sharers());
 	case STEP_REPEAT:
 		return repeat(machine, step);
 	case STEP_SET:

@@ -12,13 +12,6 @@ const volatile bool copies_stacks;
 const volatile bool watches;
 #define watches unless_lean(watches)
 
-struct mm_struct {
-	uint64_t start_stack;
-	struct {
-		int32_t counter;
-	} mm_users;
-} RELOCATED;
-
 struct task_struct___x86 {
 	struct {
 		uint64_t fsbase;
