@@ -18,6 +18,7 @@
 #define BATCH_NS (5 * NS_PER_MS)
 #define POLL_PROBES_NS (100 * NS_PER_MS)
 #define SEARCH_NS (250 * NS_PER_MS)
+#define CATCH_UP_NS (500 * NS_PER_MS)
 #define SWEEP_NS NS_PER_SEC
 #define SWEEP_SOON_NS (100 * NS_PER_MS)
 /* After a fatal signal, long enough to show what it does to the command. */
@@ -210,6 +211,14 @@ static void do_chores(struct loop *loop)
 		session_stop(session);
 }
 
+/* A command must find the threads that the one before it has attached or detached. */
+static bool awaits_change(const struct session *session)
+{
+	uint64_t changed = session->targets.changed_until;
+
+	return session->targets.stream_time <= changed && monotonic_ns() < changed + CATCH_UP_NS;
+}
+
 /* The reader sends a mark at least every few ticks, so the loop needs no timer of its own. */
 static void run_loop(struct loop *loop)
 {
@@ -218,7 +227,8 @@ static void run_loop(struct loop *loop)
 
 	file_when_stalled(leave_if_due, loop);
 	while (!spool_is_done(session->spool)) {
-		bool prompting = session->prompt && !session->targets.stopping;
+		bool prompting =
+			session->prompt && !session->targets.stopping && !awaits_change(session);
 		int timeout = prompting ? prompt_prepare(session->prompt, &fds[PROMPT_FD]) : -1;
 
 		fds[INTERRUPT_FD] = (struct pollfd){.fd = session->interrupts, .events = POLLIN};

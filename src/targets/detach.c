@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "targets/targets.h"
 
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
@@ -23,6 +24,7 @@ bool targets_detach(struct targets *targets, pid_t pid, struct error *error)
 			    : fail(error, "%d is not being traced", pid);
 
 	free(ids.items);
+	targets->changed_until = monotonic_ns();
 	if (ok)
 		targets_drop_root(targets, pid);
 	if (ok && selection_is_open(&targets->selection)) {

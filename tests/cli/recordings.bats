@@ -35,6 +35,51 @@ JOBS=$PROGRAMS/report_jobs
 	assert_count 7 .
 }
 
+# bats test_tags=sanitize,kernels
+@test "a thinned recording holds nothing of the memory of a call that is hidden" {
+	need tracing
+	job='/bin/true "argument$((6 * 7))"; echo "buffer$((6 * 7))" >"path$((6 * 7))"; cd /missing || :'
+	"$SYSTRAIL" -f --record all.dat sh -c "$job" 2>/dev/null
+	assert_equal "$(grep -aoE '(argument|buffer)42' all.dat | sort -u | xargs)" 'argument42 buffer42'
+	"$SYSTRAIL" --replay all.dat -f -e chdir --record later.dat
+	for source in tracefs bpf; do
+		"$SYSTRAIL" --source "$source" -f -Z --record "$source.dat" sh -c "$job" 2>/dev/null
+	done
+	for name in later tracefs bpf; do
+		run -0 "$SYSTRAIL" --replay "$name.dat" -f
+		assert_line 'chdir\("/missing"\)'
+		refute_line '(argument|buffer)42' "$name.dat"
+	done
+}
+
+# bats test_tags=kernels
+@test "no byte of an untraced program's path lies between the records of --name" {
+	need tracing bpf
+	stranger=$(printf 'Q%.0s' {1..200}) name=wanted$$
+	cp /bin/true "$stranger"
+	cp /bin/true "$name"
+	start "$SYSTRAIL" --name "$name" --record trace.dat 2>messages
+	wait_for_line messages waiting
+	taskset 1 sh -c 'for slashes in / // /// //// ///// ////// /////// ////////; do "./$0"; ".$slashes$1"; done' \
+		"$stranger" "$name"
+	kill "$PID"
+	finish
+	run -0 "$SYSTRAIL" --replay trace.dat -f
+	assert_count 8 'exited with 0'
+	refute_line QQQQ trace.dat
+}
+
+# bats test_tags=host
+@test "trace-cmd sees the calls of a dump and of a filtered recording, from either source" {
+	need tracing trace-cmd
+	for way in '--source=tracefs -Z' '--source=bpf -Z' '--keep-last=10s --trigger=exit -Z'; do
+		# shellcheck disable=SC2086 # the words of the options
+		"$SYSTRAIL" $way -e fchdir --record trace.dat "$PROGRAMS/night" 10 1 2>/dev/null
+		run -0 trace-cmd report -N -R -i trace.dat
+		assert_count 1 'sys_exit: +id=(81|50) ret=-20$'
+	done
+}
+
 @test "alone, --record prints nothing, and trace-cmd reads the file" {
 	need tracing trace-cmd
 	run -0 "$SYSTRAIL" --record trace.dat "$JOBS" counts sleep
@@ -115,6 +160,9 @@ JOBS=$PROGRAMS/report_jobs
 	# Version 2, with a checkpoint, calls that the kernel decided on, and copied stacks.
 	"$SYSTRAIL" --replay "$SAMPLES/dump.dat" -f -ttt -y -k 2>out
 	diff "$SAMPLES/dump.txt" out
+	# Version 3, likewise.
+	"$SYSTRAIL" --replay "$SAMPLES/events.dat" -f -ttt -y -k -o out
+	diff "$SAMPLES/events.txt" out
 	"$SYSTRAIL" --replay "$SAMPLES/trace-cmd.dat" -f -o out
 	assert_count 3 ' clock_nanosleep\(CLOCK_REALTIME, .* = 0 <0\.01' out
 	assert_line ' task:task_rename\(.*newcomm="child"' out

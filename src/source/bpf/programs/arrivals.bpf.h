@@ -121,6 +121,29 @@ static __always_inline void keep_exec(struct step_machine *machine, uint32_t tid
 	bpf_map_update_elem(&begun_execs, &tid, exec, BPF_ANY);
 }
 
+/* Ends the copy of a vector at its NULL: what follows is none of the call's. */
+__noinline int trim_begun_exec(uint32_t tid)
+{
+	struct begun_exec *exec = bpf_map_lookup_elem(&begun_execs, &tid);
+
+	if (!exec)
+		return 0;
+	uint64_t *words = (uint64_t *)exec->vector;
+	bool compat = exec->entry.head.flags & CAPTURED_COMPAT;
+
+#pragma nounroll
+	for (uint64_t i = 0; i < VECTOR_SIZE / sizeof(*words); i++) {
+		if (compat && !(uint32_t)words[i])
+			words[i] = 0;
+		if (!(compat ? words[i] >> 32 : words[i])) {
+			if (exec->piece.size > i * sizeof(*words))
+				exec->piece.size = (i + 1) * sizeof(*words);
+			break;
+		}
+	}
+	return 0;
+}
+
 /* Makes up for the entry. The exit will find the arguments on the new stack. */
 static __always_inline void send_begun_exec(struct thread_entry *thread, struct begun_exec *exec)
 {
@@ -146,8 +169,10 @@ static __always_inline bool arrives_by_name(struct thread_entry *thread, uint32_
 	bool arrives = is_wanted_name(MORE(task)->comm, path, size) && announce((uint64_t)task, 0);
 	struct begun_exec *exec = bpf_map_lookup_elem(&begun_execs, &old_tid);
 
-	if (arrives && exec)
+	if (arrives && exec) {
+		trim_begun_exec(old_tid);
 		send_begun_exec(thread, exec);
+	}
 	bpf_map_delete_elem(&begun_execs, &old_tid);
 	return arrives;
 }
