@@ -26,3 +26,7 @@ int maps_copy_vdso(pid_t pid, const struct maps_entry *entry);
 bool maps_share(pid_t pid, uint64_t address, pid_t other);
 /* Opens the very file, even if it is deleted or in another mount namespace; -1 on failure. */
 int maps_open(pid_t pid, const struct maps_entry *entry);
+/* The same by its path under this root folder, once its process has gone. */
+int maps_open_under(const char *root, const struct maps_entry *entry);
+/* Finds the last mapping of the start of a file that ends below address. Free its path. */
+bool maps_file_below(pid_t pid, uint64_t address, struct maps_entry *found);

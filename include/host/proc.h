@@ -39,6 +39,9 @@ bool proc_thread_stat(pid_t tid, struct proc_stat *stat);
 bool proc_is_alive(pid_t tid);
 /* Whether the process has threads besides its leader, which may be a zombie. */
 bool proc_has_other_threads(pid_t pid);
+/* The thread under which /proc shows a process's memory and files: its first, unless that has
+ * ended. */
+pid_t proc_living_thread(pid_t pid);
 /* Whether a signal or a debugger has stopped the thread. */
 bool proc_is_stopped(pid_t tid);
 /* The signal that has stopped the process, or -1. It is 0 once the parent has asked for it. */

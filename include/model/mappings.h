@@ -26,6 +26,10 @@ struct mappings {
 	struct map files;
 };
 
+/* The file of a mapping that begins at start, for the caller to free. */
+struct mapped_file *mapped_file_create(const char *path, const char *version, uint64_t inode,
+				       uint64_t start);
+
 /* Applies a note of a mapping, a fork, an exec or a loss of those. Ignores any other. */
 void mappings_note(struct mappings *mappings, const struct record *note);
 /* Adds 1 or -1 to the threads of a process, which is forgotten when its last one has gone. */

@@ -35,6 +35,22 @@ struct task_event {
 	bool quiet;   /* -qq or -e signal= hides its line; reports still count it */
 };
 
+enum fault_kind {
+	FAULT_UNMAPPED,
+	FAULT_STACK_GUARD,
+	FAULT_NO_ACCESS,
+	FAULT_READ_ONLY,
+	FAULT_NOT_CODE,
+	FAULT_PAST_END, /* of its file */
+};
+
+/* What lay at the address of a SIGSEGV or a SIGBUS. */
+struct fault {
+	enum fault_kind kind;
+	const char *file; /* not yet escaped; NULL if there is none, or it has no path */
+	uint64_t offset;  /* in the file */
+};
+
 struct signal_event {
 	const struct task *task;
 	uint64_t time;
@@ -43,6 +59,8 @@ struct signal_event {
 	int code;		/* or SIGNAL_CODE_UNKNOWN */
 	const uint8_t *siginfo; /* CAPTURE_SIGINFO_SIZE bytes in the kernel's own layout, or NULL */
 	uint64_t instruction;	/* where the thread was, or 0 */
+	const struct call *stack;  /* has only frames; or NULL */
+	const struct fault *fault; /* or NULL */
 };
 
 /* The kernel turns most fatal signals into SIGKILL before it records their delivery. */

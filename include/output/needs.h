@@ -11,3 +11,5 @@ bool config_shows_memory(const struct config *config);
 bool config_tracks_descriptors(const struct config *config);
 /* A recording gets the descriptors' calls too, so that -y and -P can be asked of it later. */
 bool config_streams_descriptors(const struct config *config);
+/* The signals that get a stack, with bit 0 for signal 1. */
+uint64_t config_signals_with_stacks(const struct config *config);

@@ -20,6 +20,8 @@ struct code_place {
 /* debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. */
 struct symboliser *symboliser_create(const char *debuginfo);
 void symboliser_destroy(struct symboliser *symboliser);
+/* A traced process has had this root folder. */
+void symboliser_add_root(struct symboliser *symboliser, const char *root);
 
 /*
  * Fills in what can be found about an address in the kernel. The strings last until the next call.

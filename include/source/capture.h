@@ -14,7 +14,8 @@ struct capture;
 
 /* Which syscalls get a user stack. */
 struct stack_choice {
-	bool hits; /* of the probes and tracepoints that are followed */
+	bool hits;	  /* of the probes and tracepoints that are followed */
+	uint64_t signals; /* bit 0 is for signal 1 */
 	struct syscall_set calls;
 	bool only_failed;
 	uint64_t only_slower_ns;

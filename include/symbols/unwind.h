@@ -23,6 +23,13 @@ struct unwind_state unwind_begin(enum abi abi, const uint64_t *saved, uint64_t k
 				 const struct memory *stack);
 /* Moves to the caller, whose pc is 0 above the outermost frame. False if it cannot be told. */
 bool unwind_step(struct unwind_state *state, const struct unwind_rule *rule);
+/* The same from the first instruction of a function. */
+bool unwind_step_from_entry(struct unwind_state *state);
+/* Whether a step by this rule holds only if it leads to an UNWIND_AFTER_CALL. */
+bool unwind_needs_check(const struct unwind_rule *rule);
 
-/* The rule at an address of the image, with no key, for the caller to free. Never NULL. */
-struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address);
+/*
+ * The rule at an address of the image, with no key, for the caller to free. Never NULL. With
+ * returns_here, the address follows a call that is in progress.
+ */
+struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address, bool returns_here);

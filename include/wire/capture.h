@@ -19,6 +19,9 @@ enum capture_kind {
 		7, /* the stacks of a running thread; value is the period in nanoseconds */
 	CAPTURED_ACCESS = 8, /* the stack, and a CAPTURED_WATCHED piece */
 	CAPTURED_BIRTH = 9, /* value is the new child; a struct capture_id follows for each level */
+	CAPTURED_SIGNAL_STACK = 10, /* the stack at which the signal in number is about to arrive */
+	CAPTURED_BESIDE_SAMPLE = 11, /* more pieces for the thread's next sample */
+	CAPTURED_ROOT = 12, /* a CAPTURED_DESCRIPTOR piece with the root folder of a new program */
 	/* These two are in wire/uring.h. */
 	CAPTURED_SUBMISSION = 32,
 	CAPTURED_COMPLETION = 33,
@@ -74,6 +77,8 @@ enum capture_piece_kind {
 	CAPTURED_REQUEST = 32, /* see wire/uring.h */
 	CAPTURED_CALLERS =
 		14, /* the kernel's stack at a call's entry, from the tracer's own frames on */
+	/* What a signal says was accessed. A CAPTURED_DESCRIPTOR before it names any file there. */
+	CAPTURED_FAULT = 16,
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */
@@ -81,6 +86,24 @@ struct capture_piece {
 	uint64_t address;
 	uint32_t size;
 	uint32_t kind;
+};
+
+/* In the address of a CAPTURED_REGISTERS piece: the thread came into the kernel by a syscall. */
+#define CAPTURED_BY_SYSCALL (UINT64_C(1) << 63)
+
+enum captured_access {
+	CAPTURED_READABLE = 1 << 0,
+	CAPTURED_WRITABLE = 1 << 1,
+	CAPTURED_EXECUTABLE = 1 << 2,
+	CAPTURED_MAPPED = 1 << 3,     /* without it, the other members but code are 0 */
+	CAPTURED_NEAR_STACK = 1 << 4, /* it is where the thread's stack would have grown to */
+};
+
+struct captured_fault {
+	uint64_t offset; /* in the file */
+	uint64_t file_size;
+	int32_t code;	 /* of the signal */
+	uint32_t access; /* enum captured_access */
 };
 
 /* The most words of a CAPTURED_REGISTERS piece, and the most bytes of a stack. */
@@ -130,6 +153,7 @@ struct captured_socket {
 	};
 };
 
+STORED_SIZE(struct captured_fault, 24);
 STORED_SIZE(struct captured_file, 16);
 STORED_SIZE(struct captured_socket, 136);
 STORED_SIZE(struct capture_record, 24);

@@ -33,3 +33,13 @@ static inline bool pieces_next(struct span *rest, struct capture_piece *piece,
 	*rest = (struct span){rest->data + span, rest->size - span};
 	return true;
 }
+
+/* Finds the first one of a kind. Returns its bytes, or NULL. */
+static inline const uint8_t *pieces_find(struct span pieces, enum capture_piece_kind kind,
+					 struct capture_piece *piece)
+{
+	for (const uint8_t *bytes; pieces_next(&pieces, piece, &bytes);)
+		if (piece->kind == kind)
+			return bytes;
+	return NULL;
+}

@@ -43,13 +43,23 @@ enum unwind_kind {
 	UNWIND_SIGNAL, /* the frame above was interrupted, and made no call */
 	UNWIND_OUTERMOST,
 	UNWIND_FRAME_POINTER, /* there is no table, but such code always keeps one */
+	/* These two hold only if they lead to a place that is an UNWIND_AFTER_CALL. */
+	UNWIND_DERIVED, /* the steps come from reading the code */
+	UNWIND_CHECKED_POINTER,
+	UNWIND_TO_GOROUTINE, /* Go has changed stacks here, and the goroutine has the caller */
+};
+
+enum unwind_flag {
+	UNWIND_AFTER_CALL = 1 << 0, /* a function may return here */
+	UNWIND_STANDS_IN = 1 << 1,  /* this code never ran: Go puts it on a stack that it leaves */
 };
 
 /* The payload of a NOTE_UNWIND_RULE. */
 struct unwind_rule {
 	uint64_t key; /* stands for the file and the place in it */
 	uint16_t kind;
-	uint16_t word; /* 4 for 32-bit code, else 8 */
+	uint8_t word;  /* 4 for 32-bit code, else 8 */
+	uint8_t flags; /* enum unwind_flag */
 	uint32_t count;
 	struct unwind_step steps[];
 };

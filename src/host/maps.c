@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "host/proc.h"
 #include "host/target_files.h"
 
 #define DELETED " (deleted)"
@@ -47,7 +48,7 @@ static bool visit_maps(pid_t pid, bool only_code,
 	struct text text = {0};
 	struct maps_entry entry;
 	bool found = false;
-	char *rest = file_read(&text, "/proc/%d/maps", pid) ? text.data : NULL;
+	char *rest = file_read(&text, "/proc/%d/maps", proc_living_thread(pid)) ? text.data : NULL;
 
 	for (char *line; !found && (line = strsep(&rest, "\n"));)
 		found = parse_line(line, &entry) && (entry.executable || !only_code) &&
@@ -122,6 +123,7 @@ int maps_open(pid_t pid, const struct maps_entry *entry)
 {
 	char path[80];
 
+	pid = proc_living_thread(pid);
 	snprintf(path, sizeof(path), "/proc/%d/root", pid);
 	int fd = open_inode(path, entry->path, entry->inode);
 
@@ -132,6 +134,37 @@ int maps_open(pid_t pid, const struct maps_entry *entry)
 	return fd >= 0 ? fd : open_inode("", path, entry->inode);
 }
 
+int maps_open_under(const char *root, const struct maps_entry *entry)
+{
+	return open_inode(root, entry->path, entry->inode);
+}
+
+struct below_search {
+	uint64_t address;
+	struct maps_entry *found;
+};
+
+static bool keep_file_below(void *context, const struct maps_entry *entry)
+{
+	const struct below_search *search = context;
+
+	if (entry->start > search->address)
+		return true;
+	if (entry->inode && !entry->offset && entry->end <= search->address) {
+		free((char *)search->found->path);
+		*search->found = *entry;
+		search->found->path = xstrdup(entry->path);
+	}
+	return false;
+}
+
+bool maps_file_below(pid_t pid, uint64_t address, struct maps_entry *found)
+{
+	*found = (struct maps_entry){0};
+	visit_maps(pid, false, keep_file_below, &(struct below_search){address, found});
+	return found->path;
+}
+
 /* Ours is that of every 64-bit process, even one that has gone. */
 int maps_copy_vdso(pid_t pid, const struct maps_entry *entry)
 {
@@ -140,7 +173,8 @@ int maps_copy_vdso(pid_t pid, const struct maps_entry *entry)
 	struct iovec here = {xcalloc(1, size), size};
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be the target's address. */
 	struct iovec there = {(void *)(native ? getauxval(AT_SYSINFO_EHDR) : entry->start), size};
-	ssize_t got = process_vm_readv(native ? getpid() : pid, &here, 1, &there, 1, 0);
+	ssize_t got = process_vm_readv(native ? getpid() : proc_living_thread(pid), &here, 1,
+				       &there, 1, 0);
 	int fd = got > 0 ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
 	if (fd >= 0 && write(fd, here.iov_base, (size_t)got) != got) {

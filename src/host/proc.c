@@ -226,3 +226,25 @@ bool proc_blocked_place(pid_t tid, uint64_t *sp, uint64_t *pc)
 	text_free(&text);
 	return *sp;
 }
+
+static bool has_root(pid_t tid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+	return !access(path, F_OK) || errno != ENOENT;
+}
+
+pid_t proc_living_thread(pid_t pid)
+{
+	struct ids threads = {0};
+	pid_t living = pid;
+
+	if (pid > 0 && !has_root(pid))
+		proc_list(&threads, pid);
+	for (size_t i = 0; i < threads.count && living == pid; i++)
+		if (has_root(threads.items[i]))
+			living = threads.items[i];
+	free(threads.items);
+	return living;
+}

@@ -127,3 +127,17 @@ bool still_memory_read_stack(pid_t tid, uint64_t address, void *out, size_t size
 		       PAGEMAP_PRESENT &&
 	       process_vm_readv(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
+
+size_t still_memory_read_code(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	size_t present = 0;
+
+	while (present < size && page_entry(tid, address + present) & PAGEMAP_PRESENT)
+		present += PAGE_MIN - (address + present) % PAGE_MIN;
+	struct iovec here = {out, MIN(present, size)};
+	struct iovec there = {(void *)address,
+			      here.iov_len}; /* NOLINT(performance-no-int-to-ptr) */
+	ssize_t got = process_vm_readv(tid, &here, 1, &there, 1, 0);
+
+	return got > 0 ? (size_t)got : 0;
+}

@@ -1,16 +1,34 @@
 #include "model/mappings.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/hash.h"
 #include "wire/probe_notes.h"
 
+/* Trees of search.h, in which no two mappings overlap: those of files, and the others. */
 struct address_space {
-	struct mapping *items; /* a later one hides what it overlaps */
-	size_t count;
+	void *trees[2];
 	int threads;
 };
+
+/* Two that overlap are equal. */
+static int compare_places(const void *left, const void *right)
+{
+	const struct mapping *a = left;
+	const struct mapping *b = right;
+
+	return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+static void clear(struct address_space *process)
+{
+	for (size_t i = 0; i < COUNT_OF(process->trees); i++) {
+		tdestroy(process->trees[i], free);
+		process->trees[i] = NULL;
+	}
+}
 
 static struct address_space *process_of(struct mappings *mappings, uint64_t pid)
 {
@@ -25,60 +43,94 @@ static struct address_space *process_of(struct mappings *mappings, uint64_t pid)
 
 static void free_process(void *item)
 {
-	struct address_space *process = item;
+	clear(item);
+	free(item);
+}
 
-	free(process->items);
-	free(process);
+struct mapped_file *mapped_file_create(const char *path, const char *version, uint64_t inode,
+				       uint64_t start)
+{
+	size_t size = strlen(path) + 1;
+	/* 32-bit programs have a vdso of their own. */
+	bool narrow = !inode && start <= UINT32_MAX && !strcmp(path, MAPPED_VDSO);
+	struct mapped_file *file = xcalloc(1, sizeof(*file) + size + strlen(version) + 1);
+
+	file->key = hash_number(hash_more(HASH_START, path, size), inode + narrow);
+	file->key = hash_more(file->key, version, strlen(version));
+	file->inode = inode;
+	file->version = memcpy(file->path + size, version, strlen(version) + 1);
+	memcpy(file->path, path, size);
+	return file;
 }
 
 static const struct mapped_file *file_of(struct mappings *mappings, const char *path,
 					 const char *version, uint64_t inode, uint64_t start)
 {
-	size_t size = strlen(path) + 1;
-	/* 32-bit programs have a vdso of their own. */
-	bool narrow = !inode && start <= UINT32_MAX && !strcmp(path, MAPPED_VDSO);
-	uint64_t key = hash_number(hash_more(HASH_START, path, size), inode + narrow);
+	struct mapped_file *file = mapped_file_create(path, version, inode, start);
+	const struct mapped_file *known = map_get(&mappings->files, file->key);
 
-	key = hash_more(key, version, strlen(version));
-	struct mapped_file *file = map_get(&mappings->files, key);
-
-	if (!file) {
-		file = xcalloc(1, sizeof(*file) + size);
-		file->key = key;
-		file->inode = inode;
-		file->version = xstrdup(version);
-		memcpy(file->path, path, size);
-		map_put(&mappings->files, key, file);
+	if (known) {
+		free(file);
+		return known;
 	}
+	map_put(&mappings->files, file->key, file);
 	return file;
 }
 
-static void free_file(void *file)
+static void insert(void *process, const struct mapping *mapping)
 {
-	free(((struct mapped_file *)file)->version);
-	free(file);
+	if (mapping->start < mapping->end)
+		tsearch(xmemdup(mapping, sizeof(*mapping)),
+			&((struct address_space *)process)->trees[!mapping->file->inode],
+			compare_places);
 }
 
-static void add_mapping(struct address_space *process, struct mapping mapping)
+static struct mapping *overlap(const struct address_space *process, uint64_t start, uint64_t end)
 {
-	size_t kept = 0;
+	const struct mapping place = {start, end, 0, NULL};
+	struct mapping *const *found = NULL;
 
-	for (size_t i = 0; i < process->count; i++)
-		if (process->items[i].start < mapping.start || process->items[i].end > mapping.end)
-			process->items[kept++] = process->items[i];
-	process->items = xrealloc(process->items, kept + 1, sizeof(mapping));
-	process->items[kept] = mapping;
-	process->count = kept + 1;
+	for (size_t i = 0; process && start < end && !found && i < COUNT_OF(process->trees); i++)
+		found = tfind(&place, &process->trees[i], compare_places);
+	return found ? *found : NULL;
+}
+
+static void add_mapping(struct address_space *process, struct mapping new)
+{
+	for (struct mapping *old; (old = overlap(process, new.start, new.end)); free(old)) {
+		tdelete(old, &process->trees[!old->file->inode], compare_places);
+		insert(process, &(struct mapping){old->start, new.start, old->offset, old->file});
+		insert(process, &(struct mapping){new.end, old->end,
+						  old->offset + (new.end - old->start), old->file});
+	}
+	insert(process, &new);
+}
+
+struct mapping_visit {
+	void (*visit)(void *context, const struct mapping *mapping);
+	void *context;
+};
+
+static void visit_node(const void *node, VISIT order, void *closure)
+{
+	const struct mapping_visit *visit = closure;
+
+	if (order == postorder || order == leaf)
+		visit->visit(visit->context, *(const struct mapping *const *)node);
+}
+
+static void visit_all(const struct address_space *process, struct mapping_visit visit)
+{
+	for (size_t i = 0; process && i < COUNT_OF(process->trees); i++)
+		twalk_r(process->trees[i], visit_node, &visit);
 }
 
 static void copy_mappings(struct address_space *child, const struct address_space *parent)
 {
 	if (child == parent)
 		return;
-	free(child->items);
-	child->count = parent ? parent->count : 0;
-	child->items =
-		child->count ? xmemdup(parent->items, child->count * sizeof(*child->items)) : NULL;
+	clear(child);
+	visit_all(parent, (struct mapping_visit){insert, child});
 }
 
 static void forget_mappings(struct mappings *mappings)
@@ -86,7 +138,7 @@ static void forget_mappings(struct mappings *mappings)
 	size_t cursor = 0;
 
 	for (struct address_space *process; (process = map_next(&mappings->processes, &cursor));)
-		process->count = 0;
+		clear(process);
 }
 
 void mappings_note(struct mappings *mappings, const struct record *note)
@@ -104,7 +156,7 @@ void mappings_note(struct mappings *mappings, const struct record *note)
 		copy_mappings(process_of(mappings, numbers[0]),
 			      map_get(&mappings->processes, (uint32_t)numbers[1]));
 	else if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0))
-		process_of(mappings, numbers[0])->count = 0;
+		clear(process_of(mappings, numbers[0]));
 	else if (note->value == NOTE_MAPPINGS_LOST)
 		forget_mappings(mappings);
 }
@@ -120,12 +172,24 @@ void mappings_count_thread(struct mappings *mappings, int32_t pid, int change)
 
 const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid, uint64_t address)
 {
-	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
+	return overlap(map_get(&mappings->processes, (uint32_t)pid), address, address + 1);
+}
 
-	for (size_t i = process ? process->count : 0; i--;)
-		if (address >= process->items[i].start && address < process->items[i].end)
-			return &process->items[i];
-	return NULL;
+struct descent {
+	uint64_t address;
+	const struct mapping **closest;
+};
+
+/* It finds nothing, but the last one that it passes on the right is the closest below. */
+static int pass_closest(const void *key, const void *item)
+{
+	const struct descent *descent = key;
+	const struct mapping *mapping = item;
+
+	if (descent->address < mapping->start)
+		return -1;
+	*descent->closest = mapping;
+	return 1;
 }
 
 const struct mapping *mappings_below(const struct mappings *mappings, int32_t pid, uint64_t address)
@@ -133,33 +197,34 @@ const struct mapping *mappings_below(const struct mappings *mappings, int32_t pi
 	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
 	const struct mapping *closest = NULL;
 
-	for (size_t i = 0; process && i < process->count; i++) {
-		const struct mapping *mapping = &process->items[i];
-
-		if (mapping->file->inode && mapping->start <= address &&
-		    (!closest || mapping->start >= closest->start))
-			closest = mapping;
-	}
+	if (process)
+		tfind(&(struct descent){address, &closest}, &process->trees[0], pass_closest);
 	return closest;
+}
+
+struct posting {
+	const struct notes *notes;
+	int32_t pid;
+};
+
+static void post_mapping(void *context, const struct mapping *mapping)
+{
+	const struct posting *posting = context;
+
+	probe_note_post(posting->notes, PROBE_NOTE_MAPPING, 0,
+			(uint64_t[]){(uint32_t)posting->pid, mapping->start, mapping->end,
+				     mapping->offset, mapping->file->inode},
+			5, (const char *[]){mapping->file->path, mapping->file->version}, 2);
 }
 
 void mappings_post(const struct mappings *mappings, int32_t pid, const struct notes *notes)
 {
-	const struct address_space *process = map_get(&mappings->processes, (uint32_t)pid);
-
-	for (size_t i = 0; process && i < process->count; i++) {
-		const struct mapping *mapping = &process->items[i];
-
-		probe_note_post(notes, PROBE_NOTE_MAPPING, 0,
-				(uint64_t[]){(uint32_t)pid, mapping->start, mapping->end,
-					     mapping->offset, mapping->file->inode},
-				5, (const char *[]){mapping->file->path, mapping->file->version},
-				2);
-	}
+	visit_all(map_get(&mappings->processes, (uint32_t)pid),
+		  (struct mapping_visit){post_mapping, &(struct posting){notes, pid}});
 }
 
 void mappings_free(struct mappings *mappings)
 {
 	map_free(&mappings->processes, free_process);
-	map_free(&mappings->files, free_file);
+	map_free(&mappings->files, free);
 }

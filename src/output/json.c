@@ -153,6 +153,25 @@ static void on_leave(struct sink *sink, const struct call *call)
 #define BEFORE_ARGS "null,\"depth\":0,\"args\":"
 #define AFTER_ARGS ",\"ret\":null,\"errno\":null"
 
+static void put_fault(struct text *out, const struct fault *fault)
+{
+	static const char *const kinds[] = {
+		[FAULT_UNMAPPED] = "unmapped",	     [FAULT_STACK_GUARD] = "stack_guard",
+		[FAULT_NO_ACCESS] = "no_access",     [FAULT_READ_ONLY] = "read_only",
+		[FAULT_NOT_CODE] = "not_executable", [FAULT_PAST_END] = "past_end",
+	};
+
+	text_put(out, ",\"fault\":{\"kind\":");
+	json_name(out, kinds[fault->kind]);
+	if (fault->file) {
+		text_put(out, ",\"file\":");
+		json_name(out, fault->file);
+		text_put(out, ",\"offset\":");
+		text_uint(out, fault->offset);
+	}
+	text_char(out, '}');
+}
+
 static void on_signal(struct sink *sink, const struct signal_event *event)
 {
 	struct text *out = begin(sink, "signal", signal_name(event->signal), event->task,
@@ -162,6 +181,10 @@ static void on_signal(struct sink *sink, const struct signal_event *event)
 	json_signal_args(out, event, &((struct report *)sink)->config->style);
 	text_put(out, AFTER_ARGS);
 	json_instruction(out, event->instruction, &((struct report *)sink)->config->style);
+	if (event->fault)
+		put_fault(out, event->fault);
+	if (event->stack)
+		json_stack(out, event->stack);
 	end(sink);
 }
 

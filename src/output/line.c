@@ -291,7 +291,29 @@ static void end_notice(struct line *line, const char *end)
 	text_char(line->out, '\n');
 }
 
-void line_signal(struct line *line, const struct signal_event *event)
+static void put_fault(struct text *out, const struct fault *fault)
+{
+	static const char *const states[] = {
+		[FAULT_UNMAPPED] = "not mapped",
+		[FAULT_STACK_GUARD] = "in the guard of the stack, which has overflowed",
+		[FAULT_NO_ACCESS] = "mapped with no access",
+		[FAULT_READ_ONLY] = "read-only",
+		[FAULT_NOT_CODE] = "not executable",
+		[FAULT_PAST_END] = "past the end of its file",
+	};
+
+	text_put(out, " > the address is ");
+	text_put(out, states[fault->kind]);
+	if (fault->file) {
+		text_put(out, ", at offset ");
+		text_hex(out, fault->offset);
+		text_put(out, " of ");
+		escape_name(out, fault->file);
+	}
+	text_char(out, '\n');
+}
+
+static void put_signal(struct line *line, const struct signal_event *event)
 {
 	struct text *out = line->out;
 
@@ -311,6 +333,15 @@ void line_signal(struct line *line, const struct signal_event *event)
 			     (uint32_t)event->code, text_hex);
 	}
 	end_notice(line, "} ---");
+}
+
+void line_signal(struct line *line, const struct signal_event *event)
+{
+	put_signal(line, event);
+	if (event->fault)
+		put_fault(line->out, event->fault);
+	if (event->stack)
+		line_frames(line, event->stack);
 }
 
 void line_stopped(struct line *line, const struct signal_event *event)

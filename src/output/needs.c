@@ -32,3 +32,18 @@ bool config_streams_descriptors(const struct config *config)
 {
 	return config->record || config_tracks_descriptors(config);
 }
+
+/* A dump for a signal is there to show where it came, so that needs no -k. */
+uint64_t config_signals_with_stacks(const struct config *config)
+{
+	uint64_t signals = 0;
+
+	if (config->user_stacks && config->record)
+		return UINT64_MAX;
+	if (config->user_stacks && config_shows_lines(config))
+		signals = config->filter.signals;
+	for (size_t i = 0; i < config->history.trigger_count; i++)
+		if (config->history.triggers[i].kind == TRIGGER_SIGNAL)
+			signals |= config->history.triggers[i].number;
+	return signals;
+}

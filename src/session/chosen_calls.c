@@ -18,6 +18,7 @@ void session_choose_stacks(struct session *session)
 	if (!session->config->user_stacks)
 		choice = (struct stack_choice){0};
 	choice.hits = session->config->user_stacks;
+	choice.signals = config_signals_with_stacks(session->config);
 	if (session->capture->stacks)
 		session->capture->stacks->choose(session->capture, &choice);
 }

@@ -41,7 +41,9 @@ bool session_open_perf(struct session *session, struct error *error)
 	unsigned wanted =
 		(config->counters && !config->target.all ? SIDEBAND_EXECS : 0) |
 		(config->target.follow && proc_in_pid_namespace() ? SIDEBAND_LOCAL_IDS : 0) |
-		(config->user_stacks || config->sample_hz ? SIDEBAND_MAPPINGS : 0);
+		(config->user_stacks || config->sample_hz || config_signals_with_stacks(config)
+			 ? SIDEBAND_MAPPINGS
+			 : 0);
 
 	/* Once a thread's calls show, it must have all that goes with them. */
 	sources_keep_first(sources, session->thread_events = events);

@@ -43,7 +43,8 @@ static void *load_bpf(void *context)
 		.style = &config->style,
 		.notes = session->notes,
 		.ring_size = bpf_ring_size(config, plan),
-		.stacks = config->user_stacks || config->interactive,
+		.stacks = config->user_stacks || config->interactive ||
+			  config_signals_with_stacks(config),
 		.restyles = config->interactive,
 		.watches = config->watches.count || config->interactive,
 		.uring = plan->capture == CAPTURE_BY_BPF && !config->filter.no_uring &&

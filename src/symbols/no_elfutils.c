@@ -144,7 +144,7 @@ const char *source_inlined_at(struct image *image, uint64_t address, unsigned de
 	return NULL;
 }
 
-struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address)
+struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address, bool returns_here)
 {
 	return NULL;
 }

@@ -6,6 +6,7 @@
 #include "model/arch.h"
 
 #define OPERANDS_MAX 8
+#define ARM64_LINK_REGISTER 30
 /* Above these bits, arm64 keeps a signature in a return address. */
 #define ARM64_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
 
@@ -167,20 +168,56 @@ static bool follow_pointer(const struct unwind_state *state, struct unwind_state
 	return true;
 }
 
+/* Stacks grow down, so the pointer of a frame that is in use lies above the stack pointer. */
+static bool has_fit_pointer(const struct unwind_state *state)
+{
+	const struct saved_layout *layout = &layouts[state->abi];
+	uint64_t pointer = state->registers[layout->dwarf_fp];
+
+	return pointer % abi_word_size(state->abi) == 0 &&
+	       (!(state->known >> layout->dwarf_sp & 1) ||
+		pointer >= state->registers[layout->dwarf_sp]);
+}
+
+bool unwind_needs_check(const struct unwind_rule *rule)
+{
+	return rule->kind == UNWIND_DERIVED || rule->kind == UNWIND_CHECKED_POINTER;
+}
+
+bool unwind_step_from_entry(struct unwind_state *state)
+{
+	unsigned sp = layouts[state->abi].dwarf_sp;
+	uint64_t top = state->registers[sp];
+
+	if (abi_is_arm(state->abi)) {
+		state->pc = state->registers[ARM64_LINK_REGISTER] & ARM64_ADDRESS_MASK;
+		return state->known >> ARM64_LINK_REGISTER & 1;
+	}
+	set_register(state, sp, top + abi_word_size(state->abi), true);
+	return load(state, top, &state->pc);
+}
+
 bool unwind_step(struct unwind_state *state, const struct unwind_rule *rule)
 {
 	unsigned sp = layouts[state->abi].dwarf_sp;
-	struct unwind_state caller = *state;
 
+	/* The table for the stubs of library calls goes by the counter, whose number comes next. */
+	if (!abi_is_arm(state->abi))
+		set_register(state, layouts[state->abi].count, state->pc, true);
+	struct unwind_state caller = *state;
+	bool by_pointer =
+		rule->kind == UNWIND_FRAME_POINTER || rule->kind == UNWIND_CHECKED_POINTER;
+
+	if (rule->kind == UNWIND_CHECKED_POINTER && !has_fit_pointer(state))
+		return false;
 	if (rule->kind == UNWIND_OUTERMOST)
 		caller.pc = 0;
-	else if (rule->kind == UNWIND_FRAME_POINTER ? !follow_pointer(state, &caller)
-						    : !follow_table(state, rule, &caller))
+	else if (by_pointer ? !follow_pointer(state, &caller) : !follow_table(state, rule, &caller))
 		return false;
 	if (state->abi == ABI_AARCH64)
 		caller.pc &= ARM64_ADDRESS_MASK;
 	/* A table that leads nowhere would repeat one frame for ever. */
-	if (rule->kind == UNWIND_CALL && caller.pc == state->pc &&
+	if ((rule->kind == UNWIND_CALL || rule->kind == UNWIND_DERIVED) && caller.pc == state->pc &&
 	    caller.registers[sp] <= state->registers[sp])
 		return false;
 	*state = caller;

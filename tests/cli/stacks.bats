@@ -3,34 +3,9 @@
 
 load helpers
 load engine
+load stacks
 
 FRAMES=$PROGRAMS/frames
-TO_THE_START='main (__libc_start_call_main |\? )__libc_start_main _start'
-
-# Reading libc's debug information takes an emulator many seconds, and must not be needed anyway.
-setup_file() {
-	if in_guest && [[ -d /usr/lib/debug ]]; then mount -t tmpfs none /usr/lib/debug; fi
-}
-
-teardown_file() {
-	if in_guest && [[ -d /usr/lib/debug ]]; then umount /usr/lib/debug; fi
-}
-
-# stack_of REGEX [FILE]: the functions under the first line that matches, on one line.
-stack_of() {
-	PATTERN=$1 awk '
-		!/^ > / { if (found) exit; found = $0 ~ ENVIRON["PATTERN"]; next }
-		!found { next }
-		/stack is unknown/ { names = names " ..."; next }
-		{ name = $0; sub(/^[^(]*\(/, "", name); sub(/(\+0x[0-9a-f]+)?\) \[.*/, "", name)
-		  names = names " " (name == "" ? "?" : name) }
-		END { print substr(names, 2) }' "${2:-trace}"
-}
-
-# assert_stack REGEX FUNCTIONS: the second is a regex for the whole stack.
-assert_stack() {
-	output=$(stack_of "$1") assert_line "^$2\$" || fail "$(head -n 40 trace)"
-}
 
 # bats test_tags=sanitize,kernels
 @test "a call's stack reaches the start of the program, with inlined functions and lines" {
@@ -64,6 +39,77 @@ assert_stack() {
 	if has arm64; then rest='\.\.\.'; else rest="through_vdso $TO_THE_START"; fi
 	assert_stack '^clock_gettime' ".*clock_gettime $rest"
 	assert_line '^ > \[vdso\]' trace
+}
+
+# bats test_tags=kernels
+@test "a handler on an alternate stack leads to the code that was interrupted" {
+	"$SYSTRAIL" -k -e getppid -o trace "$FRAMES" interrupted_aside
+	assert_stack '^getppid' "getppid inner handler .*(raise|gsignal) interrupted_aside $TO_THE_START"
+}
+
+# bats test_tags=host,sanitize
+@test "code without tables is followed by its instructions, with frame pointers or without" {
+	need x86_64
+	for flags in '-O0' '-O2 -fno-omit-frame-pointer' '-O2 -fomit-frame-pointer'; do
+		# shellcheck disable=SC2086 # the words of the flags
+		cc $flags -D_GNU_SOURCE -fno-asynchronous-unwind-tables -fno-optimize-sibling-calls \
+			-o bare "$ROOT/tests/programs/frames.c"
+		"$SYSTRAIL" -k -e getppid --record saved -o trace ./bare interrupted
+		assert_stack '^getppid' "getppid inner handler .*(raise|gsignal) interrupted $TO_THE_START"
+		"$SYSTRAIL" -k --replay saved -o again
+		cmp trace again
+		"$SYSTRAIL" --sample=5000 -e none -o trace ./bare busy
+		output=$(grep -A2 --no-group-separator '(burn+' trace)
+		assert_line '\(main\+'
+		refute_line 'bare\(([^bm]|\))|unknown'
+	done
+}
+
+# bats test_tags=host
+@test "stacks lead through musl, which has neither tables nor frame pointers" {
+	need x86_64 musl-gcc
+	musl-gcc -O2 -D_GNU_SOURCE -fno-optimize-sibling-calls -o small "$ROOT/tests/programs/frames.c"
+	"$SYSTRAIL" -k -e getppid -o trace ./small interrupted
+	assert_stack '^getppid' 'getppid inner handler .*raise interrupted main( \?)* \.\.\.'
+	"$SYSTRAIL" -k -e nanosleep,clock_nanosleep -o trace ./small mixed
+	assert_stack 'tv_nsec=60000000' '.*usleep slow_and_failing mixed main( \?)* \.\.\.'
+}
+
+# bats test_tags=host
+@test "a library call has its callers" {
+	need uprobes
+	"$SYSTRAIL" -k -e none --library-calls=getppid -o trace "$FRAMES" outer
+	assert_stack '^getppid' "(getppid |\\? )?inner middle outer $TO_THE_START"
+}
+
+# bats test_tags=host
+@test "a process whose first thread has ended has stacks after an attach" {
+	start "$FRAMES" leaderless
+	target=$PID
+	wait_until is_in_state "$target" Z
+	attach -f -k -e getppid -p "$target"
+	touch go
+	finish "$TRACER"
+	assert_stack 'getppid' 'getppid inner middle outer on_cue heir [^ ]+ [^ .]+'
+}
+
+# bats test_tags=kernels
+@test "a process that ran under another root has its stack after it has gone" {
+	mkdir root
+	cp "$FRAMES-static" root/program
+	"$SYSTRAIL" -k -e getppid -o trace chroot root /program outer
+	assert_stack '^getppid' 'getppid inner middle outer main .*_start'
+}
+
+# bats test_tags=host
+@test "code that was moved to other memory at its own address keeps its names" {
+	start "$FRAMES" moved
+	target=$PID
+	wait_until test -e ready
+	refute_line 'r-xp.*/frames$' "/proc/$target/maps"
+	attach -k -e access -p "$target"
+	wait_for_line trace '_start\+'
+	assert_stack '^access' "access wait_for_cue moved $TO_THE_START"
 }
 
 # bats test_tags=host

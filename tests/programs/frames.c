@@ -52,6 +52,16 @@ APART static void interrupted(void)
 	raise(SIGUSR1);
 }
 
+APART static void interrupted_aside(void)
+{
+	static char room[65536];
+
+	sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof(room)}, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
+		  NULL);
+	raise(SIGUSR1);
+}
+
 /* The vdso leaves this clock to the kernel. */
 APART static void through_vdso(void)
 {
@@ -104,6 +114,35 @@ APART static void on_cue(void)
 {
 	wait_for_cue();
 	outer();
+}
+
+APART static void *heir(void *unused)
+{
+	on_cue();
+	return unused;
+}
+
+APART static void leaderless(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, heir, NULL);
+	pthread_exit(NULL);
+}
+
+/* As programs do to get huge pages. */
+APART static void moved(void)
+{
+	extern char first_code[] __asm__("_init"), etext[];
+	size_t page = (size_t)getpagesize();
+	char *start = first_code - (uintptr_t)first_code % page;
+	size_t size = ((size_t)(etext - start) + page - 1) / page * page;
+	char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	memcpy(copy, start, size);
+	mprotect(copy, size, PROT_READ | PROT_EXEC);
+	mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start);
+	wait_for_cue();
 }
 
 APART static void *sleeper(void *unused)
@@ -219,7 +258,8 @@ int main(int argc, char **argv)
 	} scenes[] = {SCENE(outer),    SCENE(interrupted), SCENE(through_vdso),
 		      SCENE(too_deep), SCENE(compiled),	   SCENE(on_cue),
 		      SCENE(stuck),    SCENE(mixed),	   SCENE(after_many_mappings),
-		      SCENE(busy),     SCENE(account),	   SCENE(account_on_cue)};
+		      SCENE(busy),     SCENE(account),	   SCENE(account_on_cue),
+		      SCENE(moved),    SCENE(leaderless),  SCENE(interrupted_aside)};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
 		if (!strcmp(argv[1], scenes[i].name)) {

@@ -137,7 +137,8 @@ struct step_table {
 	uint32_t hits_get_stacks;
 	uint32_t stacks_need_failure;
 	uint64_t stacks_need_ns;
-	uint32_t new_stack[2]; /* in place of late, after an exec that succeeded */
+	uint64_t signals_get_stacks; /* bit 0 is for signal 1 */
+	uint32_t new_stack[2];	     /* in place of late, after an exec that succeeded */
 	struct operation_steps operations[STEP_OPCODES];
 	struct sifting_table sifting;
 };

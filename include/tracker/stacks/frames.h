@@ -19,12 +19,14 @@ const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, boo
  */
 const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t address,
 				bool returns_here);
+/* The frame of an address at which there is no code. */
+const struct frame *frames_nowhere(struct tracker *tracker, uint64_t address);
 /* The frame of the function that this one is inlined into; NULL if it is not inlined. */
 const struct frame *frames_around(struct tracker *tracker, const struct frame *frame);
 /* What stands for a frame in a recording, and the frame that has this key; or NULL. */
 uint64_t frames_key(const struct frame *frame);
 const struct frame *frames_by_key(struct tracker *tracker, uint64_t key);
-/* How to unwind from an address of a process; NULL if that is not known. */
+/* How to unwind from an address of a process; NULL outside its code. */
 const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint64_t address,
 				      bool returns_here);
 /* The inode of the file whose code the process has mapped from this very address on, or 0. */

@@ -3,11 +3,16 @@
 
 #include "tracker/decoder.h"
 
-/*
- * Adds the frames that the pieces hold, if any. With past, the thread stands just after the
- * instruction that is meant, as in a syscall.
- */
+/* Where the thread stands, beside the instruction that is meant. */
+enum standing {
+	STANDS_AT,
+	STANDS_PAST,	   /* just after it, as in a syscall */
+	STANDS_AS_ENTERED, /* past it if a syscall led into the kernel, and else at it */
+	STANDS_ASTRAY,	   /* it has jumped to where there is no code */
+};
+
+/* Adds the frames that the pieces hold, if any. */
 void unwinding_add_frames(struct tracker *tracker, struct call *call, struct span pieces,
-			  bool past);
+			  enum standing standing);
 /* The program counter among the pieces, or 0. */
 uint64_t unwinding_pc(const struct tracker *tracker, struct span pieces);

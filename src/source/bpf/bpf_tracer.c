@@ -74,6 +74,7 @@ static void choose_stacks(struct capture *capture, const struct stack_choice *ch
 	struct step_table *table = ((struct loaded_tracer *)capture)->program.table;
 
 	table->hits_get_stacks = choice->hits;
+	table->signals_get_stacks = choice->signals;
 	table->stacks_need_failure = choice->only_failed;
 	table->stacks_need_ns = choice->only_slower_ns;
 	table->unknown_stack = choice->calls.unknown ? STACK_IF_SHOWN : STACK_UNWANTED;

@@ -63,6 +63,7 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 				(settings->through_perf || !hooks_can_be_preempted());
 	settings->counts_calls = options->counts;
 	settings->copies_stacks = options->stacks;
+	settings->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
 	settings->copies_callers = options->has_callers;
 	settings->describes = options->described || options->restyles;
 	settings->watches = options->watches;
@@ -89,6 +90,8 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 	struct program_skeleton *skeleton = program->skeleton;
 	const struct program_skeleton__rodata *settings = skeleton->rodata;
 	bool spares = settings->bpf_numbers[0];
+	bool finds_areas = options->stacks && libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
+								      BPF_FUNC_find_vma, NULL) > 0;
 	const struct {
 		struct bpf_program *program;
 		bool is_wanted;
@@ -108,6 +111,9 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 		{skeleton->progs.systrail_end_again, settings->has_twins},
 		{skeleton->progs.systrail_probe, options->stacks},
 		{skeleton->progs.systrail_event, options->stacks},
+		{skeleton->progs.systrail_crash, finds_areas},
+		{skeleton->progs.systrail_crash_by_tree, options->stacks && !finds_areas},
+		{skeleton->progs.systrail_root, options->stacks},
 		{skeleton->progs.systrail_ask, options->stacks},
 		{skeleton->progs.systrail_access, options->watches},
 	};

@@ -83,7 +83,7 @@ void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, stru
 		else if (piece.kind != CAPTURED_REGISTERS)
 			add_piece(tracker, call, &piece, bytes);
 		else if (!thread->launching && !call_frames_have_user(call))
-			unwinding_add_frames(tracker, call, pieces, true);
+			unwinding_add_frames(tracker, call, pieces, STANDS_PAST);
 }
 
 void call_memory_add_launch(struct tracker *tracker, struct call *call)

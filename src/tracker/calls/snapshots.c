@@ -8,6 +8,7 @@
 #include "tracker/probes/nesting.h"
 #include "tracker/probes/pairing.h"
 #include "tracker/stacks/call_frames.h"
+#include "tracker/stacks/signal_stacks.h"
 #include "tracker/stacks/unwinding.h"
 #include "tracker/threads.h"
 
@@ -58,7 +59,7 @@ static void take_sample(struct tracker *tracker, struct thread *thread,
 	sample->printer = &printer;
 	sample->period_ns = (uint32_t)head->value;
 	sample->end = CALL_POINT;
-	unwinding_add_frames(tracker, sample, pieces, false);
+	unwinding_add_frames(tracker, sample, pieces, STANDS_AT);
 	tracker_close_point(tracker, thread);
 	/* It may have come between a probe's record and that probe's stack. */
 	thread->newest = newest;
@@ -71,8 +72,7 @@ static void take_hit(struct tracker *tracker, const struct thread *thread, uint6
 
 	if (call && call->kind != CALL_SYSCALL && !call_frames_have_user(call) &&
 	    time - call->start < HIT_DELAY_MAX_NS)
-		unwinding_add_frames(tracker, call, pieces,
-				     call->kind != CALL_PROBE || probe_call_in_kernel(call));
+		unwinding_add_frames(tracker, call, pieces, STANDS_AS_ENTERED);
 }
 
 static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
@@ -98,6 +98,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		take_hit(self->tracker, thread, head->time, pieces);
 	else if (head->kind == CAPTURED_SAMPLE)
 		take_sample(self->tracker, thread, head, pieces);
+	else if (head->kind == CAPTURED_SIGNAL_STACK)
+		signal_stacks_take(self->tracker, thread, head->number, pieces);
 	else if (head->kind == CAPTURED_ACCESS)
 		accesses_take(self->tracker, thread, head, pieces);
 }
@@ -110,7 +112,7 @@ static void take_blocked(struct tracker *tracker, const struct note_memory *head
 
 	if (!call || call->start != head->call_start || call_frames_have_user(call))
 		return;
-	unwinding_add_frames(tracker, call, pieces, true);
+	unwinding_add_frames(tracker, call, pieces, STANDS_PAST);
 	call->found_blocked = true;
 }
 

@@ -44,6 +44,20 @@ static void put_path(struct text *out, const char *names, size_t size)
 	}
 }
 
+char *captured_files_path(struct span bytes)
+{
+	struct captured_file file;
+	struct text path = {0};
+
+	if (bytes.size <= sizeof(file) || bytes.data[bytes.size - 1])
+		return NULL;
+	memcpy(&file, bytes.data, sizeof(file));
+	if (file.kind != CAPTURED_PATH && file.kind != CAPTURED_DELETED_PATH)
+		return NULL;
+	put_path(&path, (const char *)bytes.data + sizeof(file), bytes.size - sizeof(file));
+	return text_string(&path);
+}
+
 /* As each file system names it in /proc. Returns whether it counts as deleted. */
 static bool put_pathless(struct text *out, const char *name, const char *system, uint64_t inode)
 {

@@ -152,7 +152,7 @@ void accesses_take(struct tracker *tracker, struct thread *thread,
 	call->site = &access;
 	call->end = CALL_POINT;
 	if (start->flags & START_USER_STACKS)
-		unwinding_add_frames(tracker, call, pieces, past);
+		unwinding_add_frames(tracker, call, pieces, past ? STANDS_PAST : STANDS_AT);
 	tracker_close_point(tracker, thread);
 }
 

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "tracker/probes/nesting.h"
+#include "tracker/stacks/signal_stacks.h"
 #include "tracker/threads.h"
 
 /* The kernel's TRACE_SIGNAL_* results, which no header exports. */
@@ -40,11 +41,15 @@ static bool kills_by_default(int signal)
 static void tell(struct tracker *tracker, struct thread *thread, const struct signal_cause *cause,
 		 const struct record *record)
 {
-	struct signal_event event = {&thread->task,	record->time,
-				     record->cpu,	cause->signal,
-				     cause->code,	cause->has_siginfo ? cause->siginfo : NULL,
-				     cause->instruction};
+	struct signal_event event = {&thread->task,
+				     record->time,
+				     record->cpu,
+				     cause->signal,
+				     cause->code,
+				     cause->has_siginfo ? cause->siginfo : NULL,
+				     .instruction = cause->instruction};
 
+	signal_stacks_add(tracker, thread, &event);
 	tracker_close_point(tracker, thread);
 	if (!thread->hidden)
 		SINK_CALL(tracker_options(tracker)->sink, signal, &event);
@@ -53,8 +58,13 @@ static void tell(struct tracker *tracker, struct thread *thread, const struct si
 static void tell_stop(struct tracker *tracker, struct thread *thread, int signal,
 		      uint64_t instruction, const struct record *record)
 {
-	struct signal_event event = {&thread->task,	  record->time, record->cpu, signal,
-				     SIGNAL_CODE_UNKNOWN, NULL,		instruction};
+	struct signal_event event = {&thread->task,
+				     record->time,
+				     record->cpu,
+				     signal,
+				     SIGNAL_CODE_UNKNOWN,
+				     NULL,
+				     .instruction = instruction};
 
 	thread->process->stop_signal = 0;
 	if (!thread->hidden)

@@ -6,8 +6,10 @@
 #include "base/hash.h"
 #include "model/mappings.h"
 #include "probes/symboliser.h"
+#include "tracker/descriptors/captured_files.h"
 #include "tracker/saver.h"
 #include "tracker/threads.h"
+#include "wire/pieces.h"
 #include "wire/probe_notes.h"
 #include "wire/unwind_rule.h"
 
@@ -101,6 +103,15 @@ const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, boo
 	return learn_frame(frames, key, frame);
 }
 
+const struct frame *frames_nowhere(struct tracker *tracker, uint64_t address)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	uint64_t key = frame_key(UINT64_MAX, address, false);
+
+	return map_get(&frames->by_key, key)
+		       ?: learn_frame(frames, key, (struct frame){.address = address});
+}
+
 static uint64_t outer_key(uint64_t key)
 {
 	return hash_number(key, FRAME_INLINED);
@@ -189,7 +200,7 @@ const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint
 		if (lookups)
 			notes_post(lookups, NOTE_UNWIND_RULE, rule, rule_size(rule));
 	}
-	return rule && rule->kind ? rule : NULL;
+	return rule;
 }
 
 uint64_t frames_inode_at(struct tracker *tracker, int32_t pid, uint64_t address)
@@ -254,6 +265,21 @@ static void on_note(void *state, const struct record *note)
 					  .file = strings[2]});
 }
 
+static void on_capture(void *state, struct thread *thread, const struct capture_record *head,
+		       struct span rest)
+{
+	struct frames *frames = state;
+	struct capture_piece piece;
+	const uint8_t *bytes =
+		head->kind == CAPTURED_ROOT ? pieces_find(rest, CAPTURED_DESCRIPTOR, &piece) : NULL;
+	char *root = bytes ? captured_files_path((struct span){bytes, piece.size}) : NULL;
+
+	(void)thread;
+	if (root && can_look_up(frames))
+		symboliser_add_root(frames->symboliser, root);
+	free(root);
+}
+
 static void on_task(void *state, struct thread *thread, const struct task_event *event)
 {
 	struct frames *frames = state;
@@ -300,6 +326,7 @@ static void *create(struct tracker *tracker)
 const struct decoder frames_decoder = {
 	.create = create,
 	.note = on_note,
+	.capture = on_capture,
 	.task = on_task,
 	.save = save,
 	.destroy = destroy,

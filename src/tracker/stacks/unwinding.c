@@ -13,15 +13,13 @@ struct saved_registers {
 static bool find_registers(struct span pieces, struct saved_registers *saved)
 {
 	struct capture_piece piece;
+	const uint8_t *bytes = pieces_find(pieces, CAPTURED_REGISTERS, &piece);
 
-	for (const uint8_t *bytes; pieces_next(&pieces, &piece, &bytes);) {
-		if (piece.kind == CAPTURED_REGISTERS) {
-			*saved = (struct saved_registers){.known = piece.address};
-			memcpy(saved->words, bytes, MIN(piece.size, sizeof(saved->words)));
-			return true;
-		}
-	}
-	return false;
+	if (!bytes)
+		return false;
+	*saved = (struct saved_registers){.known = piece.address};
+	memcpy(saved->words, bytes, MIN(piece.size, sizeof(saved->words)));
+	return true;
 }
 
 uint64_t unwinding_pc(const struct tracker *tracker, struct span pieces)
@@ -33,32 +31,78 @@ uint64_t unwinding_pc(const struct tracker *tracker, struct span pieces)
 		       : 0;
 }
 
-/* Returns whether it came to the outermost frame. */
-static bool climb(struct frame_walk *walk, const struct saved_registers *saved,
-		  const struct memory *stack, bool past)
+/* The frame that has been reached. */
+struct ascent {
+	struct frame_walk walk;
+	struct unwind_state state;
+	const struct unwind_rule *rule; /* or NULL */
+	bool past;
+};
+
+static const struct unwind_rule *rule_at(const struct ascent *ascent, uint64_t pc, bool past)
 {
-	enum abi abi = tracker_start(walk->tracker)->abi;
-	int32_t pid = walk->call->task->pid;
+	return frames_rule(ascent->walk.tracker, ascent->walk.call->task->pid, pc, past);
+}
+
+static bool is_known(const struct unwind_rule *rule)
+{
+	return rule && rule->kind;
+}
+
+static void begin(struct ascent *ascent, const struct saved_registers *saved,
+		  const struct memory *stack)
+{
+	enum abi abi = tracker_start(ascent->walk.tracker)->abi;
 	uint64_t pc = saved->words[unwind_saved_pc(abi)];
-	const struct unwind_rule *rule = frames_rule(walk->tracker, pid, pc, false);
 
+	ascent->rule = rule_at(ascent, pc, false);
 	/* A syscall may be the last instruction that a table covers. */
-	if (!rule && past)
-		rule = frames_rule(walk->tracker, pid, pc, true);
-	if (rule && rule->word == sizeof(uint32_t))
-		abi = abi_compat(abi);
-	struct unwind_state state = unwind_begin(abi, saved->words, saved->known, stack);
+	if (ascent->past && (!is_known(ascent->rule) || unwind_needs_check(ascent->rule))) {
+		const struct unwind_rule *before = rule_at(ascent, pc, true);
 
-	while (frame_walk_add(walk, state.pc, past) && rule && unwind_step(&state, rule)) {
-		if (!state.pc)
-			return true;
-		state.pc = frame_walk_undivert(walk, state.pc);
-		past = rule->kind != UNWIND_SIGNAL;
-		rule = frames_rule(walk->tracker, pid, state.pc, past);
-		/* A handler returns to the very start of the code that ends it. */
-		past &= !rule || rule->kind != UNWIND_SIGNAL;
+		if (is_known(before) && !unwind_needs_check(before))
+			ascent->rule = before;
 	}
-	return false;
+	if (ascent->rule ? ascent->rule->word == sizeof(uint32_t)
+			 : ascent->walk.call->task->abi != abi)
+		abi = abi_compat(abi);
+	ascent->state = unwind_begin(abi, saved->words, saved->known, stack);
+}
+
+/* Takes the rule for the caller that a step has led to. False if that cannot be a caller. */
+static bool arrive(struct ascent *ascent, bool was_interrupted, bool needs_check)
+{
+	ascent->state.pc = frame_walk_undivert(&ascent->walk, ascent->state.pc);
+	const struct unwind_rule *rule = rule_at(ascent, ascent->state.pc, !was_interrupted);
+	bool ends_handler = rule && rule->kind == UNWIND_SIGNAL;
+
+	ascent->rule = rule;
+	/* A handler returns to the very start of the code that ends it. */
+	ascent->past = !was_interrupted && !ends_handler;
+	return !needs_check || ends_handler || (rule && rule->flags & UNWIND_AFTER_CALL);
+}
+
+/* Returns whether it came to the outermost frame. */
+static bool climb(struct ascent *ascent)
+{
+	for (;;) {
+		const struct unwind_rule *rule = ascent->rule;
+
+		if (!frame_walk_add(&ascent->walk, ascent->state.pc, ascent->past) ||
+		    !is_known(rule) || !unwind_step(&ascent->state, rule))
+			return false;
+		if (!ascent->state.pc)
+			return !unwind_needs_check(rule);
+		if (!arrive(ascent, rule->kind == UNWIND_SIGNAL, unwind_needs_check(rule)))
+			return false;
+	}
+}
+
+/* After a call through a bad pointer, nothing has run since the return address was kept. */
+static bool leave_stray_call(struct ascent *ascent)
+{
+	call_frames_add(ascent->walk.call, frames_nowhere(ascent->walk.tracker, ascent->state.pc));
+	return unwind_step_from_entry(&ascent->state) && arrive(ascent, false, true);
 }
 
 static void add_kernel_frames(struct tracker *tracker, struct call *call, const uint8_t *bytes,
@@ -72,7 +116,8 @@ static void add_kernel_frames(struct tracker *tracker, struct call *call, const 
 	}
 }
 
-void unwinding_add_frames(struct tracker *tracker, struct call *call, struct span pieces, bool past)
+void unwinding_add_frames(struct tracker *tracker, struct call *call, struct span pieces,
+			  enum standing standing)
 {
 	struct saved_registers saved;
 	bool has_user = find_registers(pieces, &saved);
@@ -84,9 +129,17 @@ void unwinding_add_frames(struct tracker *tracker, struct call *call, struct spa
 			memory_add(&stack, piece.address, bytes, piece.size, 0);
 		else if (piece.kind == CAPTURED_KERNEL_STACK)
 			add_kernel_frames(tracker, call, bytes, piece.size);
-	struct frame_walk walk = frame_walk_begin(tracker, call);
+	if (has_user) {
+		struct ascent ascent = {frame_walk_begin(tracker, call),
+					.past = standing == STANDS_PAST ||
+						(standing == STANDS_AS_ENTERED &&
+						 saved.known & CAPTURED_BY_SYSCALL)};
 
-	if (has_user)
-		call->frames_broken = !climb(&walk, &saved, &stack, past) && !call->frames_cut;
+		begin(&ascent, &saved, &stack);
+		bool is_whole =
+			(standing != STANDS_ASTRAY || leave_stray_call(&ascent)) && climb(&ascent);
+
+		call->frames_broken = !is_whole && !call->frames_cut;
+	}
 	memory_free(&stack);
 }

@@ -1,5 +1,6 @@
 /* The BPF program. This file has its parts that copy stacks for probes and watchpoints. */
 #include "calls.bpf.h"
+#include "crashes.bpf.h"
 #include "signals.bpf.h"
 #include "uring.bpf.h"
 
@@ -14,34 +15,6 @@ int systrail_self(void *context)
 	remember_viewpoint();
 	own_kernel_pid = bpf_get_current_pid_tgid() >> 32;
 	return (int32_t)bpf_get_current_pid_tgid();
-}
-
-/* Unlike a syscall's, these programs can be interrupted by themselves. */
-static __always_inline struct step_machine *begin_snapshot(uint32_t owner, enum capture_kind kind)
-{
-	uint32_t tid = own_tid();
-	struct step_machine *machine = traced(tid) ? machine_of(owner) : 0;
-
-	if (!machine)
-		return 0;
-	if (machine->busy) {
-		count_loss(lost_captures);
-		return 0;
-	}
-	release_call();
-	machine->busy = true;
-	barrier();
-	begin_record(machine, (struct capture_record){.kernel_tid = (int32_t)tid, .kind = kind});
-	return machine;
-}
-
-static __always_inline void end_snapshot(struct step_machine *machine, uint32_t owner)
-{
-	if (!machine)
-		return;
-	add_stack(owner, copies_stacks);
-	send_pieces(owner);
-	machine->busy = false;
 }
 
 /* Other users of the same probe would miss the hit if this returned 0. */

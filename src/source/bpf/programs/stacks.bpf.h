@@ -12,6 +12,18 @@ const volatile bool copies_stacks;
 const volatile bool watches;
 #define watches unless_lean(watches)
 
+/* The largest frame of a signal: the registers of AMX take 11 KiB. */
+#define SIGNAL_FRAME_MAX 12288
+#define SIGNAL_FRAME_ALIGNMENT 16
+#define SIGNAL_FRAME_STEPS 32
+/* In a ucontext: uc_stack, and the stack pointer among the registers. */
+#define CONTEXT_STACK 16
+#define CONTEXT_POINTER (on_x86() ? 160 : 432)
+
+struct task_struct___alternate {
+	uint64_t sas_ss_sp, sas_ss_size;
+} RELOCATED;
+
 struct task_struct___x86 {
 	struct {
 		uint64_t fsbase;
@@ -64,6 +76,21 @@ static __always_inline void learn_registers_offset(struct task_struct *task, con
 		registers_offset = address - (uint64_t)BPF_CORE_READ(task, stack);
 }
 
+static __always_inline uint64_t thread_pointer(struct task_struct *task)
+{
+	return on_x86() ? BPF_CORE_READ((struct task_struct___x86 *)task, thread.fsbase)
+			: BPF_CORE_READ((struct task_struct___arm64 *)task, thread.uw.tp_value);
+}
+
+/* 0 if it cannot be read. */
+static __always_inline uint64_t user_word(uint64_t address)
+{
+	uint64_t word;
+
+	bpf_probe_read_user(&word, sizeof(word), user_pointer(address));
+	return word;
+}
+
 static __always_inline uint32_t registers_size(void)
 {
 	return on_x86() ? X86_REGISTERS_SIZE : CAPTURE_REGISTERS_MAX * sizeof(uint64_t);
@@ -84,18 +111,19 @@ static __always_inline struct task_struct *task_of_folder(int32_t fd)
 }
 
 /* The first thread's stack ends at its arguments, and another's where libc keeps its own data. */
-static __always_inline uint64_t stack_depth(struct task_struct *task, uint64_t sp)
+static __always_inline uint64_t distance_to_stack_end(struct task_struct *task, uint64_t sp)
 {
 	uint64_t first = BPF_CORE_READ(task, mm, start_stack) - sp;
-	uint64_t other =
-		(on_x86() ? BPF_CORE_READ((struct task_struct___x86 *)task, thread.fsbase)
-			  : BPF_CORE_READ((struct task_struct___arm64 *)task, thread.uw.tp_value)) -
-		sp;
-	uint64_t depth = first < other ? first : other;
+	uint64_t other = thread_pointer(task) - sp;
 
-	if (depth > STACK_DEPTH_MAX)
-		return STACK_SIZE_GUESS;
-	return depth < CAPTURE_STACK_MAX ? depth : CAPTURE_STACK_MAX;
+	return first < other ? first : other;
+}
+
+static __always_inline uint64_t stack_depth(struct task_struct *task, uint64_t sp)
+{
+	uint64_t depth = distance_to_stack_end(task, sp);
+
+	return depth > STACK_DEPTH_MAX ? STACK_SIZE_GUESS : depth;
 }
 
 /* Copies as far as the end of the page. One that a large buffer has left untouched is passed over.
@@ -121,23 +149,74 @@ __noinline int add_stack_page(uint32_t owner)
 	return true;
 }
 
-__noinline int add_stack(uint32_t owner, uint32_t with_bytes)
+__noinline int add_stack_bytes(uint32_t owner, uint64_t from, uint64_t size)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
-	struct step_machine *machine = machine_of(owner);
-	struct capture_piece *piece = machine && registers_offset ? begin_piece(machine) : 0;
+	struct step_machine *machine = copies_stacks ? machine_of(owner) : 0;
 
-	if (!piece || bpf_probe_read_kernel(piece + 1, registers_size(), user_registers(task)))
+	if (!machine)
 		return 0;
-	uint64_t sp = on_x86() ? ((struct pt_regs___x86 *)(piece + 1))->sp
-			       : ((struct pt_regs___arm64 *)(piece + 1))->sp;
-
-	end_piece(machine, owner, piece,
-		  (struct capture_piece){UINT64_MAX, registers_size(), CAPTURED_REGISTERS});
-	machine->copy_address = sp;
-	machine->copy_left = with_bytes ? stack_depth(task, sp) : 0;
+	machine->copy_address = from;
+	machine->copy_left = size < CAPTURE_STACK_MAX ? size : CAPTURE_STACK_MAX;
 #pragma nounroll
 	for (int i = 0; i <= CAPTURE_STACK_MAX / PAGE_MIN && add_stack_page(owner); i++)
 		continue;
+	return 0;
+}
+
+/* Looks below top for the context of a signal, and copies the stack that it interrupted. */
+__noinline int add_interrupted_stack(uint32_t owner, uint64_t base, uint64_t top)
+{
+	if (!copies_stacks)
+		return false;
+#pragma nounroll
+	for (int i = 0; i < SIGNAL_FRAME_STEPS; i++, top -= SIGNAL_FRAME_ALIGNMENT) {
+		if (user_word(top + CONTEXT_STACK) != base)
+			continue;
+		uint64_t sp = user_word(top + CONTEXT_POINTER);
+
+		add_stack_bytes(owner, sp, stack_depth((void *)bpf_get_current_task(), sp));
+		return true;
+	}
+	return false;
+}
+
+/* False unless sp lies in the alternate stack. The first signal's frame lies at the top of that. */
+static __always_inline bool add_alternate_stack(uint32_t owner, struct task_struct *task,
+						uint64_t sp)
+{
+	uint64_t base = BPF_CORE_READ((struct task_struct___alternate *)task, sas_ss_sp);
+	uint64_t size = BPF_CORE_READ((struct task_struct___alternate *)task, sas_ss_size);
+	uint64_t top = (base + size - CONTEXT_POINTER) & -SIGNAL_FRAME_ALIGNMENT;
+
+	if (sp - base >= size)
+		return false;
+	add_stack_bytes(owner, sp, base + size - sp);
+#pragma nounroll
+	for (int depth = 0;
+	     depth < SIGNAL_FRAME_MAX && !add_interrupted_stack(owner, base, top - depth);
+	     depth += SIGNAL_FRAME_STEPS * SIGNAL_FRAME_ALIGNMENT)
+		continue;
+	return true;
+}
+
+__noinline int add_stack(uint32_t owner, uint32_t with_bytes)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct step_machine *machine = copies_stacks || watches ? machine_of(owner) : 0;
+	struct capture_piece *piece = machine && registers_offset ? begin_piece(machine) : 0;
+	const void *registers = user_registers(task);
+
+	if (!piece || bpf_probe_read_kernel(piece + 1, registers_size(), registers))
+		return 0;
+	uint64_t sp = on_x86() ? ((struct pt_regs___x86 *)(piece + 1))->sp
+			       : ((struct pt_regs___arm64 *)(piece + 1))->sp;
+	int32_t number = on_x86() ? (int32_t)((struct pt_regs___x86 *)(piece + 1))->orig_ax
+				  : BPF_CORE_READ((struct pt_regs___arm64 *)registers, syscallno);
+
+	end_piece(machine, owner, piece,
+		  (struct capture_piece){number < 0 ? ~CAPTURED_BY_SYSCALL : UINT64_MAX,
+					 registers_size(), CAPTURED_REGISTERS});
+	if (copies_stacks && with_bytes && !add_alternate_stack(owner, task, sp))
+		add_stack_bytes(owner, sp, stack_depth(task, sp));
 	return 0;
 }

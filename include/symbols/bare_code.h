@@ -1,0 +1,12 @@
+/* Rules for code that has no unwind table, from its instructions. */
+#pragma once
+
+#include "symbols/image.h"
+#include "symbols/x86_frames.h"
+#include "wire/unwind_rule.h"
+
+/* Adds the steps for an address, as in image_unwind_rule(), and returns the kind of rule. */
+enum unwind_kind bare_code_rule(struct text *steps, struct image *image, uint64_t address,
+				bool returns_here);
+/* Whether a call ends just before this address. */
+bool bare_code_follows_call(const struct image *image, uint64_t address);
