@@ -78,10 +78,37 @@ static const struct option_row *row_of(int code)
 	return NULL;
 }
 
+/* Only the options that --help lists are offered. */
+static void reject_name(const char *name, struct error *error)
+{
+	struct text longer = {0};
+	struct nearest nearest;
+	size_t starts = 0;
+
+	nearest_init(&nearest, name);
+	for (size_t i = 0; option_at(i); i++) {
+		const struct option_row *row = option_at(i);
+		bool fits = row->name && !strncmp(row->name, name, strlen(name));
+
+		starts += fits;
+		if (row->name && row->help)
+			nearest_offer(&nearest, row->name);
+		if (fits && row->help)
+			text_printf(&longer, "%s--%s", longer.len ? ", " : "", row->name);
+	}
+	if (starts > 1 && longer.len)
+		error_set(error, "--%s starts more than one option; write it out: %s", name,
+			  text_string(&longer));
+	else if (nearest.best[0])
+		error_set(error, "there is no option --%s; did you mean --%s?", name, nearest.best);
+	else
+		error_set(error, "there is no option --%s" SEE_HELP, name);
+	text_free(&longer);
+}
+
 static bool reject(int code, const char *word, struct error *error)
 {
 	const struct option_row *row = row_of(optopt);
-	struct nearest nearest;
 
 	if (row && code == ':')
 		return fail(error, "%s needs a value: %s", word, row->value_name);
@@ -91,14 +118,7 @@ static bool reject(int code, const char *word, struct error *error)
 		return fail(error, "there is no option -%c" SEE_HELP, optopt);
 	char *name = xmemdup(word + 2, strcspn(word + 2, "="));
 
-	nearest_init(&nearest, name);
-	for (size_t i = 0; option_at(i); i++)
-		if (option_at(i)->name)
-			nearest_offer(&nearest, option_at(i)->name);
-	if (nearest.best[0])
-		error_set(error, "there is no option --%s; did you mean --%s?", name, nearest.best);
-	else
-		error_set(error, "--%s is not an option, or starts more than one" SEE_HELP, name);
+	reject_name(name, error);
 	free(name);
 	return false;
 }

@@ -7,12 +7,14 @@
 #include "output/levels.h"
 #include "output/reports/common.h"
 #include "output/style_notes.h"
+#include "output/time_of_day.h"
 #include "syscalls/print.h"
 #include "syscalls/syscall.h"
 
 struct json {
 	struct report report;
 	struct style style;
+	struct note_clock clock;
 	struct json_scratch scratch;
 	struct levels levels;
 };
@@ -95,7 +97,8 @@ void json_exit_args(struct text *out, const struct task_event *event)
 static struct text *begin(struct sink *sink, const char *type, const char *name,
 			  const struct task *task, uint16_t cpu, uint64_t time)
 {
-	struct text *out = &((struct report *)sink)->output->text;
+	const struct json *json = (struct json *)sink;
+	struct text *out = &json->report.output->text;
 
 	text_put(out, "{\"type\":\"");
 	text_put(out, type);
@@ -115,6 +118,11 @@ static struct text *begin(struct sink *sink, const char *type, const char *name,
 	text_uint(out, cpu);
 	text_put(out, ",\"time_ns\":");
 	text_uint(out, time);
+	if (json->report.config->text.clock) {
+		text_put(out, ",\"time\":\"");
+		time_of_day_put(out, &json->report.config->text, &json->clock, time);
+		text_char(out, '"');
+	}
 	text_put(out, ",\"duration_ns\":");
 	return out;
 }
@@ -219,9 +227,16 @@ static void on_lost(struct sink *sink, const struct lost_event *event)
 	end(sink);
 }
 
+static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
+{
+	(void)time;
+	((struct json *)sink)->clock = time_of_day_start(start);
+}
+
 static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
 {
 	style_take_note(&((struct json *)sink)->style, type, payload, size);
+	time_of_day_take_note(&((struct json *)sink)->clock, type, payload, size);
 }
 
 static void on_destroy(struct sink *sink)
@@ -234,6 +249,7 @@ static void on_destroy(struct sink *sink)
 struct sink *json_create(const struct config *config, struct output *output)
 {
 	static const struct sink_ops ops = {
+		.start = on_start,
 		.enter = on_enter,
 		.leave = on_leave,
 		.sample = on_leave,

@@ -81,7 +81,9 @@ bool output_open(struct output *output, const char *name, unsigned how, struct e
 void output_use_stdout(struct output *output)
 {
 	free(output->name);
-	*output = (struct output){.fd = STDOUT_FILENO, .name = xstrdup("standard output")};
+	*output = (struct output){.fd = STDOUT_FILENO,
+				  .name = xstrdup("standard output"),
+				  .terminal = isatty(STDOUT_FILENO)};
 }
 
 bool output_begin(struct output *output, struct error *error)

@@ -17,6 +17,7 @@ struct script {
 	struct line_queue input;
 	size_t line_number;
 	bool at_end;
+	bool after_return;	/* the last byte of input was a CR */
 	struct line_queue held; /* the trace, during a pause */
 	bool mid_line;		/* stderr has an unfinished line of the trace */
 };
@@ -81,13 +82,23 @@ static void run_line(struct script *script, const char *line)
 	dialogue->reply.len = 0;
 }
 
+/* A line ends in LF, in CR, or in both. */
+static void add_input(struct script *script, const char *bytes, size_t size)
+{
+	for (const char *at = bytes; at < bytes + size; at++) {
+		if (*at != '\n' || !script->after_return)
+			line_queue_add(&script->input, *at == '\r' ? "\n" : at, 1);
+		script->after_return = *at == '\r';
+	}
+}
+
 static void read_input(struct script *script)
 {
 	char bytes[4096];
 	ssize_t size = read(STDIN_FILENO, bytes, sizeof(bytes));
 
 	if (size > 0) {
-		line_queue_add(&script->input, bytes, (size_t)size);
+		add_input(script, bytes, (size_t)size);
 	} else if (!size || (errno != EAGAIN && errno != EINTR)) {
 		line_queue_end_line(&script->input);
 		script->at_end = true;

@@ -21,14 +21,6 @@ bool config_dumps_to_files(const struct config *config)
 	       !config->append && numbered_suits(config->output);
 }
 
-/* A replay has no command to leave stdout to, and whoever redirects only that wants the report. */
-static bool reports_to_stdout(const struct config *config)
-{
-	return config->mode == MODE_REPLAY && !config->output &&
-	       (config->reports.count || config->summary == SUMMARY_ONLY) &&
-	       isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO);
-}
-
 static bool wants_color(const struct config *config, const struct output *output)
 {
 	const char *no_color = getenv("NO_COLOR");
@@ -103,7 +95,8 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 	    !output_open(&pipeline->output, later ? NULL : config->output, how, error))
 		return config->as_strace &&
 		       fail(error, "Can't fopen '%s': %s", config->output, strerror(error->code));
-	if (reports_to_stdout(config))
+	/* A replay has no command to leave stdout to. */
+	if (config->mode == MODE_REPLAY && !config->output)
 		output_use_stdout(&pipeline->output);
 	pipeline->output.color = wants_color(config, &pipeline->output);
 	if (!config->record || config->history.kept_bytes)

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "output/report.h"
@@ -30,7 +31,10 @@ static struct record_sink begin_stream(void *context, bool after_gap)
 /* Whether output reaches the terminal before the end, where a line of progress would spoil it. */
 static bool is_screen_busy(const struct config *config, const struct output *output)
 {
-	return (output->terminal || output->command) &&
+	struct stat status;
+	bool is_piped = !fstat(output->fd, &status) && S_ISFIFO(status.st_mode);
+
+	return (output->terminal || is_piped) &&
 	       (config_shows_lines(config) || reports_have(config, REPORT_STREAMS));
 }
 

@@ -111,3 +111,35 @@ setup() {
 	run -0 "$SYSTRAIL" -h
 	assert_line '^Usage: systrail'
 }
+
+# bats test_tags=host
+@test "an option that does not exist is told from one that is cut short, and only listed ones are offered" {
+	for option in errno filter; do
+		run -1 "$SYSTRAIL" --$option true
+		assert_line "there is no option --$option"
+		refute_line 'silen|fault|more than one'
+	done
+	run -1 "$SYSTRAIL" --tra true
+	assert_line 'starts more than one option; write it out: --trace, --trace-path'
+	run -1 "$SYSTRAIL" --injekt true
+	refute_line inject
+}
+
+# bats test_tags=kernels
+@test "a probe on the target's function without its binary says what to write" {
+	need tracing
+	run -1 "$SYSTRAIL" --probe wait_for_morning "$PROGRAMS/night"
+	assert_line "wait_for_morning is the target's; write .*/night:wait_for_morning$"
+}
+
+# bats test_tags=host
+@test "a prompt script may end its lines in CR, or in CR and LF" {
+	need tracing
+	for end in '\r' '\r\n'; do
+		printf %b "trace exit_group${end}wrong${end}run$end" >script
+		run -0 "$SYSTRAIL" --interactive --hold true <script
+		assert_count 1 '^systrail: line 2: '
+		assert_line '^exit_group\(0\)'
+		refute_line 'mmap|line [13]'
+	done
+}

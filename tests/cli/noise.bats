@@ -83,15 +83,17 @@ ask() {
 }
 
 # bats test_tags=host
-@test "a replayed report goes to stdout only if that is redirected and stderr is a terminal" {
+@test "a replay goes to stdout, at a terminal and in a script" {
 	need script
 	again="${SYSTRAIL@Q} --replay ${SAMPLES@Q}/recording.dat"
 	script -qec "$again --report latency >report; $again >lines" screen </dev/null
 	assert_line '^calls +total' report
-	refute_line '^calls +total' screen
-	[[ ! -s lines ]]
-	bash -c "$again --report latency >out 2>err"
-	diff report err
+	assert_line 'exited with' lines
+	refute_line '^calls +total|exited with' screen
+	bash -c "$again --report latency >out 2>err; $again 2>>err | cat >piped"
+	diff report out
+	diff lines piped
+	[[ ! -s err ]]
 }
 
 # bats test_tags=sanitize,kernels

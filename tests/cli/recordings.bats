@@ -158,7 +158,7 @@ JOBS=$PROGRAMS/report_jobs
 	"$SYSTRAIL" --replay - --json -o out < <(cat "$SAMPLES/recording.dat")
 	diff "$SAMPLES/recording.json" out
 	# Version 2, with a checkpoint, calls that the kernel decided on, and copied stacks.
-	"$SYSTRAIL" --replay "$SAMPLES/dump.dat" -f -ttt -y -k 2>out
+	"$SYSTRAIL" --replay "$SAMPLES/dump.dat" -f -ttt -y -k >out
 	diff "$SAMPLES/dump.txt" out
 	# Version 3, likewise.
 	"$SYSTRAIL" --replay "$SAMPLES/events.dat" -f -ttt -y -k -o out
@@ -255,4 +255,14 @@ JOBS=$PROGRAMS/report_jobs
 	python3 "$ROOT/tests/tools/foreign-dat" riscv64 >other.dat
 	run -1 "$SYSTRAIL" --replay other.dat
 	assert_line 'a processor other than x86-64 and arm64'
+}
+
+# bats test_tags=host
+@test "with -t, JSON has the time of day of the text" {
+	for option in -t -tt -ttt; do
+		"$SYSTRAIL" --replay "$SAMPLES/arm64.journal" $option -o text
+		"$SYSTRAIL" --replay "$SAMPLES/arm64.journal" $option --json -o json
+		read -r time _ <text
+		holds ".[0].time == \"$time\"" json
+	done
 }

@@ -276,6 +276,29 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 	return true;
 }
 
+/* A name with no binary is the kernel's, which is seldom meant if the target has that function. */
+static void point_to_program(struct probe_set *set, const struct spec *spec,
+			     const struct probe_scope *scope, struct error *error)
+{
+	struct image *program =
+		spec->binary || !spec->target ? NULL : resolver_program(set->resolver, scope);
+	const struct symbol *symbol =
+		program ? symbols_named(image_symbols(program), spec->target, NULL, NULL) : NULL;
+
+	if (!symbol || !symbol->is_function)
+		return;
+	const struct symbols *kernel = resolver_kernel_symbols(set->resolver, &(struct error){0});
+	size_t namesakes = 0;
+
+	if (kernel)
+		symbols_named(kernel, spec->target, NULL, &namesakes);
+	if (!namesakes)
+		error_set(error,
+			  "a name with no binary is the kernel's, and %s is the target's; write "
+			  "%s:%s",
+			  spec->target, program->path, spec->target);
+}
+
 bool probe_set_add(struct probe_set *set, const char *text, const struct probe_scope *scope,
 		   struct text *remarks, struct error *error)
 {
@@ -289,6 +312,8 @@ bool probe_set_add(struct probe_set *set, const char *text, const struct probe_s
 		entry.spec = xstrdup(spec.text);
 		ok = keep_if(set, &entry,
 			     install_or_await(set, &entry, &spec, scope, remarks, error));
+		if (!ok)
+			point_to_program(set, &spec, scope, error);
 	} else {
 		text_printf(remarks, "%s\n", error->text);
 	}
