@@ -32,6 +32,7 @@ _arguments -s -S \
 	'*--all[trace every process on the machine]' \
 	'*'{-E+,--env=}'[set or remove a variable for the command]:name=value:_parameters -g "*export*"' \
 	'*'{-u+,--user=}'[run the command as this user]:user:_users' \
+	'*--as-caller[run it as the user who called sudo, with their home and groups]' \
 	'*--argv0=[give the command this as its argv\[0\]]:name: ' \
 	'*--kill-on-exit[kill the command, and with -f its children, if systrail ends first]' \
 	'*--syscall-limit=[stop tracing after showing this many syscalls]:count: ' \

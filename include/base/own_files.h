@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-/* Whether this is a plain file of ours with no other name. */
+/* Whether this is a plain file of ours, or of the caller of sudo, with no other name. */
 bool own_file_is(const struct stat *status);
 /*
  * Opens the folder that path lies in, and points *name at the rest. Another user's link is followed

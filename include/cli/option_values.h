@@ -15,7 +15,7 @@ static inline bool words_keep(struct words *words, const char *value)
 
 /* target_values.c */
 option_reader read_pids, read_tree, read_name, read_cgroup, read_duration, read_environment,
-	read_daemonize, read_detach_on, read_interruptible;
+	read_user, read_as_caller, read_daemonize, read_detach_on, read_interruptible;
 /* filter_values.c */
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than, read_quiet,
 	read_trace_fds, read_syscall_limit;

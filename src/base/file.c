@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/caller.h"
 #include "base/units.h"
 
 #define STALL_NS NS_PER_SEC
@@ -149,7 +150,7 @@ bool file_replace(const char *path, const void *bytes, size_t size)
 	const char *slash = strrchr(final, '/');
 	char *name = file_draft_name();
 	char *draft = xasprintf("%.*s%s", slash ? (int)(slash + 1 - final) : 0, final, name);
-	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+	int fd = caller_give(open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
 	bool ok = fd >= 0 && fill(fd, exists ? &old : NULL, bytes, size) && !rename(draft, final);
 	int code = errno;
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/caller.h"
 #include "base/file.h"
 
 static bool is_trusted(uid_t owner)
@@ -17,7 +18,11 @@ static bool is_trusted(uid_t owner)
 
 bool own_file_is(const struct stat *status)
 {
-	return S_ISREG(status->st_mode) && status->st_uid == geteuid() && status->st_nlink == 1;
+	uid_t uid;
+	gid_t gid;
+
+	return S_ISREG(status->st_mode) && status->st_nlink == 1 &&
+	       (status->st_uid == geteuid() || (caller_find(&uid, &gid) && status->st_uid == uid));
 }
 
 static int give_up(int fd, int code)
@@ -84,7 +89,7 @@ int own_file_open(const char *path, int flags, mode_t mode)
 
 	if (folder < 0)
 		return -1;
-	int fd = openat(folder, name, flags | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	int fd = caller_give(openat(folder, name, flags | O_CREAT | O_EXCL | O_CLOEXEC, mode));
 
 	if (fd < 0 && errno == EEXIST)
 		fd = open_again(folder, name, flags);

@@ -193,8 +193,8 @@ static bool check_target(const struct config *config, struct error *error)
 				   "give only one of them");
 	if (!target->command &&
 	    (target->hold || target->user || target->daemonize || target->argv0))
-		return fail(error,
-			    "--hold, -u, -D and --argv0 are for a command, and none was given");
+		return fail(error, "--hold, -u, --as-caller, -D and --argv0 are for a command, and "
+				   "none was given");
 	if (target->kill_on_exit && attaches(target))
 		return fail(
 			error,

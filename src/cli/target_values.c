@@ -1,9 +1,11 @@
 /* The options that say what is traced, and how it is started. */
 #include <limits.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/caller.h"
 #include "base/units.h"
 #include "cli/choices.h"
 #include "cli/option_values.h"
@@ -78,6 +80,57 @@ bool read_environment(struct parser *parser, const char *value, struct error *er
 		return fail(error,
 			    "the variable has no name; write NAME=VALUE, or NAME to remove it");
 	return words_keep(&parser->config->target.environment, value);
+}
+
+static bool has_used(const struct parser *parser, const char *name)
+{
+	for (size_t i = 0; i < parser->use_count; i++)
+		if (parser->uses[i].name && !strcmp(parser->uses[i].name, name))
+			return true;
+	return false;
+}
+
+bool read_user(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->target.user = value;
+	return !has_used(parser, "as-caller") ||
+	       fail(error, "--as-caller has named the user already");
+}
+
+/* It goes first, so that -E has the last word. */
+static void preset(struct words *environment, const char *name, const char *value)
+{
+	char *setting = xasprintf("%s=%s", name, value);
+
+	ARRAY_PUSH(environment->items, environment->count, NULL);
+	memmove(environment->items + 1, environment->items,
+		(environment->count - 1) * sizeof(char *));
+	environment->items[0] = setting;
+}
+
+bool read_as_caller(struct parser *parser, const char *value, struct error *error)
+{
+	struct target_config *target = &parser->config->target;
+	const char *name = getenv("SUDO_USER");
+	uid_t uid;
+	gid_t gid;
+
+	(void)value;
+	if (has_used(parser, "user"))
+		return fail(error, "-u has named the user already");
+	if (!name || !caller_find(&uid, &gid))
+		return fail(error, "systrail was not started by sudo; name the user with -u");
+	const struct passwd *user = getpwnam(name);
+
+	if (!user || user->pw_uid != uid)
+		return fail(error, "there is no user '%s' with the id %u; give -u %u:%u", name, uid,
+			    uid, gid);
+	target->user = name;
+	preset(&target->environment, "HOME", user->pw_dir);
+	preset(&target->environment, "SHELL", user->pw_shell);
+	preset(&target->environment, "USER", name);
+	preset(&target->environment, "LOGNAME", name);
+	return true;
 }
 
 bool read_daemonize(struct parser *parser, const char *value, struct error *error)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/caller.h"
 #include "base/file.h"
 #include "base/own_files.h"
 #include "base/units.h"
@@ -53,7 +54,7 @@ static bool open_file(struct output *output, const char *path, unsigned how, str
 	struct stat status;
 
 	output->fd = how & OUTPUT_OWN ? own_file_open(path, flags, DEFFILEMODE)
-				      : open(path, flags, DEFFILEMODE);
+				      : caller_open(path, flags, DEFFILEMODE);
 	if (output->fd < 0 && errno == EEXIST)
 		return fail(
 			error,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/caller.h"
 #include "base/file.h"
 #include "base/own_files.h"
 #include "recording/dat_writer.h"
@@ -77,8 +78,8 @@ struct recorder *recorder_create(const char *path, bool own, struct error *error
 	struct stat status;
 	bool regular = stat(path, &status) || S_ISREG(status.st_mode);
 	int fd = own ? own_file_open(path, O_RDWR, PRIVATE_MODE)
-		     : open(path, (regular ? O_RDWR : O_WRONLY) | O_CREAT | O_CLOEXEC | O_NOCTTY,
-			    PRIVATE_MODE);
+		     : caller_open(path, (regular ? O_RDWR : O_WRONLY) | O_CLOEXEC | O_NOCTTY,
+				   PRIVATE_MODE);
 
 	if (fd < 0) {
 		error_set(error, CANNOT_RECORD, path);
@@ -140,6 +141,15 @@ static bool give_name(int fd, int folder, const char *name)
 	return !linkat(AT_FDCWD, link, folder, name, AT_SYMLINK_FOLLOW);
 }
 
+/* Only root may give a file away. */
+static void copy_owner(int to, int from)
+{
+	struct stat status;
+
+	if (!fstat(from, &status))
+		(void)!fchown(to, status.st_uid, status.st_gid);
+}
+
 /* The journal stays in place until the trace.dat can replace it in one step. Sets errno. */
 static bool convert(const struct recorder *recorder, int folder, const char *name)
 {
@@ -149,6 +159,8 @@ static bool convert(const struct recorder *recorder, int folder, const char *nam
 
 	if (named)
 		fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+	if (fd >= 0)
+		copy_owner(fd, recorder->fd);
 	bool done = fd >= 0 && dat_write(fd, recorder->fd, recorder->size) &&
 		    (named || (named = give_name(fd, folder, draft)));
 	int code = done ? 0 : errno;
