@@ -7,6 +7,7 @@
 #include "cli/doctor.h"
 #include "cli/options.h"
 #include "cli/strace_rules.h"
+#include "host/rights.h"
 #include "session/interrupts.h"
 #include "session/list.h"
 #include "session/run.h"
@@ -59,6 +60,10 @@ int main(int argc, char **argv)
 	int status = W_EXITCODE(1, 0);
 
 	reserve_standard_descriptors();
+	if (!rights_check_origin(&error)) {
+		run_say(&(struct config){.program = "systrail"}, error.text);
+		return 1;
+	}
 	bool parsed = options_parse(&config, argc, argv, &error);
 
 	run_say(&config, text_string(&config.warnings));

@@ -8,6 +8,8 @@
 
 /* close() that leaves errno as it was. */
 void file_close(int fd);
+/* As access(), but by the rights that an open would have, capabilities included. */
+bool file_allows(const char *path, int mode);
 /* Replaces the contents of out with the file's, NUL-terminated. */
 bool file_read(struct text *out, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));

@@ -34,6 +34,11 @@ void file_close(int fd)
 	errno = code;
 }
 
+bool file_allows(const char *path, int mode)
+{
+	return !faccessat(AT_FDCWD, path, mode, AT_EACCESS);
+}
+
 static bool read_to_end(int fd, struct text *out)
 {
 	for (;;) {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "base/alloc.h"
 #include "host/proc.h"
+#include "host/rights.h"
 #include "session/plan.h"
 #include "source/bpf/bpf_tracer.h"
 #include "source/tracefs/abilities.h"
@@ -144,6 +146,34 @@ static void report_abilities(const struct config *config, struct text *out,
 	check(out, "buffers and structures coming out", can.relay, NEEDS_RELAY);
 }
 
+#define RIGHT(capability, use) \
+	{ \
+		capability, #capability, "needed for " use \
+	}
+
+static void report_missing_rights(struct text *out)
+{
+	static const struct {
+		int capability;
+		const char *name, *use;
+	} rights[] = {
+		RIGHT(CAP_DAC_OVERRIDE, "tracefs unless the user is root, and other users' files"),
+		RIGHT(CAP_BPF, "the BPF capture"),
+		RIGHT(CAP_PERFMON, "the BPF capture, user probes, samples and counters"),
+		RIGHT(CAP_SYS_PTRACE, "the descriptors, memory and code of others' processes"),
+		RIGHT(CAP_SYSLOG, "the names in kernel stacks"),
+		RIGHT(CAP_IPC_LOCK, "the rings of probes and samples, beyond ulimit -l"),
+		RIGHT(CAP_SYS_NICE, "keeping up with a busy target"),
+		RIGHT(CAP_SYS_ADMIN, "mounting tracefs, and reading replaced libraries"),
+		RIGHT(CAP_SETUID, "-u"),
+		RIGHT(CAP_SETGID, "-u"),
+	};
+
+	for (size_t i = 0; i < COUNT_OF(rights); i++)
+		if (!rights_have(rights[i].capability))
+			check(out, rights[i].name, false, rights[i].use);
+}
+
 static void report_build(struct text *out)
 {
 	text_put(out, "\nThis build\n");
@@ -168,6 +198,7 @@ bool doctor_report(const struct config *config, struct text *out)
 	    instance ? instance_tracefs(instance) : error.text);
 	check(out, "/proc, for -p and -y", proc_is_ours(),
 	      "mount this pid namespace's own: mount -t proc proc /proc");
+	report_missing_rights(out);
 	if (lockdown)
 		row(out, "kernel lockdown", "on", lockdown);
 	if (instance) {

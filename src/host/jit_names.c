@@ -70,7 +70,7 @@ static int open_map(pid_t pid, struct stat *status)
 	struct map_writer writer = describe_writer(pid);
 	char *root = xasprintf("/proc/%d/root", pid);
 	char *path = xasprintf("/tmp/perf-%d.map", writer.own_id);
-	int fd = target_file_open(access(root, F_OK) ? "" : root, path, O_NOFOLLOW);
+	int fd = target_file_open(file_allows(root, F_OK) ? root : "", path, O_NOFOLLOW);
 
 	free(path);
 	free(root);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "probes/locate.h"
 #include "probes/tracepoint_names.h"
 #include "probes/value_types.h"
@@ -75,7 +76,7 @@ static void offer_paths(struct completer *completer)
 
 		if (path[strlen(path) - 1] == '/')
 			offer(completer, path);
-		else if (access(path, X_OK) == 0 || strstr(path, ".so"))
+		else if (file_allows(path, X_OK) || strstr(path, ".so"))
 			offer_binary(completer, path);
 	}
 	globfree(&paths);

@@ -33,7 +33,7 @@ static char *find_in_path(const struct probe_scope *scope, const char *name)
 		len = strcspn(at, ":");
 		char *path = xasprintf("%.*s/%s", len ? (int)len : 1, len ? at : ".", name);
 
-		if (!access(path, X_OK))
+		if (file_allows(path, X_OK))
 			return path;
 		free(path);
 	}

@@ -201,7 +201,7 @@ static void forget_if_named(void *context, const char *name)
 bool resolver_is_module(const char *binary, const struct probe_scope *scope)
 {
 	char *path = xasprintf("/sys/module/%s/initstate", binary);
-	bool loaded = !strchr(binary, '/') && access(path, F_OK) == 0;
+	bool loaded = !strchr(binary, '/') && file_allows(path, F_OK);
 
 	free(path);
 	if (loaded)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "output/filter.h"
 #include "output/report.h"
 #include "output/statistics.h"
@@ -35,7 +36,7 @@ static bool wants_color(const struct config *config, const struct output *output
 static bool can_create_beside(const char *prefix, struct error *error)
 {
 	char *path = xasprintf("%s.PID", prefix);
-	bool ok = !eaccess(dirname(path), W_OK | X_OK) ||
+	bool ok = file_allows(dirname(path), W_OK | X_OK) ||
 		  fail(error, "cannot write the trace to '%s.PID': %m; give -o another place",
 		       prefix);
 
@@ -51,7 +52,7 @@ static bool can_number(const char *name, const char *option, struct error *error
 		return fail(error, "%s moves older files aside, so '%s' must be a plain file",
 			    option, name);
 	char *path = xstrdup(name);
-	bool ok = !eaccess(dirname(path), W_OK | X_OK) ||
+	bool ok = file_allows(dirname(path), W_OK | X_OK) ||
 		  fail(error, "cannot make files beside '%s': %m", name);
 
 	free(path);

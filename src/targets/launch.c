@@ -4,20 +4,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <linux/capability.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "host/rights.h"
 
 #define POSTED_STRINGS_MAX 1024
 
@@ -186,6 +186,8 @@ static _Noreturn void hold_and_exec(const struct command *command,
 		*command->failure = (struct command_failure){errno, true};
 		_exit(1);
 	}
+	/* Those capabilities were given to the tracer. */
+	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
 	do
 		got = read(gate, &byte, 1);
 	while (got < 0 && errno == EINTR);
@@ -304,20 +306,11 @@ void command_release(struct command *command)
 	close_gate(command);
 }
 
-/* Under a tracer without this, a set-id program would not get its rights. */
-static bool may_trace_anyone(void)
-{
-	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
-
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(CAP_SYS_PTRACE)].effective & CAP_TO_MASK(CAP_SYS_PTRACE);
-}
-
 /* Unlike an attach, a seize sends no signal. The kernel ends it if systrail dies. */
 bool command_release_until_loaded(struct command *command)
 {
-	bool seized = may_trace_anyone() &&
+	/* Under a tracer without this right, a set-id program would not get its own. */
+	bool seized = rights_have(CAP_SYS_PTRACE) &&
 		      !ptrace(PTRACE_SEIZE, command->pid, NULL, (long)PTRACE_O_TRACEEXEC);
 	siginfo_t info = {0};
 

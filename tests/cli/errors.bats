@@ -84,7 +84,7 @@ setup() {
 	run -1 unshare -m sh -c "mount -o remount,bind,ro $TRACEFS && exec '$SYSTRAIL' true"
 	assert_line 'mounted read-only: run .mount -o remount,rw'
 	run -1 unshare -m sh -c "umount -l $TRACEFS; umount -l /sys/kernel/debug 2>/dev/null
-		mount -t tmpfs none /sys/kernel && exec '$SYSTRAIL' true"
+		mount -t tmpfs none /sys/kernel && exec setpriv --bounding-set -sys_admin '$SYSTRAIL' true"
 	assert_line 'tracefs is not mounted.*mount -t tracefs'
 }
 

@@ -38,3 +38,64 @@ setup() {
 	run -1 "${SUDO[@]}" "$SYSTRAIL" --as-caller -u root true
 	assert_line 'has named the user already'
 }
+
+# as_nobody CAPABILITIES ARGUMENT...: runs systrail as systemd does under AmbientCapabilities.
+as_nobody() {
+	setpriv --reuid 65534 --regid 65534 --clear-groups --inh-caps "$1" --ambient-caps "$1" \
+		"$SYSTRAIL" "${@:2}"
+}
+
+# bats test_tags=kernels,host
+@test "capabilities are enough to trace, attach and probe, and the command gets none of them" {
+	need bpf uprobes setpriv
+	least=+dac_override,+bpf,+perfmon,+sys_ptrace,+ipc_lock
+	as_nobody $least -y --record saved -o trace --probe libc:getenv grep CapEff /proc/self/status >out 2>messages
+	assert_equal "$(<messages)" ''
+	assert_line 'write\(1<.*/out>, "CapEff' trace
+	assert_line '^ *getenv\(' trace
+	assert_line '^CapEff:.0+$' out
+	start sleep 100
+	wait_until is_in_state "$PID" S
+	as_nobody $least --duration 300ms -k -o attached -p "$PID"
+	assert_line '^clock_nanosleep\(.*tv_sec=100' attached
+	assert_line '^ > .*/sleep\(' attached
+}
+
+# bats test_tags=host
+@test "root with no capability traces by tracefs, and --doctor names what is missing" {
+	need setpriv
+	run -0 setpriv --bounding-set -all "$SYSTRAIL" -e exit_group true
+	assert_line 'cannot capture by BPF'
+	assert_line '^exit_group\(0\)'
+	run -0 as_nobody +dac_override,+perfmon --doctor
+	assert_line '^  CAP_BPF +no +needed for the BPF capture$'
+	refute_line '^  CAP_(PERFMON|DAC_OVERRIDE)'
+}
+
+# bats test_tags=host
+@test "systrail does not run from a set-id or capability-bearing file" {
+	need setpriv python3
+	[[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "needs a file system with set-id files"
+	cp "$SYSTRAIL" copy
+	for change in 'os.chmod("copy", 0o4755)' 'os.chmod("copy", 0o2755)' \
+		'os.chmod("copy", 0o755); os.setxattr("copy", "security.capability", struct.pack("<5I", 0x2000001, 2, 0, 0, 0))'; do
+		python3 -c "import os, struct; $change"
+		run -1 setpriv --reuid 65534 --regid 65534 --clear-groups /proc/self/fd/5 --version 5<copy
+		assert_line 'will not run from a set-id or capability-bearing file'
+	done
+}
+
+# bats test_tags=kernels
+@test "where tracefs is not mounted, systrail mounts one that nobody else sees, and cleans it up" {
+	need guest unshare
+	start unshare -m sh -c 'umount -l "$1"; umount -l /sys/kernel/debug 2>/dev/null
+		exec "$0" --source tracefs -f -o trace sh -c "grep -c tracefs /proc/mounts >count; exec sleep 100"' \
+		"$SYSTRAIL" "$TRACEFS"
+	wait_for_line trace 'clock_nanosleep'
+	read -r command _ <trace
+	STARTED+=("$command")
+	assert_equal "$(<count)" 0
+	instance=$(instance_of "$PID")
+	kill -KILL "$PID"
+	wait_until is_cleaned_up "$instance"
+}

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
@@ -22,6 +23,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "source/tracefs/kill_listed.h"
+#include "source/tracefs/mount.h"
 
 #define OWNER_DIGITS 12
 #define OWNER_LEN (sizeof(OWNER_PREFIX) - 1 + OWNER_DIGITS)
@@ -248,7 +250,9 @@ static void withdraw(int lifeline)
 	setsid();
 	prctl(PR_SET_NAME, "tracefs-janitor");
 	dup2(lifeline, STDIN_FILENO);
-	close_all_from(STDOUT_FILENO);
+	for (int fd = STDOUT_FILENO; fd < tracefs_own_mount(); fd++)
+		close(fd);
+	close_all_from(MAX(STDOUT_FILENO, tracefs_own_mount() + 1));
 	if (chdir("/"))
 		return;
 }

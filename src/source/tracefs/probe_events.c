@@ -70,7 +70,7 @@ struct installer {
 bool probe_events_supported(const struct instance *instance, bool kernel, struct error *error)
 {
 	char *path = xasprintf("%s/%cprobe_events", instance_tracefs(instance), kernel ? 'k' : 'u');
-	bool exists = access(path, F_OK) == 0;
+	bool exists = file_allows(path, F_OK);
 
 	free(path);
 	if (exists || !kernel)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "host/target_files.h"
 #include "symbols/elf/debug_advice.h"
 #include "symbols/elf/debug_files.h"
@@ -125,7 +126,7 @@ static void consider_given(struct image *image, const char *debuginfo)
 	char *other = debug_file_build_id(debuginfo);
 
 	if (!other)
-		image->refusal = access(debuginfo, R_OK) == 0
+		image->refusal = file_allows(debuginfo, R_OK)
 					 ? xasprintf("%s is not an ELF file", debuginfo)
 					 : xasprintf("cannot read %s: %m", debuginfo);
 	else if (strcmp(own, other) != 0)
