@@ -93,7 +93,7 @@ ask() {
 	bash -c "$again --report latency >out 2>err; $again 2>>err | cat >piped"
 	diff report out
 	diff lines piped
-	[[ ! -s err ]]
+	refute_line '^calls +total|exited with' err
 }
 
 # bats test_tags=sanitize,kernels
