@@ -164,7 +164,9 @@ static void report_missing_rights(struct text *out)
 		RIGHT(CAP_SYSLOG, "the names in kernel stacks"),
 		RIGHT(CAP_IPC_LOCK, "the rings of probes and samples, beyond ulimit -l"),
 		RIGHT(CAP_SYS_NICE, "keeping up with a busy target"),
-		RIGHT(CAP_SYS_ADMIN, "mounting tracefs, and reading replaced libraries"),
+		RIGHT(CAP_SYS_ADMIN, "mounting tracefs, replaced libraries, and perf events if "
+				     "kernel.perf_event_paranoid is 3"),
+		RIGHT(CAP_SYS_RESOURCE, "the BPF capture before Linux 5.11"),
 		RIGHT(CAP_SETUID, "-u"),
 		RIGHT(CAP_SETGID, "-u"),
 	};

@@ -17,7 +17,7 @@ TIME='[0-9.]+[mun]?s'
 	local sample=$BATS_TEST_DIRNAME/../samples/recording.dat kind
 	for kind in top errors files processes; do
 		[[ $kind == top ]] || echo
-		"$SYSTRAIL" --replay "$sample" --report "$kind" 2>&1
+		"$SYSTRAIL" --replay "$sample" --report "$kind"
 	done >alone
 	"$SYSTRAIL" --replay "$sample" --report errors --report top --report files --report errors \
 		--report processes -o together

@@ -49,6 +49,8 @@ as_nobody() {
 @test "capabilities are enough to trace, attach and probe, and the command gets none of them" {
 	need bpf uprobes setpriv
 	least=+dac_override,+bpf,+perfmon,+sys_ptrace,+ipc_lock
+	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || least+=,+sys_admin
+	[[ $(uname -r) != 5.10.* ]] || least+=,+sys_resource
 	as_nobody $least -y --record saved -o trace --probe libc:getenv grep CapEff /proc/self/status >out 2>messages
 	assert_equal "$(<messages)" ''
 	assert_line 'write\(1<.*/out>, "CapEff' trace
