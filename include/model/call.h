@@ -175,4 +175,6 @@ struct call {
 	bool found_blocked; /* it is of a call that was in progress at the attach */
 	uint64_t period_ns; /* the CPU time that a sample stands for */
 	struct wait_split wait;
+	const char *cause;   /* of a failure, under --why-failed: printable ASCII, or NULL */
+	bool cause_is_later; /* it was looked up after the call */
 };

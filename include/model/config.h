@@ -9,6 +9,7 @@
 enum mode {
 	MODE_TRACE,
 	MODE_REPLAY,
+	MODE_DIFF,
 	MODE_LIST,
 	MODE_LINES,
 	MODE_VARS,
@@ -104,6 +105,22 @@ struct target_config {
 /* A path of -P that has one of these is a glob too. */
 #define PATH_GLOB_MARKS "*?["
 
+/* --since or --until. */
+struct slice_edge {
+	enum {
+		EDGE_NONE,
+		EDGE_FROM_START,
+		EDGE_FROM_END,
+		EDGE_OF_DAY,
+	} kind;
+	uint64_t ns;
+};
+
+struct slice_config {
+	struct slice_edge since, until;
+	char *text; /* all that slices a replay, for output/slice.h; or NULL */
+};
+
 struct filter_config {
 	struct syscall_set syscalls;
 	const char *syscalls_text; /* as typed; NULL if it was not */
@@ -117,6 +134,9 @@ struct filter_config {
 	bool by_descriptor; /* --trace-fds was given */
 	struct descriptor_set descriptors;
 	uint64_t syscall_limit; /* 0 for none */
+	char *where;		/* each --where, joined by &&; or NULL */
+	bool where_needs_files; /* it or a trigger asks what descriptors refer to */
+	struct slice_config slice;
 };
 
 struct text_config {
@@ -139,6 +159,7 @@ enum trigger_kind {
 	TRIGGER_SIGNAL,
 	TRIGGER_PROBE,
 	TRIGGER_EXIT,
+	TRIGGER_WHERE,
 };
 
 struct trigger {
@@ -184,6 +205,7 @@ struct config {
 	uint32_t top;		    /* rows of a table; 0 for all */
 	bool keeps_descriptors;	    /* the prompt has had -y on */
 	bool why_slow;
+	bool why_failed;
 	bool user_stacks;
 	bool kernel_stacks;
 	uint32_t sample_hz;   /* 0 for no samples */

@@ -8,3 +8,5 @@
 struct sink *filter_create(const struct filter_config *config, struct sinks sinks);
 /* For a live run: has -P look up other names of its files, and tell lookups, which may be NULL. */
 void filter_look_up_names(struct sink *sink, const struct notes *lookups);
+/* At the end: fails if the options named something that the whole trace did not have. */
+bool filter_was_met(const struct sink *filter, struct error *error);

@@ -14,6 +14,7 @@ struct output {
 	bool color;
 	bool holds_old_text;
 	char *name;
+	char *refusal; /* why a sink could not do its job, which fails output_close(); or NULL */
 	pid_t command; /* of -o '|CMD', or 0 */
 	/* If set, takes the bytes in place of fd. */
 	void (*divert)(void *context, const char *bytes, size_t size);

@@ -65,6 +65,8 @@ char *comparison_for_number(const struct comparison *comparison, const char *fie
 /* Each says whether the comparison holds for a value. */
 bool comparison_test_number(const struct comparison *comparison, uint64_t value, bool is_signed);
 bool comparison_test_string(const struct comparison *comparison, const char *value);
+/* For the start of a string that was cut: whether the answer may lie in the rest. */
+bool comparison_needs_rest(const struct comparison *comparison, const char *start);
 /* Whether the subject is one that the kernel knows in the filter of every event, such as comm. */
 bool comparison_is_common(const struct comparison *comparison);
 /* As comparison_for_string(), for such a subject. */

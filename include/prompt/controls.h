@@ -22,6 +22,8 @@ struct controls {
 	bool (*trace)(void *context, const struct syscall_set *set, const char *text,
 		      struct error *error);
 	void (*slower_than)(void *context, uint64_t ns);
+	/* An empty test lets every call pass. */
+	bool (*where)(void *context, const char *test, struct error *error);
 	/* The value is as for a struct note_switch. */
 	bool (*set_switch)(void *context, enum switch_kind kind, uint32_t value,
 			   struct error *error);

@@ -9,3 +9,5 @@ struct session;
 /* The value is as for a struct note_switch. */
 bool session_switch(struct session *session, enum switch_kind kind, uint32_t value,
 		    struct error *error);
+/* Replaces the test of --where. An empty one is none. */
+bool session_set_where(struct session *session, const char *test, struct error *error);

@@ -24,14 +24,21 @@ struct constants {
 	.values = (const uint64_t[]){__VA_ARGS__}, .names = (names_), \
 	.count = sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t), .unknown = (unknown_)
 
+/* Lists the table for syscalls/vocabulary.h. */
+#define CONSTANTS_ENTRY(name) \
+	static const struct constants *const name##_entry \
+		__attribute__((used, retain, section("constant_tables"))) = &(name)
+
 /* Flags print in the order given, so one that covers several bits goes before its parts. */
 #define CONSTANTS(name, prefix, ...) \
-	const struct constants name = {CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)}
+	const struct constants name = {CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)}; \
+	CONSTANTS_ENTRY(name)
 /* The same as part of an initialiser, for a table with more to it. */
 #define CONSTANT_LIST(prefix, ...) CONSTANT_FIELDS(prefix "???", #__VA_ARGS__, __VA_ARGS__)
 /* For a table whose comment is not a prefix and three question marks. */
 #define CONSTANTS_OR(name, unknown, ...) \
-	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}
+	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__)}; \
+	CONSTANTS_ENTRY(name)
 /* Flags that the headers give as numbers of bits, and that print as 1<<NAME. */
 #define BIT_NUMBERS(name, unknown, ...) \
 	const struct constants name = {CONSTANT_FIELDS(unknown, #__VA_ARGS__, __VA_ARGS__), \

@@ -48,3 +48,5 @@ extern const struct constants input_events, input_axes;
 extern const struct type as_ioctl_request;
 /* The number in 32-bit code of a request whose number holds the size of a struct. */
 uint32_t ioctl_narrowed(uint32_t request);
+/* The name of each request that has a fixed number, until NULL. */
+const char *ioctl_name_at(size_t index);

@@ -64,6 +64,10 @@ enum note_type {
 	NOTE_SWITCH = 87,	/* struct note_switch */
 	NOTE_URING_LOST = 90,	/* struct note_lost: records of wire/uring.h, shortly before */
 	NOTE_RUNS_SKIPPED = 91, /* struct note_lost, with no CPU: see source/bpf/hooks.h */
+	NOTE_CAUSE =
+		120, /* struct note_cause, then the words; it stands just before its call ends */
+	NOTE_SURROUNDINGS =
+		121, /* of the first target: "KIND NAME=VALUE" strings, each with a NUL */
 };
 
 enum start_flag {
@@ -264,6 +268,14 @@ struct note_waker {
 	int32_t kernel_tid;
 	char comm[16];
 };
+
+struct note_cause {
+	uint64_t call_start;
+	int32_t tid;
+	uint32_t is_later; /* 1 if it was looked up after the call */
+};
+
+STORED_SIZE(struct note_cause, 16);
 
 /* Calls that the kernel has counted in place of sending them. */
 struct note_call_totals {

@@ -1,10 +1,12 @@
 /* The options that choose which lines are shown. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
 #include "cli/choices.h"
 #include "cli/option_values.h"
+#include "output/where.h"
 #include "syscalls/set.h"
 
 bool read_trace(struct parser *parser, const char *value, struct error *error)
@@ -51,6 +53,14 @@ static char *real_glob(const char *glob)
 	return whole.len ? text_string(&whole) : NULL;
 }
 
+/* Such as "*:8080*" or "10.0.0.2:5432". */
+static bool is_like_address(const char *value)
+{
+	return strchr(value, ':') && strpbrk(value, "0123456789") &&
+	       !value[strspn(value, "0123456789.:" PATH_GLOB_MARKS "]")] &&
+	       access(value, F_OK) != 0;
+}
+
 /* Calls name a file as they were told it; descriptors found in /proc have its real path. */
 bool read_path(struct parser *parser, const char *value, struct error *error)
 {
@@ -58,6 +68,9 @@ bool read_path(struct parser *parser, const char *value, struct error *error)
 
 	if (!*value)
 		return fail(error, "the path is empty");
+	if (!parser->config->filter.literal_paths && is_like_address(value))
+		return fail(error, "it matches files, not addresses; try --where 'peer ~ \"%s\"'",
+			    value);
 	char *real = realpath(value, NULL);
 
 	if (!real && !parser->config->filter.literal_paths)
@@ -101,4 +114,43 @@ bool read_trace_fds(struct parser *parser, const char *value, struct error *erro
 bool read_syscall_limit(struct parser *parser, const char *value, struct error *error)
 {
 	return parse_number(value, 1, INT64_MAX, &parser->config->filter.syscall_limit, error);
+}
+
+bool read_where(struct parser *parser, const char *value, struct error *error)
+{
+	char *before = parser->config->filter.where;
+	struct where *where = where_create(value, error);
+
+	if (!where)
+		return false;
+	where_destroy(where);
+	parser->config->filter.where =
+		before ? xasprintf("(%s) && (%s)", before, value) : xstrdup(value);
+	free(before);
+	return true;
+}
+
+static bool check_condition(struct config *config, const char *option, const char *text,
+			    struct error *error)
+{
+	bool has_probes = config->probes.count || config->probe_files.count ||
+			  config->events.count || config->library_calls.count ||
+			  config->watches.count || config->mode == MODE_REPLAY;
+
+	if (!where_check(text, &config->filter.syscalls, has_probes, error))
+		return fail(error, "%s: %s", option, error->text);
+	config->filter.where_needs_files |= where_needs_descriptors(text);
+	return true;
+}
+
+bool conditions_check(struct config *config, struct error *error)
+{
+	const struct history_config *history = &config->history;
+
+	for (size_t i = 0; i < history->trigger_count; i++)
+		if (history->triggers[i].kind == TRIGGER_WHERE &&
+		    !check_condition(config, "--trigger", history->triggers[i].text, error))
+			return false;
+	return !config->filter.where ||
+	       check_condition(config, "--where", config->filter.where, error);
 }

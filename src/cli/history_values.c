@@ -11,7 +11,7 @@
 #define KEPT_BYTES_DEFAULT ((uint64_t)32 << 20)
 #define SIZE_MIN ((uint64_t)64 << 10)
 #define FILE_COUNT_MAX 100000
-#define TRIGGERS "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit"
+#define TRIGGERS "slower=TIME, errno=NAME, signal=NAME, probe=NAME, exit, or a test as for --where"
 
 static bool read_big_enough(const char *word, uint64_t *bytes, struct error *error)
 {
@@ -66,6 +66,13 @@ bool read_trigger(struct parser *parser, const char *value, struct error *error)
 	struct history_config *history = &parser->config->history;
 	struct trigger trigger = {.text = value};
 
+	const char *sign = value + strcspn(value, "=!<>&~");
+
+	if (*sign && (*sign != '=' || sign[1] == '=')) {
+		trigger.kind = TRIGGER_WHERE;
+		ARRAY_PUSH(history->triggers, history->trigger_count, trigger);
+		return true;
+	}
 	while (trigger.kind < TRIGGER_EXIT &&
 	       strncmp(value, starts[trigger.kind], strlen(starts[trigger.kind])) != 0)
 		trigger.kind++;

@@ -125,6 +125,7 @@ static const struct option_row rows[] = {
 	{'P', "trace-path", VALUE("PATH"), "only syscalls on this path or glob, or its descriptors", .apply = read_path},
 	{0, "trace-fds", VALUE("SET"), "only syscalls on these descriptors, by number", .apply = read_trace_fds, .qualifier = true},
 	{0, "slower-than", VALUE("TIME"), "only calls that took at least this long, as in 5ms", .apply = read_slower_than},
+	{0, "where", VALUE("TEST"), "only calls whose values pass, as in 'errno == EACCES'", .apply = read_where},
 
 	HEADING("Probes"),
 	{0, "probe", VALUE("SPEC"), "probe a kernel or user function, or a source line", .apply = read_probe},
@@ -193,7 +194,7 @@ static const struct option_row rows[] = {
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report; repeat it", .apply = replay},
 	{0, "rotate", VALUE("SIZE[,N]"), "start a new file at this size, and keep the last N", .apply = read_rotate},
 	{0, "keep-last", VALUE("TIME|SIZE"), "keep only the recent past, and write it at a trigger", .apply = read_keep_last},
-	{0, "trigger", VALUE("WHEN"), "slower=TIME, errno=NAME, signal=NAME, probe=NAME or exit", .apply = read_trigger},
+	{0, "trigger", VALUE("WHEN"), "slower=TIME, signal=NAME, probe=NAME, exit, or a TEST", .apply = read_trigger},
 
 	HEADING("Other"),
 	{0, "list", VALUE("KIND"), "syscalls, events, functions or markers; a glob may follow", .apply = list},

@@ -279,7 +279,8 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 		path_filter_is_on(&config->filter) || reports_have(config, REPORT_FUTEXES);
 	return (!config->as_strace || strace_check(parser, error)) &&
 	       (config->mode == MODE_TRACE ? check_target : check_replay)(config, error) &&
-	       check_output(config, error) && history_check(config, error);
+	       conditions_check(config, error) && check_output(config, error) &&
+	       history_check(config, error);
 }
 
 bool options_parse(struct config *config, int argc, char **argv, struct error *error)
@@ -303,6 +304,7 @@ static void free_words(struct words *words)
 void options_free(struct config *config)
 {
 	free(config->target.pids);
+	free(config->filter.where);
 	free(config->history.triggers);
 	free(config->target.trees);
 	free_words(&config->target.names);

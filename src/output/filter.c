@@ -9,6 +9,7 @@
 #include "model/uring.h"
 #include "output/call_table.h"
 #include "output/path_filter.h"
+#include "output/where.h"
 #include "syscalls/set.h"
 
 /* What the filter keeps about an open call. */
@@ -17,6 +18,14 @@ struct verdict {
 	const struct call *newer;
 	bool waiting;
 	bool announced;
+};
+
+/* All of these must hold. */
+enum condition {
+	CONDITION_OPTION,
+	CONDITION_PROMPT,
+	CONDITION_KEPT, /* that which a recording obeyed */
+	CONDITION_COUNT,
 };
 
 struct filter {
@@ -28,6 +37,8 @@ struct filter {
 	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
 	bool all_syscalls;
 	unsigned status;
+	struct where *conditions[CONDITION_COUNT];
+	struct text kept_where;
 	uint64_t slower_than_ns;
 	struct filter_config *kept; /* the -P and --trace-fds that a recording has obeyed */
 	size_t kept_count;
@@ -61,6 +72,21 @@ static bool is_selected(struct filter *filter, const struct call *call)
 				    call->abi)) &&
 	       syscall_set_takes_operation(&filter->syscalls, call) &&
 	       has_wanted_path(filter, call);
+}
+
+static bool meets_conditions(const struct filter *filter, const struct call *call)
+{
+	for (size_t i = 0; i < CONDITION_COUNT; i++)
+		if (filter->conditions[i] && !where_holds(filter->conditions[i], call))
+			return false;
+	return true;
+}
+
+/* An empty text is none. */
+static void set_condition(struct filter *filter, enum condition which, const char *text)
+{
+	where_destroy(filter->conditions[which]);
+	filter->conditions[which] = text && *text ? where_create(text, &(struct error){0}) : NULL;
 }
 
 static enum status_flag status_of(const struct call *call)
@@ -125,7 +151,8 @@ static void on_enter(struct sink *sink, const struct call *call)
 	struct filter *filter = (struct filter *)sink;
 
 	if (!is_selected(filter, call) ||
-	    (call->kind == CALL_SYSCALL && filter->status != STATUS_ALL))
+	    (call->kind == CALL_SYSCALL && filter->status != STATUS_ALL) ||
+	    !meets_conditions(filter, call))
 		return;
 	/* An operation that may have ended in silence is not known to be slow. */
 	if (!filter->slower_than_ns)
@@ -139,7 +166,8 @@ static bool passes(struct filter *filter, const struct call *call)
 	return is_selected(filter, call) &&
 	       (call->kind != CALL_SYSCALL || filter->status & status_of(call)) &&
 	       ((call->end == CALL_POINT && call->kind != CALL_PROBE) ||
-		call->finish - call->start >= filter->slower_than_ns);
+		call->finish - call->start >= filter->slower_than_ns) &&
+	       meets_conditions(filter, call);
 }
 
 static void on_leave(struct sink *sink, const struct call *call)
@@ -245,6 +273,10 @@ static void narrow(struct filter *filter, const char *name, const char *value)
 
 	if (!strcmp(name, "kept-status"))
 		filter->status &= (unsigned)strtoul(value, NULL, 10);
+	if (!strcmp(name, "kept-where")) {
+		text_printf(&filter->kept_where, "%s(%s)", filter->kept_where.len ? " && " : "", value);
+		set_condition(filter, CONDITION_KEPT, filter->kept_where.data);
+	}
 	if (!strcmp(name, "kept-slower-than"))
 		filter->slower_than_ns = MAX(filter->slower_than_ns, strtoull(value, NULL, 10));
 	if (!strcmp(name, "kept-trace") && syscall_set_parse(&set, value, &ignored)) {
@@ -260,6 +292,11 @@ static void apply_setting(struct filter *filter, const char *name, const char *v
 
 	if (!strcmp(name, "slower-than"))
 		parse_duration(value, &filter->slower_than_ns, &ignored);
+	if (!strcmp(name, "where"))
+		set_condition(filter, CONDITION_PROMPT, value);
+	if (!strcmp(name, "no-longer-where") && filter->config->where &&
+	    !strcmp(value, filter->config->where))
+		set_condition(filter, CONDITION_OPTION, NULL);
 	if (strcmp(name, "trace") != 0 || !syscall_set_parse(&set, value, &ignored))
 		return;
 	/* The same -e as the run began with is no further limit on what the prompt chose later. */
@@ -307,6 +344,9 @@ static void use_config(struct filter *filter)
 		path_filter_free(&filter->kept[--filter->kept_count]);
 	free(filter->kept);
 	filter->kept = NULL;
+	filter->kept_where.len = 0;
+	for (enum condition which = 0; which < CONDITION_COUNT; which++)
+		set_condition(filter, which, which == CONDITION_OPTION ? config->where : NULL);
 }
 
 static void on_start(struct sink *sink, const struct note_start *start, uint64_t time)
@@ -317,7 +357,8 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 
 static void on_sample(struct sink *sink, const struct call *sample)
 {
-	EACH_SINK((struct filter *)sink, sample, sample);
+	if (meets_conditions((struct filter *)sink, sample))
+		EACH_SINK((struct filter *)sink, sample, sample);
 }
 
 static void on_kernel_lock(struct sink *sink, const struct lock_wait *wait)
@@ -350,6 +391,9 @@ static void destroy(struct sink *sink)
 	EACH_SINK(filter, destroy);
 	use_config(filter);
 	other_names_free(&filter->other_names);
+	for (size_t i = 0; i < CONDITION_COUNT; i++)
+		where_destroy(filter->conditions[i]);
+	text_free(&filter->kept_where);
 	free(filter->sinks.items);
 	call_table_free(&filter->verdicts);
 	free(filter);
@@ -387,4 +431,13 @@ void filter_look_up_names(struct sink *sink, const struct notes *lookups)
 	struct filter *filter = (struct filter *)sink;
 
 	other_names_look_up(&filter->other_names, filter->config, lookups);
+}
+
+bool filter_was_met(const struct sink *sink, struct error *error)
+{
+	const struct filter *filter = (const struct filter *)sink;
+
+	return where_was_met(filter->conditions[CONDITION_OPTION], &filter->config->syscalls,
+			     error) ||
+	       fail(error, "--where: %s", error->text);
 }

@@ -170,8 +170,13 @@ bool output_close(struct output *output, struct error *error)
 			  output->name);
 	else if (output->error)
 		output_describe_error(output, error);
+	else if (output->refusal)
+		error_set(error, "%s", output->refusal);
+	bool ok = !output->error && !output->refusal;
+
+	free(output->refusal);
 	free(output->name);
 	output->name = NULL;
 	text_free(&output->text);
-	return !output->error;
+	return ok;
 }

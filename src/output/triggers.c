@@ -5,12 +5,14 @@
 #include <stdlib.h>
 
 #include "output/filter.h"
+#include "output/where.h"
 #include "syscalls/set.h"
 
 struct watcher {
 	struct sink sink;
 	const struct trigger *trigger;
 	struct trigger_listener listener;
+	struct where *where; /* of TRIGGER_WHERE */
 };
 
 static void fire(const struct sink *sink, uint64_t time, const struct call *call,
@@ -47,6 +49,8 @@ static void on_leave(struct sink *sink, const struct call *call)
 	const struct trigger *trigger = ((struct watcher *)sink)->trigger;
 
 	if ((trigger->kind == TRIGGER_SLOWER && call->end == CALL_RETURNED) ||
+	    (trigger->kind == TRIGGER_WHERE &&
+	     where_holds(((struct watcher *)sink)->where, call)) ||
 	    (trigger->kind == TRIGGER_ERRNO && (uint64_t)call->error == trigger->number) ||
 	    (trigger->kind == TRIGGER_PROBE && call->end == CALL_POINT && is_named(trigger, call)))
 		fire(sink, call->finish, call, call->task);
@@ -75,6 +79,7 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 static void destroy(struct sink *sink)
 {
+	where_destroy(((struct watcher *)sink)->where);
 	free(sink);
 }
 
@@ -138,6 +143,8 @@ void triggers_create(const struct history_config *config, struct trigger_listene
 
 		*watcher = (struct watcher){
 			.sink.ops = &ops, .trigger = trigger, .listener = listener};
+		if (trigger->kind == TRIGGER_WHERE)
+			watcher->where = where_create(trigger->text, &(struct error){0});
 		sinks_add(sinks, trigger->kind == TRIGGER_SLOWER
 					 ? behind_gate(&watcher->sink, trigger->number)
 					 : &watcher->sink);

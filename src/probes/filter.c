@@ -265,6 +265,17 @@ bool comparison_test_string(const struct comparison *comparison, const char *val
 	return (strcmp(comparison->word, value) == 0) == (comparison->relation == COMPARE_EQUAL);
 }
 
+bool comparison_needs_rest(const struct comparison *comparison, const char *start)
+{
+	const char *word = comparison->word;
+	bool is_glob = comparison->relation == COMPARE_GLOB;
+	size_t plain = is_glob ? strcspn(word, "*?[\\") : strlen(word) + 1;
+
+	return !strncmp(word, start, strnlen(start, plain)) &&
+	       !(is_glob && *word && word[strlen(word) - 1] == '*' &&
+		 comparison_test_string(comparison, start));
+}
+
 bool comparison_is_common(const struct comparison *comparison)
 {
 	static const char *const names[] = {"COMM", "CPU", "common_pid"};

@@ -160,6 +160,17 @@ bool do_slower_than(struct dialogue *dialogue, const char *time, struct error *e
 	return true;
 }
 
+bool do_where(struct dialogue *dialogue, const char *test, struct error *error)
+{
+	bool off = !strcmp(test, "off");
+
+	if (!dialogue->controls.where(dialogue->controls.context, off ? "" : test, error))
+		return false;
+	text_printf(&dialogue->reply, "Showing calls %s%s\n", off ? "with any values" : "where ",
+		    off ? "" : test);
+	return true;
+}
+
 static bool set_switch(struct dialogue *dialogue, enum switch_kind kind, uint32_t value,
 		       struct error *error)
 {

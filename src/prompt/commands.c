@@ -52,6 +52,11 @@ static const struct prompt_command commands[] = {
 	 "TIME ends in ns, us, ms, s, m or h. 0 shows all calls again.\n"
 	 "  slower-than 5ms\n",
 	 do_slower_than, NULL},
+	{"where", "TEST|off", "Show only calls whose values pass, as --where",
+	 "It replaces the test before it.\n"
+	 "  where errno == EACCES\n"
+	 "  where file ~ \"*.log\" && ret > 4096\n",
+	 do_where, NULL},
 	{"stacks", "on|off", "Show the user stack under each line, as -k", "", do_stacks,
 	 offer_on_off},
 	{"decode-fds", "on|all|off", "Show what descriptors refer to, as -y or -yy", "",

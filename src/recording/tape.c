@@ -82,6 +82,8 @@ static void write_record(void *context, const struct record *record)
 	send_setting(tape, record->time, xasprintf("kept-status=%u", filter->status));
 	send_setting(tape, record->time,
 		     xasprintf("kept-slower-than=%" PRIu64, filter->slower_than_ns));
+	if (filter->where && !tape->config->interactive)
+		send_setting(tape, record->time, xasprintf("kept-where=%s", filter->where));
 	if (tape->config->mode == MODE_REPLAY && filter->syscalls_text)
 		send_setting(tape, record->time, xasprintf("kept-trace=%s", filter->syscalls_text));
 	if (path_filter_is_on(filter))
@@ -121,7 +123,7 @@ bool tape_would_thin(const struct config *config)
 {
 	const struct filter_config *filter = &config->filter;
 
-	return filter->status != STATUS_ALL || filter->slower_than_ns ||
+	return filter->status != STATUS_ALL || filter->slower_than_ns || filter->where ||
 	       path_filter_is_on(filter) || (config->mode == MODE_REPLAY && filter->syscalls_text);
 }
 

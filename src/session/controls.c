@@ -34,6 +34,11 @@ static void slower_than(void *context, uint64_t ns)
 	session_set_slowness(context, ns);
 }
 
+static bool where(void *context, const char *test, struct error *error)
+{
+	return session_set_where(context, test, error);
+}
+
 static bool set_switch(void *context, enum switch_kind kind, uint32_t value, struct error *error)
 {
 	return session_switch(context, kind, value, error);
@@ -145,6 +150,7 @@ struct controls session_controls(struct session *session)
 		.scope = scope,
 		.trace = trace,
 		.slower_than = slower_than,
+		.where = where,
 		.set_switch = set_switch,
 		.sample = sample,
 		.watch = watch,

@@ -240,6 +240,9 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 {
 	struct error later;
 
+	if (pipeline->filter && !pipeline->config->history.is_dump && !pipeline->output.refusal &&
+	    !filter_was_met(pipeline->filter, &later))
+		pipeline->output.refusal = xstrdup(later.text);
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);
 	tracker_destroy(pipeline->tracker);

@@ -47,7 +47,8 @@ static bool only_counts(const struct config *config)
 {
 	return config->summary == SUMMARY_ONLY && !config->reports.count && !config->record &&
 	       !config_tracks_descriptors(config) && !path_filter_is_on(&config->filter) &&
-	       !config->filter.syscall_limit && !config->history.kept_bytes && !config->target.all;
+	       !config->filter.where && !config->filter.syscall_limit &&
+	       !config->history.kept_bytes && !config->target.all;
 }
 
 static bool filters_results(const struct config *config)
@@ -73,7 +74,7 @@ static bool is_about_volume(const struct config *config)
 {
 	return config->output || config->record || !config_shows_lines(config) ||
 	       config->history.kept_bytes || has_selectors(config) || filters_results(config) ||
-	       !config->filter.syscalls.unknown;
+	       config->filter.where || !config->filter.syscalls.unknown;
 }
 
 static enum source_choice choose_source(const struct config *config, struct kernel_abilities kernel)

@@ -1,6 +1,7 @@
 #include "session/switches.h"
 
 #include "output/report.h"
+#include "output/where.h"
 #include "session/session.h"
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/stack_options.h"
@@ -99,4 +100,26 @@ bool session_switch(struct session *session, enum switch_kind kind, uint32_t val
 	default:
 		return switch_string_limit(session, value, error);
 	}
+}
+
+/* The tracker keeps descriptors from the first time that they are shown. */
+static bool follow_descriptors(struct session *session, struct error *error)
+{
+	return config_tracks_descriptors(&session->now) ||
+	       (switch_descriptors(session, DETAIL_PATH, error) &&
+		switch_descriptors(session, 0, error));
+}
+
+bool session_set_where(struct session *session, const char *test, struct error *error)
+{
+	const char *option = session->pipeline.config->filter.where;
+
+	if (*test &&
+	    (!where_check(test, &session->stacks.calls, probe_set_count(session->probes), error) ||
+	     (where_needs_descriptors(test) && !follow_descriptors(session, error))))
+		return false;
+	if (option)
+		session_post_setting(session, "no-longer-where", option);
+	session_post_setting(session, "where", test);
+	return true;
 }

@@ -177,6 +177,14 @@ static void take_switch(struct tracker *tracker, struct note_switch change)
 		begin_descriptors(tracker);
 }
 
+/* A --where in the stream may ask what descriptors refer to. */
+static void take_setting(struct tracker *tracker, const struct record *note)
+{
+	if (memmem(note->data, note->size, "where=", strlen("where=")) &&
+	    tracker->start.flags & START_DESCRIPTORS && !tracker->options.descriptors)
+		begin_descriptors(tracker);
+}
+
 /* Such a loss ends no call. */
 static void tell_lesser_loss(struct tracker *tracker, const struct record *note,
 			     enum note_type type, enum lost_kind kind)
@@ -203,6 +211,8 @@ static void take_note(struct tracker *tracker, const struct record *note)
 	if (note_read(note, NOTE_SWITCH, &change, sizeof(change)))
 		take_switch(tracker, change);
 	tracker->options.descriptors |= note->value == NOTE_KEPT_PATHS;
+	if (note->value == NOTE_SETTING)
+		take_setting(tracker, note);
 	if (note->value == NOTE_FORMAT)
 		add_format(tracker, note);
 	if (note->value == NOTE_NETWORK_NAMES)

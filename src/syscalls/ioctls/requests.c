@@ -57,6 +57,11 @@ uint32_t ioctl_narrowed(uint32_t request)
 	return found ? found->compat : request;
 }
 
+const char *ioctl_name_at(size_t index)
+{
+	return index < COUNT_OF(native_names) ? native_names[index].name : NULL;
+}
+
 /* Whether the request is among the count that begin at first. */
 static bool is_among(uint32_t request, uint32_t first, uint32_t count)
 {

@@ -23,12 +23,10 @@ struct candidate {
 static bool test_copy(struct candidate *candidate, const struct comparison *comparison,
 		      const struct shown_value *copy)
 {
-	const char *word = comparison->word;
 	char string[4096] = "";
 	bool cut = false;
 	struct span bytes = probe_values_copy(copy, candidate->record, &cut);
 	size_t len = MIN(bytes.size, sizeof(string) - 1);
-	bool is_glob = comparison->relation == COMPARE_GLOB;
 
 	if (!bytes.data)
 		return false;
@@ -36,12 +34,8 @@ static bool test_copy(struct candidate *candidate, const struct comparison *comp
 	/* A NUL in a buffer is no end, and is in no word. */
 	for (char *nul = string; (nul = memchr(nul, 0, len - (size_t)(nul - string)));)
 		*nul = '\1';
-	bool holds = comparison_test_string(comparison, string);
-	size_t plain = is_glob ? strcspn(word, "*?[\\") : strlen(word) + 1;
-
-	if (!cut || strncmp(word, string, MIN(plain, len)) != 0 ||
-	    (is_glob && holds && *word && word[strlen(word) - 1] == '*'))
-		return holds;
+	if (!cut || !comparison_needs_rest(comparison, string))
+		return comparison_test_string(comparison, string);
 	unsigned doubt = candidate->doubts++;
 
 	return candidate->guesses >> MIN(doubt, 7U) & 1;
