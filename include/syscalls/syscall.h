@@ -14,6 +14,8 @@ size_t syscall_count(void);
 const struct syscall *syscall_at(size_t index);
 size_t syscall_index(const struct syscall *syscall);
 const char *syscall_name(const struct syscall *syscall);
+/* Whether its name is one of these, which are separated by spaces. */
+bool syscall_is_among(const struct syscall *syscall, const char *names);
 unsigned syscall_arg_count(const struct syscall *syscall);
 /* The row that describes a call, and whether that ends in BY_COMMAND. */
 const struct row *syscall_row(const struct syscall *syscall);

@@ -253,8 +253,9 @@ static void add_implied(struct config *config)
 		config->sample_hz = SAMPLE_HZ_DEFAULT;
 	if (only_profile && !config->filter.syscalls_text)
 		config->filter.syscalls = (struct syscall_set){0};
-	config->target.follow |=
-		(config->sample_hz || config->watches.count) && !config->target.all;
+	config->target.follow |= (config->sample_hz || config->watches.count ||
+				  reports_have(config, REPORT_FOLLOWS)) &&
+				 !config->target.all;
 }
 
 static bool read_all(struct parser *parser, int argc, char **argv, struct error *error)

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "output/json.h"
+#include "output/path_filter.h"
 #include "output/reports/common.h"
 #include "output/reports/kinds.h"
 #include "output/statistics.h"
@@ -18,6 +19,12 @@ static const struct report_kind kinds[] = {
 	 .traits = REPORT_ARGUMENTS},
 	{"files", "bytes read and written, by file and by process", .create = files_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
+	{"touched", "what was read, changed, run, and connected to", .create = touched_create,
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS | REPORT_FOLLOWS | REPORT_JSON},
+	{"seccomp", "an OCI seccomp profile that allows this run's calls", .create = seccomp_create,
+	 .traits = REPORT_DOCUMENT | REPORT_FOLLOWS | REPORT_WHOLE | REPORT_JSON},
+	{"systemd", "the same as the directives of a systemd unit", .create = systemd_create,
+	 .traits = REPORT_DOCUMENT | REPORT_FOLLOWS | REPORT_WHOLE},
 	{"futex", "waits by address and thread", .create = futex_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_FUTEXES},
 	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,
@@ -80,6 +87,13 @@ bool reports_have(const struct config *config, enum report_trait trait)
 	return kind_with(config, trait);
 }
 
+static bool hides_calls(const struct filter_config *filter)
+{
+	return (filter->syscalls_text && strcmp(filter->syscalls_text, "all") != 0) ||
+	       filter->status != STATUS_ALL || filter->slower_than_ns || filter->where ||
+	       path_filter_is_on(filter);
+}
+
 bool reports_check(const struct config *config, struct error *error)
 {
 	const struct report_kind *document = kind_with(config, REPORT_DOCUMENT);
@@ -94,6 +108,11 @@ bool reports_check(const struct config *config, struct error *error)
 				    "--json and --report %s both replace the lines; " CHOOSE_ONE,
 				    kind->name);
 	}
+	if (reports_have(config, REPORT_WHOLE) && hides_calls(&config->filter))
+		return fail(error,
+			    "--report %s needs every call, so it cannot go with -e, -P, -z, -Z, "
+			    "--slower-than or --where",
+			    kind_with(config, REPORT_WHOLE)->name);
 	if (document && (config->summary != SUMMARY_NONE || config->reports.count > 1))
 		return fail(error, "%s would spoil the file that --report %s writes; " CHOOSE_ONE,
 			    config->summary ? "the table of -c or -C" : "another report",

@@ -141,6 +141,17 @@ const struct syscall *syscall_counterpart(const struct syscall *syscall)
 	return syscall->counterpart;
 }
 
+bool syscall_is_among(const struct syscall *syscall, const char *names)
+{
+	const char *name = syscall_name(syscall);
+	size_t size = strlen(name);
+
+	for (const char *at = names; (at = strstr(at, name)); at++)
+		if ((at == names || at[-1] == ' ') && (!at[size] || at[size] == ' '))
+			return true;
+	return false;
+}
+
 bool syscall_varies(const struct syscall *syscall)
 {
 	return syscall->row->args[syscall->fixed_count].name;

@@ -14,6 +14,7 @@ struct report {
 	uint64_t lost_samples;
 	uint64_t missed_returns;
 	bool lost_uncounted; /* a gap whose size the kernel did not give */
+	bool is_narrowed;    /* the recording lacks calls that a filter left out */
 };
 
 /* A zeroed struct of this size that starts with a struct report. */
@@ -21,6 +22,10 @@ void *report_alloc(size_t size, const struct sink_ops *ops, const struct config 
 		   struct output *output);
 /* For sink_ops.lost. */
 void report_lost(struct sink *sink, const struct lost_event *event);
+/* For sink_ops.note. */
+void report_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size);
+/* Has the run end with this message, in two parts, and with exit status 1. */
+void report_refuse(const struct report *report, const char *what, const char *why);
 /* Whether records or samples were lost or returns missed. */
 bool report_has_losses(const struct report *report);
 /* "lost 12 records, missed 3 returns". */

@@ -1,6 +1,7 @@
 #include "output/reports/common.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "model/mutex.h"
@@ -26,6 +27,26 @@ void report_lost(struct sink *sink, const struct lost_event *event)
 		report->lost_records += event->count;
 	else
 		report->lost_uncounted = true;
+}
+
+void report_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct report *report = (struct report *)sink;
+
+	if (type != NOTE_SETTING)
+		return;
+	char *setting = xmemdup(payload, size);
+
+	report->is_narrowed |= !strncmp(setting, "kept-", strlen("kept-")) ||
+			       (!strncmp(setting, "trace=", strlen("trace=")) &&
+				strcmp(setting, "trace=all") != 0);
+	free(setting);
+}
+
+void report_refuse(const struct report *report, const char *what, const char *why)
+{
+	if (!report->output->refusal)
+		report->output->refusal = xasprintf("%s %s", what, why);
 }
 
 bool report_has_losses(const struct report *report)
