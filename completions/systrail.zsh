@@ -63,6 +63,7 @@ _arguments -s -S \
 	'*--sample=-[sample the stacks of running threads (999 a second)]::hz: ' \
 	'*--watch=[show each access to a variable or an address]:spec: ' \
 	'*--why-slow[split durations\: running, blocked, waiting for a CPU]' \
+	'*--why-failed[after a failed call, its cause]' \
 	'*'{-o+,--output=}'[write to FILE, or to '\''|COMMAND'\'', in place of stderr]:file:_files' \
 	'*'{-A,--output-append-mode}'[append to the file]' \
 	'*--output-separately[a file FILE.PID for each thread; -ff is this with -f]' \

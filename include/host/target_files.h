@@ -4,8 +4,11 @@
  */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
+#include <sys/vfs.h>
 
 #include "base/text.h"
 
@@ -21,5 +24,15 @@
 int target_file_open(const char *root, const char *path, int flags);
 /* Replaces the contents of out with the file's, NUL-terminated. */
 bool target_file_read(struct text *out, const char *root, const char *path);
+
+struct target_look {
+	struct statx status;
+	struct statfs system;
+	bool has_acl;
+	char link[PATH_MAX]; /* where it leads, if it is a link */
+};
+
+/* Tells what a file of any kind is, without opening it or following a link at the path's end. */
+bool target_file_look(const char *root, const char *path, struct target_look *look);
 /* From now on, the part of a mapped file that has been cut off reads as zeros, and is no SIGBUS. */
 void target_files_may_shrink(void);

@@ -31,6 +31,8 @@ struct tape *tape_create(const struct config *config, bool thins, struct tape_li
 			 struct sinks *sinks);
 /* For tracker_options.lookups. */
 const struct notes *tape_lookups(struct tape *tape);
+/* For notes that go into the stream just ahead of the record that the tracker is taking. */
+struct notes tape_annotations(struct tape *tape);
 /* Takes the stream in place of the tracker, which it passes it on to. */
 struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker);
 /* Sends all that is still on its way. */

@@ -27,6 +27,8 @@ struct pipeline {
 	struct loss_totals losses;
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
+	struct sink *causes;	  /* of --why-failed, or NULL */
+	struct notes annotations; /* into the recording, if there is one */
 	struct tracker *tracker;
 	struct tracker **ended; /* of earlier streams. The sinks still use their names */
 	size_t ended_count;

@@ -142,6 +142,7 @@ static const struct option_row rows[] = {
 	{0, "sample", MAYBE("HZ"), "sample the stacks of running threads (999 a second)", .apply = read_sample},
 	{0, "watch", VALUE("SPEC"), "show each access to a variable or an address", .apply = read_watch},
 	{0, "why-slow", NO_VALUE, "split durations: running, blocked, waiting for a CPU", FIELD(why_slow)},
+	{0, "why-failed", NO_VALUE, "after a failed call, its cause", FIELD(why_failed)},
 
 	HEADING("Output"),
 	{'o', "output", VALUE("FILE"), "write to FILE, or to '|COMMAND', in place of stderr", FIELD(output)},

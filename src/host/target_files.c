@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -105,6 +106,26 @@ bool target_file_read(struct text *out, const char *root, const char *path)
 	out->len = got > 0 ? (size_t)got : 0;
 	text_string(out);
 	return got >= 0;
+}
+
+bool target_file_look(const char *root, const char *path, struct target_look *look)
+{
+	int held = open_inside(root, path, O_PATH | O_NOFOLLOW);
+	char link[32];
+
+	if (held < 0)
+		return false;
+	bool ok = !statx(held, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS,
+			 &look->status) &&
+		  !fstatfs(held, &look->system);
+	bool is_link = ok && S_ISLNK(look->status.stx_mode);
+	ssize_t size = is_link ? readlinkat(held, "", look->link, sizeof(look->link) - 1) : 0;
+
+	look->link[size > 0 ? size : 0] = '\0';
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", held);
+	look->has_acl = ok && !is_link && getxattr(link, "system.posix_acl_access", NULL, 0) > 0;
+	file_close(held);
+	return ok && size >= 0;
 }
 
 /* libelf and libdw map files themselves, so the fault cannot be kept from happening. */

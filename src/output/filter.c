@@ -32,6 +32,7 @@ struct filter {
 	struct sink sink;
 	const struct filter_config *config;
 	struct sinks sinks;
+	struct sink *witness; /* or NULL */
 	struct call_table verdicts;
 	struct syscall_set syscalls; /* as it stands now */
 	struct syscall_set ceiling;  /* what a replay's own -e allows of the recorded sets */
@@ -51,6 +52,9 @@ struct filter {
 #define EACH_SINK(filter, op, ...) \
 	for (size_t i = 0; i < (filter)->sinks.count; i++) \
 	SINK_CALL((filter)->sinks.items[i], op, ##__VA_ARGS__)
+
+#define WITNESS(filter, op, ...) \
+	((filter)->witness ? SINK_CALL((filter)->witness, op, ##__VA_ARGS__) : (void)0)
 
 static bool has_wanted_path(struct filter *filter, const struct call *call)
 {
@@ -150,6 +154,7 @@ static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct filter *filter = (struct filter *)sink;
 
+	WITNESS(filter, enter, call);
 	if (!is_selected(filter, call) ||
 	    (call->kind == CALL_SYSCALL && filter->status != STATUS_ALL) ||
 	    !meets_conditions(filter, call))
@@ -170,9 +175,8 @@ static bool passes(struct filter *filter, const struct call *call)
 	       meets_conditions(filter, call);
 }
 
-static void on_leave(struct sink *sink, const struct call *call)
+static void pass_end(struct filter *filter, const struct call *call)
 {
-	struct filter *filter = (struct filter *)sink;
 	struct verdict *verdict = verdict_of(filter, call);
 	bool announced = verdict->announced;
 
@@ -187,7 +191,13 @@ static void on_leave(struct sink *sink, const struct call *call)
 	}
 	EACH_SINK(filter, leave, call);
 	if (call->kind == CALL_SYSCALL && ++filter->syscalls_shown == filter->config->syscall_limit)
-		sink->has_enough = true;
+		filter->sink.has_enough = true;
+}
+
+static void on_leave(struct sink *sink, const struct call *call)
+{
+	pass_end((struct filter *)sink, call);
+	WITNESS((struct filter *)sink, leave, call);
 }
 
 /* A call that hangs is shown once it is slow, not when it ends. */
@@ -246,6 +256,7 @@ static void on_task(struct sink *sink, const struct task_event *event)
 
 	copy.quiet = is_quiet(filter, event);
 	EACH_SINK(filter, task, &copy);
+	WITNESS(filter, task, event);
 }
 
 static void use_syscalls(struct filter *filter, const struct syscall_set *set)
@@ -274,7 +285,8 @@ static void narrow(struct filter *filter, const char *name, const char *value)
 	if (!strcmp(name, "kept-status"))
 		filter->status &= (unsigned)strtoul(value, NULL, 10);
 	if (!strcmp(name, "kept-where")) {
-		text_printf(&filter->kept_where, "%s(%s)", filter->kept_where.len ? " && " : "", value);
+		text_printf(&filter->kept_where, "%s(%s)", filter->kept_where.len ? " && " : "",
+			    value);
 		set_condition(filter, CONDITION_KEPT, filter->kept_where.data);
 	}
 	if (!strcmp(name, "kept-slower-than"))
@@ -377,6 +389,7 @@ static void on_deadlock(struct sink *sink, const struct deadlock *deadlock)
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
 	EACH_SINK((struct filter *)sink, lost, event);
+	WITNESS((struct filter *)sink, lost, event);
 }
 
 static void on_finish(struct sink *sink, uint64_t time)
@@ -391,6 +404,7 @@ static void destroy(struct sink *sink)
 	EACH_SINK(filter, destroy);
 	use_config(filter);
 	other_names_free(&filter->other_names);
+	WITNESS(filter, destroy);
 	for (size_t i = 0; i < CONDITION_COUNT; i++)
 		where_destroy(filter->conditions[i]);
 	text_free(&filter->kept_where);
@@ -440,4 +454,9 @@ bool filter_was_met(const struct sink *sink, struct error *error)
 	return where_was_met(filter->conditions[CONDITION_OPTION], &filter->config->syscalls,
 			     error) ||
 	       fail(error, "--where: %s", error->text);
+}
+
+void filter_add_witness(struct sink *filter, struct sink *witness)
+{
+	((struct filter *)filter)->witness = witness;
 }

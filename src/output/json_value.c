@@ -308,6 +308,12 @@ void json_call_members(struct text *out, const struct call *call, const struct s
 	json_instruction(out, call->instruction, style);
 	if (style_dumps(style))
 		put_dump(out, call, style);
+	if (call->cause) {
+		text_put(out, ",\"cause\":{\"text\":");
+		json_name(out, call->cause);
+		text_put(out,
+			 call->cause_is_later ? ",\"afterwards\":true}" : ",\"afterwards\":false}");
+	}
 	if (call->wait.known)
 		put_wait(out, &call->wait);
 	json_stack(out, call);

@@ -207,6 +207,9 @@ void line_finish(struct line *line, const struct call *call)
 			put_duration(line, call);
 		if (call->wait.known)
 			wait_text(line->out, &call->wait);
+		if (call->cause)
+			text_printf(line->out, " [%s%s]",
+				    call->cause_is_later ? "afterwards: " : "", call->cause);
 	} else if (unknown_results[call->end]) {
 		align(line);
 		text_put(line->out, unknown_results[call->end]);

@@ -26,8 +26,8 @@ bool config_shows_memory(const struct config *config)
 bool config_tracks_descriptors(const struct config *config)
 {
 	return config->style.descriptors || config->keeps_descriptors ||
-	       config->filter.paths.count || config->filter.where_needs_files ||
-	       reports_have(config, REPORT_DESCRIPTORS);
+	       config->filter.paths.count || config->why_failed ||
+	       config->filter.where_needs_files || reports_have(config, REPORT_DESCRIPTORS);
 }
 
 bool config_streams_descriptors(const struct config *config)

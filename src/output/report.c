@@ -14,7 +14,7 @@
 static const struct report_kind kinds[] = {
 	{"latency", "percentiles and a histogram for each call", .create = latency_create},
 	{"errors", "failures by call, errno, process and path", .create = errors_create,
-	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS},
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS | REPORT_JSON},
 	{"processes", "the process tree, with counts and exit status", .create = processes_create,
 	 .traits = REPORT_ARGUMENTS},
 	{"files", "bytes read and written, by file and by process", .create = files_create,

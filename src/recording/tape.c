@@ -18,6 +18,7 @@ struct tape {
 	struct thinning *thinning; /* or NULL */
 	struct packer packer;
 	struct notes lookups;
+	uint64_t time;	      /* of the newest record */
 	struct text standing; /* chunks */
 };
 
@@ -95,15 +96,36 @@ static void write_mark(void *context, uint64_t time)
 	packer_flush(&((struct tape *)context)->packer, time);
 }
 
-static void take(void *context, const struct record *record)
+static void keep(struct tape *tape, const struct record *record)
 {
-	struct tape *tape = context;
-
-	tape->decoder.record(tape->decoder.context, record);
 	if (tape->thinning)
 		thinning_add(tape->thinning, tape->tracker, record);
 	else
 		write_record(tape, record);
+}
+
+static void annotate(void *context, enum note_type type, uint64_t time, const void *payload,
+		     size_t size)
+{
+	struct tape *tape = context;
+
+	(void)time;
+	keep(tape,
+	     &(struct record){tape->time, payload, type, (uint32_t)size, .kind = RECORD_NOTE});
+}
+
+struct notes tape_annotations(struct tape *tape)
+{
+	return (struct notes){annotate, tape};
+}
+
+static void take(void *context, const struct record *record)
+{
+	struct tape *tape = context;
+
+	tape->time = record->time;
+	tape->decoder.record(tape->decoder.context, record);
+	keep(tape, record);
 }
 
 static void advance(void *context, uint64_t time)

@@ -7,6 +7,7 @@
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
 #include "tracker/descriptors/descriptors_effects.h"
+#include "tracker/failures/standings.h"
 
 /* A recording beside other output keeps the calls that the filters hide, and their stacks. */
 void session_choose_stacks(struct session *session)
@@ -44,6 +45,8 @@ static void add_sifting(const struct config *config, const struct syscall_set *s
 	choice->overhead_ns = config->overhead_ns;
 	if (config_streams_descriptors(config))
 		descriptors_needed_calls(&choice->needed);
+	if (config->why_failed)
+		standings_needed_calls(&choice->needed);
 	syscall_set_add_outer(&choice->needed);
 	syscall_set_add_outer(&choice->shown);
 	for (size_t i = 0; i < syscall_count(); i++)
@@ -94,6 +97,10 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	if (config_streams_descriptors(session->config) && !only_samples) {
 		descriptors_needed_calls(&wanted);
 		descriptors_needed_calls(&captured);
+	}
+	if (session->config->why_failed && !only_samples) {
+		standings_needed_calls(&wanted);
+		standings_needed_calls(&captured);
 	}
 	if (!only_samples)
 		syscall_calls_needed(&wanted);

@@ -15,6 +15,8 @@
 #include "output/text_files.h"
 #include "tracker/decoder.h"
 #include "tracker/decoders.h"
+#include "tracker/failures/causes.h"
+#include "tracker/failures/standings.h"
 
 bool config_dumps_to_files(const struct config *config)
 {
@@ -151,7 +153,12 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	static const struct sink_ops loss_ops = {.lost = count_loss};
 	const struct config *config = pipeline->config;
 	struct sinks sinks = {0};
+	struct sink *standings = config->why_failed && oracle ? standings_create() : NULL;
 
+	if (config->why_failed) {
+		pipeline->causes = causes_create(standings, &pipeline->annotations);
+		sinks_add(&sinks, pipeline->causes);
+	}
 	add_outputs(pipeline, &sinks);
 	struct tape *tape =
 		pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
@@ -168,6 +175,9 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	pipeline->filter = filter_create(&config->filter, sinks);
 	if (oracle)
 		filter_look_up_names(pipeline->filter, tape ? tape_lookups(tape) : NULL);
+	filter_add_witness(pipeline->filter, standings);
+	if (tape)
+		pipeline->annotations = tape_annotations(tape);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders,
 		.oracle = oracle,
@@ -236,12 +246,22 @@ void pipeline_describe_losses(const struct pipeline *pipeline, struct text *out)
 			    losses->returns);
 }
 
+/* Some options turn out to be in vain only once the whole stream has been seen. */
+static bool was_obeyed(const struct pipeline *pipeline, struct error *error)
+{
+	if (pipeline->causes && !causes_were_sought(pipeline->causes))
+		return fail(error,
+			    "--why-failed looks at the machine while the trace runs, and this "
+			    "recording was made without it");
+	return filter_was_met(pipeline->filter, error);
+}
+
 bool pipeline_close(struct pipeline *pipeline, struct error *error)
 {
 	struct error later;
 
 	if (pipeline->filter && !pipeline->config->history.is_dump && !pipeline->output.refusal &&
-	    !filter_was_met(pipeline->filter, &later))
+	    !was_obeyed(pipeline, &later))
 		pipeline->output.refusal = xstrdup(later.text);
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);

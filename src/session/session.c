@@ -18,6 +18,7 @@
 #include "source/tracefs/scheduler.h"
 #include "source/tracefs/stack_options.h"
 #include "source/tracefs/syscall_events.h"
+#include "tracker/failures/causes.h"
 
 /* Ahead of a target that keeps every CPU busy, and behind the reader. */
 #define DECODER_NICE (-15)
@@ -57,6 +58,8 @@ static void post_start(struct session *session, uint64_t time)
 	clock_watch_start(&session->clock, &start);
 	session->notes->post(session->notes->context, NOTE_START, time, &start, sizeof(start));
 	clock_watch_poll(&session->clock, session->notes);
+	if (config->why_failed)
+		session_post_setting(session, SETTING_WHY_FAILED, "on");
 	if (config_shows_memory(config))
 		network_seed(session->notes);
 }

@@ -132,7 +132,7 @@ run_examples() {
 	enter "PS1='zsh> ' zsh -f"
 	enter 'fpath=(~+/bin $fpath); autoload compinit; compinit -uD; sleep 100 & echo ready $!'
 	expect '^ready'
-	expect_completion 'zsh>' 'systrail --why' 'systrail --why-slow'
+	expect_completion 'zsh>' 'systrail --why-s' 'systrail --why-slow'
 	expect_completion 'zsh>' 'systrail -fe trace=read,getpp' 'systrail -fe trace=read,getppid,'
 	expect_completion 'zsh>' 'systrail --report fla' 'systrail --report flamegraph'
 	expect_completion 'zsh>' 'systrail --probe ./ticker:tic' 'systrail --probe ./ticker:tick'

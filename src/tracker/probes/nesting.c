@@ -35,6 +35,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->syscall = call->restarted = NULL;
 	call->site = NULL;
 	call->lock = NULL;
+	call->cause = NULL;
 	call->uring = NULL;
 	call->entry_record.len = call->return_record.len = 0;
 	call->frame_count = 0;
