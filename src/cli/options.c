@@ -13,6 +13,7 @@
 #include "output/report.h"
 #include "source/perf/sampler.h"
 #include "syscalls/print.h"
+#include "tracker/descriptors/descriptors_effects.h"
 
 /* getopt_long() returns this plus the row's index for a long option. */
 #define LONG_BASE 256
@@ -240,19 +241,28 @@ static bool check_output(const struct config *config, struct error *error)
 	return reports_check(config, error);
 }
 
+/* Whether the run need trace no more calls than this report wants. */
+static bool is_only_for(const struct config *config, const char *report)
+{
+	return config->reports.count == 1 && !strcmp(config->reports.items[0], report) &&
+	       !config->summary && !config->record && !config->interactive &&
+	       !config->filter.syscalls_text;
+}
+
 /* A profile or a watchpoint is about the whole program, and some reports need more than calls. */
 static void add_implied(struct config *config)
 {
-	bool only_profile = config->reports.count == 1 &&
-			    !strcmp(config->reports.items[0], "profile") && !config->summary &&
-			    !config->record && !config->interactive;
-
 	config->user_stacks |= reports_have(config, REPORT_STACKS);
 	config->why_slow |= reports_have(config, REPORT_WAITS);
 	if (!config->sample_hz && reports_have(config, REPORT_SAMPLES))
 		config->sample_hz = SAMPLE_HZ_DEFAULT;
-	if (only_profile && !config->filter.syscalls_text)
+	if (is_only_for(config, "profile"))
 		config->filter.syscalls = (struct syscall_set){0};
+	if (is_only_for(config, "leaks")) {
+		syscall_set_parse(&config->filter.syscalls, "%memory,execve,execveat",
+				  &(struct error){0});
+		descriptors_needed_calls(&config->filter.syscalls);
+	}
 	config->target.follow |= (config->sample_hz || config->watches.count ||
 				  reports_have(config, REPORT_FOLLOWS)) &&
 				 !config->target.all;

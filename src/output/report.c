@@ -25,6 +25,9 @@ static const struct report_kind kinds[] = {
 	 .traits = REPORT_DOCUMENT | REPORT_FOLLOWS | REPORT_WHOLE | REPORT_JSON},
 	{"systemd", "the same as the directives of a systemd unit", .create = systemd_create,
 	 .traits = REPORT_DOCUMENT | REPORT_FOLLOWS | REPORT_WHOLE},
+	{"leaks", "descriptors and memory not released, by stack", .create = leaks_create,
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS | REPORT_STACKS | REPORT_FOLLOWS |
+		   REPORT_WHOLE | REPORT_JSON},
 	{"futex", "waits by address and thread", .create = futex_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_FUTEXES},
 	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,

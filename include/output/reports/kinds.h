@@ -14,6 +14,7 @@ struct sink *files_create(const struct config *config, struct output *output);
 struct sink *touched_create(const struct config *config, struct output *output);
 struct sink *seccomp_create(const struct config *config, struct output *output);
 struct sink *systemd_create(const struct config *config, struct output *output);
+struct sink *leaks_create(const struct config *config, struct output *output);
 struct sink *futex_create(const struct config *config, struct output *output);
 struct sink *locks_create(const struct config *config, struct output *output);
 struct sink *profile_create(const struct config *config, struct output *output);
