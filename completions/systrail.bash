@@ -45,7 +45,7 @@ _systrail_values() {
 	--trace-fds | --read | --write) echo all none ;;
 	--library-calls | --name | --cgroup | --duration | --top | --rotate | --keep-last | --trigger) ;;
 	--watch | --argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;
-	-[as] | --columns | --string-limit | --slower-than | --where | --buffer-size | --spool-limit) ;;
+	-[as] | --columns | --string-limit | --slower-than | --since | --until | --where | --buffer-size | --spool-limit) ;;
 	*) return 1 ;;
 	esac
 }

@@ -46,6 +46,8 @@ complete -c systrail -s P -l trace-path -rF -d 'only syscalls on this path or it
 complete -c systrail -l trace-fds -x -a 'all none' -d 'only syscalls on these descriptors, by number'
 complete -c systrail -l slower-than -x -d 'only calls that took at least this long, as in 5ms'
 complete -c systrail -l where -x -d 'only calls whose values pass this test'
+complete -c systrail -l since -x -d 'replay from this time'
+complete -c systrail -l until -x -d 'replay up to this time'
 complete -c systrail -l probe -r -a '(__systrail_functions)' -d 'probe a kernel or user function, or a source line'
 complete -c systrail -l library-calls -d 'show the calls that go into shared libraries'
 complete -c systrail -l probe-file -rF -d 'add the probes in a file, one a line'
@@ -122,6 +124,6 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
     --list --lines --vars --source --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
-    --rotate --keep-last --trigger --where --argv0 --syscall-limit --trace-fds \
+    --rotate --keep-last --trigger --since --until --where --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -50,6 +50,8 @@ _arguments -s -S \
 	'*--trace-fds=[only syscalls on these descriptors, by number]:set:(all none)' \
 	'*--slower-than=[only calls that took at least this long, as in 5ms]:time: ' \
 	'*--where=[only calls whose values pass this test]:test: ' \
+	'*--since=[replay from this time]:time: ' \
+	'*--until=[replay up to this time]:time: ' \
 	'*--probe=[probe a kernel or user function, or a source line]:spec:_systrail_functions' \
 	'*--library-calls=-[show the calls that go into shared libraries]::glob: ' \
 	'*--probe-file=[add the probes in a file, one a line]:file:_files' \

@@ -18,7 +18,7 @@ option_reader read_pids, read_tree, read_name, read_cgroup, read_duration, read_
 	read_user, read_as_caller, read_daemonize, read_detach_on, read_interruptible;
 /* filter_values.c */
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than, read_quiet,
-	read_trace_fds, read_syscall_limit, read_where;
+	read_trace_fds, read_syscall_limit, read_where, read_since, read_until;
 /* Whether --where and the triggers in its language fit the calls that are traced. */
 bool conditions_check(struct config *config, struct error *error);
 /* output_values.c */

@@ -27,6 +27,7 @@ struct pipeline {
 	struct loss_totals losses;
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
+	struct sink *slice;	  /* ahead of the filter in a replay; else NULL */
 	struct sink *causes;	  /* of --why-failed, or NULL */
 	struct notes annotations; /* into the recording, if there is one */
 	struct tracker *tracker;

@@ -126,6 +126,8 @@ static const struct option_row rows[] = {
 	{0, "trace-fds", VALUE("SET"), "only syscalls on these descriptors, by number", .apply = read_trace_fds, .qualifier = true},
 	{0, "slower-than", VALUE("TIME"), "only calls that took at least this long, as in 5ms", .apply = read_slower_than},
 	{0, "where", VALUE("TEST"), "only calls whose values pass, as in 'errno == EACCES'", .apply = read_where},
+	{0, "since", VALUE("TIME"), "replay from 2s after the start, -2s, or 12:30:05", .apply = read_since},
+	{0, "until", VALUE("TIME"), "replay up to such a time", .apply = read_until},
 
 	HEADING("Probes"),
 	{0, "probe", VALUE("SPEC"), "probe a kernel or user function, or a source line", .apply = read_probe},

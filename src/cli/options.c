@@ -186,6 +186,9 @@ static bool check_target(const struct config *config, struct error *error)
 	if (!target->command && !attaches(target))
 		return fail(error,
 			    "nothing to trace: give a command, -p PID or --replay FILE" SEE_HELP);
+	if (config->filter.slice.since.kind || config->filter.slice.until.kind)
+		return fail(error,
+			    "--since and --until slice a replay; --duration ends a live trace");
 	if (target->all && target->pid_count)
 		return fail(error,
 			    "--all already includes the processes of -p; give only one of them");
@@ -215,7 +218,11 @@ static bool check_replay(const struct config *config, struct error *error)
 {
 	const struct target_config *target = &config->target;
 
-	if (target->command || attaches(target))
+	if (target->all || target->cgroups.count)
+		return fail(
+			error,
+			"a replay is sliced by -p, --tree and --name, not by --all or --cgroup");
+	if (target->command)
 		return fail(error,
 			    "--replay reads a file, and cannot also trace a command or a process");
 	if (target->duration_ns)

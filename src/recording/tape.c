@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "output/path_filter.h"
+#include "output/slice.h"
 #include "recording/journal.h"
 #include "recording/packing.h"
 #include "recording/thinning.h"
@@ -83,6 +84,9 @@ static void write_record(void *context, const struct record *record)
 	send_setting(tape, record->time, xasprintf("kept-status=%u", filter->status));
 	send_setting(tape, record->time,
 		     xasprintf("kept-slower-than=%" PRIu64, filter->slower_than_ns));
+	if (filter->slice.text)
+		send_setting(tape, record->time,
+			     xasprintf(SETTING_KEPT_SLICE "%s", filter->slice.text));
 	if (filter->where && !tape->config->interactive)
 		send_setting(tape, record->time, xasprintf("kept-where=%s", filter->where));
 	if (tape->config->mode == MODE_REPLAY && filter->syscalls_text)
@@ -146,7 +150,8 @@ bool tape_would_thin(const struct config *config)
 	const struct filter_config *filter = &config->filter;
 
 	return filter->status != STATUS_ALL || filter->slower_than_ns || filter->where ||
-	       path_filter_is_on(filter) || (config->mode == MODE_REPLAY && filter->syscalls_text);
+	       filter->slice.text || path_filter_is_on(filter) ||
+	       (config->mode == MODE_REPLAY && filter->syscalls_text);
 }
 
 struct tape *tape_create(const struct config *config, bool thins, struct tape_listener listener,

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "output/filter.h"
 #include "output/report.h"
+#include "output/slice.h"
 #include "output/statistics.h"
 #include "output/text.h"
 #include "output/text_files.h"
@@ -178,10 +179,12 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 	filter_add_witness(pipeline->filter, standings);
 	if (tape)
 		pipeline->annotations = tape_annotations(tape);
+	if (config->mode == MODE_REPLAY)
+		pipeline->slice = slice_create(config->filter.slice.text, pipeline->filter);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
 		.decoders = all_decoders,
 		.oracle = oracle,
-		.sink = pipeline->filter,
+		.sink = pipeline->slice ?: pipeline->filter,
 		.descriptors = config_tracks_descriptors(config) || is_cut,
 		.pids = config->style.pids,
 		.live = oracle,
@@ -253,7 +256,8 @@ static bool was_obeyed(const struct pipeline *pipeline, struct error *error)
 		return fail(error,
 			    "--why-failed looks at the machine while the trace runs, and this "
 			    "recording was made without it");
-	return filter_was_met(pipeline->filter, error);
+	return (!pipeline->slice || slice_was_met(pipeline->slice, error)) &&
+	       filter_was_met(pipeline->filter, error);
 }
 
 bool pipeline_close(struct pipeline *pipeline, struct error *error)
@@ -263,6 +267,8 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 	if (pipeline->filter && !pipeline->config->history.is_dump && !pipeline->output.refusal &&
 	    !was_obeyed(pipeline, &later))
 		pipeline->output.refusal = xstrdup(later.text);
+	if (pipeline->slice)
+		SINK_CALL(pipeline->slice, destroy);
 	if (pipeline->filter)
 		SINK_CALL(pipeline->filter, destroy);
 	tracker_destroy(pipeline->tracker);

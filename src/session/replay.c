@@ -1,11 +1,14 @@
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "output/report.h"
+#include "output/slice.h"
 #include "recording/series.h"
 #include "session/pipeline.h"
 #include "session/run.h"
+#include "session/slicing.h"
 #include "session/unrecorded.h"
 
 struct player {
@@ -15,7 +18,9 @@ struct player {
 
 static bool wants_more(void *player)
 {
-	return !pipeline_has_failed(((struct player *)player)->pipeline);
+	const struct pipeline *pipeline = ((struct player *)player)->pipeline;
+
+	return !pipeline_has_failed(pipeline) && !slice_is_over(pipeline->slice);
 }
 
 static struct record_sink begin_stream(void *context, bool after_gap)
@@ -77,7 +82,7 @@ static bool check_series(const struct config *config, const struct series *serie
 	return true;
 }
 
-int run_replay(const struct config *config)
+static int replay_slice(struct config *config)
 {
 	struct pipeline pipeline = {0};
 	struct error error;
@@ -85,7 +90,8 @@ int run_replay(const struct config *config)
 	int status = W_EXITCODE(1, 0);
 
 	if (series && check_series(config, series, &error) &&
-	    pipeline_open(&pipeline, config, &error) && pipeline_begin(&pipeline, &error)) {
+	    slicing_resolve(config, series, &error) && pipeline_open(&pipeline, config, &error) &&
+	    pipeline_begin(&pipeline, &error)) {
 		signal(SIGXFSZ, SIG_IGN);
 		status = play(config, series, &pipeline);
 	} else {
@@ -96,4 +102,13 @@ int run_replay(const struct config *config)
 		return status;
 	run_say(config, error.text);
 	return W_EXITCODE(1, 0);
+}
+
+int run_replay(const struct config *config)
+{
+	struct config sliced = *config;
+	int status = replay_slice(&sliced);
+
+	free(sliced.filter.slice.text);
+	return status;
 }
