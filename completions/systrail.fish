@@ -103,6 +103,7 @@ complete -c systrail -l top -x -d 'only the first N rows of each table of a repo
 complete -c systrail -l counters -f -a 'task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' -d 'totals at the end: the usual ones, or these by name'
 complete -c systrail -l record -rF -d 'save the trace as a trace.dat'
 complete -c systrail -l replay -rF -d 'read a saved trace through any filter or report'
+complete -c systrail -l diff -rF -d 'where two recorded runs went different ways'
 complete -c systrail -l rotate -x -d 'start a new file at this size, and keep the last N'
 complete -c systrail -l keep-last -x -d 'keep only the recent past, and write it at a trigger'
 complete -c systrail -l trigger -x -a 'slower= errno= signal= probe= exit' -d 'when to write what --keep-last holds'
@@ -124,6 +125,6 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
     --list --lines --vars --source --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
-    --rotate --keep-last --trigger --since --until --where --argv0 --syscall-limit --trace-fds \
+    --rotate --keep-last --trigger --diff --since --until --where --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -111,6 +111,7 @@ _arguments -s -S \
 	'*--counters=-[totals at the end\: the usual ones, or these by name]::counter:_sequence compadd - task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' \
 	'*--record=[save the trace as a trace.dat]:file:_files' \
 	'*--replay=[read a saved trace through any filter or report]:file:_files' \
+	'*--diff=[where two recorded runs went different ways]:file:_files' \
 	'*--rotate=[start a new file at this size, and keep the last N]:size: ' \
 	'*--keep-last=[keep only the recent past, and write it at a trigger]:time or size: ' \
 	'*--trigger=[when to write what --keep-last holds]:when:(slower= errno= signal= probe= exit)' \

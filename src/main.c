@@ -67,8 +67,11 @@ int main(int argc, char **argv)
 	bool parsed = options_parse(&config, argc, argv, &error);
 
 	run_say(&config, text_string(&config.warnings));
-	if (!parsed)
+	if (!parsed) {
 		complain(&config, &error);
+		status = W_EXITCODE(config.mode == MODE_DIFF ? 2 : 1, 0);
+	} else if (config.mode == MODE_DIFF)
+		status = run_diff(&config);
 	else if (config.mode == MODE_TRACE)
 		status = run_live(&config);
 	else if (config.mode == MODE_REPLAY)

@@ -194,8 +194,9 @@ struct config {
 	bool append;
 	bool json;
 	const char *record;
-	struct words replays; /* the files, in the order given */
-	struct words reports; /* the kinds, each once */
+	const char *compared[2]; /* the files of --diff */
+	struct words replays;	 /* the files, in the order given */
+	struct words reports;	 /* the kinds, each once */
 	enum summary_mode summary;
 	const char *summary_sort;    /* -S, or NULL */
 	const char *summary_columns; /* -U, or NULL */

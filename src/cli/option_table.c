@@ -85,6 +85,7 @@ ACTION(translate_pids, config->style.pids = PID_TRANSLATION | (config->as_strace
 ACTION(summary_only, config->summary = SUMMARY_ONLY)
 ACTION(summary_also, config->summary = SUMMARY_ALSO)
 ACTION(replay, config->mode = MODE_REPLAY, words_keep(&config->replays, value))
+ACTION(diff, config->mode = MODE_DIFF, config->compared[0] = value)
 ACTION(list, config->mode = MODE_LIST, config->subject = value)
 ACTION(lines, config->mode = MODE_LINES, config->subject = value)
 ACTION(vars, config->mode = MODE_VARS, config->subject = value)
@@ -195,6 +196,7 @@ static const struct option_row rows[] = {
 	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report; repeat it", .apply = replay},
+	{0, "diff", VALUE("FILE FILE"), "where two recorded runs went different ways", .apply = diff},
 	{0, "rotate", VALUE("SIZE[,N]"), "start a new file at this size, and keep the last N", .apply = read_rotate},
 	{0, "keep-last", VALUE("TIME|SIZE"), "keep only the recent past, and write it at a trigger", .apply = read_keep_last},
 	{0, "trigger", VALUE("WHEN"), "slower=TIME, signal=NAME, probe=NAME, exit, or a TEST", .apply = read_trigger},

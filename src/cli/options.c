@@ -275,12 +275,43 @@ static void add_implied(struct config *config)
 				 !config->target.all;
 }
 
+/* Options may follow the second file too. */
+static bool read_diff(struct parser *parser, int argc, char **argv, struct error *error)
+{
+	static const char *const obeyed[] = {
+		"diff",	  "output", "output-append-mode", "json",	 "top",
+		"trace",  "where",  "trace-path",	  "failed-only", "successful-only",
+		"status", "signal"};
+	struct config *config = parser->config;
+	int second = optind;
+
+	config->compared[1] = argv[second];
+	if (second < argc && !read_options(parser, argc - second, argv + second, error))
+		return false;
+	if (second == argc || second + optind < argc)
+		return fail(error, "--diff takes two recordings");
+	for (size_t i = 0; i < parser->use_count; i++) {
+		const struct option_use *use = &parser->uses[i];
+		bool is_obeyed = use->letter == 'e' || use->letter == 'f';
+
+		for (size_t j = 0; use->name && j < COUNT_OF(obeyed); j++)
+			is_obeyed |= !strcmp(use->name, obeyed[j]);
+		if (!is_obeyed)
+			return use->name
+				       ? fail(error, "--%s has no meaning for --diff", use->name)
+				       : fail(error, "-%c has no meaning for --diff", use->letter);
+	}
+	return conditions_check(config, error);
+}
+
 static bool read_all(struct parser *parser, int argc, char **argv, struct error *error)
 {
 	struct config *config = parser->config;
 
 	if (!read_options(parser, argc, argv, error))
 		return false;
+	if (config->mode == MODE_DIFF)
+		return read_diff(parser, argc, argv, error);
 	add_up_letters(parser);
 	if (config->mode == MODE_LIST && optind < argc)
 		config->glob = argv[optind++];

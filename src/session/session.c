@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "host/network_seed.h"
+#include "host/surroundings.h"
 #include "prompt/prompt.h"
 #include "session/interrupts.h"
 #include "session/run.h"
@@ -191,9 +192,25 @@ static void warn_of_cut_paths(struct session *session)
 				paths->items[i]);
 }
 
+static void post_surroundings(const struct session *session)
+{
+	const struct config *config = session->config;
+	const struct target_config *target = &config->target;
+	struct surroundings_of of = {
+		target->command	    ? session->command.pid
+		: target->pid_count ? target->pids[0]
+				    : 0,
+		session->command.envp, target->user,
+		!syscall_set_has(&config->style.abbreviated, syscall_by_name("execve"))};
+
+	if (config->record && of.pid && proc_is_ours())
+		surroundings_post(&of, session->notes);
+}
+
 static bool start(struct session *session, struct error *error)
 {
 	warn_of_cut_paths(session);
+	post_surroundings(session);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session->config, &session->command, error);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
