@@ -24,7 +24,7 @@ enum stop {
 	STOP_UNKNOWN,
 };
 
-struct walk {
+struct path_walk {
 	const struct path_failure *failure;
 	struct text path; /* as far as it has come, through no link; empty for the root */
 	struct text rest;
@@ -35,7 +35,7 @@ struct walk {
 	struct target_look file, folder;
 };
 
-static bool look(const struct walk *walk, size_t size, struct target_look *found)
+static bool look(const struct path_walk *walk, size_t size, struct target_look *found)
 {
 	char *path = size ? xmemdup(walk->path.data, size) : xstrdup("/");
 	bool ok = target_file_look(walk->failure->root, path, found);
@@ -50,7 +50,7 @@ static void replace_text(struct text *text, const void *bytes, size_t size)
 	text_add(text, bytes, size);
 }
 
-static void enter_link(struct walk *walk, const char *after)
+static void enter_link(struct path_walk *walk, const char *after)
 {
 	char *rest = xasprintf("%s%s", walk->file.link, after);
 
@@ -62,7 +62,7 @@ static void enter_link(struct walk *walk, const char *after)
 	free(rest);
 }
 
-static void step(struct walk *walk, const char *name, size_t size)
+static void step(struct path_walk *walk, const char *name, size_t size)
 {
 	walk->folder = walk->file;
 	walk->folder_size = walk->path.len;
@@ -76,7 +76,7 @@ static void step(struct walk *walk, const char *name, size_t size)
 }
 
 /* What lies in /proc depends on who looks. */
-static enum stop follow(struct walk *walk)
+static enum stop follow(struct path_walk *walk)
 {
 	const char *at = text_string(&walk->rest);
 
@@ -114,14 +114,14 @@ static void put_path(struct text *out, const struct text *path, size_t size)
 	escape_bytes(out, size ? path->data : "/", size ?: 1, ESCAPE_OCTAL);
 }
 
-static bool say(struct text *out, const struct walk *walk, size_t size, const char *words)
+static bool say(struct text *out, const struct path_walk *walk, size_t size, const char *words)
 {
 	put_path(out, &walk->path, size);
 	text_put(out, words);
 	return true;
 }
 
-static bool say_denied(struct text *out, const struct walk *walk, size_t size,
+static bool say_denied(struct text *out, const struct path_walk *walk, size_t size,
 		       const struct target_look *file, const char *verb)
 {
 	const struct standing *who = walk->failure->who;
@@ -137,7 +137,7 @@ static bool say_denied(struct text *out, const struct walk *walk, size_t size,
 	return true;
 }
 
-static bool say_missing(struct text *out, const struct walk *walk)
+static bool say_missing(struct text *out, const struct path_walk *walk)
 {
 	if (walk->link.len) {
 		put_path(out, &walk->link, walk->link.len);
@@ -152,7 +152,7 @@ static bool say_missing(struct text *out, const struct walk *walk)
 	return true;
 }
 
-static bool say_mount(struct text *out, const struct walk *walk, size_t size,
+static bool say_mount(struct text *out, const struct path_walk *walk, size_t size,
 		      const struct target_look *file, const char *words)
 {
 	struct target_look above = *file;
@@ -168,7 +168,7 @@ static bool say_mount(struct text *out, const struct walk *walk, size_t size,
 }
 
 /* For the file, or for the folder of one that is yet to be made. */
-static bool blame_mount(struct text *out, const struct walk *walk, size_t size,
+static bool blame_mount(struct text *out, const struct path_walk *walk, size_t size,
 			const struct target_look *file)
 {
 	const struct statfs *system = &file->system;
@@ -185,7 +185,7 @@ static bool blame_mount(struct text *out, const struct walk *walk, size_t size,
 	return false;
 }
 
-static bool blame_folder(struct text *out, const struct walk *walk)
+static bool blame_folder(struct text *out, const struct path_walk *walk)
 {
 	const struct path_failure *failure = walk->failure;
 
@@ -196,7 +196,7 @@ static bool blame_folder(struct text *out, const struct walk *walk)
 	return blame_mount(out, walk, walk->folder_size, &walk->folder);
 }
 
-static bool blame_ownership(struct text *out, const struct walk *walk)
+static bool blame_ownership(struct text *out, const struct path_walk *walk)
 {
 	const struct standing *who = walk->failure->who;
 	const struct statx *file = &walk->file.status;
@@ -218,7 +218,7 @@ static bool blame_ownership(struct text *out, const struct walk *walk)
 	return true;
 }
 
-static bool blame_file(struct text *out, const struct walk *walk)
+static bool blame_file(struct text *out, const struct path_walk *walk)
 {
 	const struct path_failure *failure = walk->failure;
 	int denied = standing_denied(failure->who, &walk->file, failure->use.access);
@@ -241,7 +241,7 @@ static bool blame_file(struct text *out, const struct walk *walk)
 	return failure->error == EPERM && blame_ownership(out, walk);
 }
 
-static bool blame(struct text *out, const struct walk *walk, enum stop stop)
+static bool blame(struct text *out, const struct path_walk *walk, enum stop stop)
 {
 	int error = walk->failure->error;
 
@@ -287,7 +287,7 @@ static char *loader_in(int fd, const uint8_t *head)
 }
 
 /* What the kernel runs this program with, to be freed; or NULL. */
-static char *interpreter_of(struct walk *walk, struct text *out)
+static char *interpreter_of(struct path_walk *walk, struct text *out)
 {
 	int fd = target_file_open(walk->failure->root, text_string(&walk->path), 0);
 	char head[HEAD_SIZE] = "";
@@ -318,7 +318,7 @@ bool path_cause(const struct path_failure *failure, const char *path, struct tex
 	bool found = false;
 
 	for (unsigned depth = 0; next && *next == '/' && depth < INTERPRETERS_MAX; depth++) {
-		struct walk walk = {.failure = failure};
+		struct path_walk walk = {.failure = failure};
 
 		text_put(&walk.rest, next);
 		free(next);

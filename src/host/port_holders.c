@@ -15,7 +15,7 @@
 /* "TCP" and "TCPv6" share their ports. */
 #define PROTOCOL_STEM 3
 
-struct search {
+struct port_search {
 	pid_t tid;
 	const char *protocol, *address;
 	struct socket_names names;
@@ -23,7 +23,7 @@ struct search {
 };
 
 /* A socket that has a peer is a connection, which names no listener. */
-static bool is_holder(struct search *search, uint64_t inode)
+static bool is_holder(struct port_search *search, uint64_t inode)
 {
 	search->name.len = 0;
 	if (!socket_names_put(&search->names, search->tid, inode, &search->name))
@@ -42,7 +42,7 @@ static bool is_holder(struct search *search, uint64_t inode)
 		endpoint_is_wildcard(search->address));
 }
 
-static bool holds(struct search *search, pid_t pid)
+static bool holds(struct port_search *search, pid_t pid)
 {
 	char link[64];
 	bool found = false;
@@ -64,7 +64,7 @@ static bool holds(struct search *search, pid_t pid)
 
 bool port_holder_put(struct text *out, pid_t tid, const char *protocol, const char *address)
 {
-	struct search search = {tid, protocol, .address = address};
+	struct port_search search = {tid, protocol, .address = address};
 	struct ids all = {0};
 	bool found = false;
 	char comm[16];

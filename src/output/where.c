@@ -141,7 +141,7 @@ void where_destroy(struct where *where)
 }
 
 /* What the selected syscalls have under one name. */
-struct survey {
+struct name_survey {
 	const char *name;
 	struct nearest *nearest;
 	bool found;
@@ -151,7 +151,7 @@ struct survey {
 
 static void survey_item(void *context, const struct item *item, bool member)
 {
-	struct survey *survey = context;
+	struct name_survey *survey = context;
 
 	(void)member;
 	if (strcmp(item->name, survey->name) != 0) {
@@ -164,10 +164,10 @@ static void survey_item(void *context, const struct item *item, bool member)
 	survey->may_be_number |= !item->type || !item->type->flat;
 }
 
-static struct survey survey_name(const char *name, const struct syscall_set *syscalls,
-				 struct nearest *nearest)
+static struct name_survey survey_name(const char *name, const struct syscall_set *syscalls,
+				      struct nearest *nearest)
 {
-	struct survey survey = {.name = name, .nearest = nearest};
+	struct name_survey survey = {.name = name, .nearest = nearest};
 
 	for (size_t i = 0; i < syscall_count(); i++)
 		if (syscall_set_has(syscalls, syscall_at(i)))
@@ -200,7 +200,8 @@ static void offer_constant(void *nearest, const char *name)
 	nearest_offer(nearest, name);
 }
 
-static bool check_word(const struct where_test *test, struct survey survey, struct error *error)
+static bool check_word(const struct where_test *test, struct name_survey survey,
+		       struct error *error)
 {
 	const struct comparison *comparison = test->comparison;
 	const char *word = comparison->word;
@@ -232,7 +233,7 @@ bool where_check(const char *text, const struct syscall_set *syscalls, bool has_
 
 		if (test->subject != WHERE_ARGUMENT)
 			continue;
-		struct survey survey = survey_name(test->name, syscalls, NULL);
+		struct name_survey survey = survey_name(test->name, syscalls, NULL);
 
 		ok = (has_probes || check_name(test, syscalls, error)) &&
 		     (!survey.found || check_word(test, survey, error));

@@ -38,20 +38,20 @@ static const struct item *members_of(const struct item *item)
 	return NULL;
 }
 
-struct pending {
+struct item_list {
 	const struct item *items;
 	unsigned depth; /* 0 for arguments */
 };
 
 void vocabulary_items(const struct syscall *syscall, item_visitor *visit, void *context)
 {
-	struct pending *lists = NULL;
+	struct item_list *lists = NULL;
 	size_t count = 0;
 
-	ARRAY_PUSH(lists, count, (struct pending){syscall_row(syscall)->args, 0});
+	ARRAY_PUSH(lists, count, (struct item_list){syscall_row(syscall)->args, 0});
 	if (syscall_classes(syscall_counterpart(syscall)) & NETWORK) {
-		ARRAY_PUSH(lists, count, (struct pending){socket_members, 1});
-		ARRAY_PUSH(lists, count, (struct pending){vector_members, 1});
+		ARRAY_PUSH(lists, count, (struct item_list){socket_members, 1});
+		ARRAY_PUSH(lists, count, (struct item_list){vector_members, 1});
 	}
 	for (size_t i = 0; i < count; i++) {
 		unsigned depth = lists[i].depth;
@@ -61,15 +61,15 @@ void vocabulary_items(const struct syscall *syscall, item_visitor *visit, void *
 
 			for (size_t j = 0; choice && j <= choice->count; j++)
 				ARRAY_PUSH(lists, count,
-					   (struct pending){j < choice->count
-								    ? choice->cases[j].args
-								    : choice->otherwise,
-							    depth});
+					   (struct item_list){j < choice->count
+								      ? choice->cases[j].args
+								      : choice->otherwise,
+							      depth});
 			if (*item->name)
 				visit(context, item, depth);
 			if (members_of(item) && depth < NESTING_MAX)
 				ARRAY_PUSH(lists, count,
-					   (struct pending){members_of(item), depth + 1});
+					   (struct item_list){members_of(item), depth + 1});
 		}
 	}
 	free(lists);

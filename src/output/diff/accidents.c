@@ -14,7 +14,7 @@
 /* Smaller numbers are too common to be taken for ids. */
 #define LEAST_ID 100
 #define FIRST_CLIENT_PORT 32768
-#define ADDRESS_DIGITS 8
+#define ADDRESS_DIGITS 6
 #define TIME_DIGITS 10
 #define RANDOM_LENGTH 6
 

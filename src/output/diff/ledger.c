@@ -11,6 +11,7 @@
 /* Past so many different calls in a run, those of one name share an entry. */
 #define ENTRIES_MAX 200000
 #define LINE_MAX_SHOWN 240
+#define COMMAND_MAX_SHOWN 4096
 
 struct program {
 	char name[16];
@@ -53,8 +54,13 @@ static struct ledger_entry *add_entry(struct clerk *clerk, uint64_t key, uint64_
 
 static void put_cut(struct text *out, const struct text *text)
 {
-	text_add(out, text->data, MIN(text->len, LINE_MAX_SHOWN));
-	text_put(out, text->len > LINE_MAX_SHOWN ? "..." : "");
+	size_t limit =
+		text->len > strlen("execve") && !memcmp(text->data, "execve", strlen("execve"))
+			? COMMAND_MAX_SHOWN
+			: LINE_MAX_SHOWN;
+
+	text_add(out, text->data, MIN(text->len, limit));
+	text_put(out, text->len > limit ? "..." : "");
 }
 
 /* What did not fit of the first run must not get an entry of its own in the second. */

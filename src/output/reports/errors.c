@@ -152,7 +152,7 @@ static void put_failure(struct grid *grid, const struct failure *failure, bool p
 		text_put(&grid->text, "...");
 }
 
-enum listing {
+enum failure_list {
 	LIST_CALLS,
 	LIST_PLACES,
 	LIST_RECOVERED,
@@ -179,7 +179,7 @@ static void put_json(struct text *out, const struct failure *failure)
 		    failure->was_recovered ? ",\"recovered\":true" : "");
 }
 
-static void put_failures(const struct errors *errors, enum listing listing, struct text *out)
+static void put_failures(const struct errors *errors, enum failure_list listing, struct text *out)
 {
 	static const char *const leads[] = {"", "\n", "\nThe program recovered from these:\n"};
 	const struct config *config = errors->report.config;
@@ -216,7 +216,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 	struct text *out = &errors->report.output->text;
 
 	(void)time;
-	for (enum listing listing = LIST_CALLS; listing <= LIST_RECOVERED; listing++)
+	for (enum failure_list listing = LIST_CALLS; listing <= LIST_RECOVERED; listing++)
 		put_failures(errors, listing, out);
 	if (!errors->by_call.count && !errors->report.config->json)
 		text_put(out, "No call failed.\n");

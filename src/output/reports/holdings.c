@@ -74,14 +74,14 @@ const struct holding *holdings_find(const struct holdings *holdings, enum holdin
 	return found ? *found : NULL;
 }
 
-struct listing {
+struct holding_list {
 	struct holding *items;
 	size_t count;
 };
 
 static void list_node(const void *node, VISIT visit, void *context)
 {
-	struct listing *listing = context;
+	struct holding_list *listing = context;
 
 	if (visit == postorder || visit == leaf)
 		ARRAY_PUSH(listing->items, listing->count, **(const struct holding *const *)node);
@@ -90,7 +90,7 @@ static void list_node(const void *node, VISIT visit, void *context)
 struct holding *holdings_list(const struct holdings *holdings, enum holding_kind kind,
 			      size_t *count)
 {
-	struct listing listing = {0};
+	struct holding_list listing = {0};
 
 	twalk_r(holdings->trees[kind], list_node, &listing);
 	*count = listing.count;

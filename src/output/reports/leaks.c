@@ -25,7 +25,7 @@ static const struct allocator {
 	{"aligned_alloc", NONE, 1, NONE}, {"free", 0, NONE, NONE},
 };
 
-struct holder {
+struct leaker {
 	struct holdings holdings;
 	uint32_t threads;
 };
@@ -43,9 +43,9 @@ struct leaks {
 	bool saw_blocks, saw_free, is_heap_unreadable;
 };
 
-static struct holder *holder_of(struct leaks *leaks, const struct task *task)
+static struct leaker *holder_of(struct leaks *leaks, const struct task *task)
 {
-	struct holder *holder = map_get(&leaks->holders, (uint32_t)task->pid);
+	struct leaker *holder = map_get(&leaks->holders, (uint32_t)task->pid);
 
 	if (!holder) {
 		holder = xcalloc(1, sizeof(*holder));
@@ -263,7 +263,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 
 static void settle(struct leaks *leaks, int32_t pid, uint64_t time)
 {
-	struct holder *holder = map_remove(&leaks->holders, (uint32_t)pid);
+	struct leaker *holder = map_remove(&leaks->holders, (uint32_t)pid);
 
 	for (enum holding_kind kind = 0; kind < HOLDING_KINDS; kind++) {
 		size_t count;
@@ -280,7 +280,7 @@ static void settle(struct leaks *leaks, int32_t pid, uint64_t time)
 static void on_task(struct sink *sink, const struct task_event *event)
 {
 	struct leaks *leaks = (struct leaks *)sink;
-	struct holder *holder = holder_of(leaks, event->task);
+	struct leaker *holder = holder_of(leaks, event->task);
 
 	if (event->change < TASK_EXEC)
 		holder->threads++;
@@ -318,7 +318,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 static void free_holder(void *item)
 {
 	for (enum holding_kind kind = 0; kind < HOLDING_KINDS; kind++)
-		holdings_clear(&((struct holder *)item)->holdings, kind);
+		holdings_clear(&((struct leaker *)item)->holdings, kind);
 	free(item);
 }
 

@@ -18,7 +18,7 @@
 
 #define USUAL_ROWS 8
 
-enum action {
+enum touch {
 	RAN,
 	READ,
 	WRITTEN,
@@ -44,7 +44,7 @@ static const char *const action_names[ACTIONS] = {
 /* The calls that do one thing to one of their paths, or to their descriptor. */
 static const struct deed {
 	const char *calls;
-	enum action action;
+	enum touch action;
 	unsigned path;
 } deeds[] = {
 	{"execve execveat", RAN, 0},
@@ -92,7 +92,7 @@ static struct thing *thing_named(struct touched *touched, char *name)
 	return thing;
 }
 
-static void mark(struct thing *thing, enum action action)
+static void mark(struct thing *thing, enum touch action)
 {
 	if (!thing)
 		return;
@@ -151,7 +151,7 @@ static void see_listener(struct touched *touched, const struct call *call)
 	free(address);
 }
 
-static void see_peer(struct touched *touched, const struct call *call, enum action action)
+static void see_peer(struct touched *touched, const struct call *call, enum touch action)
 {
 	char *peer = action == ACCEPTED ? subject_peer(call) : subject_address(call);
 	char *port = peer && action == ACCEPTED && !strchr("/@", *peer) ? strrchr(peer, ':') : NULL;
@@ -198,7 +198,7 @@ static void on_leave(struct sink *sink, const struct call *call)
 		mark(thing_named(touched, subject_path(call, deed->path)), deed->action);
 }
 
-static bool had(const struct thing *thing, enum action action)
+static bool had(const struct thing *thing, enum touch action)
 {
 	bool is_temporary = thing->is_new && thing->is_absent;
 
@@ -214,7 +214,7 @@ static int by_name(const void *left, const void *right, const void *context)
 			       ((const struct table_row *)right)->key);
 }
 
-static void put_json(struct text *out, const struct thing *thing, enum action action)
+static void put_json(struct text *out, const struct thing *thing, enum touch action)
 {
 	text_printf(out, "{\"type\":\"touched\",\"action\":\"%s\",\"name\":", action_names[action]);
 	json_name(out, thing->row.key);
@@ -226,7 +226,7 @@ static void put_json(struct text *out, const struct thing *thing, enum action ac
 }
 
 static void put_fold(struct text *out, const struct thing *first, struct fold fold,
-		     enum action action)
+		     enum touch action)
 {
 	char *name =
 		xmemdup(first->row.key, fold.count > 1 ? fold.shared - 1 : first->row.key_size);
@@ -243,7 +243,7 @@ static void put_fold(struct text *out, const struct thing *first, struct fold fo
 	text_char(out, '\n');
 }
 
-static void put_action(const struct touched *touched, void **sorted, enum action action,
+static void put_action(const struct touched *touched, void **sorted, enum touch action,
 		       struct text *out)
 {
 	const char **names = xcalloc(touched->things.count + 1, sizeof(*names));
@@ -280,7 +280,7 @@ static void on_finish(struct sink *sink, uint64_t time)
 	size_t start = out->len;
 
 	(void)time;
-	for (enum action action = 0; action < ACTIONS; action++)
+	for (enum touch action = 0; action < ACTIONS; action++)
 		put_action(touched, sorted, action, out);
 	free(sorted);
 	if (touched->unnamed && is_json)
