@@ -38,10 +38,11 @@ _systrail_values() {
 	--absolute-timestamps) echo time unix s ms us ns ;;
 	--relative-timestamps | --syscall-times) echo s ms us ns ;;
 	--decode-pids) echo comm pidns all none ;;
-	--decode-fds) echo path socket dev pidfd all none ;;
+	--decode-fds) echo path socket dev pidfd eventfd signalfd all none ;;
+	--namespace) echo new ;;
 	--strings-in-hex) echo non-ascii-chars non-ascii all ;;
 	-X | --const-print-style) echo abbrev raw verbose ;;
-	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time ;;
+	-[SU] | --summary-sort-by | --summary-columns) echo time calls errors name {min,max,avg}-time wall-{total,min,max,avg} ;;
 	--trace-fds | --read | --write) echo all none ;;
 	--library-calls | --name | --cgroup | --duration | --top | --rotate | --keep-last | --trigger) ;;
 	--watch | --argv0 | --syscall-limit | --stack-trace-frame-limit | -O | --summary-syscall-overhead) ;;

@@ -87,11 +87,12 @@ _arguments -s -S \
 	'*-Y[each thread'\''s name after its pid]' \
 	'*--decode-pids=[comm is -Y, and pidns is --pidns-translation]:set:(comm pidns all none)' \
 	'*--pidns-translation[after a pid of another namespace, the same in this one]' \
+	'*--namespace=[the ids of the namespaces that a call enters]:which:(new)' \
 	'*'{-s+,--string-limit=}'[show this many bytes of a buffer (32)]:size: ' \
 	'*-x[binary strings in hex; twice, all strings]' \
 	'*--strings-in-hex=-[non-ascii-chars, non-ascii or all]::which:(non-ascii-chars non-ascii all)' \
 	'*-y[each descriptor'\''s path; twice, socket addresses too]' \
-	'*--decode-fds=-[each descriptor'\''s path; twice, socket addresses too]::set:(path socket dev pidfd all none)' \
+	'*--decode-fds=-[each descriptor'\''s path; twice, socket addresses too]::set:(path socket dev pidfd eventfd signalfd all none)' \
 	'*'{-N,--arg-names}'[each argument'\''s name before its value]' \
 	'*'{-v,--no-abbrev}'[structures and the environment in full]' \
 	'*--abbrev=[the syscalls whose structures are shortened (all)]:set:_systrail_syscalls' \
@@ -102,7 +103,7 @@ _arguments -s -S \
 	'*'{-X+,--const-print-style=}'[constants as abbrev, raw or verbose]:style:(abbrev raw verbose)' \
 	'*'{-c,--summary-only}'[a table of calls, errors and wall times, and no lines]' \
 	'*'{-C,--summary}'[the lines, and then that table]' \
-	'*'{-S+,--summary-sort-by=}'[sort it by time, calls, errors, name or nothing]:column:(time calls errors name min-time max-time avg-time nothing)' \
+	'*'{-S+,--summary-sort-by=}'[sort it by time, calls, errors, name or nothing]:column:(time calls errors name min-time max-time avg-time wall-total wall-min wall-max wall-avg nothing)' \
 	'*'{-U+,--summary-columns=}'[choose its columns]:columns:(time-percent total-time calls errors name min-time max-time avg-time)' \
 	'*'{-O+,--summary-syscall-overhead=}'[take this much off each syscall'\''s time in it]:time: ' \
 	'*'{-w,--summary-wall-clock}'[accepted\: the times are always wall times]' \

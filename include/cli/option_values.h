@@ -23,8 +23,8 @@ option_reader read_trace, read_signals, read_status, read_path, read_slower_than
 bool conditions_check(struct config *config, struct error *error);
 /* output_values.c */
 option_reader read_abbrev, read_verbose, read_raw, read_descriptors, read_dumped_reads,
-	read_dumped_writes, read_frame_limit, read_overhead, read_decode_pids, read_top,
-	read_column, read_string_limit, read_hex, read_constants, read_color, read_clock,
+	read_namespace, read_dumped_writes, read_frame_limit, read_overhead, read_decode_pids,
+	read_top, read_column, read_string_limit, read_hex, read_constants, read_color, read_clock,
 	read_timestamps, read_relative, read_durations, read_report;
 /* source_values.c */
 option_reader read_source, read_capture, read_stack_kind, read_library_calls, read_sample,

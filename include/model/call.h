@@ -6,6 +6,7 @@
 
 #include "model/arch.h"
 #include "model/memory.h"
+#include "wire/capture.h"
 
 struct call;
 struct call_descriptors;
@@ -152,6 +153,7 @@ struct call {
 	struct memory memory;
 	uint64_t new_stack;			   /* the stack pointer after an execve, or 0 */
 	uint64_t instruction;			   /* where the call returns to, or 0 */
+	struct captured_namespaces namespaces;	   /* that it has led into */
 	struct call_descriptors *descriptors;	   /* see model/descriptors.h */
 	const struct network_names *network_names; /* may be NULL */
 	const struct lock *lock; /* of a futex wait, where locks are followed; else NULL */

@@ -4,6 +4,9 @@
 #include "base/map.h"
 #include "model/call.h"
 
+#define EVENTFD_NAME "anon_inode:[eventfd]"
+#define SIGNALFD_NAME "anon_inode:[signalfd]"
+
 /* What a descriptor refers to. Duplicates and children share it, as they do in the kernel. */
 struct description {
 	unsigned references;
@@ -15,6 +18,7 @@ struct description {
 	/* For -yy; these are printable ASCII, and each may be NULL. */
 	char *detail; /* all that /proc told: "TCP:[10.0.0.1:22]", or "char 1:3" for a path */
 	const char *protocol; /* of a socket made during the trace */
+	uint64_t state_time;  /* when the detail of an eventfd or a signalfd was true, or 0 */
 	char *local;
 	char *peer;
 	char *ends; /* a socket as the BPF capture last saw it, which goes before all those */

@@ -19,6 +19,9 @@ enum descriptor_detail {
 	DETAIL_DEVICE = 1 << 2,
 	DETAIL_PIDFD = 1 << 3,
 	DETAIL_ALL = (1 << 4) - 1, /* -yy */
+	/* These two are shown only when they are named. */
+	DETAIL_EVENTFD = 1 << 4,
+	DETAIL_SIGNALFD = 1 << 5,
 };
 
 /* What is shown after a process id. */
@@ -39,6 +42,7 @@ struct style {
 	bool argument_names;
 	bool mutexes; /* a futex wait also needs the mutex around its word, which is not printed */
 	bool whole_lists; /* a filter or a report needs the elements of arrays that -s cuts off */
+	bool namespaces;  /* --namespace=new */
 	bool instruction_pointers;	     /* -i */
 	struct descriptor_set dumped_reads;  /* -e read */
 	struct descriptor_set dumped_writes; /* -e write */

@@ -63,9 +63,9 @@ struct capture_ops {
 struct capture {
 	const struct capture_ops *ops;
 	const struct stack_ops *stacks; /* NULL unless it copies them in this run */
-	uint32_t start_flags;  /* the enum start_flag bits that tell the tracker what to expect */
-	bool has_instructions; /* it tells where each call returns to */
-	bool reads_late;       /* the inputs of a call that blocks may be read from the process */
+	uint32_t start_flags; /* the enum start_flag bits that tell the tracker what to expect */
+	bool sees_kernel;     /* it tells return addresses, namespaces and the states of files */
+	bool reads_late;      /* the inputs of a call that blocks may be read from the process */
 };
 
 /* The capture of --capture=none. */

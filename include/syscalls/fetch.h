@@ -60,6 +60,7 @@ enum fetch_shape {
 	/* What address, a descriptor or AT_FDCWD, refers to. With a count, those in an fd_set. */
 	FETCH_DESCRIPTOR,
 	FETCH_INSTRUCTION, /* no memory: where the call returns to, for call->instruction */
+	FETCH_NAMESPACES,  /* no memory: the thread's, or if address is not 0 its new child's */
 	FETCH_NETLINK,	   /* address is a descriptor; the children run if it is a netlink socket */
 	FETCH_CHOICE,	   /* address is a command; the one child that matches it runs */
 	FETCH_CASE,	   /* a child of a choice, for the command in value */

@@ -22,3 +22,5 @@ struct span syscall_path(const struct call *call, bool *cut);
 /* Appends the siginfo of a signal that reached this thread, from the kernel's own layout. */
 void siginfo_put(struct text *out, const uint8_t *siginfo, const struct task *task,
 		 const struct style *style);
+/* As in "[USR1 CHLD]". */
+void signal_set_put(struct text *out, uint64_t set);

@@ -72,6 +72,7 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
+	CAPTURED_NAMESPACES = 24, /* a struct captured_namespaces */
 	CAPTURED_SHARERS =
 		15, /* no bytes: so many threads could write to the late inputs that follow */
 	CAPTURED_REQUEST = 32, /* see wire/uring.h */
@@ -116,12 +117,32 @@ struct captured_fault {
  */
 #define CAPTURE_SET_SPAN 8192
 
+enum namespace_kind {
+	NAMESPACE_CGROUP,
+	NAMESPACE_IPC,
+	NAMESPACE_MOUNT,
+	NAMESPACE_NET,
+	NAMESPACE_PID,
+	NAMESPACE_TIME,
+	NAMESPACE_USER,
+	NAMESPACE_UTS,
+	NAMESPACE_KINDS,
+};
+
+/* Inode numbers, or 0. For pids and time they are those that a new child would be in. */
+struct captured_namespaces {
+	uint32_t ids[NAMESPACE_KINDS];
+};
+
 enum captured_file_kind {
 	CAPTURED_CLOSED = 0,	   /* or its path is too long. No names follow */
 	CAPTURED_PATH = 1,	   /* the names are those of its path, from the last to the first */
 	CAPTURED_DELETED_PATH = 2, /* likewise */
 	CAPTURED_PATHLESS = 3,	   /* the names are its own, and that of its file system's type */
 	CAPTURED_SOCKET = 4,	   /* a struct captured_socket follows in place of names */
+	/* No names follow these. */
+	CAPTURED_EVENTFD = 5,  /* inode is its count, device its id, and mode its EFD_SEMAPHORE */
+	CAPTURED_SIGNALFD = 6, /* inode is its set of signals */
 };
 
 /* What a descriptor refers to. Names follow, each with its NUL. */
@@ -155,6 +176,7 @@ struct captured_socket {
 
 STORED_SIZE(struct captured_fault, 24);
 STORED_SIZE(struct captured_file, 16);
+STORED_SIZE(struct captured_namespaces, 32);
 STORED_SIZE(struct captured_socket, 136);
 STORED_SIZE(struct capture_record, 24);
 STORED_SIZE(struct capture_id, 8);

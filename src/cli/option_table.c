@@ -168,6 +168,7 @@ static const struct option_row rows[] = {
 	{0, "always-show-pid", NO_VALUE, "the pid on every line, even of a single thread", FIELD(text.always_pid)},
 	{'Y', NULL, NO_VALUE, "each thread's name after its pid, in arguments too", .apply = name_pids},
 	{0, "pidns-translation", NO_VALUE, "after a pid of another namespace, the same in systrail's", .apply = translate_pids},
+	{0, "namespace", VALUE("new"), "the ids of the namespaces that a call enters", .apply = read_namespace, .qualifier = true},
 	{0, "decode-pids", VALUE("SET"), "comm is -Y, and pidns is --pidns-translation", .apply = read_decode_pids, .qualifier = true},
 
 	HEADING("Arguments"),
@@ -221,7 +222,6 @@ static const struct option_row rows[] = {
 	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "kvm", VALUE("vcpu"), NULL, .refusal = "it needs ptrace to read the vCPU's memory; try --event kvm:kvm_exit", .qualifier = true},
 	{0, "secontext", MAYBE("WHICH"), NULL, .refusal = "it needs ptrace to hold the target while its contexts are looked up", .qualifier = true},
-	{0, "namespace", VALUE("new"), NULL, .refusal = "it needs ptrace to hold the target while its namespaces are looked up", .qualifier = true},
 };
 /* clang-format on */
 

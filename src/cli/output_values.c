@@ -31,6 +31,8 @@ bool read_descriptors(struct parser *parser, const char *value, struct error *er
 		{"socket", DETAIL_SOCKET},
 		{"dev", DETAIL_DEVICE},
 		{"pidfd", DETAIL_PIDFD},
+		{"eventfd", DETAIL_EVENTFD},
+		{"signalfd", DETAIL_SIGNALFD},
 		{"all", DETAIL_ALL},
 		{0},
 	};
@@ -39,6 +41,17 @@ bool read_descriptors(struct parser *parser, const char *value, struct error *er
 		value = parser_current(parser)->letter && parser_count(parser, 'y') > 1 ? "all"
 											: "path";
 	return choose_many(choices, value, DETAIL_ALL, &parser->config->style.descriptors, error);
+}
+
+bool read_namespace(struct parser *parser, const char *value, struct error *error)
+{
+	static const struct choice choices[] = {{"new", true}, {0}};
+	unsigned chosen;
+
+	if (!choose_many(choices, value, true, &chosen, error))
+		return false;
+	parser->config->style.namespaces = chosen;
+	return true;
 }
 
 bool read_dumped_reads(struct parser *parser, const char *value, struct error *error)

@@ -91,9 +91,16 @@ static const struct description *described(const struct call *call, int fd, enum
 	return slot ? slot->description : NULL;
 }
 
-/* The one that -yy would add to this description's name, or 0. */
-static unsigned detail_of(const struct description *description)
+/* The one that can be added to this description's name, or 0. */
+static unsigned detail_of(const struct description *description, const struct call *call)
 {
+	bool is_eventfd = !strcmp(description->name, EVENTFD_NAME);
+
+	/* Their state changes unseen, so only what was captured for this call counts. */
+	if (is_eventfd || !strcmp(description->name, SIGNALFD_NAME))
+		return !description->detail || description->state_time < call->start ? 0
+		       : is_eventfd ? DETAIL_EVENTFD
+				    : DETAIL_SIGNALFD;
 	if (description->name[0] == '/')
 		return description->detail ? DETAIL_DEVICE : 0;
 	if (!strcmp(description->name, PIDFD_NAME))
@@ -109,8 +116,9 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 
 	if (!description)
 		return;
-	unsigned detail =
-		style->descriptors == DETAIL_PATH ? 0 : style->descriptors & detail_of(description);
+	unsigned detail = style->descriptors == DETAIL_PATH
+				  ? 0
+				  : style->descriptors & detail_of(description, call);
 
 	if (!detail && !(style->descriptors & DETAIL_PATH))
 		return;
@@ -119,7 +127,7 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 		text_put(out, description->ends);
 	else if (detail == DETAIL_SOCKET && description->protocol)
 		put_socket(out, description);
-	else if (detail == DETAIL_SOCKET || detail == DETAIL_PIDFD)
+	else if (detail && detail != DETAIL_DEVICE)
 		text_put(out, description->detail);
 	else
 		escape_bracketed(out, description->name, style->escape);

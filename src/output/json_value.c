@@ -1,5 +1,6 @@
 #include "output/json_value.h"
 
+#include "syscalls/namespaces.h"
 #include "syscalls/syscall.h"
 #include "syscalls/transferred.h"
 
@@ -151,6 +152,21 @@ static void put_arguments(struct text *out, const struct call *call, const struc
 	text_char(out, '}');
 }
 
+static void put_namespaces(struct text *out, const struct call *call)
+{
+	struct entered_namespace entered[NAMESPACE_KINDS];
+	size_t count = namespaces_entered(call, entered);
+
+	for (size_t i = 0; i < count; i++) {
+		text_printf(out, "%s\"%s\":", i ? "," : ",\"namespaces\":{", entered[i].kind);
+		if (entered[i].id)
+			text_uint(out, entered[i].id);
+		else
+			text_put(out, "null");
+	}
+	text_put(out, count ? "}" : "");
+}
+
 static void put_result(struct text *out, const struct call *call, const struct style *style,
 		       struct json_scratch *scratch)
 {
@@ -159,6 +175,8 @@ static void put_result(struct text *out, const struct call *call, const struct s
 	cleared(&scratch->value);
 	if (call->end == CALL_RETURNED && call->printer->result_value)
 		call->printer->result_value(&scratch->value, call, style);
+	if (style->namespaces)
+		put_namespaces(out, call);
 	text_char(out, ',');
 	put_named(out, "ret", scratch);
 	text_put(out, ",\"errno\":");

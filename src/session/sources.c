@@ -134,8 +134,14 @@ static void choose_capture(struct session *session, struct bpf_tracer *tracer)
 		voice_say(session_voice(session),
 			  "/proc is that of another pid namespace, so the structs of blocked calls "
 			  "show as addresses; mount this one's, as unshare --mount-proc does");
-	if (config->style.instruction_pointers && !session->capture->has_instructions)
+	if (config->style.instruction_pointers && !session->capture->sees_kernel)
 		voice_say(session_voice(session), "-i shows no addresses without the BPF capture");
+	if (config->style.namespaces && !session->capture->sees_kernel)
+		voice_say(session_voice(session),
+			  "--namespace shows no ids without the BPF capture");
+	if (config->style.descriptors & ~DETAIL_ALL && !session->capture->sees_kernel)
+		voice_say(session_voice(session), "--decode-fds shows no state of an eventfd or a "
+						  "signalfd without the BPF capture");
 }
 
 bool session_open_sources(struct session *session, struct error *error)

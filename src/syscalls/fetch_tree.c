@@ -1,4 +1,5 @@
 /* Walks a row, and has each of its types add to the tree of fetches. */
+#include "syscalls/namespaces.h"
 #include "syscalls/plan.h"
 #include "syscalls/transferred.h"
 
@@ -124,6 +125,8 @@ struct fetch_tree syscall_fetch_tree(const struct syscall *syscall, enum abi abi
 
 	if (style->instruction_pointers)
 		plan_add(&plan, (struct fetch){.shape = FETCH_INSTRUCTION, .when = FETCH_ENTRY});
+	if (style->namespaces)
+		plan_namespaces(&plan, syscall);
 	plan_call(&plan, syscall);
 	return plan.tree;
 }

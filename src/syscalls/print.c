@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "syscalls/families.h"
+#include "syscalls/namespaces.h"
 #include "syscalls/view.h"
 
 #define DEFAULT_STRING_LIMIT 32
@@ -175,6 +176,20 @@ static bool has_plain_result(const struct syscall *syscall, const struct style *
 	       !syscall_varies(syscall);
 }
 
+static void print_namespaces(struct text *out, const struct call *call)
+{
+	struct entered_namespace entered[NAMESPACE_KINDS];
+	size_t count = namespaces_entered(call, entered);
+
+	for (size_t i = 0; i < count; i++) {
+		text_printf(out, "%s%s:[", i ? ", " : " (", entered[i].kind);
+		if (entered[i].id)
+			text_uint(out, entered[i].id);
+		text_put(out, entered[i].id ? "]" : "?]");
+	}
+	text_put(out, count ? ")" : "");
+}
+
 static void print_result(struct text *out, const struct call *call, const struct style *style)
 {
 	struct view view = {.out = out, .style = style, .time = MEMORY_AFTER};
@@ -191,6 +206,8 @@ static void print_result(struct text *out, const struct call *call, const struct
 		view_open(&view, &form, call);
 		form.result->type->print(&view, form.result, value);
 	}
+	if (style->namespaces)
+		print_namespaces(out, call);
 }
 
 static void reset_value(struct value *out, const char *name, enum value_kind kind)
@@ -271,6 +288,13 @@ const struct call_printer syscall_printer = {
 	.argument = argument_value,
 	.result_value = result_value,
 };
+
+void signal_set_put(struct text *out, uint64_t set)
+{
+	print_signal_set(
+		&(struct view){.out = out, .call = &(struct call){0}, .style = &(struct style){0}},
+		set);
+}
 
 void siginfo_put(struct text *out, const uint8_t *siginfo, const struct task *task,
 		 const struct style *style)

@@ -196,7 +196,7 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 }
 
 @test "what needs the target stopped is refused with the reason" {
-	for options in --inject=read:error=EIO '-e fault=read' --kvm=vcpu --secontext '-e namespace=new'; do
+	for options in --inject=read:error=EIO '-e fault=read' --kvm=vcpu --secontext; do
 		run -1 "$SYSTRAIL" $options true
 		assert_line 'is not available: it needs ptrace to [a-z]+ '
 	done
@@ -341,4 +341,53 @@ both() {
 	setarch -R "$SYSTRAIL" -i --json -o out -e kill sh -c 'trap : USR1; kill -USR1 $$'
 	address=$(printf %#x "0x$(grep -o '^.[0-9a-f]\{16\}' theirs | tr -d '[')")
 	assert_equal "$(jq -r '.ip // empty' out | xargs)" "$address $address"
+}
+
+# bats test_tags=kernels
+@test "--namespace=new gives the id of each namespace that a call enters" {
+	need root bpf
+	for source in tracefs bpf; do
+		"$SYSTRAIL" --source $source -qq -a0 -e signal=none -e clone,clone3,unshare,setns --namespace=new \
+			--record saved -o trace "$PROGRAMS/states" namespaces >expected
+		assert_count 4 . expected
+		assert_equal "$(grep -Eo '\([a-z]+:.*\]\)' trace)" "$(<expected)"
+		"$SYSTRAIL" --replay saved --namespace=new -e unshare --json -o objects
+		assert_line "\"namespaces\":\{\"ipc\":$(grep -Eom1 '^\(ipc:.[0-9]+' expected | tr -dc 0-9)," objects
+	done
+}
+
+# bats test_tags=host
+@test "an id of a namespace that was not captured is a question mark" {
+	need root
+	run -0 "$SYSTRAIL" --capture=none -e namespace=new -e unshare "$PROGRAMS/states" namespaces
+	assert_line '^systrail: --namespace shows no ids without the BPF capture'
+	assert_line '= 0 \(ipc:\[\?\], uts:\[\?\]\)'
+}
+
+# bats test_tags=kernels
+@test "--decode-fds shows an eventfd and a signalfd as each call found them, if they are named" {
+	need bpf
+	"$SYSTRAIL" -qq -a0 --decode-fds=eventfd,signalfd -e eventfd2,signalfd4,read,write,close --record saved \
+		-o trace "$PROGRAMS/states" descriptors
+	assert_each trace <<-'E'
+		^eventfd2\(3, EFD_SEMAPHORE\) = [0-9]+<\{eventfd-count=0x3, eventfd-id=[0-9]+, eventfd-semaphore=1\}>
+		^write\([0-9]+<\{eventfd-count=0x3,
+		^read\([0-9]+<\{eventfd-count=0x7,
+		^close\([0-9]+<\{eventfd-count=0x6,
+		^close\([0-9]+<\{eventfd-count=0, eventfd-id=[0-9]+, eventfd-semaphore=0\}>
+		^signalfd4\(-1, .* = [0-9]+<signalfd:\[USR1 CHLD\]>
+		^close\([0-9]+<signalfd:\[USR1\]>
+	E
+	"$SYSTRAIL" --replay saved -yy -o plain
+	assert_line '^read\([0-9]+<anon_inode:\[eventfd\]>' plain
+	assert_line '^close\([0-9]+<anon_inode:\[signalfd\]>' plain
+}
+
+# bats test_tags=host
+@test "the wall columns repeat the times under strace's titles" {
+	"$SYSTRAIL" -c -S wall-total -o table \
+		-U name,total-time,min-time,max-time,avg-time,wall-total,wall-min,wall-max,wall-avg true
+	assert_line '^syscall .* usecs/call +wall-total +wall-min +wall-max +wall-avg$' table
+	assert_line '^execve +([0-9.]+) +([0-9.]+) +([0-9.]+) +([0-9]+) +\1 +\2 +\3 +\4$' table
+	grep -E '^[a-z].*[0-9]$' table | grep -v ^total | sort -srnk6,6 -c
 }

@@ -57,6 +57,7 @@ enum step_action {
 	STEP_MARK,    /* a piece with address and no bytes */
 	STEP_SHARERS, /* the same, with the number of threads that share the memory */
 	STEP_MEMBERS, /* STEP_DESCRIPTOR for each of the first count bits at address that is set */
+	STEP_NAMESPACES, /* a piece with the thread's own, or if address is not 0 its new child's */
 };
 
 enum step_flag {

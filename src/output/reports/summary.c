@@ -18,6 +18,11 @@ enum column {
 	COLUMN_MIN,
 	COLUMN_MAX,
 	COLUMN_AVERAGE,
+	/* The same four again, as all our times are wall times. */
+	COLUMN_WALL_TOTAL,
+	COLUMN_WALL_MIN,
+	COLUMN_WALL_MAX,
+	COLUMN_WALL_AVERAGE,
 	COLUMN_CALLS,
 	COLUMN_ERRORS,
 	COLUMN_NAME,
@@ -36,6 +41,10 @@ static const struct {
 	[COLUMN_MIN] = {"shortest", 8, {"min-time", "shortest", "time-min"}},
 	[COLUMN_MAX] = {"longest", 8, {"max-time", "longest", "time-max"}},
 	[COLUMN_AVERAGE] = {"usecs/call", 11, {"avg-time", "time-avg"}},
+	[COLUMN_WALL_TOTAL] = {"wall-total", 11, {"wall-total"}},
+	[COLUMN_WALL_MIN] = {"wall-min", 8, {"wall-min"}},
+	[COLUMN_WALL_MAX] = {"wall-max", 8, {"wall-max"}},
+	[COLUMN_WALL_AVERAGE] = {"wall-avg", 11, {"wall-avg"}},
 	[COLUMN_CALLS] = {"calls", 9, {"calls", "count"}},
 	[COLUMN_ERRORS] = {"errors", 9, {"errors", "error"}},
 	[COLUMN_NAME] = {NULL, 16, {"name", "syscall", "syscall-name"}},
@@ -96,7 +105,8 @@ static bool parse_columns(const char *list, struct layout *layout, struct error 
 			return fail(
 				error,
 				"-U has no column '%.*s'; choose from time-percent, total-time, "
-				"min-time, max-time, avg-time, calls, errors and name",
+				"min-time, max-time, avg-time, wall-total, wall-min, wall-max, "
+				"wall-avg, calls, errors and name",
 				(int)len, list);
 		if (is_shown(layout, column))
 			return fail(error, "-U names the column '%.*s' twice; give it once",
@@ -129,9 +139,16 @@ bool summary_check(const struct config *config, struct error *error)
 	return parse_layout(config, &layout, error);
 }
 
+static enum column plain(enum column column)
+{
+	bool is_wall = column >= COLUMN_WALL_TOTAL && column <= COLUMN_WALL_AVERAGE;
+
+	return is_wall ? column - COLUMN_WALL_TOTAL + COLUMN_TOTAL : column;
+}
+
 static uint64_t figure(const struct tally *tally, enum column column)
 {
-	switch (column) {
+	switch (plain(column)) {
 	case COLUMN_PERCENT:
 	case COLUMN_TOTAL:
 		return tally->total_ns;
@@ -169,6 +186,7 @@ static const char *cell(const struct tally *tally, const struct tally *total, en
 {
 	uint64_t value = figure(tally, column);
 
+	column = plain(column);
 	if (column == COLUMN_NAME)
 		return tally->name;
 	if (column == COLUMN_ERRORS && !value)

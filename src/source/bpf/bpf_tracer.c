@@ -247,7 +247,7 @@ struct bpf_tracer *bpf_tracer_create(const struct bpf_options *options, struct e
 		(struct capture){.ops = &self->ops,
 				 .stacks = options->stacks ? &stack_ops : NULL,
 				 .start_flags = START_BPF_CAPTURE | START_NO_KERNEL_COPIES,
-				 .has_instructions = options->has_steps,
+				 .sees_kernel = options->has_steps,
 				 .reads_late = true};
 	self->tracer.calls.ops = &call_ops;
 	self->options = *options;

@@ -155,6 +155,16 @@ static uint32_t compile_descriptor(struct pass *pass, uint32_t node, unsigned le
 				      .other = next});
 }
 
+static uint32_t compile_namespaces(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
+{
+	struct operand of_child = pass->tree->fetches[node - 1].address;
+
+	return add_step(pass, (struct step){.action = STEP_NAMESPACES,
+					    .address = translate(of_child, level),
+					    .next = next,
+					    .other = next});
+}
+
 static uint32_t compile_netlink(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
 {
 	struct step step = {.action = STEP_NETLINK,
@@ -245,6 +255,8 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 			next = compile_choice(pass, node, level, next);
 		else if (shape == FETCH_INSTRUCTION)
 			next = add_mark(pass, SLOT_INSTRUCTION, CAPTURED_INSTRUCTION, next);
+		else if (shape == FETCH_NAMESPACES)
+			next = compile_namespaces(pass, node, level, next);
 		else if (shape == FETCH_NETLINK)
 			next = compile_netlink(pass, node, level, next);
 		else if (shape == FETCH_DESCRIPTOR)

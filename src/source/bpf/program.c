@@ -66,6 +66,7 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 	settings->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
 	settings->copies_callers = options->has_callers;
 	settings->describes = options->described || options->restyles;
+	settings->tells_namespaces = options->style->namespaces;
 	settings->watches = options->watches;
 	for (int compat = 0; settings->holds_calls && settings->through_perf && compat < 2;
 	     compat++)
@@ -201,7 +202,7 @@ static bool open_object(struct bpf_program_handle *program, const struct few_typ
 	struct bpf_object_skeleton *parts = skeleton->skeleton;
 
 	if (!options->selects && !options->stacks && !options->has_callers && !options->watches &&
-	    !options->described && !options->restyles)
+	    !options->described && !options->restyles && !options->style->namespaces)
 		parts->data = (void *)lean_skeleton__elf_bytes(&parts->data_sz);
 	parts->data = program->elf = xmemdup(parts->data, parts->data_sz);
 	if (types->all && options->described && !options->is_modest)

@@ -63,6 +63,8 @@ static void add_piece(struct tracker *tracker, struct call *call, const struct c
 		call->new_stack = piece->address;
 	else if (piece->kind == CAPTURED_INSTRUCTION)
 		call->instruction = piece->address;
+	else if (piece->kind == CAPTURED_NAMESPACES && piece->size == sizeof(call->namespaces))
+		memcpy(&call->namespaces, bytes, piece->size);
 	else if (piece->kind == CAPTURED_NETLINK)
 		call->netlink = (struct netlink_socket){true, (uint8_t)piece->address};
 	else if (piece->kind == CAPTURED_DESCRIPTOR)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "syscalls/print.h"
 #include "tracker/descriptors/captured_sockets.h"
 #include "wire/capture.h"
 
@@ -107,11 +108,39 @@ static void add_details(struct description *description, const struct kept_file 
 	}
 }
 
+/* It is a new description each time, as calls that are still open hold on to the earlier ones. */
+static struct description *describe_state(const struct captured_file *file, uint64_t time)
+{
+	bool is_eventfd = file->kind == CAPTURED_EVENTFD;
+	struct description *description =
+		description_create(xstrdup(is_eventfd ? EVENTFD_NAME : SIGNALFD_NAME));
+	struct text state = {0};
+
+	if (is_eventfd) {
+		text_printf(&state,
+			    "{eventfd-count=%#" PRIx64 ", eventfd-id=%" PRIu32
+			    ", eventfd-semaphore=%u}",
+			    file->inode, file->device, file->mode);
+	} else {
+		text_put(&state, "signalfd:");
+		signal_set_put(&state, file->inode);
+	}
+	description->detail = text_string(&state);
+	description->state_time = time;
+	return description;
+}
+
 /* A description that is still right stays, as duplicates share it. */
 static void apply(struct descriptors *table, const struct kept_file *kept, const char *names,
 		  uint64_t time)
 {
 	const struct slot *slot = descriptors_slot(table, kept->fd);
+
+	if (kept->file.kind == CAPTURED_EVENTFD || kept->file.kind == CAPTURED_SIGNALFD) {
+		descriptors_set(table, kept->fd, describe_state(&kept->file, time),
+				slot && slot->close_on_exec, time);
+		return;
+	}
 	struct description *known = slot ? slot->description : NULL;
 	struct text name = {0};
 	bool deleted = put_name(&name, kept, names);

@@ -12,6 +12,15 @@
 #define PIDFD_MAGIC 0x50494446
 /* Before that, a pidfd has an anonymous inode of this name. */
 #define PIDFD_ANONYMOUS "[pidfd]"
+#define EVENTFD_ANONYMOUS "[eventfd]"
+#define SIGNALFD_ANONYMOUS "[signalfd]"
+#define EVENTFD_SEMAPHORE 1
+
+struct eventfd_ctx {
+	uint64_t count;
+	uint32_t flags;
+	int32_t id;
+} RELOCATED;
 
 /* More would take the verifier longer. */
 #define CLIMBS_AT_ONCE 2
@@ -221,16 +230,43 @@ static __always_inline uint32_t own_id_of(struct pid *ids)
 	return BPF_CORE_READ(id, nr);
 }
 
+/* The first 8 bytes tell the kernel's names apart. */
+static __always_inline bool has_name(const struct captured_file *file, const char *name)
+{
+	uint64_t start;
+
+	__builtin_memcpy(&start, name, sizeof(start));
+	return *(const uint64_t *)(file + 1) == start;
+}
+
+/* An eventfd or a signalfd is told by its state, in place of the names that it has been given. */
+static __always_inline void describe_state(struct step_machine *machine, struct captured_file *file)
+{
+	struct file *opened = file_in_use(machine);
+	struct eventfd_ctx *state = BPF_CORE_READ(opened, private_data);
+
+	if (has_name(file, SIGNALFD_ANONYMOUS)) {
+		/* All that the kernel keeps is the set of the other signals. */
+		bpf_probe_read_kernel(&file->inode, sizeof(file->inode), state);
+		file->inode = ~file->inode;
+		file->kind = CAPTURED_SIGNALFD;
+		machine->names_size = 0;
+	} else if (has_name(file, EVENTFD_ANONYMOUS) && bpf_core_field_exists(state->id)) {
+		file->inode = BPF_CORE_READ(state, count);
+		file->device = BPF_CORE_READ(state, id);
+		file->mode = BPF_CORE_READ(state, flags) & EVENTFD_SEMAPHORE;
+		file->kind = CAPTURED_EVENTFD;
+		machine->names_size = 0;
+	}
+}
+
 /* Null for any other file. Its own name must be in place. */
 static __always_inline struct pid *pid_of_pidfd(int32_t fd, const struct captured_file *file,
 						struct inode *inode, uint64_t magic)
 {
-	uint64_t anonymous;
-
 	if (magic == PIDFD_MAGIC)
 		return BPF_CORE_READ(inode, i_private);
-	__builtin_memcpy(&anonymous, PIDFD_ANONYMOUS, sizeof(anonymous));
-	if (magic != ANON_INODE_FS_MAGIC || *(const uint64_t *)(file + 1) != anonymous)
+	if (magic != ANON_INODE_FS_MAGIC || !has_name(file, PIDFD_ANONYMOUS))
 		return 0;
 	struct file *opened = file_of(fd);
 
@@ -260,6 +296,8 @@ static __always_inline void name_pathless(struct step_machine *machine, struct c
 
 	if (ids)
 		file->device = own_id_of(ids);
+	else if (magic == ANON_INODE_FS_MAGIC && file->kind)
+		describe_state(machine, file);
 }
 
 /* Leaves machine->entry set if a path is to be walked. */

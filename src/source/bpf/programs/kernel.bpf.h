@@ -54,6 +54,7 @@ struct pid {
 
 struct user_namespace {
 	int32_t level;
+	struct ns_common ns;
 } RELOCATED;
 
 struct cred {
@@ -82,6 +83,7 @@ struct task_struct {
 	struct signal_struct *signal;
 	struct files_struct *files;
 	struct fs_struct *fs;
+	struct nsproxy *nsproxy;
 	struct thread_info thread_info;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;

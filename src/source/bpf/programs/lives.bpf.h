@@ -4,6 +4,7 @@
 #include <linux/sched.h>
 
 #include "arrivals.bpf.h"
+#include "namespaces.bpf.h"
 
 #define PATH_SIZE 4096
 #define IO_WORKER_FLAGS (CLONE_THREAD | CLONE_IO | CLONE_UNTRACED)
@@ -108,6 +109,8 @@ int systrail_fork(struct bpf_raw_tracepoint_args *context)
 
 	if (deepest >= PID_LEVELS_MAX || !traced(own_tid()))
 		return 0;
+	if (tells_namespaces)
+		remember_namespaces(child);
 	for (uint64_t level = 0; level < PID_LEVELS_MAX && level <= deepest; level++) {
 		struct upid *id = id_at_level(ids, level);
 

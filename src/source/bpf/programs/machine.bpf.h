@@ -2,6 +2,7 @@
 #pragma once
 
 #include "files.bpf.h"
+#include "namespaces.bpf.h"
 
 /* The most pointers of one vector that are counted. */
 #define VECTOR_SCAN_MAX 16384
@@ -242,6 +243,10 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 		return scan_members(machine, owner, step, value);
 	case STEP_SHARERS:
 		return mark(machine, owner, step, count_sharers());
+	case STEP_NAMESPACES:
+		if (tells_namespaces)
+			tell_namespaces(owner, (uint32_t)value);
+		return step->next;
 	case STEP_REPEAT:
 		return repeat(machine, step);
 	case STEP_SET:
