@@ -17,8 +17,11 @@ struct code_place {
 	bool returns_here; /* as below */
 };
 
-/* debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. */
-struct symboliser *symboliser_create(const char *debuginfo);
+/*
+ * debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. With parameters,
+ * the name of a C++ function ends with their types.
+ */
+struct symboliser *symboliser_create(const char *debuginfo, bool parameters);
 void symboliser_destroy(struct symboliser *symboliser);
 /* A traced process has had this root folder. */
 void symboliser_add_root(struct symboliser *symboliser, const char *root);

@@ -151,9 +151,9 @@ bool read_detach_on(struct parser *parser, const char *value, struct error *erro
 
 bool read_interruptible(struct parser *parser, const char *value, struct error *error)
 {
-	static const struct choice choices[] = {{"1", 1},	{"anywhere", 1},   {"2", 2},
-						{"waiting", 2}, {"3", 3},	   {"never", 3},
-						{"4", 4},	{"never_tstp", 4}, {0}};
+	static const struct choice choices[] = {
+		{"1", 1}, {"anywhere", 1}, {"always", 1}, {"2", 2},	     {"waiting", 2},
+		{"3", 3}, {"never", 3},	   {"4", 4},	  {"never_tstp", 4}, {0}};
 	unsigned level = 0;
 	bool ok = choose_one(choices, value, &level, error);
 

@@ -28,6 +28,7 @@ struct hole {
 /* How much of an open call has been written. */
 struct written {
 	struct hole *hole;
+	int32_t new_tid; /* that an exec has given its thread while its line was the last; or 0 */
 	uint16_t next_arg;
 	bool first_half;
 	bool frames;
@@ -178,7 +179,10 @@ static void release_filled_holes(struct text_sink *text)
 static void end_half(struct text_sink *text, struct line *line, const struct call *call)
 {
 	put_inputs(text, line->out, call);
-	text_put(line->out, call->kind == CALL_SYSCALL ? UNFINISHED : ") {\n");
+	if (written(text, call)->new_tid)
+		text_printf(line->out, " <pid changed to %d ...>\n", written(text, call)->new_tid);
+	else
+		text_put(line->out, call->kind == CALL_SYSCALL ? UNFINISHED : ") {\n");
 	if (call->kind != CALL_SYSCALL || call->found_blocked)
 		put_frames(text, line, call);
 }
@@ -425,6 +429,17 @@ static void choose_prefix(struct text_sink *text)
 		text->format.prefix = text->tasks > 1 ? PREFIX_BRACKETED : PREFIX_NONE;
 }
 
+/* An exec from a thread goes on under its leader's id. */
+static void end_line_of_exec(struct text_sink *text, const struct task_event *event)
+{
+	const struct call *last = text->pending ? text->pending : text->open;
+
+	if (!last || last->kind != CALL_SYSCALL || last->task->tid != event->other)
+		return;
+	written(text, last)->new_tid = event->task->tid;
+	interrupt(text);
+}
+
 static void on_task(struct sink *sink, const struct task_event *event)
 {
 	struct text_sink *text = (struct text_sink *)sink;
@@ -436,6 +451,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 	if (event->change == TASK_FOUND || event->change == TASK_BORN)
 		text->tasks++;
 	choose_prefix(text);
+	if (event->change == TASK_SUPERSEDED)
+		end_line_of_exec(text, event);
 	if (ends && !event->quiet) {
 		interrupt(text);
 		struct line line = new_line(text);

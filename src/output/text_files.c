@@ -131,6 +131,17 @@ static void on_stop(struct sink *sink, const struct signal_event *event)
 	SINK_CALL(text, stop, event);
 }
 
+static void leave_file(struct text_files *files, const struct task_event *superseded)
+{
+	struct thread_file *file = map_get(&files->open, (uint32_t)superseded->other);
+	struct task_event unshown = *superseded;
+
+	unshown.quiet = true;
+	if (file)
+		SINK_CALL(file->sink, task, &unshown);
+	close_file(files, superseded->other);
+}
+
 static void on_task(struct sink *sink, const struct task_event *event)
 {
 	struct text_files *files = (struct text_files *)sink;
@@ -141,7 +152,7 @@ static void on_task(struct sink *sink, const struct task_event *event)
 		close_file(files, event->task->tid);
 	/* The execve goes on in the leader's file. */
 	if (event->change == TASK_SUPERSEDED)
-		close_file(files, event->other);
+		leave_file(files, event);
 }
 
 /* Any thread's records may be among the lost ones. */

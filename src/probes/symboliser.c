@@ -14,14 +14,16 @@ struct symboliser {
 	struct resolver *resolver;
 	struct mapped_images images;
 	struct jit_names jit;
+	bool parameters;
 	char *function;
 };
 
-struct symboliser *symboliser_create(const char *debuginfo)
+struct symboliser *symboliser_create(const char *debuginfo, bool parameters)
 {
 	struct symboliser *symboliser = xcalloc(1, sizeof(*symboliser));
 
 	symboliser->scope.debuginfo = symboliser->images.debuginfo = debuginfo;
+	symboliser->parameters = parameters;
 	symboliser->resolver = resolver_create();
 	return symboliser;
 }
@@ -44,7 +46,9 @@ static void name_frame(struct symboliser *symboliser, const struct symbol *symbo
 		       struct frame *frame)
 {
 	free(symboliser->function);
-	symboliser->function = name_shown(symbol->name);
+	symboliser->function = symboliser->parameters && !name_is_fragment(symbol->name)
+				       ? name_with_parameters(symbol->name)
+				       : name_shown(symbol->name);
 	frame->function = symboliser->function;
 	frame->offset = frame->address - symbol->address;
 }

@@ -191,6 +191,7 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.lookups = tape ? tape_lookups(tape) : NULL,
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
+		.frames_have_parameters = config->as_strace,
 	});
 	pipeline->input =
 		tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker);

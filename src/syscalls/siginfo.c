@@ -217,4 +217,25 @@ static void print_sigevent(struct view *view, const void *bytes)
 }
 
 OBJECT(a_siginfo, SIGINFO_USED_SIZE, print_siginfo);
-OBJECT(a_sigevent, sizeof(struct sigevent), print_sigevent);
+/* The rest of it is padding. */
+OBJECT(a_sigevent, offsetof(struct sigevent, sigev_notify_attributes) + sizeof(void *),
+       print_sigevent);
+
+/* A program must offer the whole struct, though only its start is in use. */
+SHOW(show_given_siginfo)
+{
+	bool spans_pages = value % SMALLEST_PAGE + sizeof(siginfo_t) > SMALLEST_PAGE;
+
+	if (spans_pages && view->call->error &&
+	    !view_struct(view, view->time, value, sizeof(siginfo_t)).data)
+		print_address(view, value);
+	else
+		print_pointer(view, &a_siginfo, value);
+}
+
+PLAN(plan_given_siginfo)
+{
+	plan_bytes(plan, sizeof(siginfo_t));
+}
+
+POINTER_TYPE(as_given_siginfo, show_given_siginfo, plan_given_siginfo);

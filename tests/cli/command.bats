@@ -39,6 +39,20 @@ load engine
 	done
 }
 
+# bats test_tags=host
+@test "an execve from another thread ends its line with the id that it goes on under" {
+	need python3
+	for options in -f '-f --quiet=thread-execve' -ff; do
+		rm -f trace*
+		# shellcheck disable=SC2086 # the words of the options
+		"$SYSTRAIL" $options -e execve -o trace /usr/bin/python3 -c \
+			'import os, threading; threading.Thread(target=os.execv, args=("/bin/true", ["true"])).start()'
+		output=$(cat trace*)
+		assert_count 1 '^([0-9]+ +)?execve\("/bin/true", .* <pid changed to [0-9]+ \.\.\.>$'
+		assert_count 1 '<\.\.\. execve resumed>\) += 0'
+	done
+}
+
 # bats test_tags=sanitize,kernels
 @test "an execve from another thread supersedes the leader" {
 	"$SYSTRAIL" -f -e execve,pause -o trace "$SCENES" thread-exec

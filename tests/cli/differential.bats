@@ -62,8 +62,8 @@ compare() {
 # bats test_tags=host
 @test "descriptors that are sent and received have their paths, as under strace" {
 	need bpf
-	compare messages -y
-	! has x86_64 || compare messages-32 -y
+	compare messages,handed -y
+	! has x86_64 || compare messages-32,handed-32 -y
 }
 
 # bats test_tags=host

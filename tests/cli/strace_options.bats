@@ -391,3 +391,35 @@ both() {
 	assert_line '^execve +([0-9.]+) +([0-9.]+) +([0-9.]+) +([0-9]+) +\1 +\2 +\3 +\4$' table
 	grep -E '^[a-z].*[0-9]$' table | grep -v ^total | sort -srnk6,6 -c
 }
+
+# bats test_tags=host
+@test "-i has the place of an ignored signal that a thread sent to itself" {
+	need bpf
+	run -0 "$SYSTRAIL" --interruptible=always -i -e kill sh -c 'kill -URG $$'
+	place=$(grep -Eo '^\[[0-9a-f]+\] kill' <<<"$output")
+	assert_line "^\\[${place:1:16}\\] --- SIGURG"
+}
+
+# bats test_tags=host
+@test "a write that the kernel could not read has no dump" {
+	need bpf python3
+	"$SYSTRAIL" -e writev -e write=all -o trace python3 -c '
+import ctypes as c
+text = c.create_string_buffer(b"first")
+c.CDLL(None).writev(1, (c.c_long * 4)(c.addressof(text), 5, 1, 5), 2)' | cat
+	assert_line '^writev\(.*"first".* EFAULT' trace
+	refute_line '^ [*|]' trace
+}
+
+# bats test_tags=host
+@test "under the name strace, a C++ function in a stack has its parameters" {
+	need bpf g++
+	echo '#include <unistd.h>
+		namespace shop { int ask(int, const char *) { return !getppid(); } }
+		int main() { return shop::ask(1, ""); }' | g++ -xc++ -o app -
+	ln -s "$SYSTRAIL" strace
+	run -0 ./strace -k -e getppid ./app
+	assert_line 'app\(shop::ask\(int, char const\*\)\+0x'
+	run -0 "$SYSTRAIL" -k -e getppid ./app
+	assert_line 'app\(shop::ask\+0x'
+}

@@ -45,6 +45,7 @@ SHORTFALLS = [
     (r"^fanotify_mark\(", r"FAN_MARK_MNTNS"),
     # strace 7.2 has another notation than 6.1 for these, or no name.
     (r"^rseq\(.*, 32, ", r"^rseq\(.*, 0x20, "),
+    (r"^io_uring_register\(.*\|0x80000000", r"^io_uring_register\(\S+ 0x8000"),
     (r"^futex_waitv\(.*FUTEX2_SIZE", r"FUTEX_32"),
     (r"^ioctl\(\d+, _IOC\(.*0xff, 0xb, ", r"PIDFD_GET_INFO"),
 ]
@@ -92,7 +93,7 @@ MASKS = [
     ]
 ]
 PID_PLACES = re.compile(
-    r"^(?:clone3?|v?fork|wait4|waitpid|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return)|pidfd_open)\(.*"
+    r"^(?:clone3?|v?fork|wait4|waitpid|get(?:pid|ppid|tid|pgrp)|set_tid_address|t?g?kill|rt_sig(?:queueinfo|return)|pidfd_open|kcmp)\(.*"
     r"|(?:p|tg)id=\d+|(FUTEX_WAIT_BITSET|0x109).*"
 )
 

@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -130,6 +132,41 @@ static void lists(void)
 	SYS(execve, "", words + MANY - 1, words + MANY - 1);
 }
 
+/* The element after the last that -s 32 shows cannot be read. */
+static void ends_at_the_limit(void)
+{
+	enum {
+		SHOWN = 32
+	};
+	char **words = at_edge(2 * sizeof(*words));
+
+	SYS(poll, at_edge(SHOWN * sizeof(struct pollfd)), SHOWN + 1, 0);
+	SYS(poll, at_edge((SHOWN + 1) * sizeof(struct pollfd)), SHOWN + 2, 0);
+	SYS(writev, -1, at_edge(SHOWN * sizeof(struct iovec)), SHOWN + 1);
+	SYS(sendmmsg, -1, at_edge(SHOWN * sizeof(struct mmsghdr)), SHOWN + 1, 0);
+	words[0] = words[1] = "word";
+	SYS(execve, "missing", words, words);
+	SYS(execve, "missing", NULL, words + 1);
+}
+
+static void partly_readable(void)
+{
+	SYS(rt_sigqueueinfo, -1, 0, at_edge(sizeof(siginfo_t) - 1));
+	SYS(rt_sigqueueinfo, -1, 0, at_edge(sizeof(siginfo_t)));
+	SYS(mq_notify, -1, at_edge(32));
+}
+
+static void one_set_twice(void)
+{
+	unsigned long set;
+	int ends[2];
+
+	if (pipe(ends) || write(ends[1], "x", 1) != 1)
+		abort();
+	set = 1UL << ends[0];
+	SYS(pselect6, ends[0] + 1, &set, &set, &set, NULL, NULL);
+}
+
 int main(void)
 {
 	attributes();
@@ -142,5 +179,8 @@ int main(void)
 	buffers();
 	vectors();
 	lists();
+	ends_at_the_limit();
+	partly_readable();
+	one_set_twice();
 	return 0;
 }

@@ -3,9 +3,11 @@
 #include <netinet/in.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 __attribute__((format(printf, 2, 3))) static void expect(int fd, const char *format, ...)
@@ -58,6 +60,25 @@ static void internet(struct sockaddr *address, socklen_t size, const char *versi
 	expect(accept(server, NULL, NULL), "TCP%s:[%s:%u->%s:%u]", version, host, far, host, near);
 }
 
+/* The socket is still the one that had that peer. */
+static void outlive_peer(void)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+		return;
+	unsigned long own = inode_of(ends[0]), peer = inode_of(ends[1]);
+	char protocol[32] = "";
+
+	fgetxattr(ends[0], "system.sockprotoname", protocol, sizeof(protocol) - 1);
+	/* Before Linux 5.15 it has the name of a datagram socket, which may change its peer. */
+	if (strcmp(protocol, "UNIX-STREAM") != 0)
+		return;
+	expect(ends[0], "%s:[%lu->%lu]", protocol, own, peer);
+	close(ends[1]);
+	expect(ends[0], "%s:[%lu->%lu]", protocol, own, peer);
+}
+
 static void local(void)
 {
 	struct sockaddr_un address = {AF_UNIX, "door"};
@@ -95,6 +116,7 @@ int main(void)
 	internet((struct sockaddr *)&four, sizeof(four), "", "127.0.0.1");
 	internet((struct sockaddr *)&six, sizeof(six), "v6", "[::1]");
 	local();
+	outlive_peer();
 	netlink();
 	return 0;
 }

@@ -125,13 +125,16 @@ SHOW(show_envp)
 		return;
 	}
 	struct vector variables = read_vector(view, MEMORY_BEFORE, value, view_word(view));
+	bool runs_off = !variables.whole && variables.count && view->call->error &&
+			(value + variables.count * variables.word) % SMALLEST_PAGE == 0;
 
-	if (value && !variables.whole)
+	if (value && !variables.whole && !runs_off)
 		variables = new_vector(view, true);
 	print_address(view, value);
-	if (variables.whole) {
+	if (variables.whole || runs_off) {
 		print_uint(view, " /* ", variables.count);
-		put(view, variables.count == 1 ? " var */" : " vars */");
+		put(view, variables.count == 1 ? " var" : " vars");
+		put(view, runs_off ? ", unterminated */" : " */");
 	}
 }
 

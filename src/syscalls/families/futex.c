@@ -23,6 +23,9 @@ static CONSTANTS(operations, "FUTEX_", FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE,
 static CONSTANTS(clock_flags, "FUTEX_", FUTEX_CLOCK_REALTIME);
 static CHOICE_AND_FLAGS(timed_operations, operations, UINT32_MAX & ~FUTEX_CLOCK_REALTIME,
 			clock_flags);
+static CONSTANTS(private_flag, "FUTEX_", FUTEX_PRIVATE_FLAG);
+/* For the one that has no name for its private form. */
+static CHOICE_AND_FLAGS(private_operations, operations, FUTEX_PRIVATE_FLAG - 1, private_flag);
 static CONSTANTS(waiter_flags, "FUTEX_", FUTEX_32, FUTEX_PRIVATE_FLAG, FUTEX2_NUMA, FUTEX2_MPOL);
 static CONSTANTS(word_sizes, "FUTEX2_SIZE_", FUTEX2_SIZE_U8, FUTEX2_SIZE_U16, FUTEX2_SIZE_U32,
 		 FUTEX2_SIZE_U64);
@@ -43,6 +46,8 @@ SHOW(show_operation)
 	if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET ||
 	    command == FUTEX_WAIT_REQUEUE_PI)
 		print_flags(view, &timed_operations, value);
+	else if (value == (FUTEX_FD | FUTEX_PRIVATE_FLAG))
+		print_flags(view, &private_operations, value);
 	else
 		print_choice(view, &operations, value);
 }

@@ -42,15 +42,7 @@ static STRUCT(a_path_rule, ANY_OF(allowed_access, file_rights), MEMBER(parent_fd
 #undef RECORD
 
 /* With a flag, the result is a version or a mask. */
-SHOW(show_ruleset_result)
-{
-	if ((uint32_t)view->args[2])
-		text_uint(view->out, value);
-	else
-		print_fd(view, (int)value);
-}
-
-static TEXT_TYPE(as_ruleset_result, show_ruleset_result);
+static const struct variant ruleset_cases[] = {CASE_RETURNING(0, RET_FD)};
 
 static const struct variant rule_cases[] = {
 	CASE(LANDLOCK_RULE_PATH_BENEATH, IN(rule_attr, a_path_rule), FLAGS(flags, rule_flags)),
@@ -58,8 +50,8 @@ static const struct variant rule_cases[] = {
 };
 
 static const struct row rows[] = {
-	CALL(landlock_create_ruleset, DESC, RET(as_ruleset_result), SIZED(attr, a_ruleset, 1),
-	     ULONG(size), FLAGS(flags, ruleset_flags)),
+	CALL(landlock_create_ruleset, DESC, RET_INT, SIZED(attr, a_ruleset, 1), ULONG(size),
+	     FLAGS(flags, ruleset_flags), BY_COMMAND(2, UINT32_MAX, ruleset_cases)),
 	CALL(landlock_add_rule, DESC, RET_INT, FD(ruleset_fd), CHOICE(rule_type, rule_types),
 	     BY_COMMAND(1, UINT32_MAX, rule_cases, PTR(rule_attr), XINT(flags))),
 	CALL(landlock_restrict_self, DESC, RET_INT, FD(ruleset_fd), FLAGS(flags, restrict_flags)),

@@ -107,9 +107,9 @@ static void print_batch(struct view *view, uint64_t address, uint64_t count, boo
 		put(view, i + 1 < count ? "}, " : "}");
 		address += layout_size(&a_batch_entry, view_dialect(view));
 	}
-	put(view, i < count ? "..." : "");
-	if (i < shown)
-		print_gap(view, address);
+	if (i < count)
+		print_list_cut(view, address, layout_size(&a_batch_entry, view_dialect(view)),
+			       i == shown);
 	put(view, "]");
 }
 

@@ -90,12 +90,13 @@ static bool print_ready_list(struct view *view, uint64_t ready)
 }
 
 /* Goes on with the time that was left, if the item names its type, and ends the note. */
-static void end_note(struct view *view, const struct item *item, uint64_t timeout)
+static void end_note(struct view *view, const struct item *item, uint64_t timeout,
+		     const char *label)
 {
 	uint64_t left[2];
 
 	if (item->object && view_load(view, MEMORY_AFTER, timeout, item->object, left)) {
-		put(view, ", left ");
+		put(view, label);
 		print_object(view, item->object, left);
 	}
 	put(view, ")");
@@ -107,7 +108,7 @@ SHOW(show_polled)
 	if (!value)
 		put(view, " (Timeout)");
 	else if (print_ready_list(view, value))
-		end_note(view, item, view->args[2]);
+		end_note(view, item, view->args[2], ", left ");
 }
 
 /* Prints no more than limit of them, and returns how many. */
@@ -200,8 +201,13 @@ SHOW(show_selected)
 		else
 			view->out->len = end;
 	}
-	if (value && view->out->len > start)
-		end_note(view, item, view->args[SELECT_TIMEOUT]);
+	if (!value)
+		return;
+	/* One set that is given twice keeps only its last answer, which may be empty. */
+	bool is_empty = view->out->len == start;
+
+	put(view, is_empty ? " (" : "");
+	end_note(view, item, view->args[SELECT_TIMEOUT], is_empty ? "left " : ", left ");
 }
 
 /* A time-out that the kernel counts down. */

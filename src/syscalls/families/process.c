@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 #include <sys/wait.h>
 
+#include "model/descriptors.h"
 #include "syscalls/families.h"
 #include "syscalls/newest.h"
 
@@ -161,7 +162,7 @@ PLAN(plan_clone_results)
 	uint32_t node = plan_add(plan, args);
 
 	plan->base = plan_follow(plan, node, offsetof(struct clone_args, pidfd));
-	plan_bytes(plan, sizeof(int32_t));
+	plan_object(plan, &an_fd);
 	plan->base = plan_follow(plan, node, offsetof(struct clone_args, parent_tid));
 	plan_bytes(plan, sizeof(int32_t));
 }
@@ -172,6 +173,19 @@ SHOW(show_parent_tid)
 		print_pointer(view, &an_fd, value);
 	else
 		show_new_tid(view, item, value);
+}
+
+PLAN(plan_parent_tid)
+{
+	struct operand flags = operand_argument(plan, 0);
+
+	flags.mask = CLONE_PIDFD;
+	uint32_t choice = plan_choice(plan, flags);
+
+	plan_case(plan, choice, CLONE_PIDFD);
+	plan_object(plan, &an_fd);
+	plan_otherwise(plan, choice);
+	plan_object(plan, &an_int);
 }
 
 SHOW(show_clone_storage)
@@ -255,18 +269,49 @@ PLAN(plan_child_usage)
 	plan_object(plan, &a_rusage);
 }
 
+/* A descriptor of the process in argument item->length. Only the caller's own can be described. */
+SHOW(show_compared_fd)
+{
+	const struct task *task = view->call->task;
+	int32_t owner = (int32_t)view->args[item->length];
+
+	if (task && (owner == task->pid || owner == task->tid))
+		print_fd(view, (int)value);
+	else
+		text_int(view->out, (int32_t)value);
+}
+
+/* Another process's descriptor, which refers to the same as the copy that the call returns. */
+SHOW(show_copied_fd)
+{
+	text_int(view->out, (int32_t)value);
+	if (view_succeeded(view) && view->style->descriptors)
+		descriptors_print(view->out, view->call, (int)view->call->ret, MEMORY_AFTER,
+				  view->style);
+}
+
+PLAN(plan_compared_fd)
+{
+	as_fd.plan(plan, item);
+}
+
+static const struct type as_compared_fd = {
+	.print = show_compared_fd, .plan = plan_compared_fd, .kind = VALUE_NUMBER, .flat = true};
+static const struct type as_copied_fd = {.print = show_copied_fd, .kind = VALUE_NUMBER};
 static TEXT_TYPE(as_clone_flags, show_clone_flags);
 static POINTER_TYPE(as_clone_args, show_clone_args, plan_clone_args);
 static POINTER_TYPE(as_clone_results, show_clone_results, plan_clone_results);
 static POINTER_TYPE(as_clone_storage, show_clone_storage, plan_clone_storage);
-static POINTER_TYPE(as_parent_tid, show_parent_tid, plan_int);
+static POINTER_TYPE(as_parent_tid, show_parent_tid, plan_parent_tid);
 static POINTER_TYPE(as_wait_status, show_wait_status, plan_int);
 static POINTER_TYPE(as_child_usage, show_child_usage, plan_child_usage);
 
 #define RECORD struct kcmp_epoll_slot
-static STRUCT(an_epoll_slot, SIGNED(efd), SIGNED(tfd), UNSIGNED(toff));
+static STRUCT(an_epoll_slot, MEMBER(efd, as_compared_fd, .length = 1),
+	      MEMBER(tfd, as_compared_fd, .length = 1), UNSIGNED(toff));
 #undef RECORD
 
+#define FD_OF(name, owner) ARG(name, as_compared_fd, .size = 4, .length = (owner))
 #define LABELLED .labelled = true
 #define WAIT_RESULTS OUT(infop, a_siginfo), FLAGS(options, wait_options), OUT(rusage, a_rusage)
 #define WAIT \
@@ -279,8 +324,8 @@ static const struct variant wait_cases[] = {
 	CASE(P_PIDFD, FD(id), WAIT_RESULTS),
 };
 static const struct variant comparison_cases[] = {
-	CASE(KCMP_FILE, INT(idx1), INT(idx2)),
-	CASE(KCMP_EPOLL_TFD, INT(idx1), IN(idx2, an_epoll_slot)),
+	CASE(KCMP_FILE, FD_OF(idx1, 0), FD_OF(idx2, 1)),
+	CASE(KCMP_EPOLL_TFD, FD_OF(idx1, 0), IN(idx2, an_epoll_slot)),
 	CASE(KCMP_VM),
 	CASE(KCMP_FILES),
 	CASE(KCMP_FS),
@@ -312,7 +357,8 @@ static const struct row rows[] = {
 	CALL(unshare, 0, RET_INT, LONG_FLAGS(flags, unshare_flags)),
 	CALL(setns, DESC, RET_INT, FD(fd), FLAGS(nstype, namespace_flags)),
 	CALL(pidfd_open, DESC, RET_FD, PID(pid), FLAGS(flags, pidfd_flags)),
-	CALL(pidfd_getfd, DESC, RET_FD, FD(pidfd), INT(targetfd), XINT(flags)),
+	CALL(pidfd_getfd, DESC, RET_FD, FD(pidfd),
+	     ARG(targetfd, as_copied_fd, .size = 4, .flow = FLOW_BOTH), XINT(flags)),
 	CALL(kcmp, 0, RET_INT, PID(pid1), PID(pid2), CHOICE(type, comparisons),
 	     BY_COMMAND(2, UINT32_MAX, comparison_cases, HEX(idx1), HEX(idx2))),
 	CALL(getpid, PURE, RET_PID),

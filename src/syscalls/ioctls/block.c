@@ -23,7 +23,7 @@ static STRUCT(a_partition_change, ONE_OF(op, partition_changes), SIGNED(flags), 
 #define RECORD struct blk_user_trace_setup
 static const struct object a_trace_setup = {
 	MEMBERS(UNSIGNED(act_mask), UNSIGNED(buf_size), UNSIGNED(buf_nr), UNSIGNED(start_lba),
-		UNSIGNED(end_lba), SIGNED(pid), CHARS(name, AFTER)),
+		UNSIGNED(end_lba), MEMBER(pid, as_pid), CHARS(name, AFTER)),
 	.realigned = true};
 #undef RECORD
 

@@ -47,7 +47,7 @@ static STRUCT(a_call, MEMBER(nr, as_call_number), ONE_OF(arch, machines),
 	      ADDRESS(instruction_pointer), LISTED(args, a_hex_u64));
 #undef RECORD
 #define RECORD struct seccomp_notif
-static STRUCT(a_notification, HEXED(id), SIGNED(pid), HEXED(flags), NESTED(data, a_call));
+static STRUCT(a_notification, HEXED(id), MEMBER(pid, as_pid), HEXED(flags), NESTED(data, a_call));
 
 /* The kernel wants it all zeros, and then there is nothing to say of it. */
 static bool is_blank(struct view *view, uint64_t address)

@@ -56,7 +56,7 @@ void print_ipv6_address(struct view *view, const void *bytes, size_t size)
 /* Netlink and packets */
 
 #define RECORD struct sockaddr_nl
-static STRUCT(a_netlink_address, HEXED(nl_pad, OPTIONAL), SIGNED(nl_pid),
+static STRUCT(a_netlink_address, HEXED(nl_pad, OPTIONAL), MEMBER(nl_pid, as_pid),
 	      MEMBER(nl_groups, as_padded_hex));
 #undef RECORD
 

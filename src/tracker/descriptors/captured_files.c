@@ -9,6 +9,8 @@
 #include "tracker/descriptors/captured_sockets.h"
 #include "wire/capture.h"
 
+#define UNIX_STREAM "UNIX-STREAM:["
+
 struct kept_file {
 	int32_t fd;
 	uint32_t names_size;
@@ -89,15 +91,32 @@ static bool put_name(struct text *out, const struct kept_file *kept, const char 
 	return kept->file.kind == CAPTURED_DELETED_PATH;
 }
 
+/* Takes over ends. A Unix stream has one peer for life, which the kernel forgets when that closes.
+ */
+static void set_ends(struct description *socket, char *ends)
+{
+	const char *arrow = socket->ends && !strncmp(socket->ends, UNIX_STREAM, strlen(UNIX_STREAM))
+				    ? strstr(socket->ends, "->")
+				    : NULL;
+	size_t own = arrow ? (size_t)(arrow - socket->ends) : 0;
+
+	if (arrow && ends && !strncmp(ends, socket->ends, own) && strchr("],", ends[own])) {
+		free(ends);
+		return;
+	}
+	free(socket->ends);
+	socket->ends = ends;
+}
+
 static void add_details(struct description *description, const struct kept_file *kept,
 			const char *names)
 {
 	const struct captured_file *file = &kept->file;
 
 	if (file->kind == CAPTURED_SOCKET) {
-		free(description->ends);
-		description->ends = captured_socket_text(
-			(struct span){(const uint8_t *)names, kept->names_size}, file->inode);
+		set_ends(description, captured_socket_text((struct span){(const uint8_t *)names,
+									 kept->names_size},
+							   file->inode));
 	} else if (file->device && !strcmp(description->name, PIDFD_NAME)) {
 		free(description->detail);
 		description->detail = xasprintf("pid:%" PRIu32, file->device);

@@ -85,7 +85,8 @@ static bool can_look_up(struct frames *frames)
 	const struct tracker_options *options = tracker_options(frames->tracker);
 
 	if (options->live && !frames->symboliser)
-		frames->symboliser = symboliser_create(options->debuginfo);
+		frames->symboliser =
+			symboliser_create(options->debuginfo, options->frames_have_parameters);
 	return frames->symboliser;
 }
 

@@ -75,6 +75,9 @@ int systrail_send(struct bpf_raw_tracepoint_args *context)
 	if (!traced((uint32_t)event.head.kernel_tid))
 		return 0;
 	release_call();
+	/* An ignored signal is never delivered. Only a thread's own finds it at a known place. */
+	if (target == sender && code <= SI_USER && code != SI_TIMER)
+		event.instruction = user_instruction();
 	if (siginfo == SENT_AS_IF_BY_KILL) {
 		event.origin.pid = own_process_id(sender);
 		event.origin.uid = (int32_t)bpf_get_current_uid_gid();
