@@ -140,8 +140,10 @@ static void ends_at_the_limit(void)
 	};
 	char **words = at_edge(2 * sizeof(*words));
 
-	SYS(poll, at_edge(SHOWN * sizeof(struct pollfd)), SHOWN + 1, 0);
-	SYS(poll, at_edge((SHOWN + 1) * sizeof(struct pollfd)), SHOWN + 2, 0);
+	SYS(ppoll, at_edge(SHOWN * sizeof(struct pollfd)), SHOWN + 1, EDGE(struct time, 0, 0), NULL,
+	    0);
+	SYS(ppoll, at_edge((SHOWN + 1) * sizeof(struct pollfd)), SHOWN + 2, EDGE(struct time, 0, 0),
+	    NULL, 0);
 	SYS(writev, -1, at_edge(SHOWN * sizeof(struct iovec)), SHOWN + 1);
 	SYS(sendmmsg, -1, at_edge(SHOWN * sizeof(struct mmsghdr)), SHOWN + 1, 0);
 	words[0] = words[1] = "word";
