@@ -71,8 +71,8 @@ struct value {
 struct call_printer {
 	/*
 	 * Appends arguments from index first on, as they stand between the parentheses. While the
-	 * call is open it stops, after any ", ", at the first that only the end can give. Returns
-	 * where to go on.
+	 * call is open it stops, for a syscall after any ", ", at the first that only the end can
+	 * give. Returns where to go on.
 	 */
 	unsigned (*arguments)(struct text *out, const struct call *call, unsigned first,
 			      const struct style *style);
@@ -167,6 +167,7 @@ struct call {
 			*/
 	struct text entry_record;
 	struct text return_record;
+	struct text outputs; /* the pieces of a CAPTURED_OUTPUTS */
 
 	/* The stack at entry, innermost first: the kernel's frames, then the user's. */
 	const struct frame **frames;

@@ -8,6 +8,7 @@
 #include "probes/resolver.h"
 #include "probes/spec.h"
 #include "symbols/image.h"
+#include "wire/outputs.h"
 #include "wire/probe_notes.h"
 
 struct planned_place {
@@ -22,6 +23,7 @@ struct planned_site {
 	struct planned_place entry;  /* all NULL if it has none */
 	struct planned_place *exits; /* of a kernel function, the entry once more */
 	size_t exit_count;
+	struct output_recipe recipe;
 	char *filter; /* on the entry if there is one; or NULL */
 };
 

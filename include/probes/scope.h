@@ -16,5 +16,6 @@ struct probe_scope {
 	size_t environment_count;
 	size_t string_limit; /* how many bytes of a string are shown */
 	bool has_symstr;     /* the kernel has this type of fetch, as it does from Linux 6.1 */
+	bool has_outputs;    /* the capture can read through an argument at the return */
 	bool is_one_of_many; /* the spec shares its events with others */
 };

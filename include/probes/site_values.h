@@ -4,11 +4,12 @@
  */
 #pragma once
 
-#include "probes/value_fetch.h"
+#include "probes/output_reads.h"
 
 struct site_values {
 	struct value_fetch *items;
 	size_t count;
+	struct output_recipe recipe;
 	char *filter;	    /* in the kernel's syntax, or NULL */
 	bool filters_twice; /* it compares what may be unreadable, which only the tracker can tell
 			     */

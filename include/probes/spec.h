@@ -9,6 +9,7 @@
 
 #define SPEC_ARGUMENT_LIMIT 32
 #define SPEC_CALLS "@plt"
+#define SPEC_RETURN "%return"
 
 enum point_kind {
 	POINT_FUNCTION, /* or a glob */
@@ -31,6 +32,7 @@ struct spec_argument {
 	char *name; /* NULL if none was given, like type */
 	char *expression;
 	char *type;
+	bool at_return; /* it had that suffix */
 	size_t expression_at;
 	size_t type_at;
 };

@@ -16,6 +16,8 @@ struct value_fetch {
 	char *word;
 	char *length;
 	char *length_guard;
+	char *scale;	     /* of an output's length */
+	bool length_is_late; /* it is from the result, and the buffer from an argument */
 	/* In place of value: where description.count bytes are copied from. */
 	struct place copy;
 	uint32_t copy_limit; /* the size of the array that is copied, or 0 */

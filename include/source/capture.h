@@ -11,6 +11,7 @@
 #include "source/source.h"
 
 struct capture;
+struct output_recipe;
 
 /* Which syscalls get a user stack. */
 struct stack_choice {
@@ -33,6 +34,17 @@ struct stack_ops {
 	void (*follow_hits)(void *capture, int fd);
 	/* The saved registers of a blocked thread, as for a CAPTURED_REGISTERS piece. */
 	bool (*ask_registers)(struct capture *capture, pid_t tid, uint64_t *registers);
+};
+
+/* What a capture that copies the outputs of functions can do; see wire/outputs.h. */
+struct output_ops {
+	/* The number of the recipe, from 1; or 0 if there is no room for another. */
+	uint32_t (*learn)(struct capture *capture, const struct output_recipe *recipe);
+	/*
+	 * Serves the hits of a probe's perf event, or with an fd of -1 of the event with this id,
+	 * until the descriptor that it returns is closed; or -1.
+	 */
+	int (*follow)(struct capture *capture, int fd, int event_id, uint32_t hit);
 };
 
 /* Each but destroy may be NULL. */
@@ -62,7 +74,8 @@ struct capture_ops {
 /* The first member of each capture's own struct. */
 struct capture {
 	const struct capture_ops *ops;
-	const struct stack_ops *stacks; /* NULL unless it copies them in this run */
+	const struct stack_ops *stacks;	  /* NULL unless it copies them in this run */
+	const struct output_ops *outputs; /* likewise */
 	uint32_t start_flags; /* the enum start_flag bits that tell the tracker what to expect */
 	bool sees_kernel;     /* it tells return addresses, namespaces and the states of files */
 	bool reads_late;      /* the inputs of a call that blocks may be read from the process */

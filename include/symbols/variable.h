@@ -33,6 +33,7 @@ struct variable {
 	struct data_type type;
 	bool is_parameter;
 	bool is_result;	  /* one of Go's, after the first; it is there only at the return */
+	bool is_output;	  /* the function writes what it points at, and the cast is for that */
 	const char *cast; /* the TYPE to show it as if a spec names none, or NULL */
 	struct place pieces[VARIABLE_PIECES];
 	/* A probe cannot add two registers, so an element of an array has no piece, but this. */

@@ -22,6 +22,8 @@ enum capture_kind {
 	CAPTURED_SIGNAL_STACK = 10, /* the stack at which the signal in number is about to arrive */
 	CAPTURED_BESIDE_SAMPLE = 11, /* more pieces for the thread's next sample */
 	CAPTURED_ROOT = 12, /* a CAPTURED_DESCRIPTOR piece with the root folder of a new program */
+	/* A function's outputs, just before its exit; value is their recipe. */
+	CAPTURED_OUTPUTS = 20,
 	/* These two are in wire/uring.h. */
 	CAPTURED_SUBMISSION = 32,
 	CAPTURED_COMPLETION = 33,
@@ -72,6 +74,8 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
+	/* An output's address, and its size in 8 bytes or -1. Its CAPTURED_STACK_BYTES follow. */
+	CAPTURED_OUTPUT_HEAD = 28,
 	CAPTURED_NAMESPACES = 24, /* a struct captured_namespaces */
 	CAPTURED_SHARERS =
 		15, /* no bytes: so many threads could write to the late inputs that follow */

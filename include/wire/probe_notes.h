@@ -49,6 +49,7 @@ enum value_role {
 	ROLE_LATE_ARGUMENT, /* fetched at the return */
 	ROLE_RESULT,
 	ROLE_HIDDEN, /* only the filter uses it */
+	ROLE_OUTPUT, /* in a CAPTURED_OUTPUTS, in the order of the site's values */
 	ROLE_COUNT,
 };
 
@@ -64,6 +65,7 @@ enum site_flag {
 	SITE_REENTERS = 1 << 7,	   /* a function that it jumps to may jump back to it */
 	SITE_SWITCHES = 1 << 8,	   /* its program is seen to run coroutines */
 	SITE_QUIET_ENTRY = 1 << 9, /* its entry only serves to tell its returns from others' */
+	SITE_OUTPUTS = 1 << 10,	   /* its note has a recipe */
 };
 
 /* What it means for a call that its thread is at some place with the call's frame. */
@@ -131,6 +133,7 @@ struct site_description {
 	char *slots; /* " NAME=FIELD" for each of those fields that goes by another name; or NULL */
 	struct site_exit *exits;
 	size_t exit_count;
+	uint32_t recipe;      /* of its outputs, or 0 */
 	uint32_t after_event; /* of the exits in callers; it has the fields of return_event */
 	/* The last four bytes of each call that an exit follows. Entries have theirs in "by". */
 	uint32_t *callers;

@@ -308,6 +308,10 @@ static void put_second_half(struct text_sink *text, const struct call *call)
 	struct line line = new_line(text);
 
 	line_resume(&line, call, depth_of(text, call));
+	if (call->kind != CALL_SYSCALL && has_more_arguments(text, call))
+		text_printf(line.out, "(%s)",
+			    text_string(&text->scratch) +
+				    strspn(text_string(&text->scratch), ", "));
 	if (call->kind != CALL_SYSCALL || call->entry_lost) {
 		if (call->entry_lost)
 			text_char(line.out, ')');

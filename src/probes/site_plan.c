@@ -222,6 +222,8 @@ struct planned_site site_plan_make(const struct point_context *here, struct site
 	bool is_quiet = description->flags & SITE_QUIET_ENTRY;
 	struct text slots = {0};
 
+	site.recipe = values->recipe;
+	description->flags |= values->recipe.count ? SITE_OUTPUTS : 0;
 	description->flags |= values->filter ? SITE_FILTERED : 0;
 	*(values->filters_late || is_quiet ? &description->filter : &site.filter) = values->filter;
 	if (values->filters_twice && site.filter)

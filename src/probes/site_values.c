@@ -91,8 +91,28 @@ static bool check_timing(struct builder *builder, const struct term *operand)
 			    "$retval needs a return probe, and this point has none");
 	if (operand->is_local && !builder->has_entry)
 		return fail(builder->error,
-			    "arguments are known only at the entry; leave out %%return");
+			    "arguments are known only at the entry; leave out %%return, and write "
+			    "ARG%%return for what one points at then");
 	return true;
+}
+
+/* Has the fetch read what an argument points at when the function returns. */
+static bool make_output(struct builder *builder, struct value_fetch *fetch)
+{
+	if (!builder->has_entry || !builder->has_return)
+		return fail(builder->error,
+			    "reading an argument at the return needs a probe on both "
+			    "the entry and the return of a function");
+	return output_reads_possible(builder->here, builder->error) &&
+	       output_reads_add(&builder->values->recipe, fetch, builder->here, builder->error);
+}
+
+static void add_output(struct site_values *values, struct value_fetch fetch, const char *name)
+{
+	char *marked = xasprintf("%s%s", name, SPEC_RETURN);
+
+	add(values, fetch, marked, ROLE_OUTPUT);
+	free(marked);
 }
 
 /* Always adds a value, and returns whether that can be read. */
@@ -110,6 +130,16 @@ static bool add_argument(struct builder *builder, const struct spec_argument *ar
 	ok = ok &&
 	     (value_fetch_make(&fetch, builder->here, &operand, argument->type, builder->error) ||
 	      spec_blame(builder->error, text, argument->type_at));
+	if (ok && fetch.description.format != FORMAT_ABSENT &&
+	    (fetch.length_is_late || (argument->at_return && !operand.at_return))) {
+		if (hidden ? fail(builder->error,
+				  "a filter cannot compare what is read at the return")
+			   : make_output(builder, &fetch)) {
+			add_output(builder->values, fetch, name_of(argument));
+			return true;
+		}
+		ok = spec_blame(builder->error, text, argument->expression_at);
+	}
 	if (!ok) {
 		value_fetch_free(&fetch);
 		fetch = value_fetch_absent("<none>");
@@ -144,6 +174,21 @@ static bool is_buffer(const struct point_context *here, size_t index)
 		strstr(next, "bytes") || !strcmp(next, "n") || !strcmp(next, "nr"));
 }
 
+/* False if the trace cannot read outputs, and the parameter is to show as a pointer. */
+static bool add_known_output(struct builder *builder, const struct term *operand)
+{
+	struct value_fetch fetch;
+	bool ok = value_fetch_make(&fetch, builder->here, operand, operand->variable.cast,
+				   builder->error) &&
+		  make_output(builder, &fetch);
+
+	if (ok)
+		add_output(builder->values, fetch, operand->variable.name);
+	else
+		value_fetch_free(&fetch);
+	return ok;
+}
+
 static void add_variables(struct builder *builder, bool with_locals)
 {
 	const struct locals *locals = point_context_locals(builder->here);
@@ -159,6 +204,10 @@ static void add_variables(struct builder *builder, bool with_locals)
 					       : !operand.variable.is_parameter && !with_locals)
 			continue;
 		snprintf(name, sizeof(name), "arg%zu", i + 1);
+		if (operand.variable.is_output && add_known_output(builder, &operand))
+			continue;
+		if (operand.variable.is_output)
+			operand.variable.cast = NULL;
 		value_fetch_make(&fetch, builder->here, &operand,
 				 buffer ? "x64" : operand.variable.cast, builder->error);
 		if (buffer && fetch.value)

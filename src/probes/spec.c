@@ -334,9 +334,12 @@ struct spec_argument spec_argument_split(const char *word, size_t len, size_t at
 	size_t start = label ? label + 1 : 0;
 	const char *colon = spec_separator(copy + start);
 	size_t end = colon ? (size_t)(colon - copy) : len;
+	bool at_return = ends_with(copy + start, end - start, SPEC_RETURN);
 	struct spec_argument argument = {
+		.at_return = at_return,
 		.name = label ? xmemdup(copy, label) : NULL,
-		.expression = xmemdup(copy + start, end - start),
+		.expression =
+			xmemdup(copy + start, end - start - (at_return ? strlen(SPEC_RETURN) : 0)),
 		.type = colon ? xstrdup(colon + 1) : NULL,
 		.expression_at = at + start,
 		.type_at = at + end + 1,

@@ -31,6 +31,7 @@ void value_fetch_free(struct value_fetch *fetch)
 	free(fetch->word);
 	free(fetch->length);
 	free(fetch->length_guard);
+	free(fetch->scale);
 	*fetch = (struct value_fetch){0};
 }
 
@@ -348,9 +349,9 @@ static bool fetch_length(struct value_request *request, const char *text, struct
 
 	if (!expression_evaluate(request->here, text, &operand, &at, error))
 		return false;
-	if (operand.at_return != request->operand->at_return && *text != '\\')
-		return fail(error, "a buffer and its length must both be known at the entry, or "
-				   "both at the return");
+	if (request->operand->at_return && operand.is_local)
+		return fail(error, "the length of a buffer in the result cannot be an argument");
+	request->out->length_is_late |= operand.at_return && !request->operand->at_return;
 	struct value_request inner = {request->here, &operand, &length, &length.description,
 				      .type = type_resolve(operand.variable.type)};
 
@@ -358,18 +359,43 @@ static bool fetch_length(struct value_request *request, const char *text, struct
 	bool is_number = !length.description.count && (length.description.format == FORMAT_GUESS ||
 						       length.description.format == FORMAT_DECIMAL);
 
+	/* A result of unknown type may be an int, with anything above it. */
+	if (length.description.format == FORMAT_GUESS && operand.is_result)
+		length.description =
+			(struct value_description){.size = sizeof(int32_t), .is_signed = true};
 	/* Only a pointer gets a guard that stands alone. */
 	length.description.format = FORMAT_POINTER;
 	if (is_number)
 		fetch_scalar(&inner);
 	bool ok = is_number && length.is_exact;
 
-	if (ok) {
+	if (ok && request->out->length) {
+		request->out->scale = xstrdup(length.value);
+	} else if (ok) {
 		request->out->length = xstrdup(length.value);
 		request->out->length_guard = length.guard ? xstrdup(length.guard) : NULL;
 	}
 	value_fetch_free(&length);
 	return ok || fail(error, "the length %s is no number that can be read here", text);
+}
+
+/* The bytes of a string or a slice, with another length than its own. */
+static bool fetch_counted_bytes(struct value_request *request)
+{
+	struct value_fetch *out = request->out;
+	struct sequence sequence;
+	struct term whole;
+
+	if (!find_counted(request, &whole, &sequence))
+		return false;
+	struct place pointer = member_place(request, whole, sequence.pointer_bit);
+	struct place data = point_context_follow(request->here, &pointer);
+
+	if (is_readable(out, &data)) {
+		fetch_copy(request, data);
+		fetch_pointer(request, &pointer);
+	}
+	return true;
 }
 
 static bool fetch_bytes(struct value_request *request, const char *cast, struct error *error)
@@ -381,11 +407,18 @@ static bool fetch_bytes(struct value_request *request, const char *cast, struct 
 		return fail(error, "bytes needs a length, as in bytes[16] or bytes[count]");
 	char *text = xasprintf("%s%.*s", isdigit((unsigned char)cast[skip]) ? "\\" : "",
 			       (int)(len - skip - 1), cast + skip);
-	bool ok = fetch_length(request, text, error);
+	char *times = strchr(text + 1, '*');
+
+	if (times)
+		*times++ = '\0';
+	bool ok = fetch_length(request, text, error) &&
+		  (!times || request->out->length_is_late ||
+		   fail(error, "only $retval can be multiplied, as in bytes[$retval*size]")) &&
+		  (!times || fetch_length(request, times, error));
 
 	free(text);
 	request->out->description.format = FORMAT_BYTES;
-	if (ok)
+	if (ok && !fetch_counted_bytes(request))
 		fetch_sequence(request);
 	return ok;
 }

@@ -43,6 +43,7 @@ static void *load_bpf(void *context)
 		.style = &config->style,
 		.notes = session->notes,
 		.ring_size = bpf_ring_size(config, plan),
+		.outputs = plan->may_probe,
 		.stacks = config->user_stacks || config->interactive ||
 			  config_signals_with_stacks(config),
 		.restyles = config->interactive,

@@ -53,6 +53,7 @@ void declaration_read(const struct machine *machine, char *text, struct locals *
 
 		parameter.name = strsep(&word, ":");
 		parameter.cast = word;
+		parameter.is_output = word && strstr(word, "$retval");
 		ARRAY_PUSH(out->items, out->count, parameter);
 	}
 	out->known = true;

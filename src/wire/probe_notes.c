@@ -214,6 +214,8 @@ void site_description_post(const struct notes *notes, const struct site_descript
 	}
 	if (flags & SITE_EXITS)
 		put_exits(&out, site);
+	if (flags & SITE_OUTPUTS)
+		put_number(&out, site->recipe);
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -242,6 +244,8 @@ bool site_description_read(struct site_description *site, const struct record *n
 	}
 	if (site->flags & SITE_EXITS)
 		get_exits(&in, site);
+	if (site->flags & SITE_OUTPUTS)
+		site->recipe = get_below(&in, UINT16_MAX);
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

@@ -16,7 +16,7 @@ PROBED_AWKWARD := $(addprefix $(PROBED)/awkward-,$(if $(call have_command,g++),c
 programs: probed-programs
 .PHONY: probed-programs check-debuginfo
 probed-programs: $(PROBED_VARIANTS) $(PROBED_OBJECTS) $(PROBED_AWKWARD) \
-	$(addprefix $(PROBED)/,awkward-c awkward-c-no-plt flow flow-fixed flow-static libplugin.so sleepers texts family \
+	$(addprefix $(PROBED)/,awkward-c awkward-c-no-plt flow flow-fixed flow-static libplugin.so sleepers outputs texts family \
 	marked-O0 marked-O2 caller-lazy caller-now caller-no-plt caller-fixed)
 
 # One word of a name such as values-gcc-O2-5.
@@ -70,7 +70,7 @@ $(PROBED)/awkward-go: $(PROBED_SOURCE)/awkward.go | $(PROBED)
 $(PROBED)/awkward-rs: $(PROBED_SOURCE)/awkward.rs | $(PROBED)
 	$(Q)MAKEFLAGS= rustc -g -O -o $@ $<
 
-$(PROBED)/sleepers: $(PROBED_SOURCE)/sleepers.c | $(PROBED)
+$(PROBED)/sleepers $(PROBED)/outputs: $(PROBED)/%: $(PROBED_SOURCE)/%.c | $(PROBED)
 	$(Q)$(CC) $(PROBED_FLAGS) -pthread -o $@ $<
 
 # Downloads about 900 MB, so it is no part of `make check`.

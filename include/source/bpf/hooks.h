@@ -41,3 +41,5 @@ void hooks_remove(struct hooks *hooks);
 void hooks_abandon(struct hooks *hooks);
 /* Hangs a program on the tracefs event with this id. Returns what holds it there, or -1. */
 int hook_event(int event_id, int program_fd);
+/* The same with a number for the program, and on the perf event fd unless that is -1. */
+int hook_with_cookie(int fd, int event_id, int program_fd, uint64_t cookie);

@@ -7,6 +7,7 @@
 #include "source/bpf/ring_maps.h"
 #include "source/source.h"
 
+struct output_recipe;
 struct program_skeleton;
 
 struct bpf_program_handle {
@@ -25,8 +26,11 @@ struct bpf_program_handle {
 	int bell; /* becomes readable when the spares are needed; -1 once they are on, or without
 		     any */
 	int threads_fd;
-	int probe_fd, event_fd, access_fd; /* programs to attach later; negative if not loaded */
-	int32_t own_kernel_tid;		   /* of the thread that loaded it */
+	struct output_recipe *recipes; /* shared with the program */
+	size_t recipe_count;
+	int probe_fd, outputs_fd, event_fd,
+		access_fd;	/* programs to attach later; negative if not loaded */
+	int32_t own_kernel_tid; /* of the thread that loaded it */
 };
 
 /* Loads it with these steps and an empty table, and attaches it. Close it even on failure. */

@@ -16,6 +16,8 @@ struct user_event {
 	 * uprobe serves either tracefs or perf, so for one that is a twin with the same places.
 	 */
 	int stack_event;
+	int output_event; /* a twin at which outputs are copied, if it is read through perf; else 0
+			   */
 	/* For a kernel return probe, by the lines of kprobe_profile: */
 	struct return_site {
 		uint32_t id;
@@ -31,9 +33,10 @@ struct user_events {
 	struct capture
 		*stacks;     /* what copies their stacks, or NULL; set before they are installed */
 	struct source *hits; /* what confines uprobes, or NULL; likewise */
+	struct capture *capture; /* likewise */
 	bool lacks_stacks;
-	int *stack_fds;
-	size_t stack_fd_count;
+	int *hooks; /* descriptors that hold BPF programs on the events */
+	size_t hook_count;
 };
 
 /* Whether this kernel has kprobes, or uprobes. The error names the config option. */

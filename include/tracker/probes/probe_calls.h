@@ -12,3 +12,6 @@ struct probe_counts {
 
 /* So far, for the probe with this number. */
 struct probe_counts probe_calls_counts(const struct tracker *tracker, uint32_t number);
+/* Takes a whole CAPTURED_OUTPUTS. */
+void probe_calls_take_outputs(struct tracker *tracker, const struct thread *thread,
+			      const struct capture_record *head, struct span pieces);

@@ -6,6 +6,7 @@
 
 struct site {
 	struct shown_values shown;
+	struct probe_sites *all;
 	struct site_description description;
 	struct field entry_sp, return_address, caller, at; /* of an entry */
 	struct field return_sp, back, tail;		   /* of a return */
@@ -29,7 +30,8 @@ struct exit_users {
 /* Starts as all zeros. */
 struct probe_sites {
 	struct map by_id;
-	struct map exits; /* struct exit_users, by id */
+	struct map exits;   /* struct exit_users, by id */
+	struct map outputs; /* the newest of each thread and recipe, until its call returns */
 };
 
 /* A call whose entry has been seen, and which is on no thread's stack. */
@@ -44,6 +46,13 @@ struct held_call {
 struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
 			     const struct record *note);
 void probe_sites_free(struct probe_sites *sites);
+
+/* Keeps the pieces of a CAPTURED_OUTPUTS for the exit that comes next. */
+void probe_sites_keep_outputs(struct probe_sites *sites, const struct thread *thread,
+			      const struct capture_record *head, struct span pieces);
+void probe_sites_forget_outputs(struct probe_sites *sites, const struct thread *thread);
+/* Gives a call of the site the record of its return, and the outputs that came before that. */
+void site_give_return(struct site *site, struct call *call, const struct record *record);
 
 /* Whether an exit follows the call that this record of an entry is of. */
 bool site_knows_caller(const struct site *site, const struct record *entry);

@@ -17,6 +17,7 @@ struct shown_value {
 	struct field length;
 	struct field word;
 	struct string_field guard, copy_guard, end_guard, length_guard;
+	size_t outputs_before;
 	bool in_kernel;
 };
 

@@ -11,6 +11,7 @@
 #include "source/bpf/bpf_rings.h"
 #include "source/bpf/uring_hooks.h"
 #include "syscalls/roles.h"
+#include "wire/outputs.h"
 
 struct loaded_tracer {
 	struct bpf_tracer tracer;
@@ -101,6 +102,27 @@ static int follow_probe(struct capture *capture, int event_id)
 static void follow_hits(void *capture, int fd)
 {
 	ioctl(fd, PERF_EVENT_IOC_SET_BPF, ((struct loaded_tracer *)capture)->program.probe_fd);
+}
+
+static uint32_t learn_recipe(struct capture *capture, const struct output_recipe *recipe)
+{
+	struct bpf_program_handle *program = &((struct loaded_tracer *)capture)->program;
+	uint32_t number = 1;
+
+	while (number <= program->recipe_count &&
+	       memcmp(&program->recipes[number], recipe, sizeof(*recipe)) != 0)
+		number++;
+	if (number == OUTPUT_RECIPES_MAX)
+		return 0;
+	if (number > program->recipe_count)
+		program->recipes[++program->recipe_count] = *recipe;
+	return number;
+}
+
+static int follow_outputs(struct capture *capture, int fd, int event_id, uint32_t hit)
+{
+	return hook_with_cookie(fd, event_id, ((struct loaded_tracer *)capture)->program.outputs_fd,
+				hit);
 }
 
 static int follow_tracepoint(struct capture *capture, const char *name)
@@ -232,6 +254,7 @@ struct bpf_tracer *bpf_tracer_create(const struct bpf_options *options, struct e
 {
 	static const struct stack_ops stack_ops = {choose_stacks, follow_probe, follow_tracepoint,
 						   follow_hits, ask_registers};
+	static const struct output_ops output_ops = {learn_recipe, follow_outputs};
 	static const struct call_source_ops call_ops = {choose_calls, run_calls, takes,
 							list_untold,  want_name, want_cgroup};
 	struct loaded_tracer *self = xcalloc(1, sizeof(*self));
@@ -254,8 +277,10 @@ struct bpf_tracer *bpf_tracer_create(const struct bpf_options *options, struct e
 	self->compiled = compile_steps(options, 0);
 	if (open_program(self, *options, error))
 		self->tracer.rings = bpf_rings_create(&self->program, options, error);
-	if (self->tracer.rings)
+	if (self->tracer.rings) {
+		self->tracer.capture.outputs = self->program.outputs_fd < 0 ? NULL : &output_ops;
 		return &self->tracer;
+	}
 	destroy(&self->tracer.capture);
 	return NULL;
 }

@@ -57,6 +57,18 @@ int hook_event(int event_id, int program_fd)
 	return fd;
 }
 
+int hook_with_cookie(int fd, int event_id, int program_fd, uint64_t cookie)
+{
+	struct bpf_link_create_opts options = {.sz = sizeof(options),
+					       .perf_event.bpf_cookie = cookie};
+	int event = fd < 0 ? open_event(PERF_TYPE_TRACEPOINT, (uint64_t)event_id) : fd;
+	int link = bpf_link_create(program_fd, event, BPF_PERF_EVENT, &options);
+
+	if (event != fd)
+		close(event);
+	return link < 0 ? -1 : link;
+}
+
 static int hook_named_event(const char *system, const char *name, int program_fd)
 {
 	char *id = tracefs_event_file_read(NULL, system, name, "id", NULL);

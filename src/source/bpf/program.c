@@ -9,6 +9,7 @@
 #include "base/alloc.h"
 #include "source/bpf/few_types.h"
 #include "source/bpf/uring_hooks.h"
+#include "wire/outputs.h"
 
 #include "lean.skel.h"
 #include "program.skel.h"
@@ -90,6 +91,9 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 {
 	struct program_skeleton *skeleton = program->skeleton;
 	const struct program_skeleton__rodata *settings = skeleton->rodata;
+	bool outputs =
+		options->outputs &&
+		libbpf_probe_bpf_helper(BPF_PROG_TYPE_KPROBE, BPF_FUNC_get_attach_cookie, NULL) > 0;
 	bool spares = settings->bpf_numbers[0];
 	bool finds_areas = options->stacks && libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT,
 								      BPF_FUNC_find_vma, NULL) > 0;
@@ -111,6 +115,7 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 		{skeleton->progs.systrail_exec_again, settings->has_twins},
 		{skeleton->progs.systrail_end_again, settings->has_twins},
 		{skeleton->progs.systrail_probe, options->stacks},
+		{skeleton->progs.systrail_outputs, outputs},
 		{skeleton->progs.systrail_event, options->stacks},
 		{skeleton->progs.systrail_crash, finds_areas},
 		{skeleton->progs.systrail_crash_by_tree, options->stacks && !finds_areas},
@@ -121,6 +126,7 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 
 	for (size_t i = 0; i < COUNT_OF(choices); i++)
 		bpf_program__set_autoload(choices[i].program, choices[i].is_wanted);
+	bpf_map__set_autocreate(skeleton->maps.open_calls, outputs);
 	hooks_claim(&program->calls, skeleton->progs.systrail_enter);
 	hooks_claim(&program->calls, skeleton->progs.systrail_exit);
 	hooks_claim(&program->spares, skeleton->progs.systrail_spare_enter);
@@ -268,6 +274,8 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	program->lost_uring_records = skeleton->bss->lost_uring_records;
 	program->table = &skeleton->bss->table;
 	program->probe_fd = bpf_program__fd(skeleton->progs.systrail_probe);
+	program->outputs_fd = bpf_program__fd(skeleton->progs.systrail_outputs);
+	program->recipes = skeleton->bss->recipes;
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
 	program->object = skeleton->obj;

@@ -1,5 +1,7 @@
 #include "source/bpf/uring_hooks.h"
 
+#include "wire/outputs.h"
+
 #include <bpf/bpf.h>
 #include <errno.h>
 

@@ -17,6 +17,7 @@
 #define FEW_SITES 32
 #define NAME_STEM_LIMIT 24
 #define TWIN_SUFFIX "_stack"
+#define OUTPUT_SUFFIX "_out"
 
 /*
  * The order in which events go on. Returns go first, so that no call is seen to begin that cannot
@@ -38,7 +39,8 @@ struct group {
 	enum turn turn;
 	bool is_defined;
 	bool starts_lines;
-	bool has_twin;
+	bool has_twin, has_outputs;
+	uint32_t output_hit; /* what the program for outputs is told, or 0 */
 	bool in_program;
 	int id;
 };
@@ -92,11 +94,11 @@ bool probe_events_have_symstr(const struct instance *instance)
 }
 
 /* The names and types of the fields, without what they fetch. */
-static char *shape_of(const char *fields, char kind, const char *filter)
+static char *shape_of(const char *fields, char kind, uint32_t output_hit, const char *filter)
 {
 	struct text shape = {0};
 
-	text_printf(&shape, "%c %s", kind, filter ? filter : "");
+	text_printf(&shape, "%c%u %s", kind, output_hit, filter ? filter : "");
 	for (const char *at = fields; *at;) {
 		size_t len = 1 + strcspn(at + 1, " ");
 		const char *type = memrchr(at, ':', len);
@@ -127,13 +129,24 @@ static bool shows_entry(const struct planned_site *site)
 	return site->entry.place && !(site->description.flags & SITE_QUIET_ENTRY);
 }
 
+static uint32_t output_hit_of(const struct site_description *site, enum turn turn)
+{
+	bool in_caller = turn == TURN_OF_ENTRIES ? site->call_length : turn == TURN_AFTER_CALLS;
+
+	return site->recipe ? site->recipe | (turn == TURN_OF_ENTRIES ? 0 : OUTPUT_AT_RETURN) |
+				      (in_caller ? OUTPUT_IN_CALLER : 0)
+			    : 0;
+}
+
 static size_t group_for(struct installer *installer, const struct planned_site *site,
 			const struct planned_place *place, enum turn turn)
 {
 	bool is_return = turn != TURN_OF_ENTRIES;
 	bool in_program = !(site->description.flags & SITE_KERNEL);
 	const char *filter = is_return && site->entry.place ? NULL : site->filter;
-	char *shape = shape_of(place->fields, (char)((in_program ? 'a' : 'k') + turn), filter);
+	uint32_t output_hit = output_hit_of(&site->description, turn);
+	char *shape = shape_of(place->fields, (char)((in_program ? 'a' : 'k') + turn), output_hit,
+			       filter);
 
 	for (size_t i = 0; i < installer->group_count; i++) {
 		if (!strcmp(installer->groups[i].shape, shape)) {
@@ -147,9 +160,21 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 			       .event = {.system = xstrdup(instance_name(installer->instance)),
 					 .name = event_name(installer, site->function, is_return)},
 			       .filter = filter ? xstrdup(filter) : NULL,
+			       .output_hit = output_hit,
 			       .in_program = in_program,
 			       .turn = turn});
 	return installer->group_count - 1;
+}
+
+static bool define_twin(struct installer *installer, const struct group *group, const char *suffix,
+			const struct planned_place *place, struct error *error)
+{
+	char *line = xasprintf("p:%s/%s%s %s", group->event.system, group->event.name, suffix,
+			       place->place);
+	bool ok = instance_define(installer->instance, line, error);
+
+	free(line);
+	return ok;
 }
 
 /* Only a kernel function has a return probe of the kernel's own kind. */
@@ -166,13 +191,14 @@ static bool define(struct installer *installer, struct group *group,
 		    event->name, place->place, id, place->fields);
 	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
 
-	if (ok && starts_lines && group->in_program && installer->events->stacks) {
-		line.len = 0;
-		text_printf(&line, "p:%s/%s" TWIN_SUFFIX " %s", event->system, event->name,
-			    place->place);
-		group->has_twin |= instance_define(installer->instance, text_string(&line),
-						   &(struct error){0});
-	}
+	if (ok && starts_lines && group->in_program && installer->events->stacks)
+		group->has_twin |=
+			define_twin(installer, group, TWIN_SUFFIX, place, &(struct error){0});
+	/* At a jump, the call has not returned yet. A place that the twin has already is refused.
+	 */
+	if (ok && group->output_hit && place->kind != EXIT_JUMP)
+		group->has_outputs |=
+			define_twin(installer, group, OUTPUT_SUFFIX, place, &(struct error){0});
 	text_free(&line);
 	if (ok && counts_misses)
 		ARRAY_PUSH(group->event.returns, group->event.return_count,
@@ -237,10 +263,15 @@ static bool define_exit(struct installer *installer, struct planned_site *site,
 static bool define_site(struct installer *installer, struct planned_site *site)
 {
 	struct site_description *description = &site->description;
+	struct capture *capture = installer->events->capture;
 	struct member member = {.site = description};
 
 	description->id = ++*installer->serial;
 	description->exit_count = 0;
+	if (description->flags & SITE_OUTPUTS &&
+	    !(description->recipe = capture->outputs->learn(capture, &site->recipe)))
+		return fail(installer->error, "a trace can read outputs in only %d ways",
+			    OUTPUT_RECIPES_MAX - 1);
 	if (site->entry.place) {
 		size_t index = group_for(installer, site, &site->entry, TURN_OF_ENTRIES);
 
@@ -349,7 +380,7 @@ void user_event_take_stacks(struct user_events *events, const struct user_event 
 	int fd = follow(event, events->stacks);
 
 	if (fd >= 0)
-		ARRAY_PUSH(events->stack_fds, events->stack_fd_count, fd);
+		ARRAY_PUSH(events->hooks, events->hook_count, fd);
 	else if (!events->lacks_stacks)
 		text_printf(remarks, "no user stacks can be taken at %s:%s\n", event->system,
 			    event->name);
@@ -379,10 +410,49 @@ static bool enable_confined(struct user_events *events, struct group *group, str
 	return false;
 }
 
+struct output_hook {
+	struct user_events *events;
+	uint32_t hit;
+	int id;
+	int fd;
+};
+
+static void hook_outputs(void *context, int fd)
+{
+	struct output_hook *hook = context;
+	struct user_events *events = hook->events;
+
+	hook->fd = events->capture->outputs->follow(events->capture, fd, hook->id, hook->hit);
+	if (hook->fd >= 0)
+		ARRAY_PUSH(events->hooks, events->hook_count, hook->fd);
+}
+
+static bool enable_outputs(struct installer *installer, struct user_event *event, uint32_t hit)
+{
+	char *name = xasprintf("%s" OUTPUT_SUFFIX, event->name);
+	struct output_hook hook = {
+		installer->events, hit,
+		event_announce(installer->instance, event->system, name, installer->error), -1};
+
+	free(name);
+	if (hook.id < 0)
+		return false;
+	if (!event->perf_id)
+		hook_outputs(&hook, -1);
+	else if (probe_hits_open(installer->events->hits,
+				 &(struct hit_event){hook.id, NULL, hook_outputs, &hook},
+				 installer->error))
+		event->output_event = hook.id;
+	else
+		return false;
+	return hook.fd >= 0 || fail(installer->error, "cannot have BPF read the outputs: %m");
+}
+
 static bool enable_group(struct installer *installer, struct user_events *events,
 			 struct group *group, struct text *remarks)
 {
-	/* A uprobe serves its newest user first, and the stack must come second. */
+	/* A uprobe serves its newest user first, so outputs come before the hit, and its stack
+	 * after. */
 	if (!enable_confined(events, group, remarks)) {
 		user_event_take_stacks(events, &group->event, remarks);
 		if (!event_enable(installer->instance, group->event.system, group->event.name,
@@ -391,7 +461,8 @@ static bool enable_group(struct installer *installer, struct user_events *events
 	}
 	ARRAY_PUSH(events->items, events->count, group->event);
 	group->event = (struct user_event){0};
-	return true;
+	return !group->has_outputs ||
+	       enable_outputs(installer, &events->items[events->count - 1], group->output_hit);
 }
 
 static bool enable(struct installer *installer, struct user_events *events, struct text *remarks)
@@ -485,6 +556,7 @@ void user_events_disable(struct user_events *events, struct instance *instance)
 		if (event->perf_id) {
 			probe_hits_close(events->hits, event->perf_id);
 			probe_hits_close(events->hits, event->stack_event);
+			probe_hits_close(events->hits, event->output_event);
 		}
 		event_disable(instance, event->system, event->name, &ignored);
 		if (event->has_filter)
@@ -496,9 +568,9 @@ void user_events_free(struct user_events *events)
 {
 	for (size_t i = 0; i < events->count; i++)
 		free_event(&events->items[i]);
-	for (size_t i = 0; i < events->stack_fd_count; i++)
-		close(events->stack_fds[i]);
-	free(events->stack_fds);
+	for (size_t i = 0; i < events->hook_count; i++)
+		close(events->hooks[i]);
+	free(events->hooks);
 	free(events->items);
 	*events = (struct user_events){0};
 }

@@ -66,7 +66,7 @@ struct probe_set *probe_set_create(const struct probe_set_options *options)
 	set->instance = options->instance;
 	set->stacks = options->capture->stacks ? options->capture : NULL;
 	set->resolver = resolver_create();
-	set->shared.stacks = set->stacks;
+	set->shared = (struct user_events){.stacks = set->stacks, .capture = set->options.capture};
 	set->sharing = installer_create(&set->shared, set->instance, &set->serial);
 	return set;
 }
@@ -213,6 +213,7 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 	struct probe_plan plan = {0};
 	bool shares = set->sharing && (set->is_fixed || set->count >= SEPARATE_PROBES);
 
+	fetching.has_outputs = set->options.capture->outputs;
 	fetching.has_symstr = set->has_symstr;
 	fetching.is_one_of_many = shares && set->count;
 	bool ok = make_plan(set, &plan, spec, &fetching, remarks, error) &&
@@ -258,6 +259,7 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 		return false;
 	ask_kernel(set);
 	entry->events.hits = set->hits;
+	entry->events.capture = options->capture;
 	if (follows &&
 	    locate_may_come(spec->binary, scope, resolver_program(set->resolver, scope))) {
 		entry->binary = xstrdup(spec->binary);
@@ -375,7 +377,7 @@ static void renew_shared(struct probe_set *set, struct text *remarks)
 			post_removal(set, set->entries[i].number);
 	user_events_disable(&set->shared, set->instance);
 	user_events_free(&set->shared);
-	set->shared.stacks = set->stacks;
+	set->shared = (struct user_events){.stacks = set->stacks, .capture = set->options.capture};
 	set->sharing = installer_create(&set->shared, set->instance, &set->serial);
 	for (struct added_probe *entry = set->entries; entry < set->entries + set->count; entry++)
 		if (entry->shared.count)

@@ -7,6 +7,7 @@
 #include "tracker/probes/accesses.h"
 #include "tracker/probes/nesting.h"
 #include "tracker/probes/pairing.h"
+#include "tracker/probes/probe_calls.h"
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/signal_stacks.h"
 #include "tracker/stacks/unwinding.h"
@@ -98,6 +99,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		take_hit(self->tracker, thread, head->time, pieces);
 	else if (head->kind == CAPTURED_SAMPLE)
 		take_sample(self->tracker, thread, head, pieces);
+	else if (head->kind == CAPTURED_OUTPUTS)
+		probe_calls_take_outputs(self->tracker, thread, head, pieces);
 	else if (head->kind == CAPTURED_SIGNAL_STACK)
 		signal_stacks_take(self->tracker, thread, head->number, pieces);
 	else if (head->kind == CAPTURED_ACCESS)

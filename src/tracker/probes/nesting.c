@@ -37,7 +37,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->lock = NULL;
 	call->cause = NULL;
 	call->uring = NULL;
-	call->entry_record.len = call->return_record.len = 0;
+	call->entry_record.len = call->return_record.len = call->outputs.len = 0;
 	call->frame_count = 0;
 	call->has_late = call->shares_memory = false;
 	call->has_unsure = call->frames_cut = call->frames_broken = call->found_blocked = false;
@@ -198,6 +198,7 @@ void tracker_free_calls(struct tracker *tracker)
 		memory_free(&call->memory);
 		text_free(&call->entry_record);
 		text_free(&call->return_record);
+		text_free(&call->outputs);
 		free(call->frames);
 		free(call);
 	}

@@ -340,7 +340,7 @@ static struct call *end_open(const struct moment *now, struct exit_user exit)
 		} else if (exit.kind == EXIT_JUMP || exit.kind == EXIT_UNWOUND) {
 			call->args[SLOT_FATE] = exit.kind == EXIT_JUMP ? CALL_JUMPED : CALL_UNWOUND;
 		} else {
-			text_add(&call->return_record, now->record->data, now->record->size);
+			site_give_return(exit.site, call, now->record);
 			call->finish = now->record->time;
 		}
 		/* The kernel gives each call a record of its own. */

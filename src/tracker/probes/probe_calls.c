@@ -227,8 +227,17 @@ static void on_task(void *state, struct thread *thread, const struct task_event 
 		watch_exits(probes);
 	} else if (event->change >= TASK_SUPERSEDED) {
 		map_remove(&probes->threads, thread->task.serial);
+		probe_sites_forget_outputs(&probes->sites, thread);
 		report_misses(probes, event->time);
 	}
+}
+
+void probe_calls_take_outputs(struct tracker *tracker, const struct thread *thread,
+			      const struct capture_record *head, struct span pieces)
+{
+	struct probes *probes = tracker_decoder_state(tracker, &probe_calls_decoder);
+
+	probe_sites_keep_outputs(&probes->sites, thread, head, pieces);
 }
 
 struct probe_counts probe_calls_counts(const struct tracker *tracker, uint32_t number)

@@ -4,6 +4,12 @@
 
 #include "base/alloc.h"
 #include "tracker/probes/nesting.h"
+#include "wire/outputs.h"
+
+struct kept_outputs {
+	uint64_t time;
+	struct text pieces;
+};
 
 static struct field find_field(struct tep_event *event, const char *name)
 {
@@ -55,6 +61,7 @@ static void find_fields(struct site *site, struct tracker *tracker)
 			  entry && !(description->flags & SITE_QUIET_ENTRY) ? entry : leave,
 			  description);
 	show_role(site, ROLE_ARGUMENT, entry);
+	show_role(site, ROLE_OUTPUT, NULL);
 	show_role(site, ROLE_LATE_ARGUMENT, leave);
 	show_role(site, ROLE_RESULT, leave);
 }
@@ -78,6 +85,7 @@ struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
 		free_site(site);
 		return NULL;
 	}
+	site->all = sites;
 	find_fields(site, tracker);
 	for (size_t i = 0; i < site->description.exit_count; i++)
 		add_user(sites, site, site->description.exits[i]);
@@ -91,8 +99,53 @@ static void free_users(void *item)
 	free(item);
 }
 
+static void free_outputs(void *item)
+{
+	if (item)
+		text_free(&((struct kept_outputs *)item)->pieces);
+	free(item);
+}
+
+static uint64_t outputs_key(const struct task *task, uint32_t recipe)
+{
+	return task->serial * OUTPUT_RECIPES_MAX + recipe % OUTPUT_RECIPES_MAX;
+}
+
+void probe_sites_keep_outputs(struct probe_sites *sites, const struct thread *thread,
+			      const struct capture_record *head, struct span pieces)
+{
+	uint64_t key = outputs_key(&thread->task, (uint32_t)head->value);
+	struct kept_outputs *kept = map_get(&sites->outputs, key);
+
+	if (!kept)
+		map_put(&sites->outputs, key, kept = xcalloc(1, sizeof(*kept)));
+	kept->time = head->time;
+	kept->pieces.len = 0;
+	text_add(&kept->pieces, pieces.data, pieces.size);
+}
+
+void probe_sites_forget_outputs(struct probe_sites *sites, const struct thread *thread)
+{
+	for (uint32_t recipe = 0; sites->outputs.count && recipe < OUTPUT_RECIPES_MAX; recipe++)
+		free_outputs(map_remove(&sites->outputs, outputs_key(&thread->task, recipe)));
+}
+
+void site_give_return(struct site *site, struct call *call, const struct record *record)
+{
+	uint32_t recipe = site->description.recipe;
+	struct kept_outputs *kept =
+		recipe ? map_get(&site->all->outputs, outputs_key(call->task, recipe)) : NULL;
+
+	text_add(&call->return_record, record->data, record->size);
+	if (!kept || !kept->pieces.len || kept->time < call->start)
+		return;
+	text_add(&call->outputs, kept->pieces.data, kept->pieces.len);
+	kept->pieces.len = 0;
+}
+
 void probe_sites_free(struct probe_sites *sites)
 {
+	map_free(&sites->outputs, free_outputs);
 	map_free(&sites->by_id, free_site);
 	map_free(&sites->exits, free_users);
 }
@@ -136,7 +189,7 @@ void held_call_show(const struct held_call *held, struct thread *thread, enum ca
 	if (held->record.len)
 		text_add(&call->entry_record, held->record.data, held->record.len);
 	if (leave)
-		text_add(&call->return_record, leave->data, leave->size);
+		site_give_return(site, call, leave);
 	tracker_enter(site->shown.tracker, call);
 	call->error = leave ? probe_values_error(call) : 0;
 	tracker_leave(site->shown.tracker, thread, call, site->removed ? CALL_DETACHED : end, time);

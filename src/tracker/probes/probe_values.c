@@ -7,6 +7,7 @@
 
 #include "syscalls/print.h"
 #include "tracker/probes/probe_numbers.h"
+#include "wire/pieces.h"
 
 #define NULL_PAGE 4096
 
@@ -186,12 +187,24 @@ static enum value_kind put_element(struct text *out, const struct reading *in)
 				in->site->tracker);
 }
 
+static enum value_kind put_bytes(struct text *out, const struct reading *in, struct span bytes,
+				 bool has_more, bool quote, bool *cut)
+{
+	size_t len = MIN(bytes.size, in->style->string_limit);
+
+	*cut = has_more || len < bytes.size;
+	if (quote)
+		escape_quoted(out, bytes.data, len, *cut, in->style->escape);
+	else
+		text_add(out, bytes.data, len);
+	return VALUE_STRING;
+}
+
 static enum value_kind put_string(struct text *out, const struct reading *in, bool quote, bool *cut)
 {
 	const struct shown_value *shown = in->shown;
 	bool has_more = false;
 	struct span bytes = is_copy(shown) ? read_copy(in, &has_more) : read_kernel_string(in);
-	size_t len = MIN(bytes.size, in->style->string_limit);
 
 	if (!bytes.data && in->data && shown->pointer.size)
 		return probe_pointer_put(out, field_read(shown->pointer, in->data, in->size));
@@ -199,12 +212,71 @@ static enum value_kind put_string(struct text *out, const struct reading *in, bo
 		return put_remark(out, "<unreadable>");
 	if (shown->length.size && shown->description->format != FORMAT_BYTES)
 		return put_array(out, in, bytes, has_more);
-	*cut = has_more || len < bytes.size;
-	if (quote)
-		escape_quoted(out, bytes.data, len, *cut, in->style->escape);
+	return put_bytes(out, in, bytes, has_more, quote, cut);
+}
+
+/* Appends the bytes of an output, up to the first that is missing. False if it has not come. */
+static bool read_output(const struct reading *in, uint64_t *address, int64_t *size,
+			struct text *out)
+{
+	struct span rest = {in->data, in->size};
+	struct capture_piece piece;
+	size_t heads = 0;
+
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
+		bool is_head = piece.kind == CAPTURED_OUTPUT_HEAD && piece.size == sizeof(*size);
+
+		heads += is_head;
+		if (heads != in->shown->outputs_before + 1)
+			continue;
+		if (is_head) {
+			*address = piece.address;
+			memcpy(size, bytes, sizeof(*size));
+		} else if (piece.address == *address + out->len) {
+			text_add(out, bytes, piece.size);
+		}
+	}
+	return heads > in->shown->outputs_before;
+}
+
+static enum value_kind put_copied(struct text *out, const struct reading *in, struct span bytes,
+				  uint64_t size, bool quote, bool *cut)
+{
+	const struct value_description *type = in->shown->description;
+	size_t len = type->format == FORMAT_TEXT ? strnlen((const char *)bytes.data, bytes.size)
+						 : bytes.size;
+
+	if (type->format == FORMAT_TEXT || type->format == FORMAT_BYTES)
+		return put_bytes(out, in, (struct span){bytes.data, len},
+				 len == bytes.size && len < size, quote, cut);
+	if (type->count)
+		return put_array(out, in, bytes, type->cut || len < size);
+	if (len < size)
+		return put_remark(out, "<unreadable>");
+	return put_number(
+		out, in, field_read((struct field){.size = (uint16_t)type->size}, bytes.data, len));
+}
+
+/* A buffer that the call has not filled shows as its address. */
+static enum value_kind put_output(struct text *out, const struct reading *in, bool quote, bool *cut)
+{
+	enum value_format format = in->shown->description->format;
+	struct text bytes = {0};
+	uint64_t address = 0;
+	int64_t size = 0;
+	enum value_kind kind;
+
+	if (!read_output(in, &address, &size, &bytes))
+		kind = put_remark(out, "?");
+	else if (size >= 0 && (bytes.len || !size))
+		kind = put_copied(out, in, (struct span){(uint8_t *)text_string(&bytes), bytes.len},
+				  (uint64_t)size, quote, cut);
+	else if ((format == FORMAT_TEXT || format == FORMAT_BYTES) && address != UINT64_MAX)
+		kind = probe_pointer_put(out, address);
 	else
-		text_add(out, bytes.data, len);
-	return VALUE_STRING;
+		kind = put_remark(out, "<unreadable>");
+	text_free(&bytes);
+	return kind;
 }
 
 static enum value_kind put_value(struct text *out, const struct reading *in, bool quote, bool *cut)
@@ -218,6 +290,8 @@ static enum value_kind put_value(struct text *out, const struct reading *in, boo
 		return put_remark(out, type->remark);
 	if (!in->size)
 		return put_remark(out, "?");
+	if (type->role == ROLE_OUTPUT)
+		return put_output(out, in, quote, cut);
 	if (type->format == FORMAT_ELEMENT)
 		return put_element(out, in);
 	if (guard_failed(in))
@@ -240,6 +314,8 @@ static struct reading reading_of(const struct call *call, const struct shown_val
 					    ? &call->entry_record
 					    : &call->return_record;
 
+	if (shown->description->role == ROLE_OUTPUT)
+		record = &call->outputs;
 	return (struct reading){call->site, shown, (const uint8_t *)record->data, record->len,
 				style};
 }
@@ -287,11 +363,10 @@ static unsigned print_arguments(struct text *out, const struct call *call, unsig
 
 		if (call->end == CALL_OPEN && shown->description->role != ROLE_ARGUMENT)
 			return i;
+		text_put(out, i ? ", " : "");
 		text_put(out, shown->description->name);
 		text_char(out, '=');
 		print_value(out, call, shown, style);
-		if (i + 1 < site->count)
-			text_put(out, ", ");
 	}
 	return (unsigned)site->count;
 }
@@ -361,7 +436,12 @@ static struct string_field locate(const struct site_description *site, struct te
 struct shown_value probe_values_locate(const struct site_description *site, size_t index,
 				       struct tep_event *event)
 {
+	size_t outputs = 0;
+
+	for (size_t i = 0; i < index; i++)
+		outputs += site->values[i].role == ROLE_OUTPUT;
 	return (struct shown_value){
+		.outputs_before = outputs,
 		.description = &site->values[index],
 		.value = locate(site, event, 'v', index),
 		.pointer = locate(site, event, 'p', index).own,

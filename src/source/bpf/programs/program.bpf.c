@@ -1,6 +1,7 @@
-/* The BPF program. This file has its parts that copy stacks for probes and watchpoints. */
+/* The BPF program. This file has its parts that serve probes and watchpoints. */
 #include "calls.bpf.h"
 #include "crashes.bpf.h"
+#include "outputs.bpf.h"
 #include "signals.bpf.h"
 #include "uring.bpf.h"
 
@@ -24,6 +25,33 @@ int systrail_probe(void *context)
 	(void)context;
 	if (table.hits_get_stacks)
 		end_snapshot(begin_snapshot(MACHINE_OF_PROBES, CAPTURED_HIT), MACHINE_OF_PROBES);
+	return 1;
+}
+
+SEC("kprobe")
+int systrail_outputs(void *context)
+{
+	uint64_t hit = bpf_get_attach_cookie(context);
+	const struct output_recipe *recipe = &recipes[hit % OUTPUT_RECIPES_MAX];
+	struct kept_entry now = {0};
+	struct open_call call = read_hit(context, hit, recipe, &now);
+
+	if (!(hit & OUTPUT_AT_RETURN)) {
+		if (traced(own_tid()))
+			bpf_map_update_elem(&open_calls, &call, &now, BPF_ANY);
+		return 1;
+	}
+	const struct kept_entry *entry = bpf_map_lookup_elem(&open_calls, &call);
+	struct step_machine *machine =
+		entry ? begin_snapshot(MACHINE_OF_PROBES, CAPTURED_OUTPUTS) : 0;
+
+	if (machine) {
+		machine->record.value = (int32_t)call.recipe;
+		follow_recipe(recipe, entry, &now);
+		send_pieces(MACHINE_OF_PROBES);
+		machine->busy = false;
+	}
+	bpf_map_delete_elem(&open_calls, &call);
 	return 1;
 }
 
