@@ -48,8 +48,9 @@ struct session {
 	const struct notes *notes;
 
 	int interrupts;
-	uint64_t stop_at;  /* a time to stop even if targets remain, or 0 */
-	uint64_t leave_at; /* a time to let go of them all, the command too; or 0 */
+	uint64_t stop_at;   /* a time to stop even if targets remain, or 0 */
+	uint64_t leave_at;  /* a time to let go of them all, the command too; or 0 */
+	bool has_said_late; /* that probes miss a new target's start */
 	bool has_left;
 	int fatal_signal; /* that systrail got, or 0 */
 	bool quit;

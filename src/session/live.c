@@ -197,8 +197,12 @@ static void do_chores(struct loop *loop)
 			&session->command,
 			targets_has_root(&session->targets, session->command.pid));
 	if (session->probes && now >= loop->next_probe_poll) {
+		struct text remarks = {0};
+
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
+		probe_set_check_files(session->probes, &remarks);
+		session_say_remarks(session, &remarks);
 	}
 	bool unsettled = targets_are_unsettled(&session->targets);
 

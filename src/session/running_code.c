@@ -161,6 +161,19 @@ static void see_note(struct sink *sink, enum note_type type, const uint8_t *payl
 						 .path = path});
 }
 
+/* Breakpoints that were there from its start would have had to be in every process. */
+static void say_probes_are_late(struct session *session, pid_t pid)
+{
+	if (session->has_said_late || !session->probes || !probe_set_count(session->probes))
+		return;
+	session->has_said_late = true;
+	voice_say(
+		session_voice(session),
+		"process %d began before it could be given the probes, so their first hits may be "
+		"missing, as in each later target; to see them, trace its parent with -f",
+		pid);
+}
+
 static void see_task(struct sink *sink, const struct task_event *event)
 {
 	struct session *session = session_of(sink);
@@ -174,6 +187,8 @@ static void see_task(struct sink *sink, const struct task_event *event)
 	} else if (event->change == TASK_FOUND &&
 		   map_get(&session->targets.live, (uint32_t)task->tid)) {
 		thread_events_see_thread(events, &thread, 0, event->time);
+		if (event->arrived)
+			say_probes_are_late(session, task->pid);
 	} else if (event->change == TASK_EXEC) {
 		if (event->other && event->other != task->tid)
 			thread_events_rename(events, event->other, &thread);

@@ -365,3 +365,34 @@ setup() {
 	wait_for_line trace "^\} await += 1 $TIMED"
 	assert_count 1 leaf trace
 }
+
+# bats test_tags=core
+@test "a global is read at a return" {
+	gcc -g -O1 -o counting -x c - <<<'int count = 41; __attribute__((noipa)) int next(void) { return count++; }
+		int main(void) { return next() - 41; }' || skip 'needs gcc'
+	traced --probe './counting:next%return count' ./counting
+	assert_trace <<<'next(count=42) = 41'
+}
+
+# bats test_tags=host
+@test "a target that arrives by name is said to get its probes late" {
+	cp "$PROBED/flow" "late$$"
+	start "$SYSTRAIL" -o trace -e none --name "late$$" --probe "./late$$:leaf" 2>messages
+	wait_until eval '"./late$$"; grep -qs "exited with" trace'
+	wait_for_line messages 'began before it could be given the probes'
+}
+
+# bats test_tags=host
+@test "a probe leaves a program that is overwritten in place, before its next run" {
+	mkfifo gate
+	exec 5<>gate
+	cp "$PROBED/flow" program
+	start "$SYSTRAIL" -f -o trace -e none --probe ./program:leaf \
+		sh -c "./program; cp '$PROBED/flow-fixed' program; read -r line <gate; ./program" 2>messages
+	wait_for_line messages 'probe 1 is taken out, as its file has changed'
+	echo >&5
+	finish
+	assert_equal "$status" 0
+	assert_line 'leaf\(value=6\) += 7 ' trace
+	assert_line 'probe 1 (is now set in|has missed) .*program' messages
+}

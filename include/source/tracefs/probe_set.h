@@ -62,6 +62,11 @@ void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mappi
  * found. */
 bool probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
 			     struct text *out);
+/*
+ * Takes the probes out of each file that has been written to, where they may no longer be at the
+ * starts of instructions. They are set again once a target is seen to map it.
+ */
+void probe_set_check_files(struct probe_set *set, struct text *remarks);
 /* Posts notes for returns missed since the last time. Cheap when there is no return probe. */
 void probe_set_poll(struct probe_set *set);
 /* Writes a probe file that probe_set_add_file() reads back. On failure the old one is unchanged. */

@@ -40,6 +40,8 @@ struct added_probe {
 	char *path;	  /* of the file that was found first, or NULL */
 	uint64_t *inodes; /* of the files that it was meant for */
 	size_t inode_count;
+	const struct image **files; /* that it is set in */
+	size_t file_count;
 	bool was_mapped;
 };
 
@@ -82,6 +84,7 @@ static void free_entry(struct added_probe *entry)
 	free(entry->binary);
 	free(entry->path);
 	free(entry->inodes);
+	free(entry->files);
 }
 
 void probe_set_destroy(struct probe_set *set)
@@ -223,6 +226,7 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 		name_probe(entry, spec, &plan);
 	if (ok && plan.file) {
 		ARRAY_PUSH(entry->inodes, entry->inode_count, plan.file->status.st_ino);
+		ARRAY_PUSH(entry->files, entry->file_count, plan.file);
 		entry->path = entry->path ? entry->path : xstrdup(plan.file->path);
 		/* For an imported function, the spec names another file than the one that is
 		 * probed. */
@@ -578,6 +582,44 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
 	if (was_shared)
 		renew_shared(set, remarks);
 	return true;
+}
+
+static bool is_overwritten(const struct added_probe *entry, const struct image **unchanged)
+{
+	for (size_t i = 0; i < entry->file_count; i++) {
+		if (entry->files[i] != *unchanged && image_has_changed(entry->files[i]))
+			return true;
+		*unchanged = entry->files[i];
+	}
+	return false;
+}
+
+void probe_set_check_files(struct probe_set *set, struct text *remarks)
+{
+	const struct image *unchanged = NULL;
+	bool was_shared = false;
+	bool has_left = false;
+
+	for (struct added_probe *entry = set->entries; entry < set->entries + set->count; entry++) {
+		if (!is_overwritten(entry, &unchanged))
+			continue;
+		post_removal(set, entry->number);
+		user_events_disable(&entry->events, set->instance);
+		user_events_free(&entry->events);
+		entry->events = (struct user_events){
+			.stacks = set->stacks, .hits = set->hits, .capture = set->options.capture};
+		was_shared |= entry->shared.count > 0;
+		probe_plan_free(&entry->shared);
+		entry->inode_count = entry->file_count = entry->site_count = 0;
+		text_printf(remarks,
+			    "probe %" PRIu32 " is taken out, as its file has changed: %s\n",
+			    entry->number, entry->spec);
+		has_left = true;
+	}
+	if (was_shared)
+		renew_shared(set, remarks);
+	if (has_left && set->options.follow_mappings)
+		set->options.follow_mappings(set->options.context);
 }
 
 void probe_set_poll(struct probe_set *set)

@@ -328,7 +328,7 @@ static struct call *end_open(const struct moment *now, struct exit_user exit)
 	for (struct call *call = now->thread->top; call; call = call->parent) {
 		if (found && call->stack_pointer != found->stack_pointer)
 			break;
-		if (site_of(call) != exit.site || call->return_record.len ||
+		if (!site_of(call) || call->site != exit.site || call->return_record.len ||
 		    now->frame - call->stack_pointer > now->slack ||
 		    !has_same_caller(now, call->args[SLOT_RETURN_ADDRESS]))
 			continue;
