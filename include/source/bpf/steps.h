@@ -63,6 +63,8 @@ enum step_action {
 enum step_flag {
 	STEP_HAS_CHILDREN = 1 << 0, /* next is the first; with no element it goes to other */
 	STEP_SHARES_TOTAL = 1 << 1,
+	STEP_IS_PLAIN =
+		1 << 2, /* bytes or a string, with neither of those, and no operand that loads */
 };
 
 /* Steps name one another by their place in the list. Place 0 is the end. */

@@ -108,6 +108,11 @@ static bool has_children(const struct pass *pass, uint32_t node)
 	return false;
 }
 
+static bool is_plain(struct step_operand operand)
+{
+	return !operand.load && operand.slot != SLOT_OWN;
+}
+
 static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
 {
 	static const uint8_t actions[] = {[FETCH_BYTES] = STEP_BYTES,
@@ -133,6 +138,9 @@ static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level,
 		step.flags |= STEP_HAS_CHILDREN;
 		step.next = compile_loop(pass, node, level, next);
 	}
+	if (step.action <= STEP_STRING && !step.flags && is_plain(step.address) &&
+	    is_plain(step.count) && is_plain(step.bound))
+		step.flags = STEP_IS_PLAIN;
 	uint32_t first = add_step(pass, step);
 
 	if (fetch->total.base)

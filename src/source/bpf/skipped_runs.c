@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 
-#define LOOK_EVERY_NS (100 * NS_PER_MS)
+#define LOOK_EVERY_NS NS_PER_SEC
 
 /* The others only add stacks, and a hit that lacks its stack says so itself. */
 static bool names_its_tracepoint(const struct bpf_program *program)

@@ -7,6 +7,7 @@
 #include "stacks.bpf.h"
 
 #define ERRNO_MAX 4095
+#define ARGUMENTS_SIZE (sizeof(struct event_entry) - sizeof(struct capture_record))
 #define CALLERS_SIZE (32 * sizeof(uint64_t))
 
 const volatile bool copies_callers;
@@ -130,9 +131,9 @@ static __always_inline void give_entry(void *context, struct thread_entry *threa
 	begin_record(machine, head);
 	load_slots(machine, registers, compat);
 	__builtin_memcpy(__builtin_assume_aligned(machine->pieces, sizeof(uint64_t)),
-			 machine->slots, sizeof(struct event_entry) - sizeof(head));
-	machine->used = sizeof(struct event_entry) - sizeof(head);
-	run_steps(machine, MACHINE_OF_ENTRY, steps_of(compat, number)->entry);
+			 machine->slots, ARGUMENTS_SIZE);
+	machine->used = ARGUMENTS_SIZE;
+	run_common_steps(machine, MACHINE_OF_ENTRY, steps_of(compat, number)->entry);
 	if (copies_callers)
 		add_callers(context, machine);
 	if (needs_stack_at_entry(tid, stack_need_of(compat, number), holding && way == SIFT_DECIDE))
@@ -206,9 +207,9 @@ int systrail_enter(void *context)
 /* What an exit adds to its call. */
 struct ending {
 	int64_t result;
-	const void *registers;
+	const void *context;
 	uint32_t outputs, late; /* first steps */
-	bool compat, failed, stack;
+	bool compat, failed, stack, is_whole;
 };
 
 static __always_inline void choose_steps(struct ending *ending, uint8_t state, uint32_t number)
@@ -222,17 +223,31 @@ static __always_inline void choose_steps(struct ending *ending, uint8_t state, u
 		ending->outputs = ending->failed ? call->failure : call->success;
 }
 
-/* Steps may replace the arguments, so each run of them begins with the registers. */
+/* Steps may replace the arguments, so each run of them begins anew. A held entry has them. */
+static __always_inline void reload_slots(struct step_machine *machine, const struct ending *ending)
+{
+	if (ending->is_whole && !(machine->record.flags & CAPTURED_CONTINUES))
+		__builtin_memcpy(machine->slots,
+				 __builtin_assume_aligned(machine->pieces, sizeof(uint64_t)),
+				 ARGUMENTS_SIZE);
+	else
+		load_slots(machine, saved_registers(running_task(), ending->context),
+			   ending->compat);
+}
+
 static __always_inline void add_outputs(struct step_machine *machine, uint32_t owner,
 					const struct ending *ending)
 {
 	machine->slots[SLOT_RESULT] = (uint64_t)ending->result;
 	if (ending->outputs) {
-		load_slots(machine, ending->registers, ending->compat);
-		run_steps(machine, owner, ending->outputs);
+		reload_slots(machine, ending);
+		if (ending->is_whole)
+			run_common_steps(machine, owner, ending->outputs);
+		else
+			run_steps(machine, owner, ending->outputs);
 	}
 	if (ending->late) {
-		load_slots(machine, ending->registers, ending->compat);
+		reload_slots(machine, ending);
 		run_steps(machine, owner, ending->late);
 	}
 	if (copies_stacks && ending->stack)
@@ -313,6 +328,7 @@ static __always_inline void give_exit(struct thread_entry *thread, uint32_t tid,
 		return;
 	*tail = (struct call_result){ending->result, end};
 	use_room(machine, owner, sizeof(*tail));
+	ending->is_whole = is_whole;
 	choose_steps(ending, state, number);
 	ending->stack = needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
 					    ending->failed, is_whole);
@@ -336,8 +352,7 @@ int systrail_exit(void *context)
 		return PASS_ON;
 	enum thread_listing listing = listing_of(thread);
 	uint32_t number = returning_number(task, context);
-	struct ending ending = {.registers = saved_registers(task, context),
-				.compat = in_compat_call(task)};
+	struct ending ending = {.context = context, .compat = in_compat_call(task)};
 
 	ending.result = result_of(returned_value(context), ending.compat);
 	ending.failed = ending.result < 0 && ending.result >= -ERRNO_MAX;

@@ -39,6 +39,15 @@ static __always_inline bool load_integer(struct step_machine *machine, uint64_t 
 	return address && read_user(machine, value, ((size - 1) & 7) + 1, address);
 }
 
+/* Of an operand that loads nothing. */
+static __always_inline uint64_t plain_value(const struct step_machine *machine,
+					    const struct step_operand *operand)
+{
+	return (machine->slots[operand->slot % SLOT_COUNT] + operand->offset) >>
+		       (operand->shift & 63) &
+	       operand->mask;
+}
+
 static __always_inline bool evaluate(struct step_machine *machine,
 				     const struct step_operand *operand, uint64_t *value)
 {
@@ -316,5 +325,31 @@ static __always_inline void run_steps(struct step_machine *machine, uint32_t own
 	machine->copy_left = machine->scanned = 0;
 	machine->entry = 0;
 	if (first && take_step(owner))
+		take_all_steps(owner);
+}
+
+/* The same, but a first step that is plain costs no call. That is worth its size only twice. */
+static __always_inline void run_common_steps(struct step_machine *machine, uint32_t owner,
+					     uint32_t first)
+{
+	uint32_t place = first;
+	const struct step *step = first ? bpf_map_lookup_elem(&steps, &place) : 0;
+
+	if (!step || !(step->flags & STEP_IS_PLAIN)) {
+		run_steps(machine, owner, first);
+		return;
+	}
+	uint64_t address = plain_value(machine, &step->address);
+	uint64_t count =
+		least(plain_value(machine, &step->count), plain_value(machine, &step->bound));
+
+	machine->place = step->other;
+	machine->scanned = 0;
+	machine->entry = 0;
+	begin_copy(machine, step, address,
+		   address ? least(count, step->limit) * step->unit + step->extra : 0);
+	if (machine->copy_left)
+		copy_some(machine, owner);
+	if (machine->place || machine->copy_left)
 		take_all_steps(owner);
 }
