@@ -28,8 +28,6 @@ bool file_replace(const char *path, const void *bytes, size_t size);
  * signal handler may call this.
  */
 void file_limit_waits(void);
-/* Has this thread's writes call a function whenever they are held up; NULL for none. */
-void file_when_stalled(void (*act)(void *context), void *context);
 /* The test of file_limit_waits(), for a wait of another kind that began at this time. Sets errno if
  * not. */
 bool file_may_wait(uint64_t since);

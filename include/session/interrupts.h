@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/config.h"
+#include "source/call_source.h"
 #include "targets/launch.h"
 
 struct interrupt {
@@ -26,5 +27,12 @@ bool interrupts_next(struct interrupt *interrupt);
 void interrupts_end(void);
 /* Ends the process as this signal would, but leaves no core file. */
 _Noreturn void interrupts_die(int signal);
-/* From this time on, a write that is stalled is interrupted now and then. 0 ends that. */
-void interrupts_prod_from(uint64_t time);
+
+/* What turns the kernel's tracers off, in ways that a signal handler may use. */
+struct brake {
+	int tracing_on;		   /* of the instance, or -1 */
+	struct call_source *calls; /* or NULL */
+};
+
+/* Pulls it at this time, even if the loop is held up by its output. A time of 0 is never. */
+void interrupts_brake_at(uint64_t time, struct brake brake);

@@ -51,6 +51,7 @@ struct session {
 	uint64_t stop_at;   /* a time to stop even if targets remain, or 0 */
 	uint64_t leave_at;  /* a time to let go of them all, the command too; or 0 */
 	bool has_said_late; /* that probes miss a new target's start */
+	int tracing_on;	    /* of the instance, or -1 */
 	bool has_left;
 	int fatal_signal; /* that systrail got, or 0 */
 	bool quit;

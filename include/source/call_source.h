@@ -20,7 +20,7 @@ struct call_source;
 
 struct call_source_ops {
 	void (*choose)(struct call_source *source, const struct call_choice *choice);
-	/* Starts or stops the events, as tracing_on does for an instance. */
+	/* Starts or stops the events, as tracing_on does. A signal handler may call it. */
 	void (*run)(struct call_source *source, bool on);
 	/* Whether it is that thread's source, or will be once the thread has been added. */
 	bool (*takes)(struct call_source *source, int32_t kernel_tid, bool is_selected);

@@ -10,6 +10,7 @@
 bool syscall_set_parse(struct syscall_set *set, const char *list, struct error *error);
 /* A NULL syscall stands for a number with no row. */
 bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscall);
+bool syscall_set_is_empty(const struct syscall_set *set);
 /* The same for a call made in this ABI, which NAME@64 or NAME@32 may leave out. */
 bool syscall_set_selects(const struct syscall_set *set, const struct syscall *syscall,
 			 enum abi abi);

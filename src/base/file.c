@@ -21,10 +21,6 @@
 #define STALL_NS NS_PER_SEC
 
 static atomic_bool waits_are_limited;
-static _Thread_local struct {
-	void (*act)(void *context);
-	void *context;
-} stall;
 
 void file_close(int fd)
 {
@@ -77,12 +73,6 @@ void file_limit_waits(void)
 	waits_are_limited = true;
 }
 
-void file_when_stalled(void (*act)(void *context), void *context)
-{
-	stall.act = act;
-	stall.context = context;
-}
-
 bool file_may_wait(uint64_t since)
 {
 	if (!waits_are_limited || monotonic_ns() < since + STALL_NS)
@@ -107,8 +97,6 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		} else if (errno != EINTR) {
 			return false;
 		}
-		if (size && stall.act)
-			stall.act(stall.context);
 		if (size && (done > 0 || !stalled_at))
 			stalled_at = monotonic_ns();
 		if (size && !file_may_wait(stalled_at))

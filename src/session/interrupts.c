@@ -28,7 +28,8 @@ static struct {
 	uint64_t first_fatal;
 	atomic_uint owed; /* a bit for each signal that the command has yet to get */
 	uint64_t owed_since;
-	_Atomic uint64_t prod_from; /* a time from which stalled writes are interrupted, or 0 */
+	_Atomic uint64_t brake_at; /* or 0 */
+	struct brake brake;
 	bool is_ending;
 	bool is_terminating;
 	volatile sig_atomic_t dump_came_early;
@@ -67,7 +68,7 @@ static void set_prodding(bool on)
 {
 	struct timeval period = {.tv_usec = on ? PROD_EVERY_US : 0};
 	struct timeval first = period;
-	uint64_t from = state.prod_from;
+	uint64_t from = state.brake_at;
 
 	if (!on && from) {
 		uint64_t now = monotonic_ns();
@@ -89,6 +90,18 @@ static bool has_command(void)
 	return state.command && command_runs(state.command);
 }
 
+/* This thread has opened every event of perf. If the write fails, the loop's own will. */
+static bool pull_brake(void)
+{
+	const struct brake *brake = &state.brake;
+
+	state.brake_at = 0;
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	if (brake->calls)
+		brake->calls->ops->run(brake->calls, false);
+	return brake->tracing_on < 0 || write(brake->tracing_on, "0", 1) == 1;
+}
+
 /* This one interrupts a blocked write. */
 static void on_prod(int signal)
 {
@@ -96,6 +109,8 @@ static void on_prod(int signal)
 	int code = errno;
 
 	(void)signal;
+	if (state.brake_at && monotonic_ns() >= state.brake_at)
+		pull_brake();
 	for (size_t i = 0; overdue && i < COUNT_OF(fatal_signals); i++)
 		if (claim(fatal_signals[i]) && has_command())
 			command_signal(state.command, fatal_signals[i]);
@@ -206,15 +221,17 @@ bool interrupts_next(struct interrupt *interrupt)
 	return true;
 }
 
-void interrupts_prod_from(uint64_t time)
+void interrupts_brake_at(uint64_t time, struct brake brake)
 {
-	state.prod_from = time;
+	state.brake_at = 0;
+	state.brake = brake;
+	state.brake_at = time;
 	set_prodding(state.is_terminating || state.owed);
 }
 
 void interrupts_end(void)
 {
-	state.prod_from = 0;
+	state.brake_at = 0;
 	state.command = NULL;
 	set_prodding(false);
 }

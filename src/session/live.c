@@ -156,18 +156,6 @@ static bool is_over(struct loop *loop, uint64_t now)
 	return targets_have_ended(&session->targets);
 }
 
-/* The loop does not come round while the reader of the output, such as a pager, is not reading. */
-static void leave_if_due(void *context)
-{
-	struct loop *loop = context;
-	struct session *session = loop->session;
-	uint64_t now = monotonic_ns();
-
-	if (!session->targets.stopping && session->leave_at && now >= session->leave_at &&
-	    is_over(loop, now))
-		session_stop(session);
-}
-
 static void do_chores(struct loop *loop)
 {
 	struct session *session = loop->session;
@@ -229,7 +217,6 @@ static void run_loop(struct loop *loop)
 	struct session *session = loop->session;
 	struct pollfd fds[POLLED_FDS];
 
-	file_when_stalled(leave_if_due, loop);
 	while (!spool_is_done(session->spool)) {
 		bool prompting =
 			session->prompt && !session->targets.stopping && !awaits_change(session);
@@ -249,7 +236,6 @@ static void run_loop(struct loop *loop)
 		decode_batch(loop);
 		do_chores(loop);
 	}
-	file_when_stalled(NULL, NULL);
 	text_free(&loop->block);
 }
 

@@ -26,14 +26,9 @@ static bool may_probe(const struct config *config)
 
 static bool wants_only_samples(const struct config *config)
 {
-	const struct syscall_set *calls = &config->filter.syscalls;
-
-	for (size_t i = 0; i < COUNT_OF(calls->rows); i++)
-		if (calls->rows[i])
-			return false;
-	return config->sample_hz && !calls->unknown && !may_probe(config) &&
-	       !config->watches.count && !config->events.count && !config->target.detach_on_exec &&
-	       !config_tracks_descriptors(config);
+	return config->sample_hz && syscall_set_is_empty(&config->filter.syscalls) &&
+	       !may_probe(config) && !config->watches.count && !config->events.count &&
+	       !config->target.detach_on_exec && !config_tracks_descriptors(config);
 }
 
 /* Whether the instance has records of its own to give, beside calls. */

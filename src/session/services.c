@@ -72,5 +72,5 @@ struct probe_scope session_scope(struct session *session)
 void session_leave_after(struct session *session, uint64_t ns)
 {
 	session->leave_at = ns ? monotonic_ns() + ns : 0;
-	interrupts_prod_from(session->leave_at);
+	interrupts_brake_at(session->leave_at, (struct brake){session->tracing_on, session->calls});
 }

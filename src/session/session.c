@@ -211,6 +211,8 @@ static bool start(struct session *session, struct error *error)
 {
 	warn_of_cut_paths(session);
 	post_surroundings(session);
+	if (session->instance)
+		session->tracing_on = instance_open(session->instance, "tracing_on", O_WRONLY);
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session->config, &session->command, error);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
@@ -240,7 +242,8 @@ static void start_decoding(struct session *session)
 
 bool session_open(struct session *session, const struct config *config, struct error *error)
 {
-	*session = (struct session){.config = &session->now, .now = *config, .command.gate = -1};
+	*session = (struct session){
+		.config = &session->now, .now = *config, .command.gate = -1, .tracing_on = -1};
 	interrupts_expect(config);
 	if (!open_user_side(session, config, error))
 		return false;
@@ -261,7 +264,6 @@ void session_stop(struct session *session)
 	if (session->targets.stopping)
 		return;
 	session->targets.stopping = true;
-	interrupts_prod_from(0);
 	lock_watch_search(&session->locks, &session->targets);
 	set_tracing(session, false, &ignored);
 	if (session->probes)
@@ -271,6 +273,9 @@ void session_stop(struct session *session)
 
 void session_close(struct session *session)
 {
+	interrupts_brake_at(0, (struct brake){.tracing_on = -1});
+	if (session->tracing_on >= 0)
+		close(session->tracing_on);
 	if (session->spool)
 		spool_abandon(session->spool);
 	merge_destroy(session->merge);

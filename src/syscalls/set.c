@@ -43,6 +43,14 @@ static const struct {
 	{"%statfs", STATFS | FSTATFS | OTHER_STATFS, false},
 };
 
+bool syscall_set_is_empty(const struct syscall_set *set)
+{
+	for (size_t i = 0; i < COUNT_OF(set->rows); i++)
+		if (set->rows[i])
+			return false;
+	return !set->unknown;
+}
+
 bool syscall_set_has(const struct syscall_set *set, const struct syscall *syscall)
 {
 	if (!syscall)

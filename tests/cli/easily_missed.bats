@@ -147,8 +147,10 @@ stop() {
 @test "--duration ends the tracing while the reader of the output is not reading" {
 	start sh -c 'while :; do echo >/dev/null; done'
 	target=$PID
-	"$SYSTRAIL" -q -ttt -e write --duration 300ms -o '|sleep 2; sed -n "1p;\$p" >ends' -p "$target"
-	awk 'NR == 1 { first = $1 } END { exit !(NR == 2 && $1 - first < 1.5) }' ends
+	for source in tracefs bpf; do
+		"$SYSTRAIL" --source "$source" -q -ttt -e write --duration 300ms -o '|sleep 2; sed -n "1p;\$p" >ends' -p "$target"
+		awk 'NR == 1 { first = $1 } END { exit !(NR == 2 && $1 - first < 1.5) }' ends
+	done
 }
 
 # bats test_tags=host

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "source/tracefs/capture/copies.h"
+#include "syscalls/set.h"
 #include "wire/per_call.h"
 
 struct syscall_events {
@@ -163,16 +164,13 @@ bool syscall_events_name_more(void)
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
 			   const struct syscall_set *copied, struct error *error)
 {
-	static const struct syscall_set none;
-
 	if (!select_copies(events, wanted, copied, error))
 		return false;
 	if (wanted->unknown && !events->names_unknown_calls)
 		name_unknown_calls(events->instance);
 	events->names_unknown_calls |= wanted->unknown;
 	/* A profile alone must not slow any call. */
-	if (!events->options.gives_calls ||
-	    (!events->is_on && !memcmp(wanted, &none, sizeof(none))))
+	if (!events->options.gives_calls || (!events->is_on && syscall_set_is_empty(wanted)))
 		return true;
 	return select_raw(events, wanted, error);
 }

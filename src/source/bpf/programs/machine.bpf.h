@@ -249,7 +249,7 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 			describe_some(owner, (int32_t)value);
 		return step->next;
 	case STEP_MEMBERS:
-		return scan_members(machine, owner, step, value);
+		return describes ? scan_members(machine, owner, step, value) : step->next;
 	case STEP_SHARERS:
 		return mark(machine, owner, step, count_sharers());
 	case STEP_NAMESPACES:
