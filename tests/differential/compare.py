@@ -19,7 +19,7 @@ import itertools
 import re
 import sys
 
-from newer import has_only_newer_names
+from newer import fold, has_newer_name, has_only_newer_names
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 TOKEN = re.compile(STRING + r"|/\*.*?\*/|[(){}\[\],]|[^\"(){}\[\],/]+|/")
@@ -212,6 +212,8 @@ def judge(ours, theirs):
         return "plainer"
     if same_result and NEWER_STRUCTS.match(ours) and all(map(says_no_more, their_items, my_items)):
         return "newer"
+    if has_newer_name(ours) and judge(fold(ours), fold(theirs)) == "plainer":
+        return "plainer"
     return "unpaired" if races(theirs) else "wrong"
 
 
