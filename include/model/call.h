@@ -94,7 +94,8 @@ struct frame {
 	const char *file;     /* NULL if unknown */
 	uint32_t line;
 	bool kernel;
-	bool inlined; /* the function's code lies inside that of the next frame */
+	bool inlined;	  /* the function's code lies inside that of the next frame */
+	bool awaits_name; /* compiled at run time; it may have a function when the stream ends */
 };
 
 /* Where a call's duration went. */

@@ -39,6 +39,10 @@ const struct mapping *mappings_find(const struct mappings *mappings, int32_t pid
 /* The same for the mapping of a file that starts closest below address. */
 const struct mapping *mappings_below(const struct mappings *mappings, int32_t pid,
 				     uint64_t address);
+/* Whether the process has code from a file whose own name matches this glob. */
+bool mappings_have_file(const struct mappings *mappings, int32_t pid, const char *glob);
+/* Whether the code there is the process's own, and of no file. */
+bool mapping_is_anonymous(const struct mapping *mapping);
 /* Posts the notes that would give a process its mappings again. */
 void mappings_post(const struct mappings *mappings, int32_t pid, const struct notes *notes);
 void mappings_free(struct mappings *mappings);

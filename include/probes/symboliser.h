@@ -5,17 +5,10 @@
 #pragma once
 
 #include "model/call.h"
-#include "model/mappings.h"
+#include "probes/compiled_code.h"
 
 struct symboliser;
 struct unwind_rule;
-
-struct code_place {
-	int32_t pid;
-	const struct mapping *mapping;
-	uint64_t address;
-	bool returns_here; /* as below */
-};
 
 /*
  * debuginfo is the value of --debuginfo, or NULL. It must outlast the symboliser. With parameters,
@@ -23,6 +16,8 @@ struct code_place {
  */
 struct symboliser *symboliser_create(const char *debuginfo, bool parameters);
 void symboliser_destroy(struct symboliser *symboliser);
+/* Its part for the code that no file has. */
+struct compiled_code *symboliser_compiled(struct symboliser *symboliser);
 /* A traced process has had this root folder. */
 void symboliser_add_root(struct symboliser *symboliser, const char *root);
 

@@ -61,6 +61,8 @@ struct capture_ops {
 	bool (*keeps_path)(const struct capture *capture, const char *path);
 	/* Takes over the hits of this perf breakpoint, and adds the values. */
 	void (*follow_watchpoint)(struct capture *capture, int fd);
+	/* Adds what the samples of this perf event lack, such as the frames of an interpreter. */
+	void (*follow_samples)(struct capture *capture, int fd);
 	/*
 	 * The style that it was made with has changed, and with describes_all every descriptor is
 	 * to be described. It takes effect with the next prepare().

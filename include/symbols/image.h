@@ -42,6 +42,7 @@ struct image {
 	struct debuginfod
 		*servers; /* asked for its debug file, if the user has named it; or NULL */
 	struct symbols symbols;
+	struct go_table *go_table; /* NULL until it is needed */
 	struct image_debug *debug;
 };
 

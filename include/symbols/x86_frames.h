@@ -25,5 +25,10 @@ struct code_window {
 /* Adds the steps of a rule, for the two findings that have any. */
 enum frame_finding x86_frame_derive(struct text *steps, struct code_window code, uint64_t address,
 				    bool returns_here);
+/*
+ * For code that keeps frame pointers: whether its function has yet to set its own at the start of
+ * the window, or has given it up. If so, adds the steps.
+ */
+bool x86_frame_is_absent(struct text *steps, struct code_window code);
 /* Whether the function at start has set its frame pointer by the time that it reaches address. */
 bool x86_frame_has_pointer(struct code_window code, uint64_t start, uint64_t address);

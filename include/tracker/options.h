@@ -29,6 +29,7 @@ struct tracker_options {
 	bool live;
 	/* Takes what was looked up. A replay is given these notes before any record. Or NULL. */
 	const struct notes *lookups;
+	struct text *remarks;	     /* takes lines for the user; or NULL */
 	uint32_t frame_limit;	     /* of a user stack; 0 for none */
 	const char *debuginfo;	     /* --debuginfo, or NULL */
 	bool frames_have_parameters; /* of C++ functions, as in strace */

@@ -84,6 +84,9 @@ enum capture_piece_kind {
 		14, /* the kernel's stack at a call's entry, from the tracer's own frames on */
 	/* What a signal says was accessed. A CAPTURED_DESCRIPTOR before it names any file there. */
 	CAPTURED_FAULT = 16,
+	/* Of a thread on Go's system stack: its goroutine's stack pointer; the bytes are its
+	 * counter. */
+	CAPTURED_GOROUTINE = 17,
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

@@ -68,6 +68,7 @@ enum note_type {
 		120, /* struct note_cause, then the words; it stands just before its call ends */
 	NOTE_SURROUNDINGS =
 		121, /* of the first target: "KIND NAME=VALUE" strings, each with a NUL */
+	NOTE_CODE_REPLACED = 130, /* a lookup: struct note_code_replaced */
 };
 
 enum start_flag {
@@ -148,6 +149,12 @@ struct note_memory {
 	uint64_t address;
 	int32_t kernel_tid;
 	uint32_t flags; /* enum piece_flag */
+};
+
+/* From this time on, other code lies at the place of the frame and the rule that have this key. */
+struct note_code_replaced {
+	uint64_t key;
+	uint64_t time;
 };
 
 struct note_id {
@@ -328,6 +335,7 @@ STORED_SIZE(struct note_call_totals, 48);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);
 STORED_SIZE(struct note_memory, 24);
+STORED_SIZE(struct note_code_replaced, 16);
 STORED_SIZE(struct note_id, 8);
 STORED_SIZE(struct note_switch, 8);
 STORED_SIZE(struct note_status, 16);

@@ -47,6 +47,7 @@ enum unwind_kind {
 	UNWIND_DERIVED, /* the steps come from reading the code */
 	UNWIND_CHECKED_POINTER,
 	UNWIND_TO_GOROUTINE, /* Go has changed stacks here, and the goroutine has the caller */
+	UNWIND_INJECTED,     /* Go has made it look as if the frame above had made a call */
 };
 
 enum unwind_flag {

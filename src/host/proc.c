@@ -232,7 +232,7 @@ static bool has_root(pid_t tid)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d/root", tid);
-	return !access(path, F_OK) || errno != ENOENT;
+	return file_allows(path, F_OK) || errno != ENOENT;
 }
 
 pid_t proc_living_thread(pid_t pid)

@@ -1,5 +1,6 @@
 #include "model/mappings.h"
 
+#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -200,6 +201,27 @@ const struct mapping *mappings_below(const struct mappings *mappings, int32_t pi
 	if (process)
 		tfind(&(struct descent){address, &closest}, &process->trees[0], pass_closest);
 	return closest;
+}
+
+static void match_file(void *context, const struct mapping *mapping)
+{
+	const char **glob = context;
+	const char *slash = strrchr(mapping->file->path, '/');
+
+	if (*glob && slash && !fnmatch(*glob, slash + 1, 0))
+		*glob = NULL;
+}
+
+bool mappings_have_file(const struct mappings *mappings, int32_t pid, const char *glob)
+{
+	visit_all(map_get(&mappings->processes, (uint32_t)pid),
+		  (struct mapping_visit){match_file, &glob});
+	return !glob;
+}
+
+bool mapping_is_anonymous(const struct mapping *mapping)
+{
+	return !mapping->file->inode && strcmp(mapping->file->path, MAPPED_VDSO) != 0;
 }
 
 struct posting {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "host/jit_names.h"
 #include "probes/mapped_images.h"
 #include "probes/points.h"
+#include "symbols/go_table.h"
 #include "symbols/names.h"
 #include "symbols/unwind.h"
 
@@ -13,7 +13,7 @@ struct symboliser {
 	struct probe_scope scope;
 	struct resolver *resolver;
 	struct mapped_images images;
-	struct jit_names jit;
+	struct compiled_code compiled;
 	bool parameters;
 	char *function;
 };
@@ -28,6 +28,11 @@ struct symboliser *symboliser_create(const char *debuginfo, bool parameters)
 	return symboliser;
 }
 
+struct compiled_code *symboliser_compiled(struct symboliser *symboliser)
+{
+	return &symboliser->compiled;
+}
+
 void symboliser_add_root(struct symboliser *symboliser, const char *root)
 {
 	mapped_images_add_root(&symboliser->images, root);
@@ -37,7 +42,7 @@ void symboliser_destroy(struct symboliser *symboliser)
 {
 	mapped_images_free(&symboliser->images);
 	resolver_destroy(symboliser->resolver);
-	text_free(&symboliser->jit.lines);
+	compiled_code_free(&symboliser->compiled);
 	free(symboliser->function);
 	free(symboliser);
 }
@@ -71,12 +76,16 @@ void symboliser_kernel(struct symboliser *symboliser, uint64_t address, bool ret
 		source_position(point.image, point.source.address, &frame->file, &frame->line);
 }
 
-static bool name_compiled(struct symboliser *symboliser, int32_t pid, uint64_t address,
-			  uint64_t *start)
+static void name_compiled(struct symboliser *symboliser, const struct code_place *place,
+			  struct frame *frame)
 {
-	free(symboliser->function);
-	symboliser->function = jit_names_find(&symboliser->jit, pid, address, start);
-	return symboliser->function;
+	const struct jit_name *name = compiled_code_name(&symboliser->compiled, place, false);
+
+	if (!name && *place->mapping->file->path)
+		return;
+	*frame = (struct frame){place->address, name ? place->address - name->start : 0,
+				name ? name->name : NULL, "[jit]", .awaits_name = !name};
+	compiled_code_advise(&symboliser->compiled, place);
 }
 
 void symboliser_user(struct symboliser *symboliser, const struct code_place *place, unsigned depth,
@@ -87,12 +96,9 @@ void symboliser_user(struct symboliser *symboliser, const struct code_place *pla
 		mapped_images_at(&symboliser->images, place->pid, place->mapping, &address);
 	uint64_t inside = address - place->returns_here;
 	const char *inlined = NULL;
-	uint64_t start;
 
 	if (!image) {
-		if (name_compiled(symboliser, place->pid, inside, &start))
-			*frame = (struct frame){address, address - start, symboliser->function,
-						.object = "[jit]"};
+		name_compiled(symboliser, place, frame);
 		return;
 	}
 	frame->address = address;
@@ -101,6 +107,8 @@ void symboliser_user(struct symboliser *symboliser, const struct code_place *pla
 		source_position(image, inside, &frame->file, &frame->line);
 		inlined = source_inlined_at(image, inside, depth, &frame->file, &frame->line);
 	}
+	if (!frame->file && image->is_go)
+		inlined = go_table_inlined_at(image, inside, depth, &frame->file, &frame->line);
 	const struct symbol *symbol = inlined ? &(struct symbol){address, .name = inlined}
 					      : symbols_at(image_symbols(image), inside);
 
@@ -114,14 +122,8 @@ struct unwind_rule *symboliser_rule(struct symboliser *symboliser, const struct 
 	uint64_t address = place->address - place->returns_here;
 	struct image *image =
 		mapped_images_at(&symboliser->images, place->pid, place->mapping, &address);
-	uint64_t start;
 
 	if (image)
 		return image_unwind_rule(image, address + place->returns_here, place->returns_here);
-	struct unwind_rule *rule = xcalloc(1, sizeof(*rule));
-
-	/* A compiler that names its code for perf keeps frame pointers for it too. */
-	if (name_compiled(symboliser, place->pid, address, &start))
-		rule->kind = UNWIND_FRAME_POINTER;
-	return rule;
+	return compiled_code_rule(&symboliser->compiled, place);
 }

@@ -189,6 +189,7 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.pids = config->style.pids,
 		.live = oracle,
 		.lookups = tape ? tape_lookups(tape) : NULL,
+		.remarks = &pipeline->remarks,
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 		.frames_have_parameters = config->as_strace,

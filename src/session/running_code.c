@@ -49,7 +49,8 @@ bool session_open_perf(struct session *session, struct error *error)
 	sources_keep_first(sources, session->thread_events = events);
 	sources_keep(sources, session->sideband = sideband_create(events, notes));
 	if (config->sample_hz || config->interactive)
-		sources_keep(sources, session->sampler = sampler_create(events, notes));
+		sources_keep(sources,
+			     session->sampler = sampler_create(events, notes, session->capture));
 	if (config->watches.count || config->interactive)
 		sources_keep(sources, session->watchpoints =
 					      watchpoints_create(events, notes, session->capture,

@@ -21,7 +21,7 @@ static uint64_t bpf_ring_size(const struct config *config, const struct run_plan
 	if (config->buffer_size)
 		return config->buffer_size;
 	if (plan->only_samples)
-		return size / 16;
+		return size / 2;
 	return config->user_stacks ? size * STACK_RING_FACTOR : size;
 }
 
@@ -46,6 +46,7 @@ static void *load_bpf(void *context)
 		.outputs = plan->may_probe,
 		.stacks = config->user_stacks || config->interactive ||
 			  config_signals_with_stacks(config),
+		.samples = config->sample_hz || config->interactive,
 		.restyles = config->interactive,
 		.watches = config->watches.count || config->interactive,
 		.uring = plan->capture == CAPTURE_BY_BPF && !config->filter.no_uring &&

@@ -70,25 +70,50 @@ static void add_saved(struct text *steps, const struct handler_end *end, unsigne
 	rule_add(steps, action, reg % UNWIND_REGISTERS, 0);
 }
 
-static enum unwind_kind add_signal_frame(struct text *steps, const struct handler_end *end)
+bool bare_code_ends_handler(struct text *steps, const struct image *image, uint64_t address,
+			    bool returns_here)
 {
-	add_saved(steps, end, end->sp, UNWIND_SET_BASE);
-	add_saved(steps, end, end->count, UNWIND_SET_RETURN);
-	for (unsigned reg = 0; reg < end->count; reg++)
-		add_saved(steps, end, reg, UNWIND_SET_REGISTER);
-	return UNWIND_SIGNAL;
+	for (const struct handler_end *end = handler_ends;
+	     end < handler_ends + COUNT_OF(handler_ends); end++) {
+		if (end->elf != image->machine->elf ||
+		    !is_in_handler_end(end, window_at(image, address - returns_here), address,
+				       returns_here))
+			continue;
+		add_saved(steps, end, end->sp, UNWIND_SET_BASE);
+		add_saved(steps, end, end->count, UNWIND_SET_RETURN);
+		for (unsigned reg = 0; reg < end->count; reg++)
+			add_saved(steps, end, reg, UNWIND_SET_REGISTER);
+		return true;
+	}
+	return false;
 }
 
-static enum unwind_kind derive(struct text *steps, struct image *image, uint64_t address,
-			       bool returns_here)
+/* All of V8's own code that has no table keeps frame pointers, once it has a frame at all. */
+static bool has_v8(struct image *image)
 {
+	return image_mentions(image, (const char *const[]){"_ZN2v88internal", NULL});
+}
+
+enum unwind_kind bare_code_rule(struct text *steps, struct image *image, uint64_t address,
+				bool returns_here)
+{
+	const struct symbol *function = symbols_at(image_symbols(image), address - returns_here);
 	struct code_window code = window_at(image, address - returns_here);
+
+	if (address - returns_here - image->entry < ENTRY_CODE_SIZE &&
+	    (!function || function->address == image->entry))
+		return UNWIND_OUTERMOST;
+	bool is_v8 = has_v8(image);
+
+	if (is_v8 && returns_here)
+		return UNWIND_CHECKED_POINTER;
+	if (image->machine->elf != EM_X86_64)
+		return UNWIND_NONE;
 	enum frame_finding finding = x86_frame_derive(steps, code, address, returns_here);
 
-	if (finding == FRAME_RETURNS)
+	/* Its handlers of bytecodes have no frame, and each ends by a jump to the next. */
+	if (finding == FRAME_RETURNS || (is_v8 && finding == FRAME_IF_TAIL_JUMP))
 		return UNWIND_DERIVED;
-	const struct symbol *function = symbols_at(image_symbols(image), address - returns_here);
-
 	steps->len = 0;
 	/* Only in a call is it sure that such a function has not given its frame up yet. */
 	return finding == FRAME_BY_POINTER ||
@@ -96,26 +121,6 @@ static enum unwind_kind derive(struct text *steps, struct image *image, uint64_t
 				x86_frame_has_pointer(code, function->address, address))
 		       ? UNWIND_CHECKED_POINTER
 		       : UNWIND_NONE;
-}
-
-enum unwind_kind bare_code_rule(struct text *steps, struct image *image, uint64_t address,
-				bool returns_here)
-{
-	unsigned elf = image->machine->elf;
-
-	for (size_t i = 0; i < COUNT_OF(handler_ends); i++)
-		if (handler_ends[i].elf == elf &&
-		    is_in_handler_end(&handler_ends[i], window_at(image, address - returns_here),
-				      address, returns_here))
-			return add_signal_frame(steps, &handler_ends[i]);
-	if (image->is_go)
-		return UNWIND_FRAME_POINTER;
-	const struct symbol *function = symbols_at(image_symbols(image), address - returns_here);
-
-	if (address - returns_here - image->entry < ENTRY_CODE_SIZE &&
-	    (!function || function->address == image->entry))
-		return UNWIND_OUTERMOST;
-	return elf == EM_X86_64 ? derive(steps, image, address, returns_here) : UNWIND_NONE;
 }
 
 bool bare_code_follows_call(const struct image *image, uint64_t address)

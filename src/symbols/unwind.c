@@ -184,6 +184,13 @@ bool unwind_needs_check(const struct unwind_rule *rule)
 	return rule->kind == UNWIND_DERIVED || rule->kind == UNWIND_CHECKED_POINTER;
 }
 
+void unwind_move(struct unwind_state *state, uint64_t sp, uint64_t pc)
+{
+	state->known = 0;
+	state->pc = pc;
+	set_register(state, layouts[state->abi].dwarf_sp, sp, true);
+}
+
 bool unwind_step_from_entry(struct unwind_state *state)
 {
 	unsigned sp = layouts[state->abi].dwarf_sp;

@@ -46,6 +46,7 @@ struct frame_search {
 	struct map seen;
 	enum frame_finding finding;
 	struct code_path found;
+	bool stops_at_pointer; /* where the frame pointer is set, which counts as a return */
 };
 
 static struct sum plus(struct sum sum, int64_t number)
@@ -187,6 +188,14 @@ static void find(struct frame_search *search, const struct code_path *path,
 	}
 }
 
+static bool has_set_pointer(const struct code_path *path)
+{
+	const struct sum *pointer = &path->registers[RBP];
+
+	return pointer->is_known && !pointer->is_loaded && pointer->base == RSP &&
+	       pointer->offset == path->registers[RSP].offset;
+}
+
 /* Returns whether the path goes on. */
 static bool take_instruction(struct frame_search *search, struct code_path *path)
 {
@@ -219,6 +228,12 @@ static bool take_instruction(struct frame_search *search, struct code_path *path
 		return is_aligned(path, *sp);
 	default:
 		run(path, bytes, next.length);
+		if (search->stops_at_pointer && has_set_pointer(path)) {
+			*sp = path->registers[RBP];
+			path->registers[RBP] = pop(path);
+			find(search, path, FRAME_RETURNS);
+			return false;
+		}
 		if (sp->is_known && !sp->is_loaded && sp->base == RBP)
 			search->finding = FRAME_BY_POINTER;
 		return true;
@@ -252,27 +267,46 @@ static void add_steps(struct text *steps, struct code_path *path)
 	}
 }
 
-enum frame_finding x86_frame_derive(struct text *steps, struct code_window code, uint64_t address,
-				    bool returns_here)
+static void explore(struct frame_search *search, uint64_t address, bool returns_here)
 {
-	struct frame_search search = {.code = code};
 	struct code_path path = {address, .at_call = {.base = RSP, .is_known = returns_here}};
 
 	for (uint8_t reg = 0; reg < X86_REGISTERS; reg++)
 		path.registers[reg] = (struct sum){.base = reg, .is_known = true};
 	for (size_t taken = 0;
-	     search.finding != FRAME_RETURNS && search.seen.count < INSTRUCTIONS_MAX;) {
-		if (take_instruction(&search, &path))
+	     search->finding != FRAME_RETURNS && search->seen.count < INSTRUCTIONS_MAX;) {
+		if (take_instruction(search, &path))
 			continue;
-		if (taken == search.waiting_count)
+		if (taken == search->waiting_count)
 			break;
-		path = search.waiting[taken++];
+		path = search->waiting[taken++];
 	}
+	map_free(&search->seen, NULL);
+	free(search->waiting);
+}
+
+enum frame_finding x86_frame_derive(struct text *steps, struct code_window code, uint64_t address,
+				    bool returns_here)
+{
+	struct frame_search search = {.code = code};
+
+	explore(&search, address, returns_here);
 	if (search.finding == FRAME_RETURNS || search.finding == FRAME_IF_TAIL_JUMP)
 		add_steps(steps, &search.found);
-	map_free(&search.seen, NULL);
-	free(search.waiting);
 	return search.finding;
+}
+
+bool x86_frame_is_absent(struct text *steps, struct code_window code)
+{
+	struct frame_search search = {.code = code, .stops_at_pointer = true};
+	const struct sum *sp = &search.found.registers[RSP];
+
+	explore(&search, code.address, false);
+	if (search.finding != FRAME_RETURNS || search.found.at_call.is_known || sp->base != RSP ||
+	    sp->offset > WORD)
+		return false;
+	add_steps(steps, &search.found);
+	return true;
 }
 
 bool x86_frame_has_pointer(struct code_window code, uint64_t start, uint64_t address)

@@ -131,12 +131,15 @@ FRAMES=$PROGRAMS/frames
 }
 
 # bats test_tags=host
-@test "code from a compiler at run time is named from its map for perf" {
-	start "$SYSTRAIL" -k -e getppid -o trace "$FRAMES" compiled
-	wait_for_line trace '^getppid'
+@test "code from a compiler at run time is named from its map for perf, in the order of time" {
+	start "$SYSTRAIL" -k -e getppid --record saved -o trace "$FRAMES" compiled
+	wait_for_line trace 'Script::successor'
 	touch go
 	finish
 	assert_stack '^getppid' 'getppid inner Script::hot loop compiled .*'
+	assert_count 1 'Script::successor' trace
+	"$SYSTRAIL" -k -e getppid --replay saved -o again
+	cmp trace again
 }
 
 # bats test_tags=kernels

@@ -87,25 +87,35 @@ APART static void too_deep(void)
 }
 
 /* A function that keeps a frame pointer and calls its argument. */
-APART static void compiled(void)
+static void (*compile(const char *path, const char *name))(void (*)(void))
 {
 #ifdef __aarch64__
 	static const uint32_t code[] = {0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0};
 #else
 	static const uint8_t code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
 #endif
-	char *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char path[64];
+	static char *page;
+	FILE *map = fopen(path, "a");
 
+	if (!page)
+		page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	memcpy(page, code, sizeof(code));
 	__builtin___clear_cache(page, page + sizeof(code));
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
-	FILE *map = fopen(path, "w");
-
-	fprintf(map, "%jx %zx Script::hot loop\n", (uintmax_t)(uintptr_t)page, sizeof(code));
+	fprintf(map, "%jx %zx %s\n", (uintmax_t)(uintptr_t)page, sizeof(code), name);
 	fclose(map);
-	((void (*)(void (*)(void)))page)(inner);
+	return (void (*)(void (*)(void)))page;
+}
+
+APART static void compiled(void)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	unlink(path);
+	compile(path, "Script::hot loop")(inner);
+	usleep(30000);
+	compile(path, "Script::successor")(inner);
 	wait_for_cue();
 	unlink(path);
 }

@@ -12,7 +12,7 @@ struct function_time {
 	uint64_t total_ns;	     /* a recursive function counts once */
 	struct caller_time *callers; /* its own time, at the root of a tree; or NULL */
 	const struct line_time *hottest; /* or NULL */
-	uint64_t latest_sample;
+	uint64_t latest_stack;
 };
 
 /* The own time of a function at one line. */
@@ -38,8 +38,10 @@ struct function_times {
 	struct table functions;
 	struct table lines;
 	struct table callers;
+	struct table waiting; /* stacks with frames that may yet get a name */
 	struct map by_frame;
 	struct text key;
+	uint64_t stacks; /* that have been added up */
 	uint64_t samples;
 	uint64_t ns;
 	uint64_t cut_ns; /* of the samples whose stacks lack their outer end */

@@ -27,6 +27,9 @@ struct node {
 	enum node_kind kind;
 	uint32_t depth; /* 0 for the root */
 	uint64_t own_ns;
+	const struct frame
+		*unnamed;  /* a frame that has this node to itself until the end; or NULL */
+	struct node *heir; /* takes its place once all frames have their names; or NULL */
 	/* These are set by stack_tree_finish(). */
 	uint64_t total_ns;
 	uint64_t waits_ns[NODE_KINDS - NODE_FIRST_WAIT]; /* the parts of that in each kind of tip */

@@ -26,6 +26,7 @@ struct bpf_options {
 	bool everyone;	    /* so is every thread that has not been removed */
 	bool stacks;	    /* user stacks may be asked for */
 	bool outputs;	    /* so may the outputs of functions */
+	bool samples;	    /* so may samples */
 	bool restyles;	    /* the style may change */
 	bool watches;	    /* so may watchpoints */
 	bool uring;	    /* so may the operations of io_uring */

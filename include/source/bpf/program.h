@@ -28,7 +28,7 @@ struct bpf_program_handle {
 	int threads_fd;
 	struct output_recipe *recipes; /* shared with the program */
 	size_t recipe_count;
-	int probe_fd, outputs_fd, event_fd,
+	int probe_fd, outputs_fd, event_fd, sample_fd,
 		access_fd;	/* programs to attach later; negative if not loaded */
 	int32_t own_kernel_tid; /* of the thread that loaded it */
 };

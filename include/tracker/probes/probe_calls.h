@@ -15,3 +15,5 @@ struct probe_counts probe_calls_counts(const struct tracker *tracker, uint32_t n
 /* Takes a whole CAPTURED_OUTPUTS. */
 void probe_calls_take_outputs(struct tracker *tracker, const struct thread *thread,
 			      const struct capture_record *head, struct span pieces);
+/* Takes the stack of a Go function that the thread has just entered; or NULL. */
+struct call *probe_calls_held_stack(struct tracker *tracker, const struct thread *thread);

@@ -40,6 +40,7 @@ struct held_call {
 	uint64_t start;
 	uint16_t cpu;
 	struct text record; /* of its entry */
+	struct call *stack; /* has only the frames at its entry; or NULL */
 };
 
 /* Takes in a PROBE_NOTE_SITE. NULL if it is damaged or known. */

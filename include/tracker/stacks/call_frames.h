@@ -1,6 +1,7 @@
 /* Builds up the frames of a call: the kernel's first, and then the user's. */
 #pragma once
 
+#include "model/call_frames.h"
 #include "tracker/decoder.h"
 
 /* Where a user stack is being added. */
@@ -10,9 +11,6 @@ struct frame_walk {
 	const struct call *outer; /* the next open call that may have had its return diverted */
 	uint32_t kernel_frames;
 };
-
-void call_frames_add(struct call *call, const struct frame *frame);
-bool call_frames_have_user(const struct call *call);
 
 struct frame_walk frame_walk_begin(struct tracker *tracker, struct call *call);
 /* The true return address, where a return probe has put its trampoline's on the stack. */

@@ -4,6 +4,12 @@
 
 #include "output/reports/common.h"
 
+/* Its key is its frames. */
+struct waiting_stack {
+	struct table_row row;
+	uint64_t ns;
+};
+
 static void add_to_key(struct text *key, const char *name)
 {
 	text_put(key, name ? name : "");
@@ -59,23 +65,17 @@ static struct caller_time *add_caller(struct function_times *times, struct calle
 	return caller;
 }
 
-void function_times_add(struct function_times *times, const struct call *sample)
+static void add_stack(struct function_times *times, const struct frame *const *frames, size_t count,
+		      uint64_t ns)
 {
-	static const struct frame nowhere;
-	static const struct frame *const no_stack[] = {&nowhere};
-	const struct frame *const *frames = sample->frame_count ? sample->frames : no_stack;
-	uint32_t count = sample->frame_count ? sample->frame_count : 1;
-	uint64_t ns = sample->period_ns;
 	struct caller_time *callee = NULL;
 
-	times->samples++;
-	times->ns += ns;
-	times->cut_ns += sample->frames_cut || sample->frames_broken ? ns : 0;
-	for (uint32_t i = 0; i < count; i++) {
+	times->stacks++;
+	for (size_t i = 0; i < count; i++) {
 		struct function_time *function = function_of(times, frames[i]);
 
-		if (function->latest_sample != times->samples) {
-			function->latest_sample = times->samples;
+		if (function->latest_stack != times->stacks) {
+			function->latest_stack = times->stacks;
 			function->total_ns += ns;
 		}
 		if (callee) {
@@ -86,6 +86,30 @@ void function_times_add(struct function_times *times, const struct call *sample)
 			add_line(times, function, frames[0], ns);
 		}
 	}
+}
+
+void function_times_add(struct function_times *times, const struct call *sample)
+{
+	static const struct frame nowhere;
+	static const struct frame *const no_stack[] = {&nowhere};
+	const struct frame *const *frames = sample->frame_count ? sample->frames : no_stack;
+	size_t count = sample->frame_count ? sample->frame_count : 1;
+	uint64_t ns = sample->period_ns;
+
+	times->samples++;
+	times->ns += ns;
+	times->cut_ns += sample->frames_cut || sample->frames_broken ? ns : 0;
+	for (size_t i = 0; i < count; i++) {
+		if (frames[i]->awaits_name) {
+			struct waiting_stack *stack =
+				table_row(&times->waiting, sizeof(*stack), frames,
+					  count * sizeof(const struct frame *));
+
+			stack->ns += ns;
+			return;
+		}
+	}
+	add_stack(times, frames, count, ns);
 }
 
 static int shortest_first(const void *left, const void *right, const void *context)
@@ -107,6 +131,12 @@ static int by_own_time(const void *left, const void *right, const void *context)
 
 void **function_times_finish(struct function_times *times)
 {
+	for (size_t i = 0; i < times->waiting.count; i++) {
+		const struct waiting_stack *stack = times->waiting.rows[i];
+
+		add_stack(times, (const void *)stack->row.key,
+			  stack->row.key_size / sizeof(const struct frame *), stack->ns);
+	}
 	void **callers = table_sorted(&times->callers, shortest_first, NULL);
 
 	for (size_t i = 0; callers[i]; i++) {
@@ -126,6 +156,7 @@ void function_times_free(struct function_times *times)
 	table_free(&times->functions);
 	table_free(&times->lines);
 	table_free(&times->callers);
+	table_free(&times->waiting);
 	map_free(&times->by_frame, NULL);
 	text_free(&times->key);
 }

@@ -9,31 +9,49 @@
 /* Of calls inside calls. Past this, the outer ones are left out. */
 #define NESTING_MAX 512
 
-static struct node *child_named(struct stack_tree *tree, struct node *parent, const char *name,
-				enum node_kind kind)
+/* The name is in tree->key, after room for the parent. */
+static struct node *child_by_key(struct stack_tree *tree, struct node *parent, enum node_kind kind,
+				 const struct frame *unnamed)
 {
 	struct text *key = &tree->key;
 	uintptr_t owner = (uintptr_t)parent;
 
-	key->len = 0;
-	text_add(key, &owner, sizeof(owner));
-	if (kind == NODE_PROBE || kind == NODE_SYSCALL)
-		text_put(key, name);
-	else
-		escape_name(key, *name ? name : "[unnamed]");
-	for (size_t i = sizeof(owner); i < key->len; i++)
-		if (key->data[i] == ';')
-			key->data[i] = ':';
+	memcpy(key->data, &owner, sizeof(owner));
 	/* A probe and the frame of its function are one node; a syscall and its wrapper are two. */
 	text_char(key, '\0');
 	text_char(key, kind >= NODE_SYSCALL ? 's' : 'f');
+	if (unnamed)
+		text_add(key, &unnamed, sizeof(const struct frame *));
 	struct node *node = table_row(&tree->nodes, sizeof(*node), key->data, key->len);
 
 	node->parent = parent;
 	node->name = (const char *)node->row.key + sizeof(owner);
 	node->kind = node->kind > kind ? node->kind : kind;
 	node->depth = parent->depth + 1;
+	node->unnamed = unnamed;
 	return node;
+}
+
+static struct text *begin_key(struct stack_tree *tree)
+{
+	tree->key.len = 0;
+	text_repeat(&tree->key, '\0', sizeof(uintptr_t));
+	return &tree->key;
+}
+
+static struct node *child_named(struct stack_tree *tree, struct node *parent, const char *name,
+				enum node_kind kind)
+{
+	struct text *key = begin_key(tree);
+
+	if (kind == NODE_PROBE || kind == NODE_SYSCALL)
+		text_put(key, name);
+	else
+		escape_name(key, *name ? name : "[unnamed]");
+	for (size_t i = sizeof(uintptr_t); i < key->len; i++)
+		if (key->data[i] == ';')
+			key->data[i] = ':';
+	return child_by_key(tree, parent, kind, NULL);
 }
 
 /* For a name that keeps its address. */
@@ -96,6 +114,10 @@ static uint32_t frames_covered(const struct call *call)
 static struct node *child_for(struct stack_tree *tree, struct node *parent,
 			      const struct frame *frame)
 {
+	if (frame->awaits_name) {
+		begin_key(tree);
+		return child_by_key(tree, parent, NODE_USER_FRAME, frame);
+	}
 	return child_of(tree, parent, frame_name(frame),
 			frame->kernel ? NODE_KERNEL_FRAME : NODE_USER_FRAME);
 }
@@ -201,8 +223,30 @@ static int last_child_first(const void *left, const void *right, const void *con
 	return strcmp(b->name, a->name);
 }
 
+/* Moves the time of each unnamed frame, and of all that lies on it, to where its name belongs. */
+static void take_last_names(struct stack_tree *tree)
+{
+	for (size_t i = 0, count = tree->nodes.count; i < count; i++) {
+		struct node *node = tree->nodes.rows[i];
+		struct node *parent = node->parent->heir ?: node->parent;
+
+		if (node->unnamed) {
+			node->heir =
+				child_named(tree, parent, frame_name(node->unnamed), node->kind);
+		} else if (node->parent->heir) {
+			text_put(begin_key(tree), node->name);
+			node->heir = child_by_key(tree, parent, node->kind, NULL);
+		} else {
+			continue;
+		}
+		node->heir->own_ns += node->own_ns;
+		node->own_ns = 0;
+	}
+}
+
 void stack_tree_finish(struct stack_tree *tree)
 {
+	take_last_names(tree);
 	tree->root.name = "all";
 	/* A node is always made after its parent. */
 	for (size_t i = tree->nodes.count; i-- > 0;) {
@@ -220,6 +264,8 @@ void stack_tree_finish(struct stack_tree *tree)
 	for (size_t i = 0; nodes[i]; i++) {
 		struct node *node = nodes[i];
 
+		if (node->heir)
+			continue;
 		node->next_sibling = node->parent->first_child;
 		node->parent->first_child = node;
 	}

@@ -154,6 +154,11 @@ static void follow_watchpoint(struct capture *capture, int fd)
 		      ((struct loaded_tracer *)capture)->program.access_fd);
 }
 
+static void follow_samples(struct capture *capture, int fd)
+{
+	ioctl(fd, PERF_EVENT_IOC_SET_BPF, ((struct loaded_tracer *)capture)->program.sample_fd);
+}
+
 static struct bpf_program_handle *program_of(struct call_source *source)
 {
 	return &((struct loaded_tracer *)((char *)source - offsetof(struct bpf_tracer, calls)))
@@ -263,6 +268,7 @@ struct bpf_tracer *bpf_tracer_create(const struct bpf_options *options, struct e
 					 .complete = complete,
 					 .keeps_path = keeps_path,
 					 .follow_watchpoint = follow_watchpoint,
+					 .follow_samples = follow_samples,
 					 .restyle = options->has_steps ? restyle : NULL,
 					 .follow_uring = follow_uring,
 					 .destroy = destroy};

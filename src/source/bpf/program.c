@@ -64,6 +64,7 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 				(settings->through_perf || !hooks_can_be_preempted());
 	settings->counts_calls = options->counts;
 	settings->copies_stacks = options->stacks;
+	settings->takes_samples = options->samples;
 	settings->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
 	settings->copies_callers = options->has_callers;
 	settings->describes = options->described || options->restyles;
@@ -119,7 +120,8 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 		{skeleton->progs.systrail_event, options->stacks},
 		{skeleton->progs.systrail_crash, finds_areas},
 		{skeleton->progs.systrail_crash_by_tree, options->stacks && !finds_areas},
-		{skeleton->progs.systrail_root, options->stacks},
+		{skeleton->progs.systrail_root, options->stacks || options->samples},
+		{skeleton->progs.systrail_sample, options->samples},
 		{skeleton->progs.systrail_ask, options->stacks},
 		{skeleton->progs.systrail_access, options->watches},
 	};
@@ -207,8 +209,9 @@ static bool open_object(struct bpf_program_handle *program, const struct few_typ
 		return false;
 	struct bpf_object_skeleton *parts = skeleton->skeleton;
 
-	if (!options->selects && !options->stacks && !options->has_callers && !options->watches &&
-	    !options->described && !options->restyles && !options->style->namespaces)
+	if (!options->selects && !options->stacks && !options->samples && !options->has_callers &&
+	    !options->watches && !options->described && !options->restyles &&
+	    !options->style->namespaces)
 		parts->data = (void *)lean_skeleton__elf_bytes(&parts->data_sz);
 	parts->data = program->elf = xmemdup(parts->data, parts->data_sz);
 	if (types->all && options->described && !options->is_modest)
@@ -277,6 +280,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 	program->outputs_fd = bpf_program__fd(skeleton->progs.systrail_outputs);
 	program->recipes = skeleton->bss->recipes;
 	program->event_fd = bpf_program__fd(skeleton->progs.systrail_event);
+	program->sample_fd = bpf_program__fd(skeleton->progs.systrail_sample);
 	program->access_fd = bpf_program__fd(skeleton->progs.systrail_access);
 	program->object = skeleton->obj;
 	return attach(program) || program_refused(error, "attach the program");

@@ -242,7 +242,7 @@ static bool define_exit(struct installer *installer, struct planned_site *site,
 {
 	struct site_description *description = &site->description;
 	enum turn turn = place->kind >= EXIT_AFTER_CALL ? TURN_AFTER_CALLS : TURN_OF_RETURNS;
-	bool starts_lines = description->flags & SITE_GOROUTINE || !shows_entry(site);
+	bool starts_lines = !(description->flags & SITE_GOROUTINE) && !shows_entry(site);
 	size_t index = group_for(installer, site, place, turn);
 	struct group *group = &installer->groups[index];
 
@@ -277,7 +277,7 @@ static bool define_site(struct installer *installer, struct planned_site *site)
 
 		member.groups[TURN_OF_ENTRIES] = index + 1;
 		if (!define(installer, &installer->groups[index], &site->entry, description->id,
-			    shows_entry(site) && !(description->flags & SITE_GOROUTINE)))
+			    shows_entry(site) || description->flags & SITE_GOROUTINE))
 			return false;
 	}
 	for (size_t i = 0; i < site->exit_count; i++)

@@ -203,6 +203,7 @@ void image_close(struct image *image)
 	free(image->debug->ranges);
 	free(image->debug->frames);
 	free(image->debug);
+	free(image->go_table);
 	free(image->segments);
 	free(image->needed);
 	free(image->refusal);

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "symbols/bare_code.h"
 #include "symbols/elf/debug.h"
+#include "symbols/go_frames.h"
 #include "symbols/rule_draft.h"
 #include "symbols/unwind.h"
 
@@ -117,11 +118,16 @@ struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address, boo
 				   .flags = returns_here && bare_code_follows_call(image, address)
 						    ? UNWIND_AFTER_CALL
 						    : 0};
-	Dwarf_Frame *frame = find_frame(image, address - returns_here);
 	struct text steps = {0};
 
-	head.kind = frame ? add_frame(&steps, frame)
-			  : bare_code_rule(&steps, image, address, returns_here);
-	free(frame);
+	if (bare_code_ends_handler(&steps, image, address, returns_here)) {
+		head.kind = UNWIND_SIGNAL;
+	} else if (!go_frames_rule(&steps, &head, image, address, returns_here)) {
+		Dwarf_Frame *frame = find_frame(image, address - returns_here);
+
+		head.kind = frame ? add_frame(&steps, frame)
+				  : bare_code_rule(&steps, image, address, returns_here);
+		free(frame);
+	}
 	return rule_finish(&steps, &head);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/map.h"
 #include "base/units.h"
 #include "tracker/probes/accesses.h"
 #include "tracker/probes/nesting.h"
@@ -24,6 +25,14 @@ struct snapshots {
 	struct tracker *tracker;
 	struct capture_record first;
 	struct text pieces;
+	struct map beside; /* by a thread's serial */
+};
+
+/* What BPF has added for a sample that perf is about to give. */
+struct beside_sample {
+	uint64_t time;
+	size_t size;
+	uint8_t pieces[];
 };
 
 static unsigned print_arguments(struct text *out, const struct call *call, unsigned first,
@@ -66,10 +75,32 @@ static void take_sample(struct tracker *tracker, struct thread *thread,
 	thread->newest = newest;
 }
 
+static void keep_beside(struct snapshots *self, const struct thread *thread, uint64_t time)
+{
+	struct beside_sample *beside = xcalloc(1, sizeof(*beside) + self->pieces.len);
+
+	*beside = (struct beside_sample){time, self->pieces.len};
+	if (beside->size)
+		memcpy(beside->pieces, self->pieces.data, beside->size);
+	free(map_remove(&self->beside, thread->task.serial));
+	map_put(&self->beside, thread->task.serial, beside);
+}
+
+/* One that is a period old was for a sample that has been lost. */
+static void add_beside(struct snapshots *self, const struct thread *thread,
+		       const struct capture_record *sample)
+{
+	struct beside_sample *beside = map_remove(&self->beside, thread->task.serial);
+
+	if (beside && sample->time - beside->time < (uint32_t)sample->value)
+		text_add(&self->pieces, beside->pieces, beside->size);
+	free(beside);
+}
+
 static void take_hit(struct tracker *tracker, const struct thread *thread, uint64_t time,
 		     struct span pieces)
 {
-	struct call *call = thread->newest;
+	struct call *call = thread->newest ?: probe_calls_held_stack(tracker, thread);
 
 	if (call && call->kind != CALL_SYSCALL && !call_frames_have_user(call) &&
 	    time - call->start < HIT_DELAY_MAX_NS)
@@ -91,6 +122,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 	    self->pieces.len > MEMORY_BYTES_MAX)
 		return;
 	text_add(&self->pieces, rest.data, rest.size);
+	if (head->kind == CAPTURED_SAMPLE)
+		add_beside(self, thread, head);
 	struct span pieces = {(const uint8_t *)self->pieces.data, self->pieces.len};
 
 	if (head->flags & CAPTURED_UNFINISHED)
@@ -101,6 +134,8 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 		take_sample(self->tracker, thread, head, pieces);
 	else if (head->kind == CAPTURED_OUTPUTS)
 		probe_calls_take_outputs(self->tracker, thread, head, pieces);
+	else if (head->kind == CAPTURED_BESIDE_SAMPLE)
+		keep_beside(self, thread, head->time);
 	else if (head->kind == CAPTURED_SIGNAL_STACK)
 		signal_stacks_take(self->tracker, thread, head->number, pieces);
 	else if (head->kind == CAPTURED_ACCESS)
@@ -139,6 +174,12 @@ static void on_note(void *state, const struct record *note)
 							       : LOST_MAPPINGS});
 }
 
+static void on_task(void *state, struct thread *thread, const struct task_event *event)
+{
+	if (event->change >= TASK_EXEC)
+		free(map_remove(&((struct snapshots *)state)->beside, thread->task.serial));
+}
+
 static void *create(struct tracker *tracker)
 {
 	struct snapshots *self = xcalloc(1, sizeof(*self));
@@ -150,6 +191,7 @@ static void *create(struct tracker *tracker)
 static void destroy(void *state)
 {
 	text_free(&((struct snapshots *)state)->pieces);
+	map_free(&((struct snapshots *)state)->beside, free);
 	free(state);
 }
 
@@ -157,5 +199,6 @@ const struct decoder snapshots_decoder = {
 	.create = create,
 	.note = on_note,
 	.capture = on_capture,
+	.task = on_task,
 	.destroy = destroy,
 };

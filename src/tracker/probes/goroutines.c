@@ -33,12 +33,20 @@ static struct goroutine *find_or_make(struct goroutines *goroutines, int32_t pid
 	return goroutine;
 }
 
+static void free_held(struct held_call *held)
+{
+	text_free(&held->record);
+	if (held->stack)
+		free(held->stack->frames);
+	free(held->stack);
+}
+
 static void free_goroutine(void *item)
 {
 	struct goroutine *goroutine = item;
 
 	while (goroutine->count)
-		text_free(&goroutine->calls[--goroutine->count].held.record);
+		free_held(&goroutine->calls[--goroutine->count].held);
 	free(goroutine->calls);
 	free(goroutine);
 }
@@ -49,7 +57,7 @@ static void end_innermost(struct goroutine *goroutine, struct thread *thread, en
 	struct held_call *held = &goroutine->calls[--goroutine->count].held;
 
 	held_call_show(held, thread, end, time, leave);
-	text_free(&held->record);
+	free_held(held);
 }
 
 /* Ends the calls below this depth, and the site's own at it. Returns whether it had one. */
@@ -80,7 +88,7 @@ void goroutines_enter(struct goroutines *goroutines, struct thread *thread, stru
 {
 	struct goroutine *goroutine = find_or_make(goroutines, thread->task.pid,
 						   field_number(site->goroutine[0], record));
-	struct go_call call = {{site, record->time, record->cpu, {0}},
+	struct go_call call = {{site, record->time, .cpu = record->cpu},
 			       field_number(site->top[0], record) -
 				       field_number(site->entry_sp, record)};
 
@@ -88,6 +96,25 @@ void goroutines_enter(struct goroutines *goroutines, struct thread *thread, stru
 	text_add(&call.held.record, record->data, record->size);
 	ARRAY_PUSH(goroutine->calls, goroutine->count, call);
 	site->hits++;
+	if (!(tracker_start(site->shown.tracker)->flags & START_USER_STACKS))
+		return;
+	free(map_remove(&goroutines->entered, thread->task.serial));
+	map_put(&goroutines->entered, thread->task.serial,
+		xmemdup(&goroutine->key, sizeof(goroutine->key)));
+}
+
+struct call *goroutines_stack(struct goroutines *goroutines, const struct thread *thread)
+{
+	uint64_t *key = map_remove(&goroutines->entered, thread->task.serial);
+	struct goroutine *goroutine = key ? map_get(&goroutines->all, *key) : NULL;
+	struct held_call *held = goroutine ? &goroutine->calls[goroutine->count - 1].held : NULL;
+
+	free(key);
+	if (!held || held->stack)
+		return NULL;
+	held->stack = xcalloc(1, sizeof(*held->stack));
+	*held->stack = (struct call){CALL_PROBE, .task = &thread->task, .start = held->start};
+	return held->stack;
 }
 
 void goroutines_leave(struct goroutines *goroutines, struct thread *thread, struct exit_user exit,
@@ -138,4 +165,5 @@ void goroutines_end(struct goroutines *goroutines, struct thread *thread, enum c
 void goroutines_free(struct goroutines *goroutines)
 {
 	map_free(&goroutines->all, free_goroutine);
+	map_free(&goroutines->entered, free);
 }

@@ -129,7 +129,7 @@ static bool is_suspended(const struct moment *now, const struct call *call)
 
 static void park(const struct moment *now, const struct call *call, enum parking why)
 {
-	struct parked_call parked = {{site_of(call), call->start, call->cpu, {0}},
+	struct parked_call parked = {{site_of(call), call->start, .cpu = call->cpu},
 				     why,
 				     now->thread->task.pid,
 				     call->stack_pointer,

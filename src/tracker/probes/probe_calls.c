@@ -60,6 +60,13 @@ static void release_early(struct probes *probes, struct thread *thread)
 	}
 }
 
+struct call *probe_calls_held_stack(struct tracker *tracker, const struct thread *thread)
+{
+	struct probes *probes = tracker_decoder_state(tracker, &probe_calls_decoder);
+
+	return goroutines_stack(&probes->goroutines, thread);
+}
+
 static void on_entry(struct probes *probes, struct thread *thread, struct site *site,
 		     const struct record *record)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "model/call_frames.h"
 #include "tracker/probes/nesting.h"
 #include "wire/outputs.h"
 
@@ -174,7 +175,7 @@ struct call *site_push_call(struct site *site, struct thread *thread, const stru
 void site_show_return(struct site *site, struct thread *thread, const struct record *record)
 {
 	site->hits++;
-	held_call_show(&(struct held_call){site, record->time, record->cpu, {0}}, thread,
+	held_call_show(&(struct held_call){site, record->time, .cpu = record->cpu}, thread,
 		       CALL_RETURNED, record->time, record);
 }
 
@@ -186,6 +187,8 @@ void held_call_show(const struct held_call *held, struct thread *thread, enum ca
 					   &(struct record){.time = held->start, .cpu = held->cpu});
 
 	call->overlaps = true;
+	if (held->stack)
+		call_frames_copy(call, held->stack);
 	if (held->record.len)
 		text_add(&call->entry_record, held->record.data, held->record.len);
 	if (leave)

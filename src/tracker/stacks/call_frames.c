@@ -1,28 +1,9 @@
 #include "tracker/stacks/call_frames.h"
 
-#include <sys/param.h>
-
-#include "base/alloc.h"
 #include "tracker/probes/pairing.h"
 #include "tracker/stacks/frames.h"
 
 #define USER_FRAMES_MAX 2048
-
-void call_frames_add(struct call *call, const struct frame *frame)
-{
-	if (call->frame_count == call->frame_capacity) {
-		call->frame_capacity = MAX(16, call->frame_capacity * 2);
-		call->frames =
-			xrealloc(call->frames, call->frame_capacity, sizeof(const struct frame *));
-	}
-	call->frames[call->frame_count++] = frame;
-}
-
-bool call_frames_have_user(const struct call *call)
-{
-	return call->frames_broken ||
-	       (call->frame_count && !call->frames[call->frame_count - 1]->kernel);
-}
 
 struct frame_walk frame_walk_begin(struct tracker *tracker, struct call *call)
 {

@@ -8,6 +8,7 @@
 #include "probes/symboliser.h"
 #include "tracker/descriptors/captured_files.h"
 #include "tracker/saver.h"
+#include "tracker/stacks/code_ages.h"
 #include "tracker/threads.h"
 #include "wire/pieces.h"
 #include "wire/probe_notes.h"
@@ -17,6 +18,7 @@
 enum {
 	FRAME_KERNEL = 1 << 0,
 	FRAME_INLINED = 1 << 1,
+	FRAME_AWAITS_NAME = 1 << 2,
 };
 
 #define INLINED_DEPTH_MAX 64
@@ -32,6 +34,15 @@ struct frames {
 	struct mappings mappings;
 	struct map by_key;
 	struct map rules;
+	struct code_ages ages;
+	struct map unnamed; /* by pid */
+};
+
+/* A frame of compiled code that the process may name before it ends. */
+struct unnamed_frame {
+	struct unnamed_frame *next;
+	uint64_t key;
+	struct code_place place; /* has no mapping */
 };
 
 static uint64_t frame_key(uint64_t file, uint64_t offset, bool returns_here)
@@ -71,7 +82,8 @@ static const struct frame *learn_frame(struct frames *frames, uint64_t key, stru
 {
 	const struct notes *lookups = tracker_options(frames->tracker)->lookups;
 	const uint64_t numbers[] = {key, frame.address, frame.offset, frame.line,
-				    frame.kernel * FRAME_KERNEL | frame.inlined * FRAME_INLINED};
+				    frame.kernel * FRAME_KERNEL | frame.inlined * FRAME_INLINED |
+					    frame.awaits_name * FRAME_AWAITS_NAME};
 	const char *const strings[] = {frame.function, frame.object, frame.file};
 
 	if (lookups && frames->symboliser)
@@ -84,9 +96,11 @@ static bool can_look_up(struct frames *frames)
 {
 	const struct tracker_options *options = tracker_options(frames->tracker);
 
-	if (options->live && !frames->symboliser)
+	if (options->live && !frames->symboliser) {
 		frames->symboliser =
 			symboliser_create(options->debuginfo, options->frames_have_parameters);
+		symboliser_compiled(frames->symboliser)->remarks = options->remarks;
+	}
 	return frames->symboliser;
 }
 
@@ -118,13 +132,30 @@ static uint64_t outer_key(uint64_t key)
 	return hash_number(key, FRAME_INLINED);
 }
 
+static uint64_t late_key(uint64_t key)
+{
+	return hash_number(key, FRAME_AWAITS_NAME);
+}
+
+static struct code_place place_at(const struct frames *frames, int32_t pid, uint64_t address,
+				  bool returns_here)
+{
+	return (struct code_place){
+		pid,	      mappings_find(&frames->mappings, pid, address), address,
+		returns_here, tracker_position(frames->tracker)->time,	      &frames->mappings};
+}
+
 /* Code with no file is the process's own. Older recordings name it by its offset all the same. */
-static uint64_t place_key(const struct frames *frames, const struct code_place *place)
+static uint64_t place_key(struct frames *frames, const struct code_place *place)
 {
 	const struct mapping *mapping = place->mapping;
 
-	if (!*mapping->file->path && tracker_start(frames->tracker)->flags & START_UNWINDS)
-		return frame_key((uint32_t)place->pid, place->address, place->returns_here);
+	if (mapping_is_anonymous(mapping) && tracker_start(frames->tracker)->flags & START_UNWINDS)
+		return code_ages_key(
+			&frames->ages,
+			frame_key((uint32_t)place->pid, place->address, place->returns_here), place,
+			can_look_up(frames) ? symboliser_compiled(frames->symboliser) : NULL,
+			tracker_options(frames->tracker)->lookups);
 	return frame_key(mapping->file->key, place->address - mapping->start + mapping->offset,
 			 place->returns_here);
 }
@@ -140,6 +171,13 @@ static const struct frame *look_up_user(struct frames *frames, const struct code
 		symboliser_user(frames->symboliser, place, depth, &frame);
 	const struct frame *kept = learn_frame(frames, key, frame);
 
+	if (frame.awaits_name) {
+		struct unnamed_frame unnamed = {map_get(&frames->unnamed, (uint32_t)place->pid),
+						key, *place};
+
+		unnamed.place.mapping = NULL;
+		map_put(&frames->unnamed, (uint32_t)place->pid, xmemdup(&unnamed, sizeof(unnamed)));
+	}
 	if (frame.inlined && depth < INLINED_DEPTH_MAX)
 		look_up_user(frames, place, outer_key(key), depth + 1);
 	return kept;
@@ -149,8 +187,7 @@ const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t a
 				bool returns_here)
 {
 	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
-	struct code_place place = {pid, mappings_find(&frames->mappings, pid, address), address,
-				   returns_here};
+	struct code_place place = place_at(frames, pid, address, returns_here);
 
 	if (!place.mapping)
 		return NULL;
@@ -186,8 +223,7 @@ const struct unwind_rule *frames_rule(struct tracker *tracker, int32_t pid, uint
 {
 	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
 	const struct notes *lookups = tracker_options(tracker)->lookups;
-	struct code_place place = {pid, mappings_find(&frames->mappings, pid, address), address,
-				   returns_here};
+	struct code_place place = place_at(frames, pid, address, returns_here);
 
 	if (!place.mapping)
 		return NULL;
@@ -250,6 +286,7 @@ static void on_note(void *state, const struct record *note)
 	uint64_t numbers[5];
 
 	mappings_note(&frames->mappings, note);
+	code_ages_note(&frames->ages, note);
 	if (note_read(note, NOTE_UNWIND_RULE, &rule, sizeof(rule)) &&
 	    rule_size(&rule) <= note->size && !map_get(&frames->rules, rule.key))
 		map_put(&frames->rules, rule.key, xmemdup(note->data, note->size));
@@ -261,6 +298,7 @@ static void on_note(void *state, const struct record *note)
 					  .line = (uint32_t)numbers[3],
 					  .kernel = numbers[4] & FRAME_KERNEL,
 					  .inlined = numbers[4] & FRAME_INLINED,
+					  .awaits_name = numbers[4] & FRAME_AWAITS_NAME,
 					  .function = strings[0],
 					  .object = strings[1],
 					  .file = strings[2]});
@@ -281,13 +319,60 @@ static void on_capture(void *state, struct thread *thread, const struct capture_
 	free(root);
 }
 
+/* Some runtimes write their map only as they end. Its names are kept aside until the stream ends.
+ */
+static void take_last_names(struct frames *frames, int32_t pid)
+{
+	struct unnamed_frame *first = map_remove(&frames->unnamed, (uint32_t)pid);
+	struct compiled_code *code = symboliser_compiled(frames->symboliser);
+
+	for (struct unnamed_frame *unnamed = first, *next; unnamed; unnamed = next) {
+		uint64_t address = unnamed->place.address;
+		const struct jit_name *name =
+			compiled_code_name(code, &unnamed->place, unnamed == first);
+
+		if (name)
+			learn_frame(frames, late_key(unnamed->key),
+				    (struct frame){address, address - name->start,
+						   .function = name->name});
+		next = unnamed->next;
+		first = NULL;
+		free(unnamed);
+	}
+	compiled_code_forget(code, pid);
+}
+
 static void on_task(void *state, struct thread *thread, const struct task_event *event)
 {
 	struct frames *frames = state;
 
+	if (frames->symboliser && event->change >= TASK_EXEC &&
+	    thread->task.tid == thread->task.pid)
+		take_last_names(frames, thread->task.pid);
 	if (event->change != TASK_EXEC)
 		mappings_count_thread(&frames->mappings, thread->task.pid,
 				      event->change < TASK_EXEC ? 1 : -1);
+}
+
+static void on_finish(void *state, uint64_t time)
+{
+	struct frames *frames = state;
+	size_t cursor = 0;
+
+	(void)time;
+	for (const struct unnamed_frame *unnamed;
+	     (unnamed = map_next(&frames->unnamed, &(size_t){0}));)
+		take_last_names(frames, unnamed->place.pid);
+	for (struct kept_frame *kept; (kept = map_next(&frames->by_key, &cursor));) {
+		const struct frame *late = kept->frame.awaits_name
+						   ? map_get(&frames->by_key, late_key(kept->key))
+						   : NULL;
+
+		if (late) {
+			kept->frame.function = late->function;
+			kept->frame.offset = late->offset;
+		}
+	}
 }
 
 static void save(void *state, struct saver *saver)
@@ -313,6 +398,8 @@ static void destroy(void *state)
 	mappings_free(&frames->mappings);
 	map_free(&frames->by_key, free);
 	map_free(&frames->rules, free);
+	map_free(&frames->unnamed, NULL);
+	code_ages_free(&frames->ages);
 	free(frames);
 }
 
@@ -329,6 +416,7 @@ const struct decoder frames_decoder = {
 	.note = on_note,
 	.capture = on_capture,
 	.task = on_task,
+	.finish = on_finish,
 	.save = save,
 	.destroy = destroy,
 };

@@ -37,6 +37,8 @@ struct ascent {
 	struct unwind_state state;
 	const struct unwind_rule *rule; /* or NULL */
 	bool past;
+	struct span pieces;
+	bool has_left_system_stack;
 };
 
 static const struct unwind_rule *rule_at(const struct ascent *ascent, uint64_t pc, bool past)
@@ -82,6 +84,34 @@ static bool arrive(struct ascent *ascent, bool was_interrupted, bool needs_check
 	return !needs_check || ends_handler || (rule && rule->flags & UNWIND_AFTER_CALL);
 }
 
+static bool is_named(const struct frame *frame, const char *start)
+{
+	return frame && frame->function && !strncmp(frame->function, start, strlen(start));
+}
+
+/* Steps to the caller of a function that has changed to Go's system stack. */
+static bool enter_goroutine(struct ascent *ascent)
+{
+	const struct call *call = ascent->walk.call;
+	struct capture_piece piece;
+	const uint8_t *bytes = pieces_find(ascent->pieces, CAPTURED_GOROUTINE, &piece);
+	uint64_t pc;
+
+	if (!bytes || piece.size < sizeof(pc) || ascent->has_left_system_stack)
+		return false;
+	memcpy(&pc, bytes, sizeof(pc));
+	const struct unwind_rule *rule = rule_at(ascent, pc, false);
+
+	ascent->has_left_system_stack = true;
+	unwind_move(&ascent->state, piece.address, pc);
+	if (!rule || !(rule->flags & UNWIND_STANDS_IN) || !unwind_step(&ascent->state, rule))
+		return false;
+	/* If the runtime calls C from the system stack, the frames in between are out of reach. */
+	return !is_named(call->frames[call->frame_count - 1], "runtime.asmcgocall") ||
+	       is_named(frames_user(ascent->walk.tracker, call->task->pid, ascent->state.pc, true),
+			"runtime.cgocall");
+}
+
 /* Returns whether it came to the outermost frame. */
 static bool climb(struct ascent *ascent)
 {
@@ -89,11 +119,14 @@ static bool climb(struct ascent *ascent)
 		const struct unwind_rule *rule = ascent->rule;
 
 		if (!frame_walk_add(&ascent->walk, ascent->state.pc, ascent->past) ||
-		    !is_known(rule) || !unwind_step(&ascent->state, rule))
+		    !is_known(rule) ||
+		    !(rule->kind == UNWIND_TO_GOROUTINE ? enter_goroutine(ascent)
+							: unwind_step(&ascent->state, rule)))
 			return false;
 		if (!ascent->state.pc)
 			return !unwind_needs_check(rule);
-		if (!arrive(ascent, rule->kind == UNWIND_SIGNAL, unwind_needs_check(rule)))
+		if (!arrive(ascent, rule->kind == UNWIND_SIGNAL || rule->kind == UNWIND_INJECTED,
+			    unwind_needs_check(rule)))
 			return false;
 	}
 }
@@ -123,14 +156,15 @@ void unwinding_add_frames(struct tracker *tracker, struct call *call, struct spa
 	bool has_user = find_registers(pieces, &saved);
 	struct capture_piece piece;
 	struct memory stack = {0};
+	struct span rest = pieces;
 
-	for (const uint8_t *bytes; pieces_next(&pieces, &piece, &bytes);)
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);)
 		if (piece.kind == CAPTURED_STACK_BYTES)
 			memory_add(&stack, piece.address, bytes, piece.size, 0);
 		else if (piece.kind == CAPTURED_KERNEL_STACK)
 			add_kernel_frames(tracker, call, bytes, piece.size);
 	if (has_user) {
-		struct ascent ascent = {frame_walk_begin(tracker, call),
+		struct ascent ascent = {frame_walk_begin(tracker, call), .pieces = pieces,
 					.past = standing == STANDS_PAST ||
 						(standing == STANDS_AS_ENTERED &&
 						 saved.known & CAPTURED_BY_SYSCALL)};

@@ -96,9 +96,7 @@ static __always_inline void search_tree(struct task_struct *task, struct fault_s
 /* The stack pointer has left its stack, or is about to. */
 static __always_inline bool is_near_stack(struct task_struct *task, uint64_t address)
 {
-	const void *registers = user_registers(task);
-	uint64_t sp = on_x86() ? BPF_CORE_READ((struct pt_regs___x86 *)registers, sp)
-			       : BPF_CORE_READ((struct pt_regs___arm64 *)registers, sp);
+	uint64_t sp = user_sp(task);
 	uint64_t depth = distance_to_stack_end(task, sp);
 	uint8_t byte;
 

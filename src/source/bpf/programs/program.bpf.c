@@ -1,4 +1,4 @@
-/* The BPF program. This file has its parts that serve probes and watchpoints. */
+/* The BPF program. This file has its parts that serve probes, samples and watchpoints. */
 #include "calls.bpf.h"
 #include "crashes.bpf.h"
 #include "outputs.bpf.h"
@@ -62,6 +62,30 @@ int systrail_event(void *context)
 	if (table.hits_get_stacks)
 		end_snapshot(begin_snapshot(MACHINE_OF_EVENTS, CAPTURED_HIT), MACHINE_OF_EVENTS);
 	return 0;
+}
+
+/* Adds what perf's own sample lacks. That one follows only if this returns 1. */
+SEC("perf_event")
+int systrail_sample(void *context)
+{
+	struct task_struct *task = running_task();
+	struct step_machine *machine = begin_snapshot(MACHINE_OF_SAMPLES, CAPTURED_BESIDE_SAMPLE);
+
+	(void)context;
+	if (!machine)
+		return 1;
+	if (reads_in_place)
+		learn_registers_offset(task, (void *)bpf_task_pt_regs(task));
+	if (registers_offset) {
+		uint64_t sp = user_sp(task);
+
+		add_goroutine(MACHINE_OF_SAMPLES, sp);
+		add_alternate_stack(MACHINE_OF_SAMPLES, task, sp);
+	}
+	if (machine->used || machine->record.flags & CAPTURED_CONTINUES)
+		send_pieces(MACHINE_OF_SAMPLES);
+	machine->busy = false;
+	return 1;
 }
 
 struct bpf_perf_event_data {

@@ -1,0 +1,19 @@
+// Computes for a while in one function, and then waits in another.
+const fs = require('fs');
+
+function spin() {
+	let sum = 0;
+	for (const end = Date.now() + 500; Date.now() < end;)
+		for (let i = 0; i < 1e6; i++) sum = (sum * 31 + i) | 0;
+	return sum;
+}
+
+function awaitOrder() {
+	return fs.readSync(fs.openSync('orders', 'r+'), Buffer.alloc(7), 0, 7);
+}
+
+setTimeout(function serve() {
+	fs.writeFileSync('pid', String(process.pid));
+	spin();
+	awaitOrder();
+});
