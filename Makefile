@@ -95,7 +95,7 @@ LIBRARY := $(BUILD)/libsystrail.a
 BINARY := $(if $(wildcard src/main.c),$(BUILD)/systrail)
 GENERATED := $(BUILD)/gen/version.h
 
-.PHONY: all objects deps demo install uninstall dist deb clean FORCE
+.PHONY: all objects deps demo install uninstall dist deb static clean FORCE
 all: objects $(BINARY)
 	@$(foreach name,$(filter-out $(FOUND),$(OPTIONAL)),echo 'Built without $($(name)_GIVES)';)
 
@@ -156,6 +156,13 @@ deb:
 	$(Q)$(MAKE) $(AS_RELEASE) DESTDIR=$(BUILD)/deb/root PREFIX=/usr \
 		ZSHDIR=/usr/share/zsh/vendor-completions install
 	$(Q).ci/package $(BUILD)/deb $(VERSION) $(BUILD)
+
+# Debian has no static libtracecmd. Readline and libiberty define some of our names themselves.
+AS_STATIC = WITH_LIBTRACECMD=0 PKG_CONFIG='$(PKG_CONFIG) --static' LDFLAGS='-static -Wl,--wrap=dlopen $(LDFLAGS)' \
+	CPPFLAGS='-DSTATIC_BUILD $(foreach name,xcalloc xrealloc xstrdup xmemdup xasprintf,-D$(name)=systrail_$(name)) $(CPPFLAGS)'
+
+static:
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/static $(AS_STATIC) all
 
 clean:
 	rm -rf $(BUILD)

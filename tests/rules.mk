@@ -57,7 +57,7 @@ cross:
 	$(Q)root=$$(tests/guest/arm64-root) && PKG_CONFIG_SYSROOT_DIR=$$root \
 		PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig:$$root/usr/share/pkgconfig \
 		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/aarch64 CC="$(CROSS_CC) --sysroot=$$root" CFLAGS='-O1 -g' \
-		PROBED_VARIANTS= PROBED_OBJECTS= PROBED_AWKWARD= all programs
+		PROBED_VARIANTS= PROBED_OBJECTS= PROBED_AWKWARD= $(or $(CROSS_GOALS),all programs)
 
 # Without the compiler or the packages, tests/run says that it left the arm64 guests out.
 cross-if-possible:
@@ -67,7 +67,7 @@ minimal:
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/minimal CFLAGS=-O0 $(OPTIONAL:%=WITH_%=0) all
 
 check:
-	$(Q)$(MAKE) $(PARALLEL) all units programs bench-tools asan tsan \
+	$(Q)$(MAKE) $(PARALLEL) all units programs bench-tools static asan tsan \
 		$(if $(filter arm64%,$(or $(SUITES),arm64)),cross-if-possible)
 	$(Q)BUILD=$(BUILD) tests/run $(SUITES)
 

@@ -15,15 +15,17 @@ static void convert_utf16(struct text *text)
 	    (memcmp(text->data, "\xff\xfe", 2) != 0 && memcmp(text->data, "\xfe\xff", 2) != 0))
 		return;
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+	/* The C library loads its converters, which a static binary may not find. */
+	if ((intptr_t)converter == -1)
+		return;
 	struct text plain = {0};
 	size_t room = text->len * 2;
 	char *from = text->data;
 	char *to = text_reserve(&plain, room);
 
-	if ((intptr_t)converter != -1) {
-		iconv(converter, &from, &(size_t){text->len}, &to, &room);
-		iconv_close(converter);
-	}
+	iconv(converter, &from, &(size_t){text->len}, &to, &room);
+	iconv_close(converter);
 	plain.len = (size_t)(to - plain.data);
 	text_free(text);
 	*text = plain;

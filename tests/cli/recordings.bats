@@ -214,15 +214,15 @@ JOBS=$PROGRAMS/report_jobs
 
 # bats test_tags=host,sanitize
 @test "recordings of different runs and versions are all replayed, joined or named" {
-	local samples=(recording.dat arm64.journal recording.journal dump.dat) sample
-	for sample in "${samples[@]}"; do
+	local files=(recording.dat arm64.journal recording.journal dump.dat) sample
+	for sample in "${files[@]}"; do
 		"$SYSTRAIL" --replay "$SAMPLES/$sample" --json -A -o each
 	done
-	cat "${samples[@]/#/$SAMPLES/}" | "$SYSTRAIL" --replay - --json -o joined
+	cat "${files[@]/#/$SAMPLES/}" | "$SYSTRAIL" --replay - --json -o joined
 	cmp each joined
-	"$SYSTRAIL" "${samples[@]/#/--replay=$SAMPLES/}" --json -o named
+	"$SYSTRAIL" "${files[@]/#/--replay=$SAMPLES/}" --json -o named
 	cmp each named
-	"$SYSTRAIL" "${samples[@]/#/--replay=$SAMPLES/}" -c --report top --report processes --report latency -o named
+	"$SYSTRAIL" "${files[@]/#/--replay=$SAMPLES/}" -c --report top --report processes --report latency -o named
 	cat "$SAMPLES"/{trace-cmd,recording}.dat >mixed
 	run -1 "$SYSTRAIL" --replay mixed
 	assert_line 'give each a --replay of its own'

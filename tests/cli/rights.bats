@@ -58,7 +58,7 @@ as_nobody() {
 	assert_line '^CapEff:.0+$' out
 	start sleep 100
 	wait_until is_in_state "$PID" S
-	as_nobody $least --duration 300ms -k -o attached -p "$PID"
+	as_nobody $least --duration 300ms --status detached -k -o attached -p "$PID"
 	assert_line '^clock_nanosleep\(.*tv_sec=100' attached
 	assert_line '^ > .*/sleep\(' attached
 }

@@ -23,6 +23,13 @@
 /* In the fetching process. */
 #define LIFE_FD 3
 
+/* libdw loads its client as a shared library. */
+#ifdef STATIC_BUILD
+#define FETCHING "the static binary cannot fetch"
+#else
+#define FETCHING "fetching"
+#endif
+
 struct debug_request {
 	char *id;
 	pid_t pid;
@@ -173,7 +180,7 @@ bool debuginfod_fetch(struct debuginfod *self, const char *id, const char *name)
 	for (size_t i = 0; i < self->count; i++)
 		if (!strcmp(self->requests[i].id, id))
 			return self->requests[i].life < 0;
-	say(self, "fetching", name, " from the servers in DEBUGINFOD_URLS");
+	say(self, FETCHING, name, " from the servers in DEBUGINFOD_URLS");
 	ARRAY_PUSH(self->requests, self->count, start(id));
 	if (has_ended(&self->requests[self->count - 1], timeouts[self->wait]))
 		return true;
