@@ -26,8 +26,8 @@ write_probes() {
 
 # same_as_plain STATUS HOW: the last run has left the right output, and was really probed.
 same_as_plain() {
-	(($1 == 5)) && cmp -s wanted got && grep -Eq ' = -?[0-9]' trace ||
-		fail "$2: status $1" "$(diff wanted got)" "$(cat messages; tail -n 20 trace)"
+	(($1 == 5)) && cmp -s wanted got && grep -Eq ' = -?[0-9]' trace && return
+	fail "$2: status $1" "$(diff wanted got)" "$(cat messages; tail -n 20 trace)"
 }
 
 # is_unharmed PROGRAM GLOB. A guest is slow, and so takes all kinds of probes at once.
@@ -223,4 +223,28 @@ traced_awkward() {
 	assert_line 'plugin_work.* = 6$'
 	[[ $(uname -r) =~ ^(5\.|6\.([0-9]|1[01])\.) ]] && count=1 || count=0
 	assert_count "$count" 'every process that maps .*libplugin.so is slowed' messages
+}
+
+# bats test_tags=host
+@test "Python, Node, Redis and git are unharmed by probes on every function of libc" {
+	need /usr/bin/python3 node redis-server redis-cli git
+	# A glob takes 1,000 functions, so there is one for each start of a name that has fewer.
+	"$SYSTRAIL" --list functions 'libc:*' |
+		sed -E 's/^(__GI_[_a-z]{,3}.|_*[^_]).*/libc:\1* $arg1/' | sort -u >probes
+	cat >work <<-'E'
+		/usr/bin/python3 -Sc 'import threading; t = threading.Thread(target=print, args=(2**80,)); t.start(); t.join()'
+		env -u NODE_EXTRA_CA_CERTS node -e 'try { JSON.parse("{") } catch (e) { require("fs").stat(".", () => console.log(e.name)) }'
+		redis-server --port 0 --unixsocket socket --save '' >/dev/null &
+		until [ -S socket ]; do sleep 0.1; done
+		redis-cli -s socket eval 'return pcall(error) or redis.call("incrby", "n", 7)' 0
+		redis-cli -s socket shutdown
+		wait $!
+		echo $?
+		git init -q repository && git -C repository hash-object -w ../work && rm -r repository
+	E
+	sh -e work >wanted
+	timeout 100 "$SYSTRAIL" -f -c -o trace -e none --probe-file probes sh -e work >got 2>messages ||
+		fail "status $?" "$(tail messages)"
+	diff wanted got
+	assert_line ' malloc$' trace
 }
