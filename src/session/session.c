@@ -234,6 +234,7 @@ static void start_decoding(struct session *session)
 	sinks_add(&own, session_watch_code(session));
 	pipeline->dump_writer = flight_files_init(&session->dumps, pipeline);
 	pipeline_start(pipeline, &session->targets.oracle, own);
+	free(own.items);
 	session->targets.run.tracker = pipeline->tracker;
 	session->targets.run.filter = pipeline->filter;
 	session->adapters = adapters_create(pipeline->input);
