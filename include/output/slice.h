@@ -7,6 +7,8 @@
 /* The slice that a recording was made through, as a NOTE_SETTING. */
 #define SETTING_KEPT_SLICE "kept-slice="
 
+/* Reads the value of --since or --until. */
+bool slice_edge_parse(struct slice_edge *edge, const char *value, struct error *error);
 /* The slice in words, to be freed, with the times on the trace's clock. NULL if it is everything.
  */
 char *slice_describe(const struct target_config *who, uint64_t since, uint64_t until);

@@ -1,7 +1,7 @@
 /* The prompt's changes to how arguments are shown, which reach a sink as notes. */
 #pragma once
 
-#include "model/style.h"
+#include "model/config.h"
 #include "wire/note.h"
 
 /* Changes the style, if this note is such a change. */
@@ -17,4 +17,19 @@ static inline void style_take_note(struct style *style, enum note_type type, con
 		style->string_limit = change.value;
 	else if (change.kind == SWITCH_DESCRIPTORS)
 		style->descriptors = change.value & DETAIL_ALL;
+}
+
+static inline void timestamps_take_note(struct text_config *text, enum note_type type,
+					const uint8_t *payload, size_t size)
+{
+	struct note_switch change;
+
+	if (type != NOTE_SWITCH || size < sizeof(change))
+		return;
+	memcpy(&change, payload, sizeof(change));
+	if (change.kind == SWITCH_TIMESTAMPS && (uint8_t)change.value <= CLOCK_STYLE_UNIX &&
+	    change.value >> 8 <= 9) {
+		text->clock = (uint8_t)change.value;
+		text->clock_decimals = change.value >> 8;
+	}
 }

@@ -8,9 +8,25 @@
 #include "source/tracefs/probe_set.h"
 #include "syscalls/set.h"
 
+enum setting {
+	SETTING_FAILED_ONLY,
+	SETTING_PATH,
+	SETTING_TIMESTAMPS,
+	SETTING_SINCE,
+	SETTING_UNTIL,
+};
+
+/* What to make of the trace so far: a report, or else a recording, or else so many calls. */
+struct review {
+	const char *report;
+	const char *file;
+	uint64_t lines;
+};
+
 /* The prompt parses the arguments and words the replies. Each call gets context first. */
 struct controls {
 	void *context;
+	bool is_replay; /* what only a live trace can do is then NULL */
 	struct probe_set *(*probes)(void *context);
 	const struct tracker *(*tracker)(void *context);
 	/* A sink from statistics_create() that has seen the whole trace. */
@@ -27,6 +43,12 @@ struct controls {
 	/* The value is as for a struct note_switch. */
 	bool (*set_switch)(void *context, enum switch_kind kind, uint32_t value,
 			   struct error *error);
+	/* The value is as it was typed. */
+	bool (*set)(void *context, enum setting which, const char *value, struct error *error);
+	void (*describe)(void *context, struct text *out);
+	bool (*review)(void *context, const struct review *review, struct text *out,
+		       struct error *error);
+	void (*threads)(void *context); /* answers later */
 	/* The rate is a number, "off", or empty for the default. Tells which one it came to. */
 	bool (*sample)(void *context, const char *rate, uint32_t *hz, struct error *error);
 	bool (*watch)(void *context, const char *spec, struct error *error);

@@ -22,6 +22,8 @@ struct tape *flight_tape(const struct flight *flight);
 void flight_request(struct flight *flight, uint64_t time, const char *cause);
 /* Gives all that it holds, as a recording would have it. */
 void flight_play(const struct flight *flight, struct chunk_sink out);
+/* How far back it reaches, if it has forgotten anything; else 0. */
+uint64_t flight_holds_only(const struct flight *flight);
 /* After the tracker has finished: writes a dump that is due. */
 void flight_finish(struct flight *flight);
 /* Accepts NULL. */

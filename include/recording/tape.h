@@ -33,8 +33,9 @@ struct tape *tape_create(const struct config *config, bool thins, struct tape_li
 const struct notes *tape_lookups(struct tape *tape);
 /* For notes that go into the stream just ahead of the record that the tracker is taking. */
 struct notes tape_annotations(struct tape *tape);
-/* Takes the stream in place of the tracker, which it passes it on to. */
-struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker);
+/* Takes the stream in place of the tracker, and passes it on to next: that or another tape. */
+struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker,
+				 struct record_sink next);
 /* Sends all that is still on its way. */
 void tape_flush(struct tape *tape);
 /* Flushes, and saves the opening for a part that begins now. Only from listener.reached(). */

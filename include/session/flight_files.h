@@ -13,3 +13,5 @@ struct flight_files {
 
 /* What the live pipeline's flight recorder is to call. */
 struct flight_writer flight_files_init(struct flight_files *files, struct pipeline *live);
+/* Gives all that a flight recorder holds to a pipeline that has started. */
+void flight_files_feed(const struct flight *flight, struct pipeline *pipeline);

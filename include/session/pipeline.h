@@ -23,13 +23,18 @@ struct pipeline {
 	struct recording recording;
 	struct flight_writer dump_writer; /* set before the start, if there is a flight recorder */
 	struct flight *flight;
-	struct text remarks; /* lines for the user, which a live run takes as they come */
+	struct flight *past; /* for the prompt to look back at, where there is no other */
+	struct config past_config;
+	struct tape
+		*tapes[2]; /* of the recording or the flight recorder, and of the past; or NULL */
+	struct notes lookups; /* into those */
+	struct text remarks;  /* lines for the user, which a live run takes as they come */
 	struct loss_totals losses;
 	struct sink *statistics; /* for the prompt, or NULL */
 	struct sink *filter;
 	struct sink *slice;	  /* ahead of the filter in a replay; else NULL */
 	struct sink *causes;	  /* of --why-failed, or NULL */
-	struct notes annotations; /* into the recording, if there is one */
+	struct notes annotations; /* likewise */
 	struct tracker *tracker;
 	struct tracker **ended; /* of earlier streams. The sinks still use their names */
 	size_t ended_count;
@@ -48,6 +53,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		    struct sinks own);
 /* Ends the stream's threads, and has input take another. The pipeline must not be recording. */
 void pipeline_start_again(struct pipeline *pipeline, bool after_gap);
+/* Whether path, which may be NULL, names one of its files. */
+bool pipeline_writes(const struct pipeline *pipeline, const char *path);
 /* An output cannot be written any more. */
 bool pipeline_has_failed(const struct pipeline *pipeline);
 /* Whether --syscall-limit has been reached. */

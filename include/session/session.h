@@ -6,6 +6,7 @@
 #include "session/lock_search.h"
 #include "session/pipeline.h"
 #include "session/plan.h"
+#include "session/settings.h"
 #include "source/capture.h"
 #include "source/tracefs/pid_list.h"
 #include "source/tracefs/probe_set.h"
@@ -18,6 +19,7 @@ struct session {
 	const struct config *config; /* points at now; the pipeline has the one that was given */
 	struct config now;	     /* with what the prompt has switched since */
 	struct run_plan plan;
+	struct settings settings;
 	struct pipeline pipeline;
 	struct merge *merge;
 	struct adapters *adapters;

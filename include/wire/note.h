@@ -64,10 +64,12 @@ enum note_type {
 	NOTE_SWITCH = 87,	/* struct note_switch */
 	NOTE_URING_LOST = 90,	/* struct note_lost: records of wire/uring.h, shortly before */
 	NOTE_RUNS_SKIPPED = 91, /* struct note_lost, with no CPU: see source/bpf/hooks.h */
-	NOTE_CAUSE =
-		120, /* struct note_cause, then the words; it stands just before its call ends */
-	NOTE_SURROUNDINGS =
-		121, /* of the first target: "KIND NAME=VALUE" strings, each with a NUL */
+	/* As NOTE_KEPT_PATHS, for trace-path at the prompt. */
+	NOTE_CHOSEN_PATHS = 119,
+	/* struct note_cause, then the words. It stands just before its call ends. */
+	NOTE_CAUSE = 120,
+	/* Of the first target: "NAME=VALUE" strings, each with a NUL. */
+	NOTE_SURROUNDINGS = 121,
 	NOTE_CODE_REPLACED = 130, /* a lookup: struct note_code_replaced */
 };
 
@@ -167,6 +169,7 @@ enum switch_kind {
 	SWITCH_WHY_SLOW,     /* 0 or 1 */
 	SWITCH_DESCRIPTORS,  /* -y: enum descriptor_detail */
 	SWITCH_STRING_LIMIT, /* -s */
+	SWITCH_TIMESTAMPS,   /* enum clock_style, and above its byte the decimals */
 };
 
 /* An option that was changed at the prompt. */

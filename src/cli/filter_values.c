@@ -1,12 +1,12 @@
 /* The options that choose which lines are shown. */
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
 #include "cli/choices.h"
 #include "cli/option_values.h"
+#include "output/slice.h"
 #include "output/where.h"
 #include "syscalls/set.h"
 
@@ -117,33 +117,14 @@ bool read_syscall_limit(struct parser *parser, const char *value, struct error *
 	return parse_number(value, 1, INT64_MAX, &parser->config->filter.syscall_limit, error);
 }
 
-static bool read_edge(struct slice_edge *edge, const char *value, struct error *error)
-{
-	struct tm time = {0};
-
-	if (!strchr(value, ':')) {
-		edge->kind = *value == '-' ? EDGE_FROM_END : EDGE_FROM_START;
-		return parse_duration(value + (*value == '-'), &edge->ns, error);
-	}
-	const char *rest = strptime(value, "%H:%M:%S", &time) ?: strptime(value, "%H:%M", &time);
-
-	if (!rest || (*rest && (*rest != '.' || rest[1 + strspn(rest + 1, "0123456789")])))
-		return fail(error, "'%s' is not a time of day, such as 14:05 or 14:05:30.25",
-			    value);
-	edge->kind = EDGE_OF_DAY;
-	edge->ns = (uint64_t)(time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) * NS_PER_SEC +
-		   (uint64_t)(strtod(rest, NULL) * NS_PER_SEC);
-	return true;
-}
-
 bool read_since(struct parser *parser, const char *value, struct error *error)
 {
-	return read_edge(&parser->config->filter.slice.since, value, error);
+	return slice_edge_parse(&parser->config->filter.slice.since, value, error);
 }
 
 bool read_until(struct parser *parser, const char *value, struct error *error)
 {
-	return read_edge(&parser->config->filter.slice.until, value, error);
+	return slice_edge_parse(&parser->config->filter.slice.until, value, error);
 }
 
 bool read_where(struct parser *parser, const char *value, struct error *error)

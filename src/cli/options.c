@@ -218,6 +218,11 @@ static bool check_replay(const struct config *config, struct error *error)
 {
 	const struct target_config *target = &config->target;
 
+	if (config->interactive && (config->output || config->record || config->reports.count ||
+				    config->summary || target->hold))
+		return fail(error, "the prompt over a recording takes no -o, --record, --report, "
+				   "-c or --hold; "
+				   "use its commands report and record");
 	if (target->all || target->cgroups.count)
 		return fail(
 			error,
@@ -228,11 +233,10 @@ static bool check_replay(const struct config *config, struct error *error)
 	if (target->duration_ns)
 		return fail(error, "--duration ends a live trace, and cannot go with --replay");
 	if (config->probes.count || config->probe_files.count || config->library_calls.count ||
-	    config->events.count || config->watches.count || config->sample_hz ||
-	    config->interactive)
+	    config->events.count || config->watches.count || config->sample_hz)
 		return fail(error, "a recording shows the probes and events that it was made with; "
-				   "--probe, --library-calls, --event, --watch, --sample and "
-				   "--interactive need a live trace");
+				   "--probe, --library-calls, --event, --watch and --sample "
+				   "need a live trace");
 	return true;
 }
 

@@ -44,6 +44,8 @@ struct filter {
 	struct filter_config *kept; /* the -P and --trace-fds that a recording has obeyed */
 	size_t kept_count;
 	struct other_names other_names;
+	struct filter_config prompt_paths; /* in place of those of the options, once it is set */
+	bool has_prompt_paths;
 	uint64_t syscalls_shown;
 	const struct call *oldest; /* open calls that are not slow enough yet */
 	const struct call *newest;
@@ -61,6 +63,9 @@ static bool has_wanted_path(struct filter *filter, const struct call *call)
 	for (size_t i = 0; i < filter->kept_count; i++)
 		if (!path_filter_matches(call, &filter->kept[i], &filter->other_names))
 			return false;
+	if (filter->has_prompt_paths)
+		return !path_filter_is_on(&filter->prompt_paths) ||
+		       path_filter_matches(call, &filter->prompt_paths, &filter->other_names);
 	return !path_filter_is_on(filter->config) ||
 	       path_filter_matches(call, filter->config, &filter->other_names);
 }
@@ -304,6 +309,8 @@ static void apply_setting(struct filter *filter, const char *name, const char *v
 
 	if (!strcmp(name, "slower-than"))
 		parse_duration(value, &filter->slower_than_ns, &ignored);
+	if (!strcmp(name, "status"))
+		filter->status = (unsigned)strtoul(value, NULL, 10);
 	if (!strcmp(name, "where"))
 		set_condition(filter, CONDITION_PROMPT, value);
 	if (!strcmp(name, "no-longer-where") && filter->config->where &&
@@ -317,6 +324,13 @@ static void apply_setting(struct filter *filter, const char *name, const char *v
 	use_syscalls(filter, &set);
 }
 
+static void forget_prompt_paths(struct filter *filter)
+{
+	path_filter_free(&filter->prompt_paths);
+	filter->prompt_paths = (struct filter_config){0};
+	filter->has_prompt_paths = false;
+}
+
 static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
 {
 	struct filter *filter = (struct filter *)sink;
@@ -324,6 +338,11 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 	if (type == NOTE_OTHER_NAME) {
 		other_names_learn(&filter->other_names, payload, size);
 		return;
+	}
+	if (type == NOTE_CHOSEN_PATHS) {
+		forget_prompt_paths(filter);
+		path_filter_read_note(&filter->prompt_paths, payload, size);
+		filter->has_prompt_paths = true;
 	}
 	if (type == NOTE_KEPT_PATHS) {
 		ARRAY_PUSH(filter->kept, filter->kept_count, (struct filter_config){0});
@@ -356,6 +375,7 @@ static void use_config(struct filter *filter)
 		path_filter_free(&filter->kept[--filter->kept_count]);
 	free(filter->kept);
 	filter->kept = NULL;
+	forget_prompt_paths(filter);
 	filter->kept_where.len = 0;
 	for (enum condition which = 0; which < CONDITION_COUNT; which++)
 		set_condition(filter, which, which == CONDITION_OPTION ? config->where : NULL);

@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include "base/map.h"
+#include "base/units.h"
 
 /* A process, a thread, or the glob of a name. */
 struct pick {
@@ -32,6 +34,25 @@ struct slice {
 	size_t choice_count;
 	struct map known; /* the threads that next has heard of, by serial */
 };
+
+bool slice_edge_parse(struct slice_edge *edge, const char *value, struct error *error)
+{
+	struct tm time = {0};
+
+	if (!strchr(value, ':')) {
+		edge->kind = *value == '-' ? EDGE_FROM_END : EDGE_FROM_START;
+		return parse_duration(value + (*value == '-'), &edge->ns, error);
+	}
+	const char *rest = strptime(value, "%H:%M:%S", &time) ?: strptime(value, "%H:%M", &time);
+
+	if (!rest || (*rest && (*rest != '.' || rest[1 + strspn(rest + 1, "0123456789")])))
+		return fail(error, "'%s' is not a time of day, such as 14:05 or 14:05:30.25",
+			    value);
+	edge->kind = EDGE_OF_DAY;
+	edge->ns = (uint64_t)(time.tm_hour * 3600 + time.tm_min * 60 + time.tm_sec) * NS_PER_SEC +
+		   (uint64_t)(strtod(rest, NULL) * NS_PER_SEC);
+	return true;
+}
 
 char *slice_describe(const struct target_config *who, uint64_t since, uint64_t until)
 {

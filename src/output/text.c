@@ -39,6 +39,8 @@ struct text_sink {
 	const struct config *config;
 	struct output *output;
 	struct line_format format;
+	struct text_config layout; /* as the prompt has changed it */
+	bool shows_samples;	   /* those that the prompt asks for are only added up */
 	size_t tasks;
 	bool follows;
 	struct text_calls *calls; /* own_calls, unless they are shared */
@@ -477,6 +479,13 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	text->format.clock = time_of_day_start(start);
 	text->format.style.utc_offset_s = start->utc_offset_s;
 	text->follows = start->flags & (START_FOLLOW | START_ALL);
+	text->shows_samples = start->flags & START_SAMPLES;
+}
+
+static void on_sample(struct sink *sink, const struct call *sample)
+{
+	if (((struct text_sink *)sink)->shows_samples)
+		on_leave(sink, sample);
 }
 
 static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
@@ -484,6 +493,7 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 	struct line_format *format = &((struct text_sink *)sink)->format;
 
 	style_take_note(&format->style, type, payload, size);
+	timestamps_take_note(&((struct text_sink *)sink)->layout, type, payload, size);
 	time_of_day_take_note(&format->clock, type, payload, size);
 }
 
@@ -521,7 +531,7 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 		.start = on_start,
 		.enter = on_enter,
 		.leave = on_leave,
-		.sample = on_leave,
+		.sample = on_sample,
 		.signal = on_signal,
 		.stop = on_stop,
 		.task = on_task,
@@ -537,7 +547,8 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 	text->calls = shared ? shared : &text->own_calls;
 	text->output = output;
 	text->tail = &output->text;
+	text->layout = config->text;
 	text->format = (struct line_format){
-		.config = &config->text, .style = config->style, .color = output->color};
+		.config = &text->layout, .style = config->style, .color = output->color};
 	return &text->sink;
 }

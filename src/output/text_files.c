@@ -195,6 +195,7 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 		return;
 	time_of_day_take_note(&files->clock, type, payload, size);
 	style_take_note(&files->config.style, type, payload, size);
+	timestamps_take_note(&files->config.text, type, payload, size);
 	for (struct thread_file *file; (file = map_next(&files->open, &cursor));)
 		SINK_CALL(file->sink, note, type, payload, size);
 }

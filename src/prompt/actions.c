@@ -231,7 +231,8 @@ bool do_sample(struct dialogue *dialogue, const char *rate, struct error *error)
 	if (!dialogue->controls.sample(dialogue->controls.context, rate, &hz, error))
 		return false;
 	if (hz)
-		text_printf(&dialogue->reply, "Taking %u samples a second\n", hz);
+		text_printf(&dialogue->reply,
+			    "Taking %u samples a second; report profile adds them up\n", hz);
 	else
 		text_put(&dialogue->reply, "Taking no samples\n");
 	return true;

@@ -5,11 +5,13 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/nearest.h"
+#include "output/report.h"
+#include "prompt/questions.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static command_action do_help;
-static command_offer offer_commands, offer_on_off;
+static command_offer offer_commands, offer_on_off, offer_reports;
 
 static const struct prompt_command commands[] = {
 	{"probe", "SPEC", "Probe a function or a source line",
@@ -57,6 +59,23 @@ static const struct prompt_command commands[] = {
 	 "  where errno == EACCES\n"
 	 "  where file ~ \"*.log\" && ret > 4096\n",
 	 do_where, NULL},
+	{"failed-only", "on|off", "Show only syscalls that failed, as -Z", "", do_failed_only,
+	 offer_on_off},
+	{"trace-path", "PATH|off", "Show only syscalls on a path or glob, as -P",
+	 "It replaces the paths before it.\n", do_trace_path, offer_files},
+	{"timestamps", "on|off|UNIT", "Show the time of day on each line",
+	 "UNIT is s, ms, us or ns, or unix for seconds since 1970.\n", do_timestamps, offer_on_off},
+	{"settings", "", "List the filters and switches as they are now", "", do_settings, NULL},
+	{"report", "KIND [FILE]", "Make any report of the trace so far",
+	 "  report errors\n  report flamegraph out.svg\n", do_report, offer_reports},
+	{"record", "FILE", "Save the trace so far as a recording", "", do_record, offer_files},
+	{"threads", "", "Show the call and the stack of each thread", "", do_threads, NULL},
+	{"show", "[COUNT]", "Show the first calls of a recording that pass",
+	 "The default is 50 syscalls.\n", do_show, NULL},
+	{"since", "TIME|off", "Slice a recording from this time on", "  since 2s\n  since -500ms\n",
+	 do_since, NULL},
+	{"until", "TIME|off", "Slice a recording up to this time", "  until 14:05:30\n", do_until,
+	 NULL},
 	{"stacks", "on|off", "Show the user stack under each line, as -k", "", do_stacks,
 	 offer_on_off},
 	{"decode-fds", "on|all|off", "Show what descriptors refer to, as -y or -yy", "",
@@ -66,7 +85,7 @@ static const struct prompt_command commands[] = {
 	{"why-slow", "on|off", "Split durations: running, blocked, waiting", "", do_why_slow,
 	 offer_on_off},
 	{"sample", "[HZ|off]", "Sample the stacks of running threads",
-	 "The default is 999 a second.\n"
+	 "The default is 999 a second. report profile adds them up.\n"
 	 "  sample 99\n",
 	 do_sample, NULL},
 	{"watch", "SPEC", "Show each access to a variable or an address",
@@ -107,6 +126,22 @@ static const struct prompt_command commands[] = {
 	 "Attached processes run on, and a launched command is ended. Ctrl-D is quit.\n", do_quit,
 	 NULL},
 };
+
+#define FOR_RECORDINGS " show since until "
+#define FOR_BOTH \
+	" trace slower-than where failed-only trace-path timestamps decode-fds string-limit " \
+	"settings " \
+	"report record help quit "
+
+static bool suits(const struct prompt_command *command, const struct controls *controls)
+{
+	char *word = xasprintf(" %s ", command->name);
+	bool ok = strstr(FOR_BOTH, word) ||
+		  (strstr(FOR_RECORDINGS, word) != NULL) == controls->is_replay;
+
+	free(word);
+	return ok;
+}
 
 static const struct prompt_command *find(const char *name, struct error *error)
 {
@@ -166,9 +201,15 @@ bool command_run(struct dialogue *dialogue, const char *line, struct error *erro
 	char *copy = xstrdup(line);
 	const struct prompt_command *command;
 	const char *argument;
-	bool done = command_parse(copy, &command, &argument, error) &&
-		    (!command || command->run(dialogue, argument, error));
+	bool done = command_parse(copy, &command, &argument, error);
 
+	if (done && command && !suits(command, &dialogue->controls))
+		done = fail(error, "%s %s", command->name,
+			    dialogue->controls.is_replay
+				    ? "needs a live trace"
+				    : "is for a recording; use --replay FILE --interactive");
+	else if (done && command)
+		done = command->run(dialogue, argument, error);
 	free(copy);
 	return done;
 }
@@ -183,7 +224,9 @@ static bool do_help(struct dialogue *dialogue, const char *name, struct error *e
 {
 	if (!*name) {
 		for (size_t i = 0; i < COUNT_OF(commands); i++)
-			describe(&commands[i], &dialogue->reply);
+			if (!dialogue->controls.is_replay ||
+			    suits(&commands[i], &dialogue->controls))
+				describe(&commands[i], &dialogue->reply);
 		text_put(&dialogue->reply,
 			 "Tab completes names, and help COMMAND gives examples.\n");
 		return true;
@@ -206,6 +249,14 @@ static void offer_on_off(const struct controls *controls, const char *typed,
 	completions_offer(out, typed, "off");
 }
 
+static void offer_reports(const struct controls *controls, const char *typed,
+			  struct completions *out)
+{
+	(void)controls;
+	for (size_t i = 0; report_kind_at(i); i++)
+		completions_offer(out, typed, report_kind_at(i)->name);
+}
+
 static void offer_commands(const struct controls *controls, const char *typed,
 			   struct completions *out)
 {
@@ -226,7 +277,7 @@ void command_complete(const struct controls *controls, const char *line, struct 
 		const struct prompt_command *command = find(name, &unused);
 
 		free(name);
-		offer = command ? command->complete : NULL;
+		offer = command && suits(command, controls) ? command->complete : NULL;
 		typed += length + strspn(typed + length, PROMPT_BLANKS);
 	}
 	if (offer)

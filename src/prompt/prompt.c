@@ -39,6 +39,8 @@ struct prompt *prompt_create(const struct controls *controls, struct error *erro
 	if (on_terminal && controls->is_held(controls->context))
 		prompt_say(prompt,
 			   "The command is held: run starts it, and help lists the rest.\n");
+	if (on_terminal && controls->is_replay)
+		prompt_say(prompt, "show prints the recording's calls, and help lists the rest.\n");
 	return prompt;
 }
 

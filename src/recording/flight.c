@@ -252,6 +252,11 @@ void flight_play(const struct flight *flight, struct chunk_sink out)
 	out.feed(out.context, &(struct chunk){.kind = CHUNK_MARK, .time = UINT64_MAX}, NULL);
 }
 
+uint64_t flight_holds_only(const struct flight *flight)
+{
+	return flight->oldest->opening.time ? flight->now - flight->oldest->opening.time : 0;
+}
+
 void flight_finish(struct flight *flight)
 {
 	if (flight->due)

@@ -31,7 +31,7 @@ static bool stands(unsigned type)
 		NOTE_WATCH,	  NOTE_NETWORK_NAMES, NOTE_LOCKS,	  NOTE_LOCK_NAME,
 		NOTE_UNWIND_RULE, PROBE_NOTE_SITE,    PROBE_NOTE_REMOVED, PROBE_NOTE_EVENT,
 		PROBE_NOTE_FRAME, NOTE_SWITCH,	      NOTE_SURROUNDINGS,  NOTE_KEPT_PATHS,
-		NOTE_CLOCK,	  NOTE_CODE_REPLACED,
+		NOTE_CLOCK,	  NOTE_CHOSEN_PATHS,  NOTE_CODE_REPLACED,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(types); i++)
@@ -177,10 +177,11 @@ const struct notes *tape_lookups(struct tape *tape)
 	return &tape->lookups;
 }
 
-struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker)
+struct record_sink tape_consumer(struct tape *tape, struct tracker *tracker,
+				 struct record_sink next)
 {
 	tape->tracker = tracker;
-	tape->decoder = tracker_consumer(tracker);
+	tape->decoder = next;
 	return (struct record_sink){take, advance, tape};
 }
 

@@ -4,8 +4,10 @@
 #include <signal.h>
 
 #include "base/units.h"
+#include "output/report.h"
 #include "session/list.h"
 #include "session/session.h"
+#include "session/so_far.h"
 #include "session/switches.h"
 #include "source/perf/sampler.h"
 #include "source/perf/watchpoints.h"
@@ -26,11 +28,17 @@ static struct probe_scope scope(void *context)
 static bool trace(void *context, const struct syscall_set *set, const char *text,
 		  struct error *error)
 {
-	return session_trace(context, set, text, error);
+	struct session *session = context;
+
+	if (!session_trace(session, set, text, error))
+		return false;
+	session->now.filter.syscalls_text = settings_keep(&session->settings, text);
+	return true;
 }
 
 static void slower_than(void *context, uint64_t ns)
 {
+	((struct session *)context)->now.filter.slower_than_ns = ns;
 	session_set_slowness(context, ns);
 }
 
@@ -44,6 +52,38 @@ static bool set_switch(void *context, enum switch_kind kind, uint32_t value, str
 	return session_switch(context, kind, value, error);
 }
 
+static bool set(void *context, enum setting which, const char *value, struct error *error)
+{
+	return session_set(context, which, value, error);
+}
+
+static void describe(void *context, struct text *out)
+{
+	settings_describe(&((struct session *)context)->settings, out);
+}
+
+static bool review(void *context, const struct review *asked, struct text *out, struct error *error)
+{
+	struct session *session = context;
+	char *kind = (char *)asked->report;
+	bool lacks_files =
+		kind && reports_have(&(struct config){.reports = {&kind, 1}}, REPORT_DESCRIPTORS) &&
+		!config_streams_descriptors(session->config);
+
+	if (!session_review(session, asked, out, error))
+		return false;
+	if (lacks_files)
+		text_put(out, "Descriptors are followed only from now on; -y follows them from the "
+			      "start\n");
+	return !lacks_files || session_follow_descriptors(session, error);
+}
+
+static void threads(void *context)
+{
+	session_follow_mappings(context);
+	session_ask_threads(context);
+}
+
 static bool sample(void *context, const char *rate, uint32_t *hz, struct error *error)
 {
 	uint64_t number = *rate ? 0 : SAMPLE_HZ_DEFAULT;
@@ -52,7 +92,10 @@ static bool sample(void *context, const char *rate, uint32_t *hz, struct error *
 	    !parse_number(rate, 1, SAMPLE_HZ_MAX, &number, error))
 		return false;
 	*hz = (uint32_t)number;
-	return session_sample(context, *hz, error);
+	if (!session_sample(context, *hz, error))
+		return false;
+	((struct session *)context)->now.sample_hz = *hz;
+	return true;
 }
 
 static bool watch(void *context, const char *spec, struct error *error)
@@ -151,6 +194,10 @@ struct controls session_controls(struct session *session)
 		.trace = trace,
 		.slower_than = slower_than,
 		.where = where,
+		.set = set,
+		.describe = describe,
+		.review = review,
+		.threads = threads,
 		.set_switch = set_switch,
 		.sample = sample,
 		.watch = watch,

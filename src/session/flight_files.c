@@ -17,6 +17,15 @@ static void feed_rest(void *context, const struct chunk *chunk, const void *payl
 		unpacker_feed(context, chunk, payload);
 }
 
+void flight_files_feed(const struct flight *flight, struct pipeline *pipeline)
+{
+	struct unpacker unpacker = {.out = pipeline->input};
+
+	flight_play(flight, (struct chunk_sink){feed_lookup, &unpacker});
+	flight_play(flight, (struct chunk_sink){feed_rest, &unpacker});
+	unpacker_free(&unpacker);
+}
+
 static void pass_on(void *context, const char *bytes, size_t size)
 {
 	text_add(&((struct output *)context)->text, bytes, size);
@@ -38,11 +47,7 @@ static bool replay(struct flight_files *files, const struct config *config, stru
 	}
 	if (ok) {
 		pipeline_start(&pipeline, NULL, (struct sinks){0});
-		struct unpacker unpacker = {.out = pipeline.input};
-
-		flight_play(live->flight, (struct chunk_sink){feed_lookup, &unpacker});
-		flight_play(live->flight, (struct chunk_sink){feed_rest, &unpacker});
-		unpacker_free(&unpacker);
+		flight_files_feed(live->flight, &pipeline);
 		pipeline_finish(&pipeline);
 	}
 	return pipeline_close(&pipeline, ok ? error : &later) && ok;

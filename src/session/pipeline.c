@@ -19,6 +19,8 @@
 #include "tracker/failures/causes.h"
 #include "tracker/failures/standings.h"
 
+#define PAST_BYTES ((uint64_t)64 << 20)
+
 bool config_dumps_to_files(const struct config *config)
 {
 	return config->history.kept_bytes && config->output && !strchr("|!", *config->output) &&
@@ -148,6 +150,45 @@ static void add_outputs(struct pipeline *pipeline, struct sinks *sinks)
 			config_records_only(config) && tape_would_thin(config), sinks);
 }
 
+static void post_lookup(void *context, enum note_type type, uint64_t time, const void *payload,
+			size_t size)
+{
+	struct pipeline *pipeline = context;
+
+	for (size_t i = 0; i < COUNT_OF(pipeline->tapes); i++)
+		if (pipeline->tapes[i])
+			tape_lookups(pipeline->tapes[i])
+				->post(pipeline->tapes[i], type, time, payload, size);
+}
+
+static void post_annotation(void *context, enum note_type type, uint64_t time, const void *payload,
+			    size_t size)
+{
+	struct pipeline *pipeline = context;
+
+	for (size_t i = 0; i < COUNT_OF(pipeline->tapes); i++)
+		if (pipeline->tapes[i])
+			tape_annotations(pipeline->tapes[i])
+				.post(pipeline->tapes[i], type, time, payload, size);
+}
+
+/* Returns where what is looked up must go, or NULL. */
+static const struct notes *add_tapes(struct pipeline *pipeline, struct sinks *sinks)
+{
+	pipeline->tapes[0] =
+		pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
+	if (pipeline->config->interactive && !pipeline->flight) {
+		pipeline->past_config = (struct config){.filter.status = STATUS_ALL,
+							.history.kept_bytes = PAST_BYTES};
+		pipeline->past =
+			flight_create(&pipeline->past_config, (struct flight_writer){0}, sinks);
+		pipeline->tapes[1] = flight_tape(pipeline->past);
+	}
+	pipeline->lookups = (struct notes){post_lookup, pipeline};
+	pipeline->annotations = (struct notes){post_annotation, pipeline};
+	return pipeline->tapes[0] || pipeline->tapes[1] ? &pipeline->lookups : NULL;
+}
+
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sinks own)
 {
@@ -161,9 +202,9 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		sinks_add(&sinks, pipeline->causes);
 	}
 	add_outputs(pipeline, &sinks);
-	struct tape *tape =
-		pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
-	bool is_cut = config->history.kept_bytes || (config->record && config->history.part_bytes);
+	const struct notes *lookups = add_tapes(pipeline, &sinks);
+	bool is_cut = config->history.kept_bytes || config->interactive ||
+		      (config->record && config->history.part_bytes);
 
 	if (config->interactive) {
 		pipeline->statistics = statistics_create(config);
@@ -175,10 +216,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		sinks_add(&sinks, own.items[i]);
 	pipeline->filter = filter_create(&config->filter, sinks);
 	if (oracle)
-		filter_look_up_names(pipeline->filter, tape ? tape_lookups(tape) : NULL);
+		filter_look_up_names(pipeline->filter, lookups);
 	filter_add_witness(pipeline->filter, standings);
-	if (tape)
-		pipeline->annotations = tape_annotations(tape);
 	if (config->mode == MODE_REPLAY)
 		pipeline->slice = slice_create(config->filter.slice.text, pipeline->filter);
 	pipeline->tracker = tracker_create(&(struct tracker_options){
@@ -188,14 +227,17 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.descriptors = config_tracks_descriptors(config) || is_cut,
 		.pids = config->style.pids,
 		.live = oracle,
-		.lookups = tape ? tape_lookups(tape) : NULL,
+		.lookups = lookups,
 		.remarks = &pipeline->remarks,
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,
 		.frames_have_parameters = config->as_strace,
 	});
-	pipeline->input =
-		tape ? tape_consumer(tape, pipeline->tracker) : tracker_consumer(pipeline->tracker);
+	pipeline->input = tracker_consumer(pipeline->tracker);
+	for (size_t i = 0; i < COUNT_OF(pipeline->tapes); i++)
+		if (pipeline->tapes[i])
+			pipeline->input = tape_consumer(pipeline->tapes[i], pipeline->tracker,
+							pipeline->input);
 }
 
 void pipeline_start_again(struct pipeline *pipeline, bool after_gap)
@@ -209,6 +251,14 @@ void pipeline_start_again(struct pipeline *pipeline, bool after_gap)
 	ARRAY_PUSH(pipeline->ended, pipeline->ended_count, old);
 	pipeline->tracker = tracker_create(tracker_options(old));
 	pipeline->input = tracker_consumer(pipeline->tracker);
+}
+
+bool pipeline_writes(const struct pipeline *pipeline, const char *path)
+{
+	const struct config *config = pipeline->config;
+
+	return path && ((config->output && are_one_file(path, config->output)) ||
+			(config->record && are_one_file(path, config->record)));
 }
 
 bool pipeline_has_failed(const struct pipeline *pipeline)
@@ -278,6 +328,7 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 		tracker_destroy(pipeline->ended[--pipeline->ended_count]);
 	free(pipeline->ended);
 	flight_destroy(pipeline->flight);
+	flight_destroy(pipeline->past);
 	text_free(&pipeline->remarks);
 	bool ok = recording_close(&pipeline->recording, error);
 

@@ -6,6 +6,7 @@
 #include "output/report.h"
 #include "output/slice.h"
 #include "recording/series.h"
+#include "session/explorer.h"
 #include "session/pipeline.h"
 #include "session/run.h"
 #include "session/slicing.h"
@@ -20,7 +21,8 @@ static bool wants_more(void *player)
 {
 	const struct pipeline *pipeline = ((struct player *)player)->pipeline;
 
-	return !pipeline_has_failed(pipeline) && !slice_is_over(pipeline->slice);
+	return !pipeline_has_failed(pipeline) && !slice_is_over(pipeline->slice) &&
+	       !(pipeline_has_enough(pipeline) && !pipeline->config->counters);
 }
 
 static struct record_sink begin_stream(void *context, bool after_gap)
@@ -66,6 +68,14 @@ static int play(const struct config *config, struct series *series, struct pipel
 	return W_EXITCODE(result == REPLAY_DAMAGED, 0);
 }
 
+static void play_again(void *series, struct pipeline *pipeline, struct text *messages)
+{
+	series_play(series,
+		    (struct series_listener){begin_stream, wants_more,
+					     &(struct player){.pipeline = pipeline}},
+		    false, messages);
+}
+
 static bool check_series(const struct config *config, const struct series *series,
 			 struct error *error)
 {
@@ -89,9 +99,11 @@ static int replay_slice(struct config *config)
 	struct series *series = series_open(&config->replays, &error);
 	int status = W_EXITCODE(1, 0);
 
-	if (series && check_series(config, series, &error) &&
-	    slicing_resolve(config, series, &error) && pipeline_open(&pipeline, config, &error) &&
-	    pipeline_begin(&pipeline, &error)) {
+	if (series && config->interactive) {
+		status = explorer_run(config, series, (struct past_trace){play_again, series});
+	} else if (series && check_series(config, series, &error) &&
+		   slicing_resolve(config, series, &error) &&
+		   pipeline_open(&pipeline, config, &error) && pipeline_begin(&pipeline, &error)) {
 		signal(SIGXFSZ, SIG_IGN);
 		status = play(config, series, &pipeline);
 	} else {

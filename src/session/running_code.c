@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "host/proc.h"
 #include "session/session.h"
+#include "session/so_far.h"
 #include "source/perf/counters.h"
 #include "source/perf/sampler.h"
 #include "source/perf/sideband.h"
@@ -143,6 +144,7 @@ static void see_note(struct sink *sink, enum note_type type, const uint8_t *payl
 	uint64_t numbers[5];
 	const char *path;
 
+	session_answer_threads(session, type, payload, size);
 	if (note->value == NOTE_MAPPINGS_LOST && !session->targets.stopping)
 		sideband_seed(session->sideband);
 	if (note->value == PROBE_NOTE_EXEC && probe_note_read(note, numbers, 1, NULL, 0)) {

@@ -245,6 +245,7 @@ bool session_open(struct session *session, const struct config *config, struct e
 {
 	*session = (struct session){
 		.config = &session->now, .now = *config, .command.gate = -1, .tracing_on = -1};
+	session->settings.now = &session->now;
 	interrupts_expect(config);
 	if (!open_user_side(session, config, error))
 		return false;
@@ -277,6 +278,7 @@ void session_close(struct session *session)
 	interrupts_brake_at(0, (struct brake){.tracing_on = -1});
 	if (session->tracing_on >= 0)
 		close(session->tracing_on);
+	settings_free(&session->settings);
 	if (session->spool)
 		spool_abandon(session->spool);
 	merge_destroy(session->merge);

@@ -1,5 +1,6 @@
 #include "session/switches.h"
 
+#include "output/path_filter.h"
 #include "output/report.h"
 #include "output/where.h"
 #include "session/session.h"
@@ -103,7 +104,7 @@ bool session_switch(struct session *session, enum switch_kind kind, uint32_t val
 }
 
 /* The tracker keeps descriptors from the first time that they are shown. */
-static bool follow_descriptors(struct session *session, struct error *error)
+bool session_follow_descriptors(struct session *session, struct error *error)
 {
 	return config_tracks_descriptors(&session->now) ||
 	       (switch_descriptors(session, DETAIL_PATH, error) &&
@@ -116,10 +117,36 @@ bool session_set_where(struct session *session, const char *test, struct error *
 
 	if (*test &&
 	    (!where_check(test, &session->stacks.calls, probe_set_count(session->probes), error) ||
-	     (where_needs_descriptors(test) && !follow_descriptors(session, error))))
+	     (where_needs_descriptors(test) && !session_follow_descriptors(session, error))))
 		return false;
 	if (option)
 		session_post_setting(session, "no-longer-where", option);
 	session_post_setting(session, "where", test);
+	session->now.filter.where = settings_keep(&session->settings, test);
+	return true;
+}
+
+bool session_set(struct session *session, enum setting which, const char *value,
+		 struct error *error)
+{
+	const struct config *now = &session->now;
+	struct text note = {0};
+
+	if ((which == SETTING_PATH && !session_follow_descriptors(session, error)) ||
+	    !settings_change(&session->settings, which, value, error))
+		return false;
+	if (which == SETTING_PATH) {
+		session->now.keeps_descriptors = true;
+		path_filter_put_note(&note, &now->filter);
+		notes_post(session->notes, NOTE_CHOSEN_PATHS, note.data, note.len);
+	} else if (which == SETTING_FAILED_ONLY) {
+		session->stacks.only_failed = now->filter.status == STATUS_FAILED;
+		session_choose_stacks(session);
+		text_uint(&note, now->filter.status);
+		session_post_setting(session, "status", text_string(&note));
+	} else {
+		post(session, SWITCH_TIMESTAMPS, now->text.clock | now->text.clock_decimals << 8);
+	}
+	text_free(&note);
 	return true;
 }

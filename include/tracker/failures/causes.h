@@ -7,7 +7,7 @@
 
 /*
  * The sink goes behind the filter and ahead of all others, so that only what is shown is looked
- * into. standings is NULL in a replay. notes may be filled in later, or never.
+ * into. standings is NULL in a replay. notes may be filled in later.
  */
 struct sink *causes_create(struct sink *standings, const struct notes *notes);
 /* Whether causes were looked for when the stream was made. */

@@ -1,5 +1,6 @@
 #include "output/reports/common.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -33,13 +34,14 @@ void report_note(struct sink *sink, enum note_type type, const uint8_t *payload,
 {
 	struct report *report = (struct report *)sink;
 
+	report->is_narrowed |= type == NOTE_CHOSEN_PATHS;
 	if (type != NOTE_SETTING)
 		return;
 	char *setting = xmemdup(payload, size);
 
-	report->is_narrowed |= !strncmp(setting, "kept-", strlen("kept-")) ||
-			       (!strncmp(setting, "trace=", strlen("trace=")) &&
-				strcmp(setting, "trace=all") != 0);
+	report->is_narrowed |=
+		!fnmatch("@(kept-*|trace=!(all)|where=?*|status=!(31)|slower-than=!(0ns))", setting,
+			 FNM_EXTMATCH);
 	free(setting);
 }
 

@@ -34,7 +34,7 @@ static void seek(struct causes *causes, const struct call *call)
 		diagnose(call, &thread->now, &causes->words);
 	else
 		text_put(&causes->words, "a seccomp filter refused it");
-	if (!causes->words.len || !causes->notes->post)
+	if (!causes->words.len)
 		return;
 	text_add(&note, &causes->head, sizeof(causes->head));
 	text_add(&note, causes->words.data, causes->words.len);
