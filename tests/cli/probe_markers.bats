@@ -52,8 +52,8 @@ setup() {
 	chmod +x script
 	traced --probe 'python3:%python:import__find__load__* if module == "colorsys"' \
 		--probe 'python3:%gc__start if generation == 1' ./script
-	assert_line '^python:import__find__load__start\(module="colorsys"\)$'
-	assert_line '^python:import__find__load__done\(module="colorsys", found=1\)$'
+	assert_line '^python:import__find__load__start\(module="colorsys"\) \{$'
+	assert_line '^ +python:import__find__load__done\(module="colorsys", found=1\)$'
 	assert_line '^python:gc__start\(generation=1\)$'
 	traced --probe 'libstdc++:%libstdcxx:* name=+0(+8(type)):string' "$PROBED/objects-g++-O2"
 	assert_trace <<-'E'
@@ -129,4 +129,14 @@ setup() {
 	refused "makes no direct call to a library function 'nothing'" --library-calls=nothing
 	run -1 "$SYSTRAIL" --library-calls "$PROBED/flow-static"
 	assert_line 'uses no shared library'
+}
+
+# bats test_tags=host
+@test "markers named __start and __done make a timed call, which --slower-than finds" {
+	need /usr/bin/python3
+	echo 'import time, colorsys; time.sleep(0.5)' >sleepy.py
+	"$SYSTRAIL" -qq -e none --slower-than 500ms --json -o trace --probe 'python3:%python:import__find__load__*' \
+		/usr/bin/python3 -Sc 'import sleepy, keyword'
+	holds 'map(select(.args.module == "sleepy")) | length == 1 and .[0].duration_ns >= 500000000' trace
+	holds 'all(.name == "python:import__find__load__start" and .args.module != "keyword")' trace
 }

@@ -13,6 +13,9 @@ struct site {
 	struct field goroutine[2], top[2];		   /* at the entry and at the return */
 	struct record_filter filter;			   /* on the entry if that is shown */
 	uint64_t hits, misses, unreported_misses;
+	/* Of a marker named STEM__start: one named STEM__done, if that is probed too. */
+	const struct site *end;
+	bool ends_calls; /* it is such a one */
 	bool removed;
 };
 
@@ -64,3 +67,5 @@ void site_show_return(struct site *site, struct thread *thread, const struct rec
 /* Shows a held call, whole. leave is the record of its return, or NULL. */
 void held_call_show(const struct held_call *held, struct thread *thread, enum call_end end,
 		    uint64_t time, const struct record *leave);
+/* Whether these are markers named STEM__start and STEM__done. */
+bool site_is_ended_by(const struct site *start, const struct site *done);

@@ -265,12 +265,32 @@ static void open_call(const struct moment *now, struct site *site)
 	call->stack_pointer = now->frame;
 	call->args[SLOT_RETURN_ADDRESS] = now->return_address;
 	/* A function that never returns has no exits, and its call stays open. */
-	if (!site->description.return_event && !has_flag(site, SITE_EXITS)) {
+	if (!site->description.return_event && !has_flag(site, SITE_EXITS) &&
+	    (!site->end || site->end->removed)) {
 		tracker_point(tracker, now->thread, call);
 		return;
 	}
 	count_depth(now->pairing, call);
 	tracker_enter(tracker, call);
+}
+
+/*
+ * A marker that ends a call is shown inside it, with its own values. Where a filter may have
+ * dropped the start of an inner call, only an end in the same frame or above is this one's.
+ */
+static bool end_marked_call(const struct moment *now, struct site *site)
+{
+	struct call *call = now->thread->top;
+
+	while (call && !(site_of(call) && site_is_ended_by(site_of(call), site)))
+		call = call->parent;
+	if (!call || (now->frame < call->stack_pointer && (has_flag(site_of(call), SITE_FILTERED) ||
+							   site_of(call)->filter.parsed.count)))
+		return false;
+	drop_inside(now, call);
+	open_call(now, site);
+	tracker_leave(now->pairing->tracker, now->thread, call, CALL_RETURNED, now->record->time);
+	return true;
 }
 
 void pairing_enter(struct pairing *pairing, struct thread *thread, struct site *site,
@@ -289,7 +309,8 @@ void pairing_enter(struct pairing *pairing, struct thread *thread, struct site *
 	};
 
 	end_syscall(&now);
-	if (has_flag(site, SITE_LOOPS) && is_looping(&now))
+	if ((has_flag(site, SITE_LOOPS) && is_looping(&now)) ||
+	    (site->ends_calls && end_marked_call(&now, site)))
 		return;
 	drop_those_over(&now);
 	if (pairing->parked.by_frame.count)

@@ -76,6 +76,44 @@ static void add_user(struct probe_sites *sites, struct site *site, struct site_e
 	ARRAY_PUSH(users->items, users->count, (struct exit_user){site, exit.kind});
 }
 
+/* The length of the name less this ending, if the site is a single point that has it; else 0. */
+static size_t stem_length(const struct site *site, const char *ending)
+{
+	const struct site_description *description = &site->description;
+	size_t length = strlen(description->name);
+
+	if (description->return_event || description->flags & (SITE_EXITS | SITE_KERNEL) ||
+	    length <= strlen(ending))
+		return 0;
+	length -= strlen(ending);
+	return strcmp(description->name + length, ending) ? 0 : length;
+}
+
+bool site_is_ended_by(const struct site *start, const struct site *done)
+{
+	size_t length = stem_length(start, "__start");
+
+	return length && length == stem_length(done, "__done") &&
+	       !strncmp(start->description.name, done->description.name, length);
+}
+
+static void pair_markers(const struct probe_sites *sites, struct site *site)
+{
+	size_t cursor = 0;
+
+	if (!stem_length(site, "__start") && !stem_length(site, "__done"))
+		return;
+	for (struct site *other; (other = map_next(&sites->by_id, &cursor));) {
+		struct site *start = site_is_ended_by(site, other) ? site : other;
+		struct site *done = start == site ? other : site;
+
+		if (!other->removed && site_is_ended_by(start, done)) {
+			start->end = done;
+			done->ends_calls = true;
+		}
+	}
+}
+
 struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
 			     const struct record *note)
 {
@@ -90,6 +128,7 @@ struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
 	find_fields(site, tracker);
 	for (size_t i = 0; i < site->description.exit_count; i++)
 		add_user(sites, site, site->description.exits[i]);
+	pair_markers(sites, site);
 	map_put(&sites->by_id, site->description.id, site);
 	return site;
 }
