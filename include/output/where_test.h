@@ -60,3 +60,11 @@ bool where_item_is_signed(const struct item *item);
 unsigned where_test_place(struct where_test *test, const struct syscall *syscall);
 enum where_answer where_test_answer(struct where_test *test, const struct call *call,
 				    struct where_scratch *scratch);
+
+/* A value that is lacking counts against the call, under a "!" too, and a doubt counts for it. */
+static inline bool where_test_counts(const struct where_test *test, enum where_answer answer)
+{
+	if (answer == ANSWER_LACKS || answer == ANSWER_MAYBE)
+		return test->negated == (answer == ANSWER_LACKS);
+	return answer == ANSWER_YES;
+}

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "model/selectors.h"
+#include "model/sieve.h"
 #include "model/syscall_set.h"
 #include "source/source.h"
+#include "wire/abi.h"
 
 #include <stdbool.h>
+
+struct syscall;
 
 /* Which calls systrail is to get. */
 struct call_choice {
@@ -14,6 +18,9 @@ struct call_choice {
 	bool failed, successful;
 	uint64_t least_ns;
 	uint64_t overhead_ns; /* as -O, where calls are only counted */
+	/* If set, gives a further test for each syscall that is shown. */
+	struct sieve (*sieve)(void *context, const struct syscall *syscall, enum abi abi);
+	void *context;
 };
 
 struct call_source;

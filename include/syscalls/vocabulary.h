@@ -11,3 +11,8 @@ typedef void item_visitor(void *context, const struct item *item, bool member);
 void vocabulary_items(const struct syscall *syscall, item_visitor *visit, void *context);
 /* Visits the name of each constant, signal and error. Some come more than once. */
 void vocabulary_constants(void (*visit)(void *context, const char *name), void *context);
+
+/* The value of the table's constant with this name. */
+bool constant_find(const struct constants *table, const char *name, uint64_t *value);
+/* Whether just one constant of the table has this value; or among flags, this single bit. */
+bool constant_stands_alone(const struct constants *table, uint64_t value, bool of_flags);

@@ -268,7 +268,6 @@ struct question {
 	const struct call *call;
 };
 
-/* A value that is lacking counts against the call, under a "!" too, and a doubt counts for it. */
 static bool ask(void *context, size_t index)
 {
 	const struct question *question = context;
@@ -276,9 +275,7 @@ static bool ask(void *context, size_t index)
 	enum where_answer answer =
 		where_test_answer(test, question->call, &question->where->scratch);
 
-	if (answer == ANSWER_LACKS || answer == ANSWER_MAYBE)
-		return test->negated == (answer == ANSWER_LACKS);
-	return answer == ANSWER_YES;
+	return where_test_counts(test, answer);
 }
 
 bool where_holds(struct where *where, const struct call *call)

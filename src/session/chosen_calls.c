@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "host/proc.h"
+#include "output/where_sieve.h"
 #include "session/session.h"
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/inner.h"
@@ -56,15 +58,34 @@ static void add_sifting(const struct config *config, const struct syscall_set *s
 			syscall_set_add(&choice->needed, syscall_at(i));
 }
 
+struct sieve_maker {
+	struct where *where;
+	bool has_ids;
+};
+
+static struct sieve make_sieve(void *context, const struct syscall *syscall, enum abi abi)
+{
+	const struct sieve_maker *maker = context;
+
+	return where_sieve(maker->where, syscall, abi, maker->has_ids);
+}
+
 static void choose_for_bpf(struct session *session, const struct syscall_set *shown,
 			   const struct syscall_set *wanted)
 {
 	struct call_choice choice = {.shown = *wanted, .failed = true, .successful = true};
+	const char *test = session->plan.sifts ? session->config->filter.where : NULL;
+	struct error ignored;
+	struct sieve_maker maker = {test ? where_create(test, &ignored) : NULL,
+				    test && !proc_in_pid_namespace()};
 
+	choice.sieve = maker.where ? make_sieve : NULL;
+	choice.context = &maker;
 	syscall_calls_needed(&choice.needed);
 	if (session->plan.sifts)
 		add_sifting(session->config, shown, &choice);
 	session->calls->ops->choose(session->calls, &choice);
+	where_destroy(maker.where);
 }
 
 /* Operations that are only part of "all" are shown where they can be. */

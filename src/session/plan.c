@@ -48,7 +48,8 @@ static bool only_counts(const struct config *config)
 
 static bool filters_results(const struct config *config)
 {
-	return config->filter.slower_than_ns || !(config->filter.status & STATUS_SUCCESSFUL);
+	return config->filter.where || config->filter.slower_than_ns ||
+	       !(config->filter.status & STATUS_SUCCESSFUL);
 }
 
 /* Whether most calls will leave no line, and nothing else needs them one by one. */
@@ -69,7 +70,7 @@ static bool is_about_volume(const struct config *config)
 {
 	return config->output || config->record || !config_shows_lines(config) ||
 	       config->history.kept_bytes || has_selectors(config) || filters_results(config) ||
-	       config->filter.where || !config->filter.syscalls.unknown;
+	       !config->filter.syscalls.unknown;
 }
 
 static enum source_choice choose_source(const struct config *config, struct kernel_abilities kernel)

@@ -121,3 +121,26 @@ void vocabulary_constants(void (*visit)(void *context, const char *name), void *
 	}
 	visit_names(&listener, "AT_FDCWD, RLIM_INFINITY, RLIM64_INFINITY, SIG_DFL, SIG_IGN");
 }
+
+bool constant_find(const struct constants *table, const char *name, uint64_t *value)
+{
+	const char *at = table->names;
+
+	for (size_t i = 0; i < table->count; i++, at = strchrnul(at, ' ') + 1) {
+		if (!strncmp(at, name, strlen(name)) && strcspn(at, ",") == strlen(name)) {
+			*value = table->values[i];
+			return true;
+		}
+	}
+	return false;
+}
+
+bool constant_stands_alone(const struct constants *table, uint64_t value, bool of_flags)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < table->count; i++)
+		count += of_flags ? (table->values[i] & value) != 0 : table->values[i] == value;
+	return count == 1 && !table->shift && value <= INT32_MAX &&
+	       !(of_flags && value & (value - 1));
+}

@@ -108,3 +108,17 @@ chosen() {
 	"$SYSTRAIL" -qq --replay all.dat --where 'path == /etc/passwd' -o again
 	cmp trace again
 }
+
+# bats test_tags=core
+@test "the kernel's part of --where drops only what the whole test would" {
+	need bpf
+	job=(sh -c 'echo hello >a.tmp; read -r x <a.tmp; [ -e none ]; kill -0 $$')
+	"$SYSTRAIL" --record all.dat "${job[@]}"
+	for test in 'count < 2 && ret >= 1 || errno != 0 && ret <= -1' '!(flags & MAP_FIXED) && !(fd > -1) && length != 1' \
+		'prot & PROT_WRITE && prot & 1 && length > 0 && ret != 0 && pid > 1 && tid > 1 || resource == RLIMIT_STACK'; do
+		"$SYSTRAIL" --source bpf -qq -o live --where "$test" "${job[@]}"
+		"$SYSTRAIL" --replay all.dat -qq -o trace --where "$test"
+		[[ -s trace ]]
+		diff <(cut -d'(' -f1 trace) <(cut -d'(' -f1 live)
+	done
+}

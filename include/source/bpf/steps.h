@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "model/sieve.h"
 #include "wire/uring.h"
 
 #define STEP_CALL_NUMBERS 1024
@@ -113,7 +114,9 @@ struct sifting_table {
 	uint8_t shows_successful;
 	uint32_t launched; /* a thread that runs systrail's own code until its exec, or 0 */
 	uint64_t least_ns;
-	uint64_t overhead_ns; /* taken off each duration that is counted */
+	uint64_t overhead_ns;			/* taken off each duration that is counted */
+	uint8_t sieve_of[2][STEP_CALL_NUMBERS]; /* 0 for none */
+	struct sieve sieves[SIEVES_MAX];
 };
 
 /* Of one call on one CPU. */

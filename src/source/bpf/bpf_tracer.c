@@ -175,9 +175,29 @@ static enum sifting_way way_of(const struct call_choice *choice, const struct sy
 	return syscall_set_selects(&choice->shown, syscall, abi) ? SIFT_DECIDE : SIFT_IGNORE;
 }
 
+/* A call that can never pass is ignored. One whose sieve finds no room is just sent. */
+static void add_sieve(struct sifting_table *table, size_t *count, struct sieve sieve, int compat,
+		      int nr)
+{
+	size_t index = 1;
+
+	if (!sieve.passes)
+		table->ways[compat][nr] = SIFT_IGNORE;
+	if (!sieve.passes || sieve.passes == (1U << (1U << sieve.count)) - 1)
+		return;
+	while (index < *count && memcmp(&table->sieves[index], &sieve, sizeof(sieve)) != 0)
+		index++;
+	if (index == SIEVES_MAX)
+		return;
+	table->sieves[index] = sieve;
+	table->sieve_of[compat][nr] = (uint8_t)index;
+	*count += index == *count;
+}
+
 static void choose_calls(struct call_source *source, const struct call_choice *choice)
 {
 	struct sifting_table *table = &program_of(source)->table->sifting;
+	size_t sieves = 1;
 
 	table->shows_failed = choice->failed;
 	table->shows_successful = choice->successful;
@@ -187,8 +207,14 @@ static void choose_calls(struct call_source *source, const struct call_choice *c
 	for (int compat = 0; compat < 2; compat++) {
 		enum abi abi = compat ? host_arch.compat : host_arch.native;
 
-		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++)
-			table->ways[compat][nr] = way_of(choice, syscall_by_number(abi, nr), abi);
+		for (int nr = 0; nr < STEP_CALL_NUMBERS; nr++) {
+			const struct syscall *syscall = syscall_by_number(abi, nr);
+
+			table->ways[compat][nr] = way_of(choice, syscall, abi);
+			if (choice->sieve && table->ways[compat][nr] == SIFT_DECIDE)
+				add_sieve(table, &sieves,
+					  choice->sieve(choice->context, syscall, abi), compat, nr);
+		}
 	}
 }
 

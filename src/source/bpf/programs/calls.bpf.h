@@ -4,6 +4,7 @@
 #include "arrivals.bpf.h"
 #include "hooks.bpf.h"
 #include "machine.bpf.h"
+#include "sieve.bpf.h"
 #include "stacks.bpf.h"
 
 #define ERRNO_MAX 4095
@@ -284,9 +285,12 @@ static __always_inline void capture_exit(struct thread_entry *thread, uint32_t t
 }
 
 /* Turns the held entry into a whole call. Returns the time of its end, or 0 if it is not sent. */
-static __always_inline uint64_t end_held_call(struct step_machine *machine, bool failed)
+static __always_inline uint64_t end_held_call(struct step_machine *machine,
+					      const struct ending *ending)
 {
-	uint64_t end = sift_call(&machine->record, failed);
+	uint64_t end = may_be_wanted(&machine->record, ending->result, ending->failed)
+			       ? sift_call(&machine->record, ending->failed)
+			       : 0;
 
 	machine->record.kind = EVENT_CALL;
 	machine->record.number = (int16_t)(sizeof(machine->record) + machine->used);
@@ -314,7 +318,7 @@ static __always_inline void give_exit(struct thread_entry *thread, uint32_t tid,
 	struct step_machine *machine = machine_of(owner);
 	uint64_t end = 0;
 
-	if (!machine || (is_whole && !(end = end_held_call(machine, ending->failed))))
+	if (!machine || (is_whole && !(end = end_held_call(machine, ending))))
 		return;
 	if (!is_whole)
 		begin_record(machine, (struct capture_record){
