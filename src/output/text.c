@@ -40,7 +40,7 @@ struct text_sink {
 	struct output *output;
 	struct line_format format;
 	struct text_config layout; /* as the prompt has changed it */
-	bool shows_samples;	   /* those that the prompt asks for are only added up */
+	bool shows_samples;	   /* those that the prompt starts would flood the screen */
 	size_t tasks;
 	bool follows;
 	struct text_calls *calls; /* own_calls, unless they are shared */
@@ -484,7 +484,9 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 
 static void on_sample(struct sink *sink, const struct call *sample)
 {
-	if (((struct text_sink *)sink)->shows_samples)
+	const struct text_sink *text = (struct text_sink *)sink;
+
+	if (text->shows_samples || (text->config->output && !text->output->divert))
 		on_leave(sink, sample);
 }
 

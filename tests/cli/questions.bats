@@ -80,7 +80,7 @@ teardown() {
 	load terminal
 	open_terminal
 	enter "$SYSTRAIL --replay all.dat --interactive; echo ended \$?"
-	expect '^systrail>'
+	expect '^\(systrail\)'
 	enter 'report processes'
 	expect 'ls /no/other'
 	enter quit

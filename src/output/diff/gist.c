@@ -15,6 +15,7 @@ enum habit {
 	HABIT_ANY_RESULT = 1 << 2, /* a size or an id that is an accident */
 	HABIT_ANY_STRUCT = 1 << 3, /* its structs hold times or addresses */
 	HABIT_MAPPING = 1 << 4,
+	HABIT_SEEK = 1 << 5,
 };
 
 static const struct {
@@ -43,6 +44,7 @@ static const struct {
 	 "writev inotify_add_watch shmget semget msgget"},
 	{HABIT_ANY_STRUCT, "utime utimes utimensat futimesat clone3"},
 	{HABIT_MAPPING, "mmap mmap2"},
+	{HABIT_SEEK, "lseek _llseek"},
 };
 
 void gist_init(struct gist *gist, const struct accidents *accidents)
@@ -168,6 +170,8 @@ static bool is_passing(const struct call *call)
 /* A pipe or a socket gives its bytes in pieces of any size. */
 static bool matters(const struct call *call, unsigned habit)
 {
+	if (habit & HABIT_SEEK && (uint32_t)call->args[0] <= STDERR_FILENO)
+		return false;
 	if (call->error)
 		return !is_passing(call) &&
 		       !(habit & HABIT_TIMING && (call->error == ETIMEDOUT ||
