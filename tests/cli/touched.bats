@@ -61,15 +61,18 @@ client = socket.socket(); client.connect(server.getsockname()); server.accept()'
 }
 
 in_container() {
-	jq -n --slurpfile profile profile.json '{ociVersion: "1.0.2", root: {path: "/", readonly: false}, mounts: [],
+	jq -n --slurpfile profile profile.json '{ociVersion: "1.0.2", root: {path: "/run/job-root"},
+		mounts: [{destination: "/proc", type: "proc", source: "proc"}, {destination: "/dev", type: "tmpfs", source: "tmpfs"}],
 		process: {args: $ARGS.positional, cwd: "/", env: ["PATH=/usr/bin"], user: {uid: 0, gid: 0}, noNewPrivileges: true},
 		linux: {namespaces: [{type: "mount"}], seccomp: $profile[0]}}' --args -- "$@" >config.json
-	crun --root "$PWD/state" --cgroup-manager disabled run --no-pivot --no-new-keyring job
+	crun --root "$PWD/state" --cgroup-manager disabled run --no-new-keyring job
 }
 
 @test "the job passes under its seccomp profile in crun, and another call is refused" {
 	need guest crun
 	mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup
+	mkdir -p /run/job-root
+	mount --bind / /run/job-root
 	expected=$("$SYSTRAIL" -E PWD --report seccomp -o profile.json "${JOB[@]}")
 	run -0 in_container "${JOB[@]}"
 	assert_equal "$output" "$expected"
