@@ -39,6 +39,7 @@ static int set_up(void **state)
 	struct fixture *fixture = xcalloc(1, sizeof(*fixture));
 
 	style_init(&fixture->config.style);
+	fixture->config.filter.status = STATUS_ALL;
 	fixture->output = (struct output){.divert = keep, .divert_context = &fixture->printed};
 	fixture->task = (struct task){.tid = 7, .pid = 7, .serial = 1, .comm = "app"};
 	*state = fixture;
@@ -169,6 +170,14 @@ static void each_report_tells_of_losses_and_keeps_names_as_text(void **state)
 		SINK_CALL(fixture->sink, lost, &(struct lost_event){.count = 1234});
 		const char *text = end(fixture);
 
+		/* An allow-list would be too short, so there is none. */
+		if (fixture->output.refusal) {
+			assert_holds(fixture->output.refusal, "records were lost");
+			assert_string_equal(text, "");
+			free(fixture->output.refusal);
+			fixture->output.refusal = NULL;
+			continue;
+		}
 		assert_holds(text, "lost");
 		assert_holds(text, "1234");
 		for (; *text; text++)
