@@ -21,8 +21,8 @@ bool still_memory_is_unsure(const struct still_memory *memory, uint64_t address)
 struct still_memory still_memory_of(pid_t tid);
 /* Copies a page or less of the thread's own stack, if that is in memory. Returns whether it did. */
 bool still_memory_read_stack(pid_t tid, uint64_t address, void *out, size_t size);
-/* Copies as much of size bytes of code as is in memory, whatever the thread is doing. */
-size_t still_memory_read_code(pid_t tid, uint64_t address, void *out, size_t size);
+/* Copies as much of size bytes as is in memory, whatever the thread is doing. */
+size_t still_memory_read_present(pid_t tid, uint64_t address, void *out, size_t size);
 /* Copies up to size bytes, which is a page at most. Returns how many it could vouch for. */
 size_t still_memory_read(const struct still_memory *memory, uint64_t address, void *out,
 			 size_t size);

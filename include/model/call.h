@@ -95,6 +95,7 @@ struct frame {
 	uint32_t line;
 	bool kernel;
 	bool inlined;	  /* the function's code lies inside that of the next frame */
+	bool interpreted; /* of Python: address is that of its bytecode, and line may be 0 */
 	bool awaits_name; /* compiled at run time; it may have a function when the stream ends */
 };
 

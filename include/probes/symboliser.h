@@ -36,3 +36,6 @@ void symboliser_user(struct symboliser *symboliser, const struct code_place *pla
 		     struct frame *frame);
 /* How to unwind from there, with no key, for the caller to free. Never NULL. */
 struct unwind_rule *symboliser_rule(struct symboliser *symboliser, const struct code_place *place);
+/* Gives what python_version() says of a mapped file. False if that cannot be read. */
+bool symboliser_python(struct symboliser *symboliser, int32_t pid, const struct mapping *mapping,
+		       uint32_t *version);

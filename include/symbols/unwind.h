@@ -25,6 +25,7 @@ struct unwind_state unwind_begin(enum abi abi, const uint64_t *saved, uint64_t k
 bool unwind_step(struct unwind_state *state, const struct unwind_rule *rule);
 /* The same from the first instruction of a function. */
 bool unwind_step_from_entry(struct unwind_state *state);
+uint64_t unwind_sp(const struct unwind_state *state);
 /* Goes on at another stack, of whose registers only these two are known. */
 void unwind_move(struct unwind_state *state, uint64_t sp, uint64_t pc);
 /* Whether a step by this rule holds only if it leads to an UNWIND_AFTER_CALL. */

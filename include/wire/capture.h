@@ -87,6 +87,11 @@ enum capture_piece_kind {
 	/* Of a thread on Go's system stack: its goroutine's stack pointer; the bytes are its
 	 * counter. */
 	CAPTURED_GOROUTINE = 17,
+	/* See wire/python.h. The first has the address of the type of code, and a 64-bit version.
+	 */
+	CAPTURED_PYTHON = 18,
+	CAPTURED_PYTHON_FRAME = 19,
+	CAPTURED_PYTHON_BYTES = 20,
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

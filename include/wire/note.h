@@ -71,6 +71,7 @@ enum note_type {
 	/* Of the first target: "NAME=VALUE" strings, each with a NUL. */
 	NOTE_SURROUNDINGS = 121,
 	NOTE_CODE_REPLACED = 130, /* a lookup: struct note_code_replaced */
+	NOTE_PYTHON = 131,	  /* a lookup: see wire/python.h */
 };
 
 enum start_flag {

@@ -128,7 +128,7 @@ bool still_memory_read_stack(pid_t tid, uint64_t address, void *out, size_t size
 	       process_vm_readv(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
-size_t still_memory_read_code(pid_t tid, uint64_t address, void *out, size_t size)
+size_t still_memory_read_present(pid_t tid, uint64_t address, void *out, size_t size)
 {
 	size_t present = 0;
 

@@ -206,6 +206,8 @@ static void put_frame(struct text *out, const struct frame *frame)
 		text_put(out, ",\"line\":");
 		text_uint(out, frame->line);
 	}
+	if (frame->interpreted)
+		text_put(out, ",\"interpreted\":true");
 	if (frame->inlined)
 		text_put(out, ",\"inlined\":true");
 	text_char(out, '}');

@@ -227,7 +227,7 @@ static void put_frame(struct text *out, const struct frame *frame)
 	if (frame->function) {
 		escape_name(out, frame->function);
 	}
-	if (frame->function && !frame->inlined) {
+	if (frame->function && !frame->inlined && !frame->interpreted) {
 		text_put(out, frame->offset ? "+" : "+0x");
 		text_hex(out, frame->offset);
 	}
@@ -237,6 +237,8 @@ static void put_frame(struct text *out, const struct frame *frame)
 	if (frame->file) {
 		text_put(out, " at ");
 		escape_name(out, frame->file);
+	}
+	if (frame->file && (frame->line || !frame->interpreted)) {
 		text_char(out, ':');
 		text_uint(out, frame->line);
 	}

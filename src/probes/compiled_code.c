@@ -108,8 +108,8 @@ static bool keeps_pointer(const struct compiling_process *process, const struct 
 static bool is_between_frames(struct text *steps, const struct code_place *place)
 {
 	uint8_t bytes[WINDOW_SIZE];
-	size_t size = still_memory_read_code(proc_living_thread(place->pid), place->address, bytes,
-					     sizeof(bytes));
+	size_t size = still_memory_read_present(proc_living_thread(place->pid), place->address,
+						bytes, sizeof(bytes));
 
 	return x86_frame_is_absent(steps, (struct code_window){{bytes, size}, place->address});
 }

@@ -148,8 +148,8 @@ static bool has_same_code(const struct image *image, int32_t pid, uint64_t addre
 	if (!segment)
 		return false;
 	uint64_t skip = address - bias - segment->address;
-	size_t size = still_memory_read_code(proc_living_thread(pid), address, bytes,
-					     MIN(sizeof(bytes), segment->size - skip));
+	size_t size = still_memory_read_present(proc_living_thread(pid), address, bytes,
+						MIN(sizeof(bytes), segment->size - skip));
 
 	return size && !memcmp(bytes, image->bytes + segment->offset + skip, size);
 }

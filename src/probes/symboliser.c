@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/escape.h"
 #include "probes/mapped_images.h"
 #include "probes/points.h"
 #include "symbols/go_table.h"
 #include "symbols/names.h"
+#include "symbols/python.h"
 #include "symbols/unwind.h"
 
 struct symboliser {
@@ -15,6 +17,7 @@ struct symboliser {
 	struct mapped_images images;
 	struct compiled_code compiled;
 	bool parameters;
+	bool has_told_of_python;
 	char *function;
 };
 
@@ -88,6 +91,28 @@ static void name_compiled(struct symboliser *symboliser, const struct code_place
 	compiled_code_advise(&symboliser->compiled, place);
 }
 
+bool symboliser_python(struct symboliser *symboliser, int32_t pid, const struct mapping *mapping,
+		       uint32_t *version)
+{
+	struct image *image = mapped_images_file(&symboliser->images, pid, mapping);
+
+	*version = image ? python_version(image) : 0;
+	return image;
+}
+
+static void tell_of_unknown_python(struct symboliser *symboliser, struct image *image)
+{
+	struct text *remarks = symboliser->compiled.remarks;
+
+	if (!remarks || symboliser->has_told_of_python || python_version(image))
+		return;
+	symboliser->has_told_of_python = true;
+	escape_name(remarks, image->path);
+	text_put(remarks, " has only native frames; those of Python need a 64-bit CPython ");
+	python_put_versions(remarks);
+	text_put(remarks, " that is not free-threaded\n");
+}
+
 void symboliser_user(struct symboliser *symboliser, const struct code_place *place, unsigned depth,
 		     struct frame *frame)
 {
@@ -113,6 +138,8 @@ void symboliser_user(struct symboliser *symboliser, const struct code_place *pla
 					      : symbols_at(image_symbols(image), inside);
 
 	frame->inlined = inlined;
+	if (symbol && !inlined && python_is_interpreter(symbol->name))
+		tell_of_unknown_python(symboliser, image);
 	if (symbol)
 		name_frame(symboliser, symbol, frame);
 }

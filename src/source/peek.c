@@ -5,6 +5,7 @@
 
 #include "host/proc.h"
 #include "host/still_memory.h"
+#include "source/peek_python.h"
 #include "symbols/unwind.h"
 #include "syscalls/fixed_fetch.h"
 #include "wire/pieces.h"
@@ -146,6 +147,7 @@ void peek_stack(const struct notes *notes, const struct call *call, int32_t kern
 		if (still_memory_read_stack(tid, at, page, size))
 			pieces_add(&note, CAPTURED_STACK_BYTES, at, page, size);
 	}
+	peek_python(&note, tid);
 	/* The tracker takes it only if the stream shows that the call was still open at this time.
 	 */
 	notes_post(notes, NOTE_BLOCKED_STACK, note.data, note.len);

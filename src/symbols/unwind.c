@@ -184,6 +184,11 @@ bool unwind_needs_check(const struct unwind_rule *rule)
 	return rule->kind == UNWIND_DERIVED || rule->kind == UNWIND_CHECKED_POINTER;
 }
 
+uint64_t unwind_sp(const struct unwind_state *state)
+{
+	return state->registers[layouts[state->abi].dwarf_sp];
+}
+
 void unwind_move(struct unwind_state *state, uint64_t sp, uint64_t pc)
 {
 	state->known = 0;

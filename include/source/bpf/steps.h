@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "model/sieve.h"
+#include "symbols/python_cursor.h"
 #include "wire/uring.h"
 
 #define STEP_CALL_NUMBERS 1024

@@ -17,3 +17,5 @@ struct frame_walk frame_walk_begin(struct tracker *tracker, struct call *call);
 uint64_t frame_walk_undivert(struct frame_walk *walk, uint64_t address);
 /* Adds the functions at an address. False if it holds no code, or the stack is over its limit. */
 bool frame_walk_add(struct frame_walk *walk, uint64_t address, bool returns_here);
+/* Drops the frames beyond that limit. */
+void frame_walk_cut(const struct frame_walk *walk);

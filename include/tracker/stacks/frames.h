@@ -19,6 +19,10 @@ const struct frame *frames_kernel(struct tracker *tracker, uint64_t address, boo
  */
 const struct frame *frames_user(struct tracker *tracker, int32_t pid, uint64_t address,
 				bool returns_here);
+/* The one frame that is equal to this of an interpreter. */
+const struct frame *frames_interpreted(struct tracker *tracker, struct frame frame);
+/* False if the file that has data at this address is known to be no CPython of this version. */
+bool frames_may_be_python(struct tracker *tracker, int32_t pid, uint64_t address, uint64_t version);
 /* The frame of an address at which there is no code. */
 const struct frame *frames_nowhere(struct tracker *tracker, uint64_t address);
 /* The frame of the function that this one is inlined into; NULL if it is not inlined. */

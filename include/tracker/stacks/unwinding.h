@@ -4,7 +4,7 @@
 #include "tracker/decoder.h"
 
 /* Where the thread stands, beside the instruction that is meant. */
-enum standing {
+enum stance {
 	STANDS_AT,
 	STANDS_PAST,	   /* just after it, as in a syscall */
 	STANDS_AS_ENTERED, /* past it if a syscall led into the kernel, and else at it */
@@ -13,6 +13,6 @@ enum standing {
 
 /* Adds the frames that the pieces hold, if any. */
 void unwinding_add_frames(struct tracker *tracker, struct call *call, struct span pieces,
-			  enum standing standing);
+			  enum stance stance);
 /* The program counter among the pieces, or 0. */
 uint64_t unwinding_pc(const struct tracker *tracker, struct span pieces);

@@ -25,10 +25,12 @@ static struct function_time *function_of(struct function_times *times, const str
 		return function;
 	key->len = 0;
 	add_to_key(key, frame->function);
-	add_to_key(key, frame->object);
+	add_to_key(key, frame->interpreted ? frame->file : frame->object);
 	text_char(key, (char)(frame->kernel | frame->inlined << 1));
 	function = table_row(&times->functions, sizeof(*function), key->data, key->len);
 	function->frame = *frame;
+	if (frame->interpreted)
+		function->frame.object = frame->file;
 	map_put(&times->by_frame, (uintptr_t)frame, function);
 	return function;
 }
@@ -38,7 +40,7 @@ static void add_line(struct function_times *times, struct function_time *functio
 {
 	struct text *key = &times->key;
 
-	if (!frame->file)
+	if (!frame->file || (frame->interpreted && !frame->line))
 		return;
 	key->len = 0;
 	text_add(key, &function, sizeof(function));
@@ -83,7 +85,7 @@ static void add_stack(struct function_times *times, const struct frame *const *f
 		} else if (!frames[i]->inlined || i + 1 == count) {
 			function->own_ns += ns;
 			function->callers = callee = add_caller(times, NULL, function, ns);
-			add_line(times, function, frames[0], ns);
+			add_line(times, function, frames[frames[i]->interpreted ? i : 0], ns);
 		}
 	}
 }

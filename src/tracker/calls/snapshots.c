@@ -86,13 +86,13 @@ static void keep_beside(struct snapshots *self, const struct thread *thread, uin
 	map_put(&self->beside, thread->task.serial, beside);
 }
 
-/* One that is a period old was for a sample that has been lost. */
+/* One that is much older was for a sample that has been lost. */
 static void add_beside(struct snapshots *self, const struct thread *thread,
 		       const struct capture_record *sample)
 {
 	struct beside_sample *beside = map_remove(&self->beside, thread->task.serial);
 
-	if (beside && sample->time - beside->time < (uint32_t)sample->value)
+	if (beside && sample->time - beside->time < (uint32_t)sample->value / 2)
 		text_add(&self->pieces, beside->pieces, beside->size);
 	free(beside);
 }

@@ -18,16 +18,31 @@ uint64_t frame_walk_undivert(struct frame_walk *walk, uint64_t address)
 	return address;
 }
 
+static uint32_t limit_of(const struct frame_walk *walk)
+{
+	return tracker_options(walk->tracker)->frame_limit ?: USER_FRAMES_MAX;
+}
+
+void frame_walk_cut(const struct frame_walk *walk)
+{
+	struct call *call = walk->call;
+
+	if (call->frame_count - walk->kernel_frames <= limit_of(walk))
+		return;
+	call->frame_count = walk->kernel_frames + limit_of(walk);
+	call->frames_cut = true;
+	call->frames_broken = false;
+}
+
 bool frame_walk_add(struct frame_walk *walk, uint64_t address, bool returns_here)
 {
-	uint32_t limit = tracker_options(walk->tracker)->frame_limit;
 	struct call *call = walk->call;
 	const struct frame *first =
 		frames_user(walk->tracker, call->task->pid, address, returns_here);
 
 	for (const struct frame *frame = first; frame;
 	     frame = frames_around(walk->tracker, frame)) {
-		if (call->frame_count - walk->kernel_frames >= (limit ? limit : USER_FRAMES_MAX)) {
+		if (call->frame_count - walk->kernel_frames >= limit_of(walk)) {
 			call->frames_cut = true;
 			return false;
 		}

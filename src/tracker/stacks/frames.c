@@ -12,6 +12,7 @@
 #include "tracker/threads.h"
 #include "wire/pieces.h"
 #include "wire/probe_notes.h"
+#include "wire/python.h"
 #include "wire/unwind_rule.h"
 
 /* As the number "kernel" of a PROBE_NOTE_FRAME. */
@@ -19,6 +20,7 @@ enum {
 	FRAME_KERNEL = 1 << 0,
 	FRAME_INLINED = 1 << 1,
 	FRAME_AWAITS_NAME = 1 << 2,
+	FRAME_INTERPRETED = 1 << 3,
 };
 
 #define INLINED_DEPTH_MAX 64
@@ -35,6 +37,7 @@ struct frames {
 	struct map by_key;
 	struct map rules;
 	struct code_ages ages;
+	struct map pythons; /* by the keys of files */
 	struct map unnamed; /* by pid */
 };
 
@@ -83,7 +86,8 @@ static const struct frame *learn_frame(struct frames *frames, uint64_t key, stru
 	const struct notes *lookups = tracker_options(frames->tracker)->lookups;
 	const uint64_t numbers[] = {key, frame.address, frame.offset, frame.line,
 				    frame.kernel * FRAME_KERNEL | frame.inlined * FRAME_INLINED |
-					    frame.awaits_name * FRAME_AWAITS_NAME};
+					    frame.awaits_name * FRAME_AWAITS_NAME |
+					    frame.interpreted * FRAME_INTERPRETED};
 	const char *const strings[] = {frame.function, frame.object, frame.file};
 
 	if (lookups && frames->symboliser)
@@ -125,6 +129,35 @@ const struct frame *frames_nowhere(struct tracker *tracker, uint64_t address)
 
 	return map_get(&frames->by_key, key)
 		       ?: learn_frame(frames, key, (struct frame){.address = address});
+}
+
+const struct frame *frames_interpreted(struct tracker *tracker, struct frame frame)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	uint64_t key = frame_key(frame.line, frame.address, false);
+
+	key = hash_more(key, frame.function, strlen(frame.function) + 1);
+	key = hash_more(key, frame.file, strlen(frame.file) + 1);
+	return map_get(&frames->by_key, key) ?: learn_frame(frames, key, frame);
+}
+
+bool frames_may_be_python(struct tracker *tracker, int32_t pid, uint64_t address, uint64_t version)
+{
+	struct frames *frames = tracker_decoder_state(tracker, &frames_decoder);
+	const struct notes *lookups = tracker_options(tracker)->lookups;
+	const struct mapping *code = mappings_below(&frames->mappings, pid, address);
+	struct note_python note = {.file = code ? code->file->key : 0};
+	const struct note_python *known = map_get(&frames->pythons, note.file);
+
+	if (known)
+		return known->version == version;
+	if (!code || !can_look_up(frames) ||
+	    !symboliser_python(frames->symboliser, pid, code, &note.version))
+		return true;
+	map_put(&frames->pythons, note.file, xmemdup(&note, sizeof(note)));
+	if (lookups)
+		notes_post(lookups, NOTE_PYTHON, &note, sizeof(note));
+	return note.version == version;
 }
 
 static uint64_t outer_key(uint64_t key)
@@ -281,12 +314,16 @@ bool frames_is_machinery(const char *function)
 static void on_note(void *state, const struct record *note)
 {
 	struct frames *frames = state;
+	struct note_python python;
 	struct unwind_rule rule;
 	const char *strings[3];
 	uint64_t numbers[5];
 
 	mappings_note(&frames->mappings, note);
 	code_ages_note(&frames->ages, note);
+	if (note_read(note, NOTE_PYTHON, &python, sizeof(python)) &&
+	    !map_get(&frames->pythons, python.file))
+		map_put(&frames->pythons, python.file, xmemdup(&python, sizeof(python)));
 	if (note_read(note, NOTE_UNWIND_RULE, &rule, sizeof(rule)) &&
 	    rule_size(&rule) <= note->size && !map_get(&frames->rules, rule.key))
 		map_put(&frames->rules, rule.key, xmemdup(note->data, note->size));
@@ -299,6 +336,7 @@ static void on_note(void *state, const struct record *note)
 					  .kernel = numbers[4] & FRAME_KERNEL,
 					  .inlined = numbers[4] & FRAME_INLINED,
 					  .awaits_name = numbers[4] & FRAME_AWAITS_NAME,
+					  .interpreted = numbers[4] & FRAME_INTERPRETED,
 					  .function = strings[0],
 					  .object = strings[1],
 					  .file = strings[2]});
@@ -399,6 +437,7 @@ static void destroy(void *state)
 	map_free(&frames->by_key, free);
 	map_free(&frames->rules, free);
 	map_free(&frames->unnamed, NULL);
+	map_free(&frames->pythons, free);
 	code_ages_free(&frames->ages);
 	free(frames);
 }

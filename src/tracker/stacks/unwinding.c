@@ -1,8 +1,12 @@
 #include "tracker/stacks/unwinding.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "symbols/unwind.h"
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/frames.h"
+#include "tracker/stacks/python_frames.h"
 #include "wire/pieces.h"
 
 struct saved_registers {
@@ -39,6 +43,8 @@ struct ascent {
 	bool past;
 	struct span pieces;
 	bool has_left_system_stack;
+	struct native_frame *natives;
+	size_t native_count;
 };
 
 static const struct unwind_rule *rule_at(const struct ascent *ascent, uint64_t pc, bool past)
@@ -112,14 +118,23 @@ static bool enter_goroutine(struct ascent *ascent)
 			"runtime.cgocall");
 }
 
+static bool add_native(struct ascent *ascent)
+{
+	if (!frame_walk_add(&ascent->walk, ascent->state.pc, ascent->past))
+		return false;
+	ARRAY_PUSH(
+		ascent->natives, ascent->native_count,
+		(struct native_frame){unwind_sp(&ascent->state), ascent->walk.call->frame_count});
+	return true;
+}
+
 /* Returns whether it came to the outermost frame. */
 static bool climb(struct ascent *ascent)
 {
 	for (;;) {
 		const struct unwind_rule *rule = ascent->rule;
 
-		if (!frame_walk_add(&ascent->walk, ascent->state.pc, ascent->past) ||
-		    !is_known(rule) ||
+		if (!add_native(ascent) || !is_known(rule) ||
 		    !(rule->kind == UNWIND_TO_GOROUTINE ? enter_goroutine(ascent)
 							: unwind_step(&ascent->state, rule)))
 			return false;
@@ -150,7 +165,7 @@ static void add_kernel_frames(struct tracker *tracker, struct call *call, const 
 }
 
 void unwinding_add_frames(struct tracker *tracker, struct call *call, struct span pieces,
-			  enum standing standing)
+			  enum stance stance)
 {
 	struct saved_registers saved;
 	bool has_user = find_registers(pieces, &saved);
@@ -164,16 +179,18 @@ void unwinding_add_frames(struct tracker *tracker, struct call *call, struct spa
 		else if (piece.kind == CAPTURED_KERNEL_STACK)
 			add_kernel_frames(tracker, call, bytes, piece.size);
 	if (has_user) {
-		struct ascent ascent = {frame_walk_begin(tracker, call), .pieces = pieces,
-					.past = standing == STANDS_PAST ||
-						(standing == STANDS_AS_ENTERED &&
-						 saved.known & CAPTURED_BY_SYSCALL)};
+		struct ascent ascent = {
+			frame_walk_begin(tracker, call), .pieces = pieces,
+			.past = stance == STANDS_PAST ||
+				(stance == STANDS_AS_ENTERED && saved.known & CAPTURED_BY_SYSCALL)};
 
 		begin(&ascent, &saved, &stack);
 		bool is_whole =
-			(standing != STANDS_ASTRAY || leave_stray_call(&ascent)) && climb(&ascent);
+			(stance != STANDS_ASTRAY || leave_stray_call(&ascent)) && climb(&ascent);
 
 		call->frames_broken = !is_whole && !call->frames_cut;
+		python_frames_merge(&ascent.walk, pieces, ascent.natives, ascent.native_count);
+		free(ascent.natives);
 	}
 	memory_free(&stack);
 }

@@ -5,6 +5,9 @@
 #include "signals.bpf.h"
 #include "uring.bpf.h"
 
+/* PERF_SAMPLE_TIME of linux/perf_event.h. */
+#define SAMPLE_HAS_TIME 4
+
 /* The kernel offers the helpers that read memory only to programs that say this. */
 char program_license[] SEC("license") = "GPL";
 
@@ -64,6 +67,29 @@ int systrail_event(void *context)
 	return 0;
 }
 
+struct perf_sample_data {
+	uint64_t sample_flags, time;
+} RELOCATED;
+
+struct bpf_perf_event_data_kern {
+	struct perf_sample_data *data;
+} RELOCATED;
+
+/* Since Linux 6.3 a sample has its time before the program runs. Before that this is 0. */
+static __always_inline uint64_t time_of_sample(void *context)
+{
+	struct bpf_perf_event_data_kern *event;
+
+	/* The copy makes a plain number of the pointer, which the verifier wants for an offset. */
+	bpf_probe_read_kernel(&event, sizeof(void *), &context);
+	struct perf_sample_data *sample = BPF_CORE_READ(event, data);
+
+	return bpf_core_field_exists(sample->sample_flags) &&
+			       BPF_CORE_READ(sample, sample_flags) & SAMPLE_HAS_TIME
+		       ? BPF_CORE_READ(sample, time)
+		       : 0;
+}
+
 /* Adds what perf's own sample lacks. That one follows only if this returns 1. */
 SEC("perf_event")
 int systrail_sample(void *context)
@@ -71,9 +97,9 @@ int systrail_sample(void *context)
 	struct task_struct *task = running_task();
 	struct step_machine *machine = begin_snapshot(MACHINE_OF_SAMPLES, CAPTURED_BESIDE_SAMPLE);
 
-	(void)context;
 	if (!machine)
 		return 1;
+	machine->record.time = time_of_sample(context);
 	if (reads_in_place)
 		learn_registers_offset(task, (void *)bpf_task_pt_regs(task));
 	if (registers_offset) {
@@ -82,6 +108,7 @@ int systrail_sample(void *context)
 		add_goroutine(MACHINE_OF_SAMPLES, sp);
 		add_alternate_stack(MACHINE_OF_SAMPLES, task, sp);
 	}
+	add_python(MACHINE_OF_SAMPLES, PYTHON_SAMPLE_BUDGET);
 	if (machine->used || machine->record.flags & CAPTURED_CONTINUES)
 		send_pieces(MACHINE_OF_SAMPLES);
 	machine->busy = false;

@@ -128,6 +128,9 @@ struct step_machine {
 	void *mount;
 	uint32_t names_size;
 	int32_t fd;
+	/* The walk in progress, up the frames of Python. */
+	struct python_cursor python;
+	struct python_frame python_frame;
 	/* The copy in progress. */
 	uint64_t copy_address;
 	uint32_t copy_left;

@@ -158,22 +158,28 @@ __noinline int add_stack_page(uint32_t owner)
 	machine->copy_left -= last + 1;
 	if (!bpf_probe_read_user(piece + 1, last + 1, user_pointer(address)))
 		end_piece(machine, owner, piece,
-			  (struct capture_piece){address, last + 1, CAPTURED_STACK_BYTES});
+			  (struct capture_piece){address, last + 1, machine->copy_piece});
 	return true;
 }
 
-__noinline int add_stack_bytes(uint32_t owner, uint64_t from, uint64_t size)
+__noinline int add_pages(uint32_t owner, uint64_t from, uint64_t size, uint32_t kind)
 {
 	struct step_machine *machine = COPIES_ANY_STACK ? machine_of(owner) : 0;
 
 	if (!machine)
 		return 0;
+	machine->copy_piece = (uint8_t)kind;
 	machine->copy_address = from;
 	machine->copy_left = size < CAPTURE_STACK_MAX ? size : CAPTURE_STACK_MAX;
 #pragma nounroll
 	for (int i = 0; i <= CAPTURE_STACK_MAX / PAGE_MIN && add_stack_page(owner); i++)
 		continue;
 	return 0;
+}
+
+static __always_inline void add_stack_bytes(uint32_t owner, uint64_t from, uint64_t size)
+{
+	add_pages(owner, from, size, CAPTURED_STACK_BYTES);
 }
 
 /* Looks below top for the context of a signal, and copies the stack that it interrupted. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "goroutines.bpf.h"
+#include "python.bpf.h"
 
 __noinline int add_stack(uint32_t owner, uint32_t with_bytes)
 {
@@ -26,5 +27,6 @@ __noinline int add_stack(uint32_t owner, uint32_t with_bytes)
 
 	if (!add_alternate_stack(owner, task, sp))
 		add_stack_bytes(owner, sp, depth ? depth : stack_depth(task, sp));
+	add_python(owner, PYTHON_CALL_BUDGET);
 	return 0;
 }
