@@ -74,7 +74,7 @@ enum capture_piece_kind {
 	CAPTURED_STACK_BYTES = 9,   /* memory above the stack pointer, in rising order */
 	CAPTURED_KERNEL_STACK = 10, /* addresses of code, innermost first */
 	CAPTURED_WATCHED = 11, /* a watchpoint's address; if known, the aligned 8 bytes around it */
-	/* An output's address, and its size in 8 bytes or -1. Its CAPTURED_STACK_BYTES follow. */
+	/* An output's address, and its size in 8 bytes or -1. Its bytes follow. */
 	CAPTURED_OUTPUT_HEAD = 28,
 	CAPTURED_NAMESPACES = 24, /* a struct captured_namespaces */
 	CAPTURED_SHARERS =

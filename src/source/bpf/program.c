@@ -128,6 +128,7 @@ static void choose_programs(struct bpf_program_handle *program, const struct bpf
 
 	for (size_t i = 0; i < COUNT_OF(choices); i++)
 		bpf_program__set_autoload(choices[i].program, choices[i].is_wanted);
+	skeleton->rodata->copies_outputs = outputs;
 	bpf_map__set_autocreate(skeleton->maps.open_calls, outputs);
 	hooks_claim(&program->calls, skeleton->progs.systrail_enter);
 	hooks_claim(&program->calls, skeleton->progs.systrail_exit);

@@ -79,12 +79,8 @@ __noinline int add_output(int64_t address, int64_t size, uint32_t limit)
 	*(int64_t *)(piece + 1) = size;
 	end_piece(machine, MACHINE_OF_PROBES, piece,
 		  (struct capture_piece){address, sizeof(size), CAPTURED_OUTPUT_HEAD});
-	machine->copy_address = address;
-	machine->copy_left = size < 0 ? 0 : size < limit ? size : limit;
-#pragma nounroll
-	for (int i = 0; i <= OUTPUT_SIZE_MAX / PAGE_MIN && add_stack_page(MACHINE_OF_PROBES); i++)
-		continue;
-	return 0;
+	return size > 0 &&
+	       add_pages(MACHINE_OF_PROBES, address, size < limit ? size : limit, CAPTURED_OUTPUT);
 }
 
 static __always_inline void follow_recipe(const struct output_recipe *recipe,

@@ -7,6 +7,7 @@
 #define STACK_SIZE_GUESS (CAPTURE_STACK_MAX / 4)
 #define STACK_DEPTH_MAX (UINT64_C(1) << 28)
 
+const volatile bool copies_outputs;
 const volatile bool copies_stacks;
 #define copies_stacks unless_lean(copies_stacks)
 const volatile bool takes_samples;
@@ -16,6 +17,7 @@ const volatile bool watches;
 
 /* Older kernels verify a function even if nothing can call it, so each begins with this test. */
 #define COPIES_ANY_STACK (copies_stacks || takes_samples)
+#define COPIES_PAGES (COPIES_ANY_STACK || copies_outputs)
 
 /* The largest frame of a signal: the registers of AMX take 11 KiB. */
 #define SIGNAL_FRAME_MAX 12288
@@ -143,7 +145,7 @@ static __always_inline uint64_t stack_depth(struct task_struct *task, uint64_t s
  */
 __noinline int add_stack_page(uint32_t owner)
 {
-	struct step_machine *machine = COPIES_ANY_STACK ? machine_of(owner) : 0;
+	struct step_machine *machine = COPIES_PAGES ? machine_of(owner) : 0;
 	struct capture_piece *piece = machine && machine->copy_left ? begin_piece(machine) : 0;
 
 	if (!piece)
@@ -164,7 +166,7 @@ __noinline int add_stack_page(uint32_t owner)
 
 __noinline int add_pages(uint32_t owner, uint64_t from, uint64_t size, uint32_t kind)
 {
-	struct step_machine *machine = COPIES_ANY_STACK ? machine_of(owner) : 0;
+	struct step_machine *machine = COPIES_PAGES ? machine_of(owner) : 0;
 
 	if (!machine)
 		return 0;
