@@ -99,7 +99,7 @@ complete -c systrail -s S -l summary-sort-by -x -a 'time calls errors name min-t
 complete -c systrail -s U -l summary-columns -x -a 'time-percent total-time calls errors name min-time max-time avg-time' -d 'choose its columns'
 complete -c systrail -s O -l summary-syscall-overhead -x -d 'take this much off each syscall\'s time in it'
 complete -c systrail -s w -l summary-wall-clock -d 'accepted: the times are always wall times'
-complete -c systrail -l report -x -a 'latency errors processes files leaks touched seccomp systemd futex locks profile top timeline folded flamegraph' -d 'a report in place of the lines; the kinds are below'
+complete -c systrail -l report -x -a 'latency errors processes files pcap leaks touched seccomp systemd futex locks profile top timeline folded flamegraph' -d 'a report in place of the lines; the kinds are below'
 complete -c systrail -l top -x -d 'only the first N rows of each table of a report'
 complete -c systrail -l counters -f -a 'task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' -d 'totals at the end: the usual ones, or these by name'
 complete -c systrail -l record -rF -d 'save the trace as a trace.dat'

@@ -107,7 +107,7 @@ _arguments -s -S \
 	'*'{-U+,--summary-columns=}'[choose its columns]:columns:(time-percent total-time calls errors name min-time max-time avg-time)' \
 	'*'{-O+,--summary-syscall-overhead=}'[take this much off each syscall'\''s time in it]:time: ' \
 	'*'{-w,--summary-wall-clock}'[accepted\: the times are always wall times]' \
-	'*--report=[a report in place of the lines; the kinds are below]:kind:(latency errors processes files leaks touched seccomp systemd futex locks profile top timeline folded flamegraph)' \
+	'*--report=[a report in place of the lines; the kinds are below]:kind:(latency errors processes files pcap leaks touched seccomp systemd futex locks profile top timeline folded flamegraph)' \
 	'*--top=[only the first N rows of each table of a report]:rows: ' \
 	'*--counters=-[totals at the end\: the usual ones, or these by name]::counter:_sequence compadd - task-clock cpu-clock context-switches cpu-migrations page-faults minor-faults major-faults cycles ref-cycles instructions branches branch-misses cache-references cache-misses stalled-cycles-frontend stalled-cycles-backend L1-dcache-loads L1-dcache-load-misses L1-icache-load-misses LLC-loads LLC-load-misses dTLB-loads dTLB-load-misses iTLB-load-misses' \
 	'*--record=[save the trace as a trace.dat]:file:_files' \

@@ -16,8 +16,9 @@ enum report_trait {
 	REPORT_JSON = 1 << 7,	  /* it obeys --json */
 	REPORT_LOCKS = 1 << 8,	  /* it follows locks */
 	REPORT_FUTEXES = 1 << 9,  /* needs the list of each futex_waitv */
-	REPORT_FOLLOWS = 1 << 10,  /* it is about a whole job, so a live trace implies -f */
+	REPORT_FOLLOWS = 1 << 10, /* it is about a whole job, so a live trace implies -f */
 	REPORT_WHOLE = 1 << 11,	  /* it would be wrong if a filter hid calls from it */
+	REPORT_TRAFFIC = 1 << 12, /* it needs whole buffers, and writes bytes that are no text */
 };
 
 struct report_kind {

@@ -4,5 +4,5 @@
 #include "recording/series.h"
 #include "session/review.h"
 
-/* trace plays the series. Returns a wait status. */
-int explorer_run(struct config *config, struct series *series, struct past_trace trace);
+/* past plays the series. Returns a wait status. */
+int explorer_run(struct config *config, struct series *series, struct past_trace past);

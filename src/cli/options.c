@@ -267,6 +267,10 @@ static void add_implied(struct config *config)
 	config->why_slow |= reports_have(config, REPORT_WAITS);
 	if (!config->sample_hz && reports_have(config, REPORT_SAMPLES))
 		config->sample_hz = SAMPLE_HZ_DEFAULT;
+	if (reports_have(config, REPORT_TRAFFIC)) {
+		descriptor_set_parse(&config->style.dumped_reads, "all", &(struct error){0});
+		descriptor_set_parse(&config->style.dumped_writes, "all", &(struct error){0});
+	}
 	if (is_only_for(config, "profile"))
 		config->filter.syscalls = (struct syscall_set){0};
 	if (is_only_for(config, "leaks")) {

@@ -28,6 +28,9 @@ static const struct report_kind kinds[] = {
 	{"leaks", "descriptors and memory not released, by stack", .create = leaks_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS | REPORT_STACKS | REPORT_FOLLOWS |
 		   REPORT_WHOLE | REPORT_JSON},
+	{"pcap", "socket traffic as packets, for Wireshark", .create = packet_report_create,
+	 .traits = REPORT_ARGUMENTS | REPORT_DESCRIPTORS | REPORT_DOCUMENT | REPORT_STREAMS |
+		   REPORT_FOLLOWS | REPORT_TRAFFIC},
 	{"futex", "waits by address and thread", .create = futex_create,
 	 .traits = REPORT_ARGUMENTS | REPORT_FUTEXES},
 	{"locks", "deadlocks, and waits by lock, holder and stack", .create = locks_create,
@@ -116,6 +119,9 @@ bool reports_check(const struct config *config, struct error *error)
 			    "--report %s needs every call, so it cannot go with -e, -P, -z, -Z, "
 			    "--slower-than or --where",
 			    kind_with(config, REPORT_WHOLE)->name);
+	if (reports_have(config, REPORT_TRAFFIC) && !config->output)
+		return fail(error,
+			    "--report pcap writes no text, so it needs -o FILE or -o '|COMMAND'");
 	if (document && (config->summary != SUMMARY_NONE || config->reports.count > 1))
 		return fail(error, "%s would spoil the file that --report %s writes; " CHOOSE_ONE,
 			    config->summary ? "the table of -c or -C" : "another report",

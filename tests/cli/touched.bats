@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a command did to the machine, and the allow-lists that a run makes.
+# shellcheck disable=SC2016 # other shells expand what is quoted here
 
 load helpers
 load engine

@@ -15,6 +15,7 @@ struct sink *touched_create(const struct config *config, struct output *output);
 struct sink *seccomp_create(const struct config *config, struct output *output);
 struct sink *systemd_create(const struct config *config, struct output *output);
 struct sink *leaks_create(const struct config *config, struct output *output);
+struct sink *packet_report_create(const struct config *config, struct output *output);
 struct sink *futex_create(const struct config *config, struct output *output);
 struct sink *locks_create(const struct config *config, struct output *output);
 struct sink *profile_create(const struct config *config, struct output *output);
