@@ -8,3 +8,5 @@
  */
 struct sieve where_sieve(struct where *where, const struct syscall *syscall, enum abi abi,
 			 bool has_ids);
+/* Whether no call that succeeds can pass, so that the kernel need only do as for -Z. */
+bool where_needs_failure(const struct where *where);

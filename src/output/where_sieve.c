@@ -153,3 +153,16 @@ struct sieve where_sieve(struct where *where, const struct syscall *syscall, enu
 	free(reduction.bits);
 	return sieve;
 }
+
+static bool ask_of_success(void *context, size_t index)
+{
+	const struct where_test *test = &((const struct where *)context)->tests[index];
+
+	return test->subject == WHERE_ERRNO ? comparison_test_number(test->comparison, 0, true)
+					    : where_test_counts(test, ANSWER_MAYBE);
+}
+
+bool where_needs_failure(const struct where *where)
+{
+	return !probe_filter_holds(&where->parsed, ask_of_success, (void *)where);
+}

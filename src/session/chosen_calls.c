@@ -84,6 +84,7 @@ static void choose_for_bpf(struct session *session, const struct syscall_set *sh
 	syscall_calls_needed(&choice.needed);
 	if (session->plan.sifts)
 		add_sifting(session->config, shown, &choice);
+	choice.successful &= !maker.where || !where_needs_failure(maker.where);
 	session->calls->ops->choose(session->calls, &choice);
 	where_destroy(maker.where);
 }

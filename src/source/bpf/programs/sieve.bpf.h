@@ -45,6 +45,8 @@ static __always_inline bool may_be_wanted(const struct capture_record *entry, in
 {
 	uint64_t number = (uint32_t)entry->value;
 
+	if (!failed && !table.sifting.shows_successful)
+		return false;
 	barrier_var(number);
 	uint32_t index =
 		number < STEP_CALL_NUMBERS
