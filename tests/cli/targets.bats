@@ -241,8 +241,8 @@ start_workers() {
 	assert_line "--name: '/bin/$NAME' is a path"
 	run -1 "$SYSTRAIL" --cgroup "$PWD"
 	assert_line "--cgroup: ('$PWD' is not a cgroup|no cgroup file system)"
-	run -1 "$SYSTRAIL" --name "$NAME" --replay trace.dat
-	assert_line 'cannot also trace'
+	run -1 "$SYSTRAIL" --cgroup "$NAME" --replay trace.dat
+	assert_line 'not by --all or --cgroup'
 	run -1 "$SYSTRAIL" --duration 0 true
 	assert_line '--duration: it must be more than 0'
 	run "$SYSTRAIL" --interactive --hold true <<<"name $NAME"$'\nquit'

@@ -161,6 +161,9 @@ static void each_report_tells_of_losses_and_keeps_names_as_text(void **state)
 
 	strcpy(fixture->task.comm, "\033[1m<;\xff");
 	for (size_t i = 0; report_kind_at(i); i++) {
+		/* Packets have no place for words. */
+		if (report_kind_at(i)->traits & REPORT_TRAFFIC)
+			continue;
 		struct task_event found = {TASK_FOUND, .task = &fixture->task};
 
 		begin(fixture, report_kind_at(i)->name);
