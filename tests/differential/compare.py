@@ -53,6 +53,7 @@ SHORTFALLS = [
 UNDECODED = [
     # They cannot tell that a socket is netlink's.
     (r'^sendto\(\d+, ([\[{]|"\\x|ADDRESS)', r'^sendto\(\d+, "'),
+    (r"^(recvfrom|(send|recv)m?msg)\(.*\{nlmsg_len=", r'^recvfrom\(\d+, "|iov_base="'),
     # They copy fixed sizes, and so the start of what runs off its mapping.
     (r"sa_family=", r'sa_data=' + STRING + r"\.\.\.\}"),
     (r"^(openat2|clone3)\(", r", \?\?\?\}"),
@@ -197,6 +198,12 @@ def judge(ours, theirs):
         return "known"
     if has_only_newer_names(ours, theirs):
         return "newer"
+    if has_newer_name(ours) and judge_parts(fold(ours), fold(theirs)) == "plainer":
+        return "plainer"
+    return judge_parts(ours, theirs)
+
+
+def judge_parts(ours, theirs):
     mine, other = CALL.match(ours), CALL.match(theirs)
     if not mine or not other:
         # Of two children that end together, either may be the first.
