@@ -39,9 +39,11 @@ SHORTFALLS = [
     (r"^(mmap|\w*mprotect|remap_file_pages)\(", r"PROT_(BTI|MTE)"),
     (r"\{interval=\d", r"\{interval=-"),
     (r"^sched_getattr\(.*<<32\|", r"^sched_getattr\("),
-    # And everywhere: rseq's flags as a long, a flag within an address, a name for two older bits.
+    # And everywhere: rseq's flags as a long, a flag within an address, a name that it lacks, a
+    # name for two older bits.
     (r"^rseq\(0x\w+, 0x\w+, 0x", r"^rseq\("),
     (r"^fcntl\w*\(.*ADDRESS", r"F_SEAL_EXEC"),
+    (r"last_op=48\b", r"IORING_OP_SENDMSG_ZC"),
     (r"^fanotify_mark\(", r"FAN_MARK_MNTNS"),
     # strace 7.2 has another notation than 6.1 for these, or no name.
     (r"^rseq\(.*, 32, ", r"^rseq\(.*, 0x20, "),
@@ -194,6 +196,9 @@ def is_left_undecoded(ours, theirs):
 def judge(ours, theirs):
     if ours == theirs:
         return "identical"
+    # The page of an input was absent at entry.
+    if ours.replace(" /* as of the return */", "") == theirs:
+        return "plainer"
     if any(re.search(their, theirs) and re.search(our, ours) for their, our in SHORTFALLS):
         return "known"
     if has_only_newer_names(ours, theirs):
