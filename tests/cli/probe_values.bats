@@ -57,7 +57,7 @@ setup() {
 	E
 	refused 'bytes needs a length' --probe "$PROBED/texts:send_bytes buffer:bytes"
 	refused 'the length session is no number' --probe "$PROBED/texts:send_bytes buffer:bytes[session]"
-	refused 'both be known at the entry' --probe "$PROBED/texts:main argv:bytes[\$retval]"
+	refused 'cannot be an argument' --probe "$PROBED/texts:main \$retval:bytes[argc]"
 }
 
 # bats test_tags=host,sanitize

@@ -75,7 +75,7 @@ setup() {
 # bats test_tags=host
 @test "a return without an entry has no duration" {
 	traced -f --probe flow:split "$PROBED/flow" fork
-	assert_count 1 "split\(\) += 0 $TIMED" trace
+	assert_count 1 "(split\(\)|\} split) += 0 $TIMED" trace
 	assert_count 1 'split\(\) += 1( <unavailable>)?$' trace
 	traced --probe 'flow:descend%return if ret >= 2' "$PROBED/flow" descend 3
 	refute_line "$TIMED" trace
