@@ -271,8 +271,8 @@ static void explore(struct frame_search *search, uint64_t address, bool returns_
 {
 	struct code_path path = {address, .at_call = {.base = RSP, .is_known = returns_here}};
 
-	for (uint8_t reg = 0; reg < X86_REGISTERS; reg++)
-		path.registers[reg] = (struct sum){.base = reg, .is_known = true};
+	for (unsigned reg = 0; reg < X86_REGISTERS; reg++)
+		path.registers[reg] = (struct sum){.base = (uint8_t)reg, .is_known = true};
 	for (size_t taken = 0;
 	     search->finding != FRAME_RETURNS && search->seen.count < INSTRUCTIONS_MAX;) {
 		if (take_instruction(search, &path))

@@ -35,8 +35,8 @@ agrees_with_traceback() {
 # bats test_tags=host
 @test "so do those of Debian's older and newer Python, under another root" {
 	for version in bullseye:3.9 trixie:3.13; do
-		root=$("$ROOT/tests/guest/debian-root" "${version%:*}" "python${version#*:}")
-		agrees_with_traceback chroot "$root" "/usr/bin/python${version#*:}" - <"$SOURCES/places.py"
+		folder=$("$ROOT/tests/guest/debian-root" "${version%:*}" "python${version#*:}")
+		agrees_with_traceback chroot "$folder" "/usr/bin/python${version#*:}" - <"$SOURCES/places.py"
 	done
 }
 

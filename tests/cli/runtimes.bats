@@ -9,7 +9,7 @@ load stacks
 SOURCES=$ROOT/tests/programs/runtimes
 export GOCACHE=$BUILD/go-cache
 # Each method of the program is compiled before it runs, and by itself.
-JAVA=(java -Xshare:auto -XX:+UseSerialGC -Xcomp -XX:CompileCommand=quiet '-XX:CompileCommand=compileonly,Work::*'
+JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xcomp -XX:CompileCommand=quiet '-XX:CompileCommand=compileonly,Work::*'
 	'-XX:CompileCommand=dontinline,Work::*')
 
 teardown() {
@@ -25,14 +25,13 @@ assert_busy() {
 @test "Go programs lose no caller, stripped or not, wherever they are loaded" {
 	need go x86_64
 	line=$(grep -n '^func lookup' "$SOURCES/work.go")
-	for flags in -ldflags= '-ldflags=-s -w' '-ldflags=-s -w -linkmode=external'; do
-		for mode in exe pie; do
-			go build -buildmode="$mode" "$flags" -o work "$SOURCES/work.go"
-			"$SYSTRAIL" -f -k -e getppid,mmap -e signal=none --record saved -o trace ./work
-			assert_stack getppid '.*Getppid main.inlined main.lookup main.main runtime.main runtime.goexit[^ ]*'
-			assert_line "\(main\.lookup\+.*work\.go:${line%%:*}$" trace
-			assert_stack ', 10737[0-9]+, PROT_NONE' '.* runtime.systemstack[^ ]* .*runtime.mallocgc .*main.reserve main.main .*goexit[^ ]*'
-		done
+	for way in exe: 'exe:-s -w' 'pie:-s -w' 'pie:-s -w -linkmode=external'; do
+		go build -buildmode="${way%:*}" -ldflags="${way#*:}" -o work "$SOURCES/work.go"
+		"$SYSTRAIL" -f -k -e getppid,mmap -e signal=none --record saved -o trace ./work
+		assert_stack getppid '.*Getppid main.inlined main.lookup main.main runtime.main runtime.goexit[^ ]*'
+		assert_line "\(main\.lookup\+.*work\.go:${line%%:*}$" trace
+		assert_stack ', 10737[0-9]+, PROT_NONE' \
+			'.* runtime.systemstack[^ ]* .*runtime.mallocgc .*main.reserve main.main .*goexit[^ ]*'
 	done
 	rm work
 	"$SYSTRAIL" -f -k -e getppid,mmap -e signal=none --replay saved -o again

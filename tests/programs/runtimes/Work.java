@@ -5,7 +5,7 @@ import java.io.IOException;
 public class Work {
 	static int spin() {
 		int sum = 0;
-		for (long end = System.nanoTime() + 700_000_000; System.nanoTime() < end;)
+		for (int round = 0; round < 500; round++)
 			for (int i = 0; i < 1_000_000; i++)
 				sum = sum * 31 + i ^ sum >> 3;
 		return sum;

@@ -3,8 +3,8 @@ const fs = require('fs');
 
 function spin() {
 	let sum = 0;
-	for (const end = Date.now() + 500; Date.now() < end;)
-		for (let i = 0; i < 1e6; i++) sum = (sum * 31 + i) | 0;
+	for (const end = process.cpuUsage().user + 8e5; process.cpuUsage().user < end;)
+		for (let i = 0; i < 5e6; i++) sum = (sum * 31 + i) | 0;
 	return sum;
 }
 
