@@ -17,8 +17,10 @@ static void see_record(void *context, const struct record *record)
 {
 	struct extent_of_trace *extent = context;
 
-	if (!extent->first && record->kind == RECORD_NOTE &&
-	    note_read(record, NOTE_START, &extent->start, sizeof(extent->start)))
+	if (!extent->first && record->kind == RECORD_NOTE)
+		note_read(record, NOTE_START, &extent->start, sizeof(extent->start));
+	/* Setting up takes a while, and is no part of the trace. */
+	if (!extent->first && record->kind != RECORD_NOTE)
 		extent->first = MAX(record->time, 1);
 	if (record->kind != RECORD_NOTE || record->value == NOTE_END)
 		extent->last = MAX(extent->last, record->time);

@@ -40,7 +40,8 @@ replay() {
 	replay all.dat -Z --until "$began"
 	assert_line /no/early
 	refute_line /no/late
-	replay all.dat -Z --since 600ms
+	elapsed=$("$SYSTRAIL" --replay all.dat --json 2>&1 | jq -s 'map(select(.args.path == "/no/inner"))[0].time_ns - .[0].time_ns')
+	replay all.dat -Z --since "${elapsed}ns"
 	assert_line /no/late
 	refute_line /no/early
 	replay all.dat -Z --until "-$((ended + 300000000))ns"
