@@ -6,15 +6,6 @@
 #define STACK_CHECK_LENGTH 7
 #define SPILL_LENGTH 40
 
-const struct segment *code_segment(const struct image *image, uint64_t address)
-{
-	for (size_t i = 0; i < image->segment_count; i++)
-		if (image->segments[i].executable &&
-		    address - image->segments[i].address < image->segments[i].size)
-			return &image->segments[i];
-	return NULL;
-}
-
 bool code_decode(const struct image *image, uint64_t address, struct instruction *out)
 {
 	const struct segment *segment = code_segment(image, address);
