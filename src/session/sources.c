@@ -47,6 +47,7 @@ static void *load_bpf(void *context)
 		.stacks = config->user_stacks || config->interactive ||
 			  config_signals_with_stacks(config),
 		.samples = config->sample_hz || config->interactive,
+		.has_instance = plan->has_instance,
 		.restyles = config->interactive,
 		.watches = config->watches.count || config->interactive,
 		.uring = plan->capture == CAPTURE_BY_BPF && !config->filter.no_uring &&

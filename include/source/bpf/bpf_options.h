@@ -27,6 +27,7 @@ struct bpf_options {
 	bool stacks;	    /* user stacks may be asked for */
 	bool outputs;	    /* so may the outputs of functions */
 	bool samples;	    /* so may samples */
+	bool has_instance;  /* without one, no probe or event can ask for a stack */
 	bool restyles;	    /* the style may change */
 	bool watches;	    /* so may watchpoints */
 	bool uring;	    /* so may the operations of io_uring */
