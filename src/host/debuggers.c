@@ -8,7 +8,7 @@
 
 #define TRACER_FIELD "\nTracerPid:\t"
 
-struct search {
+struct sought_byte {
 	uint64_t inode, offset;
 	uint64_t address;
 };
@@ -27,7 +27,7 @@ bool debugger_is_attached(pid_t pid)
 
 static bool maps_offset(void *context, const struct maps_entry *entry)
 {
-	struct search *search = context;
+	struct sought_byte *search = context;
 
 	search->address = entry->start + search->offset - entry->offset;
 	return entry->inode == search->inode &&
@@ -37,7 +37,7 @@ static bool maps_offset(void *context, const struct maps_entry *entry)
 bool debugger_has_changed(pid_t pid, uint64_t inode, uint64_t offset, const uint8_t *bytes,
 			  size_t size)
 {
-	struct search search = {.inode = inode, .offset = offset};
+	struct sought_byte search = {.inode = inode, .offset = offset};
 	uint32_t word;
 
 	if (size > sizeof(word) || !maps_find(pid, maps_offset, &search))

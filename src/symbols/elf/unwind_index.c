@@ -8,7 +8,7 @@
 #include "symbols/elf/debug.h"
 #include "symbols/linkage.h"
 
-struct cursor {
+struct table_reader {
 	const uint8_t *at;
 	size_t left;
 	uint64_t address;
@@ -23,15 +23,15 @@ struct encodings {
 	bool is_usable;
 };
 
-static struct cursor cursor_at(const struct image *image, uint64_t address)
+static struct table_reader cursor_at(const struct image *image, uint64_t address)
 {
-	struct cursor in = {.address = address, .word = image->machine->word};
+	struct table_reader in = {.address = address, .word = image->machine->word};
 
 	in.at = image_bytes(image, address, &in.left);
 	return in;
 }
 
-static uint8_t read_byte(struct cursor *in)
+static uint8_t read_byte(struct table_reader *in)
 {
 	in->bad |= !in->left;
 	if (in->bad)
@@ -41,7 +41,7 @@ static uint8_t read_byte(struct cursor *in)
 	return *in->at++;
 }
 
-static uint64_t read_number(struct cursor *in, uint8_t encoding)
+static uint64_t read_number(struct table_reader *in, uint8_t encoding)
 {
 	unsigned form = encoding & 7;
 	bool is_leb = form == DW_EH_PE_uleb128;
@@ -61,7 +61,7 @@ static uint64_t read_number(struct cursor *in, uint8_t encoding)
 	return (value ^ sign) - sign;
 }
 
-static uint64_t read_address(struct cursor *in, uint8_t encoding)
+static uint64_t read_address(struct table_reader *in, uint8_t encoding)
 {
 	uint64_t here = in->address;
 	uint64_t value = encoding == DW_EH_PE_omit ? 0 : read_number(in, encoding);
@@ -71,9 +71,9 @@ static uint64_t read_address(struct cursor *in, uint8_t encoding)
 
 static struct encodings read_encodings(const struct image *image, const Dwarf_CIE *common)
 {
-	struct cursor in = {.at = common->augmentation_data,
-			    .left = common->augmentation_data_size,
-			    .word = image->machine->word};
+	struct table_reader in = {.at = common->augmentation_data,
+				  .left = common->augmentation_data_size,
+				  .word = image->machine->word};
 	struct encodings encodings = {DW_EH_PE_absptr, DW_EH_PE_omit, true};
 
 	for (const char *letter = common->augmentation; *letter; letter++) {
@@ -91,7 +91,7 @@ static struct encodings read_encodings(const struct image *image, const Dwarf_CI
 
 static void add_frame(struct image *image, uint64_t address, struct encodings encodings)
 {
-	struct cursor in = cursor_at(image, address);
+	struct table_reader in = cursor_at(image, address);
 	struct extent frame = {.start = read_address(&in, encodings.code)};
 
 	frame.size = read_number(&in, encodings.code);
@@ -173,7 +173,7 @@ size_t image_landing_pads(struct image *image, uint64_t address, uint64_t **out)
 	*out = NULL;
 	if (!frame || !frame->handlers)
 		return 0;
-	struct cursor in = cursor_at(image, frame->handlers);
+	struct table_reader in = cursor_at(image, frame->handlers);
 	uint64_t base = read_address(&in, read_byte(&in)) ?: frame->start;
 
 	if (read_byte(&in) != DW_EH_PE_omit)
