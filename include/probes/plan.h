@@ -5,27 +5,10 @@
  */
 #pragma once
 
+#include "probes/planned_site.h"
 #include "probes/resolver.h"
 #include "probes/spec.h"
 #include "symbols/image.h"
-#include "wire/outputs.h"
-#include "wire/probe_notes.h"
-
-struct planned_place {
-	char *place;	     /* as a probe's definition has it */
-	char *fields;	     /* " NAME=FETCH:TYPE" for each */
-	enum exit_kind kind; /* of an exit */
-};
-
-struct planned_site {
-	struct site_description description; /* less the ids and the exits */
-	char *function;
-	struct planned_place entry;  /* all NULL if it has none */
-	struct planned_place *exits; /* of a kernel function, the entry once more */
-	size_t exit_count;
-	struct output_recipe recipe;
-	char *filter; /* on the entry if there is one; or NULL */
-};
 
 /* Starts as all zeros. Its places are good as long as the resolver lasts. */
 struct probe_plan {

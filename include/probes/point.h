@@ -16,7 +16,7 @@ enum route_kind {
 /* One way in which a program gets to a function of a library. */
 struct call_route {
 	enum route_kind kind;
-	const struct slot *slot;
+	const struct linkage_slot *slot;
 	struct reference reference; /* of a stub, only the address */
 };
 

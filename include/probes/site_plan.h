@@ -2,7 +2,7 @@
 #pragma once
 
 #include "probes/exits.h"
-#include "probes/plan.h"
+#include "probes/planned_site.h"
 #include "probes/site_values.h"
 
 /*

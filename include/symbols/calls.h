@@ -27,7 +27,7 @@ struct reference {
 struct call_index {
 	struct image *image;
 	bool has_linkage, has_references;
-	struct slot *slots; /* but for plain pointers */
+	struct linkage_slot *slots; /* but for plain pointers */
 	size_t slot_count;
 	struct stub *stubs;
 	size_t stub_count;
@@ -39,7 +39,7 @@ struct call_index {
 /* Fills in the slots and the stubs. */
 void calls_read_linkage(struct call_index *index);
 /* These two give NULL if there is none. */
-const struct slot *calls_slot(struct call_index *index, uint64_t address);
+const struct linkage_slot *calls_slot(struct call_index *index, uint64_t address);
 const struct stub *calls_stub(struct call_index *index, uint64_t entry);
 /*
  * The instructions that lead to a function, a stub or a slot. They come from reading all the code
@@ -50,6 +50,6 @@ size_t calls_references(struct call_index *index, uint64_t target, const struct 
  * Whether a reference is a real instruction. flow is the function around it. Where there is none,
  * it must lead to the very address of a stub or a slot, which data does not do by chance.
  */
-bool call_is_known(struct call_index *index, const struct flow *flow,
+bool call_is_known(struct call_index *index, const struct function_flow *flow,
 		   const struct reference *reference);
 void calls_free(struct call_index *index);

@@ -23,8 +23,8 @@ struct flow_exit {
 	uint64_t target;
 };
 
-struct flow {
-	struct extent extent;
+struct function_flow {
+	struct code_extent extent;
 	uint8_t *marks;	   /* for each byte */
 	bool is_sound;	   /* it reads as instructions from end to end */
 	bool is_certain;   /* all of it that can run has been read */
@@ -42,13 +42,13 @@ struct flows {
 
 /* The function around an address; NULL if neither a symbol nor the unwind table gives its bounds.
  */
-struct flow *flows_at(struct flows *flows, uint64_t address);
+struct function_flow *flows_at(struct flows *flows, uint64_t address);
 /* The same, for an address that other code is known to jump to. That may add exits. */
-struct flow *flows_enter(struct flows *flows, uint64_t address);
+struct function_flow *flows_enter(struct flows *flows, uint64_t address);
 void flows_free(struct flows *flows);
 
 /* Whether the address is known to begin an instruction of the function. */
-bool flow_has_instruction(const struct flow *flow, uint64_t address);
+bool flow_has_instruction(const struct function_flow *flow, uint64_t address);
 
 /* What is known of an address apart from the code around it. */
 enum voucher {

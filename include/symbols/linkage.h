@@ -11,7 +11,7 @@ enum slot_kind {
 };
 
 /* A word in which the loader puts an address. The strings here belong to the image. */
-struct slot {
+struct linkage_slot {
 	enum slot_kind kind;
 	uint64_t address;
 	const char *name; /* of an import or export */
@@ -28,7 +28,7 @@ struct marker {
 };
 
 /* These two return how many there are; the caller frees *out. */
-size_t image_slots(struct image *image, struct slot **out);
+size_t image_slots(struct image *image, struct linkage_slot **out);
 size_t image_markers(struct image *image, struct marker **out);
 /*
  * The address of an exported symbol, in this version or with NULL in any; 0 if there is none.

@@ -4,16 +4,16 @@
 #include "symbols/image.h"
 
 /* The code of a function, or of a part of one that the compiler has moved away. */
-struct extent {
+struct code_extent {
 	uint64_t start;
 	uint64_t size;
 	uint64_t handlers; /* the address of its table for exceptions, or 0 */
 };
 
 /* All that the table covers, by address. Returns how many there are; the image owns *out. */
-size_t image_frames(struct image *image, const struct extent **out);
+size_t image_frames(struct image *image, const struct code_extent **out);
 /* The one of those that holds an address, or NULL. */
-const struct extent *image_frame_at(struct image *image, uint64_t address);
+const struct code_extent *image_frame_at(struct image *image, uint64_t address);
 /* Whether the stack at an address is just as a call leaves it, unlike in a function's cold part. */
 bool image_has_no_frame(struct image *image, uint64_t address);
 /*

@@ -17,7 +17,7 @@ struct pick {
 };
 
 /* What one slice says of who is in it. */
-struct choice {
+struct slice_choice {
 	struct pick *picks;
 	size_t count;
 	struct map chosen; /* the pick that took each process, by pid */
@@ -30,7 +30,7 @@ struct slice {
 	uint64_t own_since, own_until; /* those of the options */
 	uint64_t since, until;
 	uint64_t now;
-	struct choice *choices; /* that of the options comes first */
+	struct slice_choice *choices; /* that of the options comes first */
 	size_t choice_count;
 	struct map known; /* the threads that next has heard of, by serial */
 };
@@ -71,7 +71,7 @@ char *slice_describe(const struct target_config *who, uint64_t since, uint64_t u
 
 static void add_text(struct slice *slice, const void *text, size_t size)
 {
-	struct choice choice = {0};
+	struct slice_choice choice = {0};
 	char *copy = xmemdup(text, size);
 
 	for (char *rest = copy, *value; (value = strsep(&rest, "\n"));) {
@@ -94,7 +94,7 @@ static void add_text(struct slice *slice, const void *text, size_t size)
 }
 
 /* A process stays chosen when its name changes. */
-static bool chooses(struct choice *choice, const struct task *task)
+static bool chooses(struct slice_choice *choice, const struct task *task)
 {
 	if (!choice->count || map_get(&choice->chosen, (uint32_t)task->pid))
 		return true;
@@ -257,7 +257,7 @@ static void on_tick(struct sink *sink, uint64_t time)
 static void drop_choices(struct slice *slice, size_t keep)
 {
 	while (slice->choice_count > keep) {
-		struct choice *choice = &slice->choices[--slice->choice_count];
+		struct slice_choice *choice = &slice->choices[--slice->choice_count];
 
 		for (size_t i = 0; i < choice->count; i++)
 			free(choice->picks[i].glob);
@@ -325,7 +325,7 @@ struct sink *slice_create(const char *text, struct sink *next)
 
 bool slice_was_met(const struct sink *sink, struct error *error)
 {
-	const struct choice *choice = ((const struct slice *)sink)->choices;
+	const struct slice_choice *choice = ((const struct slice *)sink)->choices;
 
 	return !choice->count || choice->was_met ||
 	       fail(error, "the recording has no such process; --report processes lists those that "

@@ -11,7 +11,7 @@
 
 struct visit {
 	struct code_file *file;
-	const struct flow *flow;
+	const struct function_flow *flow;
 	size_t done; /* of its exits, to which a later jump into it may add */
 };
 
@@ -41,7 +41,7 @@ bool exits_add_jump(struct exits *exits, struct image *image, uint64_t address)
 	return true;
 }
 
-static bool is_readable(const struct image *image, const struct flow *flow)
+static bool is_readable(const struct image *image, const struct function_flow *flow)
 {
 	for (size_t i = 0; flow && i < flow->exit_count; i++)
 		if (flow->exits[i].kind == FLOW_RETURN &&
@@ -64,7 +64,7 @@ static bool returns_elsewhere(struct image *image, uint64_t address, bool only_t
 /* Whether the code at target is, or now will be, searched too. */
 static bool follow(struct search *search, struct code_file *file, uint64_t target)
 {
-	const struct flow *flow = flows_enter(&file->flows, target);
+	const struct function_flow *flow = flows_enter(&file->flows, target);
 
 	if (search->count && file == search->visits->file && target == search->entry)
 		search->exits->flags |= SITE_REENTERS;
@@ -83,7 +83,7 @@ static bool follow_indirect(struct search *search, struct code_file *file, uint6
 {
 	const struct symbols *symbols = image_symbols(file->image);
 	const struct symbol *symbol = symbols_at(symbols, resolver);
-	const struct flow *flow = flows_at(&file->flows, resolver);
+	const struct function_flow *flow = flows_at(&file->flows, resolver);
 	struct symbol indirect = {.address = resolver, .size = flow ? flow->extent.size : 0};
 	uint64_t *choices;
 	bool has_choice;
@@ -124,7 +124,7 @@ static bool follow_export(struct search *search, struct code_file *file, const c
 static bool follow_slot(struct search *search, struct code_file *file, uint64_t address)
 {
 	const struct points *points = search->points;
-	const struct slot *slot = calls_slot(&file->calls, address);
+	const struct linkage_slot *slot = calls_slot(&file->calls, address);
 
 	if (!slot || search->reach == REACH_FUNCTION)
 		return false;
@@ -192,7 +192,7 @@ static void take_exits(struct search *search, enum exit_kind of_first)
 	}
 }
 
-static bool jumps_into(const struct flow *from, const struct extent *function)
+static bool jumps_into(const struct function_flow *from, const struct code_extent *function)
 {
 	for (size_t i = 0; from && !from->is_fragment && i < from->exit_count; i++)
 		if (from->exits[i].target - function->start - 1 < function->size - 1)
@@ -201,11 +201,11 @@ static bool jumps_into(const struct flow *from, const struct extent *function)
 }
 
 /* Whether its return instructions can run in a call that has not passed its entry. */
-static bool is_shared(struct code_file *file, const struct extent *function)
+static bool is_shared(struct code_file *file, const struct code_extent *function)
 {
-	const struct extent *frames;
+	const struct code_extent *frames;
 	size_t count = image_frames(file->image, &frames);
-	const struct extent *own = image_frame_at(file->image, function->start);
+	const struct code_extent *own = image_frame_at(file->image, function->start);
 
 	for (ptrdiff_t step = -1; own && step <= 1; step += 2)
 		for (ptrdiff_t i = own - frames + step;
@@ -225,7 +225,7 @@ bool exits_of_function(struct exits *exits, const struct points *points, uint64_
 
 	if (!follow(&search, file, entry))
 		return false;
-	const struct flow *flow = search.visits->flow;
+	const struct function_flow *flow = search.visits->flow;
 	bool is_own = flow->extent.start == entry && !is_shared(file, &flow->extent);
 
 	exits->flags |= flow->jumps_to_top ? SITE_LOOPS : 0;

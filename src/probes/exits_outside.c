@@ -9,12 +9,12 @@
 /* How many functions that jump to each other are traced back to their callers. */
 #define CHAIN_LIMIT 64
 
-struct targets {
+struct call_targets {
 	uint64_t *items;
 	size_t count;
 };
 
-static void add_target(struct targets *targets, uint64_t address)
+static void add_target(struct call_targets *targets, uint64_t address)
 {
 	for (size_t i = 0; i < targets->count; i++)
 		if (targets->items[i] == address)
@@ -24,14 +24,14 @@ static void add_target(struct targets *targets, uint64_t address)
 }
 
 /* Adds the slots and stubs by which the file calls the functions whose names match. */
-static void add_linked(struct targets *targets, struct code_file *file,
+static void add_linked(struct call_targets *targets, struct code_file *file,
 		       bool (*matches)(const char *name, const char *wanted), const char *wanted)
 {
 	struct call_index *calls = &file->calls;
 
 	calls_read_linkage(calls);
-	for (const struct slot *slot = calls->slots; slot < calls->slots + calls->slot_count;
-	     slot++) {
+	for (const struct linkage_slot *slot = calls->slots;
+	     slot < calls->slots + calls->slot_count; slot++) {
 		if (!slot->name || !matches(slot->name, wanted))
 			continue;
 		add_target(targets, slot->address);
@@ -57,7 +57,7 @@ static void find_second_returns(struct code_file *file)
 {
 	const struct symbols *symbols = image_symbols(file->image);
 	const struct reference *references;
-	struct targets targets = {0};
+	struct call_targets targets = {0};
 
 	file->has_second_returns = true;
 	add_linked(&targets, file, returns_twice, NULL);
@@ -72,7 +72,8 @@ static void find_second_returns(struct code_file *file)
 	free(targets.items);
 }
 
-static bool add_place(struct exits *exits, const struct flow *flow, struct exit_place place)
+static bool add_place(struct exits *exits, const struct function_flow *flow,
+		      struct exit_place place)
 {
 	struct instruction instruction;
 
@@ -88,7 +89,7 @@ static bool add_place(struct exits *exits, const struct flow *flow, struct exit_
  * where a longjmp lands is probed too. Returns whether back is such a one.
  */
 static bool add_longjmp_landings(struct exits *exits, struct code_file *file,
-				 const struct flow *flow, uint64_t back)
+				 const struct function_flow *flow, uint64_t back)
 {
 	bool is_one = false;
 
@@ -114,7 +115,7 @@ static bool add_longjmp_landings(struct exits *exits, struct code_file *file,
  * may after a call that never returns.
  */
 static bool add_exception_landings(struct exits *exits, struct image *image,
-				   const struct flow *flow, uint64_t back)
+				   const struct function_flow *flow, uint64_t back)
 {
 	uint64_t *pads;
 	bool is_one = false;
@@ -143,7 +144,7 @@ static uint64_t first_probeable(const struct image *image, uint64_t at)
 bool exits_after_call(struct exits *exits, struct code_file *file, const struct reference *call)
 {
 	struct image *image = file->image;
-	const struct flow *flow = flows_at(&file->flows, call->address);
+	const struct function_flow *flow = flows_at(&file->flows, call->address);
 	uint64_t back = call->address + call->length;
 	uint64_t place = first_probeable(image, back);
 	struct instruction next;
@@ -163,7 +164,7 @@ bool exits_after_call(struct exits *exits, struct code_file *file, const struct 
 	return true;
 }
 
-static bool add_callers(struct exits *exits, struct code_file *file, struct targets *targets,
+static bool add_callers(struct exits *exits, struct code_file *file, struct call_targets *targets,
 			bool through_jumps, size_t limit)
 {
 	const struct reference *references;
@@ -175,7 +176,7 @@ static bool add_callers(struct exits *exits, struct code_file *file, struct targ
 		for (size_t j = 0; j < count; j++) {
 			const struct reference *reference = &references[j];
 			bool is_call = reference->kind == REFERENCE_CALL;
-			const struct flow *jumper =
+			const struct function_flow *jumper =
 				through_jumps && reference->kind == REFERENCE_JUMP
 					? flows_at(&file->flows, reference->address)
 					: NULL;
@@ -193,7 +194,7 @@ static bool add_callers(struct exits *exits, struct code_file *file, struct targ
 bool exits_after_calls(struct exits *exits, struct code_file *file, uint64_t target,
 		       bool through_jumps, size_t limit)
 {
-	struct targets targets = {0};
+	struct call_targets targets = {0};
 
 	add_target(&targets, target);
 	return add_callers(exits, file, &targets, through_jumps, limit);
@@ -202,7 +203,7 @@ bool exits_after_calls(struct exits *exits, struct code_file *file, uint64_t tar
 void exits_after_calls_by_name(struct exits *exits, struct code_file *file, const char *name,
 			       size_t limit)
 {
-	struct targets targets = {0};
+	struct call_targets targets = {0};
 
 	add_linked(&targets, file, is_same, name);
 	add_callers(exits, file, &targets, true, limit);

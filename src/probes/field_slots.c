@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum slot_kind {
+enum field_slot_kind {
 	SLOT_KEPT,
 	SLOT_OTHER,
 	SLOT_STRING,
@@ -11,7 +11,7 @@ enum slot_kind {
 };
 
 /* A field is NAME=FETCH:TYPE. The decoder cuts a value down to its own size. */
-static enum slot_kind kind_of(const char *field)
+static enum field_slot_kind kind_of(const char *field)
 {
 	const char *type = strrchr(field, ':') + 1;
 
@@ -28,7 +28,7 @@ static enum slot_kind kind_of(const char *field)
 
 /* Appends the fields of one kind, in their order, and returns how many there are. */
 static unsigned put_kind(struct text *out, struct text *slots, const char *fields,
-			 enum slot_kind kind)
+			 enum field_slot_kind kind)
 {
 	char letter = " osw"[kind];
 	struct text field = {0};
@@ -63,7 +63,7 @@ void field_slots_apply(char **fields, unsigned words, const char *filler, struct
 	struct text out = {0};
 	unsigned count = 0;
 
-	for (enum slot_kind kind = SLOT_KEPT; kind <= SLOT_WORD; kind++)
+	for (enum field_slot_kind kind = SLOT_KEPT; kind <= SLOT_WORD; kind++)
 		count = put_kind(&out, slots, *fields, kind);
 	while (count < words)
 		text_printf(&out, " w%u=%s:x64", count++, filler);

@@ -9,13 +9,14 @@
 #include "symbols/declaration.h"
 #include "symbols/names.h"
 
-static void add_route(struct points *points, enum route_kind kind, const struct slot *slot,
+static void add_route(struct points *points, enum route_kind kind, const struct linkage_slot *slot,
 		      struct reference reference)
 {
 	ARRAY_PUSH(points->routes, points->route_count, (struct call_route){kind, slot, reference});
 }
 
-static void add_routes(struct points *points, struct call_index *calls, const struct slot *slot)
+static void add_routes(struct points *points, struct call_index *calls,
+		       const struct linkage_slot *slot)
 {
 	static const enum route_kind kinds[] = {[REFERENCE_CALL] = ROUTE_CALL,
 						[REFERENCE_JUMP] = ROUTE_JUMP,
@@ -42,8 +43,8 @@ static void find_routes(struct points *points)
 
 	calls_read_linkage(calls);
 	/* That one calls main, and so would stand around the whole trace. */
-	for (const struct slot *slot = calls->slots; slot < calls->slots + calls->slot_count;
-	     slot++)
+	for (const struct linkage_slot *slot = calls->slots;
+	     slot < calls->slots + calls->slot_count; slot++)
 		if (slot->kind == SLOT_IMPORT && name_matches(&pattern, slot->name) &&
 		    strcmp(slot->name, "__libc_start_main") != 0)
 			add_routes(points, calls, slot);

@@ -528,7 +528,7 @@ static bool find_offset(struct points *points, const struct points *entries, str
 
 static bool starts_function(struct image *image, uint64_t address)
 {
-	const struct extent *frame = image_frame_at(image, address);
+	const struct code_extent *frame = image_frame_at(image, address);
 
 	return frame && frame->start == address && image_has_no_frame(image, address);
 }

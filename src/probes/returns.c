@@ -66,7 +66,7 @@ static const char *find_for_call(const struct points *points, const struct call_
 	exits_free(exits);
 	if (stays || !exits_through_slot(exits, points, route->slot->address))
 		exits_add_jump(exits, file->image, address);
-	const struct flow *jumper =
+	const struct function_flow *jumper =
 		route->kind == ROUTE_JUMP ? flows_at(&file->flows, address) : NULL;
 
 	if (exits->is_open)

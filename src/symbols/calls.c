@@ -97,7 +97,7 @@ void calls_read_linkage(struct call_index *index)
 	size_t count = image_slots(index->image, &index->slots);
 
 	for (size_t i = 0; i < count; i++) {
-		struct slot *slot = &index->slots[index->slot_count];
+		struct linkage_slot *slot = &index->slots[index->slot_count];
 
 		*slot = index->slots[i];
 		if (slot->kind == SLOT_POINTER)
@@ -110,7 +110,7 @@ void calls_read_linkage(struct call_index *index)
 			read_stubs(index, &section);
 }
 
-const struct slot *calls_slot(struct call_index *index, uint64_t address)
+const struct linkage_slot *calls_slot(struct call_index *index, uint64_t address)
 {
 	calls_read_linkage(index);
 	return map_get(&index->slot_by_address, address);
@@ -123,8 +123,8 @@ const struct stub *calls_stub(struct call_index *index, uint64_t entry)
 }
 
 /* Jumps within the function, which are most, are left out. */
-static void note_reference(struct call_index *index, const struct extent *function, uint64_t at,
-			   const struct instruction *instruction)
+static void note_reference(struct call_index *index, const struct code_extent *function,
+			   uint64_t at, const struct instruction *instruction)
 {
 	enum instruction_kind kind = instruction->kind;
 	struct reference reference = {REFERENCE_JUMP, instruction->length, at, instruction->target};
@@ -151,9 +151,9 @@ static void note_reference(struct call_index *index, const struct extent *functi
 static void sweep(struct call_index *index, const struct segment *section)
 {
 	const struct image *image = index->image;
-	const struct extent *frames;
+	const struct code_extent *frames;
 	size_t count = image_frames(index->image, &frames);
-	struct extent function = {0};
+	struct code_extent function = {0};
 	struct instruction instruction;
 	size_t next = 0;
 
@@ -221,7 +221,7 @@ size_t calls_references(struct call_index *index, uint64_t target, const struct 
 	return count;
 }
 
-bool call_is_known(struct call_index *index, const struct flow *flow,
+bool call_is_known(struct call_index *index, const struct function_flow *flow,
 		   const struct reference *reference)
 {
 	if (flow)

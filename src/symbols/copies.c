@@ -52,7 +52,7 @@ static void find_reads(struct code_reads *reads, struct image *image)
 static bool is_copier(struct call_index *calls, uint64_t target)
 {
 	const struct stub *stub = calls_stub(calls, target);
-	const struct slot *slot = calls_slot(calls, stub ? stub->slot : target);
+	const struct linkage_slot *slot = calls_slot(calls, stub ? stub->slot : target);
 	const struct symbol *symbol =
 		symbols_at(image_symbols(calls->image), slot ? slot->value : target);
 	const char *name = slot && slot->name ? slot->name : symbol ? symbol->name : "";
@@ -82,7 +82,7 @@ static bool is_source_of_copy(struct call_index *calls, uint64_t at)
 
 static bool is_copy(struct flows *flows, struct call_index *calls, const struct code_read *read)
 {
-	const struct flow *flow = flows_at(flows, read->address);
+	const struct function_flow *flow = flows_at(flows, read->address);
 	struct instruction instruction;
 
 	for (uint64_t at = read->address - 1; flow && read->address - at <= OPERAND_REACH; at--)
@@ -108,7 +108,7 @@ static bool is_v8_builtin(struct image *image, uint64_t address)
 bool code_is_copied(struct code_reads *reads, struct flows *flows, struct call_index *calls,
 		    uint64_t address)
 {
-	const struct flow *flow = flows_at(flows, address);
+	const struct function_flow *flow = flows_at(flows, address);
 	size_t first = 0;
 
 	if (is_v8_builtin(flows->image, address))

@@ -19,12 +19,12 @@ enum mark {
 	MARK_SWITCH = 1 << 4,  /* a jump to a place in the function that a table holds */
 };
 
-static bool holds(const struct flow *flow, uint64_t address)
+static bool holds(const struct function_flow *flow, uint64_t address)
 {
 	return address - flow->extent.start < flow->extent.size;
 }
 
-static uint8_t *mark_of(const struct flow *flow, uint64_t address)
+static uint8_t *mark_of(const struct function_flow *flow, uint64_t address)
 {
 	return &flow->marks[address - flow->extent.start];
 }
@@ -35,7 +35,8 @@ static bool has_target(const struct instruction *instruction)
 }
 
 /* Old C libraries skip the prefix of a locked instruction while they have only one thread. */
-static bool skips_lock(const struct image *image, const struct flow *flow, uint64_t address)
+static bool skips_lock(const struct image *image, const struct function_flow *flow,
+		       uint64_t address)
 {
 	size_t size;
 
@@ -44,7 +45,7 @@ static bool skips_lock(const struct image *image, const struct flow *flow, uint6
 }
 
 /* Data among the code shows as a branch into an instruction or to nowhere, or as a ragged end. */
-static bool list_instructions(const struct image *image, struct flow *flow)
+static bool list_instructions(const struct image *image, struct function_flow *flow)
 {
 	struct instruction instruction;
 	uint64_t at = flow->extent.start;
@@ -64,13 +65,15 @@ static bool list_instructions(const struct image *image, struct flow *flow)
 	return sound;
 }
 
-static void add_exit(struct flow *flow, enum flow_exit_kind kind, uint64_t at, uint64_t target)
+static void add_exit(struct function_flow *flow, enum flow_exit_kind kind, uint64_t at,
+		     uint64_t target)
 {
 	ARRAY_PUSH(flow->exits, flow->exit_count, (struct flow_exit){kind, at, target});
 }
 
 /* Hand-written code may run on, over padding, into the next function. */
-static void run_past_end(const struct image *image, struct flow *flow, uint64_t last, uint64_t end)
+static void run_past_end(const struct image *image, struct function_flow *flow, uint64_t last,
+			 uint64_t end)
 {
 	struct instruction instruction;
 
@@ -86,7 +89,7 @@ struct addresses {
 };
 
 /* Returns whether the next instruction may run after this one. */
-static bool follow_instruction(struct flow *flow, uint64_t at,
+static bool follow_instruction(struct function_flow *flow, uint64_t at,
 			       const struct instruction *instruction, struct addresses *pending)
 {
 	enum instruction_kind kind = instruction->kind;
@@ -113,7 +116,7 @@ static bool follow_instruction(struct flow *flow, uint64_t at,
 	return code_goes_on(instruction);
 }
 
-static void descend(const struct image *image, struct flow *flow, uint64_t from)
+static void descend(const struct image *image, struct function_flow *flow, uint64_t from)
 {
 	struct addresses pending = {0};
 	struct instruction instruction;
@@ -143,7 +146,8 @@ static void descend(const struct image *image, struct flow *flow, uint64_t from)
 }
 
 /* The next instruction from at on that nothing is seen to lead to, padding aside; or 0. */
-static uint64_t next_orphan(const struct image *image, const struct flow *flow, uint64_t at)
+static uint64_t next_orphan(const struct image *image, const struct function_flow *flow,
+			    uint64_t at)
 {
 	struct instruction instruction;
 
@@ -158,7 +162,7 @@ static uint64_t next_orphan(const struct image *image, const struct flow *flow, 
  * A computed jump is a switch if the function still has its frame there. Without one it looks like
  * a tail call, but for the way in which its target comes from a table.
  */
-static bool mark_switches(struct image *image, struct flow *flow)
+static bool mark_switches(struct image *image, struct function_flow *flow)
 {
 	uint8_t sums[SUM_REACH] = {0};
 	struct instruction instruction;
@@ -180,7 +184,7 @@ static bool mark_switches(struct image *image, struct flow *flow)
 	return found;
 }
 
-static void drop_switches(struct flow *flow)
+static void drop_switches(struct function_flow *flow)
 {
 	size_t kept = 0;
 
@@ -191,7 +195,7 @@ static void drop_switches(struct flow *flow)
 }
 
 /* Code that no jump is seen to reach counts only where there is a known way for it to run. */
-static void read_function(struct image *image, struct flow *flow)
+static void read_function(struct image *image, struct function_flow *flow)
 {
 	flow->marks = xcalloc(flow->extent.size, 1);
 	flow->is_sound = list_instructions(image, flow);
@@ -211,17 +215,17 @@ static void read_function(struct image *image, struct flow *flow)
 		descend(image, flow, at);
 }
 
-struct flow *flows_at(struct flows *flows, uint64_t address)
+struct function_flow *flows_at(struct flows *flows, uint64_t address)
 {
 	struct image *image = flows->image;
 	const struct symbol *symbol = symbols_at(image_symbols(image), address);
-	const struct extent *frame = image_frame_at(image, address);
-	struct extent extent = frame ? *frame : (struct extent){0};
+	const struct code_extent *frame = image_frame_at(image, address);
+	struct code_extent extent = frame ? *frame : (struct code_extent){0};
 
 	if (symbol && symbol->size)
-		extent = (struct extent){symbol->address, symbol->size, extent.handlers};
+		extent = (struct code_extent){symbol->address, symbol->size, extent.handlers};
 	const struct segment *code = code_segment(image, extent.start);
-	struct flow *flow = map_get(&flows->by_start, extent.start);
+	struct function_flow *flow = map_get(&flows->by_start, extent.start);
 
 	if (!code || (symbol && !symbol->is_function) || !extent.size ||
 	    extent.size > code->address + code->size - extent.start)
@@ -237,9 +241,9 @@ struct flow *flows_at(struct flows *flows, uint64_t address)
 	return flow;
 }
 
-struct flow *flows_enter(struct flows *flows, uint64_t address)
+struct function_flow *flows_enter(struct flows *flows, uint64_t address)
 {
-	struct flow *flow = flows_at(flows, address);
+	struct function_flow *flow = flows_at(flows, address);
 
 	if (flow && !(*mark_of(flow, address) & MARK_REACHED))
 		descend(flows->image, flow, address);
@@ -248,7 +252,7 @@ struct flow *flows_enter(struct flows *flows, uint64_t address)
 
 static void free_flow(void *item)
 {
-	struct flow *flow = item;
+	struct function_flow *flow = item;
 
 	free(flow->marks);
 	free(flow->exits);
@@ -260,16 +264,17 @@ void flows_free(struct flows *flows)
 	map_free(&flows->by_start, free_flow);
 }
 
-bool flow_has_instruction(const struct flow *flow, uint64_t address)
+bool flow_has_instruction(const struct function_flow *flow, uint64_t address)
 {
 	return holds(flow, address) &&
 	       (*mark_of(flow, address) & (MARK_REACHED | MARK_INSIDE)) == MARK_REACHED;
 }
 
 /* The start of the instruction that the address lies inside; 0 if it is not known to. */
-static uint64_t instruction_around(struct image *image, const struct flow *flow, uint64_t address)
+static uint64_t instruction_around(struct image *image, const struct function_flow *flow,
+				   uint64_t address)
 {
-	const struct extent *frame = image_frame_at(image, address);
+	const struct code_extent *frame = image_frame_at(image, address);
 	struct instruction instruction;
 
 	if (flow && *mark_of(flow, address) & MARK_INSIDE) {
@@ -296,7 +301,7 @@ bool flows_check(struct flows *flows, uint64_t address, enum voucher voucher, ui
 
 	if (!code_segment(image, address))
 		return fail(error, "%#" PRIx64 " is outside the code of %s", address, image->path);
-	const struct flow *flow = flows_at(flows, address);
+	const struct function_flow *flow = flows_at(flows, address);
 	uint64_t around = instruction_around(image, flow, address);
 
 	if (around && code_decode(image, around, &instruction))

@@ -164,7 +164,7 @@ static bool find_table(struct go_table *table, struct image *image)
 /* In a file that can be loaded anywhere, a pointer may be only in its relocation. */
 static uint64_t pointer_at(const struct image *image, const struct map *slots, uint64_t address)
 {
-	const struct slot *slot = map_get(slots, address);
+	const struct linkage_slot *slot = map_get(slots, address);
 
 	return slot ? slot->value : image_word(image, address);
 }
@@ -198,7 +198,7 @@ static bool search_for_module(struct go_table *table, const struct image *image,
 static void read_module(struct go_table *table, struct image *image)
 {
 	struct map by_address = {0};
-	struct slot *slots;
+	struct linkage_slot *slots;
 	size_t count = image_slots(image, &slots);
 
 	for (size_t i = 0; i < count; i++)

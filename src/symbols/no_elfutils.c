@@ -72,13 +72,13 @@ uint64_t image_resolve_here(struct image *image, const char *symbol)
 	return 0;
 }
 
-size_t image_frames(struct image *image, const struct extent **out)
+size_t image_frames(struct image *image, const struct code_extent **out)
 {
 	*out = NULL;
 	return 0;
 }
 
-const struct extent *image_frame_at(struct image *image, uint64_t address)
+const struct code_extent *image_frame_at(struct image *image, uint64_t address)
 {
 	return NULL;
 }
@@ -94,7 +94,7 @@ size_t image_landing_pads(struct image *image, uint64_t address, uint64_t **out)
 	return 0;
 }
 
-size_t image_slots(struct image *image, struct slot **out)
+size_t image_slots(struct image *image, struct linkage_slot **out)
 {
 	*out = NULL;
 	return 0;

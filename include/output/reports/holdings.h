@@ -12,7 +12,7 @@ enum holding_kind {
 	HOLDING_KINDS,
 };
 
-struct holding {
+struct held_thing {
 	uint64_t start; /* the address, or the descriptor's number */
 	uint64_t size;
 	uint64_t time;
@@ -25,7 +25,7 @@ struct holdings {
 };
 
 /* Replaces whatever lay at the same place. */
-void holdings_add(struct holdings *holdings, enum holding_kind kind, struct holding holding);
+void holdings_add(struct holdings *holdings, enum holding_kind kind, struct held_thing holding);
 /*
  * Releases what lies in a range, and may split a mapping. What was made after the time stays:
  * another thread can be given the same place before the call that released it returns.
@@ -33,9 +33,9 @@ void holdings_add(struct holdings *holdings, enum holding_kind kind, struct hold
 void holdings_release(struct holdings *holdings, enum holding_kind kind, uint64_t start,
 		      uint64_t size, uint64_t time);
 /* One that covers this place, or NULL. */
-const struct holding *holdings_find(const struct holdings *holdings, enum holding_kind kind,
-				    uint64_t start);
+const struct held_thing *holdings_find(const struct holdings *holdings, enum holding_kind kind,
+				       uint64_t start);
 /* Returns a copy of all of a kind, to be freed. */
-struct holding *holdings_list(const struct holdings *holdings, enum holding_kind kind,
-			      size_t *count);
+struct held_thing *holdings_list(const struct holdings *holdings, enum holding_kind kind,
+				 size_t *count);
 void holdings_clear(struct holdings *holdings, enum holding_kind kind);

@@ -22,7 +22,7 @@ struct leak_origin {
 struct leak_origin *leak_origin_of(struct table *origins, enum holding_kind kind,
 				   const struct call *call, struct text *scratch);
 /* Counts something that a process still held at this time. */
-void leak_origin_count(const struct holding *holding, int32_t pid, uint64_t time);
+void leak_origin_count(const struct held_thing *holding, int32_t pid, uint64_t time);
 /* Appends the origins that hold anything, in text or JSON. */
 void leak_origins_put(const struct table *origins, const struct report *report, struct text *out);
 void leak_origins_free(struct table *origins);

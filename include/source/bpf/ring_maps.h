@@ -12,7 +12,7 @@
 struct ring_maps {
 	int fd; /* of the map of all */
 	uint32_t count, size;
-	struct ring_map {
+	struct ring_maker {
 		const struct ring_maps *all;
 		pthread_t thread;
 		bool has_thread;

@@ -46,7 +46,7 @@ struct image_debug {
 	bool have_symbols;
 	struct unit_range *ranges; /* read only if there is no .debug_aranges to go by */
 	size_t range_count;
-	struct extent *frames; /* what the unwind table covers, by address, once have_frames */
+	struct code_extent *frames; /* what the unwind table covers, by address, once have_frames */
 	size_t frame_count;
 	bool have_frames;
 };

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 
 /* A block of no bytes still has its address. */
-static uint64_t last_of(const struct holding *holding)
+static uint64_t last_of(const struct held_thing *holding)
 {
 	uint64_t last = holding->start + (holding->size ? holding->size - 1 : 0);
 
@@ -16,13 +16,13 @@ static uint64_t last_of(const struct holding *holding)
 /* Ranges that overlap are equal. */
 static int by_place(const void *left, const void *right)
 {
-	const struct holding *a = left;
-	const struct holding *b = right;
+	const struct held_thing *a = left;
+	const struct held_thing *b = right;
 
 	return (a->start > last_of(b)) - (last_of(a) < b->start);
 }
 
-static void insert(void **tree, struct holding holding)
+static void insert(void **tree, struct held_thing holding)
 {
 	if (!tsearch(xmemdup(&holding, sizeof(holding)), tree, by_place))
 		abort();
@@ -31,13 +31,13 @@ static void insert(void **tree, struct holding holding)
 void holdings_release(struct holdings *holdings, enum holding_kind kind, uint64_t start,
 		      uint64_t size, uint64_t time)
 {
-	const struct holding range = {.start = start, .size = size};
+	const struct held_thing range = {.start = start, .size = size};
 	void **tree = &holdings->trees[kind];
-	struct holding *kept = NULL;
+	struct held_thing *kept = NULL;
 	size_t count = 0;
 
-	for (struct holding **found; (found = tfind(&range, tree, by_place));) {
-		struct holding *old = *found;
+	for (struct held_thing **found; (found = tfind(&range, tree, by_place));) {
+		struct held_thing *old = *found;
 		bool splits = kind == HOLDING_MAPPING && old->time <= time;
 
 		tdelete(old, tree, by_place);
@@ -45,13 +45,13 @@ void holdings_release(struct holdings *holdings, enum holding_kind kind, uint64_
 			ARRAY_PUSH(kept, count, *old);
 		if (splits && old->start < start)
 			ARRAY_PUSH(kept, count,
-				   (struct holding){old->start, start - old->start, old->time,
-						    old->origin});
+				   (struct held_thing){old->start, start - old->start, old->time,
+						       old->origin});
 		if (splits && last_of(old) > last_of(&range))
 			ARRAY_PUSH(kept, count,
-				   (struct holding){last_of(&range) + 1,
-						    last_of(old) - last_of(&range), old->time,
-						    old->origin});
+				   (struct held_thing){last_of(&range) + 1,
+						       last_of(old) - last_of(&range), old->time,
+						       old->origin});
 		free(old);
 	}
 	for (size_t i = 0; i < count; i++)
@@ -59,23 +59,23 @@ void holdings_release(struct holdings *holdings, enum holding_kind kind, uint64_
 	free(kept);
 }
 
-void holdings_add(struct holdings *holdings, enum holding_kind kind, struct holding holding)
+void holdings_add(struct holdings *holdings, enum holding_kind kind, struct held_thing holding)
 {
 	holdings_release(holdings, kind, holding.start, holding.size, UINT64_MAX);
 	insert(&holdings->trees[kind], holding);
 }
 
-const struct holding *holdings_find(const struct holdings *holdings, enum holding_kind kind,
-				    uint64_t start)
+const struct held_thing *holdings_find(const struct holdings *holdings, enum holding_kind kind,
+				       uint64_t start)
 {
-	struct holding **found =
-		tfind(&(struct holding){.start = start}, &holdings->trees[kind], by_place);
+	struct held_thing **found =
+		tfind(&(struct held_thing){.start = start}, &holdings->trees[kind], by_place);
 
 	return found ? *found : NULL;
 }
 
 struct holding_list {
-	struct holding *items;
+	struct held_thing *items;
 	size_t count;
 };
 
@@ -84,11 +84,12 @@ static void list_node(const void *node, VISIT visit, void *context)
 	struct holding_list *listing = context;
 
 	if (visit == postorder || visit == leaf)
-		ARRAY_PUSH(listing->items, listing->count, **(const struct holding *const *)node);
+		ARRAY_PUSH(listing->items, listing->count,
+			   **(const struct held_thing *const *)node);
 }
 
-struct holding *holdings_list(const struct holdings *holdings, enum holding_kind kind,
-			      size_t *count)
+struct held_thing *holdings_list(const struct holdings *holdings, enum holding_kind kind,
+				 size_t *count)
 {
 	struct holding_list listing = {0};
 

@@ -35,7 +35,7 @@ struct leak_origin *leak_origin_of(struct table *origins, enum holding_kind kind
 	return table_row(origins, sizeof(struct leak_origin), scratch->data, scratch->len);
 }
 
-void leak_origin_count(const struct holding *holding, int32_t pid, uint64_t time)
+void leak_origin_count(const struct held_thing *holding, int32_t pid, uint64_t time)
 {
 	struct leak_origin *origin = holding->origin;
 	uint64_t age = time - MIN(time, holding->time);

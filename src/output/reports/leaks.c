@@ -60,7 +60,7 @@ static struct leak_origin *hold(struct leaks *leaks, struct holdings *held, enum
 	struct leak_origin *origin = leak_origin_of(&leaks->origins, kind, call, &leaks->key);
 
 	origin->made++;
-	holdings_add(held, kind, (struct holding){start, size, call->finish, origin});
+	holdings_add(held, kind, (struct held_thing){start, size, call->finish, origin});
 	return origin;
 }
 
@@ -110,7 +110,7 @@ static void see_close_range(struct leaks *leaks, struct holdings *held, const st
 static void see_exec(struct leaks *leaks, struct holdings *held, const struct call *call)
 {
 	size_t count;
-	struct holding *all = holdings_list(held, HOLDING_DESCRIPTOR, &count);
+	struct held_thing *all = holdings_list(held, HOLDING_DESCRIPTOR, &count);
 
 	(void)leaks;
 	for (size_t i = 0; i < count; i++) {
@@ -181,10 +181,10 @@ static void see_mmap(struct leaks *leaks, struct holdings *held, const struct ca
 /* A mapping that moves is still the same one. */
 static void see_mremap(struct leaks *leaks, struct holdings *held, const struct call *call)
 {
-	const struct holding *old = holdings_find(held, HOLDING_MAPPING, call->args[0]);
-	struct holding moved = {(uint64_t)call->ret, roundup(call->args[2], PAGE_BYTES),
-				old ? old->time : 0,
-				old && old->time <= call->start ? old->origin : NULL};
+	const struct held_thing *old = holdings_find(held, HOLDING_MAPPING, call->args[0]);
+	struct held_thing moved = {(uint64_t)call->ret, roundup(call->args[2], PAGE_BYTES),
+				   old ? old->time : 0,
+				   old && old->time <= call->start ? old->origin : NULL};
 
 	if (!(call->args[3] & MREMAP_DONTUNMAP))
 		see_munmap(leaks, held, call);
@@ -267,7 +267,7 @@ static void settle(struct leaks *leaks, int32_t pid, uint64_t time)
 
 	for (enum holding_kind kind = 0; kind < HOLDING_KINDS; kind++) {
 		size_t count;
-		struct holding *all = holdings_list(&holder->holdings, kind, &count);
+		struct held_thing *all = holdings_list(&holder->holdings, kind, &count);
 
 		for (size_t i = 0; i < count; i++)
 			leak_origin_count(&all[i], pid, time);

@@ -24,7 +24,7 @@ static int create_ring(uint32_t size)
 
 static void *add_ring(void *context)
 {
-	struct ring_map *ring = context;
+	struct ring_maker *ring = context;
 	uint32_t index = (uint32_t)(ring - ring->all->rings);
 
 	ring->fd = create_ring(ring->all->size);
@@ -50,9 +50,9 @@ bool ring_maps_begin(struct ring_maps *maps, uint64_t size_for_each_cpu)
 				  sizeof(uint32_t), CAPTURE_RINGS_MAX, &options);
 	close(model);
 	while (maps->fd >= 0 && maps->count < count) {
-		struct ring_map *ring = &maps->rings[maps->count++];
+		struct ring_maker *ring = &maps->rings[maps->count++];
 
-		*ring = (struct ring_map){maps, .fd = -1};
+		*ring = (struct ring_maker){maps, .fd = -1};
 		int code = pthread_create(&ring->thread, NULL, add_ring, ring);
 
 		ring->has_thread = !code;
@@ -66,7 +66,7 @@ bool ring_maps_wait(struct ring_maps *maps)
 {
 	int error = 0;
 
-	for (struct ring_map *ring = maps->rings; ring < maps->rings + maps->count; ring++) {
+	for (struct ring_maker *ring = maps->rings; ring < maps->rings + maps->count; ring++) {
 		if (ring->has_thread)
 			pthread_join(ring->thread, NULL);
 		ring->has_thread = false;

@@ -46,7 +46,7 @@ struct group {
 };
 
 /* A site, and its group for each turn, plus 1. */
-struct member {
+struct event_member {
 	struct site_description *site;
 	size_t groups[TURN_COUNT];
 };
@@ -62,7 +62,7 @@ struct installer {
 	uint32_t *serial;
 	struct group *groups;
 	size_t group_count;
-	struct member *members;
+	struct event_member *members;
 	size_t member_count;
 	struct map exits; /* by the hash of their definitions */
 	unsigned maxactive;
@@ -238,7 +238,7 @@ static uint32_t define_shared(struct installer *installer, struct group *group,
 }
 
 static bool define_exit(struct installer *installer, struct planned_site *site,
-			const struct planned_place *place, struct member *member)
+			const struct planned_place *place, struct event_member *member)
 {
 	struct site_description *description = &site->description;
 	enum turn turn = place->kind >= EXIT_AFTER_CALL ? TURN_AFTER_CALLS : TURN_OF_RETURNS;
@@ -264,7 +264,7 @@ static bool define_site(struct installer *installer, struct planned_site *site)
 {
 	struct site_description *description = &site->description;
 	struct capture *capture = installer->events->capture;
-	struct member member = {.site = description};
+	struct event_member member = {.site = description};
 
 	description->id = ++*installer->serial;
 	description->exit_count = 0;
@@ -325,7 +325,7 @@ static int stack_event_of(struct instance *instance, const struct group *group)
 	return id;
 }
 
-static uint32_t event_of(const struct installer *installer, const struct member *member,
+static uint32_t event_of(const struct installer *installer, const struct event_member *member,
 			 enum turn turn)
 {
 	return member->groups[turn] ? (uint32_t)installer->groups[member->groups[turn] - 1].id : 0;
@@ -350,7 +350,7 @@ static bool announce(struct installer *installer)
 		group->event.stack_event = stack_event_of(instance, group);
 	}
 	for (size_t i = 0; i < installer->member_count; i++) {
-		const struct member *member = &installer->members[i];
+		const struct event_member *member = &installer->members[i];
 		struct site_description *site = member->site;
 
 		site->entry_event = event_of(installer, member, TURN_OF_ENTRIES);

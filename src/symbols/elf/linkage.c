@@ -75,7 +75,7 @@ static bool read_relocation(Elf_Data *data, int index, GElf_Rela *out)
 
 /* False if the relocation is of no such kind. */
 static bool read_slot(const struct image *image, const struct dynamic_symbols *symbols,
-		      const GElf_Rela *entry, struct slot *out)
+		      const GElf_Rela *entry, struct linkage_slot *out)
 {
 	bool on_arm = image->machine->elf == EM_AARCH64;
 	unsigned x86_indirect =
@@ -83,7 +83,8 @@ static bool read_slot(const struct image *image, const struct dynamic_symbols *s
 	uint64_t type = GELF_R_TYPE(entry->r_info);
 	GElf_Sym symbol;
 
-	*out = (struct slot){SLOT_INDIRECT, entry->r_offset, NULL, (uint64_t)entry->r_addend};
+	*out = (struct linkage_slot){SLOT_INDIRECT, entry->r_offset, NULL,
+				     (uint64_t)entry->r_addend};
 	if (type == (on_arm ? R_AARCH64_IRELATIVE : x86_indirect)) {
 		out->value = out->value ?: image_word(image, out->address);
 		return true;
@@ -102,13 +103,13 @@ static bool read_slot(const struct image *image, const struct dynamic_symbols *s
 		GELF_ST_TYPE(symbol.st_info) == STT_FUNC);
 }
 
-size_t image_slots(struct image *image, struct slot **out)
+size_t image_slots(struct image *image, struct linkage_slot **out)
 {
 	struct dynamic_symbols symbols = open_symbols(image);
 	unsigned kind = image->machine->word == sizeof(uint32_t) ? SHT_REL : SHT_RELA;
 	GElf_Shdr header;
 	GElf_Rela entry;
-	struct slot slot;
+	struct linkage_slot slot;
 	size_t count = 0;
 
 	*out = NULL;

@@ -92,7 +92,7 @@ static struct encodings read_encodings(const struct image *image, const Dwarf_CI
 static void add_frame(struct image *image, uint64_t address, struct encodings encodings)
 {
 	struct table_reader in = cursor_at(image, address);
-	struct extent frame = {.start = read_address(&in, encodings.code)};
+	struct code_extent frame = {.start = read_address(&in, encodings.code)};
 
 	frame.size = read_number(&in, encodings.code);
 	if (encodings.handlers != DW_EH_PE_omit && read_number(&in, DW_EH_PE_uleb128))
@@ -125,13 +125,13 @@ static void read_table(struct image *image, const struct segment *section)
 
 static int compare_starts(const void *left, const void *right)
 {
-	uint64_t a = ((const struct extent *)left)->start;
-	uint64_t b = ((const struct extent *)right)->start;
+	uint64_t a = ((const struct code_extent *)left)->start;
+	uint64_t b = ((const struct code_extent *)right)->start;
 
 	return (a > b) - (a < b);
 }
 
-size_t image_frames(struct image *image, const struct extent **out)
+size_t image_frames(struct image *image, const struct code_extent **out)
 {
 	struct image_debug *debug = image->debug;
 	struct segment section;
@@ -150,14 +150,14 @@ size_t image_frames(struct image *image, const struct extent **out)
 static int compare_with_extent(const void *key, const void *item)
 {
 	uint64_t address = *(const uint64_t *)key;
-	const struct extent *extent = item;
+	const struct code_extent *extent = item;
 
 	return address < extent->start ? -1 : address - extent->start >= extent->size;
 }
 
-const struct extent *image_frame_at(struct image *image, uint64_t address)
+const struct code_extent *image_frame_at(struct image *image, uint64_t address)
 {
-	const struct extent *frames;
+	const struct code_extent *frames;
 	size_t count = image_frames(image, &frames);
 
 	return count ? bsearch(&address, frames, count, sizeof(*frames), compare_with_extent)
@@ -167,7 +167,7 @@ const struct extent *image_frame_at(struct image *image, uint64_t address)
 /* After a header comes a row for each run of calls: its start, its length, its pad, its action. */
 size_t image_landing_pads(struct image *image, uint64_t address, uint64_t **out)
 {
-	const struct extent *frame = image_frame_at(image, address);
+	const struct code_extent *frame = image_frame_at(image, address);
 	size_t count = 0;
 
 	*out = NULL;

@@ -30,7 +30,7 @@ enum state {
 };
 
 /* Where a thread is, as one of its records tells. */
-struct moment {
+struct probe_moment {
 	struct pairing *pairing;
 	struct thread *thread;
 	const struct site *site;
@@ -91,14 +91,14 @@ static void count_miss(struct pairing *pairing, struct site *site)
 }
 
 /* Another tracer may have put its trampoline in place of either address. */
-static bool has_same_caller(const struct moment *now, uint64_t return_address)
+static bool has_same_caller(const struct probe_moment *now, uint64_t return_address)
 {
 	return !now->return_address || now->return_address == return_address ||
 	       probe_is_trampoline(now->return_address) || probe_is_trampoline(return_address);
 }
 
 /* One frame serves a tail call, a second probe on a function, and a call made anew. */
-static bool is_over(const struct moment *now, const struct call *call)
+static bool is_over(const struct probe_moment *now, const struct call *call)
 {
 	bool kernel = has_flag(now->site, SITE_KERNEL);
 	uint64_t reach = kernel ? KERNEL_STACK_REACH : USER_STACK_REACH;
@@ -118,7 +118,7 @@ static bool is_over(const struct moment *now, const struct call *call)
 }
 
 /* For a call that the thread has left without a return. */
-static bool is_suspended(const struct moment *now, const struct call *call)
+static bool is_suspended(const struct probe_moment *now, const struct call *call)
 {
 	bool switches = has_flag(site_of(call), SITE_SWITCHES) || now->pairing->has_switched;
 
@@ -127,7 +127,7 @@ static bool is_suspended(const struct moment *now, const struct call *call)
 		       (switches ? COROUTINE_STACK_REACH : USER_STACK_REACH);
 }
 
-static void park(const struct moment *now, const struct call *call, enum parking why)
+static void park(const struct probe_moment *now, const struct call *call, enum parking why)
 {
 	struct parked_call parked = {{site_of(call), call->start, .cpu = call->cpu},
 				     why,
@@ -168,7 +168,7 @@ void pairing_settle(struct pairing *pairing, struct thread *thread, uint64_t tim
 }
 
 /* Takes the innermost call off the thread, which is no longer inside it. */
-static void drop_innermost(const struct moment *now)
+static void drop_innermost(const struct probe_moment *now)
 {
 	struct call *call = now->thread->top;
 	enum call_end end = CALL_UNWOUND;
@@ -183,13 +183,13 @@ static void drop_innermost(const struct moment *now)
 	tracker_leave(now->pairing->tracker, now->thread, call, end, now->record->time);
 }
 
-static void drop_inside(const struct moment *now, const struct call *outer)
+static void drop_inside(const struct probe_moment *now, const struct call *outer)
 {
 	while (now->thread->top != outer)
 		drop_innermost(now);
 }
 
-static void drop_those_over(const struct moment *now)
+static void drop_those_over(const struct probe_moment *now)
 {
 	const struct call *kept = now->thread->top;
 
@@ -205,7 +205,7 @@ static void drop_those_over(const struct moment *now)
 
 /* A syscall that the thread was found in has no exit in the stream unless it is among the chosen.
  */
-static void end_syscall(const struct moment *now)
+static void end_syscall(const struct probe_moment *now)
 {
 	if (now->thread->syscall && !has_flag(now->site, SITE_KERNEL | SITE_TRAMPOLINE))
 		tracker_leave(now->pairing->tracker, now->thread, now->thread->syscall, CALL_LOST,
@@ -213,7 +213,7 @@ static void end_syscall(const struct moment *now)
 }
 
 /* A new call has this frame, so those that had it are over, but for one that jumped here. */
-static void drop_parked(const struct moment *now)
+static void drop_parked(const struct probe_moment *now)
 {
 	struct parked_calls *parked = &now->pairing->parked;
 	int32_t pid = now->thread->task.pid;
@@ -226,7 +226,7 @@ static void drop_parked(const struct moment *now)
 	}
 }
 
-static bool is_looping(const struct moment *now)
+static bool is_looping(const struct probe_moment *now)
 {
 	for (const struct call *call = now->thread->top;
 	     site_of(call) && call->stack_pointer == now->frame; call = call->parent)
@@ -251,7 +251,7 @@ static void count_depth(struct pairing *pairing, struct call *call)
 		count_miss(pairing, site_of(call));
 }
 
-static void open_call(const struct moment *now, struct site *site)
+static void open_call(const struct probe_moment *now, struct site *site)
 {
 	struct tracker *tracker = now->pairing->tracker;
 	struct call *top = now->thread->top;
@@ -278,7 +278,7 @@ static void open_call(const struct moment *now, struct site *site)
  * A marker that ends a call is shown inside it, with its own values. Where a filter may have
  * dropped the start of an inner call, only an end in the same frame or above is this one's.
  */
-static bool end_marked_call(const struct moment *now, struct site *site)
+static bool end_marked_call(const struct probe_moment *now, struct site *site)
 {
 	struct call *call = now->thread->top;
 
@@ -297,7 +297,7 @@ void pairing_enter(struct pairing *pairing, struct thread *thread, struct site *
 		   const struct record *record)
 {
 	uint32_t call_length = site->description.call_length;
-	struct moment now = {
+	struct probe_moment now = {
 		pairing,
 		thread,
 		site,
@@ -342,7 +342,7 @@ bool pairing_comes_early(const struct thread *thread, const struct site *site,
 }
 
 /* Returns the outermost of the site's open calls that the exit is of, or NULL. */
-static struct call *end_open(const struct moment *now, struct exit_user exit)
+static struct call *end_open(const struct probe_moment *now, struct exit_user exit)
 {
 	struct call *found = NULL;
 
@@ -371,14 +371,15 @@ static struct call *end_open(const struct moment *now, struct exit_user exit)
 	return found;
 }
 
-static void show_return(const struct moment *now, struct site *site)
+static void show_return(const struct probe_moment *now, struct site *site)
 {
 	if ((site->description.entry_event && !has_flag(site, SITE_QUIET_ENTRY)) ||
 	    record_filter_passes(&site->filter, now->thread, now->record))
 		site_show_return(site, now->thread, now->record);
 }
 
-static void end_parked(const struct moment *now, struct parked_call *call, enum exit_kind kind)
+static void end_parked(const struct probe_moment *now, struct parked_call *call,
+		       enum exit_kind kind)
 {
 	struct pairing *pairing = now->pairing;
 	struct record entry = entry_of(&call->held.record);
@@ -400,7 +401,7 @@ static void end_parked(const struct moment *now, struct parked_call *call, enum 
 }
 
 /* Of a call that was shown as over, a filter may have dropped the successor's entry. */
-static struct parked_call *find_parked(const struct moment *now, struct exit_user exit)
+static struct parked_call *find_parked(const struct probe_moment *now, struct exit_user exit)
 {
 	const struct parked_calls *parked = &now->pairing->parked;
 	bool is_sure = exit.kind == EXIT_OWN_RETURN && !has_flag(exit.site, SITE_FILTERED);
@@ -413,7 +414,7 @@ static struct parked_call *find_parked(const struct moment *now, struct exit_use
 	return call;
 }
 
-static void end_unopened(const struct moment *now, struct exit_user exit)
+static void end_unopened(const struct probe_moment *now, struct exit_user exit)
 {
 	const struct site *site = exit.site;
 	struct parked_call *call = find_parked(now, exit);
@@ -434,7 +435,7 @@ void pairing_exit(struct pairing *pairing, struct thread *thread, const struct e
 	const struct site *site = users->items->site;
 	const struct site_description *any = &site->description;
 	bool has_risen = users->items->kind >= EXIT_AFTER_CALL || !has_flag(site, SITE_EXITS);
-	struct moment now = {
+	struct probe_moment now = {
 		pairing,
 		thread,
 		site,
