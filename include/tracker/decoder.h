@@ -1,7 +1,7 @@
 /*
  * A decoder interprets one family of events or records. This is the table that it fills in, and
  * what it may ask of the tracker's core. tracker/threads.h has the threads, and
- * tracker/probes/nesting.h their calls.
+ * tracker/nesting.h their calls.
  */
 #pragma once
 

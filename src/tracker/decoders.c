@@ -1,7 +1,6 @@
 #include "tracker/decoders.h"
 
 #include "tracker/calls/call_memory.h"
-#include "tracker/calls/snapshots.h"
 #include "tracker/calls/syscall_calls.h"
 #include "tracker/checkpoints.h"
 #include "tracker/probes/accesses.h"
@@ -12,6 +11,7 @@
 #include "tracker/processes/signals.h"
 #include "tracker/stacks/frames.h"
 #include "tracker/stacks/signal_stacks.h"
+#include "tracker/stacks/snapshots.h"
 #include "tracker/stacks/stacks.h"
 #include "tracker/tracefs_capture/pieces.h"
 #include "tracker/uring/uring_calls.h"

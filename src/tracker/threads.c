@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "model/descriptors.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/tracker_state.h"
 
 struct thread *threads_find(struct tracker *tracker, int32_t kernel_tid)

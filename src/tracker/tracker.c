@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "model/descriptors.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/threads.h"
 #include "tracker/tracker_state.h"
 

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "syscalls/roles.h"
 #include "tracker/descriptors/captured_files.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/stacks.h"
 #include "tracker/stacks/unwinding.h"

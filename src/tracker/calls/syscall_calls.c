@@ -12,7 +12,7 @@
 #include "syscalls/roles.h"
 #include "tracker/calls/call_memory.h"
 #include "tracker/descriptors/descriptors_effects.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/processes/signals.h"
 #include "tracker/threads.h"
 #include "tracker/tracefs_capture/pieces.h"

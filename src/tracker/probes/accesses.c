@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/stacks/frames.h"
 #include "tracker/stacks/unwinding.h"
 #include "wire/pieces.h"

@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "base/map.h"
 #include "probes/event_fields.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/probes/record_filter.h"
 
 struct shown_event {

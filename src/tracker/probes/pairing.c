@@ -1,6 +1,6 @@
 #include "tracker/probes/pairing.h"
 
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 
 /* The kernel catches the returns of only so many nested user functions of one thread. */
 #define TRAMPOLINE_DEPTH 64

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "tracker/nesting.h"
 #include "tracker/probes/goroutines.h"
-#include "tracker/probes/nesting.h"
 #include "tracker/probes/pairing.h"
 
 struct probe_event {

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "model/call_frames.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "wire/outputs.h"
 
 struct kept_outputs {

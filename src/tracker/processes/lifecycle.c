@@ -10,7 +10,7 @@
 #include "base/alloc.h"
 #include "model/descriptors.h"
 #include "syscalls/roles.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/processes/exit_status.h"
 #include "tracker/processes/signals.h"
 #include "tracker/threads.h"

@@ -12,7 +12,7 @@
 #include "syscalls/uring.h"
 #include "tracker/descriptors/captured_files.h"
 #include "tracker/descriptors/descriptors_effects.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/threads.h"
 #include "tracker/uring/uring_pieces.h"
 #include "tracker/uring/uring_saving.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/saver.h"
 #include "tracker/threads.h"
 #include "tracker/waiting/lock_names.h"

@@ -10,7 +10,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/units.h"
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 #include "tracker/stacks/frames.h"
 #include "tracker/threads.h"
 

@@ -1,4 +1,4 @@
-#include "tracker/probes/nesting.h"
+#include "tracker/nesting.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

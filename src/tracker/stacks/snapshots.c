@@ -1,12 +1,12 @@
-#include "tracker/calls/snapshots.h"
+#include "tracker/stacks/snapshots.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/units.h"
+#include "tracker/nesting.h"
 #include "tracker/probes/accesses.h"
-#include "tracker/probes/nesting.h"
 #include "tracker/probes/pairing.h"
 #include "tracker/probes/probe_calls.h"
 #include "tracker/stacks/call_frames.h"
