@@ -34,13 +34,18 @@ mask_child() {
 	assert_line '^ptrace\(PTRACE_PEEKUSER, [0-9]+, 4\*EBX, ' out
 }
 
+# Turns the names that this strace is too old for into their numbers.
+fold_newer() {
+	python3 -B "$ROOT/tests/differential/newer.py"
+}
+
 # same_answers SYSCALL RESULT PROGRAM PATTERN: compares the lines that match.
 same_answers() {
 	strace -qq -a0 -o theirs -e "$1" -e inject="$1:retval=$2" "$PROGRAMS/$3" 2>/dev/null
 	"$BUILD/tests/answered/answer" "$1" "$2" "$PROGRAMS/$3" >ours
 	assert_line "$4" ours
-	diff <(sed -En "s/ \(INJECTED\)//; s/0x[0-9a-f]{12}\b/ADDRESS/g; /$4/p" theirs) \
-		<(sed -En "s/0x[0-9a-f]{12}\b/ADDRESS/g; /$4/p" ours)
+	diff <(sed -En "s/ \(INJECTED\)//; s/0x[0-9a-f]{12}\b/ADDRESS/g; /$4/p" theirs | fold_newer) \
+		<(sed -En "s/0x[0-9a-f]{12}\b/ADDRESS/g; /$4/p" ours | fold_newer)
 }
 
 @test "results and outputs that this machine never gives print as under strace" {

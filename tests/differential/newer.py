@@ -1,6 +1,7 @@
 """Tells a line that differs from an older strace's only by names that this strace lacks."""
 
 import re
+import sys
 from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/syscalls"
@@ -54,3 +55,7 @@ def has_only_newer_names(ours, theirs):
         return fold(ours) == fold(theirs)
     same_result = ours.rpartition(") = ")[2] == theirs.rpartition(") = ")[2]
     return same_result and fold(theirs).startswith(fold(ours[: command.end()]))
+
+
+if __name__ == "__main__":
+    sys.stdout.writelines(map(fold, sys.stdin))
