@@ -26,7 +26,7 @@ has_run_until() {
 }
 
 has_more_lines() {
-	(($(count_lines "$2" trace) > $1))
+	(($(count_lines "$2" "${3:-trace}") > $1))
 }
 
 # bats test_tags=host,sanitize
@@ -36,7 +36,7 @@ has_more_lines() {
 	start read_commands --sample=100 -p "$target"
 	wait_for_line replies attached
 	printf 'detach %s\nattach %s\n' "$target" "$target" >&7
-	wait_until eval '(($(count_lines attached replies) == 2))'
+	wait_until has_more_lines 1 attached replies
 	before=$(count_lines 'sample\(' trace) began=$(cpu_time "$target")
 	wait_until has_run_until "$target" $((began + 80))
 	kill -STOP "$target"
