@@ -24,7 +24,7 @@ static void plan_arguments(const char *arguments)
 	if (spec_parse(&spec, text, &error)) {
 		/* A line break would start a second definition in the kernel. */
 		if (probe_plan_make(&plan, resolver, &spec, &scope, &remarks, &error))
-			assert(!strpbrk(plan.sites->entry_fields, "\n#;"));
+			assert(!strpbrk(plan.sites->entry.fields ?: "", "\n#;"));
 		spec_free(&spec);
 	}
 	complete_spec(resolver, text, &scope, &completions);

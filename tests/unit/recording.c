@@ -55,7 +55,8 @@ static int tear_down(void **state)
 static bool collect(void *context, const struct chunk *chunk, const void *payload)
 {
 	text_add(context, chunk, sizeof(*chunk));
-	text_add(context, payload, chunk->size);
+	if (payload)
+		text_add(context, payload, chunk->size);
 	return true;
 }
 
