@@ -374,8 +374,9 @@ static enum replay_result verdict(const struct playback *playback, struct error 
 enum replay_result replay_run(struct replay *replay, struct replay_consumer consumer, bool progress,
 			      struct error *error)
 {
-	struct playback playback = {replay, consumer,
-				    .pages = {replay->fd, replay->size, replay->base}};
+	struct playback playback = {
+		replay, consumer,
+		.pages = {replay->fd, replay->size, replay->base, .bytes_read = 0}};
 	struct progress line;
 	enum replay_result result;
 
