@@ -44,7 +44,9 @@ static void seal(uint8_t *file, size_t size)
 
 static void check_output(void *context, const char *bytes, size_t size)
 {
-	(void)context;
+	/* Packets are no text. */
+	if (reports_have(context, REPORT_TRAFFIC))
+		return;
 	for (size_t i = 0; i < size; i++)
 		if (((uint8_t)bytes[i] < ' ' && bytes[i] != '\n') || bytes[i] == '\177')
 			abort();
@@ -108,8 +110,8 @@ static void lend_formats(struct chunk_sink sink)
 
 static void play(struct replay *replay, size_t choice, bool has_formats, bool is_old)
 {
-	struct output output = {.divert = check_output};
 	struct config config;
+	struct output output = {.divert = check_output, .divert_context = &config};
 	struct error error;
 	struct sink *sink = create_sinks(&config, &output, choice);
 	struct tracker *tracker = tracker_create(&(struct tracker_options){
@@ -129,6 +131,7 @@ static void play(struct replay *replay, size_t choice, bool has_formats, bool is
 	SINK_CALL(sink, destroy);
 	tracker_destroy(tracker);
 	text_free(&output.text);
+	free(output.refusal);
 }
 
 /* Another tool's file is read by a child process, whose faults are the library's. */
