@@ -80,7 +80,8 @@ setup() {
 	"$bin/psql" -h "$PWD/data" -U postgres -c 'select 6 * 7' -c 'show port' >/dev/null
 	kill -INT "$server"
 	finish
-	assert_count 2 'postgresql:' trace
+	assert_count 3 'postgresql:' trace
+	assert_count 1 '\} postgresql:query__start +<[0-9.]+>$' trace
 	assert_count 2 'postgresql:query__(start|done)\(query="select 6 \* 7"\)' trace
 }
 
