@@ -13,7 +13,7 @@ REQUESTS = set(re.findall(r"#define (\w+)", (HEADERS / "newest_requests.h").read
 NO_NAME = re.compile(r" /\* [^/*]*(\?\?[^/*]*|_) \*/")
 UNION = re.compile(r"(?:1<<)?\w+(?:\|(?:1<<)?\w+)*")
 NUMBER = re.compile(r"0x[0-9a-f]+|\d+")
-REPEATED = re.compile(r"(0x[0-9a-f]+) /\* \1 \*/")
+REPEATED = re.compile(r"(0x[0-9a-f]+) (?:/\* \1 \*/|\(\1\)$)")
 # The type of a netlink message gives its flags their names.
 COMMAND = re.compile(r"nlmsg_type=[^,]*")
 REQUEST = re.compile(r"^(ioctl\([^,]*, (?:0x\w+ /\* )?)(_IOC\(.*?\)|\w+(?: or \w+)*)")
