@@ -285,7 +285,7 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 	need jq
 	run -3 "$SYSTRAIL" -k -e brk --record calls.dat -o whole "$CALLS"
 	"$SYSTRAIL" --replay calls.dat --stack-trace-frame-limit=1 -o cut
-	diff <(grep -A1 '^brk' whole | grep -v '^--') <(grep -v 'too many\|^[-+]' cut)
+	diff <(grep -A1 '^brk\|^--- SIG' whole | grep -v '^--') <(grep -v 'too many\|^[-+]' cut)
 	"$SYSTRAIL" --replay calls.dat --json -o whole.json
 	"$SYSTRAIL" --replay calls.dat --json --stack-trace-frame-limit=1 -o cut.json
 	deep=$(jq -s 'map(select(.stack | length > 1)) | length' whole.json)
