@@ -1,6 +1,7 @@
 /* Keeps losing its CPU inside calls on a BPF map, to a child that makes numbered calls. */
 #include <linux/bpf.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "contend.h"
@@ -34,6 +35,8 @@ int main(void)
 				 .value_size = sizeof(value),
 				 .max_entries = 1};
 
+	/* Before Linux 5.11 the map counts as locked memory. */
+	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){2 * sizeof(value), 2 * sizeof(value)});
 	map = (int)syscall(SYS_bpf, BPF_MAP_CREATE, &create, sizeof(create));
 	if (map < 0)
 		err(1, "bpf");
