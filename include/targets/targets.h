@@ -44,6 +44,7 @@ struct targets {
 	struct tracker_oracle oracle;
 	struct surroundings run;
 	struct map live;	   /* struct live_thread by tid */
+	struct map awaited;	   /* likewise, those of -p until the stream shows them */
 	struct ids roots;	   /* the processes that were launched or attached */
 	struct note_thread *fresh; /* announced, and not yet asked what they are doing */
 	size_t fresh_count;
@@ -88,6 +89,8 @@ void targets_search(struct targets *targets);
 void targets_admit(struct targets *targets);
 bool targets_detach(struct targets *targets, pid_t pid, struct error *error);
 
+/* Keeps the exit status of a process that the stream has yet to show. */
+void targets_hold_status(struct targets *targets, pid_t pid);
 /* Has every source trace these threads. */
 bool targets_add_threads(const struct targets *targets, const struct source_threads *threads,
 			 struct error *error);

@@ -117,6 +117,26 @@ static bool check_process(const struct surroundings *run, pid_t pid, struct erro
 		    pid);
 }
 
+/*
+ * Checks a process that the user has named, and announces its threads. It may end before tracing is
+ * on, with no record, so the handle that will give its status is opened first.
+ */
+static bool take_named(struct targets *targets, pid_t pid, struct error *error)
+{
+	size_t known = targets->fresh_count;
+
+	if (!check_process(&targets->run, pid, error))
+		return false;
+	if (map_get(&targets->fresh_ids, (uint32_t)pid))
+		return true;
+	targets_hold_status(targets, pid);
+	scan_process(targets, pid, false);
+	if (targets->fresh_count == known)
+		return fail(error, "cannot attach to %d: it has exited", pid);
+	ARRAY_PUSH(targets->roots.items, targets->roots.count, pid);
+	return true;
+}
+
 static void announce_command(struct targets *targets)
 {
 	const struct surroundings *run = &targets->run;
@@ -258,17 +278,14 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		announce_command(targets);
 	for (size_t i = 0; i < config->pid_count; i++) {
 		/* As in strace, the trace goes on with those that can be had. */
-		if (check_process(run, config->pids[i], error))
-			ARRAY_PUSH(targets->roots.items, targets->roots.count, config->pids[i]);
-		else if (targets->roots.count || i + 1 < config->pid_count)
-			voice_say(run->voice, "%s", error->text);
-		else
+		if (take_named(targets, config->pids[i], error))
+			continue;
+		if (!targets->roots.count && i + 1 == config->pid_count)
 			return false;
+		voice_say(run->voice, "%s", error->text);
 	}
 	size_t given = targets->roots.count;
 
-	for (size_t i = !!config->command; i < given; i++)
-		scan_process(targets, targets->roots.items[i], false);
 	scan_selected(targets);
 	for (size_t i = !!config->command; i < given; i++)
 		mention_tree(targets, targets->roots.items[i]);

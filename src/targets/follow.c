@@ -20,6 +20,22 @@ static void free_thread(void *value)
 	free(thread);
 }
 
+void targets_hold_status(struct targets *targets, pid_t pid)
+{
+	struct live_thread held = {.status_handle = exit_status_open(pid)};
+
+	map_put(&targets->awaited, (uint32_t)pid, xmemdup(&held, sizeof(held)));
+}
+
+static int take_status_handle(struct targets *targets, const struct task *task)
+{
+	struct live_thread *held = map_remove(&targets->awaited, (uint32_t)task->tid);
+	int handle = held ? held->status_handle : -1;
+
+	free(held);
+	return handle >= 0 ? handle : exit_status_open(task->pid);
+}
+
 static void remember(struct targets *targets, const struct task *task)
 {
 	struct live_thread *thread = xcalloc(1, sizeof(*thread));
@@ -27,7 +43,8 @@ static void remember(struct targets *targets, const struct task *task)
 	bool handle = (task->tid == task->pid || !config->follow) && !config->all;
 
 	*thread = (struct live_thread){task->tid, task->pid, thread_of(task)->kernel_tid,
-				       .status_handle = handle ? exit_status_open(task->pid) : -1};
+				       .status_handle =
+					       handle ? take_status_handle(targets, task) : -1};
 	free_thread(map_remove(&targets->live, (uint32_t)task->tid));
 	map_put(&targets->live, (uint32_t)task->tid, thread);
 }
@@ -170,6 +187,7 @@ void targets_init(struct targets *targets, const struct surroundings *run)
 void targets_free(struct targets *targets)
 {
 	map_free(&targets->live, free_thread);
+	map_free(&targets->awaited, free_thread);
 	free(targets->roots.items);
 	free(targets->maybe_unlisted.items);
 	free(targets->fresh);

@@ -107,6 +107,24 @@ load engine
 }
 
 # bats test_tags=host
+@test "a target that ends after it was checked, and before tracing is on, has its exit status" {
+	mkfifo gate probes
+	for source in tracefs bpf; do
+		start sh -c 'read -r line <gate; exit 7'
+		target=$PID
+		# The probe file is read between the two.
+		start "$SYSTRAIL" --source $source -f -o trace --probe-file probes -p "$target"
+		exec 5>probes
+		echo >gate
+		finish "$target"
+		echo libc:getenv >&5
+		exec 5>&-
+		finish
+		assert_equal "$(tail -n 1 trace)" "$(printf '%-5s +++ exited with 7 +++' "$target")"
+	done
+}
+
+# bats test_tags=host
 @test "a missing process is named, and the others are still traced" {
 	run -1 "$SYSTRAIL" -p 4194303
 	assert_line '^systrail: cannot attach to 4194303: no such process'

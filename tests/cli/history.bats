@@ -180,17 +180,18 @@ parts_of() {
 
 # bats test_tags=host,sanitize
 @test "the parts of a recording replay as one, in any order, joined or named, and a missing one is a loss" {
-	"$SYSTRAIL" -f -y --rotate 200K -o lines --record saved "$NIGHT" 3000 1
+	"$SYSTRAIL" -f -y --rotate 200K -o lines --record saved "$NIGHT" 3000 3
 	mapfile -t parts < <(parts_of lines)
 	cat "${parts[@]}" >live
 	mapfile -t parts < <(parts_of saved)
-	((${#parts[@]} > 2))
+	((${#parts[@]} > 3))
 	cat saved* | "$SYSTRAIL" -f -y --replay - -o joined
 	cmp live joined
 	"$SYSTRAIL" "${parts[@]/#/--replay=}" --replay saved.2 --record whole
 	"$SYSTRAIL" -f -y --replay whole -o named
 	cmp live named
-	run -0 "$SYSTRAIL" -f --replay saved --replay saved.1 -o gap
+	unset 'parts[1]'
+	run -0 "$SYSTRAIL" -f "${parts[@]/#/--replay=}" -o gap
 	assert_count 1 '^\+\+\+ lost ' gap
 	assert_line 'exited with 0' gap
 	run -1 "$SYSTRAIL" --replay saved --replay saved.1 --record whole

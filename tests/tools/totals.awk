@@ -14,6 +14,9 @@ function test_name(line) {
 
 FNR == 1 { suite = FILENAME; sub(/.*\//, "", suite); sub(/\.tap$/, "", suite); file = "" }
 /^# begin / { file = $3; planned = seen = failed_here = 0 }
+# The first lines of what a failed test said, again, as a log may be read from its end alone.
+/^(not )?ok |^# (begin|end) / { to_repeat = /^not ok/ ? 12 : 0 }
+/^# / && to_repeat > 0 { to_repeat--; print "    " substr($0, 1, 200) }
 /^1\.\.[0-9]+$/ { planned += substr($0, 4) }
 /^(not )?ok / {
 	seen++
