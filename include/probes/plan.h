@@ -14,7 +14,9 @@
 struct probe_plan {
 	struct planned_site *sites;
 	size_t count;
-	const struct image *file; /* that is probed; NULL for the kernel */
+	const struct image *file;   /* that is probed; NULL for the kernel */
+	const struct image **files; /* all that get breakpoints, as a call may end in another */
+	size_t file_count;
 	bool is_imported; /* the spec's BINARY only calls the function, which is in this file */
 };
 

@@ -167,6 +167,7 @@ static void report_missing_rights(struct text *out)
 		RIGHT(CAP_SYS_ADMIN, "mounting tracefs, replaced libraries, and perf events if "
 				     "kernel.perf_event_paranoid is 3"),
 		RIGHT(CAP_SYS_RESOURCE, "the BPF capture before Linux 5.11"),
+		RIGHT(CAP_LEASE, "keeping probes out of another user's file as it is overwritten"),
 		RIGHT(CAP_SETUID, "-u"),
 		RIGHT(CAP_SETGID, "-u"),
 	};

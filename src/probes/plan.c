@@ -139,16 +139,26 @@ static bool make_values(struct planner *planner, struct point_context *here,
 	}
 }
 
+static void note_breakpoint(struct planner *planner, struct image *file, uint64_t address)
+{
+	struct probe_plan *plan = planner->plan;
+
+	hazards_note_probe(&planner->points, file, address);
+	for (size_t i = 0; i < plan->file_count; i++)
+		if (plan->files[i] == file)
+			return;
+	ARRAY_PUSH(plan->files, plan->file_count, file);
+}
+
 static void add_site(struct planner *planner, const struct point_context *here,
 		     struct site_values *values, const struct exits *exits)
 {
-	const struct points *points = &planner->points;
+	struct image *program = planner->points.program;
 
-	if (points->program)
-		hazards_note_probe(points, points->program,
-				   here->point->address + here->point->delay);
+	if (program)
+		note_breakpoint(planner, program, here->point->address + here->point->delay);
 	for (size_t i = 0; exits && i < exits->count; i++)
-		hazards_note_probe(points, exits->items[i].image, exits->items[i].address);
+		note_breakpoint(planner, exits->items[i].image, exits->items[i].address);
 	for (size_t i = 0; i < SPEC_ARGUMENT_LIMIT; i++)
 		planner->present[i] |= values->present[i];
 	ARRAY_PUSH(planner->plan->sites, planner->plan->count, site_plan_make(here, values, exits));
@@ -262,5 +272,6 @@ void probe_plan_free(struct probe_plan *plan)
 	for (size_t i = 0; i < plan->count; i++)
 		site_plan_free(&plan->sites[i]);
 	free(plan->sites);
+	free(plan->files);
 	*plan = (struct probe_plan){0};
 }

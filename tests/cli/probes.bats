@@ -383,16 +383,22 @@ setup() {
 }
 
 # bats test_tags=host
-@test "a probe leaves a program that is overwritten in place, before its next run" {
-	mkfifo gate
-	exec 5<>gate
+@test "a probe leaves a program before it is overwritten in place, and comes back" {
 	cp "$PROBED/flow" program
-	start "$SYSTRAIL" -f -o trace -e none --probe ./program:leaf \
-		sh -c "./program; cp '$PROBED/flow-fixed' program; read -r line <gate; ./program" 2>messages
-	wait_for_line messages 'probe 1 is taken out, as its file has changed'
-	echo >&5
-	finish
-	assert_equal "$status" 0
+	"$PROBED/flow-fixed" >expected
+	"$SYSTRAIL" -f -o trace -e none --probe ./program:leaf python3 -c "if 1:
+		import mmap, subprocess
+		def has_breakpoints(file):
+			return mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_EXEC)[:] != file.read()
+		subprocess.run('./program', check=True, stdout=subprocess.DEVNULL)
+		assert has_breakpoints(open('program', 'rb'))
+		with open('program', 'r+b') as file:
+			assert not has_breakpoints(file)
+			file.seek(0)
+			file.write(open('$PROBED/flow-fixed', 'rb').read())
+		subprocess.run('./program', check=True)" >out 2>messages
+	cmp out expected
+	assert_line 'probe 1 is taken out while its file is written to' messages
 	assert_line 'leaf\(value=6\) += 7 ' trace
 	assert_line 'probe 1 (is now set in|has missed) .*program' messages
 }

@@ -63,8 +63,8 @@ void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mappi
 bool probe_set_name_unmapped(const struct probe_set *set, const struct tracker *tracker,
 			     struct text *out);
 /*
- * Takes the probes out of each file that has been written to, where they may no longer be at the
- * starts of instructions. They are set again once a target is seen to map it.
+ * Takes the probes out of each file that somebody waits to write to. They are set again once that
+ * is done and a target is seen to map it. Call it often, as the writer waits until then.
  */
 void probe_set_check_files(struct probe_set *set, struct text *remarks);
 /* Posts notes for returns missed since the last time. Cheap when there is no return probe. */

@@ -15,6 +15,7 @@
 #include "probes/probe_file.h"
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/probe_events.h"
+#include "source/tracefs/write_guards.h"
 #include "symbols/debuginfod.h"
 #include "symbols/names.h"
 #include "tracker/probes/events.h"
@@ -42,6 +43,7 @@ struct added_probe {
 	size_t inode_count;
 	const struct image **files; /* that it is set in */
 	size_t file_count;
+	const struct image *written; /* the file that it was taken out for, while that is open */
 	bool was_mapped;
 };
 
@@ -54,6 +56,9 @@ struct probe_set {
 	size_t count;
 	uint32_t last_number;
 	uint32_t serial;
+	struct write_guards guards;
+	const struct image **left; /* files that a probe has left, still to be unguarded */
+	size_t left_count;
 	struct user_events shared;
 	struct installer *sharing; /* of those events, until the start is over */
 	bool wants_mappings, is_fixed, knows_kernel, has_symstr, has_said_unconfined;
@@ -94,6 +99,8 @@ void probe_set_destroy(struct probe_set *set)
 	if (set->sharing)
 		installer_destroy(set->sharing);
 	user_events_free(&set->shared);
+	write_guards_free(&set->guards);
+	free(set->left);
 	resolver_destroy(set->resolver);
 	free(set->entries);
 	free(set);
@@ -120,11 +127,25 @@ static void post_removal(struct probe_set *set, uint32_t number)
 			1, NULL, 0);
 }
 
-static void retire(struct probe_set *set, struct added_probe *entry)
+/* Its files stay guarded until the shared events have been renewed too. */
+static void take_out(struct probe_set *set, struct added_probe *entry)
 {
 	/* The note goes first: while the events go off one by one, calls would be seen in part. */
 	post_removal(set, entry->number);
 	user_events_disable(&entry->events, set->instance);
+	while (entry->file_count)
+		ARRAY_PUSH(set->left, set->left_count, entry->files[--entry->file_count]);
+}
+
+static void unguard_left_files(struct probe_set *set)
+{
+	while (set->left_count)
+		write_guards_remove(&set->guards, set->left[--set->left_count]);
+}
+
+static void retire(struct probe_set *set, struct added_probe *entry)
+{
+	take_out(set, entry);
 	free_entry(entry);
 }
 
@@ -209,6 +230,18 @@ static bool make_plan(struct probe_set *set, struct probe_plan *plan, const stru
 	return true;
 }
 
+static bool guard_files(struct probe_set *set, struct added_probe *entry,
+			const struct probe_plan *plan, struct error *error)
+{
+	for (size_t i = 0; i < plan->file_count; i++) {
+		write_guards_add(&set->guards, plan->files[i]);
+		ARRAY_PUSH(entry->files, entry->file_count, plan->files[i]);
+		if (image_has_changed(plan->files[i]))
+			return fail(error, "%s changed while it was read", plan->files[i]->path);
+	}
+	return true;
+}
+
 static bool install(struct probe_set *set, struct added_probe *entry, const struct spec *spec,
 		    const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
@@ -220,13 +253,13 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 	fetching.has_symstr = set->has_symstr;
 	fetching.is_one_of_many = shares && set->count;
 	bool ok = make_plan(set, &plan, spec, &fetching, remarks, error) &&
+		  guard_files(set, entry, &plan, error) &&
 		  set_plan(set, entry, &plan, shares, remarks, error);
 
 	if (ok && !entry->name_count)
 		name_probe(entry, spec, &plan);
 	if (ok && plan.file) {
 		ARRAY_PUSH(entry->inodes, entry->inode_count, plan.file->status.st_ino);
-		ARRAY_PUSH(entry->files, entry->file_count, plan.file);
 		entry->path = entry->path ? entry->path : xstrdup(plan.file->path);
 		/* For an imported function, the spec names another file than the one that is
 		 * probed. */
@@ -432,7 +465,7 @@ void probe_set_see_mapping(struct probe_set *set, const struct maps_entry *mappi
 	for (size_t i = 0; mapping->inode && i < set->count; i++) {
 		struct added_probe *entry = &set->entries[i];
 
-		if (!entry->binary)
+		if (!entry->binary || (entry->written && file_has_writer(entry->written)))
 			continue;
 		if (has_inode(entry, mapping->inode)) {
 			entry->was_mapped = true;
@@ -584,41 +617,58 @@ bool probe_set_remove(struct probe_set *set, const char *which, struct text *rem
 	return true;
 }
 
-static bool is_overwritten(const struct added_probe *entry, const struct image **unchanged)
+/* Most probes are in the same file, which is then asked about once. */
+static const struct image *wanted_file(const struct probe_set *set, const struct added_probe *entry,
+				       const struct image **unwanted)
 {
 	for (size_t i = 0; i < entry->file_count; i++) {
-		if (entry->files[i] != *unchanged && image_has_changed(entry->files[i]))
-			return true;
-		*unchanged = entry->files[i];
+		if (entry->files[i] != *unwanted &&
+		    write_guards_is_wanted(&set->guards, entry->files[i]))
+			return entry->files[i];
+		*unwanted = entry->files[i];
 	}
-	return false;
+	return NULL;
 }
 
-void probe_set_check_files(struct probe_set *set, struct text *remarks)
+static void yield_to_writers(struct probe_set *set, struct text *remarks)
 {
-	const struct image *unchanged = NULL;
+	const struct image *unwanted = NULL;
 	bool was_shared = false;
-	bool has_left = false;
 
 	for (struct added_probe *entry = set->entries; entry < set->entries + set->count; entry++) {
-		if (!is_overwritten(entry, &unchanged))
+		const struct image *file = wanted_file(set, entry, &unwanted);
+
+		if (!file)
 			continue;
-		post_removal(set, entry->number);
-		user_events_disable(&entry->events, set->instance);
+		take_out(set, entry);
 		user_events_free(&entry->events);
 		entry->events = (struct user_events){
 			.stacks = set->stacks, .hits = set->hits, .capture = set->options.capture};
 		was_shared |= entry->shared.count > 0;
 		probe_plan_free(&entry->shared);
-		entry->inode_count = entry->file_count = entry->site_count = 0;
+		entry->inode_count = entry->site_count = 0;
+		entry->written = file;
 		text_printf(remarks,
-			    "probe %" PRIu32 " is taken out, as its file has changed: %s\n",
+			    "probe %" PRIu32 " is taken out while its file is written to: %s\n",
 			    entry->number, entry->spec);
-		has_left = true;
 	}
 	if (was_shared)
 		renew_shared(set, remarks);
-	if (has_left && set->options.follow_mappings)
+}
+
+void probe_set_check_files(struct probe_set *set, struct text *remarks)
+{
+	bool may_return = false;
+
+	yield_to_writers(set, remarks);
+	unguard_left_files(set);
+	for (struct added_probe *entry = set->entries; entry < set->entries + set->count; entry++) {
+		if (entry->written && !file_has_writer(entry->written)) {
+			entry->written = NULL;
+			may_return = true;
+		}
+	}
+	if (may_return && set->options.follow_mappings)
 		set->options.follow_mappings(set->options.context);
 }
 
