@@ -15,19 +15,20 @@
 
 #include <bpf/libbpf.h>
 
-#define HOOKS_MAX 4
-
 /* Starts as all zeros. */
 struct hooks {
-	int fds[HOOKS_MAX];
-	unsigned count;
+	struct hook {
+		int fd;
+		int event_id; /* of the tracepoint, or 0 if it is a raw one */
+	} * items;
+	size_t count;
 	bool through_perf;
 };
 
 bool hooks_can_be_preempted(void);
 /* Whether this kernel needs perf events for that, and allows them. */
 bool hooks_need_perf(void);
-/* Before the program is loaded: keeps it from the skeleton's attach, and sets its type. */
+/* Before the program is loaded: keeps it from hooks_add_unclaimed(), and sets its type. */
 void hooks_claim(const struct hooks *hooks, struct bpf_program *program);
 /* Sets errno on failure, to ENOENT if the kernel has no such tracepoint. */
 bool hooks_add(struct hooks *hooks, const char *system, const char *name,
@@ -35,10 +36,12 @@ bool hooks_add(struct hooks *hooks, const char *system, const char *name,
 /* Likewise for the two tracepoints of every syscall. */
 bool hooks_add_calls(struct hooks *hooks, const struct bpf_program *enter,
 		     const struct bpf_program *exit);
+/* Likewise each loaded program that names its tracepoint, and that nobody has claimed. */
+bool hooks_add_unclaimed(struct hooks *hooks, const struct bpf_object *object);
 /* Takes them all off, and waits until they are. */
 void hooks_remove(struct hooks *hooks);
-/* Likewise without the wait, for programs that will not be put on again. */
-void hooks_abandon(struct hooks *hooks);
+/* Likewise without the wait, at the end. Those that are seldom run go last. */
+void hooks_abandon(struct hooks *const *busy, size_t count, struct hooks *seldom);
 /* Hangs a program on the tracefs event with this id. Returns what holds it there, or -1. */
 int hook_event(int event_id, int program_fd);
 /* The same with a number for the program, and on the perf event fd unless that is -1. */

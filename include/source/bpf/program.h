@@ -4,7 +4,7 @@
 #include "model/selectors.h"
 #include "source/bpf/compile.h"
 #include "source/bpf/hooks.h"
-#include "source/bpf/ring_maps.h"
+#include "source/bpf/large_maps.h"
 #include "source/source.h"
 
 struct output_recipe;
@@ -13,9 +13,9 @@ struct program_skeleton;
 struct bpf_program_handle {
 	struct program_skeleton *skeleton;
 	const struct bpf_object *object;
-	struct hooks calls, spares, uring;
+	struct hooks lives, calls, spares, uring;
 	void *elf; /* that the object was read from */
-	struct ring_maps maps;
+	struct large_maps maps;
 	struct ring_alarm *alarms;
 	const uint64_t *lost_records; /* for each ring; the program adds to them */
 	const uint64_t *lost_captures, *lost_uring_records;

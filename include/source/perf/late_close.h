@@ -3,5 +3,9 @@
 
 #include <stddef.h>
 
-/* Returns at once: a child process does the waiting. It sorts the array. */
-void late_close(int *fds, size_t count);
+/*
+ * Returns at once: a child process does the waiting. The last lasting descriptors stay open a
+ * little longer, so that a run which follows at once finds their tracepoints ready, and waits for
+ * nothing.
+ */
+void late_close(const int *fds, size_t count, size_t lasting);

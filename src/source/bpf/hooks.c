@@ -9,6 +9,7 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "source/perf/late_close.h"
 #include "source/perf/perf_open.h"
 
@@ -69,26 +70,42 @@ int hook_with_cookie(int fd, int event_id, int program_fd, uint64_t cookie)
 	return link < 0 ? -1 : link;
 }
 
-static int hook_named_event(const char *system, const char *name, int program_fd)
+static struct hook hook_named_event(const char *system, const char *name, int program_fd)
 {
-	char *id = tracefs_event_file_read(NULL, system, name, "id", NULL);
+	char *text = tracefs_event_file_read(NULL, system, name, "id", NULL);
+	int id = text ? (int)strtol(text, NULL, 10) : 0;
 
+	free(text);
 	errno = ENOENT;
-	int fd = id ? hook_event((int)strtol(id, NULL, 10), program_fd) : -1;
-
-	free(id);
-	return fd;
+	return (struct hook){id ? hook_event(id, program_fd) : -1, id};
 }
 
 bool hooks_add(struct hooks *hooks, const char *system, const char *name,
 	       const struct bpf_program *program)
 {
-	int fd = hooks->through_perf ? hook_named_event(system, name, bpf_program__fd(program))
-				     : bpf_raw_tracepoint_open(name, bpf_program__fd(program));
+	int fd = bpf_program__fd(program);
+	struct hook hook = hooks->through_perf
+				   ? hook_named_event(system, name, fd)
+				   : (struct hook){.fd = bpf_raw_tracepoint_open(name, fd)};
 
-	if (fd >= 0)
-		hooks->fds[hooks->count++] = fd;
-	return fd >= 0;
+	if (hook.fd >= 0)
+		ARRAY_PUSH(hooks->items, hooks->count, hook);
+	return hook.fd >= 0;
+}
+
+bool hooks_add_unclaimed(struct hooks *hooks, const struct bpf_object *object)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, object)
+	{
+		const char *slash = strchr(bpf_program__section_name(program), '/');
+
+		if (slash && bpf_program__autoload(program) && bpf_program__autoattach(program) &&
+		    !hooks_add(hooks, NULL, slash + 1, program))
+			return false;
+	}
+	return true;
 }
 
 bool hooks_add_calls(struct hooks *hooks, const struct bpf_program *enter,
@@ -98,17 +115,42 @@ bool hooks_add_calls(struct hooks *hooks, const struct bpf_program *enter,
 	       hooks_add(hooks, "raw_syscalls", "sys_exit", exit);
 }
 
-void hooks_remove(struct hooks *hooks)
+static void forget(struct hooks *hooks)
 {
-	while (hooks->count)
-		close(hooks->fds[--hooks->count]);
+	free(hooks->items);
+	hooks->items = NULL;
+	hooks->count = 0;
 }
 
-void hooks_abandon(struct hooks *hooks)
+void hooks_remove(struct hooks *hooks)
 {
-	if (hooks->through_perf) {
-		late_close(hooks->fds, hooks->count);
-		hooks->count = 0;
+	for (size_t i = hooks->count; i--;)
+		close(hooks->items[i].fd);
+	forget(hooks);
+}
+
+/* An event with no program keeps its tracepoint ready. */
+void hooks_abandon(struct hooks *const *busy, size_t count, struct hooks *seldom)
+{
+	int *fds = NULL;
+	size_t total = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		for (const struct hook *hook = busy[i]->items;
+		     hook < busy[i]->items + busy[i]->count; hook++) {
+			int idle = hook->event_id ? open_event(PERF_TYPE_TRACEPOINT,
+							       (uint64_t)hook->event_id)
+						  : -1;
+
+			ARRAY_PUSH(fds, total, hook->fd);
+			if (idle >= 0)
+				ARRAY_PUSH(seldom->items, seldom->count, (struct hook){.fd = idle});
+		}
+		forget(busy[i]);
 	}
-	hooks_remove(hooks);
+	for (size_t i = 0; i < seldom->count; i++)
+		ARRAY_PUSH(fds, total, seldom->items[i].fd);
+	late_close(fds, total, seldom->count);
+	forget(seldom);
+	free(fds);
 }

@@ -15,6 +15,7 @@
 #include "program.skel.h"
 #include "source/bpf/direct_reads.h"
 #include "source/bpf/locked_memory.h"
+#include "source/bpf/parallel_load.h"
 #include "syscalls/set.h"
 
 /* A call whose start has been forgotten counts as slow. */
@@ -23,6 +24,7 @@
 #define RESTYLE_ROOM 4
 /* The execs that may be under way on the machine at once, while names are wanted. */
 #define BEGUN_EXECS 1024
+#define LOG_VARIABLE "SYSTRAIL_BPF_LOG"
 
 _Static_assert(sizeof(struct lean_skeleton__bss) == sizeof(struct program_skeleton__bss) &&
 		       sizeof(struct lean_skeleton__rodata) ==
@@ -182,7 +184,7 @@ static bool attach(struct bpf_program_handle *program)
 {
 	struct program_skeleton *skeleton = program->skeleton;
 
-	return !program_skeleton__attach(skeleton) &&
+	return hooks_add_unclaimed(&program->lives, skeleton->obj) &&
 	       (!bpf_program__autoload(skeleton->progs.systrail_enter) ||
 		hooks_add_calls(&program->calls, skeleton->progs.systrail_enter,
 				skeleton->progs.systrail_exit));
@@ -232,10 +234,13 @@ static bool load(void *context)
 {
 	struct bpf_program_handle *program = ((struct loading *)context)->program;
 	const struct bpf_options *options = ((struct loading *)context)->options;
+	struct parallel_load parallel = {0};
 	struct few_types types;
 
-	if (!ring_maps_begin(&program->maps, options->ring_size))
+	if (!large_maps_begin(&program->maps, options->ring_size))
 		return false;
+	if (!getenv(LOG_VARIABLE))
+		parallel_load_begin(&parallel);
 	few_types_begin(&types);
 	bool ok = open_object(program, &types, options);
 	struct program_skeleton *skeleton = program->skeleton;
@@ -245,10 +250,18 @@ static bool load(void *context)
 		choose_programs(program, options);
 		bpf_map__set_max_entries(skeleton->maps.steps, (uint32_t)program->step_room);
 	}
-	ok = ok && !bpf_map__reuse_fd(skeleton->maps.rings, program->maps.fd) &&
-	     few_types_write(&types, skeleton->obj) && !program_skeleton__load(skeleton);
+	ok = ok && !bpf_map__reuse_fd(skeleton->maps.rings, program->maps.rings_fd) &&
+	     few_types_write(&types, skeleton->obj) &&
+	     large_maps_wait_for_threads(&program->maps) &&
+	     !bpf_map__reuse_fd(skeleton->maps.threads, program->maps.threads.fd) &&
+	     !program_skeleton__load(skeleton);
+	int code = errno;
+
 	few_types_end(&types);
-	return ok && ring_maps_wait(&program->maps);
+	bool has_programs = parallel_load_end(&parallel);
+
+	errno = ok ? errno : code;
+	return ok && has_programs && large_maps_wait(&program->maps);
 }
 
 bool program_open(struct bpf_program_handle *program, const struct compiled_steps *compiled,
@@ -256,7 +269,7 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 {
 	struct bpf_test_run_opts run = {.sz = sizeof(run)};
 
-	if (!getenv("SYSTRAIL_BPF_LOG"))
+	if (!getenv(LOG_VARIABLE))
 		libbpf_set_print(NULL);
 	*program = (struct bpf_program_handle){.step_room = compiled->count *
 							    (options->restyles ? RESTYLE_ROOM : 1)};
@@ -289,15 +302,15 @@ bool program_open(struct bpf_program_handle *program, const struct compiled_step
 
 void program_close(struct bpf_program_handle *program)
 {
+	struct hooks *const busy[] = {&program->spares, &program->calls, &program->uring};
+
 	if (program->holdings)
 		munmap((void *)program->holdings, program->holding_count * sizeof(struct holding));
 	program->holdings = NULL;
-	hooks_abandon(&program->spares);
-	hooks_abandon(&program->uring);
-	hooks_abandon(&program->calls);
+	hooks_abandon(busy, COUNT_OF(busy), &program->lives);
 	program_skeleton__destroy(program->skeleton);
 	program->skeleton = NULL;
-	ring_maps_close(&program->maps);
+	large_maps_close(&program->maps);
 	free(program->elf);
 	program->elf = NULL;
 }

@@ -7,6 +7,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+#include "base/units.h"
+
+#define LASTING_NS (300 * NS_PER_MS)
+
 static int compare(const void *left, const void *right)
 {
 	return *(const int *)left - *(const int *)right;
@@ -22,30 +27,41 @@ static void close_all_but(int first, int end, int kept)
 		close_range((unsigned)first, (unsigned)end - 1, 0);
 }
 
-/* Keeps only those descriptors, and ends once its parent has closed its own. */
-static _Noreturn void hold(const int *fds, size_t count, int cue)
+static void keep_only(const int *sorted, size_t count, int cue)
 {
-	char byte;
-
-	prctl(PR_SET_NAME, "tracefs-janitor");
 	for (size_t i = 0; i <= count; i++)
-		close_all_but(i ? fds[i - 1] + 1 : 0, i < count ? fds[i] : INT_MAX, cue);
-	_exit(read(cue, &byte, 1) != 0);
+		close_all_but(i ? sorted[i - 1] + 1 : 0, i < count ? sorted[i] : INT_MAX, cue);
 }
 
-void late_close(int *fds, size_t count)
+static void close_each(const int *fds, size_t count)
 {
-	int cue[2];
-	/* Before Linux 5.9 there is no quick way to let go of the rest. */
-	bool is_late = count && !close_range(INT_MAX, INT_MAX, 0) && !pipe2(cue, O_CLOEXEC);
-
-	if (is_late) {
-		qsort(fds, count, sizeof(*fds), compare);
-		if (!fork())
-			hold(fds, count, cue[0]);
-	}
 	for (size_t i = 0; i < count; i++)
 		close(fds[i]);
-	for (int i = 0; is_late && i < 2; i++)
-		close(cue[i]);
+}
+
+void late_close(const int *fds, size_t count, size_t lasting)
+{
+	int cue[2];
+	char byte;
+	/* Before Linux 5.9 there is no quick way to let go of the rest. */
+	bool is_late = count && !close_range(INT_MAX, INT_MAX, 0) && !pipe2(cue, O_CLOEXEC);
+	int *sorted = is_late ? xmemdup(fds, count * sizeof(*fds)) : NULL;
+
+	if (is_late)
+		qsort(sorted, count, sizeof(*sorted), compare);
+	if (is_late && !fork()) {
+		prctl(PR_SET_NAME, "tracefs-janitor");
+		keep_only(sorted, count, cue[0]);
+		/* That returns once the parent has closed its own. */
+		bool failed = read(cue[0], &byte, 1) != 0;
+		uint64_t until = monotonic_ns() + LASTING_NS;
+
+		close_each(fds, count - lasting);
+		for (uint64_t now; lasting && (now = monotonic_ns()) < until;)
+			usleep((useconds_t)((until - now) / 1000));
+		_exit(failed);
+	}
+	close_each(fds, count);
+	close_each(cue, is_late ? COUNT_OF(cue) : 0);
+	free(sorted);
 }

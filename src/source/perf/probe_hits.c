@@ -143,7 +143,7 @@ static void destroy(struct source *source)
 
 	for (size_t i = 0; i < hits->count; i++)
 		anchors[i] = close_row(hits, hits->rows[i]);
-	late_close(anchors, hits->count);
+	late_close(anchors, hits->count, 0);
 	free(anchors);
 	hit_pages_destroy(&hits->pages);
 	free(hits->rows);

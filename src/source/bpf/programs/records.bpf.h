@@ -28,7 +28,7 @@ struct ring_map {
 	__uint(max_entries, PAGE_MIN);
 };
 
-/* systrail makes this and its rings; see source/bpf/ring_maps.h. */
+/* systrail makes this and its rings; see source/bpf/large_maps.h. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
 	__uint(max_entries, CAPTURE_RINGS_MAX);

@@ -10,7 +10,7 @@ struct step_table table;
 
 /*
  * Who is traced, by the kernel's thread ids. As an array it costs the
- * machine's other processes one load for each call, and it cannot fill up.
+ * machine's other processes one load for each call, and it cannot fill up. systrail makes it.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
