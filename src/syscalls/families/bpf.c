@@ -2,6 +2,7 @@
 #include <linux/bpf.h>
 #include <sys/param.h>
 
+#include "model/descriptors.h"
 #include "syscalls/exchange.h"
 #include "syscalls/extended_bpf.h"
 #include "syscalls/families.h"
@@ -117,7 +118,7 @@ static bool load(struct view *view, enum memory_time time, uint64_t address, uni
 
 	if (!size || size > SIZED_MAX)
 		return false;
-	struct span span = view_struct(view, time, address, MIN(size, sizeof(*attr)));
+	struct span span = view_struct(view, time, address, size);
 
 	memset(attr, 0, sizeof(*attr));
 	if (span.data)
@@ -218,9 +219,9 @@ PLAN(plan_attributes)
 
 PLAN(plan_batch_count)
 {
-	plan_elements(plan, operand_int(plan, SIZE_ARG), 1, sizeof(union bpf_attr));
+	plan_elements(plan, operand_int(plan, SIZE_ARG), 1, SIZED_MAX);
 	plan->base.when = FETCH_OUT_ERROR;
-	plan_elements(plan, operand_int(plan, SIZE_ARG), 1, sizeof(union bpf_attr));
+	plan_elements(plan, operand_int(plan, SIZE_ARG), 1, SIZED_MAX);
 }
 
 static POINTER_TYPE(as_attributes, show_attributes, plan_attributes);
@@ -285,9 +286,111 @@ static ATTRIBUTES(a_test, "test", DESCRIPTOR(prog_fd), UNSIGNED(retval), UNSIGNE
 		  ADDRESS(ctx_in), ADDRESS(ctx_out), ANY_OF(flags, test_flags, LATER),
 		  UNSIGNED(cpu), UNSIGNED(batch_size, LATER));
 #undef RECORD
+#define RECORD struct bpf_map_info
+static STRUCT(a_map_info, ONE_OF(type, map_types), UNSIGNED(id), UNSIGNED(key_size),
+	      UNSIGNED(value_size), UNSIGNED(max_entries), ANY_OF(map_flags, map_flags),
+	      CHARS(name, LATER), MEMBER(ifindex, as_ifindex, LATER),
+	      UNSIGNED(btf_vmlinux_value_type_id), MEMBER(netns_dev, as_device),
+	      UNSIGNED(netns_ino), UNSIGNED(btf_id, LATER), UNSIGNED(btf_key_type_id),
+	      UNSIGNED(btf_value_type_id));
+#undef RECORD
+#define RECORD struct bpf_prog_info
+/* What the program asked for, in the struct that is being shown. */
+static uint32_t asked(struct view *view, size_t offset)
+{
+	uint32_t number = 0;
+
+	view_peek(view, MEMORY_BEFORE, view->address + offset, &number, sizeof(number));
+	return number;
+}
+
+SHOW(show_room)
+{
+	if (asked(view, item->offset) != value)
+		text_printf(view->out, "%u => ", asked(view, item->offset));
+	text_uint(view->out, value);
+}
+
+/* The kernel tells how many there are, and fills in those that it was given room for. */
+SHOW(show_filled)
+{
+	uint64_t address = view->address;
+	uint64_t count = MIN(asked(view, item->length_offset), view_length(view, item));
+
+	print_array(view, item->object, value,
+		    item->object == &a_uint ? count : count / item->object->size);
+	view->address = address;
+}
+
+SHOW(show_license)
+{
+	text_uint(view->out, ((const RECORD *)view->record)->gpl_compatible);
+}
+
+static TEXT_TYPE(as_room, show_room);
+static TEXT_TYPE(as_license, show_license);
+static POINTER_TYPE(as_filled, show_filled, plan_counted_array);
+#define ROOM(field, ...) MEMBER(field, as_room, __VA_ARGS__)
+static STRUCT(a_program_info, ONE_OF(type, program_types), UNSIGNED(id), MEMBER(tag, as_bytes),
+	      ROOM(jited_prog_len), ADDRESS(jited_prog_insns), ROOM(xlated_prog_len),
+	      MEMBER(xlated_prog_insns, as_filled, .object = &an_extended_instruction,
+		     LENGTH_IN(xlated_prog_len)),
+	      UNSIGNED(load_time, LATER), MEMBER(created_by_uid, as_uid), ROOM(nr_map_ids),
+	      MEMBER(map_ids, as_filled, .object = &a_uint, LENGTH_IN(nr_map_ids)), CHARS(name),
+	      MEMBER(ifindex, as_ifindex, LATER), FOLLOWING(gpl_compatible, ifindex, 4, as_license),
+	      MEMBER(netns_dev, as_device), UNSIGNED(netns_ino), ROOM(nr_jited_ksyms, LATER),
+	      ROOM(nr_jited_func_lens), ADDRESS(jited_ksyms), ADDRESS(jited_func_lens),
+	      UNSIGNED(btf_id, LATER), ROOM(func_info_rec_size), ADDRESS(func_info),
+	      ROOM(nr_func_info), ROOM(nr_line_info), ADDRESS(line_info), ADDRESS(jited_line_info),
+	      ROOM(nr_jited_line_info), ROOM(line_info_rec_size), ROOM(jited_line_info_rec_size),
+	      ROOM(nr_prog_tags), ADDRESS(prog_tags), UNSIGNED(run_time_ns, LATER),
+	      UNSIGNED(run_cnt), UNSIGNED(recursion_misses, LATER),
+	      UNSIGNED(verified_insns, LATER));
+#undef RECORD
 #define RECORD PART(info)
+/* Only the descriptor's name tells which struct it is. */
+SHOW(show_info)
+{
+	const RECORD *inquiry = (const void *)view->record;
+	const struct description *file = descriptors_before(view->call, (int)inquiry->bpf_fd);
+	const char *name =
+		file && !view_abbreviated(view) && view_succeeded(view) ? file->name : "";
+	const struct object *object = !strcmp(name, "anon_inode:bpf-map")    ? &a_map_info
+				      : !strcmp(name, "anon_inode:bpf-prog") ? &a_program_info
+									     : NULL;
+	size_t size = object ? MIN(inquiry->info_len, object->size) : 0;
+	struct bpf_prog_info info = {0};
+
+	if (!size || !view_peek(view, MEMORY_AFTER, value, &info, size)) {
+		print_address(view, value);
+		return;
+	}
+	view->address = value;
+	put(view, "{");
+	print_members(view, object, &info, version_size(object, size));
+	put(view, "}");
+}
+
+/* A map's struct is the shorter. What lies at the places of a program's pointers is not shown. */
+PLAN(plan_info)
+{
+	if (plan->abbreviated)
+		return;
+	plan_sized(plan, &a_program_info, operand_length(plan, item));
+}
+
+PLAN(plan_asked_info)
+{
+	if (!plan->abbreviated)
+		plan_elements(plan, operand_length(plan, item), 1, a_program_info.size);
+}
+
+static POINTER_TYPE(as_info, show_info, plan_info);
+static POINTER_TYPE(as_asked_info, show_info, plan_asked_info);
 static ATTRIBUTES(an_inquiry, "info", DESCRIPTOR(bpf_fd), UNSIGNED(info_len),
-		  UNSIGNED(info_len, AGAIN, OPTIONAL), ADDRESS(info, AFTER));
+		  UNSIGNED(info_len, AGAIN, OPTIONAL),
+		  MEMBER(info, as_asked_info, LENGTH_IN(info_len), BEFORE, .hidden = true),
+		  MEMBER(info, as_info, LENGTH_IN(info_len), AFTER));
 #undef RECORD
 #define RECORD PART(query)
 SHOW(show_program_count)

@@ -1,10 +1,12 @@
 /* The machine as a whole, and the calls that no kernel has any more. */
 #include <linux/reboot.h>
+#include <linux/sysctl.h>
 #include <linux/utsname.h>
 #include <sys/random.h>
 #include <sys/sysinfo.h>
 
 #include "syscalls/families.h"
+#include "syscalls/members.h"
 
 /* syslog(2) documents these, but no header has them. */
 enum {
@@ -111,6 +113,11 @@ static const struct variant log_cases[] = {
 };
 static const struct variant reboot_cases[] = {CASE(LINUX_REBOOT_CMD_RESTART2, STRING(arg))};
 
+#define RECORD struct __sysctl_args
+static STRUCT(a_control, ADDRESS(name), SIGNED(nlen), ADDRESS(oldval), ADDRESS(oldlenp),
+	      ADDRESS(newval), UNSIGNED(newlen));
+#undef RECORD
+
 static const struct row rows[] = {
 	CALL(uname, 0, RET_INT, OUT(buf, a_utsname)),
 	CALL(sethostname, 0, RET_INT, ARG(name, as_host_name, .length = 1), UINT(len)),
@@ -126,8 +133,8 @@ static const struct row rows[] = {
 	CALL(vhangup, 0, RET_INT),
 	CALL(sysfs, 0, RET_INT, HEX(option), HEX(arg1), HEX(arg2)),
 	CALL(uselib, FILES, RET_INT, PATH(library)),
-	CALL(lookup_dcookie, 0, RET_INT, ULOFF(cookie), PTR(buffer), ULONG(len)),
-	CALL(_sysctl, 0, RET_INT, PTR(args)),
+	CALL(lookup_dcookie, 0, RET_INT, ULOFF(cookie), BUFFER_OUT(buffer, 2), ULONG(len)),
+	CALL(_sysctl, 0, RET_INT, IN(args, a_control)),
 	CALL(olduname, 0, RET_INT, PTR(buf)),
 	LIKE(oldolduname, olduname),
 	GONE(afs_syscall, 5),

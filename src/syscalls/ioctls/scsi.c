@@ -84,6 +84,7 @@ SHOW(show_data)
 {
 	const RECORD *header = (const void *)view->record;
 
+	put(view, item->joined ? "dxferp=" : "");
 	print_data(view, value, header->iovec_count, header->dxfer_len,
 		   view->time == MEMORY_AFTER ? header->resid : 0);
 }
@@ -99,8 +100,6 @@ static STRUCT(a_command, MEMBER(interface_id, as_letter), ONE_OF(dxfer_direction
 	      UNSIGNED(sb_len_wr, AFTER), MEMBER(sbp, as_binary, LENGTH_IN(sb_len_wr), AFTER),
 	      HEXED(host_status, AFTER), HEXED(driver_status, AFTER), SIGNED(resid, AFTER),
 	      UNSIGNED(duration, AFTER), ANY_OF(info, outcomes, AFTER));
-static const struct object an_unknown_command = {.size = sizeof(int),
-						 .members = ITEMS(HEXED(interface_id))};
 #undef RECORD
 #define RECORD struct sg_io_v4
 SHOW(show_data4)
@@ -136,23 +135,32 @@ static STRUCT(a_command4, MEMBER(guard, as_letter), ONE_OF(protocol, protocols),
 SHOW(show_command)
 {
 	int32_t letter = 0;
-	struct item chosen = {.object = &an_unknown_command};
+	bool is_known = view_peek(view, MEMORY_BEFORE, value, &letter, sizeof(letter)) &&
+			(letter == 'S' || letter == 'Q');
+	struct item chosen = {.object = letter == 'S' ? &a_command : &a_command4};
 
-	view_peek(view, MEMORY_BEFORE, value, &letter, sizeof(letter));
-	if (letter == 'S' || letter == 'Q')
-		chosen.object = letter == 'S' ? &a_command : &a_command4;
-	(item->joined ? as_any_closing : as_opening).print(view, &chosen, value);
+	if (is_known &&
+	    view_struct(view, MEMORY_BEFORE, value, layout_size(chosen.object, view_dialect(view)))
+		    .data) {
+		(item->joined ? as_any_closing : as_opening).print(view, &chosen, value);
+	} else if (!item->joined && is_known) {
+		text_printf(view->out, "{%s='%c', ", chosen.object->members->name, letter);
+		print_address(view, value + sizeof(letter));
+		put(view, "}");
+	} else if (!item->joined) {
+		print_pointer(view, &a_uint, value);
+	}
 }
 
 PLAN(plan_command)
 {
-	const struct object *const objects[] = {&a_command, &a_command4, &an_unknown_command};
+	const struct object *const objects[] = {&a_command, &a_command4, &a_uint};
 	const struct fetch base = plan->base;
 	uint32_t choice = plan_choice(plan, operand_pointed(plan, IOCTL_ARGUMENT));
 
 	for (size_t i = 0; i < COUNT_OF(objects); i++) {
 		plan->base = base;
-		if (objects[i] == &an_unknown_command)
+		if (objects[i] == &a_uint)
 			plan_otherwise(plan, choice);
 		else
 			plan_case(plan, choice, objects[i] == &a_command ? 'S' : 'Q');
