@@ -35,6 +35,7 @@ struct slot {
 struct slots {
 	unsigned references;
 	struct map pages; /* of slots; a child shares each with its parent until one writes to it */
+	bool is_captured; /* the BPF capture describes them anew for each call */
 	bool sealed;	  /* slots were closed wholesale, so a seed may be out of date */
 };
 
@@ -77,6 +78,12 @@ typedef void descriptor_visitor(void *context, int fd, const struct description 
 /* Visits each that is open and known, and the working directory. Accepts NULL. */
 void descriptors_each(const struct descriptors *descriptors, descriptor_visitor *visit,
 		      void *context);
+/*
+ * What was at the path from, or below it, is now at to; with a to of NULL it has been removed. What
+ * was at to is gone, unless the two have swapped places.
+ */
+void descriptors_move(struct descriptors *descriptors, const char *from, const char *to,
+		      bool swaps);
 /* Closes the descriptors from first to last, or with only_marks has the next exec close them. */
 void descriptors_close_range(struct descriptors *descriptors, uint32_t first, uint32_t last,
 			     bool only_marks);

@@ -344,6 +344,51 @@ void descriptors_each(const struct descriptors *descriptors, descriptor_visitor 
 	}
 }
 
+struct move {
+	const char *from, *to;
+	bool swaps;
+	struct map done; /* duplicates share a description */
+};
+
+static bool move_name(struct description *description, const char *from, const char *to)
+{
+	size_t length = strlen(from);
+
+	if (strncmp(description->name, from, length) != 0 ||
+	    !strchr("/", description->name[length]))
+		return false;
+	char *name = xasprintf("%s%s", to, description->name + length);
+
+	free(description->name);
+	description->name = name;
+	description->resolved = 0;
+	return true;
+}
+
+static void move_one(void *context, int fd, const struct description *seen, bool close_on_exec)
+{
+	struct move *move = context;
+	struct description *description = (struct description *)seen;
+
+	(void)fd;
+	(void)close_on_exec;
+	if (description->deleted || map_get(&move->done, (uintptr_t)seen))
+		return;
+	if ((move->to && move_name(description, move->from, move->to)) ||
+	    (move->swaps && move_name(description, move->to, move->from)))
+		map_put(&move->done, (uintptr_t)seen, description);
+	else
+		description->deleted = !strcmp(description->name, move->to ?: move->from);
+}
+
+void descriptors_move(struct descriptors *descriptors, const char *from, const char *to, bool swaps)
+{
+	struct move move = {from, to, .swaps = to && swaps};
+
+	descriptors_each(descriptors, move_one, &move);
+	map_free(&move.done, NULL);
+}
+
 void descriptors_unseal(struct descriptors *descriptors)
 {
 	if (descriptors)

@@ -36,17 +36,26 @@ void session_set_slowness(struct session *session, uint64_t ns)
 	session_post_setting(session, "slower-than", value);
 }
 
+static void follow_descriptors(const struct session *session, struct syscall_set *set)
+{
+	descriptors_needed_calls(set);
+	if (!session->capture->sees_kernel)
+		descriptors_moving_calls(set);
+}
+
 /* Under a filter, the tracker must still see the calls that it follows, renames or drops. */
-static void add_sifting(const struct config *config, const struct syscall_set *shown,
+static void add_sifting(const struct session *session, const struct syscall_set *shown,
 			struct call_choice *choice)
 {
+	const struct config *config = session->config;
+
 	choice->shown = *shown;
 	choice->failed = config->filter.status & STATUS_FAILED;
 	choice->successful = config->filter.status & STATUS_SUCCESSFUL;
 	choice->least_ns = config->filter.slower_than_ns;
 	choice->overhead_ns = config->overhead_ns;
 	if (config_streams_descriptors(config))
-		descriptors_needed_calls(&choice->needed);
+		follow_descriptors(session, &choice->needed);
 	if (config->why_failed)
 		standings_needed_calls(&choice->needed);
 	syscall_set_add_outer(&choice->needed);
@@ -83,7 +92,7 @@ static void choose_for_bpf(struct session *session, const struct syscall_set *sh
 	choice.context = &maker;
 	syscall_calls_needed(&choice.needed);
 	if (session->plan.sifts)
-		add_sifting(session->config, shown, &choice);
+		add_sifting(session, shown, &choice);
 	choice.successful &= !maker.where || !where_needs_failure(maker.where);
 	session->calls->ops->choose(session->calls, &choice);
 	where_destroy(maker.where);
@@ -117,8 +126,8 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	if (config_shows_memory(session->config))
 		captured = *set;
 	if (config_streams_descriptors(session->config) && !only_samples) {
-		descriptors_needed_calls(&wanted);
-		descriptors_needed_calls(&captured);
+		follow_descriptors(session, &wanted);
+		follow_descriptors(session, &captured);
 	}
 	if (session->config->why_failed && !only_samples) {
 		standings_needed_calls(&wanted);

@@ -37,9 +37,7 @@ static void *load_bpf(void *context)
 		.has_callers = config->kernel_stacks,
 		.tells_ids = config->style.pids || config->record || config->history.kept_bytes,
 		.has_steps = plan->capture == CAPTURE_BY_BPF,
-		.described = config_tracks_descriptors(config) ? DESCRIBE_ALL
-			     : config->record		       ? DESCRIBE_NEW
-							       : DESCRIBE_NONE,
+		.describes = config_tracks_descriptors(config) || config->record,
 		.style = &config->style,
 		.notes = session->notes,
 		.ring_size = bpf_ring_size(config, plan),

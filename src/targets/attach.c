@@ -312,7 +312,8 @@ static void say_attached(const struct surroundings *run, pid_t pid)
 	if (tids.count > 1 && !config->target.follow && !config->as_strace)
 		voice_say(run->voice, "only one of its %zu threads is traced; -f traces them all",
 			  tids.count);
-	if (tids.count > 1 && !config->target.follow && config_tracks_descriptors(config))
+	if (tids.count > 1 && !config->target.follow && config_tracks_descriptors(config) &&
+	    !run->capture->sees_kernel)
 		voice_say(run->voice,
 			  "a descriptor that another thread replaces keeps its old name");
 	free(tids.items);

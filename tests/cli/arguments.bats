@@ -115,3 +115,34 @@ os.read(30, 1)' >inodes
 	assert_line '^[0-9.]+ openat\(AT_FDCWD, "missing", O_RDONLY\) += -1 ENOENT \([A-Za-z ]+\)$' lines
 	refute_line . <(grep -Ev '^[0-9]+\.[0-9]{6} (\w+\(.*\) += [^<]+|\+\+\+ exited with 1 \+\+\+)$' lines)
 }
+
+# bats test_tags=host,sanitize
+@test "a struct that is only partly there is an address, and -v -y shows what bpf tells of an object" {
+	need bpf
+	"$SYSTRAIL" -v -y -e bpf,ioctl -o trace "$PROGRAMS/edges"
+	assert_each trace <<'END'
+bpf-map>, .*info=\{type=BPF_MAP_TYPE_HASH, id=[0-9]+, key_size=4, value_size=8, max_entries=3, map_flags=0, name="ledger",
+bpf-prog>, .*xlated_prog_len=64 => 16, xlated_prog_insns=\[\{[^}]*BPF_MOV[^}]*\}, \{[^}]*BPF_EXIT[^}]*\}\], .*name="nothing", ifindex=0, gpl_compatible=1,
+^bpf\(BPF_MAP_FREEZE, 0x[0-9a-f]+, 300\)
+SG_IO, \{interface_id='S', 0x[0-9a-f]+000\}\)
+SG_IO, \[7\]\)
+END
+}
+
+# bats test_tags=host,sanitize
+@test "a descriptor follows its file's rename and removal, under each capture and in a recording" {
+	need user_copies python3
+	job=(python3 -c 'import os
+os.mkdir("old")
+first, second = (os.open(name, os.O_CREAT | os.O_WRONLY) for name in ("old/first", "second"))
+os.rename("old", "new"); os.fsync(first)
+os.rename("new/first", "second"); os.fsync(first); os.fsync(second)
+os.unlink("second"); os.fsync(first); os.rmdir("new")')
+	"$SYSTRAIL" -y -e fsync --capture tracefs -o fallback "${job[@]}"
+	"$SYSTRAIL" -e fsync --record saved "${job[@]}"
+	"$SYSTRAIL" -y --replay saved -o replayed
+	for trace in fallback replayed; do
+		assert_equal "$(sed -n "s|^fsync([0-9]*\(.*\)) *= 0.*|\1|p" $trace | sed "s|$PWD/||" | xargs)" \
+			'<new/first> <second> <second>(deleted) <second>(deleted)'
+	done
+}

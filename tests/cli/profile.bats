@@ -101,3 +101,13 @@ line_of() {
 	holds '.[4].matched == "0.0% matches" and .[2].boxes == .[5].boxes
 		and (.[5].boxes | map([.name, .faded])) == (.[0].boxes | map([.name, .faded]))' seen
 }
+
+@test "samples that the kernel throttles are counted as lost" {
+	need guest
+	limit=/proc/sys/kernel/perf_event_max_sample_rate
+	before=$(<$limit)
+	echo 1 >$limit
+	run "$SYSTRAIL" --report profile -o report timeout 1 sh -c 'while :; do :; done'
+	echo "$before" >$limit
+	assert_line '^\+\+\+ lost [0-9]{3,} samples' report
+}

@@ -4,13 +4,6 @@
 #include "syscalls/print.h"
 #include "wire/note.h"
 
-/* Of which descriptors the kernel is asked what they refer to. */
-enum described_descriptors {
-	DESCRIBE_NONE,
-	DESCRIBE_NEW, /* those that a call returns */
-	DESCRIBE_ALL, /* also those that it is given, which shows a later rename or unlink */
-};
-
 struct bpf_options {
 	bool is_source;	  /* of every thread; else of those that are selected */
 	bool selects;	  /* names and cgroups may be wanted */
@@ -18,7 +11,7 @@ struct bpf_options {
 	bool has_callers; /* each call gets the kernel's stack */
 	bool tells_ids;	  /* each child's id in every pid namespace is needed */
 	bool has_steps;	  /* it copies memory, and no other capture does */
-	enum described_descriptors described;
+	bool describes;	  /* the kernel is asked what each call's descriptors refer to */
 	const struct style *style;
 	const struct notes *notes;
 	uint64_t ring_size; /* for each CPU */

@@ -5,7 +5,9 @@
 
 /* Adds the calls that must be in the stream, shown or not, for the tables to stay right. */
 void descriptors_needed_calls(struct syscall_set *set);
-/* Whether the effect of one of those lies in its memory: a name, an address or two numbers. */
+/* Adds those that must be there too without the BPF capture. */
+void descriptors_moving_calls(struct syscall_set *set);
+/* Whether the effect of a needed call lies in its memory: a name, an address or two numbers. */
 bool descriptors_need_memory(const struct syscall *syscall);
 
 /* Before sinks see a syscall begin: pins what its descriptor arguments refer to. */

@@ -42,13 +42,12 @@ static bool complete(struct capture *capture, struct error *error)
 }
 
 /* The new steps go into the other half of the map, as a CPU may be in the middle of the old. */
-static bool restyle(struct capture *capture, bool describes_all, struct error *error)
+static bool restyle(struct capture *capture, bool describes, struct error *error)
 {
 	struct loaded_tracer *self = (struct loaded_tracer *)capture;
 	size_t half = self->program.step_room / 2;
 
-	if (describes_all)
-		self->options.described = DESCRIBE_ALL;
+	self->options.describes |= describes;
 	struct compiled_steps *compiled =
 		compile_steps(&self->options, self->compiled->first ? 0 : half);
 	bool ok =
@@ -270,7 +269,7 @@ static bool open_program(struct loaded_tracer *self, struct bpf_options options,
 			 struct error *error)
 {
 	while (!program_open(&self->program, self->compiled, &options, error)) {
-		if (options.described && !options.is_modest)
+		if (options.describes && !options.is_modest)
 			options.is_modest = true;
 		else if (options.uring)
 			options.uring = false;

@@ -275,14 +275,12 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 	return next;
 }
 
-static bool copies(const struct fetch *fetch, enum described_descriptors described)
+static bool copies(const struct fetch *fetch, bool describes)
 {
-	if (fetch->shape != FETCH_DESCRIPTOR)
-		return fetch->shape < FETCH_CHOICE;
-	return described >= (fetch->when == FETCH_OUT ? DESCRIBE_NEW : DESCRIBE_ALL);
+	return fetch->shape == FETCH_DESCRIPTOR ? describes : fetch->shape < FETCH_CHOICE;
 }
 
-static struct links *link_nodes(const struct fetch_tree *tree, enum described_descriptors described)
+static struct links *link_nodes(const struct fetch_tree *tree, bool describes)
 {
 	struct links *links = xcalloc(tree->count + 1, sizeof(*links));
 
@@ -295,7 +293,7 @@ static struct links *link_nodes(const struct fetch_tree *tree, enum described_de
 	for (size_t node = tree->count; node; node--) {
 		const struct fetch *fetch = &tree->fetches[node - 1];
 
-		if (copies(fetch, described))
+		if (copies(fetch, describes))
 			links[node].times |= 1U << fetch->when;
 		links[fetch->parent].times |= links[node].times;
 	}
@@ -317,7 +315,7 @@ static void compile_call(struct compiled_steps *out, bool compat, const struct s
 	if (!syscall)
 		return;
 	struct fetch_tree tree = syscall_fetch_tree(syscall, abi, options->style);
-	struct links *links = link_nodes(&tree, options->described);
+	struct links *links = link_nodes(&tree, options->describes);
 	struct pass pass = {.out = out, .tree = &tree, .links = links};
 
 	call->entry = compile_moment(pass, 1U << FETCH_IN | 1U << FETCH_ENTRY, CAPTURED_INPUT);

@@ -69,7 +69,7 @@ static void configure(struct bpf_program_handle *program, const struct bpf_optio
 	settings->takes_samples = options->samples;
 	settings->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
 	settings->copies_callers = options->has_callers;
-	settings->describes = options->described || options->restyles;
+	settings->describes = options->describes || options->restyles;
 	settings->tells_namespaces = options->style->namespaces;
 	settings->watches = options->watches;
 	for (int compat = 0; settings->holds_calls && settings->through_perf && compat < 2;
@@ -213,11 +213,11 @@ static bool open_object(struct bpf_program_handle *program, const struct few_typ
 	struct bpf_object_skeleton *parts = skeleton->skeleton;
 
 	if (!options->selects && !options->stacks && !options->samples && !options->has_callers &&
-	    !options->watches && !options->described && !options->restyles &&
+	    !options->watches && !options->describes && !options->restyles &&
 	    !options->style->namespaces)
 		parts->data = (void *)lean_skeleton__elf_bytes(&parts->data_sz);
 	parts->data = program->elf = xmemdup(parts->data, parts->data_sz);
-	if (types->all && options->described && !options->is_modest)
+	if (types->all && options->describes && !options->is_modest)
 		word_type = direct_reads_enable(program->elf, parts->data_sz, types->all);
 	if (bpf_object__open_skeleton(parts, &types->options))
 		return false;

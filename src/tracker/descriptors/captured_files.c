@@ -193,6 +193,7 @@ void captured_files_apply(struct call *call, struct descriptors *table, uint64_t
 	for (size_t at = 0; at < seen->len; at += kept.names_size) {
 		memcpy(&kept, seen->data + at, sizeof(kept));
 		at += sizeof(kept);
+		table->files->is_captured = true;
 		apply(table, &kept, seen->data + at, time);
 	}
 	seen->len = 0;

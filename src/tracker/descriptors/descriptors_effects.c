@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/fanotify.h>
 #include <sys/ioctl.h>
@@ -42,6 +43,7 @@ struct effect {
 	uint32_t close_on_exec; /* that flag */
 	const char *name;	/* of what the call makes */
 	bool at_entry;
+	bool moves;   /* renames or removes a file, which the BPF capture sees for itself */
 	bool informs; /* changes nothing, so a table stays right without it */
 };
 
@@ -370,6 +372,48 @@ static void do_fchdir(const struct change *change)
 	    description_hold(descriptors_before(change->call, argument(change, 0))), false);
 }
 
+/* Each path is given as the places of its folder's descriptor, or -1, and of itself. */
+static void moved(const struct change *change, const int from[2], const int to[2], bool swaps)
+{
+	struct description *paths[2] = {0};
+
+	for (int i = 0; !change->table->files->is_captured && i < (to ? 2 : 1); i++) {
+		const int *path = i ? to : from;
+
+		paths[i] = path_at(change, path[0] < 0 ? AT_FDCWD : argument(change, path[0]),
+				   path[1], false);
+	}
+	if (paths[0] && (paths[1] || !to))
+		descriptors_move(change->table, paths[0]->name, to ? paths[1]->name : NULL, swaps);
+	description_release(paths[0]);
+	description_release(paths[1]);
+}
+
+static void do_unlink(const struct change *change)
+{
+	moved(change, (int[]){-1, 0}, NULL, false);
+}
+
+static void do_unlinkat(const struct change *change)
+{
+	moved(change, (int[]){0, 1}, NULL, false);
+}
+
+static void do_rename(const struct change *change)
+{
+	moved(change, (int[]){-1, 0}, (int[]){-1, 1}, false);
+}
+
+static void do_renameat(const struct change *change)
+{
+	moved(change, (int[]){0, 1}, (int[]){2, 3}, false);
+}
+
+static void do_renameat2(const struct change *change)
+{
+	moved(change, (int[]){0, 1}, (int[]){2, 3}, argument(change, 4) & RENAME_EXCHANGE);
+}
+
 static void do_new_root(const struct change *change)
 {
 	set(change, AT_FDCWD, NULL, false);
@@ -396,6 +440,10 @@ static void do_unshare(const struct change *change)
 #define INFORMS(call_, apply_) \
 	{ \
 		.call = #call_, .apply = (apply_), .informs = true \
+	}
+#define MOVES(call_, apply_) \
+	{ \
+		.call = #call_, .apply = (apply_), .moves = true, .informs = true \
 	}
 #define MAKES(call_, apply_, arg, flag, name_) \
 	{ \
@@ -445,6 +493,12 @@ static const struct effect effects[] = {
 	ANONYMOUS(perf_event_open, 4, PERF_FLAG_FD_CLOEXEC, "[perf_event]"),
 	PLAIN(pidfd_open, do_pidfd),
 	ANONYMOUS(io_uring_setup, ALWAYS_CLOSES, 0, "[io_uring]"),
+	MOVES(unlink, do_unlink),
+	MOVES(rmdir, do_unlink),
+	MOVES(unlinkat, do_unlinkat),
+	MOVES(rename, do_rename),
+	MOVES(renameat, do_renameat),
+	MOVES(renameat2, do_renameat2),
 	PLAIN(chdir, do_chdir),
 	PLAIN(fchdir, do_fchdir),
 	PLAIN(pivot_root, do_new_root),
@@ -481,6 +535,13 @@ void descriptors_needed_calls(struct syscall_set *set)
 		if ((effect && !effect->informs) || syscall_row(syscall_at(i))->result == RET_FD)
 			syscall_set_add(set, syscall_at(i));
 	}
+}
+
+void descriptors_moving_calls(struct syscall_set *set)
+{
+	for (size_t i = 0; i < syscall_count(); i++)
+		if (effect_of(syscall_at(i)) && effect_of(syscall_at(i))->moves)
+			syscall_set_add(set, syscall_at(i));
 }
 
 bool descriptors_need_memory(const struct syscall *syscall)
