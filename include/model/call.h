@@ -119,6 +119,16 @@ struct netlink_socket {
 	uint8_t protocol;
 };
 
+/* Of a probed call into a TLS library. Its plain text is the call's memory, at args[1]. */
+struct tls_call {
+	bool is_known; /* it is one, and has ended */
+	bool reads;
+	bool has_result; /* ret is the number of bytes, or else the library's own code */
+	bool is_hidden;	 /* it has no plain text, or that of the call around it */
+	int fd;		 /* of its socket, or -1 if that is not known */
+	uint64_t session;
+};
+
 /* Valid from a sink's enter() to the end of its leave(). */
 struct call {
 	enum call_kind kind;
@@ -169,6 +179,7 @@ struct call {
 			*/
 	struct text entry_record;
 	struct text return_record;
+	struct tls_call tls;
 	struct text outputs; /* the pieces of a CAPTURED_OUTPUTS */
 
 	/* The stack at entry, innermost first: the kernel's frames, then the user's. */

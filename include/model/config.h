@@ -214,6 +214,7 @@ struct config {
 
 	struct words probes;
 	struct words probe_files;
+	bool tls;
 	struct words library_calls; /* the glob of each */
 	struct words events;
 	struct words watches;

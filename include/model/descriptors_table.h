@@ -10,9 +10,10 @@
 /* What a descriptor refers to. Duplicates and children share it, as they do in the kernel. */
 struct description {
 	unsigned references;
-	char *name;	 /* a path, or a name such as "pipe:[812]" */
-	size_t resolved; /* this much of a path is known to pass through no symbolic link */
-	uint64_t inode;	 /* as the BPF capture last saw it, or 0 */
+	char *name;	      /* a path, or a name such as "pipe:[812]" */
+	size_t resolved;      /* this much of a path is known to pass through no symbolic link */
+	uint64_t inode;	      /* as the BPF capture last saw it, or 0 */
+	uint64_t tls_session; /* of a socket that is known to carry one; else 0 */
 	bool deleted;
 	bool accepted; /* a socket whose peer called */
 	/* For -yy; these are printable ASCII, and each may be NULL. */

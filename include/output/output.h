@@ -12,6 +12,7 @@ struct output {
 	int error; /* errno of the first failed write; later bytes are dropped */
 	bool terminal;
 	bool color;
+	bool is_named_file;
 	bool holds_old_text;
 	char *name;
 	char *refusal; /* why a sink could not do its job, which fails output_close(); or NULL */
@@ -29,7 +30,8 @@ struct output {
 /* How a file is opened. */
 enum {
 	OUTPUT_APPEND = 1 << 0,
-	OUTPUT_OWN = 1 << 1, /* the name is made up or used again: see own_file_open() */
+	OUTPUT_OWN = 1 << 1,	 /* the name is made up or used again: see own_file_open() */
+	OUTPUT_PRIVATE = 1 << 2, /* only its owner may read a new file */
 };
 
 /* A NULL name is stderr; "|CMD" and "!CMD" start a shell command. */
@@ -55,3 +57,5 @@ static inline void output_commit(struct output *output)
 	if (output->text.len >= OUTPUT_BATCH)
 		output_flush(output);
 }
+/* From now on only their owner may read this file, and each that the process makes. */
+void output_keep_private(const struct output *output);

@@ -26,4 +26,6 @@ struct probe_plan {
  */
 bool probe_plan_make(struct probe_plan *plan, struct resolver *resolver, const struct spec *spec,
 		     const struct probe_scope *scope, struct text *remarks, struct error *error);
+/* Counts a file among those that get breakpoints. */
+void probe_plan_add_file(struct probe_plan *plan, const struct image *file);
 void probe_plan_free(struct probe_plan *plan);

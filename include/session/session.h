@@ -37,7 +37,8 @@ struct session {
 	struct pid_list pids;
 	struct syscall_events *syscalls;
 	struct probe_set *probes;
-	struct source *hits; /* reads uprobes, or NULL if the instance does */
+	struct map tls_tried; /* the files that have been searched for TLS */
+	struct source *hits;  /* reads uprobes, or NULL if the instance does */
 	struct capture *capture;
 	struct sources sources;
 	struct source *thread_events, *sideband;
@@ -85,6 +86,10 @@ bool session_open_perf(struct session *session, struct error *error);
 void session_follow_mappings(struct session *session);
 /* Makes the set of probes, and adds those that the options name. */
 bool session_add_probes(struct session *session, struct error *error);
+/* Probes TLS wherever the targets have it or are likely to; and then in a file that one maps. */
+bool session_add_tls(struct session *session, struct text *remarks, struct error *error);
+void session_see_tls(struct session *session, const struct maps_entry *mapping,
+		     const struct probe_scope *scope, struct text *remarks);
 /* Returns the sink that acts on new threads, programs and mappings. It goes behind the targets'. */
 struct sink *session_watch_code(struct session *session);
 /* Tells the capture which calls get a user stack now. */

@@ -5,6 +5,7 @@
 #include "model/style.h"
 
 struct plan;
+struct syscall_set;
 
 /* No more of one buffer is captured. */
 #define DUMP_BYTES_MAX (2U << 20)
@@ -32,6 +33,11 @@ static inline bool style_dumps(const struct style *style)
 
 /* Adds the fetches for a call of this syscall on one of the descriptors that the style dumps. */
 void plan_dump(struct plan *plan, const struct syscall *syscall);
-/* Visits in order the parts of a call that has ended. Empty buffers are left out. */
+/* Adds the calls that move bytes through a descriptor. */
+void transfers_add_calls(struct syscall_set *set);
+/* Whether one of those reads. */
+bool transfer_reads(const struct syscall *syscall);
+/* Visits in order the parts of a syscall, or a call of TLS, that has ended. Empty buffers are left
+ * out. */
 void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
 		void *context);

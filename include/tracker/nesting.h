@@ -7,6 +7,17 @@
 
 #include "tracker/decoder.h"
 
+enum leave_hook_owner {
+	HOOK_OF_WAITS,
+	HOOK_OF_TLS,
+	LEAVE_HOOKS,
+};
+
+struct leave_hook {
+	void (*run)(void *context, struct thread *thread, struct call *call); /* or NULL */
+	void *context;
+};
+
 /* Opens a call at the record's time and CPU, inside the thread's innermost one. */
 struct call *tracker_push(struct tracker *tracker, struct thread *thread, enum call_kind kind,
 			  const struct record *record);
@@ -31,10 +42,8 @@ void tracker_release_apart(struct tracker *tracker, struct call *call);
 /* The hook sees each thread that begins a syscall, before the sinks do. One decoder may set it. */
 void tracker_on_syscall(struct tracker *tracker, void (*hook)(void *context, struct thread *thread),
 			void *context);
-/* The hook sees each call about to be left, before the sinks do. One decoder may set it. */
-void tracker_on_leave(struct tracker *tracker,
-		      void (*hook)(void *context, struct thread *thread, struct call *call),
-		      void *context);
+/* The hook sees each call about to be left, before the sinks do. */
+void tracker_on_leave(struct tracker *tracker, enum leave_hook_owner owner, struct leave_hook hook);
 /* Whether lost records may lie between the call's entry and a record of this CPU and time. */
 bool tracker_spans_gap(const struct tracker *tracker, const struct call *call, uint16_t cpu,
 		       uint64_t time);

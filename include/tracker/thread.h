@@ -40,12 +40,13 @@ struct thread {
 	/* An ignored signal that came during the open syscall, to be shown after it. */
 	struct signal_cause held_signal;
 	uint64_t signal_held_since;
-	bool hidden;	/* launched, and still running systrail's own code */
-	bool launching; /* inside the execve that starts the command */
-	bool newborn;	/* returns from a clone that it did not enter */
-	bool killed;	/* a fatal signal has reached it */
-	bool quits;	/* it has called exit, which ends no other thread */
-	bool ended;	/* a leader, whose end is told after that of its threads */
+	bool hidden;	   /* launched, and still running systrail's own code */
+	bool launching;	   /* inside the execve that starts the command */
+	bool tells_socket; /* the syscall that it has left last shows which one carries TLS */
+	bool newborn;	   /* returns from a clone that it did not enter */
+	bool killed;	   /* a fatal signal has reached it */
+	bool quits;	   /* it has called exit, which ends no other thread */
+	bool ended;	   /* a leader, whose end is told after that of its threads */
 };
 
 /* The thread of a task that the tracker handed out: a task is the first member of its thread. */

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "model/network_names.h"
+#include "tracker/nesting.h"
 #include "tracker/options.h"
 #include "tracker/position.h"
 #include "tracker/thread.h"
@@ -47,8 +48,7 @@ struct tracker {
 	uint32_t call_count; /* spare or open */
 	void (*on_syscall)(void *context, struct thread *thread);
 	void *on_syscall_context;
-	void (*on_leave)(void *context, struct thread *thread, struct call *call);
-	void *on_leave_context;
+	struct leave_hook on_leave[LEAVE_HOOKS];
 
 	uint64_t next_tick;
 	uint64_t gap_until;

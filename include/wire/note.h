@@ -171,6 +171,7 @@ enum switch_kind {
 	SWITCH_DESCRIPTORS,  /* -y: enum descriptor_detail */
 	SWITCH_STRING_LIMIT, /* -s */
 	SWITCH_TIMESTAMPS,   /* enum clock_style, and above its byte the decimals */
+	SWITCH_TLS,	     /* 0 or 1; --tls posts it too */
 };
 
 /* An option that was changed at the prompt. */

@@ -10,6 +10,8 @@
 #define OUTPUTS_MAX 4
 #define OUTPUT_RECIPES_MAX 128
 #define OUTPUT_SIZE_MAX 65536
+/* Of the plain text of TLS, which a program may hand over in one piece. */
+#define OUTPUT_DUMP_MAX (16 << 20)
 
 /* Registers go by their place in struct pt_regs. */
 enum output_base {

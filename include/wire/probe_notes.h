@@ -66,6 +66,21 @@ enum site_flag {
 	SITE_SWITCHES = 1 << 8,	   /* its program is seen to run coroutines */
 	SITE_QUIET_ENTRY = 1 << 9, /* its entry only serves to tell its returns from others' */
 	SITE_OUTPUTS = 1 << 10,	   /* its note has a recipe */
+	SITE_TLS = 1 << 11,	   /* its arguments are those of enum tls_value */
+	SITE_TLS_READS = 1 << 12,
+	SITE_TLS_WRITES = 1 << 13,
+	SITE_TLS_SUCCEEDS = 1 << 14, /* its result is 1 or 0, and no count */
+	SITE_TLS_BINDS = 1 << 15,    /* its count is the descriptor that the session is given */
+};
+
+/* A site of TLS has the first of these. If it moves plain text, it has a count and one output. */
+enum tls_value {
+	TLS_SESSION,
+	TLS_COUNT,
+	/* Only in Go, from the struct that its connection is taken to be. */
+	TLS_FD,
+	TLS_FAMILY,
+	TLS_SOCKET_TYPE,
 };
 
 /* What it means for a call that its thread is at some place with the call's frame. */

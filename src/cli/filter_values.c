@@ -145,7 +145,7 @@ static bool check_condition(struct config *config, const char *option, const cha
 			    struct error *error)
 {
 	bool has_probes = config->probes.count || config->probe_files.count ||
-			  config->events.count || config->library_calls.count ||
+			  config->events.count || config->library_calls.count || config->tls ||
 			  config->watches.count || config->mode == MODE_REPLAY;
 
 	if (!where_check(text, &config->filter.syscalls, has_probes, error))

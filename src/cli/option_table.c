@@ -134,6 +134,7 @@ static const struct option_row rows[] = {
 	{0, "probe", VALUE("SPEC"), "probe a kernel or user function, or a source line", .apply = read_probe},
 	{0, "probe-file", VALUE("FILE"), "add the probes in a file, one a line", .apply = read_probe_file},
 	{0, "library-calls", MAYBE("GLOB"), "show the calls that go into shared libraries", .apply = read_library_calls},
+	{0, "tls", NO_VALUE, "show what is read and written through TLS, as plain text", FIELD(tls)},
 	{0, "event", VALUE("SYSTEM:NAME"), "show a tracepoint; 'if FILTER' may follow", .apply = read_event},
 	{0, "interactive", NO_VALUE, "a prompt that changes the trace while it runs", FIELD(interactive)},
 	{0, "hold", NO_VALUE, "keep the command back until 'run' at the prompt", FIELD(target.hold)},

@@ -73,7 +73,7 @@ static bool has_wanted_path(struct filter *filter, const struct call *call)
 static bool is_selected(struct filter *filter, const struct call *call)
 {
 	if (call->kind != CALL_SYSCALL)
-		return true;
+		return !call->tls.is_hidden;
 	if (call->uring && filter->config->no_uring)
 		return false;
 	return (filter->all_syscalls ||

@@ -19,13 +19,13 @@ bool config_records_only(const struct config *config)
 bool config_shows_memory(const struct config *config)
 {
 	return config_shows_lines(config) || config->record || path_filter_is_on(&config->filter) ||
-	       config->filter.where || config->interactive || config->history.trigger_count ||
-	       reports_have(config, REPORT_ARGUMENTS);
+	       config->tls || config->filter.where || config->interactive ||
+	       config->history.trigger_count || reports_have(config, REPORT_ARGUMENTS);
 }
 
 bool config_tracks_descriptors(const struct config *config)
 {
-	return config->style.descriptors || config->keeps_descriptors ||
+	return config->style.descriptors || config->keeps_descriptors || config->tls ||
 	       config->filter.paths.count || config->why_failed ||
 	       config->filter.where_needs_files || reports_have(config, REPORT_DESCRIPTORS);
 }

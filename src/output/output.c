@@ -15,6 +15,7 @@
 #include "base/own_files.h"
 #include "base/units.h"
 
+#define PRIVATE_MODE 0600
 #define CANNOT_WRITE "cannot write the trace to '%s': %m; give -o another file"
 
 static int spawn_shell(pid_t *pid, const char *command, int input)
@@ -47,14 +48,25 @@ static bool open_command(struct output *output, const char *command, struct erro
 	return true;
 }
 
+void output_keep_private(const struct output *output)
+{
+	struct stat status;
+
+	umask(~PRIVATE_MODE & DEFFILEMODE);
+	if (output->is_named_file && !fstat(output->fd, &status) && S_ISREG(status.st_mode))
+		fchmod(output->fd, PRIVATE_MODE);
+}
+
 static bool open_file(struct output *output, const char *path, unsigned how, struct error *error)
 {
 	bool append = how & OUTPUT_APPEND;
 	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0);
+	mode_t mode = how & OUTPUT_PRIVATE ? PRIVATE_MODE : DEFFILEMODE;
 	struct stat status;
 
-	output->fd = how & OUTPUT_OWN ? own_file_open(path, flags, DEFFILEMODE)
-				      : caller_open(path, flags, DEFFILEMODE);
+	output->fd = how & OUTPUT_OWN ? own_file_open(path, flags, mode)
+				      : caller_open(path, flags, mode);
+	output->is_named_file = true;
 	if (output->fd < 0 && errno == EEXIST)
 		return fail(
 			error,

@@ -291,7 +291,7 @@ static enum where_answer of_descriptors(const struct where_test *test, const str
 	const struct description *files[SUBJECT_FILES_MAX];
 	enum where_answer answer = ANSWER_LACKS;
 
-	if (!subjects_known(call))
+	if (!subjects_known(call) && !call->tls.is_known)
 		return ANSWER_LACKS;
 	if (test->subject == WHERE_PEER) {
 		char *peer = subject_peer(call);

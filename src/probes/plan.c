@@ -139,15 +139,18 @@ static bool make_values(struct planner *planner, struct point_context *here,
 	}
 }
 
-static void note_breakpoint(struct planner *planner, struct image *file, uint64_t address)
+void probe_plan_add_file(struct probe_plan *plan, const struct image *file)
 {
-	struct probe_plan *plan = planner->plan;
-
-	hazards_note_probe(&planner->points, file, address);
 	for (size_t i = 0; i < plan->file_count; i++)
 		if (plan->files[i] == file)
 			return;
 	ARRAY_PUSH(plan->files, plan->file_count, file);
+}
+
+static void note_breakpoint(struct planner *planner, struct image *file, uint64_t address)
+{
+	hazards_note_probe(&planner->points, file, address);
+	probe_plan_add_file(planner->plan, file);
 }
 
 static void add_site(struct planner *planner, const struct point_context *here,

@@ -199,6 +199,11 @@ bool do_stacks(struct dialogue *dialogue, const char *word, struct error *error)
 	return turn(dialogue, SWITCH_STACKS, word, true, "user stacks", error);
 }
 
+bool do_tls(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	return turn(dialogue, SWITCH_TLS, word, true, "the plain text of TLS", error);
+}
+
 bool do_why_slow(struct dialogue *dialogue, const char *word, struct error *error)
 {
 	return turn(dialogue, SWITCH_WHY_SLOW, word, true, "where each call's time goes", error);

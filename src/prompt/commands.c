@@ -84,6 +84,7 @@ static const struct prompt_command commands[] = {
 	 NULL},
 	{"why-slow", "on|off", "Split durations: running, blocked, waiting", "", do_why_slow,
 	 offer_on_off},
+	{"tls", "on|off", "Show the plain text of TLS", "", do_tls, offer_on_off},
 	{"sample", "[HZ|off]", "Sample the stacks of running threads",
 	 "The default is 999 a second. report profile adds them up.\n"
 	 "  sample 99\n",

@@ -167,6 +167,8 @@ static void see_event(const struct thinning *self, struct thread_calls *calls,
 		calls->share = MAX(calls->share, SHARE_NUMBERS);
 	else if (calls->share == SHARE_NAMES && exit->result < 0 && exit->result != -EINPROGRESS)
 		calls->share = SHARE_NUMBERS;
+	if (thread->tells_socket && exit->head.kind != EVENT_ENTRY)
+		calls->share = MAX(calls->share, SHARE_NAMES);
 	calls->owes_inputs |= thread->launching;
 }
 

@@ -8,6 +8,7 @@
 #include "source/tracefs/syscall_events.h"
 #include "syscalls/inner.h"
 #include "syscalls/roles.h"
+#include "syscalls/transferred.h"
 #include "tracker/descriptors/descriptors_effects.h"
 #include "tracker/failures/standings.h"
 
@@ -128,6 +129,10 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 	if (config_streams_descriptors(session->config) && !only_samples) {
 		follow_descriptors(session, &wanted);
 		follow_descriptors(session, &captured);
+	}
+	if (session->config->tls) {
+		transfers_add_calls(&wanted);
+		transfers_add_calls(&captured);
 	}
 	if (session->config->why_failed && !only_samples) {
 		standings_needed_calls(&wanted);

@@ -189,7 +189,8 @@ static void do_chores(struct loop *loop)
 
 		loop->next_probe_poll = now + POLL_PROBES_NS;
 		probe_set_poll(session->probes);
-		probe_set_check_files(session->probes, &remarks);
+		if (probe_set_check_files(session->probes, &remarks))
+			map_free(&session->tls_tried, NULL);
 		session_say_remarks(session, &remarks);
 	}
 	bool unsettled = targets_are_unsettled(&session->targets);

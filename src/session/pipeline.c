@@ -12,6 +12,7 @@
 #include "output/report.h"
 #include "output/slice.h"
 #include "output/statistics.h"
+#include "output/style_notes.h"
 #include "output/text.h"
 #include "output/text_files.h"
 #include "tracker/decoder.h"
@@ -91,8 +92,9 @@ bool pipeline_open(struct pipeline *pipeline, const struct config *config, struc
 {
 	bool separate = config->text.separate_files;
 	bool later = separate || config_dumps_to_files(config);
-	unsigned how =
-		(config->append ? OUTPUT_APPEND : 0) | (config->history.is_dump ? OUTPUT_OWN : 0);
+	unsigned how = (config->append ? OUTPUT_APPEND : 0) |
+		       (config->history.is_dump ? OUTPUT_OWN : 0) |
+		       (config->tls ? OUTPUT_PRIVATE : 0);
 
 	*pipeline = (struct pipeline){.config = config};
 	if (!check_history(config, error))
@@ -130,6 +132,16 @@ static void count_loss(struct sink *sink, const struct lost_event *event)
 
 	*(event->probe ? &totals->returns : &totals->counts[event->kind]) += event->count;
 	totals->uncounted_gaps += !event->count;
+}
+
+static void guard_plain_text(struct sink *sink, enum note_type type, const uint8_t *payload,
+			     size_t size)
+{
+	struct pipeline *pipeline = (void *)((char *)sink - offsetof(struct pipeline, losses));
+	struct note_switch change;
+
+	if (switch_read(type, payload, size, &change) && change.kind == SWITCH_TLS)
+		output_keep_private(&pipeline->output);
 }
 
 static void add_outputs(struct pipeline *pipeline, struct sinks *sinks)
@@ -192,7 +204,7 @@ static const struct notes *add_tapes(struct pipeline *pipeline, struct sinks *si
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
 		    struct sinks own)
 {
-	static const struct sink_ops loss_ops = {.lost = count_loss};
+	static const struct sink_ops loss_ops = {.lost = count_loss, .note = guard_plain_text};
 	const struct config *config = pipeline->config;
 	struct sinks sinks = {0};
 	struct sink *standings = config->why_failed && oracle ? standings_create() : NULL;

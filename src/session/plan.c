@@ -21,7 +21,7 @@ struct kernel_abilities kernel_abilities_guess(const struct config *config)
 static bool may_probe(const struct config *config)
 {
 	return config->interactive || config->probes.count || config->probe_files.count ||
-	       config->library_calls.count;
+	       config->library_calls.count || config->tls;
 }
 
 static bool wants_only_samples(const struct config *config)

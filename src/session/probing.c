@@ -57,7 +57,8 @@ bool session_add_probes(struct session *session, struct error *error)
 					 error);
 	for (size_t i = 0; ok && i < config->events.count; i++)
 		ok = probe_set_add_event(set, config->events.items[i], &remarks, error);
-	ok = ok && probe_set_start(set, &remarks, error);
+	ok = ok && (!config->tls || session_add_tls(session, &remarks, error)) &&
+	     probe_set_start(set, &remarks, error);
 	session_say_remarks(session, &remarks);
 	for (size_t i = 0; ok && i < config->watches.count; i++)
 		ok = session_watch(session, config->watches.items[i], error);

@@ -126,6 +126,8 @@ static void see_mapping(struct session *session, pid_t pid, const struct maps_en
 	scope.pid_count = 1;
 	probe_set_see_mapping(session->probes, mapping, session->targets.stopping ? NULL : &scope,
 			      &remarks);
+	if (session->config->tls && !session->targets.stopping)
+		session_see_tls(session, mapping, &scope, &remarks);
 	if (session->watchpoints && !session->targets.stopping)
 		watchpoints_see_mapping(session->watchpoints, pid, mapping, false, &remarks);
 	session_say_remarks(session, &remarks);

@@ -61,6 +61,9 @@ static void post_start(struct session *session, uint64_t time)
 	clock_watch_poll(&session->clock, session->notes);
 	if (config->why_failed)
 		session_post_setting(session, SETTING_WHY_FAILED, "on");
+	if (config->tls)
+		notes_post(session->notes, NOTE_SWITCH, &(struct note_switch){SWITCH_TLS, true},
+			   sizeof(struct note_switch));
 	if (config_shows_memory(config))
 		network_seed(session->notes);
 }
@@ -291,6 +294,7 @@ void session_close(struct session *session)
 		session->capture->ops->destroy(session->capture);
 	if (session->probes)
 		probe_set_destroy(session->probes);
+	map_free(&session->tls_tried, NULL);
 	syscall_events_destroy(session->syscalls);
 	pid_list_close(&session->pids);
 	instance_destroy(session->instance);

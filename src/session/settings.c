@@ -139,6 +139,7 @@ void settings_describe(const struct settings *settings, struct text *out)
 	}
 	put_setting(out, "stacks", on_or_off(now->user_stacks));
 	put_setting(out, "why-slow", on_or_off(now->why_slow));
+	put_setting(out, "tls", on_or_off(now->tls));
 	text_printf(out, now->sample_hz ? "sample       %u\n" : "sample       off\n",
 		    now->sample_hz);
 }

@@ -9,8 +9,9 @@
 #include "source/tracefs/rings.h"
 #include "source/tracefs/tracefs_source.h"
 #include "syscalls/set.h"
+#include "syscalls/transferred.h"
 
-/* A stack takes as much room as fifty calls. */
+/* A stack takes as much room as fifty calls, and a whole buffer of TLS more. */
 #define STACK_RING_FACTOR 4
 
 /* Beside tracefs, only the pieces of a call lie there, which take half as much room. */
@@ -22,7 +23,9 @@ static uint64_t bpf_ring_size(const struct config *config, const struct run_plan
 		return config->buffer_size;
 	if (plan->only_samples)
 		return size / 2;
-	return config->user_stacks ? size * STACK_RING_FACTOR : size;
+	return config->user_stacks || (config->tls && style_dumps(&config->style))
+		       ? size * STACK_RING_FACTOR
+		       : size;
 }
 
 static void *load_bpf(void *context)

@@ -88,6 +88,25 @@ static bool switch_string_limit(struct session *session, uint32_t limit, struct 
 	return true;
 }
 
+static bool switch_tls(struct session *session, bool on, struct error *error)
+{
+	struct text remarks = {0};
+
+	if (on == session->now.tls)
+		return true;
+	if (on && !session_follow_descriptors(session, error))
+		return false;
+	session->now.tls = on;
+	post(session, SWITCH_TLS, on);
+	bool ok = retrace(session, error) && (!on || session_add_tls(session, &remarks, error));
+
+	if (!on)
+		probe_set_remove(session->probes, PROBE_SET_TLS, &remarks, &(struct error){0});
+	session->now.tls &= ok;
+	session_say_remarks(session, &remarks);
+	return ok;
+}
+
 bool session_switch(struct session *session, enum switch_kind kind, uint32_t value,
 		    struct error *error)
 {
@@ -96,6 +115,8 @@ bool session_switch(struct session *session, enum switch_kind kind, uint32_t val
 		return switch_stacks(session, value, error);
 	case SWITCH_WHY_SLOW:
 		return switch_why_slow(session, value, error);
+	case SWITCH_TLS:
+		return switch_tls(session, value, error);
 	case SWITCH_DESCRIPTORS:
 		return switch_descriptors(session, value, error);
 	default:

@@ -5,12 +5,14 @@
 #include "output/path_filter.h"
 #include "output/report.h"
 #include "output/reports/grid.h"
+#include "output/style_notes.h"
 #include "syscalls/set.h"
 
 struct unrecorded {
 	struct sink sink;
 	const struct config *config;
-	uint32_t flags;	    /* enum start_flag: those that were on at any time */
+	uint32_t flags; /* enum start_flag: those that were on at any time */
+	bool has_tls;
 	struct text limits; /* the recorder's options that left out calls which are asked for */
 };
 
@@ -65,8 +67,8 @@ static void on_note(struct sink *sink, enum note_type type, const uint8_t *paylo
 	struct note_switch change;
 	struct text limit = {0};
 
-	if (type == NOTE_SWITCH && size >= sizeof(change)) {
-		memcpy(&change, payload, sizeof(change));
+	if (switch_read(type, payload, size, &change)) {
+		self->has_tls |= change.kind == SWITCH_TLS;
 		self->flags |= change.value && change.kind == SWITCH_STACKS ? START_USER_STACKS : 0;
 		self->flags |= change.value && change.kind == SWITCH_WHY_SLOW ? START_WHY_SLOW : 0;
 	} else if (type == NOTE_SETTING) {
@@ -120,6 +122,8 @@ void unrecorded_describe(const struct sink *sink, struct text *out)
 		if (needs[i].is_asked && !(self->flags & needs[i].flag))
 			text_printf(out, "the recording has no %s; record with %s\n", needs[i].what,
 				    needs[i].how);
+	if (config->tls && !self->has_tls)
+		text_put(out, "the recording has no plain text of TLS; record with --tls\n");
 	if (self->limits.len)
 		text_printf(out, "the recording has only the calls that passed %.*s\n",
 			    (int)self->limits.len, self->limits.data);

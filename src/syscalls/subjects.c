@@ -103,6 +103,8 @@ size_t subject_files(const struct call *call, const struct description *files[SU
 	struct view view;
 	struct form form;
 
+	if (call->tls.is_known)
+		return call->tls.fd >= 0 && (files[0] = descriptors_before(call, call->tls.fd));
 	view_open(&view, &form, call);
 	for (unsigned i = 0; i < form.count && count < SUBJECT_FILES_MAX - 1; i++) {
 		const struct item *item = form.items[i];
@@ -208,7 +210,8 @@ static char *end_of(const struct call *call, bool peer)
 
 char *subject_peer(const struct call *call)
 {
-	bool is_own = !strcmp(work_of(call), "bind") || !strcmp(work_of(call), "getsockname");
+	bool is_own = call->tls.is_known || !strcmp(work_of(call), "bind") ||
+		      !strcmp(work_of(call), "getsockname");
 
 	return (is_own ? NULL : subject_address(call)) ?: end_of(call, true);
 }

@@ -71,6 +71,17 @@ static const struct dumped_call *transfer_of(const struct syscall *syscall)
 	return NULL;
 }
 
+void transfers_add_calls(struct syscall_set *set)
+{
+	for (size_t i = 0; i < COUNT_OF(transfers); i++)
+		syscall_set_add(set, syscall_by_name(transfers[i].name));
+}
+
+bool transfer_reads(const struct syscall *syscall)
+{
+	return transfer_of(syscall)->reads;
+}
+
 static const struct descriptor_set *dumped(const struct style *style,
 					   const struct dumped_call *transfer)
 {
@@ -227,9 +238,22 @@ static void visit_batch(const struct dump_walk *walk, uint64_t address, uint64_t
 			      &(struct dump_part){.kind = DUMP_MESSAGE, .index = i});
 }
 
+static void visit_plain_text(const struct dump_walk *walk, const struct style *style)
+{
+	const struct call *call = walk->call;
+
+	if (call->args[ARG_POINTER] && call->ret > 0 &&
+	    descriptor_set_has(call->tls.reads ? &style->dumped_reads : &style->dumped_writes,
+			       call->tls.fd))
+		visit_buffer(walk, (struct dump_part){.size = (uint64_t)call->ret},
+			     call->args[ARG_POINTER]);
+}
+
 void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
 		void *context)
 {
+	if (call->tls.is_known)
+		visit_plain_text(&(struct dump_walk){call, MEMORY_AFTER, 0, visit, context}, style);
 	const struct dumped_call *transfer =
 		call->syscall && call->end == CALL_RETURNED && !call->args_unknown
 			? transfer_of(call->syscall)

@@ -13,6 +13,7 @@
 #include "tracker/stacks/signal_stacks.h"
 #include "tracker/stacks/snapshots.h"
 #include "tracker/stacks/stacks.h"
+#include "tracker/tls/tls_calls.h"
 #include "tracker/tracefs_capture/pieces.h"
 #include "tracker/uring/uring_calls.h"
 #include "tracker/waiting/kernel_locks.h"
@@ -22,23 +23,9 @@
 
 const struct decoder *const all_decoders[] = {
 	&tracefs_pieces_decoder, /* ahead of the one that asks for its state */
-	&syscall_decoder,
-	&call_memory_decoder,
-	&uring_decoder,
-	&signal_decoder,
-	&probe_calls_decoder,
-	&events_decoder,
-	&frames_decoder,
-	&stacks_decoder,
-	&snapshots_decoder,
-	&accesses_decoder,
-	&waits_decoder,
-	&lock_names_decoder,
-	&user_locks_decoder,
-	&kernel_locks_decoder,
-	&pids_decoder,
-	&signal_stacks_decoder,
-	&checkpoints_decoder,
-	&lifecycle_decoder,
-	NULL,
+	&syscall_decoder,	 &call_memory_decoder, &uring_decoder,	      &signal_decoder,
+	&probe_calls_decoder,	 &tls_decoder,	       &events_decoder,	      &frames_decoder,
+	&stacks_decoder,	 &snapshots_decoder,   &accesses_decoder,     &waits_decoder,
+	&lock_names_decoder,	 &user_locks_decoder,  &kernel_locks_decoder, &pids_decoder,
+	&signal_stacks_decoder,	 &checkpoints_decoder, &lifecycle_decoder,    NULL,
 };

@@ -34,6 +34,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	call->ret = 0;
 	call->syscall = call->restarted = NULL;
 	call->site = NULL;
+	call->tls.is_known = call->tls.is_hidden = false;
 	call->lock = NULL;
 	call->cause = NULL;
 	call->uring = NULL;
@@ -96,13 +97,15 @@ static void leave_top(struct tracker *tracker, struct thread *thread, enum call_
 		call->parent->nested_ns += call->finish - call->start;
 	if (pinned)
 		descriptors_leave(&thread->task, call);
-	if (tracker->on_leave)
-		tracker->on_leave(tracker->on_leave_context, thread, call);
+	for (const struct leave_hook *hook = tracker->on_leave;
+	     hook < tracker->on_leave + LEAVE_HOOKS; hook++)
+		if (hook->run)
+			hook->run(hook->context, thread, call);
 	if (!thread->hidden && call->kind == CALL_SAMPLE)
 		SINK_CALL(tracker->options.sink, sample, call);
 	else if (!thread->hidden)
 		SINK_CALL(tracker->options.sink, leave, call);
-	if (pinned)
+	if (pinned || call->tls.is_known)
 		descriptors_unpin(call);
 	if (thread->syscall == call)
 		thread->syscall = NULL;
@@ -180,12 +183,9 @@ void tracker_on_syscall(struct tracker *tracker, void (*hook)(void *context, str
 	tracker->on_syscall_context = context;
 }
 
-void tracker_on_leave(struct tracker *tracker,
-		      void (*hook)(void *context, struct thread *thread, struct call *call),
-		      void *context)
+void tracker_on_leave(struct tracker *tracker, enum leave_hook_owner owner, struct leave_hook hook)
 {
-	tracker->on_leave = hook;
-	tracker->on_leave_context = context;
+	tracker->on_leave[owner] = hook;
 }
 
 void tracker_free_calls(struct tracker *tracker)

@@ -173,7 +173,7 @@ static void take_switch(struct tracker *tracker, struct note_switch change)
 
 	tracker->start.flags =
 		change.value ? tracker->start.flags | flag : tracker->start.flags & ~flag;
-	if (change.kind == SWITCH_DESCRIPTORS && change.value)
+	if ((change.kind == SWITCH_DESCRIPTORS || change.kind == SWITCH_TLS) && change.value)
 		begin_descriptors(tracker);
 }
 

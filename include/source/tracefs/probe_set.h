@@ -5,6 +5,9 @@
 #include "probes/resolver.h"
 #include "source/tracefs/instance.h"
 
+/* The name that the probes of TLS are removed by. */
+#define PROBE_SET_TLS "tls"
+
 struct capture;
 struct maps_entry;
 struct probe_set;
@@ -40,6 +43,9 @@ bool probe_set_add_file(struct probe_set *set, const char *path, const struct pr
 /* The calls into libraries, of each program in scope, to functions that match. glob may be NULL. */
 bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct probe_scope *scope,
 			 struct text *remarks, struct error *error);
+/* The functions of TLS in a file, each copying up to limit bytes; unless it has them already. */
+bool probe_set_add_tls(struct probe_set *set, const char *binary, const struct probe_scope *scope,
+		       uint32_t limit, struct text *remarks, struct error *error);
 /* 'SYSTEM:NAME [if FILTER]', with globs. */
 bool probe_set_add_event(struct probe_set *set, const char *spec, struct text *remarks,
 			 struct error *error);
@@ -64,9 +70,10 @@ bool probe_set_name_unmapped(const struct probe_set *set, const struct tracker *
 			     struct text *out);
 /*
  * Takes the probes out of each file that somebody waits to write to. They are set again once that
- * is done and a target is seen to map it. Call it often, as the writer waits until then.
+ * is done and a target is seen to map it. Call it often, as the writer waits until then. Returns
+ * whether a writer has finished.
  */
-void probe_set_check_files(struct probe_set *set, struct text *remarks);
+bool probe_set_check_files(struct probe_set *set, struct text *remarks);
 /* Posts notes for returns missed since the last time. Cheap when there is no return probe. */
 void probe_set_poll(struct probe_set *set);
 /* Writes a probe file that probe_set_add_file() reads back. On failure the old one is unchanged. */

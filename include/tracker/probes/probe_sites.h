@@ -46,6 +46,12 @@ struct held_call {
 	struct call *stack; /* has only the frames at its entry; or NULL */
 };
 
+/* Each an enum site_flag; none for a call that is not of a probe. */
+static inline uint32_t call_site_flags(const struct call *call)
+{
+	return call->kind == CALL_PROBE ? ((const struct site *)call->site)->description.flags : 0;
+}
+
 /* Takes in a PROBE_NOTE_SITE. NULL if it is damaged or known. */
 struct site *probe_sites_add(struct probe_sites *sites, struct tracker *tracker,
 			     const struct record *note);

@@ -11,9 +11,11 @@
 #include "output/reports/common.h"
 #include "output/reports/kinds.h"
 #include "output/reports/packets.h"
+#include "output/style_notes.h"
 #include "syscalls/print.h"
 #include "syscalls/row.h"
 #include "syscalls/subjects.h"
+#include "syscalls/tls_records.h"
 #include "syscalls/transferred.h"
 
 /* From a range that no machine uses. */
@@ -41,6 +43,7 @@ struct traced_socket {
 	uint64_t passed[2]; /* the bytes that its calls have moved, by the side that sent them */
 	uint16_t made_up_port;
 	uint32_t serial;
+	bool has_tls; /* its plain text takes the place of its own bytes */
 };
 
 struct pcap {
@@ -48,9 +51,10 @@ struct pcap {
 	struct style style;
 	int64_t wall_offset_ns;
 	uint64_t now, swept;
-	bool has_begun;
+	bool has_begun, shows_tls;
 	uint32_t made;
-	struct map sockets;		      /* by the address of the description */
+	struct map sockets;  /* by the address of the description */
+	struct map sessions; /* a made-up description for each of TLS whose socket is not known */
 	struct map connections;		      /* the newest for each pair of ends */
 	bool sends_datagrams[UINT16_MAX + 1]; /* by port */
 	struct text datagram;
@@ -208,9 +212,9 @@ static void release_sockets(struct pcap *pcap, bool all)
 }
 
 /* NULL unless the descriptor is a socket of TCP, UDP or Unix. */
-static struct traced_socket *socket_of(struct pcap *pcap, const struct call *call, int fd)
+static struct traced_socket *socket_of(struct pcap *pcap, const struct call *call,
+				       struct description *description)
 {
-	struct description *description = descriptors_before(call, fd);
 	struct traced_socket *socket = map_get(&pcap->sockets, (uintptr_t)description);
 	struct packet_end ends[2];
 
@@ -268,6 +272,19 @@ static void put_datagram(struct passage *passage)
 	output_commit(pcap->report.output);
 }
 
+/* TLS begins with a socket's first bytes, or later with a handshake. */
+static bool is_cipher_text(const struct passage *passage, struct span bytes)
+{
+	struct traced_socket *socket = passage->socket;
+	enum tls_record record = tls_record_at(bytes);
+
+	socket->has_tls |=
+		passage->pcap->shows_tls && (socket->description->tls_session ||
+					     (record && !socket->passed[0] && !socket->passed[1]) ||
+					     record == TLS_RECORD_HANDSHAKE);
+	return socket->has_tls;
+}
+
 static void take_part(void *context, const struct dump_part *part)
 {
 	struct passage *passage = context;
@@ -281,6 +298,8 @@ static void take_part(void *context, const struct dump_part *part)
 		return;
 	}
 	passage->left -= size;
+	if (socket->connection && !passage->call->tls.is_known && is_cipher_text(passage, bytes))
+		return;
 	if (socket->connection) {
 		put_stream(passage->pcap, socket, socket->side != passage->reads, size, bytes);
 		return;
@@ -292,14 +311,18 @@ static void take_part(void *context, const struct dump_part *part)
 
 static void pass(struct pcap *pcap, const struct call *call, uint64_t fd, bool reads)
 {
-	struct passage passage = {
-		pcap, socket_of(pcap, call, (int)fd), call, reads, (uint64_t)call->ret, 0};
+	struct passage passage = {pcap,
+				  socket_of(pcap, call, descriptors_before(call, (int)fd)),
+				  call,
+				  reads,
+				  (uint64_t)call->ret,
+				  0};
 	const struct syscall *syscall = syscall_counterpart(call->inner ?: call->syscall);
 
 	if (!passage.socket || (reads && syscall_classes(syscall) & NETWORK &&
 				subject_argument(call, "flags", 0) & (MSG_PEEK | MSG_ERRQUEUE)))
 		return;
-	if (reads && !call->ret && passage.socket->connection &&
+	if (reads && !call->ret && passage.socket->connection && !passage.socket->has_tls &&
 	    subject_argument(call, "count", subject_argument(call, "len", 1)))
 		put_end(pcap, passage.socket->connection, !passage.socket->side);
 	dump_visit(call, &pcap->style, take_part, &passage);
@@ -308,10 +331,43 @@ static void pass(struct pcap *pcap, const struct call *call, uint64_t fd, bool r
 	put_datagram(&passage);
 }
 
+static struct description *carrier_of(struct pcap *pcap, const struct call *call)
+{
+	uint64_t key = hash_more(call->tls.session, &call->task->pid, sizeof(call->task->pid));
+	struct description *made_up = map_get(&pcap->sessions, key);
+
+	if (call->tls.fd >= 0)
+		return descriptors_before(call, call->tls.fd);
+	if (!made_up) {
+		map_put(&pcap->sessions, key, made_up = description_create(xstrdup("socket")));
+		made_up->protocol = "TCP";
+	}
+	return made_up;
+}
+
+static void pass_plain_text(struct pcap *pcap, const struct call *call)
+{
+	pcap->now = MAX(pcap->now, call->finish);
+	struct passage passage = {pcap,
+				  socket_of(pcap, call, carrier_of(pcap, call)),
+				  call,
+				  call->tls.reads,
+				  (uint64_t)call->ret,
+				  0};
+
+	if (!passage.socket || !passage.socket->connection)
+		return;
+	passage.socket->has_tls = true;
+	dump_visit(call, &pcap->style, take_part, &passage);
+	take_part(&passage, &(struct dump_part){.size = passage.left});
+}
+
 static void on_leave(struct sink *sink, const struct call *call)
 {
 	struct pcap *pcap = (struct pcap *)sink;
 
+	if (call->tls.is_known && call->tls.has_result && call->ret > 0)
+		pass_plain_text(pcap, call);
 	if (!subjects_known(call) || call->end != CALL_RETURNED || call->error)
 		return;
 	const struct syscall *syscall = syscall_counterpart(call->inner ?: call->syscall);
@@ -338,6 +394,14 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	pcap->now = time;
 }
 
+static void on_note(struct sink *sink, enum note_type type, const uint8_t *payload, size_t size)
+{
+	struct note_switch change;
+
+	if (switch_read(type, payload, size, &change) && change.kind == SWITCH_TLS)
+		((struct pcap *)sink)->shows_tls = change.value;
+}
+
 /* Nobody knows how many bytes passed meanwhile, so each connection begins anew. */
 static void on_lost(struct sink *sink, const struct lost_event *event)
 {
@@ -362,11 +426,17 @@ static void on_finish(struct sink *sink, uint64_t time)
 	release_sockets((struct pcap *)sink, true);
 }
 
+static void release_description(void *description)
+{
+	description_release(description);
+}
+
 static void on_destroy(struct sink *sink)
 {
 	struct pcap *pcap = (struct pcap *)sink;
 
 	map_free(&pcap->sockets, NULL);
+	map_free(&pcap->sessions, release_description);
 	map_free(&pcap->connections, NULL);
 	text_free(&pcap->datagram);
 	free(pcap);
@@ -377,6 +447,7 @@ struct sink *packet_report_create(const struct config *config, struct output *ou
 	static const struct sink_ops ops = {
 		.start = on_start,
 		.leave = on_leave,
+		.note = on_note,
 		.lost = on_lost,
 		.tick = on_tick,
 		.finish = on_finish,

@@ -13,6 +13,7 @@
 #include "host/maps.h"
 #include "probes/locate.h"
 #include "probes/probe_file.h"
+#include "probes/tls_table.h"
 #include "source/perf/probe_hits.h"
 #include "source/tracefs/probe_events.h"
 #include "source/tracefs/write_guards.h"
@@ -30,6 +31,7 @@
 struct added_probe {
 	uint32_t number;
 	bool is_event;
+	bool is_tls; /* its spec only names its file */
 	char *spec;
 	char **names; /* that it can be removed by; the first is the one to offer */
 	size_t name_count;
@@ -52,6 +54,7 @@ struct probe_set {
 	struct instance *instance;
 	struct capture *stacks; /* NULL unless it copies them */
 	struct resolver *resolver;
+	struct resolver *tls_resolver; /* asks no server, as the user has named no file */
 	struct added_probe *entries;
 	size_t count;
 	uint32_t last_number;
@@ -73,6 +76,7 @@ struct probe_set *probe_set_create(const struct probe_set_options *options)
 	set->instance = options->instance;
 	set->stacks = options->capture->stacks ? options->capture : NULL;
 	set->resolver = resolver_create();
+	set->tls_resolver = resolver_create();
 	set->shared = (struct user_events){.stacks = set->stacks, .capture = set->options.capture};
 	set->sharing = installer_create(&set->shared, set->instance, &set->serial);
 	return set;
@@ -102,6 +106,7 @@ void probe_set_destroy(struct probe_set *set)
 	write_guards_free(&set->guards);
 	free(set->left);
 	resolver_destroy(set->resolver);
+	resolver_destroy(set->tls_resolver);
 	free(set->entries);
 	free(set);
 }
@@ -182,10 +187,30 @@ static void name_probe(struct added_probe *entry, const struct spec *spec,
 			 strlen(plan->sites[i].description.name));
 }
 
+static bool guard_files(struct probe_set *set, struct added_probe *entry,
+			const struct probe_plan *plan, struct error *error)
+{
+	for (size_t i = 0; i < plan->file_count; i++) {
+		write_guards_add(&set->guards, plan->files[i]);
+		ARRAY_PUSH(entry->files, entry->file_count, plan->files[i]);
+		if (image_has_changed(plan->files[i]))
+			return fail(error, "%s changed while it was read", plan->files[i]->path);
+	}
+	return true;
+}
+
+static bool shares_events(const struct probe_set *set)
+{
+	return set->sharing && (set->is_fixed || set->count >= SEPARATE_PROBES);
+}
+
 /* Sets the plan's probes, or has them wait for the shared events. */
 static bool set_plan(struct probe_set *set, struct added_probe *entry, struct probe_plan *plan,
-		     bool shares, struct text *remarks, struct error *error)
+		     struct text *remarks, struct error *error)
 {
+	if (!guard_files(set, entry, plan, error))
+		return false;
+	bool shares = shares_events(set);
 	struct installer *own =
 		shares ? NULL : installer_create(&entry->events, set->instance, &set->serial);
 	size_t defined = installer_add(own ?: set->sharing, plan, entry->number, remarks, error);
@@ -230,31 +255,33 @@ static bool make_plan(struct probe_set *set, struct probe_plan *plan, const stru
 	return true;
 }
 
-static bool guard_files(struct probe_set *set, struct added_probe *entry,
-			const struct probe_plan *plan, struct error *error)
+static struct probe_scope with_abilities(const struct probe_set *set,
+					 const struct probe_scope *scope)
 {
-	for (size_t i = 0; i < plan->file_count; i++) {
-		write_guards_add(&set->guards, plan->files[i]);
-		ARRAY_PUSH(entry->files, entry->file_count, plan->files[i]);
-		if (image_has_changed(plan->files[i]))
-			return fail(error, "%s changed while it was read", plan->files[i]->path);
-	}
-	return true;
+	struct probe_scope able = *scope;
+
+	able.has_outputs = set->options.capture->outputs;
+	able.has_symstr = set->has_symstr;
+	able.is_one_of_many = shares_events(set) && set->count;
+	return able;
+}
+
+static void keep_plan(const struct probe_set *set, struct added_probe *entry,
+		      struct probe_plan *plan)
+{
+	if (shares_events(set))
+		entry->shared = *plan;
+	else
+		probe_plan_free(plan);
 }
 
 static bool install(struct probe_set *set, struct added_probe *entry, const struct spec *spec,
 		    const struct probe_scope *scope, struct text *remarks, struct error *error)
 {
-	struct probe_scope fetching = *scope;
+	struct probe_scope able = with_abilities(set, scope);
 	struct probe_plan plan = {0};
-	bool shares = set->sharing && (set->is_fixed || set->count >= SEPARATE_PROBES);
-
-	fetching.has_outputs = set->options.capture->outputs;
-	fetching.has_symstr = set->has_symstr;
-	fetching.is_one_of_many = shares && set->count;
-	bool ok = make_plan(set, &plan, spec, &fetching, remarks, error) &&
-		  guard_files(set, entry, &plan, error) &&
-		  set_plan(set, entry, &plan, shares, remarks, error);
+	bool ok = make_plan(set, &plan, spec, &able, remarks, error) &&
+		  set_plan(set, entry, &plan, remarks, error);
 
 	if (ok && !entry->name_count)
 		name_probe(entry, spec, &plan);
@@ -266,10 +293,7 @@ static bool install(struct probe_set *set, struct added_probe *entry, const stru
 		if (!entry->binary)
 			entry->binary = xstrdup(plan.is_imported ? plan.file->path : spec->binary);
 	}
-	if (shares)
-		entry->shared = plan;
-	else
-		probe_plan_free(&plan);
+	keep_plan(set, entry, &plan);
 	return ok;
 }
 
@@ -388,6 +412,42 @@ bool probe_set_add_calls(struct probe_set *set, const char *glob, const struct p
 	while (!ok && set->count > before)
 		retire(set, &set->entries[--set->count]);
 	return ok;
+}
+
+static bool has_tls_in(const struct probe_set *set, const struct image *file)
+{
+	for (const struct added_probe *entry = set->entries; entry < set->entries + set->count;
+	     entry++)
+		if (entry->is_tls && entry->file_count && entry->files[0] == file)
+			return true;
+	return false;
+}
+
+bool probe_set_add_tls(struct probe_set *set, const char *binary, const struct probe_scope *scope,
+		       uint32_t limit, struct text *remarks, struct error *error)
+{
+	const struct image *file = resolver_binary(set->tls_resolver, binary, scope, error);
+	struct text spec = {0};
+	struct probe_plan plan = {0};
+
+	if (!file || has_tls_in(set, file))
+		return file;
+	if (!probe_events_supported(set->instance, false, error))
+		return false;
+	ask_kernel(set);
+	text_put(&spec, PROBE_SET_TLS " in ");
+	escape_name(&spec, file->path);
+	struct added_probe entry = {
+		set->last_number + 1, .is_tls = true, .spec = text_string(&spec),
+		.events = {
+			.stacks = set->stacks, .hits = set->hits, .capture = set->options.capture}};
+	struct probe_scope able = with_abilities(set, scope);
+	bool ok = tls_table_plan(&plan, set->tls_resolver, binary, &able, limit, remarks, error) &&
+		  set_plan(set, &entry, &plan, remarks, error);
+
+	add_name(&entry, PROBE_SET_TLS, strlen(PROBE_SET_TLS));
+	keep_plan(set, &entry, &plan);
+	return keep_if(set, &entry, ok);
 }
 
 bool probe_set_start(struct probe_set *set, struct text *remarks, struct error *error)
@@ -656,7 +716,7 @@ static void yield_to_writers(struct probe_set *set, struct text *remarks)
 		renew_shared(set, remarks);
 }
 
-void probe_set_check_files(struct probe_set *set, struct text *remarks)
+bool probe_set_check_files(struct probe_set *set, struct text *remarks)
 {
 	bool may_return = false;
 
@@ -670,6 +730,7 @@ void probe_set_check_files(struct probe_set *set, struct text *remarks)
 	}
 	if (may_return && set->options.follow_mappings)
 		set->options.follow_mappings(set->options.context);
+	return may_return;
 }
 
 void probe_set_poll(struct probe_set *set)
@@ -687,9 +748,11 @@ bool probe_set_save(const struct probe_set *set, const char *path, struct error 
 	struct text lines = {0};
 
 	text_put(&lines, "# Probes for systrail --probe-file\n");
-	for (size_t i = 0; i < set->count; i++)
-		text_printf(&lines, "%s%s\n", set->entries[i].is_event ? PROBE_FILE_EVENT : "",
-			    set->entries[i].spec);
+	for (const struct added_probe *entry = set->entries; entry < set->entries + set->count;
+	     entry++)
+		if (!entry->is_tls)
+			text_printf(&lines, "%s%s\n", entry->is_event ? PROBE_FILE_EVENT : "",
+				    entry->spec);
 	bool ok = file_replace(path, lines.data, lines.len) ||
 		  fail(error, "cannot write %s: %m", path);
 

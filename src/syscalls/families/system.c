@@ -1,12 +1,14 @@
 /* The machine as a whole, and the calls that no kernel has any more. */
 #include <linux/reboot.h>
-#include <linux/sysctl.h>
 #include <linux/utsname.h>
 #include <sys/random.h>
 #include <sys/sysinfo.h>
 
 #include "syscalls/families.h"
 #include "syscalls/members.h"
+
+/* This one needs size_t. */
+#include <linux/sysctl.h>
 
 /* syslog(2) documents these, but no header has them. */
 enum {

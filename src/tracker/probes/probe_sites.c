@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "model/call_frames.h"
 #include "tracker/nesting.h"
+#include "tracker/tls/tls_print.h"
 #include "wire/outputs.h"
 
 struct kept_outputs {
@@ -200,13 +201,25 @@ bool site_knows_caller(const struct site *site, const struct record *entry)
 	return false;
 }
 
+/* One layer of TLS may lie on another, and a library may call itself. */
+static bool is_inner_tls(const struct call *call, uint32_t flags)
+{
+	while ((call = call->parent))
+		if (call_site_flags(call) & flags & (SITE_TLS_READS | SITE_TLS_WRITES))
+			return true;
+	return false;
+}
+
 struct call *site_push_call(struct site *site, struct thread *thread, const struct record *record)
 {
 	struct call *call = tracker_push(site->shown.tracker, thread, CALL_PROBE, record);
+	uint32_t flags = site->description.flags;
 
 	call->name = site->description.name;
-	call->printer = &probe_values_printer;
+	call->printer = flags & SITE_TLS ? &tls_printer : &probe_values_printer;
 	call->site = site;
+	call->tls.is_hidden =
+		flags & SITE_TLS && (!(flags & SITE_OUTPUTS) || is_inner_tls(call, flags));
 	memset(call->args, 0, sizeof(call->args));
 	return call;
 }

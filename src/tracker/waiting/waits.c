@@ -319,10 +319,12 @@ static void on_note(void *state, const struct record *note)
 	struct note_waker waker;
 
 	if (note_read(note, NOTE_START, &start, sizeof(start)) && start.flags & START_WHY_SLOW)
-		tracker_on_leave(waits->tracker, on_leave, waits);
+		tracker_on_leave(waits->tracker, HOOK_OF_WAITS,
+				 (struct leave_hook){on_leave, waits});
 	if (note_read(note, NOTE_SWITCH, &change, sizeof(change)) &&
 	    change.kind == SWITCH_WHY_SLOW) {
-		tracker_on_leave(waits->tracker, change.value ? on_leave : NULL, waits);
+		tracker_on_leave(waits->tracker, HOOK_OF_WAITS,
+				 (struct leave_hook){change.value ? on_leave : NULL, waits});
 		waits->since = note->time;
 		waits->era++;
 	}

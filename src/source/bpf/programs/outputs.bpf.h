@@ -79,8 +79,11 @@ __noinline int add_output(int64_t address, int64_t size, uint32_t limit)
 	*(int64_t *)(piece + 1) = size;
 	end_piece(machine, MACHINE_OF_PROBES, piece,
 		  (struct capture_piece){address, sizeof(size), CAPTURED_OUTPUT_HEAD});
-	return size > 0 &&
-	       add_pages(MACHINE_OF_PROBES, address, size < limit ? size : limit, CAPTURED_OUTPUT);
+	size = size < limit ? size : limit;
+#pragma nounroll
+	for (int64_t done = 0; done < OUTPUT_DUMP_MAX && done < size; done += CAPTURE_STACK_MAX)
+		add_pages(MACHINE_OF_PROBES, address + done, size - done, CAPTURED_OUTPUT);
+	return 0;
 }
 
 static __always_inline void follow_recipe(const struct output_recipe *recipe,
