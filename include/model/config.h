@@ -215,6 +215,7 @@ struct config {
 	struct words probes;
 	struct words probe_files;
 	bool tls;
+	bool redacts;
 	struct words library_calls; /* the glob of each */
 	struct words events;
 	struct words watches;

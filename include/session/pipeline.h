@@ -30,7 +30,8 @@ struct pipeline {
 	struct notes lookups; /* into those */
 	struct text remarks;  /* lines for the user, which a live run takes as they come */
 	struct loss_totals losses;
-	struct sink *statistics; /* for the prompt, or NULL */
+	struct sink *statistics;     /* for the prompt, or NULL */
+	struct redaction *redaction; /* or NULL */
 	struct sink *filter;
 	struct sink *slice;	  /* ahead of the filter in a replay; else NULL */
 	struct sink *causes;	  /* of --why-failed, or NULL */

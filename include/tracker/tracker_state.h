@@ -49,6 +49,8 @@ struct tracker {
 	void (*on_syscall)(void *context, struct thread *thread);
 	void *on_syscall_context;
 	struct leave_hook on_leave[LEAVE_HOOKS];
+	bool keeps_trail;
+	struct text trail; /* see tracker/stacks/unwinding.h */
 
 	uint64_t next_tick;
 	uint64_t gap_until;

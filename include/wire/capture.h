@@ -92,6 +92,9 @@ enum capture_piece_kind {
 	CAPTURED_PYTHON = 18,
 	CAPTURED_PYTHON_FRAME = 19,
 	CAPTURED_PYTHON_BYTES = 20,
+	/* A struct trail_step for each frame, in place of a stack's bytes; address is 1 if whole.
+	 */
+	CAPTURED_TRAIL = 21,
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */
@@ -103,6 +106,17 @@ struct capture_piece {
 
 /* In the address of a CAPTURED_REGISTERS piece: the thread came into the kernel by a syscall. */
 #define CAPTURED_BY_SYSCALL (UINT64_C(1) << 63)
+
+enum trail_kind {
+	TRAIL_AT,
+	TRAIL_PAST,    /* the instruction that is meant lies just before */
+	TRAIL_NOWHERE, /* there is no code */
+};
+
+struct trail_step {
+	uint64_t pc, sp;
+	uint64_t kind;
+};
 
 enum captured_access {
 	CAPTURED_READABLE = 1 << 0,
@@ -186,6 +200,7 @@ struct captured_socket {
 	};
 };
 
+STORED_SIZE(struct trail_step, 24);
 STORED_SIZE(struct captured_fault, 24);
 STORED_SIZE(struct captured_file, 16);
 STORED_SIZE(struct captured_namespaces, 32);

@@ -197,6 +197,7 @@ static const struct option_row rows[] = {
 	{0, "top", VALUE("N"), "only the first N rows of each table of a report", .apply = read_top},
 	{0, "counters", MAYBE("NAMES"), "totals at the end: the usual ones, or these by name", .apply = read_counters},
 	{0, "record", VALUE("FILE"), "save the trace as a trace.dat", FIELD(record)},
+	{0, "redact", NO_VALUE, "leave buffers, arguments and stack copies out of all output", FIELD(redacts)},
 	{0, "replay", VALUE("FILE"), "read a saved trace through any filter or report; repeat it", .apply = replay},
 	{0, "diff", VALUE("FILE FILE"), "where two recorded runs went different ways", .apply = diff},
 	{0, "rotate", VALUE("SIZE[,N]"), "start a new file at this size, and keep the last N", .apply = read_rotate},

@@ -1,10 +1,8 @@
 #include "probes/tls_table.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "symbols/code.h"
 #include "symbols/linkage.h"
 
 #define SESSION " session=$arg1:x64"
@@ -22,40 +20,40 @@
 /* These only show which socket a session has. */
 #define UNSHOWN "tls", 0
 
-/* NSS exports none of its functions, but has a PRIOMethods with them. That begins with this. */
-#define NSS_LAYERED 4
-#define NSS_METHODS 19
-#define NSS_EXPORT "SSL_ImportFD"
+/*
+ * NSS exports none of its own functions, so the calls of NSPR that lead there are probed, in each
+ * file that sets up TLS. Those are on descriptors of the type PR_DESC_LAYERED.
+ */
+#define OF_NSS BY_RESULT " if +0(+0($arg1)):u32 == 4"
+#define NSS_SETUP "SSL_ImportFD"
 
-const char *const tls_libraries[] = {"libssl.so.3", "libssl.so.1.1", "libgnutls.so.30",
-				     "libssl3.so", NULL};
+const char *const tls_libraries[] = {"libssl.so.3", "libssl.so.1.1", "libgnutls.so.30", NULL};
 
 static const struct tls_function {
 	const char *name;
 	const char *arguments;
 	const char *alias;
 	uint32_t flags;
-	unsigned method;   /* its place in the table of NSS, if it has no name */
 	const char *under; /* a function that it only passes its calls to, where that exists */
 } functions[] = {
-	{"SSL_read", BY_RESULT, READS, 0, NULL},
-	{"SSL_write", BY_RESULT, WRITES, 0, NULL},
-	{"SSL_read_ex", BY_POINTER, READS | SITE_TLS_SUCCEEDS, 0, NULL},
-	{"SSL_write_ex", BY_POINTER, WRITES | SITE_TLS_SUCCEEDS, 0, NULL},
-	{"SSL_do_handshake", "%entry" SESSION, UNSHOWN, 0, NULL},
-	{"SSL_set_fd", "%entry" SESSION " fd=$arg2:u32", UNSHOWN | SITE_TLS_BINDS, 0, NULL},
-	{"gnutls_record_recv", BY_RESULT, READS, 0, NULL},
-	{"gnutls_record_recv_seq", BY_RESULT, READS, 0, NULL},
-	{"gnutls_record_send", BY_RESULT, WRITES, 0, "gnutls_record_send2"},
-	{"gnutls_record_send2", BY_RESULT, WRITES, 0, NULL},
-	{"gnutls_record_uncork", NO_TEXT, UNSHOWN | SITE_TLS_WRITES, 0, NULL},
-	{"gnutls_handshake", NO_TEXT, UNSHOWN, 0, NULL},
-	{NULL, BY_RESULT, READS, 2, NULL},
-	{NULL, BY_RESULT, WRITES, 3, NULL},
-	{NULL, BY_RESULT, READS, 17, NULL},
-	{NULL, BY_RESULT, WRITES, 18, NULL},
-	{"crypto/tls.(*Conn).Read", OF_GO, READS, 0, NULL},
-	{"crypto/tls.(*Conn).Write", OF_GO, WRITES, 0, NULL},
+	{"SSL_read", BY_RESULT, READS, NULL},
+	{"SSL_write", BY_RESULT, WRITES, NULL},
+	{"SSL_read_ex", BY_POINTER, READS | SITE_TLS_SUCCEEDS, NULL},
+	{"SSL_write_ex", BY_POINTER, WRITES | SITE_TLS_SUCCEEDS, NULL},
+	{"SSL_do_handshake", "%entry" SESSION, UNSHOWN, NULL},
+	{"SSL_set_fd", "%entry" SESSION " fd=$arg2:u32", UNSHOWN | SITE_TLS_BINDS, NULL},
+	{"gnutls_record_recv", BY_RESULT, READS, NULL},
+	{"gnutls_record_recv_seq", BY_RESULT, READS, NULL},
+	{"gnutls_record_send", BY_RESULT, WRITES, "gnutls_record_send2"},
+	{"gnutls_record_send2", BY_RESULT, WRITES, NULL},
+	{"gnutls_record_uncork", NO_TEXT, UNSHOWN | SITE_TLS_WRITES, NULL},
+	{"gnutls_handshake", NO_TEXT, UNSHOWN, NULL},
+	{"PR_Read" SPEC_CALLS, OF_NSS, READS, NULL},
+	{"PR_Write" SPEC_CALLS, OF_NSS, WRITES, NULL},
+	{"PR_Recv" SPEC_CALLS, OF_NSS, READS, NULL},
+	{"PR_Send" SPEC_CALLS, OF_NSS, WRITES, NULL},
+	{"crypto/tls.(*Conn).Read", OF_GO, READS, NULL},
+	{"crypto/tls.(*Conn).Write", OF_GO, WRITES, NULL},
 };
 
 /* A library exports them. Only in a program are they worth a search of all symbols. */
@@ -68,59 +66,27 @@ static bool defines(struct image *image, const char *name)
 	return symbol && symbol->is_function;
 }
 
-static bool are_nss_methods(const struct image *image, const uint64_t *words)
+static bool has(struct image *image, const struct tls_function *function)
 {
-	for (size_t i = 1; words[0] == NSS_LAYERED && i < NSS_METHODS; i++)
-		if (!code_segment(image, words[i]))
-			return false;
-	return words[0] == NSS_LAYERED;
-}
+	char *name = xmemdup(function->name, strcspn(function->name, "@"));
+	bool found = strchr(function->name, '@')
+			     ? image_imports(image, NSS_SETUP) && image_imports(image, name)
+			     : defines(image, name) &&
+				       !(function->under && defines(image, function->under));
 
-static uint64_t nss_method(struct image *image, unsigned place)
-{
-	uint64_t words[NSS_METHODS];
-
-	if (!defines(image, NSS_EXPORT))
-		return 0;
-	for (const struct segment *data = image->segments;
-	     data < image->segments + image->segment_count; data++) {
-		for (uint64_t at = 0; !data->executable && at + sizeof(words) <= data->size;
-		     at += sizeof(*words)) {
-			memcpy(words, image->bytes + data->offset + at, sizeof(words));
-			if (are_nss_methods(image, words))
-				return words[place];
-		}
-	}
-	return 0;
-}
-
-/* Its place as a spec has it, to be freed; or NULL if the image lacks it. */
-static char *point_of(struct image *image, const struct tls_function *function)
-{
-	if (image->machine->word != sizeof(uint64_t))
-		return NULL;
-	if (function->name)
-		return defines(image, function->name) &&
-				       !(function->under && defines(image, function->under))
-			       ? xstrdup(function->name)
-			       : NULL;
-	uint64_t address = nss_method(image, function->method);
-
-	return address ? xasprintf("%#" PRIx64, address) : NULL;
+	free(name);
+	return found && image->machine->word == sizeof(uint64_t);
 }
 
 bool tls_table_covers(const char *binary, const struct probe_scope *scope)
 {
 	struct resolver *resolver = resolver_create();
 	struct image *image = resolver_binary(resolver, binary, scope, &(struct error){0});
-	char *point = NULL;
+	bool covers = false;
 
-	for (size_t i = 0; image && !point && i < COUNT_OF(functions); i++)
-		point = point_of(image, &functions[i]);
+	for (size_t i = 0; image && !covers && i < COUNT_OF(functions); i++)
+		covers = has(image, &functions[i]);
 	resolver_destroy(resolver);
-	bool covers = point;
-
-	free(point);
 	return covers;
 }
 
@@ -148,11 +114,10 @@ bool tls_table_plan(struct probe_plan *plan, struct resolver *resolver, const ch
 
 	for (const struct tls_function *function = functions;
 	     ok && function < functions + COUNT_OF(functions); function++) {
-		char *point = point_of(image, function);
-
-		if (!point)
+		if (!has(image, function))
 			continue;
-		char *text = xasprintf("%s=file:%s%s", function->alias, point, function->arguments);
+		char *text = xasprintf("%s=file:%s%s", function->alias, function->name,
+				       function->arguments);
 		struct probe_plan part = {0};
 		struct spec spec;
 
@@ -166,7 +131,6 @@ bool tls_table_plan(struct probe_plan *plan, struct resolver *resolver, const ch
 		take_sites(plan, &part, function->flags, limit);
 		probe_plan_free(&part);
 		free(text);
-		free(point);
 	}
 	return ok && (plan->count || fail(error, "it has no function of TLS"));
 }

@@ -7,7 +7,7 @@ static bool stays(uint32_t kind, enum call_share share)
 	if (kind == CAPTURED_INPUT || kind == CAPTURED_LATE_INPUT || kind == CAPTURED_OUTPUT)
 		return share >= SHARE_NAMES;
 	return kind != CAPTURED_REGISTERS && kind != CAPTURED_STACK_BYTES &&
-	       (kind < CAPTURED_GOROUTINE || kind > CAPTURED_PYTHON_BYTES);
+	       (kind < CAPTURED_GOROUTINE || kind > CAPTURED_TRAIL);
 }
 
 /* Moves those that stay down to out, and returns where they end. */

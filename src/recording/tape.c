@@ -7,6 +7,7 @@
 #include "output/slice.h"
 #include "recording/journal.h"
 #include "recording/packing.h"
+#include "recording/redaction.h"
 #include "recording/thinning.h"
 #include "tracker/saver.h"
 #include "wire/probe_notes.h"
@@ -21,6 +22,7 @@ struct tape {
 	struct notes lookups;
 	uint64_t time;	      /* of the newest record */
 	struct text standing; /* chunks */
+	struct text room;     /* for a record that is changed */
 };
 
 /* What a later record may rely on, and no checkpoint has. */
@@ -130,7 +132,10 @@ static void take(void *context, const struct record *record)
 
 	tape->time = record->time;
 	tape->decoder.record(tape->decoder.context, record);
-	keep(tape, record);
+	if (tape->config->redacts)
+		keep(tape, (struct record[]){redact_stacks(tape->tracker, record, &tape->room)});
+	else
+		keep(tape, record);
 }
 
 static void advance(void *context, uint64_t time)
@@ -249,5 +254,6 @@ void tape_destroy(struct tape *tape)
 	thinning_destroy(tape->thinning);
 	packer_free(&tape->packer);
 	text_free(&tape->standing);
+	text_free(&tape->room);
 	free(tape);
 }

@@ -15,6 +15,7 @@
 #include "output/style_notes.h"
 #include "output/text.h"
 #include "output/text_files.h"
+#include "recording/redaction.h"
 #include "tracker/decoder.h"
 #include "tracker/decoders.h"
 #include "tracker/failures/causes.h"
@@ -191,6 +192,7 @@ static const struct notes *add_tapes(struct pipeline *pipeline, struct sinks *si
 		pipeline->flight ? flight_tape(pipeline->flight) : pipeline->recording.tape;
 	if (pipeline->config->interactive && !pipeline->flight) {
 		pipeline->past_config = (struct config){.filter.status = STATUS_ALL,
+							.redacts = pipeline->config->redacts,
 							.history.kept_bytes = PAST_BYTES};
 		pipeline->past =
 			flight_create(&pipeline->past_config, (struct flight_writer){0}, sinks);
@@ -199,6 +201,13 @@ static const struct notes *add_tapes(struct pipeline *pipeline, struct sinks *si
 	pipeline->lookups = (struct notes){post_lookup, pipeline};
 	pipeline->annotations = (struct notes){post_annotation, pipeline};
 	return pipeline->tapes[0] || pipeline->tapes[1] ? &pipeline->lookups : NULL;
+}
+
+static void redact_input(struct pipeline *pipeline)
+{
+	if (pipeline->redaction)
+		pipeline->input =
+			redaction_consumer(pipeline->redaction, pipeline->tracker, pipeline->input);
 }
 
 void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *oracle,
@@ -250,6 +259,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		if (pipeline->tapes[i])
 			pipeline->input = tape_consumer(pipeline->tapes[i], pipeline->tracker,
 							pipeline->input);
+	pipeline->redaction = config->redacts ? redaction_create() : NULL;
+	redact_input(pipeline);
 }
 
 void pipeline_start_again(struct pipeline *pipeline, bool after_gap)
@@ -263,6 +274,7 @@ void pipeline_start_again(struct pipeline *pipeline, bool after_gap)
 	ARRAY_PUSH(pipeline->ended, pipeline->ended_count, old);
 	pipeline->tracker = tracker_create(tracker_options(old));
 	pipeline->input = tracker_consumer(pipeline->tracker);
+	redact_input(pipeline);
 }
 
 bool pipeline_writes(const struct pipeline *pipeline, const char *path)
@@ -320,7 +332,8 @@ static bool was_obeyed(const struct pipeline *pipeline, struct error *error)
 		return fail(error,
 			    "--why-failed looks at the machine while the trace runs, and this "
 			    "recording was made without it");
-	return (!pipeline->slice || slice_was_met(pipeline->slice, error)) &&
+	return (!pipeline->redaction || redaction_kept_probes(pipeline->redaction, error)) &&
+	       (!pipeline->slice || slice_was_met(pipeline->slice, error)) &&
 	       filter_was_met(pipeline->filter, error);
 }
 
@@ -339,6 +352,7 @@ bool pipeline_close(struct pipeline *pipeline, struct error *error)
 	while (pipeline->ended_count)
 		tracker_destroy(pipeline->ended[--pipeline->ended_count]);
 	free(pipeline->ended);
+	redaction_destroy(pipeline->redaction);
 	flight_destroy(pipeline->flight);
 	flight_destroy(pipeline->past);
 	text_free(&pipeline->remarks);

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "host/maps.h"
+#include "probes/library_search.h"
 #include "probes/tls_table.h"
 #include "session/session.h"
 #include "syscalls/transferred.h"
@@ -56,6 +57,21 @@ static bool see_running(void *search, const struct maps_entry *mapping)
 	return false;
 }
 
+static void try_command(const struct search *search)
+{
+	const struct image *program =
+		resolver_program(probe_set_resolver(search->session->probes), &search->scope);
+
+	if (!program)
+		return;
+	struct words libraries = library_list(program, &search->scope, NULL);
+
+	try_file(search, program->path);
+	for (size_t i = 0; i < libraries.count; i++)
+		try_file(search, libraries.items[i]);
+	library_list_free(&libraries);
+}
+
 /* The system's libraries are probed before anybody loads them, so that no first call is missed. */
 bool session_add_tls(struct session *session, struct text *remarks, struct error *error)
 {
@@ -66,11 +82,8 @@ bool session_add_tls(struct session *session, struct text *remarks, struct error
 		return fail(error,
 			    "--tls needs the BPF capture, on Linux 5.15 or later; see --doctor");
 	map_free(&session->tls_tried, NULL);
-	const struct image *program =
-		all.command ? resolver_program(probe_set_resolver(session->probes), &all) : NULL;
-
-	if (program)
-		try_file(&search, program->path);
+	if (all.command)
+		try_command(&search);
 	for (size_t i = 0; i < all.pid_count; i++) {
 		struct search one = search;
 

@@ -39,6 +39,7 @@ void tracker_destroy(struct tracker *tracker)
 		return;
 	EACH_DECODER(tracker, destroy);
 	tracker_free_calls(tracker);
+	text_free(&tracker->trail);
 	for (size_t i = 0; i < tracker->owned_count; i++)
 		free(tracker->owned[i]);
 	free(tracker->owned);

@@ -16,3 +16,8 @@ void unwinding_add_frames(struct tracker *tracker, struct call *call, struct spa
 			  enum stance stance);
 /* The program counter among the pieces, or 0. */
 uint64_t unwinding_pc(const struct tracker *tracker, struct span pieces);
+
+/* Forgets the trail of the last stack, and has that of the next one kept. */
+void unwinding_keep_trail(struct tracker *tracker);
+/* Appends pieces that give the same frames, and have nothing else of the thread's. */
+void unwinding_put_trail(const struct tracker *tracker, struct text *pieces);

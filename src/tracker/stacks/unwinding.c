@@ -7,6 +7,7 @@
 #include "tracker/stacks/call_frames.h"
 #include "tracker/stacks/frames.h"
 #include "tracker/stacks/python_frames.h"
+#include "tracker/tracker_state.h"
 #include "wire/pieces.h"
 
 struct saved_registers {
@@ -45,7 +46,16 @@ struct ascent {
 	bool has_left_system_stack;
 	struct native_frame *natives;
 	size_t native_count;
+	struct text *steps; /* of the trail, if that is kept */
 };
+
+static void add_step(const struct ascent *ascent, enum trail_kind kind)
+{
+	if (ascent->steps)
+		text_add(ascent->steps,
+			 &(struct trail_step){ascent->state.pc, unwind_sp(&ascent->state), kind},
+			 sizeof(struct trail_step));
+}
 
 static const struct unwind_rule *rule_at(const struct ascent *ascent, uint64_t pc, bool past)
 {
@@ -120,6 +130,7 @@ static bool enter_goroutine(struct ascent *ascent)
 
 static bool add_native(struct ascent *ascent)
 {
+	add_step(ascent, ascent->past ? TRAIL_PAST : TRAIL_AT);
 	if (!frame_walk_add(&ascent->walk, ascent->state.pc, ascent->past))
 		return false;
 	ARRAY_PUSH(
@@ -146,11 +157,72 @@ static bool climb(struct ascent *ascent)
 	}
 }
 
+static void add_nowhere(struct ascent *ascent)
+{
+	add_step(ascent, TRAIL_NOWHERE);
+	call_frames_add(ascent->walk.call, frames_nowhere(ascent->walk.tracker, ascent->state.pc));
+}
+
 /* After a call through a bad pointer, nothing has run since the return address was kept. */
 static bool leave_stray_call(struct ascent *ascent)
 {
-	call_frames_add(ascent->walk.call, frames_nowhere(ascent->walk.tracker, ascent->state.pc));
+	add_nowhere(ascent);
 	return unwind_step_from_entry(&ascent->state) && arrive(ascent, false, true);
+}
+
+static bool follow_trail(struct ascent *ascent, struct span steps)
+{
+	struct trail_step step;
+
+	ascent->state.abi = tracker_start(ascent->walk.tracker)->abi;
+	for (size_t at = 0; at + sizeof(step) <= steps.size; at += sizeof(step)) {
+		memcpy(&step, steps.data + at, sizeof(step));
+		unwind_move(&ascent->state, step.sp, step.pc);
+		ascent->past = step.kind == TRAIL_PAST;
+		if (step.kind == TRAIL_NOWHERE)
+			add_nowhere(ascent);
+		else if (!add_native(ascent))
+			return false;
+	}
+	return true;
+}
+
+/* Returns whether it came to the outermost frame. */
+static bool ascend(struct ascent *ascent, const struct saved_registers *saved,
+		   const struct memory *stack, enum stance stance)
+{
+	struct capture_piece piece;
+	const uint8_t *trail = pieces_find(ascent->pieces, CAPTURED_TRAIL, &piece);
+
+	if (trail)
+		return follow_trail(ascent, (struct span){trail, piece.size}) && piece.address;
+	begin(ascent, saved, stack);
+	return (stance != STANDS_ASTRAY || leave_stray_call(ascent)) && climb(ascent);
+}
+
+static void end_trail(struct tracker *tracker, const struct saved_registers *saved,
+		      const struct text *steps, bool is_whole)
+{
+	unsigned pc = unwind_saved_pc(tracker_start(tracker)->abi);
+	uint64_t words[CAPTURE_REGISTERS_MAX] = {0};
+
+	words[pc] = saved->words[pc];
+	tracker->trail.len = 0;
+	pieces_add(&tracker->trail, CAPTURED_REGISTERS,
+		   saved->known & (CAPTURED_BY_SYSCALL | UINT64_C(1) << pc), words,
+		   (pc + 1) * sizeof(*words));
+	pieces_add(&tracker->trail, CAPTURED_TRAIL, is_whole, steps->data, steps->len);
+}
+
+void unwinding_keep_trail(struct tracker *tracker)
+{
+	tracker->keeps_trail = true;
+	tracker->trail.len = 0;
+}
+
+void unwinding_put_trail(const struct tracker *tracker, struct text *pieces)
+{
+	text_add(pieces, tracker->trail.data, tracker->trail.len);
 }
 
 static void add_kernel_frames(struct tracker *tracker, struct call *call, const uint8_t *bytes,
@@ -179,15 +251,17 @@ void unwinding_add_frames(struct tracker *tracker, struct call *call, struct spa
 		else if (piece.kind == CAPTURED_KERNEL_STACK)
 			add_kernel_frames(tracker, call, bytes, piece.size);
 	if (has_user) {
+		struct text steps = {0};
 		struct ascent ascent = {
 			frame_walk_begin(tracker, call), .pieces = pieces,
+			.steps = tracker->keeps_trail ? &steps : NULL,
 			.past = stance == STANDS_PAST ||
 				(stance == STANDS_AS_ENTERED && saved.known & CAPTURED_BY_SYSCALL)};
+		bool is_whole = ascend(&ascent, &saved, &stack, stance);
 
-		begin(&ascent, &saved, &stack);
-		bool is_whole =
-			(stance != STANDS_ASTRAY || leave_stray_call(&ascent)) && climb(&ascent);
-
+		if (ascent.steps)
+			end_trail(tracker, &saved, &steps, is_whole);
+		text_free(&steps);
 		call->frames_broken = !is_whole && !call->frames_cut;
 		python_frames_merge(&ascent.walk, pieces, ascent.natives, ascent.native_count);
 		free(ascent.natives);

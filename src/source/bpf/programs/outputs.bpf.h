@@ -81,8 +81,13 @@ __noinline int add_output(int64_t address, int64_t size, uint32_t limit)
 		  (struct capture_piece){address, sizeof(size), CAPTURED_OUTPUT_HEAD});
 	size = size < limit ? size : limit;
 #pragma nounroll
-	for (int64_t done = 0; done < OUTPUT_DUMP_MAX && done < size; done += CAPTURE_STACK_MAX)
-		add_pages(MACHINE_OF_PROBES, address + done, size - done, CAPTURED_OUTPUT);
+	for (int i = 0; i <= OUTPUT_DUMP_MAX / CAPTURE_STACK_MAX && size > 0; i++) {
+		int64_t room = CAPTURE_STACK_MAX - (address & (PAGE_MIN - 1));
+
+		add_pages(MACHINE_OF_PROBES, address, size < room ? size : room, CAPTURED_OUTPUT);
+		address += room;
+		size -= room;
+	}
 	return 0;
 }
 
