@@ -27,7 +27,8 @@ _systrail_values() {
 			instructions branches branch-misses cache-{references,misses} stalled-cycles-{front,back}end \
 			{L1-dcache,LLC,dTLB}-load{s,-misses} {L1-icache,iTLB}-load-misses
 		;;
-	--list) echo syscalls events functions markers ;;
+	--list) echo syscalls events functions markers containers ;;
+	--container) "$1" --list containers 2>/dev/null | cut -d ' ' -f 1 ;;
 	--source) echo auto tracefs bpf ;;
 	--capture) echo auto bpf tracefs none ;;
 	--color) echo auto always never ;;

@@ -24,6 +24,7 @@ complete -c systrail -s p -l attach -x -a '(__fish_complete_pids)' -d 'trace run
 complete -c systrail -s f -l follow-forks -d 'trace threads and children too'
 complete -c systrail -l tree -x -a '(__fish_complete_pids)' -d 'a process with its descendants, present and future'
 complete -c systrail -l name -x -a '(__fish_complete_proc)' -d 'the processes of this name, running or started later'
+complete -c systrail -l container -x -a '(systrail --list containers 2>/dev/null | string replace -r " +" \t)' -d 'a container of Docker, Podman or a CRI runtime'
 complete -c systrail -l cgroup -r -d 'all that is in a cgroup or a systemd unit, now or later'
 complete -c systrail -l duration -x -d 'stop tracing after this long, as in 30s'
 complete -c systrail -l all -d 'trace every process on the machine'
@@ -110,7 +111,7 @@ complete -c systrail -l diff -rF -d 'where two recorded runs went different ways
 complete -c systrail -l rotate -x -d 'start a new file at this size, and keep the last N'
 complete -c systrail -l keep-last -x -d 'keep only the recent past, and write it at a trigger'
 complete -c systrail -l trigger -x -a 'slower= errno= signal= probe= exit' -d 'when to write what --keep-last holds'
-complete -c systrail -l list -x -a 'syscalls events functions markers' -d 'syscalls, events, functions or markers; a glob may follow'
+complete -c systrail -l list -x -a 'syscalls events functions markers containers' -d 'syscalls, events, functions, markers or containers'
 complete -c systrail -l lines -r -a '(__systrail_functions)' -d 'a function\'s source, with the lines that can be probed'
 complete -c systrail -l vars -r -a '(__systrail_functions)' -d 'the variables at a function or a line'
 complete -c systrail -l source -x -a 'auto tracefs bpf' -d 'where calls come from: auto, tracefs or bpf'
@@ -127,7 +128,7 @@ set -l valued -p --attach -E --env -u --user -b --detach-on -I --interruptible -
     --signal --status -P --trace-path --slower-than --probe --probe-file --event --debuginfo -o \
     --output -a --columns --decode-pids -s --string-limit --abbrev --verbose --raw --read --write -X \
     --const-print-style -S --summary-sort-by -U --summary-columns --report --record --replay \
-    --list --lines --vars --source --capture --buffer-size --spool-limit --tree --name --cgroup --duration --top \
+    --list --lines --vars --source --capture --buffer-size --spool-limit --tree --name --cgroup --container --duration --top \
     --rotate --keep-last --trigger --diff --since --until --where --argv0 --syscall-limit --trace-fds \
     --stack-trace-frame-limit -O --summary-syscall-overhead
 complete -c systrail -f -a "(__fish_complete_subcommand -- $valued)"

@@ -27,6 +27,7 @@ _arguments -s -S \
 	'*'{-f,--follow-forks}'[trace threads and children too]' \
 	'*--tree=[a process with its descendants, present and future]:pid:_pids' \
 	'*--name=[the processes of this name, running or started later]:name:_process_names -a' \
+	'*--container=[a container of Docker, Podman or a CRI runtime]:container:{compadd -- ${${(f)"$(systrail --list containers 2>/dev/null)"}%% *}}' \
 	'*--cgroup=[all that is in a cgroup or a systemd unit, now or later]:cgroup:_files -/' \
 	'*--duration=[stop tracing after this long, as in 30s]:time: ' \
 	'*--all[trace every process on the machine]' \
@@ -118,7 +119,7 @@ _arguments -s -S \
 	'*--rotate=[start a new file at this size, and keep the last N]:size: ' \
 	'*--keep-last=[keep only the recent past, and write it at a trigger]:time or size: ' \
 	'*--trigger=[when to write what --keep-last holds]:when:(slower= errno= signal= probe= exit)' \
-	'*--list=[syscalls, events, functions or markers; a glob may follow]:kind:(syscalls events functions markers)' \
+	'*--list=[syscalls, events, functions, markers or containers]:kind:(syscalls events functions markers containers)' \
 	'*--lines=[a function'\''s source, with the lines that can be probed]:point:_systrail_functions' \
 	'*--vars=[the variables at a function or a line]:point:_systrail_functions' \
 	'*--source=[where calls come from\: auto, tracefs or bpf]:where:(auto tracefs bpf)' \

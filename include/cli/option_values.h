@@ -14,8 +14,9 @@ static inline bool words_keep(struct words *words, const char *value)
 }
 
 /* target_values.c */
-option_reader read_pids, read_tree, read_name, read_cgroup, read_duration, read_environment,
-	read_user, read_as_caller, read_daemonize, read_detach_on, read_interruptible;
+option_reader read_pids, read_tree, read_name, read_cgroup, read_container, read_duration,
+	read_environment, read_user, read_as_caller, read_daemonize, read_detach_on,
+	read_interruptible;
 /* filter_values.c */
 option_reader read_trace, read_signals, read_status, read_path, read_slower_than, read_quiet,
 	read_trace_fds, read_syscall_limit, read_where, read_since, read_until;
@@ -35,3 +36,5 @@ option_reader read_keep_last, read_trigger, read_rotate;
 
 /* Whether those three fit the other options. With both, --rotate limits the dumps. */
 bool history_check(struct config *config, struct error *error);
+/* Adds the names that the paths of -P really have on this machine. */
+void paths_add_real(struct filter_config *filter);

@@ -19,10 +19,11 @@ struct file_place {
 };
 
 /*
- * Looks up an absolute path, and appends the real path of its folder to real_folder unless that is
- * NULL. Without may_wait, it returns false in place of asking a disk or a file server.
+ * Looks up an absolute path below root, or AT_FDCWD for ours, and appends the real path of its
+ * folder to real_folder unless that is NULL. Without may_wait, it returns false in place of asking
+ * a disk or a file server.
  */
-bool file_place_find(struct file_place *place, const char *path, bool may_wait,
+bool file_place_find(struct file_place *place, int root, const char *path, bool may_wait,
 		     struct text *real_folder);
 
 static inline bool file_identity_is(const struct file_identity *a, const struct file_identity *b)

@@ -88,6 +88,7 @@ struct target_config {
 	pid_t *trees; /* of the pids, those whose descendants are traced too */
 	size_t tree_count;
 	struct words names;
+	struct words containers;
 	struct words cgroups;
 	uint64_t duration_ns; /* 0 for no end */
 	bool all;
@@ -128,10 +129,11 @@ struct filter_config {
 	unsigned status; /* enum status_flag */
 	unsigned quiet;	 /* enum quiet_flag */
 	uint64_t slower_than_ns;
-	struct words paths; /* -P, each also as its real path */
-	bool literal_paths; /* as in strace, a path argument matches only as it was passed */
-	bool no_uring;	    /* as in strace, no set has the operations of io_uring */
-	bool by_descriptor; /* --trace-fds was given */
+	struct words paths;    /* -P, each also as its real path */
+	bool paths_are_inside; /* of the containers */
+	bool literal_paths;    /* as in strace, a path argument matches only as it was passed */
+	bool no_uring;	       /* as in strace, no set has the operations of io_uring */
+	bool by_descriptor;    /* --trace-fds was given */
 	struct descriptor_set descriptors;
 	uint64_t syscall_limit; /* 0 for none */
 	char *where;		/* each --where, joined by &&; or NULL */

@@ -19,6 +19,8 @@ struct name_selector {
 
 /* For a unit: a cgroup of some name in any hierarchy, with only slices above it. */
 #define ANY_HIERARCHY (-1)
+/* For a container: likewise, whatever lies above it. */
+#define ANY_PLACE (-2)
 #define CGROUP_NAME_WORDS 32
 
 /* A cgroup gets a new id each time that it is made, so it is known by its names. */

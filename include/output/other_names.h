@@ -19,6 +19,9 @@ struct other_names {
 	} * files;
 	size_t count;
 	bool looks_up;
+	bool goes_inside;      /* names are looked up under the root of the caller's container */
+	const char *container; /* whose root is open, or NULL */
+	int root;
 	const struct notes *lookups;
 	uint64_t tick;
 };
@@ -34,4 +37,6 @@ void other_names_learn(struct other_names *names, const uint8_t *payload, size_t
  */
 const char *other_names_find(struct other_names *names, const struct call *call, const char *name,
 			     uint64_t inode);
+/* Lets go of a container's root. Call it at each tick. */
+void other_names_rest(struct other_names *names);
 void other_names_free(struct other_names *names);

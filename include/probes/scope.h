@@ -15,6 +15,7 @@ struct probe_scope {
 	char *const *environment; /* the command's NAME=VALUE settings that differ from ours */
 	size_t environment_count;
 	size_t string_limit; /* how many bytes of a string are shown */
+	bool is_inside;	     /* the targets are containers, so none of our own files is meant */
 	bool has_symstr;     /* the kernel has this type of fetch, as it does from Linux 6.1 */
 	bool has_outputs;    /* the capture can read through an argument at the return */
 	bool is_one_of_many; /* the spec shares its events with others */

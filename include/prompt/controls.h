@@ -58,6 +58,7 @@ struct controls {
 	bool (*tree)(void *context, pid_t pid, struct error *error);
 	bool (*name)(void *context, const char *glob, struct error *error);
 	bool (*cgroup)(void *context, const char *word, struct error *error);
+	bool (*container)(void *context, const char *word, struct error *error);
 	/* Ends the trace so long from now; 0 for never. */
 	void (*duration)(void *context, uint64_t ns);
 	bool (*detach)(void *context, pid_t pid, struct error *error);

@@ -1,12 +1,13 @@
 /*
- * The targets that are chosen by a rule, and not one by one: --tree, --name and --cgroup. It finds
- * those that are running, and has the kernel tell of later ones.
+ * The targets that are chosen by a rule, and not one by one: --tree, --name, --cgroup and
+ * --container. It finds those that are running, and has the kernel tell of later ones.
  */
 #pragma once
 
 #include "host/cgroups.h"
 #include "model/config.h"
 #include "source/call_source.h"
+#include "targets/chosen_containers.h"
 
 /* Starts as all zeros. */
 struct selection {
@@ -18,7 +19,8 @@ struct selection {
 	struct ids trees; /* until they have been searched */
 	struct words names;
 	struct cgroup_places cgroups;
-	size_t told_names, told_cgroups; /* how many of each the kernel knows of */
+	struct chosen_containers containers; /* their cgroups are among those */
+	size_t told_names, told_cgroups;     /* how many of each the kernel knows of */
 	struct ids ours; /* passed over: they would feed the trace, or were detached */
 	bool polls;	 /* the kernel cannot tell of later ones */
 };

@@ -79,10 +79,13 @@ bool targets_list_machine(struct targets *targets, struct error *error);
 /* Once tracing is on: finds threads born meanwhile, and what each is blocked in. */
 bool targets_settle_initial(struct targets *targets, struct error *error);
 bool targets_attach(struct targets *targets, pid_t pid, struct error *error);
-/* As --tree, --name and --cgroup, while the trace runs. */
+/* As --tree, --name, --cgroup and --container, while the trace runs. */
 bool targets_add_tree(struct targets *targets, pid_t pid, struct error *error);
 bool targets_add_name(struct targets *targets, const char *glob, struct error *error);
 bool targets_add_cgroup(struct targets *targets, const char *word, struct error *error);
+bool targets_add_container(struct targets *targets, const char *word, struct error *error);
+/* Looks for what the kernel cannot tell of. Call it a few times a second. */
+void targets_poll(struct targets *targets);
 /* Looks in /proc for processes of those names and cgroups that the kernel has not told of. */
 void targets_search(struct targets *targets);
 /* Tells the other sources of the threads that have arrived. Call it after decoding. */

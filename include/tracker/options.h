@@ -15,6 +15,8 @@ struct tracker_oracle {
 	void (*unseen_program)(void *context, const struct task *task);
 	/* The name of any thread, traced or not, which may have ended. False if none is known. */
 	bool (*thread_name)(int32_t kernel_tid, char *name, size_t size);
+	/* The name of its container, or "", to be freed; NULL if that cannot be told. */
+	char *(*container)(void *context, const struct task *task);
 	void *context;
 };
 
@@ -29,6 +31,8 @@ struct tracker_options {
 	bool live;
 	/* Takes what was looked up. A replay is given these notes before any record. Or NULL. */
 	const struct notes *lookups;
+	const struct notes *annotations; /* go into the recording, just before the record at hand */
+	bool names_containers;
 	struct text *remarks;	     /* takes lines for the user; or NULL */
 	uint32_t frame_limit;	     /* of a user stack; 0 for none */
 	const char *debuginfo;	     /* --debuginfo, or NULL */

@@ -72,6 +72,8 @@ enum note_type {
 	NOTE_SURROUNDINGS = 121,
 	NOTE_CODE_REPLACED = 130, /* a lookup: struct note_code_replaced */
 	NOTE_PYTHON = 131,	  /* a lookup: see wire/python.h */
+	/* A thread's id in the kernel, in 32 bits, then its container. The thread may come next. */
+	NOTE_CONTAINER = 132,
 };
 
 enum start_flag {

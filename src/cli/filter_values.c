@@ -72,15 +72,22 @@ bool read_path(struct parser *parser, const char *value, struct error *error)
 	if (!parser->config->filter.literal_paths && is_like_address(value))
 		return fail(error, "it matches files, not addresses; try --where 'peer ~ \"%s\"'",
 			    value);
-	char *real = realpath(value, NULL);
+	return words_keep(paths, value);
+}
 
-	if (!real && !parser->config->filter.literal_paths)
-		real = real_glob(value);
-	words_keep(paths, value);
-	if (real && strcmp(real, value) != 0)
-		words_keep(paths, real);
-	free(real);
-	return true;
+void paths_add_real(struct filter_config *filter)
+{
+	for (size_t i = 0, given = filter->paths.count; !filter->paths_are_inside && i < given;
+	     i++) {
+		const char *path = filter->paths.items[i];
+		char *real = realpath(path, NULL);
+
+		if (!real && !filter->literal_paths)
+			real = real_glob(path);
+		if (real && strcmp(real, path) != 0)
+			words_keep(&filter->paths, real);
+		free(real);
+	}
 }
 
 bool read_slower_than(struct parser *parser, const char *value, struct error *error)

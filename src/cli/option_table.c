@@ -103,6 +103,7 @@ static const struct option_row rows[] = {
 	{0, "tree", VALUE("PID"), "a process with its descendants, present and future", .apply = read_tree},
 	{0, "name", VALUE("GLOB"), "the processes of this name, running or started later", .apply = read_name},
 	{0, "cgroup", VALUE("PATH|UNIT"), "all that is in a cgroup or a systemd unit, now or later", .apply = read_cgroup},
+	{0, "container", VALUE("NAME|ID"), "a container of Docker, Podman or a CRI runtime", .apply = read_container},
 	{0, "duration", VALUE("TIME"), "stop tracing after this long, as in 30s", .apply = read_duration},
 	{0, "all", NO_VALUE, "trace every process on the machine", FIELD(target.all)},
 	{'E', "env", VALUE("NAME[=VALUE]"), "set or remove a variable for the command", .apply = read_environment},
@@ -205,7 +206,7 @@ static const struct option_row rows[] = {
 	{0, "trigger", VALUE("WHEN"), "slower=TIME, signal=NAME, probe=NAME, exit, or a TEST", .apply = read_trigger},
 
 	HEADING("Other"),
-	{0, "list", VALUE("KIND"), "syscalls, events, functions or markers; a glob may follow", .apply = list},
+	{0, "list", VALUE("KIND"), "syscalls, events, functions, markers or containers", .apply = list},
 	{0, "lines", VALUE("POINT"), "a function's source, with the lines that can be probed", .apply = lines},
 	{0, "vars", VALUE("POINT"), "the variables at a function or a line", .apply = vars},
 	{0, "source", VALUE("WHERE"), "where calls come from: auto, tracefs or bpf", .apply = read_source},

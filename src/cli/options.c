@@ -176,7 +176,8 @@ static void add_up_letters(const struct parser *parser)
 /* Whether there are targets that systrail does not start. */
 static bool attaches(const struct target_config *target)
 {
-	return target->pid_count || target->all || target->names.count || target->cgroups.count;
+	return target->pid_count || target->all || target->names.count || target->cgroups.count ||
+	       target->containers.count;
 }
 
 static bool check_target(const struct config *config, struct error *error)
@@ -192,8 +193,10 @@ static bool check_target(const struct config *config, struct error *error)
 	if (target->all && target->pid_count)
 		return fail(error,
 			    "--all already includes the processes of -p; give only one of them");
-	if (target->all && (target->names.count || target->cgroups.count))
-		return fail(error, "--all already includes the processes of --name and --cgroup; "
+	if (target->all &&
+	    (target->names.count || target->cgroups.count || target->containers.count))
+		return fail(error, "--all already includes the processes of --name and --cgroup, "
+				   "and of --container; "
 				   "give only one of them");
 	if (!target->command &&
 	    (target->hold || target->user || target->daemonize || target->argv0))
@@ -223,10 +226,9 @@ static bool check_replay(const struct config *config, struct error *error)
 		return fail(error, "the prompt over a recording takes no -o, --record, --report, "
 				   "-c or --hold; "
 				   "use its commands report and record");
-	if (target->all || target->cgroups.count)
-		return fail(
-			error,
-			"a replay is sliced by -p, --tree and --name, not by --all or --cgroup");
+	if (target->all || target->cgroups.count || target->containers.count)
+		return fail(error, "a replay is sliced by -p, --tree and --name, not by --all or "
+				   "--cgroup, nor by --container");
 	if (target->command)
 		return fail(error,
 			    "--replay reads a file, and cannot also trace a command or a process");
@@ -309,6 +311,7 @@ static bool read_diff(struct parser *parser, int argc, char **argv, struct error
 				       ? fail(error, "--%s has no meaning for --diff", use->name)
 				       : fail(error, "-%c has no meaning for --diff", use->letter);
 	}
+	paths_add_real(&config->filter);
 	return conditions_check(config, error);
 }
 
@@ -329,6 +332,8 @@ static bool read_all(struct parser *parser, int argc, char **argv, struct error 
 		return true;
 	if (config->mode == MODE_TRACE)
 		add_implied(config);
+	config->filter.paths_are_inside = config->target.containers.count;
+	paths_add_real(&config->filter);
 	/* A recording with stacks can be asked for the locks later. */
 	config->style.mutexes =
 		reports_have(config, REPORT_LOCKS) || (config->record && config->user_stacks);
@@ -366,6 +371,7 @@ void options_free(struct config *config)
 	free(config->target.trees);
 	free_words(&config->target.names);
 	free_words(&config->target.cgroups);
+	free_words(&config->target.containers);
 	text_free(&config->warnings);
 	descriptor_set_free(&config->filter.descriptors);
 	descriptor_set_free(&config->style.dumped_reads);
@@ -411,7 +417,8 @@ void options_help(struct text *out)
 {
 	text_put(out, "Usage: systrail [OPTIONS] [--] COMMAND [ARG...]\n"
 		      "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
-		      "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup PATH|UNIT\n"
+		      "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup UNIT | "
+		      "--container NAME\n"
 		      "Shows syscalls and probed functions live, without stopping the program.\n");
 	for (size_t i = 0; option_at(i); i++) {
 		const struct option_row *row = option_at(i);

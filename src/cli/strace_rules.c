@@ -137,7 +137,7 @@ static bool check_target(const struct parser *parser, struct error *error)
 	const struct target_config *target = &parser->config->target;
 
 	if (!target->command && !target->pid_count && !target->all && !target->names.count &&
-	    !target->cgroups.count)
+	    !target->cgroups.count && !target->containers.count)
 		return fail_usage(error, "must have PROG [ARGS] or -p PID");
 	if (!target->command && (target->daemonize || target->argv0))
 		return fail_usage(error, "PROG [ARGS] must be specified with %s",

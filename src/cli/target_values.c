@@ -67,6 +67,13 @@ bool read_cgroup(struct parser *parser, const char *value, struct error *error)
 		      : fail(error, "the path is empty");
 }
 
+bool read_container(struct parser *parser, const char *value, struct error *error)
+{
+	parser->config->target.follow = true;
+	return *value ? words_keep(&parser->config->target.containers, value)
+		      : fail(error, "the name is empty");
+}
+
 bool read_duration(struct parser *parser, const char *value, struct error *error)
 {
 	uint64_t *ns = &parser->config->target.duration_ns;

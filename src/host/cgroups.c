@@ -158,8 +158,8 @@ static char *unit_name(const char *word)
 
 /* Outside a container, the top of every hierarchy has the same id, and one place serves them all.
  */
-static void add_unit(struct cgroup_places *places, const struct cgroup_mounts *mounts,
-		     const char *word)
+static void add_named(struct cgroup_places *places, const struct cgroup_mounts *mounts,
+		      const char *word, int32_t where)
 {
 	size_t first = places->count;
 	struct stat top;
@@ -171,9 +171,9 @@ static void add_unit(struct cgroup_places *places, const struct cgroup_mounts *m
 			needless = places->items[j].selector.anchor == top.st_ino;
 		if (needless)
 			continue;
-		char *name = unit_name(word);
+		char *name = where == ANY_PLACE ? xstrdup(word) : unit_name(word);
 		struct cgroup_selector selector = {top.st_ino, hash_of(name, strlen(name), 0),
-						   .hierarchy = ANY_HIERARCHY};
+						   .hierarchy = where};
 
 		ARRAY_PUSH(places->items, places->count, (struct cgroup_place){name, selector});
 	}
@@ -187,9 +187,48 @@ bool cgroups_resolve(struct cgroup_places *places, const char *word, struct erro
 	if (ok && strchr(word, '/'))
 		ok = resolve_path(places, &mounts, word, error);
 	else if (ok)
-		add_unit(places, &mounts, word);
+		add_named(places, &mounts, word, ANY_HIERARCHY);
 	free_mounts(&mounts);
 	return ok;
+}
+
+bool cgroups_keep_within_limit(struct cgroup_places *places, size_t before, struct error *error)
+{
+	if (places->count <= CGROUP_SELECTORS_MAX)
+		return true;
+	while (places->count > before)
+		free(places->items[--places->count].path);
+	return fail(error, "at most %d cgroups can be traced; give one that holds them",
+		    CGROUP_SELECTORS_MAX);
+}
+
+void cgroups_add_anywhere(struct cgroup_places *places, const char *name)
+{
+	struct cgroup_mounts mounts = read_mounts();
+
+	add_named(places, &mounts, name, ANY_PLACE);
+	free_mounts(&mounts);
+}
+
+static FTS *walk_from(char *root)
+{
+	return fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+}
+
+void cgroups_each_name(void (*visit)(void *context, const char *name), void *context)
+{
+	struct cgroup_mounts mounts = read_mounts();
+
+	for (size_t i = 0; i < mounts.count; i++) {
+		FTS *walk = walk_from(mounts.items[i].path);
+
+		for (FTSENT *entry; walk && (entry = fts_read(walk));)
+			if (entry->fts_info == FTS_D)
+				visit(context, entry->fts_name);
+		if (walk)
+			fts_close(walk);
+	}
+	free_mounts(&mounts);
 }
 
 /* A threaded cgroup has only threads. One of another pid namespace is listed as 0. */
@@ -221,9 +260,9 @@ static bool is_slice(const char *name)
  * Of all the folders from root down; or given a name, of those from that unit down. Inside another
  * unit lie those of a user or a container, who can call them what they like.
  */
-static void list_tree(char *root, const char *name, struct ids *processes)
+static void list_tree(char *root, const char *name, bool is_unit, struct ids *processes)
 {
-	FTS *walk = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	FTS *walk = walk_from(root);
 
 	for (FTSENT *entry; walk && (entry = fts_read(walk));) {
 		if (entry->fts_info != FTS_D)
@@ -232,7 +271,7 @@ static void list_tree(char *root, const char *name, struct ids *processes)
 			!name || entry->fts_parent->fts_number || !strcmp(entry->fts_name, name);
 		if (entry->fts_number)
 			list_folder(entry->fts_path, processes);
-		else if (entry->fts_level && !is_slice(entry->fts_name))
+		else if (is_unit && entry->fts_level && !is_slice(entry->fts_name))
 			fts_set(walk, entry, FTS_SKIP);
 	}
 	if (walk)
@@ -241,14 +280,15 @@ static void list_tree(char *root, const char *name, struct ids *processes)
 
 void cgroups_list(const struct cgroup_place *place, struct ids *processes)
 {
-	if (place->selector.hierarchy != ANY_HIERARCHY) {
-		list_tree(place->path, NULL, processes);
+	if (place->selector.hierarchy > ANY_HIERARCHY) {
+		list_tree(place->path, NULL, false, processes);
 		return;
 	}
 	struct cgroup_mounts mounts = read_mounts();
 
 	for (size_t i = 0; i < mounts.count; i++)
-		list_tree(mounts.items[i].path, place->path, processes);
+		list_tree(mounts.items[i].path, place->path,
+			  place->selector.hierarchy == ANY_HIERARCHY, processes);
 	free_mounts(&mounts);
 }
 

@@ -22,7 +22,9 @@
 static int hold(int folder, const char *name, int flags, bool may_wait)
 {
 	struct open_how how = {.flags = (uint64_t)flags | O_PATH | O_CLOEXEC,
-			       .resolve = RESOLVE_NO_MAGICLINKS | (may_wait ? 0 : RESOLVE_CACHED)};
+			       .resolve =
+				       RESOLVE_NO_MAGICLINKS | (may_wait ? 0 : RESOLVE_CACHED) |
+				       (folder != AT_FDCWD && *name == '/' ? RESOLVE_IN_ROOT : 0)};
 
 	return (int)syscall(SYS_openat2, folder, name, &how, sizeof(how));
 }
@@ -51,12 +53,12 @@ static void put_real_path(struct text *out, int fd)
 	out->len += size > 1 ? (size_t)size : 0;
 }
 
-bool file_place_find(struct file_place *place, const char *path, bool may_wait,
+bool file_place_find(struct file_place *place, int root, const char *path, bool may_wait,
 		     struct text *real_folder)
 {
 	*place = (struct file_place){.base = strrchr(path, '/') + 1};
 	char *folder_path = xmemdup(path, (size_t)(place->base - path));
-	int folder = hold(AT_FDCWD, folder_path, O_DIRECTORY, may_wait);
+	int folder = hold(root, folder_path, O_DIRECTORY, may_wait);
 	int file = folder < 0
 			   ? -1
 			   : hold(folder, *place->base ? place->base : ".", O_NOFOLLOW, may_wait);

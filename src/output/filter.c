@@ -216,6 +216,7 @@ static void on_tick(struct sink *sink, uint64_t time)
 		stop_waiting(filter, call);
 		announce(filter, call);
 	}
+	other_names_rest(&filter->other_names);
 	EACH_SINK(filter, tick, time);
 }
 

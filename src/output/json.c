@@ -111,6 +111,10 @@ static struct text *begin(struct sink *sink, const char *type, const char *name,
 		text_int(out, task->tid);
 		text_put(out, ",\"comm\":");
 		json_name(out, task->comm);
+		if (task->container) {
+			text_put(out, ",\"container\":");
+			json_name(out, task->container);
+		}
 	} else {
 		text_put(out, ",\"pid\":null,\"tid\":null,\"comm\":null");
 	}

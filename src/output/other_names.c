@@ -1,8 +1,11 @@
 #include "output/other_names.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/hash.h"
 #include "base/units.h"
 #include "model/sink.h"
@@ -12,13 +15,36 @@ static uint64_t key_of(uint64_t tick, const char *name)
 	return hash_more(hash_number(HASH_START, tick), name, strlen(name));
 }
 
+static int root_of(const struct other_names *names)
+{
+	return names->container ? names->root : AT_FDCWD;
+}
+
+/* A root is held only while calls come, so that a container can be removed. */
+static void leave_root(struct other_names *names)
+{
+	if (names->container)
+		close(names->root);
+	names->container = NULL;
+}
+
+static void enter_root(struct other_names *names, const struct task *task)
+{
+	char *link = task->container ? xasprintf("/proc/%d/root", task->tid) : NULL;
+
+	leave_root(names);
+	names->root = link ? open(link, O_PATH | O_CLOEXEC) : -1;
+	names->container = task->container;
+	free(link);
+}
+
 /* A file that has lost its name is still the one that was asked for, until another takes that. */
 static void find_files(struct other_names *names)
 {
 	struct file_place now;
 
 	for (struct sought_file *file = names->files; file < names->files + names->count; file++) {
-		file_place_find(&now, file->path, true, NULL);
+		file_place_find(&now, root_of(names), file->path, true, NULL);
 		file->missed_at = now.file.inode ? 0 : file->missed_at ?: monotonic_ns();
 		if (file->missed_at && file->place.file.birth_ns)
 			now.file = file->place.file;
@@ -32,12 +58,14 @@ void other_names_look_up(struct other_names *names, const struct filter_config *
 	if (config->literal_paths || !config->paths.count)
 		return;
 	names->looks_up = true;
+	names->goes_inside = config->paths_are_inside;
 	names->lookups = lookups;
 	for (size_t i = 0; i < config->paths.count; i++)
 		if (*config->paths.items[i] == '/')
 			ARRAY_PUSH(names->files, names->count,
 				   (struct sought_file){.path = config->paths.items[i]});
-	find_files(names);
+	if (!names->goes_inside)
+		find_files(names);
 }
 
 void other_names_learn(struct other_names *names, const uint8_t *payload, size_t size)
@@ -103,7 +131,7 @@ static char *look_up(const struct other_names *names, const struct call *call, c
 	struct text real = {0};
 	char *found = NULL;
 
-	if (file_place_find(&place, name, call->end == CALL_RETURNED, &real)) {
+	if (file_place_find(&place, root_of(names), name, call->end == CALL_RETURNED, &real)) {
 		text_printf(&real, "/%s", place.base);
 		found = xstrdup(match(names, &place, place.folder.inode ? text_string(&real) : name,
 				      inode));
@@ -121,7 +149,11 @@ const char *other_names_find(struct other_names *names, const struct call *call,
 
 	if (*name != '/' || (!names->looks_up && !names->known.count))
 		return NULL;
-	if (names->looks_up && tick != names->tick) {
+	if (names->looks_up &&
+	    (tick != names->tick ||
+	     (names->goes_inside && call->task->container != names->container))) {
+		if (names->goes_inside)
+			enter_root(names, call->task);
 		map_free(&names->known, free);
 		names->known = (struct map){0};
 		names->tick = tick;
@@ -138,8 +170,14 @@ const char *other_names_find(struct other_names *names, const struct call *call,
 	return real && *real ? real : NULL;
 }
 
+void other_names_rest(struct other_names *names)
+{
+	leave_root(names);
+}
+
 void other_names_free(struct other_names *names)
 {
+	leave_root(names);
 	map_free(&names->known, free);
 	free(names->files);
 }

@@ -315,6 +315,8 @@ bool locate_binary(const char *binary, const struct probe_scope *scope, const st
 	for (size_t i = 0; i < scope->pid_count; i++)
 		if (try_process(&search, scope->pids[i]))
 			return true;
+	if (scope->is_inside)
+		return fail(error, "no process of the container has %s", binary);
 	if (strchr(binary, '/'))
 		return try_path(&search, binary) || fail(error, "cannot open %s: %m", binary);
 	if (try_command_files(&search) || try_directory(&search, ".") ||
@@ -334,7 +336,10 @@ bool locate_may_come(const char *binary, const struct probe_scope *scope,
 	struct nearest nearest;
 	struct located file;
 
-	if (strchr(binary, '/') || (strncmp(binary, "lib", 3) != 0 && !strstr(binary, ".so")))
+	bool awaits_container = scope->is_inside && !scope->pid_count;
+
+	if (!awaits_container &&
+	    (strchr(binary, '/') || (strncmp(binary, "lib", 3) != 0 && !strstr(binary, ".so"))))
 		return false;
 	if (locate_binary(binary, scope, program, &file, &(struct error){0})) {
 		close(file.fd);

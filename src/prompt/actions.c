@@ -330,6 +330,11 @@ bool do_name(struct dialogue *dialogue, const char *glob, struct error *error)
 	return dialogue->controls.name(dialogue->controls.context, glob, error);
 }
 
+bool do_container(struct dialogue *dialogue, const char *word, struct error *error)
+{
+	return dialogue->controls.container(dialogue->controls.context, word, error);
+}
+
 bool do_cgroup(struct dialogue *dialogue, const char *word, struct error *error)
 {
 	return dialogue->controls.cgroup(dialogue->controls.context, word, error);

@@ -41,7 +41,8 @@ static const struct prompt_command commands[] = {
 	 do_lines, offer_specs},
 	{"vars", "POINT", "Show the variables at a point", "  vars ./app:load:12\n", do_vars,
 	 offer_specs},
-	{"list", "KIND [[BINARY:]GLOB]", "Search syscalls, events, functions or markers",
+	{"list", "KIND [[BINARY:]GLOB]",
+	 "Search syscalls, events, functions, markers or containers",
 	 "  list functions libc:str*\n"
 	 "  list events sched:*\n",
 	 do_list, offer_lists},
@@ -112,6 +113,8 @@ static const struct prompt_command commands[] = {
 	 "It needs -f.\n"
 	 "  cgroup nginx.service\n",
 	 do_cgroup, offer_files},
+	{"container", "NAME|ID", "Trace a container, now and after a restart",
+	 "list containers shows them.\n", do_container, NULL},
 	{"duration", "TIME", "End the trace after this long",
 	 "The processes run on. 0 takes the limit away.\n"
 	 "  duration 10m\n",

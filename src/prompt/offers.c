@@ -84,10 +84,8 @@ void offer_lists(const struct controls *controls, const char *typed, struct comp
 		const char *name;
 		command_offer *offer;
 	} kinds[] = {
-		{"syscalls", offer_syscalls},
-		{"events", offer_events},
-		{"functions", offer_specs},
-		{"markers", offer_specs},
+		{"syscalls", offer_syscalls}, {"events", offer_events}, {"functions", offer_specs},
+		{"markers", offer_specs},     {"containers", NULL},
 	};
 	size_t length = strcspn(typed, PROMPT_BLANKS);
 	size_t pattern = length + strspn(typed + length, PROMPT_BLANKS);
@@ -95,7 +93,7 @@ void offer_lists(const struct controls *controls, const char *typed, struct comp
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
 		if (!typed[length]) {
 			completions_offer(out, typed, kinds[i].name);
-		} else if (strlen(kinds[i].name) == length &&
+		} else if (kinds[i].offer && strlen(kinds[i].name) == length &&
 			   !memcmp(typed, kinds[i].name, length)) {
 			kinds[i].offer(controls, typed + pattern, out);
 			out->start += pattern;

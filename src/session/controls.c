@@ -128,6 +128,11 @@ static bool name(void *context, const char *glob, struct error *error)
 	return targets_add_name(&((struct session *)context)->targets, glob, error);
 }
 
+static bool container(void *context, const char *word, struct error *error)
+{
+	return targets_add_container(&((struct session *)context)->targets, word, error);
+}
+
 static bool cgroup(void *context, const char *word, struct error *error)
 {
 	return targets_add_cgroup(&((struct session *)context)->targets, word, error);
@@ -207,6 +212,7 @@ struct controls session_controls(struct session *session)
 		.tree = tree,
 		.name = name,
 		.cgroup = cgroup,
+		.container = container,
 		.duration = duration,
 		.detach = detach,
 		.list = list,

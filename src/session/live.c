@@ -170,9 +170,9 @@ static void do_chores(struct loop *loop)
 	clock_watch_poll(&session->clock, session->notes);
 	targets_admit(&session->targets);
 	targets_relist(&session->targets);
-	if (session->targets.selection.polls && now >= loop->next_search) {
+	if (now >= loop->next_search) {
 		loop->next_search = now + SEARCH_NS;
-		targets_search(&session->targets);
+		targets_poll(&session->targets);
 	}
 	pid_t stuck = lock_watch_poll(&session->locks, &session->targets);
 

@@ -249,6 +249,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.pids = config->style.pids,
 		.live = oracle,
 		.lookups = lookups,
+		.annotations = &pipeline->annotations,
+		.names_containers = config->json || lookups || config->target.containers.count,
 		.remarks = &pipeline->remarks,
 		.frame_limit = config->frame_limit,
 		.debuginfo = config->debuginfo,

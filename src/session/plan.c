@@ -62,7 +62,8 @@ static bool can_sift(const struct config *config)
 
 static bool has_selectors(const struct config *config)
 {
-	return config->target.names.count || config->target.cgroups.count;
+	return config->target.names.count || config->target.cgroups.count ||
+	       config->target.containers.count;
 }
 
 /* Whether the run is about volume, and not about lines that somebody watches. */

@@ -65,6 +65,8 @@ struct probe_scope session_scope(struct session *session)
 		.debuginfo = config->debuginfo,
 		.environment = config->target.environment.items,
 		.environment_count = config->target.environment.count,
+		.is_inside = config->target.containers.count && !config->target.command &&
+			     !config->target.pid_count,
 		.string_limit = config->style.string_limit,
 	};
 }

@@ -232,9 +232,17 @@ static void mention_tree(struct targets *targets, pid_t pid)
 	free(below.items);
 }
 
-static bool select_initial(struct selection *selection, const struct target_config *config,
-			   struct error *error)
+static bool select_container(struct targets *targets, const char *word, struct error *error)
 {
+	return chosen_containers_add(&targets->selection.containers, word,
+				     &targets->selection.cgroups, targets->run.voice, error);
+}
+
+static bool select_initial(struct targets *targets, struct error *error)
+{
+	const struct target_config *config = &targets->run.config->target;
+	struct selection *selection = &targets->selection;
+
 	for (size_t i = 0; i < config->tree_count; i++)
 		ARRAY_PUSH(selection->trees.items, selection->trees.count, config->trees[i]);
 	for (size_t i = 0; i < config->names.count; i++)
@@ -243,6 +251,9 @@ static bool select_initial(struct selection *selection, const struct target_conf
 	for (size_t i = 0; i < config->cgroups.count; i++)
 		if (!selection_add_cgroup(selection, config->cgroups.items[i], error))
 			return fail(error, "--cgroup: %s", error->text);
+	for (size_t i = 0; i < config->containers.count; i++)
+		if (!select_container(targets, config->containers.items[i], error))
+			return fail(error, "--container: %s", error->text);
 	return !selection_is_open(selection) || check_proc(error);
 }
 
@@ -272,7 +283,7 @@ bool targets_list_initial(struct targets *targets, struct error *error)
 		.output_count = run->config->interactive ? 3 : 2,
 		.janitor = run->janitor,
 	};
-	if (!select_initial(&targets->selection, config, error))
+	if (!select_initial(targets, error))
 		return false;
 	if (config->command)
 		announce_command(targets);
@@ -443,6 +454,22 @@ bool targets_add_cgroup(struct targets *targets, const char *word, struct error 
 	return may_select(targets, error) &&
 	       selection_add_cgroup(&targets->selection, word, error) &&
 	       settle_selection(targets, targets->roots.count, error);
+}
+
+bool targets_add_container(struct targets *targets, const char *word, struct error *error)
+{
+	return may_select(targets, error) && select_container(targets, word, error) &&
+	       settle_selection(targets, targets->roots.count, error);
+}
+
+void targets_poll(struct targets *targets)
+{
+	struct selection *selection = &targets->selection;
+
+	if (chosen_containers_renew(&selection->containers, &selection->cgroups,
+				    targets->run.voice) ||
+	    selection->polls)
+		targets_search(targets);
 }
 
 void targets_search(struct targets *targets)

@@ -172,6 +172,23 @@ static bool ask_thread_name(int32_t kernel_tid, char *name, size_t size)
 	return proc_name(kernel_tid, name, size) || scheduler_saved_name(kernel_tid, name, size);
 }
 
+/* One that has gone can only be known if nothing but one container is traced. */
+static char *ask_container(void *context, const struct task *task)
+{
+	const struct targets *targets = context;
+	const struct target_config *config = &targets->run.config->target;
+	const struct chosen_containers *chosen = &targets->selection.containers;
+	char id[CONTAINER_ID_SIZE + 1];
+
+	if (proc_is_ours() && container_of_process(task->tid, id) &&
+	    (*id || proc_is_alive(task->tid)))
+		return *id ? chosen_containers_label(chosen, id) : xstrdup("");
+	return config->containers.count == 1 && chosen->taken.count && !config->command &&
+			       !config->pid_count && !config->names.count && !config->cgroups.count
+		       ? chosen_containers_label(chosen, chosen->taken.items->id)
+		       : NULL;
+}
+
 void targets_init(struct targets *targets, const struct surroundings *run)
 {
 	static const struct sink_ops ops = {.task = on_task, .tick = on_tick, .lost = on_lost};
@@ -179,7 +196,7 @@ void targets_init(struct targets *targets, const struct surroundings *run)
 	*targets = (struct targets){
 		.sink.ops = &ops,
 		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
-			   targets},
+			   ask_container, targets},
 		.run = *run,
 	};
 }

@@ -24,22 +24,16 @@ bool selection_add_name(struct selection *selection, const char *glob, struct er
 
 bool selection_add_cgroup(struct selection *selection, const char *word, struct error *error)
 {
-	struct cgroup_places *places = &selection->cgroups;
-	size_t before = places->count;
+	size_t before = selection->cgroups.count;
 
-	if (!cgroups_resolve(places, word, error))
-		return false;
-	if (places->count <= CGROUP_SELECTORS_MAX)
-		return true;
-	while (places->count > before)
-		free(places->items[--places->count].path);
-	return fail(error, "at most %d cgroups can be traced; give one that holds them",
-		    CGROUP_SELECTORS_MAX);
+	return cgroups_resolve(&selection->cgroups, word, error) &&
+	       cgroups_keep_within_limit(&selection->cgroups, before, error);
 }
 
 bool selection_is_open(const struct selection *selection)
 {
-	return selection->names.count || selection->cgroups.count;
+	return selection->names.count || selection->cgroups.count ||
+	       selection->containers.words.count;
 }
 
 void selection_find_ours(struct selection *selection)
@@ -104,5 +98,6 @@ void selection_free(struct selection *selection)
 	free(selection->names.items);
 	free(selection->trees.items);
 	free(selection->ours.items);
+	chosen_containers_free(&selection->containers);
 	cgroups_free(&selection->cgroups);
 }

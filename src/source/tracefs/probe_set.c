@@ -325,10 +325,10 @@ static bool install_or_await(struct probe_set *set, struct added_probe *entry,
 	    locate_may_come(spec->binary, scope, resolver_program(set->resolver, scope))) {
 		entry->binary = xstrdup(spec->binary);
 		name_probe(entry, spec, &(struct probe_plan){0});
-		text_printf(remarks,
-			    "found no library '%s' yet; it is probed once it is loaded, "
-			    "but only its path lets the first calls show\n",
-			    spec->binary);
+		text_printf(remarks, "found no %s '%s' yet; it is probed once it is loaded%s\n",
+			    scope->is_inside ? "file" : "library", spec->binary,
+			    scope->is_inside ? ""
+					     : ", but only its path lets the first calls show");
 	} else if (!install(set, entry, spec, scope, remarks, error)) {
 		return false;
 	}

@@ -123,13 +123,13 @@ __noinline int is_slice(uint64_t cgroup)
 
 /* The cgroup lies so many levels below an anchor. Only slices may come between that and the unit.
  */
-__noinline int is_in_unit(uint64_t start, uint64_t level, uint64_t hash)
+__noinline int is_in_unit(uint64_t start, uint64_t level, uint64_t hash, uint32_t is_anywhere)
 {
 	struct cgroup *cgroup = (struct cgroup *)start;
 	int found = 0;
 
 	for (int i = 0; i < CGROUP_LEVELS_MAX; i++, level--) {
-		found &= is_slice((uint64_t)cgroup);
+		found &= is_slice((uint64_t)cgroup) | (int)is_anywhere;
 		found |= hash_of(cgroup, 0) == hash;
 		cgroup = parent_of(cgroup);
 		if (level <= 1)
@@ -160,14 +160,15 @@ __noinline int cgroup_matches(uint64_t index, uint64_t cgroup)
 	if (index >= CGROUP_SELECTORS_MAX || index >= cgroup_count)
 		return 0;
 	const struct cgroup_selector *wanted = &cgroups[index];
-	bool is_unit = wanted->hierarchy == ANY_HIERARCHY;
+	bool is_unit = wanted->hierarchy <= ANY_HIERARCHY;
 	int level = is_unit || BPF_CORE_READ((struct cgroup *)cgroup, root, hierarchy_id) ==
 					    wanted->hierarchy
 			    ? depth_below(cgroup, wanted->anchor)
 			    : -1;
 
 	if (is_unit)
-		return level > 0 && is_in_unit(cgroup, (uint64_t)level, wanted->hash);
+		return level > 0 && is_in_unit(cgroup, (uint64_t)level, wanted->hash,
+					       wanted->hierarchy == ANY_PLACE);
 	return level >= (int)wanted->depth &&
 	       (!wanted->depth || is_on_path(cgroup, (uint64_t)level, wanted->depth, wanted->hash));
 }
