@@ -31,11 +31,12 @@ use_podman() {
 		tmp_dir="/tmp/libpod"
 	END
 	mount -t tmpfs none /var/lib
+	mount -t tmpfs none /var/cache
 }
 
 teardown() {
 	common_teardown
-	[[ ! -e storage.conf ]] || { podman rm -fat 0 && umount /var/lib; }
+	[[ ! -e storage.conf ]] || { podman rm -fat 0 && umount /var/lib /var/cache; }
 }
 
 # The image has a shell, and a program where the machine has none.
@@ -125,7 +126,7 @@ say_in() {
 	say_in "system.slice/docker-${ids[1]}.scope" wanted
 	kill -INT "$PID"
 	finish
-	holds 'map(select(.name == "write") | .container) == ["bbbbbbbbbbbb"]' trace
+	holds 'map(select(.args.buf) | .container) == ["bbbbbbbbbbbb"]' trace
 	run -1 env PATH=/nowhere "$SYSTRAIL" --container web
 	assert_line "no running container has the id 'web', and no docker, podman or crictl"
 }

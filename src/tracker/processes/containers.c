@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/hash.h"
+#include "base/map.h"
 #include "tracker/saver.h"
 #include "tracker/threads.h"
-#include "base/map.h"
 
 struct container_names {
 	struct tracker *tracker;
