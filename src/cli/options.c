@@ -419,7 +419,14 @@ void options_help(struct text *out)
 		      "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
 		      "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup UNIT | "
 		      "--container NAME\n"
-		      "Shows syscalls and probed functions live, without stopping the program.\n");
+		      "Shows syscalls and probed functions live, without stopping the program.\n"
+		      "\nMost often:\n"
+		      "  systrail -f -o trace make            a command and its children, to a file\n"
+		      "  systrail -f -k -yy -p PID            what a running process waits for, and where\n"
+		      "  systrail -Z --why-failed ./app       what fails, and why\n"
+		      "  systrail --report profile ./app      where the CPU time goes\n"
+		      "  systrail --interactive -p PID        add probes and filters while it runs\n"
+		      "  systrail --doctor                    what this machine allows\n");
 	for (size_t i = 0; option_at(i); i++) {
 		const struct option_row *row = option_at(i);
 
