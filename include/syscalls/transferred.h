@@ -41,3 +41,6 @@ bool transfer_reads(const struct syscall *syscall);
  * out. */
 void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
 		void *context);
+/* Visits the descriptors that came with the messages of a recvmsg or recvmmsg that succeeded. */
+void received_descriptors_visit(const struct call *call, const struct style *style,
+				void (*visit)(void *context, int fd), void *context);

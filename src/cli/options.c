@@ -276,8 +276,8 @@ static void add_implied(struct config *config)
 	if (is_only_for(config, "profile"))
 		config->filter.syscalls = (struct syscall_set){0};
 	if (is_only_for(config, "leaks")) {
-		syscall_set_parse(&config->filter.syscalls, "%memory,execve,execveat",
-				  &(struct error){0});
+		syscall_set_parse(&config->filter.syscalls,
+				  "%memory,execve,execveat,recvmsg,recvmmsg", &(struct error){0});
 		descriptors_needed_calls(&config->filter.syscalls);
 	}
 	config->target.follow |= (config->sample_hz || config->watches.count ||
@@ -415,18 +415,20 @@ static void put_row(struct text *out, const struct option_row *row)
 
 void options_help(struct text *out)
 {
-	text_put(out, "Usage: systrail [OPTIONS] [--] COMMAND [ARG...]\n"
-		      "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
-		      "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup UNIT | "
-		      "--container NAME\n"
-		      "Shows syscalls and probed functions live, without stopping the program.\n"
-		      "\nMost often:\n"
-		      "  systrail -f -o trace make            a command and its children, to a file\n"
-		      "  systrail -f -k -yy -p PID            what a running process waits for, and where\n"
-		      "  systrail -Z --why-failed ./app       what fails, and why\n"
-		      "  systrail --report profile ./app      where the CPU time goes\n"
-		      "  systrail --interactive -p PID        add probes and filters while it runs\n"
-		      "  systrail --doctor                    what this machine allows\n");
+	text_put(out,
+		 "Usage: systrail [OPTIONS] [--] COMMAND [ARG...]\n"
+		 "       systrail [OPTIONS] -p PID[,PID...] | --all | --replay FILE\n"
+		 "       systrail [OPTIONS] --tree PID | --name GLOB | --cgroup UNIT | "
+		 "--container NAME\n"
+		 "Shows syscalls and probed functions live, without stopping the program.\n"
+		 "\nMost often:\n"
+		 "  systrail -f -o trace make            a command and its children, to a file\n"
+		 "  systrail -f -k -yy -p PID            what a running process waits for, and "
+		 "where\n"
+		 "  systrail -Z --why-failed ./app       what fails, and why\n"
+		 "  systrail --report profile ./app      where the CPU time goes\n"
+		 "  systrail --interactive -p PID        add probes and filters while it runs\n"
+		 "  systrail --doctor                    what this machine allows\n");
 	for (size_t i = 0; option_at(i); i++) {
 		const struct option_row *row = option_at(i);
 

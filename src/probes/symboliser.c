@@ -100,17 +100,26 @@ bool symboliser_python(struct symboliser *symboliser, int32_t pid, const struct 
 	return image;
 }
 
+static bool is_for_musl(const struct image *image)
+{
+	for (size_t i = 0; i < image->needed_count; i++)
+		if (!strcmp(image->needed[i], "libc.so") || strstr(image->needed[i], "libc.musl"))
+			return true;
+	return false;
+}
+
 static void tell_of_unknown_python(struct symboliser *symboliser, struct image *image)
 {
 	struct text *remarks = symboliser->compiled.remarks;
 
-	if (!remarks || symboliser->has_told_of_python || python_version(image))
+	if (!remarks || symboliser->has_told_of_python ||
+	    (python_version(image) && !is_for_musl(image)))
 		return;
 	symboliser->has_told_of_python = true;
 	escape_name(remarks, image->path);
 	text_put(remarks, " has only native frames; those of Python need a 64-bit CPython ");
 	python_put_versions(remarks);
-	text_put(remarks, " that is not free-threaded\n");
+	text_put(remarks, " on glibc that is not free-threaded\n");
 }
 
 void symboliser_user(struct symboliser *symboliser, const struct code_place *place, unsigned depth,

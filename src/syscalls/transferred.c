@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "syscalls/view.h"
+#include "syscalls/net/control_messages.h"
 
 /* Each of these calls takes a descriptor, a pointer and a size or a count, in this order. */
 enum {
@@ -17,6 +17,8 @@ enum {
 	VECTOR_WORDS = 2,
 	HEADER_VECTORS = 2,
 	HEADER_VECTOR_COUNT = 3,
+	HEADER_CONTROL = 4,
+	HEADER_CONTROL_SIZE = 5,
 	HEADER_WORDS = 7,
 	BATCH_LENGTH = 7,
 	BATCH_WORDS = 8,
@@ -282,4 +284,23 @@ void dump_visit(const struct call *call, const struct style *style, dump_visitor
 		visit_message(&walk, address, total, NULL);
 	else
 		visit_batch(&walk, address, (uint64_t)call->ret);
+}
+
+void received_descriptors_visit(const struct call *call, const struct style *style,
+				void (*visit)(void *context, int fd), void *context)
+{
+	struct view view;
+	struct form form;
+
+	view_open(&view, &form, call);
+	view.style = style;
+	view.time = MEMORY_AFTER;
+	struct dump_walk walk = {.call = call, .time = MEMORY_AFTER, .word = view_word(&view)};
+	int64_t count = transfer_of(call->inner ?: call->syscall)->shape == BATCH ? call->ret : 1;
+	uint64_t header = view.args[ARG_POINTER], address, size;
+
+	for (; count-- > 0 && read_word(&walk, header, HEADER_CONTROL, &address) &&
+	       read_word(&walk, header, HEADER_CONTROL_SIZE, &size);
+	     header += BATCH_WORDS * walk.word)
+		control_descriptors_visit(&view, address, size, visit, context);
 }

@@ -92,3 +92,18 @@ end()'
 	"$SYSTRAIL" -e getppid --replay saved -o again
 	cmp trace again
 }
+
+# bats test_tags=host
+@test "a Python on musl says that it has only native frames" {
+	need x86_64 musl-gcc
+	cat >alpine.c <<-'END'
+		#include <unistd.h>
+		const unsigned long Py_Version = 0x030c00f0;
+		int _PyEval_EvalFrameDefault(void) { return getppid(); }
+		int main(void) { return !_PyEval_EvalFrameDefault(); }
+	END
+	musl-gcc -o alpine alpine.c
+	"$SYSTRAIL" -k -e getppid -o trace ./alpine 2>messages
+	refute_line '\[python\]' trace
+	assert_count 1 'alpine has only native frames; .* on glibc' messages
+}

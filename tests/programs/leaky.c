@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +34,37 @@ APART static void leak_block(void)
 {
 	block = malloc(10);
 	block = realloc(block, 5000);
+}
+
+APART static void leak_aligned(void)
+{
+	void *aligned = NULL;
+
+	number = posix_memalign(&aligned, 64, 300);
+	number = posix_memalign(&aligned, 3, 300); /* fails */
+	block = aligned;
+}
+
+APART static void leak_passed(int socket, struct msghdr *message)
+{
+	number = (int)recvmsg(socket, message, MSG_CMSG_CLOEXEC);
+}
+
+static void pass_descriptor(void)
+{
+	int ends[2];
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
+	struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+				 .msg_iovlen = 1,
+				 .msg_control = control,
+				 .msg_controllen = sizeof(control)};
+
+	*CMSG_FIRSTHDR(&message) = (struct cmsghdr){CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || sendmsg(ends[0], &message, 0) != 1)
+		abort();
+	leak_passed(ends[1], &message);
+	close(ends[0]);
+	close(ends[1]);
 }
 
 static void *close_it(void *fd)
@@ -91,6 +123,8 @@ int main(int argc, char **argv)
 		leak_descriptor();
 		leak_mapping();
 		leak_block();
+		leak_aligned();
+		pass_descriptor();
 		usleep(20000);
 	}
 	return 0;

@@ -11,18 +11,24 @@
 #include "output/reports/leak_origins.h"
 #include "syscalls/print.h"
 #include "syscalls/subjects.h"
+#include "syscalls/transferred.h"
 
 #define PAGE_BYTES 4096
 #define NONE (-1)
 
-/* Which arguments have the block that is given up, and the factors of the new one's size. */
+/*
+ * Which arguments have the block that is given up, and the factors of the new one's size; and
+ * which has the new one, where the result is an error number.
+ */
 static const struct allocator {
 	const char *name;
-	int block, size, times;
+	int block, size, times, given;
 } allocators[] = {
-	{"malloc", NONE, 0, NONE},	  {"calloc", NONE, 0, 1},    {"realloc", 0, 1, NONE},
-	{"reallocarray", 0, 1, 2},	  {"valloc", NONE, 0, NONE}, {"memalign", NONE, 1, NONE},
-	{"aligned_alloc", NONE, 1, NONE}, {"free", 0, NONE, NONE},
+	{"malloc", NONE, 0, NONE, NONE},	{"calloc", NONE, 0, 1, NONE},
+	{"realloc", 0, 1, NONE, NONE},		{"reallocarray", 0, 1, 2, NONE},
+	{"valloc", NONE, 0, NONE, NONE},	{"memalign", NONE, 1, NONE, NONE},
+	{"aligned_alloc", NONE, 1, NONE, NONE}, {"posix_memalign", NONE, 0, NONE, 1},
+	{"free", 0, NONE, NONE, NONE},
 };
 
 struct leaker {
@@ -88,6 +94,25 @@ static void see_pair(struct leaks *leaks, struct holdings *held, const struct ca
 		return;
 	hold_descriptor(leaks, held, call, fds[0]);
 	hold_descriptor(leaks, held, call, fds[1]);
+}
+
+struct arrival {
+	struct leaks *leaks;
+	struct holdings *held;
+	const struct call *call;
+};
+
+static void hold_arrived(void *context, int fd)
+{
+	const struct arrival *arrival = context;
+
+	hold_descriptor(arrival->leaks, arrival->held, arrival->call, fd);
+}
+
+static void see_message(struct leaks *leaks, struct holdings *held, const struct call *call)
+{
+	received_descriptors_visit(call, &leaks->style, hold_arrived,
+				   &(struct arrival){leaks, held, call});
 }
 
 static void see_close(struct leaks *leaks, struct holdings *held, const struct call *call)
@@ -211,13 +236,15 @@ static void see_allocator(struct leaks *leaks, const struct allocator *allocator
 			  const struct call *call)
 {
 	struct holdings *held = &holder_of(leaks, call->task)->holdings;
-	uint64_t old = 0, size = 0, times = 1, block = 0;
+	uint64_t old = 0, size = 0, times = 1, block = 0, error;
 	bool gives = allocator->size != NONE;
 
 	if (gives && (call->end != CALL_RETURNED || is_in_allocator(call)))
 		return;
+	if (allocator->given != NONE && read_number(leaks, call, NONE, &error) && error)
+		return;
 	if ((allocator->block != NONE && !read_number(leaks, call, allocator->block, &old)) ||
-	    (gives && (!read_number(leaks, call, NONE, &block) ||
+	    (gives && (!read_number(leaks, call, allocator->given, &block) ||
 		       !read_number(leaks, call, allocator->size, &size))) ||
 	    (allocator->times != NONE && !read_number(leaks, call, allocator->times, &times))) {
 		leaks->is_heap_unreadable = true;
@@ -338,6 +365,7 @@ static const struct {
 	void (*see)(struct leaks *leaks, struct holdings *held, const struct call *call);
 } effects[] = {
 	{"pipe pipe2 socketpair", see_pair},
+	{"recvmsg recvmmsg recvmmsg_time64", see_message},
 	{"close", see_close},
 	{"close_range", see_close_range},
 	{"execve execveat", see_exec},

@@ -165,10 +165,41 @@ static void print_control_message(struct view *view, const struct cmsghdr *heade
 	put(view, "}");
 }
 
+/* Takes the next message off rest. The header is that of the one before, at first a whole one. */
+static bool next_message(struct view *view, struct region *rest, struct cmsghdr *header,
+			 struct region *data)
+{
+	size_t header_size = layout_size(&a_control_header, view_dialect(view));
+
+	if (rest->size < header_size || header->cmsg_len < header_size ||
+	    !view_load(view, view->time, rest->address, &a_control_header, header))
+		return false;
+	struct region message = region_within(*rest, header->cmsg_len);
+
+	*data = region_after(message, header_size);
+	*rest = region_after(*rest, roundup(MAX(message.size, header_size), view_word(view)));
+	return true;
+}
+
+void control_descriptors_visit(struct view *view, uint64_t address, uint64_t size,
+			       void (*visit)(void *context, int fd), void *context)
+{
+	struct region rest = {.address = address, .size = size}, data;
+	struct cmsghdr header = {.cmsg_len = sizeof(header)};
+	int32_t fd;
+
+	while (next_message(view, &rest, &header, &data))
+		for (; header.cmsg_level == SOL_SOCKET && header.cmsg_type == SCM_RIGHTS &&
+		       data.size >= sizeof(fd) &&
+		       memory_read(&view->call->memory, view->time, data.address, &fd, sizeof(fd));
+		     data = region_after(data, sizeof(fd)))
+			visit(context, fd);
+}
+
 void print_control_messages(struct view *view, uint64_t address, uint64_t size)
 {
 	size_t header_size = layout_size(&a_control_header, view_dialect(view));
-	struct region rest = {.address = address, .size = MIN(size, FETCH_BYTES_MAX)};
+	struct region rest = {.address = address, .size = MIN(size, FETCH_BYTES_MAX)}, data;
 	struct cmsghdr header = {.cmsg_len = header_size};
 
 	if (size < header_size || !view_struct(view, view->time, address, rest.size).data) {
@@ -176,13 +207,9 @@ void print_control_messages(struct view *view, uint64_t address, uint64_t size)
 		return;
 	}
 	put(view, "[");
-	while (rest.size >= header_size && header.cmsg_len >= header_size &&
-	       view_load(view, view->time, rest.address, &a_control_header, &header)) {
-		struct region message = region_within(rest, header.cmsg_len);
-
-		put(view, rest.address == address ? "" : ", ");
-		print_control_message(view, &header, region_after(message, header_size));
-		rest = region_after(rest, roundup(MAX(message.size, header_size), view_word(view)));
+	for (const char *comma = ""; next_message(view, &rest, &header, &data); comma = ", ") {
+		put(view, comma);
+		print_control_message(view, &header, data);
 	}
 	if (rest.size) {
 		put(view, ", ");
