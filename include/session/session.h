@@ -86,8 +86,10 @@ bool session_open_perf(struct session *session, struct error *error);
 void session_follow_mappings(struct session *session);
 /* Makes the set of probes, and adds those that the options name. */
 bool session_add_probes(struct session *session, struct error *error);
-/* Probes TLS wherever the targets have it or are likely to; and then in a file that one maps. */
+/* Probes TLS now, and in each file that a target maps later. */
 bool session_add_tls(struct session *session, struct text *remarks, struct error *error);
+/* Its two parts: wherever the targets have TLS or are likely to, and in one new mapping. */
+bool session_find_tls(struct session *session, struct text *remarks, struct error *error);
 void session_see_tls(struct session *session, const struct maps_entry *mapping,
 		     const struct probe_scope *scope, struct text *remarks);
 /* Returns the sink that acts on new threads, programs and mappings. It goes behind the targets'. */

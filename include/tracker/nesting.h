@@ -6,17 +6,7 @@
 #pragma once
 
 #include "tracker/decoder.h"
-
-enum leave_hook_owner {
-	HOOK_OF_WAITS,
-	HOOK_OF_TLS,
-	LEAVE_HOOKS,
-};
-
-struct leave_hook {
-	void (*run)(void *context, struct thread *thread, struct call *call); /* or NULL */
-	void *context;
-};
+#include "tracker/leave_hook.h"
 
 /* Opens a call at the record's time and CPU, inside the thread's innermost one. */
 struct call *tracker_push(struct tracker *tracker, struct thread *thread, enum call_kind kind,

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "model/network_names.h"
-#include "tracker/nesting.h"
+#include "tracker/leave_hook.h"
 #include "tracker/options.h"
 #include "tracker/position.h"
 #include "tracker/thread.h"

@@ -374,8 +374,8 @@ static void move_one(void *context, int fd, const struct description *seen, bool
 	(void)close_on_exec;
 	if (description->deleted || map_get(&move->done, (uintptr_t)seen))
 		return;
-	if ((move->to && move_name(description, move->from, move->to)) ||
-	    (move->swaps && move_name(description, move->to, move->from)))
+	if (move->to && (move_name(description, move->from, move->to) ||
+			 (move->swaps && move_name(description, move->to, move->from))))
 		map_put(&move->done, (uintptr_t)seen, description);
 	else
 		description->deleted = !strcmp(description->name, move->to ?: move->from);

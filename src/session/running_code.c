@@ -117,6 +117,15 @@ void session_release_command(struct session *session)
 	}
 }
 
+bool session_add_tls(struct session *session, struct text *remarks, struct error *error)
+{
+	if (!session_find_tls(session, remarks, error))
+		return false;
+	if (!session->config->target.all)
+		session_follow_mappings(session);
+	return true;
+}
+
 static void see_mapping(struct session *session, pid_t pid, const struct maps_entry *mapping)
 {
 	struct probe_scope scope = session_scope(session);

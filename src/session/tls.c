@@ -73,7 +73,7 @@ static void try_command(const struct search *search)
 }
 
 /* The system's libraries are probed before anybody loads them, so that no first call is missed. */
-bool session_add_tls(struct session *session, struct text *remarks, struct error *error)
+bool session_find_tls(struct session *session, struct text *remarks, struct error *error)
 {
 	struct probe_scope all = session_scope(session);
 	struct search search = {session, all, remarks};
@@ -93,8 +93,6 @@ bool session_add_tls(struct session *session, struct text *remarks, struct error
 	}
 	for (const char *const *library = tls_libraries; *library; library++)
 		try_file(&search, *library);
-	if (!session->config->target.all)
-		session_follow_mappings(session);
 	return true;
 }
 

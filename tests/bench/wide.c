@@ -22,7 +22,7 @@ static void use_file(long round)
 	char name[64];
 
 	snprintf(name, sizeof(name), "wide/%ld/missing", round);
-	access(name, R_OK);
+	(void)!access(name, R_OK);
 	snprintf(name, sizeof(name), "wide-%ld", round);
 	int fd = open(name, O_RDWR | O_CREAT, 0600);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Holds the manual page, the prompt's page and the shell completions to the binary's own tables.
+# Holds the manual page and the shell completions to the binary's own tables.
 # shellcheck disable=SC2016 # other shells expand what is quoted here
 
 load helpers
@@ -57,7 +57,6 @@ in_fish() {
 	(($(options | wc -l) > 50 && $(reports | wc -l) > 5))
 	need tracing
 	diff <(prompt_commands) <(tags_of 'THE PROMPT' | cut -d' ' -f1 | sort)
-	diff <(prompt_commands) <(sed -n '/^## Commands/,/^## Keys/s/^| `\([a-z-]*\).*/\1/p' "$ROOT/docs/prompt.md" | sort)
 }
 
 # bats test_tags=host

@@ -116,7 +116,7 @@ static const struct variant sleep_cases[] = {CASE(TIMER_ABSTIME, PTR(rem))};
 
 static const struct row rows[] = {
 	CALL(time, CLOCKS, RET(as_time_result), OUT(tloc, a_time)),
-	CALL(stime, CLOCKS, RET_INT, IN(t, a_time)),
+	CALL(stime, CLOCKS, RET_INT, PTR(t)),
 	CALL(gettimeofday, CLOCKS, RET_INT, OUT(tv, a_timeval), OUT(tz, a_timezone)),
 	CALL(settimeofday, CLOCKS, RET_INT, IN(tv, a_timeval), IN(tz, a_timezone)),
 	CALL(adjtimex, CLOCKS, RET_CLOCK_STATE, OUT(buf, a_timex)),
