@@ -18,5 +18,6 @@ struct exits {
 	uint32_t *callers; /* as struct site_description has them */
 	size_t caller_count;
 	uint32_t flags; /* SITE_LOOPS and SITE_REENTERS */
+	uint32_t depth; /* of their insets, if they have been moved there */
 	bool is_open;	/* one of them is an EXIT_JUMP */
 };

@@ -20,3 +20,5 @@ bool exits_of_function(struct exits *exits, const struct points *points, uint64_
 bool exits_through_slot(struct exits *exits, const struct points *points, uint64_t slot);
 /* False if the kernel cannot probe that jump. */
 bool exits_add_jump(struct exits *exits, struct image *image, uint64_t address);
+/* Whether the function's code can run in a call that has not passed its entry. */
+bool exits_are_shared(struct code_file *file, const struct code_extent *function);

@@ -12,3 +12,6 @@ bool output_reads_possible(const struct point_context *here, struct error *error
  */
 bool output_reads_add(struct output_recipe *recipe, struct value_fetch *fetch,
 		      const struct point_context *here, struct error *error);
+/* Appends the names of the registers that the recipe takes at the entry, or else at the return. */
+void output_reads_put_registers(struct text *out, const struct output_recipe *recipe,
+				const struct machine *machine, bool at_entry);

@@ -4,6 +4,10 @@
 #include "wire/outputs.h"
 #include "wire/probe_notes.h"
 
+/* An exit at an inset has the processor's flags, and counts only if its branch is not taken. */
+#define INSET_FIELD "flags"
+#define INSET_FILTER INSET_FIELD " & 0x40"
+
 struct planned_place {
 	char *place;	     /* as a probe's definition has it */
 	char *fields;	     /* " NAME=FETCH:TYPE" for each */

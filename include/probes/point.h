@@ -26,6 +26,7 @@ struct point {
 	const struct symbol *symbol;
 	uint64_t address;
 	uint64_t delay; /* the probe goes this many bytes later, where the registers are the same */
+	uint32_t depth; /* but for the stack pointer, which is this much lower */
 	bool is_spare;	/* a variant of an IFUNC that this machine does not pick by itself */
 	bool is_entry;	/* of a real function, which can be timed */
 	struct image *image; /* the program; or the kernel's debug file, once that is needed */

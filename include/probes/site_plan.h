@@ -14,3 +14,6 @@ struct planned_site site_plan_make(const struct point_context *here, struct site
 void site_plan_free(struct planned_site *site);
 /* Whether the values that are fetched at the return include a global of the program. */
 bool site_plan_reads_globals(const struct point_context *here, const struct site_values *values);
+/* Appends the fields of the values that are fetched at the entry, or else at the return. */
+void site_plan_put_values(struct text *out, const struct point_context *here,
+			  const struct site_values *values, bool at_entry);

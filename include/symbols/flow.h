@@ -25,10 +25,11 @@ struct flow_exit {
 
 struct function_flow {
 	struct code_extent extent;
-	uint8_t *marks;	   /* for each byte */
-	bool is_sound;	   /* it reads as instructions from end to end */
-	bool is_certain;   /* all of it that can run has been read */
-	bool is_fragment;  /* it is jumped to with a frame, and not called */
+	uint8_t *marks;	  /* for each byte */
+	bool is_sound;	  /* it reads as instructions from end to end */
+	bool is_certain;  /* all of it that can run has been read */
+	bool is_fragment; /* it is jumped to with a frame, and not called */
+	bool has_switches;
 	bool jumps_to_top; /* so that its first instruction may run more than once in a call */
 	struct flow_exit *exits;
 	size_t exit_count;
@@ -49,6 +50,9 @@ void flows_free(struct flows *flows);
 
 /* Whether the address is known to begin an instruction of the function. */
 bool flow_has_instruction(const struct function_flow *flow, uint64_t address);
+
+/* Whether it is also known that no jump leads there, from the code that has been read. */
+bool flow_only_runs_into(const struct function_flow *flow, uint64_t address);
 
 /* What is known of an address apart from the code around it. */
 enum voucher {

@@ -48,3 +48,6 @@ enum output_hit {
 	OUTPUT_AT_RETURN = 1 << 16,
 	OUTPUT_IN_CALLER = 1 << 17, /* the return address is not on the stack */
 };
+
+/* Above those: by how many words the stack pointer is below the frame. */
+#define OUTPUT_DEPTH_SHIFT 18

@@ -71,6 +71,7 @@ enum site_flag {
 	SITE_TLS_WRITES = 1 << 13,
 	SITE_TLS_SUCCEEDS = 1 << 14, /* its result is 1 or 0, and no count */
 	SITE_TLS_BINDS = 1 << 15,    /* its count is the descriptor that the session is given */
+	SITE_INSET = 1 << 16,	     /* its note has depths */
 };
 
 /* A site of TLS has the first of these. If it moves plain text, it has a count and one output. */
@@ -148,7 +149,9 @@ struct site_description {
 	char *slots; /* " NAME=FIELD" for each of those fields that goes by another name; or NULL */
 	struct site_exit *exits;
 	size_t exit_count;
-	uint32_t recipe;      /* of its outputs, or 0 */
+	uint32_t recipe; /* of its outputs, or 0 */
+	/* How far the stack pointer is below the frame at the entry, and at each exit. */
+	uint32_t entry_depth, exit_depth;
 	uint32_t after_event; /* of the exits in callers; it has the fields of return_event */
 	/* The last four bytes of each call that an exit follows. Entries have theirs in "by". */
 	uint32_t *callers;

@@ -17,7 +17,7 @@ static const char *const of_docker[] = {"", "docker-", NULL};
 static const char *const of_podman[] = {"libpod-", NULL};
 static const char *const of_cri[] = {"", "cri-containerd-", "crio-", "docker-", NULL};
 
-static const struct runtime {
+static const struct container_tool {
 	const char *command;
 	const char *const *prefixes;
 } runtimes[] = {
@@ -86,7 +86,8 @@ static const char *after(const char *line, const char *label)
 }
 
 /* A table has an id and its names on each line. crictl has a line for each, and then the state. */
-static void read_answer(struct containers *containers, const struct runtime *runtime, FILE *answer)
+static void read_answer(struct containers *containers, const struct container_tool *runtime,
+			FILE *answer)
 {
 	char id[CONTAINER_ID_SIZE + 1] = "";
 	char name[256] = "";
@@ -115,8 +116,8 @@ static void read_answer(struct containers *containers, const struct runtime *run
 
 void containers_ask_runtimes(struct containers *containers)
 {
-	for (const struct runtime *runtime = runtimes; runtime < runtimes + COUNT_OF(runtimes);
-	     runtime++) {
+	for (const struct container_tool *runtime = runtimes;
+	     runtime < runtimes + COUNT_OF(runtimes); runtime++) {
 		FILE *answer =
 			popen(runtime->command, "re"); /* NOLINT(cert-env33-c): it is fixed */
 

@@ -200,8 +200,7 @@ static bool jumps_into(const struct function_flow *from, const struct code_exten
 	return false;
 }
 
-/* Whether its return instructions can run in a call that has not passed its entry. */
-static bool is_shared(struct code_file *file, const struct code_extent *function)
+bool exits_are_shared(struct code_file *file, const struct code_extent *function)
 {
 	const struct code_extent *frames;
 	size_t count = image_frames(file->image, &frames);
@@ -226,7 +225,7 @@ bool exits_of_function(struct exits *exits, const struct points *points, uint64_
 	if (!follow(&search, file, entry))
 		return false;
 	const struct function_flow *flow = search.visits->flow;
-	bool is_own = flow->extent.start == entry && !is_shared(file, &flow->extent);
+	bool is_own = flow->extent.start == entry && !exits_are_shared(file, &flow->extent);
 
 	exits->flags |= flow->jumps_to_top ? SITE_LOOPS : 0;
 	take_exits(&search, is_own ? EXIT_OWN_RETURN : EXIT_RETURN);

@@ -19,12 +19,13 @@ bool output_reads_possible(const struct point_context *here, struct error *error
 	       fail(error, "reading an argument at the return needs BPF, on Linux 5.15 or later");
 }
 
+static const char *const x86[] = {"%r15", "%r14", "%r13", "%r12", "%bp", "%bx", "%r11",
+				  "%r10", "%r9",  "%r8",  "%ax",  "%cx", "%dx", "%si",
+				  "%di",  "",	  "%ip",  "",	  "",	 "%sp"};
+
 /* Its place in struct pt_regs, or -1. */
 static int register_number(const struct machine *machine, const char *name, size_t len)
 {
-	static const char *const x86[] = {"%r15", "%r14", "%r13", "%r12", "%bp", "%bx", "%r11",
-					  "%r10", "%r9",  "%r8",  "%ax",  "%cx", "%dx", "%si",
-					  "%di",  "",	  "%ip",  "",	  "",	 "%sp"};
 	bool is_x86 = machine->elf == EM_X86_64;
 	const char *const *names = is_x86 ? x86 : machine->dwarf;
 
@@ -128,4 +129,21 @@ bool output_reads_add(struct output_recipe *recipe, struct value_fetch *fetch,
 	value_fetch_free(fetch);
 	fetch->description = description;
 	return true;
+}
+
+void output_reads_put_registers(struct text *out, const struct output_recipe *recipe,
+				const struct machine *machine, bool at_entry)
+{
+	for (const struct output_read *read = recipe->reads; read < recipe->reads + recipe->count;
+	     read++) {
+		const struct output_path *paths[] = {&read->address, &read->length, &read->scale};
+
+		for (size_t i = 0; i < COUNT_OF(paths); i++)
+			if (paths[i]->base ==
+			    (at_entry ? OUTPUT_ENTRY_REGISTER : OUTPUT_RETURN_REGISTER))
+				text_printf(out, " %s",
+					    (machine->elf == EM_X86_64
+						     ? x86
+						     : machine->dwarf)[paths[i]->reg]);
+	}
 }

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
+#include "probes/cheap_places.h"
 #include "probes/hazards.h"
 #include "probes/loader.h"
 #include "probes/returns.h"
@@ -181,6 +182,9 @@ static bool plan_point(struct planner *planner, struct point *point)
 		   spec_blame(planner->error, points->spec->text, points->spec->target_at)) &&
 		  make_values(planner, &here, &values, &exits, &is_timed);
 
+	/* A debugger's own breakpoint on a function lies past its first instructions. */
+	if (ok && !planner->debugged.count)
+		cheap_places_take(&here, point, &values, is_timed ? &exits : NULL);
 	if (ok)
 		add_site(planner, &here, &values, is_timed ? &exits : NULL);
 	else if (!point->is_spare || loader_is_tuned(points->scope))

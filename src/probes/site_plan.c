@@ -69,8 +69,8 @@ static char *site_name(const struct spec *spec, const struct point *point)
 	return xstrdup(point->function);
 }
 
-static void put_values(struct text *out, const struct point_context *here,
-		       const struct site_values *values, bool at_entry)
+void site_plan_put_values(struct text *out, const struct point_context *here,
+			  const struct site_values *values, bool at_entry)
 {
 	bool has_entry = here->points->spec->suffix != SUFFIX_RETURN;
 
@@ -87,7 +87,7 @@ bool site_plan_reads_globals(const struct point_context *here, const struct site
 {
 	struct text fields = {0};
 
-	put_values(&fields, here, values, false);
+	site_plan_put_values(&fields, here, values, false);
 	bool does = strstr(text_string(&fields), BY_OFFSET);
 
 	text_free(&fields);
@@ -114,7 +114,9 @@ static char *entry_fields(const struct point_context *here, const struct site_va
 	struct text out = {0};
 
 	put_frame(&out, machine, site->flags);
-	if (is_top && !point->operands)
+	if (point->depth)
+		text_printf(&out, " ra=+%u(%s):x64", point->depth, machine->sp);
+	else if (is_top && !point->operands)
 		text_printf(&out, " ra=%s:x%u",
 			    site->call_length ? machine->ip : machine->return_address,
 			    machine->word * 8);
@@ -123,12 +125,12 @@ static char *entry_fields(const struct point_context *here, const struct site_va
 	if (site->flags & SITE_EXITS)
 		text_printf(&out, " by=%s:x32",
 			    site->caller_count && !site->call_length ? machine->call_bytes : "\\0");
-	put_values(&out, here, values, true);
+	site_plan_put_values(&out, here, values, true);
 	return text_string(&out);
 }
 
 /* A global goes by its distance from each exit. Linux 5.10 misreads it by its offset. */
-static char *exit_fields(const char *common, const struct exit_place *exit)
+static char *exit_fields(const char *common, const struct exit_place *exit, uint32_t depth)
 {
 	const struct machine *machine = exit->image->machine;
 	const char *back =
@@ -138,8 +140,12 @@ static char *exit_fields(const char *common, const struct exit_place *exit)
 
 	if (exit->is_jumped_to)
 		back = machine->ip;
-	text_printf(&out, " back=%s:x%u", back && exit->kind != EXIT_UNWOUND ? back : "\\0",
-		    machine->word * 8);
+	if (depth)
+		text_printf(&out, " back=+%u(%s):x64 " INSET_FIELD "=%%flags:x32", depth,
+			    machine->sp);
+	else
+		text_printf(&out, " back=%s:x%u", back && exit->kind != EXIT_UNWOUND ? back : "\\0",
+			    machine->word * 8);
 	for (const char *global; (global = strstr(common, BY_OFFSET)); common = rest) {
 		uint64_t offset = strtoull(global + strlen(BY_OFFSET), &rest, 0);
 
@@ -160,7 +166,7 @@ static void add_exits(struct planned_site *site, const struct point_context *her
 	struct text out = {0};
 
 	put_frame(&out, here->machine, site->description.flags);
-	put_values(&out, here, values, false);
+	site_plan_put_values(&out, here, values, false);
 	char *fields = text_string(&out);
 
 	if (!points->program) {
@@ -175,7 +181,8 @@ static void add_exits(struct planned_site *site, const struct point_context *her
 	     exit++)
 		ARRAY_PUSH(site->exits, site->exit_count,
 			   (struct planned_place){program_place(exit->image, exit->address, NULL),
-						  exit_fields(fields, exit), exit->kind});
+						  exit_fields(fields, exit, exits->depth),
+						  exit->kind});
 	free(fields);
 }
 
@@ -203,6 +210,8 @@ static struct site_description describe(const struct point_context *here, const 
 		.flags = flags_of(here, exits),
 		.rise_min = here->machine->pushed,
 		.rise_max = here->machine->popped_max,
+		.entry_depth = here->point->depth,
+		.exit_depth = exits ? exits->depth : 0,
 		.call_length =
 			exits && route && route->kind == ROUTE_CALL ? route->reference.length : 0,
 	};

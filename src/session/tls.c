@@ -13,14 +13,14 @@
 /* A replay may be asked for more than the recording run showed. */
 #define COPY_MIN 64
 
-struct search {
+struct tls_search {
 	struct session *session;
 	struct probe_scope scope;
 	struct text *remarks;
 };
 
 /* Returns whether the file has been given probes. */
-static bool try_file(const struct search *search, const char *binary)
+static bool try_file(const struct tls_search *search, const char *binary)
 {
 	struct probe_set *probes = search->session->probes;
 	const struct style *style = &search->session->config->style;
@@ -40,7 +40,7 @@ static bool try_file(const struct search *search, const char *binary)
 	return probe_set_count(probes) > known;
 }
 
-static bool try_mapping(const struct search *search, const struct maps_entry *mapping)
+static bool try_mapping(const struct tls_search *search, const struct maps_entry *mapping)
 {
 	struct map *tried = &search->session->tls_tried;
 	uint64_t key = hash_more(mapping->inode, mapping->path, strlen(mapping->path));
@@ -57,7 +57,7 @@ static bool see_running(void *search, const struct maps_entry *mapping)
 	return false;
 }
 
-static void try_command(const struct search *search)
+static void try_command(const struct tls_search *search)
 {
 	const struct image *program =
 		resolver_program(probe_set_resolver(search->session->probes), &search->scope);
@@ -76,7 +76,7 @@ static void try_command(const struct search *search)
 bool session_find_tls(struct session *session, struct text *remarks, struct error *error)
 {
 	struct probe_scope all = session_scope(session);
-	struct search search = {session, all, remarks};
+	struct tls_search search = {session, all, remarks};
 
 	if (!session->capture->outputs || !session->capture->sees_kernel)
 		return fail(error,
@@ -85,7 +85,7 @@ bool session_find_tls(struct session *session, struct text *remarks, struct erro
 	if (all.command)
 		try_command(&search);
 	for (size_t i = 0; i < all.pid_count; i++) {
-		struct search one = search;
+		struct tls_search one = search;
 
 		one.scope.pids += i;
 		one.scope.pid_count = 1;
@@ -99,7 +99,7 @@ bool session_find_tls(struct session *session, struct text *remarks, struct erro
 void session_see_tls(struct session *session, const struct maps_entry *mapping,
 		     const struct probe_scope *scope, struct text *remarks)
 {
-	if (!try_mapping(&(struct search){session, *scope, remarks}, mapping))
+	if (!try_mapping(&(struct tls_search){session, *scope, remarks}, mapping))
 		return;
 	text_put(remarks, "TLS is now seen in ");
 	escape_name(remarks, mapping->path);

@@ -207,6 +207,7 @@ static void read_function(struct image *image, struct function_flow *flow)
 		return;
 	bool switches = mark_switches(image, flow);
 
+	flow->has_switches = switches;
 	drop_switches(flow);
 	if (!switches && !flow->extent.handlers && !flow->is_fragment && !image->is_go)
 		return;
@@ -245,6 +246,8 @@ struct function_flow *flows_enter(struct flows *flows, uint64_t address)
 {
 	struct function_flow *flow = flows_at(flows, address);
 
+	if (flow && address != flow->extent.start)
+		*mark_of(flow, address) |= MARK_TARGET;
 	if (flow && !(*mark_of(flow, address) & MARK_REACHED))
 		descend(flows->image, flow, address);
 	return flow;
@@ -268,6 +271,12 @@ bool flow_has_instruction(const struct function_flow *flow, uint64_t address)
 {
 	return holds(flow, address) &&
 	       (*mark_of(flow, address) & (MARK_REACHED | MARK_INSIDE)) == MARK_REACHED;
+}
+
+bool flow_only_runs_into(const struct function_flow *flow, uint64_t address)
+{
+	return flow->is_sound && !flow->has_switches && flow_has_instruction(flow, address) &&
+	       address != flow->extent.start && !(*mark_of(flow, address) & MARK_TARGET);
 }
 
 /* The start of the instruction that the address lies inside; 0 if it is not known to. */

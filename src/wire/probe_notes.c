@@ -196,7 +196,8 @@ static void get_exits(struct cursor *in, struct site_description *site)
 
 void site_description_post(const struct notes *notes, const struct site_description *site)
 {
-	uint32_t flags = site->flags | (site->filter || site->slots ? SITE_EXTENDED : 0);
+	uint32_t flags = site->flags | (site->filter || site->slots ? SITE_EXTENDED : 0) |
+			 (site->entry_depth || site->exit_depth ? SITE_INSET : 0);
 	const uint64_t numbers[] = {
 		PROBE_NOTE_VERSION, site->id,		site->number,	flags,
 		site->entry_event,  site->return_event, site->rise_min, site->rise_max,
@@ -216,6 +217,10 @@ void site_description_post(const struct notes *notes, const struct site_descript
 		put_exits(&out, site);
 	if (flags & SITE_OUTPUTS)
 		put_number(&out, site->recipe);
+	if (flags & SITE_INSET) {
+		put_number(&out, site->entry_depth);
+		put_number(&out, site->exit_depth);
+	}
 	notes_post(notes, (enum note_type)PROBE_NOTE_SITE, out.data, out.len);
 	text_free(&out);
 }
@@ -246,6 +251,10 @@ bool site_description_read(struct site_description *site, const struct record *n
 		get_exits(&in, site);
 	if (site->flags & SITE_OUTPUTS)
 		site->recipe = get_below(&in, UINT16_MAX);
+	if (site->flags & SITE_INSET) {
+		site->entry_depth = get_below(&in, UINT16_MAX);
+		site->exit_depth = get_below(&in, UINT16_MAX);
+	}
 	if (in.bad)
 		site_description_free(site);
 	return !in.bad;

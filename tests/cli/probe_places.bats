@@ -196,3 +196,27 @@ await_calls() {
 	assert_count 2 '^-rw-r----- .* real$|^l.* link -> real$' left
 	refute_line systrail- left
 }
+
+# bats test_tags=kernels
+@test "a function that is probed at its insets keeps its values and its frame, and has no result if it aborts" {
+	need x86_64
+	cc -O2 -fstack-protector-strong -fcf-protection -o guarded "$SOURCES/guarded.c"
+	# shellcheck disable=SC2016 # The dollars are the probe's.
+	run "$SYSTRAIL" -qq --no-durations -a 0 -e none -e signal=none -o trace -k --probe './guarded:sum $arg1:s32 $retval:s32' \
+		--probe './guarded:leave%entry' --probe './guarded:escape $arg1' ./guarded
+	assert_equal "$status" 134
+	assert_line 'guarded\(sum\+0x[1-9]' trace
+	assert_equal "$(grep -v '^ >' trace)" "$(
+		cat <<-'END'
+			sum(arg1=-1) = -1
+			sum(arg1=1) {
+			  sum(arg1=0) = 1
+			} sum = 2
+			escape(arg1=7) {
+			  leave()
+			} escape = ? <unwound>
+			sum(arg1=0) = 1
+			sum(arg1=100) = ?
+		END
+	)"
+}

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "symbols/contents.h"
+#include "symbols/insets.h"
 #include "symbols/linkage.h"
 
 #include <cmocka.h>
@@ -66,6 +68,69 @@ static size_t check_code(const ZydisDecoder *judge, const struct image *image,
 	return count;
 }
 
+/* Runs from one address to the other, and returns how much the stack has grown. */
+static int64_t check_run(const ZydisDecoder *judge, const struct image *image, uint64_t at,
+			 uint64_t end, uint16_t changed)
+{
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	ZydisDecodedInstruction judged;
+	int64_t growth = 0;
+	size_t size;
+
+	for (; at < end; at += judged.length) {
+		const uint8_t *bytes = image_bytes(image, at, &size);
+
+		assert_true(ZYAN_SUCCESS(
+			ZydisDecoderDecodeFull(judge, bytes, size, &judged, operands)));
+		for (int i = 0; i < judged.operand_count; i++) {
+			if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+			    !(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+				continue;
+			ZydisRegister whole = ZydisRegisterGetLargestEnclosing(
+				ZYDIS_MACHINE_MODE_LONG_64, operands[i].reg.value);
+
+			if (whole == ZYDIS_REGISTER_RSP && judged.mnemonic == ZYDIS_MNEMONIC_POP)
+				growth -= 8;
+			else if (whole == ZYDIS_REGISTER_RSP)
+				growth += (judged.mnemonic == ZYDIS_MNEMONIC_SUB ? 1 : -1) *
+					  operands[1].imm.value.s;
+			else if (ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64)
+				assert_true(changed >> ZydisRegisterGetId(whole) & 1);
+			else
+				assert_true(operands[i].reg.value == ZYDIS_REGISTER_RFLAGS ||
+					    judged.mnemonic == ZYDIS_MNEMONIC_JNZ);
+		}
+	}
+	assert_int_equal(at, end);
+	return growth;
+}
+
+/* Returns how many insets there are. */
+static size_t check_insets(const ZydisDecoder *judge, struct image *image)
+{
+	const struct code_extent *frames;
+	size_t count = 0;
+
+	for (size_t i = image_frames(image, &frames); i--;) {
+		struct flows flows = {.image = image};
+		const struct function_flow *flow = flows_at(&flows, frames[i].start);
+		struct inset inset;
+
+		if (flow && inset_of_entry(image, flow, &inset) && ++count)
+			assert_int_equal(check_run(judge, image, flow->extent.start, inset.address,
+						   inset.changed),
+					 inset.depth);
+		for (size_t j = 0; flow && j < flow->exit_count; j++)
+			if (flow->exits[j].kind == FLOW_RETURN &&
+			    inset_of_return(image, flow, flow->exits[j].address, &inset) && ++count)
+				assert_int_equal(-check_run(judge, image, inset.address,
+							    flow->exits[j].address, inset.changed),
+						 inset.depth);
+		flows_free(&flows);
+	}
+	return count;
+}
+
 /* The first of the paths that exists is read. */
 static void every_instruction_is_read_right(void **state)
 {
@@ -91,6 +156,8 @@ static void every_instruction_is_read_right(void **state)
 		ZydisDecoderInit(&judge, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
 	for (size_t i = 1; image_section(image, i, &name, &section); i++)
 		count += section.executable ? check_code(&judge, image, &section) : 0;
+	if (image->machine->word == sizeof(uint64_t))
+		assert_true(check_insets(&judge, image) > 100);
 	image_close(image);
 	assert_true(count > 100000);
 }

@@ -133,8 +133,11 @@ static uint32_t output_hit_of(const struct site_description *site, enum turn tur
 {
 	bool in_caller = turn == TURN_OF_ENTRIES ? site->call_length : turn == TURN_AFTER_CALLS;
 
+	uint32_t depth = turn == TURN_OF_ENTRIES ? site->entry_depth : site->exit_depth;
+
 	return site->recipe ? site->recipe | (turn == TURN_OF_ENTRIES ? 0 : OUTPUT_AT_RETURN) |
-				      (in_caller ? OUTPUT_IN_CALLER : 0)
+				      (in_caller ? OUTPUT_IN_CALLER : 0) |
+				      depth / sizeof(uint64_t) << OUTPUT_DEPTH_SHIFT
 			    : 0;
 }
 
@@ -143,7 +146,9 @@ static size_t group_for(struct installer *installer, const struct planned_site *
 {
 	bool is_return = turn != TURN_OF_ENTRIES;
 	bool in_program = !(site->description.flags & SITE_KERNEL);
-	const char *filter = is_return && site->entry.place ? NULL : site->filter;
+	const char *filter = !is_return || !site->entry.place ? site->filter
+			     : site->description.exit_depth   ? INSET_FILTER
+							      : NULL;
 	uint32_t output_hit = output_hit_of(&site->description, turn);
 	char *shape = shape_of(place->fields, (char)((in_program ? 'a' : 'k') + turn), output_hit,
 			       filter);

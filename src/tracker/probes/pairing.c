@@ -302,7 +302,7 @@ void pairing_enter(struct pairing *pairing, struct thread *thread, struct site *
 		thread,
 		site,
 		record,
-		.frame = field_number(site->entry_sp, record) -
+		.frame = field_number(site->entry_sp, record) + site->description.entry_depth -
 			 (call_length ? site->description.rise_min : 0),
 		.return_address = field_number(site->return_address, record) + call_length,
 		.is_entry = true,
@@ -440,7 +440,8 @@ void pairing_exit(struct pairing *pairing, struct thread *thread, const struct e
 		thread,
 		site,
 		record,
-		.frame = field_number(site->return_sp, record) - (has_risen ? any->rise_min : 0),
+		.frame = field_number(site->return_sp, record) + any->exit_depth -
+			 (has_risen ? any->rise_min : 0),
 		.slack = has_risen ? any->rise_max - any->rise_min : 0,
 		.return_address = field_number(site->back, record),
 	};

@@ -116,7 +116,8 @@ static __always_inline struct open_call read_hit(const void *registers, uint64_t
 				 .recipe = (uint16_t)hit};
 
 	bpf_probe_read_kernel(now->registers, registers_size(), registers);
-	call.frame = register_of(now, recipe->stack_register) -
+	call.frame = register_of(now, recipe->stack_register) +
+		     (hit >> OUTPUT_DEPTH_SHIFT) * sizeof(uint64_t) -
 		     (hit & OUTPUT_IN_CALLER && on_x86() ? sizeof(uint64_t) : 0);
 	if (recipe->goroutine_register) {
 		call.goroutine = register_of(now, recipe->goroutine_register);
