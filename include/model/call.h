@@ -26,6 +26,8 @@ struct task {
 	uint64_t serial;    /* never reused, unlike the ids */
 	char comm[16];	    /* the target's bytes, NUL-terminated */
 	enum abi abi;
+	int32_t last_nr;		 /* of the last syscall that was seen to begin */
+	bool has_called, is_exiting;	 /* there was one; and it was an exit */
 	const char *container;		 /* its name or short id, where that is sought; or NULL */
 	struct descriptors *descriptors; /* NULL unless descriptors are tracked */
 	struct pid_directory *pids;	 /* NULL unless ids are to be explained */

@@ -15,6 +15,8 @@ struct line_format {
 	struct style style;
 	enum pid_prefix prefix;
 	bool color;
+	bool numbers_notices; /* as strace does under -n, with the last call */
+	bool sees_all_calls;
 	struct note_clock clock;
 	uint64_t previous_time; /* of the line before, for -r */
 };
@@ -49,6 +51,8 @@ void line_frames(struct line *line, const struct call *call);
 
 /* Whole lines. */
 void line_signal(struct line *line, const struct signal_event *event);
+/* Says that this call is of another ABI than its thread's last. */
+void line_mode(struct line *line, const struct call *call);
 void line_stopped(struct line *line, const struct signal_event *event);
 void line_task_end(struct line *line, const struct task_event *event);
 void line_lost(struct line *line, const struct lost_event *event);

@@ -22,3 +22,5 @@ void path_filter_put_note(struct text *out, const struct filter_config *config);
 /* Fills in those members of a config that is all zeros. Free it with path_filter_free(). */
 void path_filter_read_note(struct filter_config *config, const uint8_t *payload, size_t size);
 void path_filter_free(struct filter_config *config);
+/* Whether this or any other filter may leave out a syscall. */
+bool filter_hides_calls(const struct filter_config *filter);

@@ -13,7 +13,8 @@ extern const struct object a_timespec, a_timespec64, a_timeval, a_signal_set, a_
 extern const struct constants at_flags, capabilities, clocks, close_on_exec_flags, message_flags,
 	seek_origins;
 extern const struct type as_signal_set, as_iovecs, as_seconds, as_signal_result, as_cpus;
-extern const struct constants poll_events, splice_flags, transfer_flags, uring_entry_flags;
+extern const struct constants poll_events, splice_flags, transfer_flags, uring_entry_flags,
+	uring_cancel_flags;
 extern const struct constants extended_flags, file_systems, mount_attributes, propagations;
 extern const struct type as_given_siginfo, as_io_priority, as_mask_and_size, as_slot, as_ticks;
 /* A new thread's storage: an address, or on i386 a pointer to a segment descriptor. */

@@ -6,6 +6,7 @@
 /* Newer headers have these names too. */
 #pragma GCC system_header
 
+#include <linux/socket.h>
 #include <linux/types.h>
 
 #define ABS_SND_PROFILE 0x22
@@ -189,6 +190,8 @@
 #define IORING_FEAT_RECVSEND_BUNDLE 0x4000
 #define IORING_FEAT_REG_REG_RING 0x2000
 #define IORING_FEAT_RW_ATTR 0x10000
+#define IORING_MEM_REGION_REG_WAIT_ARG 0x1
+#define IORING_MSG_RING_FLAGS_PASS 0x2
 #define IORING_OP_BIND 0x38
 #define IORING_OP_EPOLL_WAIT 0x3b
 #define IORING_OP_FIXED_FD_INSTALL 0x36
@@ -237,6 +240,10 @@
 #define IO_URING_NAPI_TRACKING_DYNAMIC 0x0
 #define IO_URING_NAPI_TRACKING_INACTIVE 0xff
 #define IO_URING_NAPI_TRACKING_STATIC 0x1
+#define IO_URING_QUERY_OPCODES 0x0
+#define IO_URING_QUERY_SCQ 0x2
+#define IO_URING_QUERY_ZCRX 0x1
+#define IO_URING_QUERY_ZCRX_EVENT 0x3
 #define IPC_NS 0x8000000
 #define IPPROTO_AGGFRAG 0x90
 #define IPPROTO_SMC 0x100
@@ -570,6 +577,8 @@
 #define TCP_AO_DEL_KEY 0x27
 #define TCP_AO_GET_KEYS 0x29
 #define TCP_AO_INFO 0x28
+#define TCP_AO_KEYF_EXCLUDE_OPT 0x2
+#define TCP_AO_KEYF_IFINDEX 0x1
 #define TCP_AO_REPAIR 0x2a
 #define TCP_DELACK_MAX_US 0x2e
 #define TCP_IS_MPTCP 0x2b
@@ -751,6 +760,12 @@ struct newest_io_uring_clone_buffers {
 	__u32 pad[3];
 };
 
+struct newest_io_uring_mem_region_reg {
+	__u64 region_uptr;
+	__u64 flags;
+	__u64 __resv[2];
+};
+
 struct newest_io_uring_napi {
 	__u32 busy_poll_to;
 	__u8 prefer_busy_poll;
@@ -758,6 +773,52 @@ struct newest_io_uring_napi {
 	__u8 pad[2];
 	__u32 op_param;
 	__u32 resv;
+};
+
+struct newest_io_uring_query_hdr {
+	__u64 next_entry;
+	__u64 query_data;
+	__u32 query_op;
+	__u32 size;
+	__s32 result;
+	__u32 __resv[3];
+};
+
+struct newest___kernel_timespec {
+	__kernel_time64_t tv_sec;
+	long long tv_nsec;
+};
+
+struct newest_io_uring_sync_cancel_reg {
+	__u64 addr;
+	__s32 fd;
+	__u32 flags;
+	struct newest___kernel_timespec timeout;
+	__u8 opcode;
+	__u8 pad[7];
+	__u64 pad2[3];
+};
+
+struct newest_io_uring_zcrx_offsets {
+	__u32 head;
+	__u32 tail;
+	__u32 rqes;
+	__u32 __resv2;
+	__u64 __resv[2];
+};
+
+struct newest_io_uring_zcrx_ifq_reg {
+	__u32 if_idx;
+	__u32 if_rxq;
+	__u32 rq_entries;
+	__u32 flags;
+	__u64 area_ptr;
+	__u64 region_ptr;
+	struct newest_io_uring_zcrx_offsets offsets;
+	__u32 zcrx_id;
+	__u32 rx_buf_len;
+	__u64 event_desc;
+	__u64 __resv[2];
 };
 
 struct newest_landlock_net_port_attr {
@@ -964,6 +1025,31 @@ struct newest_statx {
 	__u32 stx_atomic_write_unit_max_opt;
 	__u32 __spare2[1];
 	__u64 __spare3[8];
+};
+
+struct newest___kernel_sockaddr_storage {
+	union {
+		struct {
+			__kernel_sa_family_t ss_family;
+			char __data[128 - sizeof(unsigned short)];
+		};
+		void *__align;
+	};
+};
+
+struct newest_tcp_ao_add {
+	struct newest___kernel_sockaddr_storage addr;
+	char alg_name[64];
+	__s32 ifindex;
+	__u32 set_current : 1, set_rnext : 1, reserved : 30;
+	__u16 reserved2;
+	__u8 prefix;
+	__u8 sndid;
+	__u8 rcvid;
+	__u8 maclen;
+	__u8 keyflags;
+	__u8 keylen;
+	__u8 key[80];
 };
 
 struct newest_uffdio_move {

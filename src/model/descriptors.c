@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "model/pid_directory.h"
 
 struct call_descriptors *descriptors_of_call(struct call *call)
 {
@@ -109,6 +110,21 @@ static unsigned detail_of(const struct description *description, const struct ca
 										 : 0;
 }
 
+/* Only where the id means the same to the caller as to us. */
+static void put_name_of_process(struct text *out, const struct task *asker, const char *detail,
+				const struct style *style)
+{
+	int32_t id = (int32_t)strtol(detail + strcspn(detail, "-0123456789"), NULL, 10);
+	struct pid_owner owner;
+
+	if (id > 0 && asker->pids && asker->pids->find(asker->pids, asker, id, &owner) &&
+	    owner.id == id && *owner.comm) {
+		text_char(out, '<');
+		escape_bracketed(out, owner.comm, style->escape);
+		text_char(out, '>');
+	}
+}
+
 void descriptors_print(struct text *out, const struct call *call, int fd, enum memory_time time,
 		       const struct style *style)
 {
@@ -131,6 +147,8 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 		text_put(out, description->detail);
 	else
 		escape_bracketed(out, description->name, style->escape);
+	if (detail == DETAIL_PIDFD && style->pids & PID_COMM)
+		put_name_of_process(out, call->task, description->detail, style);
 	if (detail == DETAIL_DEVICE) {
 		text_char(out, '<');
 		text_put(out, description->detail);

@@ -111,14 +111,26 @@ static void put_instruction(struct line *line, const struct task *task, uint64_t
 		text_printf(line->out, "[%.*s] ", digits, "????????????????");
 }
 
+static void put_call_number(struct line *line, int32_t nr)
+{
+	text_char(line->out, '[');
+	text_padded(line->out, (uint32_t)nr, 4, ' ');
+	text_put(line->out, "] ");
+}
+
+static void put_last_number(struct line *line, const struct task *task)
+{
+	if (task->is_exiting || (task->has_called && line->format->sees_all_calls))
+		put_call_number(line, task->last_nr);
+	else
+		text_put(line->out, "[????] ");
+}
+
 static void lead_call(struct line *line, const struct call *call, uint32_t depth, uint64_t time)
 {
 	lead(line, call->task, time);
-	if (line->format->config->numbers && call->kind == CALL_SYSCALL) {
-		text_char(line->out, '[');
-		text_padded(line->out, (uint32_t)call->nr, 4, ' ');
-		text_put(line->out, "] ");
-	}
+	if (line->format->config->numbers && call->kind == CALL_SYSCALL)
+		put_call_number(line, call->nr);
 	put_instruction(line, call->task, call->instruction);
 	if (depth)
 		text_repeat(line->out, ' ', 2 * (size_t)MIN(depth, INDENT_LEVELS_MAX));
@@ -284,6 +296,8 @@ static void begin_notice(struct line *line, const struct task *task, uint64_t ti
 			 uint64_t instruction, const char *start)
 {
 	lead(line, task, time);
+	if (task && line->format->numbers_notices)
+		put_last_number(line, task);
 	put_instruction(line, task, instruction);
 	paint(line, PAINT_NOTICE);
 	text_put(line->out, start);
@@ -347,6 +361,14 @@ void line_signal(struct line *line, const struct signal_event *event)
 		put_fault(line->out, event->fault);
 	if (event->stack)
 		line_frames(line, event->stack);
+}
+
+void line_mode(struct line *line, const struct call *call)
+{
+	begin_notice(line, call->task, call->start, call->instruction, "[ Process PID=");
+	text_printf(line->out, "%d runs in %zu bit mode.", call->task->tid,
+		    8 * (size_t)abi_word_size(call->abi));
+	end_notice(line, " ]");
 }
 
 void line_stopped(struct line *line, const struct signal_event *event)

@@ -207,3 +207,10 @@ void path_filter_free(struct filter_config *config)
 	free(config->paths.items);
 	descriptor_set_free(&config->descriptors);
 }
+
+bool filter_hides_calls(const struct filter_config *filter)
+{
+	return (filter->syscalls_text && strcmp(filter->syscalls_text, "all") != 0) ||
+	       filter->status != STATUS_ALL || filter->slower_than_ns || filter->where ||
+	       path_filter_is_on(filter);
+}

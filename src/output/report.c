@@ -93,13 +93,6 @@ bool reports_have(const struct config *config, enum report_trait trait)
 	return kind_with(config, trait);
 }
 
-static bool hides_calls(const struct filter_config *filter)
-{
-	return (filter->syscalls_text && strcmp(filter->syscalls_text, "all") != 0) ||
-	       filter->status != STATUS_ALL || filter->slower_than_ns || filter->where ||
-	       path_filter_is_on(filter);
-}
-
 bool reports_check(const struct config *config, struct error *error)
 {
 	const struct report_kind *document = kind_with(config, REPORT_DOCUMENT);
@@ -114,7 +107,7 @@ bool reports_check(const struct config *config, struct error *error)
 				    "--json and --report %s both replace the lines; " CHOOSE_ONE,
 				    kind->name);
 	}
-	if (reports_have(config, REPORT_WHOLE) && hides_calls(&config->filter))
+	if (reports_have(config, REPORT_WHOLE) && filter_hides_calls(&config->filter))
 		return fail(error,
 			    "--report %s needs every call, so it cannot go with -e, -P, -z, -Z, "
 			    "--slower-than or --where",

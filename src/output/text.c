@@ -12,6 +12,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "output/line.h"
+#include "output/path_filter.h"
 
 #define SHOW_AFTER_NS (20 * NS_PER_MS)
 #define HOLE_LIFETIME_NS (60 * NS_PER_MS)
@@ -43,6 +44,8 @@ struct text_sink {
 	bool shows_samples;	   /* those that the prompt starts would flood the screen */
 	size_t tasks;
 	bool follows;
+	bool tells_modes;
+	struct map narrow;	  /* the threads whose last call was of 32 bits, by serial */
 	struct text_calls *calls; /* own_calls, unless they are shared */
 	struct text_calls own_calls;
 
@@ -285,6 +288,16 @@ static void put_operation(struct text_sink *text, const struct call *call)
 	output_commit(text->output);
 }
 
+/* Returns whether that is a change. */
+static bool note_mode(struct text_sink *text, const struct task *task, enum abi abi)
+{
+	bool was_narrow = map_remove(&text->narrow, task->serial);
+
+	if (abi != host_arch.native)
+		map_put(&text->narrow, task->serial, text);
+	return was_narrow != (abi != host_arch.native);
+}
+
 static void on_enter(struct sink *sink, const struct call *call)
 {
 	struct text_sink *text = (struct text_sink *)sink;
@@ -295,6 +308,12 @@ static void on_enter(struct sink *sink, const struct call *call)
 	}
 	if (text->pending || text->open)
 		interrupt(text);
+	if (text->tells_modes && call->kind == CALL_SYSCALL &&
+	    note_mode(text, call->task, call->abi)) {
+		struct line line = new_line(text);
+
+		line_mode(&line, call);
+	}
 	if (call->parent)
 		open_outer_block(text, call);
 	levels_enter(&text->calls->levels, call);
@@ -466,6 +485,8 @@ static void on_task(struct sink *sink, const struct task_event *event)
 		line_task_end(&line, event);
 		output_commit(text->output);
 	}
+	if (text->tells_modes && (ends || event->change == TASK_BORN))
+		note_mode(text, event->task, ends ? host_arch.native : event->task->abi);
 	if (ends || event->change == TASK_DETACHED)
 		text->tasks--;
 	choose_prefix(text);
@@ -517,6 +538,7 @@ static void destroy(struct sink *sink)
 	text_calls_free(&text->own_calls);
 	text_free(&text->scratch);
 	text_free(&text->held);
+	map_free(&text->narrow, NULL);
 	free(text);
 }
 
@@ -550,7 +572,12 @@ struct sink *text_sink_create(const struct config *config, struct output *output
 	text->output = output;
 	text->tail = &output->text;
 	text->layout = config->text;
-	text->format = (struct line_format){
-		.config = &text->layout, .style = config->style, .color = output->color};
+	text->format =
+		(struct line_format){.config = &text->layout,
+				     .style = config->style,
+				     .color = output->color,
+				     .numbers_notices = config->as_strace && config->text.numbers,
+				     .sees_all_calls = !filter_hides_calls(&config->filter)};
+	text->tells_modes = config->as_strace && !(config->filter.quiet & QUIET_PERSONALITY);
 	return &text->sink;
 }

@@ -1,5 +1,6 @@
 /* The two structs that describe a signal: why it came, and how it is to be sent. */
 #include <signal.h>
+#include <sys/wait.h>
 
 #include "syscalls/call_numbers.h"
 #include "syscalls/families.h"
@@ -67,7 +68,14 @@ static void print_readiness(struct walk *walk)
 
 static void print_child(struct walk *walk, int code)
 {
-	print_sender(walk);
+	const struct call *call = walk->view->call;
+	bool is_reaped = code <= CLD_DUMPED && call->syscall &&
+			 syscall_is_among(call->syscall, "waitid") &&
+			 !(walk->view->args[3] & WNOWAIT);
+
+	/* The id of a child that has been reaped is nobody's. */
+	show_next(walk, ", si_pid=", is_reaped ? &as_signed : &as_pid, sizeof(pid_t));
+	show_next(walk, ", si_uid=", &as_uid, sizeof(uid_t));
 	show_next(walk, ", si_status=", code == CLD_EXITED ? &as_signed : &as_signal, sizeof(int));
 	show_next(walk, ", si_utime=", &as_ticks, 0);
 	show_next(walk, ", si_stime=", &as_ticks, 0);

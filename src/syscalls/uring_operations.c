@@ -13,8 +13,6 @@ static CONSTANTS(timeout_flags, "IORING_TIMEOUT_", IORING_TIMEOUT_ABS, IORING_TI
 		 IORING_TIMEOUT_BOOTTIME, IORING_TIMEOUT_REALTIME, IORING_LINK_TIMEOUT_UPDATE,
 		 IORING_TIMEOUT_ETIME_SUCCESS, IORING_TIMEOUT_MULTISHOT,
 		 IORING_TIMEOUT_IMMEDIATE_ARG);
-static CONSTANTS(cancel_flags, "IORING_ASYNC_CANCEL_", IORING_ASYNC_CANCEL_ALL,
-		 IORING_ASYNC_CANCEL_FD, IORING_ASYNC_CANCEL_ANY, IORING_ASYNC_CANCEL_FD_FIXED);
 static CONSTANTS(socket_modes, "IORING_RECVSEND_", IORING_RECVSEND_POLL_FIRST,
 		 IORING_RECV_MULTISHOT, IORING_RECVSEND_FIXED_BUF, IORING_RECVSEND_BUNDLE,
 		 IORING_SEND_VECTORIZED);
@@ -102,7 +100,7 @@ static const struct uring_operation operations[] = {
 	{AS(accept, accept4), FIELDS(FILE_AT, AT(addr), AT(off), AT(op_flags)),
 	 EXTRAS(EXTRA_FLAGS(mode, ioprio, accept_modes), SLOT),
 	 .habits = URING_OPENS | URING_REPEATABLE},
-	{OWN(async_cancel, RET_INT, HEX(target, .size = 8), FLAGS(flags, cancel_flags),
+	{OWN(async_cancel, RET_INT, HEX(target, .size = 8), FLAGS(flags, uring_cancel_flags),
 	     INT(fd, IF_SET(1, IORING_ASYNC_CANCEL_FD))),
 	 FIELDS(AT(addr), AT(op_flags), AT(fd))},
 	{OWN(link_timeout, RET_INT, IN(timeout, a_timespec64), FLAGS(flags, timeout_flags)),

@@ -136,7 +136,8 @@ assert_no_orphans() {
 	need root
 	unshare -pf --mount-proc "$SYSTRAIL" -f -e getpid,vfork -o trace "$SCENES" vfork
 	child=$(sed -En 's/^([0-9]+) +getpid\(\) += \1 .*/\1/p' trace)
-	((child > 1 && child < 10))
+	# systrail's own threads have taken the first ids.
+	((child > 1 && child < 30))
 	assert_line "vfork.* = $child " trace
 
 	# shellcheck disable=SC2016 # the inner shell expands them

@@ -203,15 +203,18 @@ traced_awkward() {
 
 # bats test_tags=host
 @test "a stripped Go program with cgo is probed rightly when its table lacks the start of the code" {
+	need x86_64
 	[[ -e $PROBED/awkward-go ]] || skip 'needs go'
 	strip -o bare "$PROBED/awkward-go"
 	run -0 "$SYSTRAIL" --vars "$PROBED/awkward-go:main.awk_climb"
 	read -r offset < <(readelf -SW bare | sed -En 's/.* \.gopclntab +PROGBITS +\w+ (\w+).*/\1/p')
-	# Go 1.26 leaves this field empty. An older runtime checks it, so it is put back in place.
-	cp bare whole
+	# Go 1.26 leaves this field empty. An older runtime checks it, so that check is made to return.
 	dd if=/dev/zero of=bare bs=1 seek=$((0x$offset + 24)) count=8 conv=notrunc status=none
+	check=$(nm "$PROBED/awkward-go" | awk '$3 == "runtime.moduledataverify1" { print $1 }')
+	base=$(readelf -lW bare | awk '$1 == "LOAD" { print $3; exit }')
+	printf '\xc3' | dd of=bare bs=1 seek=$((0x$check - base)) conv=notrunc status=none
 	start "$SYSTRAIL" -f -o trace -e none --probe './bare:main.awk_climb $arg1' \
-		sh -c 'dd if=whole of=bare conv=notrunc status=none; exec ./bare <line >/dev/null'
+		sh -c 'exec ./bare <line >/dev/null'
 	finish
 	assert_equal "$status" 5
 	assert_line 'main.awk_climb\(arg1=40\) += 82 ' trace

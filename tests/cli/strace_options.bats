@@ -423,3 +423,31 @@ c.CDLL(None).writev(1, (c.c_long * 4)(c.addressof(text), 5, 1, 5), 2)' | cat
 	run -0 "$SYSTRAIL" -k -e getppid ./app
 	assert_line 'app\(shop::ask\+0x'
 }
+
+@test "under the name strace, -n numbers signals and exits, and a change of mode is told" {
+	need strace bpf x86_64
+	cat >modes.c <<-'END'
+		#include <signal.h>
+		#include <sys/syscall.h>
+		#include <unistd.h>
+		int main(void)
+		{
+			long pid;
+
+			signal(SIGUSR1, SIG_IGN);
+			kill(getpid(), SIGUSR1);
+			__asm__ volatile("int $0x80" : "=a"(pid) : "a"(20));
+			return syscall(SYS_pidfd_open, pid, 0) < 0;
+		}
+	END
+	cc -o modes modes.c
+	for tracer in strace bin/strace; do
+		"$tracer" -n -yy -Y ./modes 2>&1 | sed -En 's/^.{7}\[ Process/[ Process/; s/(=|\(|= |:)[0-9]+/\1N/g; /kill\(/,$p' >"${tracer//\//-}.out"
+	done
+	diff strace.out bin-strace.out
+	assert_line '<pid:N<modes>>' bin-strace.out
+	assert_count 2 'runs in (32|64) bit mode' bin-strace.out
+	run -0 as_strace -n -e none ./modes
+	assert_line '^\[\?\?\?\?\] --- SIGUSR1'
+	assert_line '^\[ 231\] \+\+\+ exited'
+}

@@ -76,6 +76,17 @@ static void flags(void)
 	SYS(io_uring_register, -1, 27, WORDS(PAIR(50, 1), 0), 1);
 	SYS(io_uring_register, -1, 29, WORDS(1, 0), 0);
 	SYS(io_uring_register, -1, 30, WORDS(PAIR(3, 2), PAIR(1, 2), 3, 0), 1);
+	SYS(io_uring_register, -1, 24, WORDS(5, PAIR(3, 0x22), 1, 2, 22, 0, 0, 0), 1);
+	SYS(io_uring_register, -1, 25, WORDS(PAIR(4, 8), 0), 1);
+	SYS(io_uring_register, -1, 31, WORDS(PAIR(40, 3), 7, 0, PAIR(5, 1), 9, 0, 0, 0), 1);
+	SYS(io_uring_register, -1, 32, WORDS(PAIR(2, 3), 4, 16, 32, 0, 0, 0, 0, 0, 0, 0, 0), 1);
+	SYS(io_uring_register, -1, 33, WORDS(PAIR(2, 3), 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0),
+	    1);
+	SYS(io_uring_register, -1, 34, WORDS(16, 1, 0, 0), 1);
+	SYS(io_uring_register, 9, 35, WORDS(0, 0, 1, 0, 0), 0);
+	SYS(setsockopt, -1, 6, 38,
+	    WORDS(2, [16] = 0x6162, [24] = PAIR(1, 2), 0x0401020304050000, 0x64636261, [35] = 0),
+	    288);
 }
 
 static void futexes(void)

@@ -172,6 +172,51 @@ static STRUCT(a_cloning, DESCRIPTOR(src_fd), ANY_OF(flags, cloning_flags), UNSIG
 	      UNSIGNED(dst_off), UNSIGNED(nr));
 #undef RECORD
 
+CONSTANTS(uring_cancel_flags, "IORING_ASYNC_CANCEL_", IORING_ASYNC_CANCEL_ALL,
+	  IORING_ASYNC_CANCEL_FD, IORING_ASYNC_CANCEL_ANY, IORING_ASYNC_CANCEL_FD_FIXED,
+	  IORING_ASYNC_CANCEL_USERDATA, IORING_ASYNC_CANCEL_OP);
+static CONSTANTS(region_flags, "IORING_MEM_REGION_REG_", IORING_MEM_REGION_REG_WAIT_ARG);
+static CONSTANTS(message_flags_of_rings, "IORING_MSG_RING_", IORING_MSG_RING_CQE_SKIP,
+		 IORING_MSG_RING_FLAGS_PASS);
+static CONSTANTS(queries, "IO_URING_QUERY_", IO_URING_QUERY_OPCODES, IO_URING_QUERY_ZCRX,
+		 IO_URING_QUERY_SCQ, IO_URING_QUERY_ZCRX_EVENT);
+
+#define RECORD struct __kernel_timespec
+static STRUCT(a_wait, SIGNED(tv_sec), SIGNED(tv_nsec));
+#undef RECORD
+#define RECORD struct newest_io_uring_sync_cancel_reg
+static STRUCT(a_cancellation, ADDRESS(addr), DESCRIPTOR(fd), ANY_OF(flags, uring_cancel_flags),
+	      NESTED(timeout, a_wait), ONE_OF(opcode, operations));
+#undef RECORD
+#define RECORD struct io_uring_file_index_range
+static STRUCT(a_slot_range, UNSIGNED(off), UNSIGNED(len), HEXED(resv, OPTIONAL));
+#undef RECORD
+#define RECORD struct io_uring_sqe
+static STRUCT(a_ring_message, ONE_OF(opcode, operations), ANY_OF(flags, uring_entry_flags),
+	      UNSIGNED(ioprio), DESCRIPTOR(fd), HEXED(off), HEXED(addr), UNSIGNED(len),
+	      ANY_OF(msg_ring_flags, message_flags_of_rings), HEXED(user_data), UNSIGNED(buf_index),
+	      UNSIGNED(personality), UNSIGNED(file_index), MEMBER_AT("optval", addr3, as_hex));
+#undef RECORD
+#define RECORD struct newest_io_uring_zcrx_offsets
+static STRUCT(receive_offsets, UNSIGNED(head), UNSIGNED(tail), UNSIGNED(rqes));
+#undef RECORD
+#define RECORD struct newest_io_uring_zcrx_ifq_reg
+static STRUCT(a_receive_queue, UNSIGNED(if_idx), UNSIGNED(if_rxq), UNSIGNED(rq_entries),
+	      HEXED(flags), ADDRESS(area_ptr), ADDRESS(region_ptr),
+	      NESTED(offsets, receive_offsets), UNSIGNED(zcrx_id), UNSIGNED(rx_buf_len),
+	      ADDRESS(event_desc));
+#undef RECORD
+#define RECORD struct io_uring_params
+static STRUCT(new_sizes, UNSIGNED(sq_entries), UNSIGNED(cq_entries), ANY_OF(flags, setup_flags));
+#undef RECORD
+#define RECORD struct newest_io_uring_mem_region_reg
+static STRUCT(a_region, ADDRESS(region_uptr), ANY_OF(flags, region_flags));
+#undef RECORD
+#define RECORD struct newest_io_uring_query_hdr
+static STRUCT(a_query, ADDRESS(query_data), ONE_OF(query_op, queries), UNSIGNED(size),
+	      SIGNED(result), ADDRESS(next_entry));
+#undef RECORD
+
 #define RECORD struct io_uring_restriction
 SHOW(show_restriction)
 {
@@ -322,6 +367,13 @@ static const struct variant cases[] = {
 	CASE(IORING_UNREGISTER_NAPI, OUT(arg, a_polling), COUNT),
 	CASE(IORING_REGISTER_CLOCK, IN(arg, a_clock), COUNT),
 	CASE(IORING_REGISTER_CLONE_BUFFERS, IN(arg, a_cloning), COUNT),
+	CASE(IORING_REGISTER_SYNC_CANCEL, IN(arg, a_cancellation), COUNT),
+	CASE(IORING_REGISTER_FILE_ALLOC_RANGE, IN(arg, a_slot_range), COUNT),
+	CASE(IORING_REGISTER_SEND_MSG_RING, IN(arg, a_ring_message), COUNT),
+	CASE(IORING_REGISTER_ZCRX_IFQ, IN(arg, a_receive_queue, .flow = FLOW_REWRITTEN), COUNT),
+	CASE(IORING_REGISTER_RESIZE_RINGS, IN(arg, new_sizes, .flow = FLOW_REWRITTEN), COUNT),
+	CASE(IORING_REGISTER_MEM_REGION, IN(arg, a_region), COUNT),
+	CASE(IORING_REGISTER_QUERY, IN(arg, a_query, .flow = FLOW_REWRITTEN), COUNT),
 };
 
 static CONSTANTS(special_slots, "IORING_FILE_INDEX_", IORING_FILE_INDEX_ALLOC);

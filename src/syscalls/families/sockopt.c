@@ -110,6 +110,30 @@ static STRUCT(a_packet_ring, UNSIGNED(tp_block_size), UNSIGNED(tp_block_nr),
 static STRUCT(packet_counters, UNSIGNED(tp_packets), UNSIGNED(tp_drops), UNSIGNED(tp_freeze_q_cnt));
 #undef RECORD
 
+static CONSTANTS(key_flags, "TCP_AO_KEYF_", TCP_AO_KEYF_IFINDEX, TCP_AO_KEYF_EXCLUDE_OPT);
+
+SHOW(show_first_uses)
+{
+	text_uint(view->out, value & 1);
+	print_uint(view, ", set_rnext=", value >> 1 & 1);
+}
+
+/* Its length is the byte before it. */
+SHOW(show_key)
+{
+	print_hex_bytes(view, view->member, MIN(view->member[-1], item->size));
+}
+
+static TEXT_TYPE(as_key, show_key);
+static TEXT_TYPE(as_first_uses, show_first_uses);
+
+#define RECORD struct newest_tcp_ao_add
+static STRUCT(a_signing_key, MEMBER(addr, as_inner_sockaddr), UNSIGNED(prefix), CHARS(alg_name),
+	      IFINDEX(ifindex), FOLLOWING(set_current, ifindex, sizeof(uint32_t), as_first_uses),
+	      UNSIGNED(sndid), UNSIGNED(rcvid), UNSIGNED(maclen), ANY_OF(keyflags, key_flags),
+	      MEMBER(key, as_key), UNSIGNED(keylen));
+#undef RECORD
+
 /* What a value's size must be. With any other, its address is shown. */
 enum fit {
 	AT_LEAST,
@@ -145,6 +169,7 @@ static const struct value_form set_values[] = {
 	{SOL_IPV6, IPV6_LEAVE_ANYCAST, &an_ipv6_membership, AT_LEAST},
 	{SOL_IPV6, MCAST_JOIN_GROUP, &a_group, AT_LEAST},
 	{SOL_IPV6, MCAST_LEAVE_GROUP, &a_group, AT_LEAST},
+	{IPPROTO_TCP, TCP_AO_ADD_KEY, &a_signing_key, AT_LEAST},
 	{SOL_RAW, ICMP_FILTER, NULL, ICMP_MASK},
 	{SOL_PACKET, PACKET_ADD_MEMBERSHIP, &a_packet_membership, EXACTLY},
 	{SOL_PACKET, PACKET_DROP_MEMBERSHIP, &a_packet_membership, EXACTLY},
@@ -323,7 +348,7 @@ PLAN(plan_value)
 		      MAX(getting ? a_ucred.size : a_group.size, plan_buffer_size(plan)));
 	for (size_t i = 0; i < (getting ? COUNT_OF(got_values) : COUNT_OF(set_values)); i++) {
 		if (rows[i].fit != WHOLE_ELEMENTS && rows[i].fit != INSTRUCTIONS &&
-		    rows[i].object != &a_socket_filter)
+		    rows[i].object != &a_socket_filter && rows[i].object != &a_signing_key)
 			continue;
 		plan_case_of(plan, rows[i].level, rows[i].option);
 		if (rows[i].fit == WHOLE_ELEMENTS)

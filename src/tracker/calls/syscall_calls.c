@@ -72,6 +72,9 @@ static struct call *push(struct syscalls *syscalls, struct thread *thread,
 	call->inner = NULL;
 	if (identity.role == ROLE_RESTART)
 		call->restarted = state_of(syscalls, thread)->interrupted;
+	thread->task.last_nr = nr;
+	thread->task.has_called = true;
+	thread->task.is_exiting = identity.role == ROLE_EXIT || identity.role == ROLE_EXIT_GROUP;
 	thread->syscall = call;
 	state_of(syscalls, thread)->asked = false;
 	queue(syscalls, thread);
