@@ -54,8 +54,8 @@ _arguments -s -S \
 	'*--since=[replay from this time]:time: ' \
 	'*--until=[replay up to this time]:time: ' \
 	'*--probe=[probe a kernel or user function, or a source line]:spec:_systrail_functions' \
-	'--tls[show what is read and written through TLS, as plain text]' \
-	'--redact[leave buffers, arguments and stack copies out of all output]' \
+	'*--tls[show what is read and written through TLS, as plain text]' \
+	'*--redact[leave buffers, arguments and stack copies out of all output]' \
 	'*--library-calls=-[show the calls that go into shared libraries]::glob: ' \
 	'*--probe-file=[add the probes in a file, one a line]:file:_files' \
 	'*--event=[show a tracepoint; '\''if FILTER'\'' may follow]:system\:name:_systrail_events' \
