@@ -10,7 +10,7 @@
 #define PREFIX_FS 0x64
 #define REX_WIDE 0x48
 
-struct effect {
+struct plain_effect {
 	int64_t growth; /* of the stack */
 	uint16_t changed;
 	bool stores;
@@ -46,9 +46,9 @@ static bool is_safe_memory(struct plain_instruction in)
 	return in.is_of_thread ? form == RSP && in.at[2] == 0x25 : in.at[2] == 0x24;
 }
 
-static bool read_stack_change(struct plain_instruction in, struct effect *effect)
+static bool read_stack_change(struct plain_instruction in, struct plain_effect *effect)
 {
-	int32_t number = (int8_t)in.at[2];
+	int32_t number = in.at[2] - (in.at[2] & 0x80) * 2;
 
 	if (in.size > 3)
 		memcpy(&number, in.at + 2, sizeof(number));
@@ -56,7 +56,7 @@ static bool read_stack_change(struct plain_instruction in, struct effect *effect
 	return in.rex == REX_WIDE && (in.at[1] == 0xec || in.at[1] == 0xc4); /* SUB or ADD */
 }
 
-static bool read_operands(struct plain_instruction in, struct effect *effect)
+static bool read_operands(struct plain_instruction in, struct plain_effect *effect)
 {
 	uint8_t opcode = *in.at, modrm = in.at[1];
 	bool in_memory = modrm < 0xc0;
@@ -65,7 +65,7 @@ static bool read_operands(struct plain_instruction in, struct effect *effect)
 	if (in_memory && opcode != 0x8d && !is_safe_memory(in))
 		return false;
 	/* CMP and TEST. */
-	if ((has_number && (modrm >> 3 & 7) == 7) || memchr("\x39\x3b\x84\x85", opcode, 4))
+	if ((has_number && (modrm >> 3 & 7) == 7) || (opcode | 2) == 0x3b || (opcode | 1) == 0x85)
 		return true;
 	if (has_number)
 		return read_stack_change(in, effect);
@@ -76,15 +76,15 @@ static bool read_operands(struct plain_instruction in, struct effect *effect)
 		return !in_memory || ((modrm & 7) == RSP && !in.is_of_thread);
 	}
 	effect->changed = 1U << ((modrm >> 3 & 7) + (in.rex & 4) * 2);
-	return memchr("\x8b\x8d\x33\x63", opcode, 4);
+	return opcode == 0x8b || opcode == 0x8d || opcode == 0x33 || opcode == 0x63;
 }
 
 /* False unless it is one of the few kinds that compilers put around a function's work. */
-static bool read_effect(struct plain_instruction in, struct effect *effect)
+static bool read_effect(struct plain_instruction in, struct plain_effect *effect)
 {
 	bool pops = (*in.at & 0xf8) == 0x58;
 
-	*effect = (struct effect){.growth = pops ? -WORD : 0};
+	*effect = (struct plain_effect){.growth = pops ? -WORD : 0};
 	if (in.size == 4 && !memcmp(in.at, "\xf3\x0f\x1e\xfa", 4)) /* ENDBR64 */
 		return true;
 	if (pops || (*in.at & 0xf8) == 0xb8)
@@ -104,7 +104,7 @@ static bool is_imitated(struct plain_instruction in)
 		opcode == 0xe9 || opcode == 0xeb || (opcode == 0x0f && (in.at[1] & 0xf0) == 0x80));
 }
 
-static bool add_effect(struct inset *inset, const struct effect *effect, int64_t growth)
+static bool add_effect(struct inset *inset, const struct plain_effect *effect, int64_t growth)
 {
 	int64_t depth = inset->depth + growth;
 
@@ -117,7 +117,7 @@ bool inset_of_entry(const struct image *image, const struct function_flow *flow,
 		    struct inset *inset)
 {
 	struct instruction instruction;
-	struct effect effect;
+	struct plain_effect effect;
 
 	*inset = (struct inset){.address = flow->extent.start};
 	for (int i = 0; i < STEPS_MAX && code_decode(image, inset->address, &instruction); i++) {
@@ -156,7 +156,7 @@ bool inset_of_return(const struct image *image, const struct function_flow *flow
 		     struct inset *inset)
 {
 	struct plain_instruction in = without_prefixes(image, address, 1);
-	struct effect effect;
+	struct plain_effect effect;
 
 	*inset = (struct inset){.address = address};
 	if (*in.at != 0xc3)

@@ -319,3 +319,21 @@ FRAMES=$PROGRAMS/frames
 	"$SYSTRAIL" --replay saved -k -o replayed
 	cmp trace replayed
 }
+
+# bats test_tags=host
+@test "a sample between a function's last pop and its return has all its callers" {
+	need x86_64
+	cat >popped.c <<-'END'
+		void linger(void);
+		__asm__(".type linger, @function; linger: .cfi_startproc; push %rbp; .cfi_def_cfa_offset 16; .cfi_offset 6, -16;"
+			"pop %rbp; .cfi_def_cfa_offset 8; mov $200000000, %ecx; 1: dec %ecx; jne 1b; ret;"
+			".cfi_endproc; .size linger, . - linger");
+		static void outer(void) { linger(); }
+		int main(void) { outer(); }
+	END
+	cc -O0 -o popped popped.c
+	"$SYSTRAIL" --sample -e none -o trace ./popped
+	output=$(grep -A2 --no-group-separator '(linger+' trace)
+	assert_line '\(main\+'
+	refute_line unknown
+}

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "symbols/bare_code.h"
+#include "symbols/contents.h"
 #include "symbols/elf/debug.h"
 #include "symbols/go_frames.h"
 #include "symbols/rule_draft.h"
@@ -73,7 +74,35 @@ static bool add_register(struct text *rule, Dwarf_Frame *frame, int reg, bool *u
 	return count;
 }
 
-static enum unwind_kind add_frame(struct text *rule, Dwarf_Frame *frame)
+/* Whether this row of an x86 table begins just after a POP or a LEAVE. */
+static bool follows_pop(const struct image *image, Dwarf_Frame *frame, Dwarf_Addr bias)
+{
+	Dwarf_Addr start = 0;
+	size_t size = 0;
+
+	dwarf_frame_info(frame, &start, NULL, NULL);
+	const uint8_t *last = image_bytes(image, start + bias - 1, &size);
+
+	return image->machine->pushed && size && ((*last & 0xf8) == 0x58 || *last == 0xc9);
+}
+
+/* Compilers leave a popped register's place in the table, though a sample has no copy of it. */
+static bool lies_below_stack(const struct image *image, Dwarf_Frame *frame, const Dwarf_Op *base,
+			     int reg)
+{
+	Dwarf_Op room[3];
+	Dwarf_Op *ops;
+	size_t count;
+
+	return base->atom == DW_OP_bregx && base->number < COUNT_OF(image->machine->dwarf) &&
+	       !strcmp(image->machine->dwarf[base->number] ?: "", image->machine->sp) &&
+	       !dwarf_frame_register(frame, reg, room, &ops, &count) && count == 2 &&
+	       ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst &&
+	       (int64_t)(base->number2 + ops[1].number) < 0;
+}
+
+static enum unwind_kind add_frame(struct text *rule, const struct image *image, Dwarf_Frame *frame,
+				  Dwarf_Addr bias)
 {
 	bool signal = false;
 	bool undefined = false;
@@ -90,23 +119,25 @@ static enum unwind_kind add_frame(struct text *rule, Dwarf_Frame *frame)
 	if (undefined)
 		return UNWIND_OUTERMOST;
 	rule_add(rule, UNWIND_SET_RETURN, 0, 0);
+	bool has_popped = count == 1 && follows_pop(image, frame, bias);
+
 	for (int reg = 0; reg < UNWIND_REGISTERS; reg++)
-		if (reg != returns && add_register(rule, frame, reg, &undefined))
+		if (reg != returns && !(has_popped && lies_below_stack(image, frame, ops, reg)) &&
+		    add_register(rule, frame, reg, &undefined))
 			rule_add(rule, UNWIND_SET_REGISTER, (uint64_t)reg, 0);
 	return signal ? UNWIND_SIGNAL : UNWIND_CALL;
 }
 
-static Dwarf_Frame *find_frame(struct image *image, uint64_t address)
+static Dwarf_Frame *find_frame(struct image *image, uint64_t address, Dwarf_Addr *bias)
 {
 	Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
 								     dwfl_module_dwarf_cfi};
 	Dwarf_Frame *frame;
-	Dwarf_Addr bias;
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		Dwarf_CFI *table = tables[i](image->debug->module, &bias);
+		Dwarf_CFI *table = tables[i](image->debug->module, bias);
 
-		if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0)
+		if (table && dwarf_cfi_addrframe(table, address - *bias, &frame) == 0)
 			return frame;
 	}
 	return NULL;
@@ -123,9 +154,10 @@ struct unwind_rule *image_unwind_rule(struct image *image, uint64_t address, boo
 	if (bare_code_ends_handler(&steps, image, address, returns_here)) {
 		head.kind = UNWIND_SIGNAL;
 	} else if (!go_frames_rule(&steps, &head, image, address, returns_here)) {
-		Dwarf_Frame *frame = find_frame(image, address - returns_here);
+		Dwarf_Addr bias = 0;
+		Dwarf_Frame *frame = find_frame(image, address - returns_here, &bias);
 
-		head.kind = frame ? add_frame(&steps, frame)
+		head.kind = frame ? add_frame(&steps, image, frame, bias)
 				  : bare_code_rule(&steps, image, address, returns_here);
 		free(frame);
 	}
