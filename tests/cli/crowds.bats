@@ -126,3 +126,16 @@ has_count() {
 	# Copies would take 19 MB more, and with their names 50.
 	((born < 14000 && found < 35000)) || fail "$born kB and $found kB"
 }
+
+# bats test_tags=host,sanitize
+@test "whatever the limit on descriptors, the command is traced, or the limit is named" {
+	for limit in $(seq 16 9 100); do
+		rm -f trace
+		if bash -c "ulimit -n $limit; exec \"\$@\"" bash "$SYSTRAIL" -fy -o trace true 2>messages; then
+			assert_line 'exited with 0' trace
+		else
+			assert_equal "$?" 1
+			assert_line 'Too many open files' messages
+		fi
+	done
+}

@@ -10,7 +10,6 @@
 struct parallel_load {
 	struct program_load **loads;
 	size_t count;
-	int handler;
 };
 
 /* Before the object is opened. libbpf can then no longer attach its raw tracepoints. */

@@ -1,6 +1,7 @@
 #include "source/bpf/bpf_tracer.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -269,6 +270,8 @@ static bool open_program(struct loaded_tracer *self, struct bpf_options options,
 			 struct error *error)
 {
 	while (!program_open(&self->program, self->compiled, &options, error)) {
+		if (errno == EMFILE)
+			return false;
 		if (options.describes && !options.is_modest)
 			options.is_modest = true;
 		else if (options.uring)

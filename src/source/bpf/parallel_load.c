@@ -18,6 +18,9 @@ struct program_load {
 	int fd; /* or a negative errno */
 };
 
+/* libbpf 1.1 corrupts its heap if a handler is removed and another added, so ours stays. */
+static struct parallel_load *current;
+
 static void *load_one(void *context)
 {
 	struct program_load *one = context;
@@ -30,7 +33,9 @@ static void *load_one(void *context)
 /* libbpf calls this when all addresses in the program are final. */
 static int take_over(struct bpf_program *program, struct bpf_prog_load_opts *options, long cookie)
 {
-	struct parallel_load *load = (struct parallel_load *)cookie; /* NOLINT(*-int-to-ptr) */
+	(void)cookie;
+	if (!current)
+		return 0;
 	struct bpf_insn empty[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K},
 				   {.code = BPF_JMP | BPF_EXIT}};
 	size_t count = bpf_program__insn_cnt(program);
@@ -47,18 +52,21 @@ static int take_over(struct bpf_program *program, struct bpf_prog_load_opts *opt
 		free(one);
 		return -code;
 	}
-	ARRAY_PUSH(load->loads, load->count, one);
+	ARRAY_PUSH(current->loads, current->count, one);
 	options->func_info_cnt = options->line_info_cnt = 0;
 	return bpf_program__set_insns(program, empty, COUNT_OF(empty));
 }
 
 void parallel_load_begin(struct parallel_load *load)
 {
-	struct libbpf_prog_handler_opts options = {sizeof(options), (long)load,
-						   .prog_prepare_load_fn = take_over};
+	static const struct libbpf_prog_handler_opts options = {sizeof(options),
+								.prog_prepare_load_fn = take_over};
+	static int handler;
 
-	load->handler =
-		libbpf_register_prog_handler("raw_tp+", BPF_PROG_TYPE_RAW_TRACEPOINT, 0, &options);
+	current = load;
+	if (handler <= 0)
+		handler = libbpf_register_prog_handler("raw_tp+", BPF_PROG_TYPE_RAW_TRACEPOINT, 0,
+						       &options);
 }
 
 bool parallel_load_end(struct parallel_load *load)
@@ -79,8 +87,7 @@ bool parallel_load_end(struct parallel_load *load)
 		free(one);
 	}
 	free(load->loads);
-	if (load->handler > 0)
-		libbpf_unregister_prog_handler(load->handler);
+	current = NULL;
 	errno = code;
 	return !code;
 }

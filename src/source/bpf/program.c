@@ -156,6 +156,11 @@ bool program_write_steps(struct bpf_program_handle *program, const struct compil
 /* Fails with the likely reason why libbpf could not do what. */
 static bool program_refused(struct error *error, const char *what)
 {
+	if (errno == EMFILE) {
+		error_set(error, "cannot %s: %m; raise the limit with ulimit -n", what);
+		errno = EMFILE;
+		return false;
+	}
 	if (errno == EPERM)
 		return fail(error, "the kernel does not allow it here (%m); it takes CAP_BPF and "
 				   "CAP_PERFMON, no lockdown, and no seccomp filter on bpf()");
