@@ -23,6 +23,7 @@ struct description {
 	char *local;
 	char *peer;
 	char *ends; /* a socket as the BPF capture last saw it, which goes before all those */
+	uint64_t ends_source; /* the hash of the record that gave ends, or 0 */
 };
 
 /* A slot outlives its description, to show that the stream knows better than a seed. */

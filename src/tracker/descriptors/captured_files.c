@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/hash.h"
 #include "syscalls/print.h"
 #include "tracker/descriptors/captured_sockets.h"
 #include "wire/capture.h"
@@ -161,6 +162,12 @@ static void apply(struct descriptors *table, const struct kept_file *kept, const
 		return;
 	}
 	struct description *known = slot ? slot->description : NULL;
+	uint64_t source = kept->file.kind == CAPTURED_SOCKET
+				  ? hash_more(kept->file.inode, names, kept->names_size)
+				  : 0;
+
+	if (source && known && known->ends_source == source && known->inode == kept->file.inode)
+		return;
 	struct text name = {0};
 	bool deleted = put_name(&name, kept, names);
 
@@ -178,6 +185,7 @@ static void apply(struct descriptors *table, const struct kept_file *kept, const
 		known->deleted = deleted;
 		known->resolved = name.len;
 		known->inode = kept->file.inode;
+		known->ends_source = source;
 		add_details(known, kept, names);
 	}
 	text_free(&name);
