@@ -11,7 +11,7 @@
 
 /* Starts as all zeros, and then knows only what notes tell it. */
 struct other_names {
-	struct map known; /* the real name, by a hash of the other one and its tick */
+	struct map known; /* the real name, by a hash of the other one, its tick and inode */
 	struct sought_file {
 		const char *path;
 		struct file_place place; /* as it was last found */

@@ -110,7 +110,8 @@ struct note_clock {
 
 /* The first string led to the file of -P that the second names. Each has its NUL. */
 struct note_other_name {
-	uint64_t tick; /* the time of the calls that it holds for, over SINK_TICK_NS */
+	uint64_t tick;	/* the time of the calls that it holds for, over SINK_TICK_NS */
+	uint64_t inode; /* of the open file that has the name, or 0 */
 };
 
 enum thread_state {
@@ -337,7 +338,7 @@ STORED_SIZE(struct note_namespace, 16);
 STORED_SIZE(struct note_pid, 32);
 STORED_SIZE(struct note_start, 24);
 STORED_SIZE(struct note_clock, 24);
-STORED_SIZE(struct note_other_name, 8);
+STORED_SIZE(struct note_other_name, 16);
 STORED_SIZE(struct note_call_totals, 48);
 STORED_SIZE(struct note_thread, 40);
 STORED_SIZE(struct note_blocked, 56);

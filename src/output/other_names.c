@@ -10,9 +10,10 @@
 #include "base/units.h"
 #include "model/sink.h"
 
-static uint64_t key_of(uint64_t tick, const char *name)
+static uint64_t key_of(struct note_other_name when, const char *name)
 {
-	return hash_more(hash_number(HASH_START, tick), name, strlen(name));
+	return hash_more(hash_number(hash_number(HASH_START, when.tick), when.inode), name,
+			 strlen(name));
 }
 
 static int root_of(const struct other_names *names)
@@ -77,7 +78,7 @@ void other_names_learn(struct other_names *names, const uint8_t *payload, size_t
 	memcpy(&note, payload, sizeof(note));
 	const char *name = (const char *)payload + sizeof(note);
 	const char *real = name + strlen(name) + 1;
-	uint64_t key = key_of(note.tick, name);
+	uint64_t key = key_of(note, name);
 
 	if (real < (const char *)payload + size && !map_get(&names->known, key))
 		map_put(&names->known, key, xstrdup(real));
@@ -112,11 +113,13 @@ static const char *match(const struct other_names *names, const struct file_plac
 	return "";
 }
 
-static void post(const struct other_names *names, const char *name, const char *real)
+static void post(const struct other_names *names, const char *name, uint64_t inode,
+		 const char *real)
 {
 	struct text note = {0};
 
-	text_add(&note, &(struct note_other_name){names->tick}, sizeof(struct note_other_name));
+	text_add(&note, &(struct note_other_name){names->tick, inode},
+		 sizeof(struct note_other_name));
 	text_add(&note, name, strlen(name) + 1);
 	text_add(&note, real, strlen(real) + 1);
 	notes_post(names->lookups, NOTE_OTHER_NAME, note.data, note.len);
@@ -137,7 +140,7 @@ static char *look_up(const struct other_names *names, const struct call *call, c
 				      inode));
 	}
 	if (found && *found && names->lookups)
-		post(names, name, found);
+		post(names, name, inode, found);
 	text_free(&real);
 	return found;
 }
@@ -159,14 +162,12 @@ const char *other_names_find(struct other_names *names, const struct call *call,
 		names->tick = tick;
 		find_files(names);
 	}
-	uint64_t key = key_of(tick, name);
-	/* A name that leads nowhere may still be that of an open file, so failures are kept by
-	 * inode. */
-	uint64_t failure_key = hash_number(key, inode);
-	char *real = map_get(&names->known, key) ?: map_get(&names->known, failure_key);
+	/* A name that leads nowhere may still be that of an open file. */
+	uint64_t key = key_of((struct note_other_name){tick, inode}, name);
+	char *real = map_get(&names->known, key);
 
 	if (!real && names->looks_up && (real = look_up(names, call, name, inode)))
-		map_put(&names->known, *real ? key : failure_key, real);
+		map_put(&names->known, key, real);
 	return real && *real ? real : NULL;
 }
 

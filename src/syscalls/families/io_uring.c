@@ -192,7 +192,7 @@ static STRUCT(a_cancellation, ADDRESS(addr), DESCRIPTOR(fd), ANY_OF(flags, uring
 static STRUCT(a_slot_range, UNSIGNED(off), UNSIGNED(len), HEXED(resv, OPTIONAL));
 #undef RECORD
 #define RECORD struct io_uring_sqe
-static STRUCT(a_ring_message, ONE_OF(opcode, operations), ANY_OF(flags, uring_entry_flags),
+static STRUCT(a_ring_message, NUMBERED(opcode, operations), ANY_OF(flags, uring_entry_flags),
 	      UNSIGNED(ioprio), DESCRIPTOR(fd), HEXED(off), HEXED(addr), UNSIGNED(len),
 	      ANY_OF(msg_ring_flags, message_flags_of_rings), HEXED(user_data), UNSIGNED(buf_index),
 	      UNSIGNED(personality), UNSIGNED(file_index), MEMBER_AT("optval", addr3, as_hex));
