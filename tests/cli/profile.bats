@@ -66,11 +66,11 @@ line_of() {
 	"$SYSTRAIL" --report flamegraph --record trace.dat -o live.svg "$SHOP" 8
 	"$SYSTRAIL" --replay trace.dat --json -o both
 	"$SYSTRAIL" --replay trace.dat --report folded --json -A -o both
-	local sums='def under($name): map(select(.type == "stack" and (.names | index($name))).own_ns) | add;
+	local sums='def under($name): map(select(.type == "stack" and (.names | join(";") | test($name))).own_ns) | add;
 		def calls($name): map(select(.type == "syscall" and .name == $name));'
-	# A sample may also fall in the wrapper, outside the call.
-	holds "$sums"'(under("make_token") - (calls("getrandom") | map(select(.ret > 8).duration_ns) | add)
-		| fabs) < 5e6' both
+	# The call stands on its wrapper, in which a sample may fall too.
+	holds "$sums"'(under("make_token;.*getrandom;getrandom(;|$)")
+		- (calls("getrandom") | map(select(.ret > 8).duration_ns) | add) | fabs) < 1e6' both
 	# The first thread begins inside its execve, and the second inside the clone3.
 	holds "$sums"'(calls("execve") + calls("clone3")) as $births
 		| (map(select(.type == "exit").time_ns) | add) - ($births | map(.time_ns) | add)
@@ -107,7 +107,7 @@ line_of() {
 	limit=/proc/sys/kernel/perf_event_max_sample_rate
 	before=$(<$limit)
 	echo 1 >$limit
-	run "$SYSTRAIL" --report profile -o report timeout 1 sh -c 'while :; do :; done'
+	run "$SYSTRAIL" --report profile -o report sh -c 'ulimit -t 3; while :; do :; done'
 	echo "$before" >$limit
 	assert_line '^\+\+\+ lost [0-9]{3,} samples' report
 }

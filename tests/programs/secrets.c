@@ -71,6 +71,7 @@ int main(int argc, char **argv)
 		execl("/bin/true", "true", secret, NULL);
 	wait(NULL);
 	while (clock() < CLOCKS_PER_SEC / 50)
-		continue;
+		for (volatile int i = 0; i < 200000; i++)
+			continue;
 	raise(SIGTERM);
 }
