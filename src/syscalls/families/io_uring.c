@@ -181,12 +181,9 @@ static CONSTANTS(message_flags_of_rings, "IORING_MSG_RING_", IORING_MSG_RING_CQE
 static CONSTANTS(queries, "IO_URING_QUERY_", IO_URING_QUERY_OPCODES, IO_URING_QUERY_ZCRX,
 		 IO_URING_QUERY_SCQ, IO_URING_QUERY_ZCRX_EVENT);
 
-#define RECORD struct __kernel_timespec
-static STRUCT(a_wait, SIGNED(tv_sec), SIGNED(tv_nsec));
-#undef RECORD
 #define RECORD struct newest_io_uring_sync_cancel_reg
 static STRUCT(a_cancellation, ADDRESS(addr), DESCRIPTOR(fd), ANY_OF(flags, uring_cancel_flags),
-	      NESTED(timeout, a_wait), ONE_OF(opcode, operations));
+	      NESTED(timeout, a_timespec64), ONE_OF(opcode, operations));
 #undef RECORD
 #define RECORD struct io_uring_file_index_range
 static STRUCT(a_slot_range, UNSIGNED(off), UNSIGNED(len), HEXED(resv, OPTIONAL));
