@@ -41,6 +41,7 @@ bool transfer_reads(const struct syscall *syscall);
  * out. */
 void dump_visit(const struct call *call, const struct style *style, dump_visitor *visit,
 		void *context);
-/* Visits the descriptors that came with the messages of a recvmsg or recvmmsg that succeeded. */
-void received_descriptors_visit(const struct call *call, const struct style *style,
+/* Visits the descriptors that came with the messages of a recvmsg or recvmmsg that succeeded. False
+ * if a message has control data that was not captured. */
+bool received_descriptors_visit(const struct call *call, const struct style *style,
 				void (*visit)(void *context, int fd), void *context);

@@ -286,7 +286,7 @@ void dump_visit(const struct call *call, const struct style *style, dump_visitor
 		visit_batch(&walk, address, (uint64_t)call->ret);
 }
 
-void received_descriptors_visit(const struct call *call, const struct style *style,
+bool received_descriptors_visit(const struct call *call, const struct style *style,
 				void (*visit)(void *context, int fd), void *context)
 {
 	struct view view;
@@ -301,6 +301,10 @@ void received_descriptors_visit(const struct call *call, const struct style *sty
 
 	for (; count-- > 0 && read_word(&walk, header, HEADER_CONTROL, &address) &&
 	       read_word(&walk, header, HEADER_CONTROL_SIZE, &size);
-	     header += BATCH_WORDS * walk.word)
+	     header += BATCH_WORDS * walk.word) {
+		if (memory_at(&call->memory, MEMORY_AFTER, address).size < size)
+			return false;
 		control_descriptors_visit(&view, address, size, visit, context);
+	}
+	return true;
 }

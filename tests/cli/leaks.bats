@@ -22,6 +22,9 @@ IN='def in(name): any(.stack[]; .function // "" | startswith(name));'
 	END
 	"$SYSTRAIL" --replay run.dat --report leaks -o again
 	cmp report again
+	run -1 "$SYSTRAIL" --redact --report leaks "$PROGRAMS/leaky"
+	assert_line 'came in messages are not counted'
+	assert_line '^5 descriptors of [56] from openat'
 	"$SYSTRAIL" --replay run.dat --report leaks --json -o all.json
 	holds "$IN"'map(select(in("leak_")) | .count) == [5, 5, 5, 5, 5]' all.json
 	# The C library keeps a thread's stack and its table for the next thread.

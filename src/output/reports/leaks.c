@@ -45,7 +45,7 @@ struct leaks {
 	struct style style;
 	struct value value;
 	struct text key;
-	bool follows, lacks_threads;
+	bool follows, lacks_threads, lacks_messages;
 	bool saw_blocks, saw_free, is_heap_unreadable;
 };
 
@@ -111,8 +111,8 @@ static void hold_arrived(void *context, int fd)
 
 static void see_message(struct leaks *leaks, struct holdings *held, const struct call *call)
 {
-	received_descriptors_visit(call, &leaks->style, hold_arrived,
-				   &(struct arrival){leaks, held, call});
+	leaks->lacks_messages |= !received_descriptors_visit(call, &leaks->style, hold_arrived,
+							     &(struct arrival){leaks, held, call});
 }
 
 static void see_close(struct leaks *leaks, struct holdings *held, const struct call *call)
@@ -340,6 +340,10 @@ static void on_finish(struct sink *sink, uint64_t time)
 	}
 	leak_origins_put(&leaks->origins, &leaks->report, out);
 	report_loss_line(&leaks->report, out);
+	if (leaks->lacks_messages && !report_has_losses(&leaks->report))
+		report_refuse(&leaks->report,
+			      "descriptors that came in messages are not counted, as",
+			      "their control data was redacted or not captured");
 }
 
 static void free_holder(void *item)
