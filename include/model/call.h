@@ -155,8 +155,9 @@ struct call {
 	enum abi abi;
 	int32_t nr;
 	uint8_t arg_count;  /* of a call with no row */
-	bool args_unknown;  /* only its exit was seen */
-	bool entry_lost;    /* and that may be because records were lost */
+	bool lacks_entry;   /* only its exit was seen */
+	bool args_unknown;  /* and that has not brought them */
+	bool entry_lost;    /* and records were lost, which may be why */
 	bool new_program;   /* an exec that has replaced the memory */
 	bool settled;	    /* still open, but nothing more will be captured before its end */
 	bool has_unsure;    /* some of its memory is a PIECE_UNSURE */

@@ -95,6 +95,8 @@ enum capture_piece_kind {
 	/* A struct trail_step for each frame, in place of a stack's bytes; address is 1 if whole.
 	 */
 	CAPTURED_TRAIL = 21,
+	/* The six of a call that seccomp has kept from its entry. Its inputs follow. */
+	CAPTURED_ARGUMENTS = 22,
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

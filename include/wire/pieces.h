@@ -43,3 +43,12 @@ static inline const uint8_t *pieces_find(struct span pieces, enum capture_piece_
 			return bytes;
 	return NULL;
 }
+
+/* The bytes of the six arguments that an exit brings for want of an entry, or NULL. */
+static inline const uint8_t *pieces_find_arguments(struct span pieces)
+{
+	struct capture_piece piece;
+	const uint8_t *bytes = pieces_find(pieces, CAPTURED_ARGUMENTS, &piece);
+
+	return bytes && piece.size == 6 * sizeof(uint64_t) ? bytes : NULL;
+}

@@ -64,16 +64,20 @@ static void know_call(struct redaction *self, const struct record *record)
 {
 	const struct capture_record *head = record_head(record);
 	enum abi abi = tracker_start(self->tracker)->abi;
+	const void *args = NULL;
 
-	if (head->kind == EVENT_EXIT) {
-		know_open_call(self, head->kernel_tid);
-	} else if (head->kind == EVENT_ENTRY || head->kind == EVENT_CALL) {
+	if (head->kind == EVENT_EXIT)
+		args = pieces_find_arguments(record_from(record, sizeof(struct event_exit)));
+	else if (head->kind == EVENT_ENTRY || head->kind == EVENT_CALL)
+		args = ((const struct event_entry *)head)->args;
+	if (args) {
 		abi = head->flags & CAPTURED_COMPAT ? abi_compat(abi) : abi;
 		self->call = (struct call){.syscall = syscall_by_number(abi, head->value),
 					   .abi = abi,
 					   .nr = head->value};
-		memcpy(self->call.args, ((const struct event_entry *)head)->args,
-		       sizeof(self->call.args));
+		memcpy(self->call.args, args, sizeof(self->call.args));
+	} else if (head->kind == EVENT_EXIT) {
+		know_open_call(self, head->kernel_tid);
 	} else if (head->kind == CAPTURED_SUBMISSION || head->kind == CAPTURED_COMPLETION) {
 		const struct uring_operation *operation = uring_operation(head->number);
 

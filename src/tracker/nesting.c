@@ -25,7 +25,7 @@ static struct call *fresh_call(struct tracker *tracker)
 	tracker->spare_calls = call->parent;
 	call->timed = call->args_unknown = call->entry_lost = call->settled = call->new_program =
 		false;
-	call->wait.known = call->overlaps = false;
+	call->wait.known = call->overlaps = call->lacks_entry = false;
 	if (tracker->start.flags & START_WHY_SLOW)
 		call->wait = (struct wait_split){0};
 	call->nested_ns = call->new_stack = call->stack_pointer = 0;

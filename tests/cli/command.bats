@@ -240,8 +240,28 @@ load engine
 }
 
 @test "a call that seccomp refuses is a whole line, though the kernel records no entry" {
-	"$SYSTRAIL" -e chdir -o trace "$SCENES" refused
+	"$SYSTRAIL" -e chdir --capture none -o trace "$SCENES" refused
 	assert_count 2 '^chdir\(.*\) += -1 EPERM \(Operation not permitted\)$' trace
+}
+
+# bats test_tags=kernels,sanitize
+@test "such a call has its arguments, descriptors and stack, for filters and in a recording too" {
+	need bpf
+	for source in bpf tracefs; do
+		"$SYSTRAIL" --source $source -e chdir,write -Z -y -k --record saved -o trace "$SCENES" refused >out
+		assert_each trace <<-'END'
+			^chdir\("/missing/first"\) += -1 EPERM \(Operation not permitted\)$
+			^chdir\("/missing/second"\) += -1 EPERM
+			^write\(1<.*/out>, "private", 7\) += -1 EPERM
+		END
+		assert_count 4 '^ > .*\(refused_call\+' trace
+		"$SYSTRAIL" --replay saved -e chdir,write -Z -y -k | cmp - trace
+		"$SYSTRAIL" --replay saved --redact -o redacted
+		assert_line '^chdir\("/missing/first"\)' redacted
+		assert_line '^write\(1, 0x[0-9a-f]+, 7\)' redacted
+		"$SYSTRAIL" --source $source -P /missing/second -o trace "$SCENES" refused
+		assert_count 1 '^chdir' trace
+	done
 }
 
 # bats test_tags=host

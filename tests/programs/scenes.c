@@ -233,16 +233,19 @@ static int refused_call(long unused)
 {
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_write, 1, 0),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_chdir, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	struct sock_fprog program = {sizeof(steps) / sizeof(*steps), steps};
 
+	syscall(SYS_chdir, "/missing/allowed"); /* brings the page of these strings in */
 	prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
 	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 	syscall(SYS_chdir, "/missing/first");
 	syscall(SYS_chdir, "/missing/second");
+	syscall(SYS_write, 1, "private", 7);
 	return (int)unused;
 }
 

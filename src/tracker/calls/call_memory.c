@@ -40,7 +40,7 @@ void call_memory_add_late(struct tracker *tracker, struct call *call, uint64_t a
 	if (!takes_late_input(call, address, bytes.size))
 		return;
 	if ((call->shares_memory || thread_of(call->task)->process->running > 1) &&
-	    tracker_position(tracker)->time > call->start + BRIEF_NS) {
+	    (call->lacks_entry || tracker_position(tracker)->time > call->start + BRIEF_NS)) {
 		flags |= PIECE_LATE;
 		call->has_late = true;
 	}
@@ -79,13 +79,17 @@ void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, stru
 	struct capture_piece piece;
 	struct span rest = pieces;
 
-	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);)
+	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
+		/* It was blocked at the attach, and what follows was read too late. */
+		if (piece.kind == CAPTURED_ARGUMENTS && !call->lacks_entry)
+			break;
 		if (piece.kind == CAPTURED_CALLERS)
 			stacks_add_callers(tracker, call, (struct span){bytes, piece.size});
 		else if (piece.kind != CAPTURED_REGISTERS)
 			add_piece(tracker, call, &piece, bytes);
 		else if (!thread->launching && !call_frames_have_user(call))
 			unwinding_add_frames(tracker, call, pieces, STANDS_PAST);
+	}
 }
 
 void call_memory_add_launch(struct tracker *tracker, struct call *call)

@@ -16,6 +16,7 @@
 #include "tracker/processes/signals.h"
 #include "tracker/threads.h"
 #include "tracker/tracefs_capture/pieces.h"
+#include "wire/pieces.h"
 
 #define ERRNO_MAX 4095
 /* The kernel's own errors for an interrupted call, which no header exports. */
@@ -223,19 +224,30 @@ static void after_exec(struct tracker *tracker, struct thread *thread, int64_t r
 }
 
 /* The entry was lost, or came before the trace began, or seccomp refused the call ahead of it. */
-static bool open_unseen(struct syscalls *syscalls, struct thread *thread, int32_t nr,
-			const struct record *record)
+static bool open_unseen(struct syscalls *syscalls, struct thread *thread,
+			const struct event_exit *exit, struct span pieces)
 {
+	int32_t nr = exit->head.value;
+	const uint8_t *args = pieces_find_arguments(pieces);
 	struct syscall_identity identity =
 		syscall_identify(&syscalls->identities, thread->task.abi, nr);
 
 	if (nr == -1 || identity.role == ROLE_TRAMPOLINE)
 		return false;
-	struct call *call = push(syscalls, thread, identity, nr, record);
+	struct call *call = push(syscalls, thread, identity, nr,
+				 &(struct record){.time = exit->head.time, .cpu = exit->head.cpu});
 
-	memset(call->args, 0, sizeof(call->args));
-	call->args_unknown = true;
-	call->entry_lost = tracker_position(syscalls->tracker)->had_loss;
+	call->lacks_entry = true;
+	if (args) {
+		memcpy(call->args, args, sizeof(call->args));
+		call_memory_add_pieces(syscalls->tracker, thread, pieces);
+		if (call->abi != syscalls->start->abi)
+			syscall_find_inner(call);
+	} else {
+		memset(call->args, 0, sizeof(call->args));
+		call->args_unknown = true;
+		call->entry_lost = tracker_position(syscalls->tracker)->had_loss;
+	}
 	if (thread->task.descriptors)
 		descriptors_enter(&thread->task, call);
 	return true;
@@ -279,7 +291,7 @@ static void leave(struct syscalls *syscalls, struct thread *thread, const struct
 		call->timed = false;
 	if (call && pieces.size)
 		call_memory_add_pieces(syscalls->tracker, thread, pieces);
-	if (call || open_unseen(syscalls, thread, exit->head.value, &at))
+	if (call || open_unseen(syscalls, thread, exit, pieces))
 		end_call(syscalls, thread, exit->result, at.time);
 	signals_release(syscalls->tracker, thread, &at);
 	if (exec)

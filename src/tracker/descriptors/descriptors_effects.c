@@ -561,7 +561,7 @@ static void apply_entry(struct descriptors *table, const struct call *call)
 {
 	struct change change = {table, call, effect_of(call->syscall)};
 
-	if (change.effect && change.effect->at_entry && !call->args_unknown)
+	if (change.effect && change.effect->at_entry && !call->lacks_entry)
 		change.effect->apply(&change);
 }
 
@@ -573,7 +573,7 @@ static void apply_result(struct descriptors *table, const struct call *call)
 
 	if ((call->error && !under_way) || call->ret > INT32_MAX || (!call->error && call->ret < 0))
 		return;
-	if (effect && !effect->at_entry && !call->args_unknown)
+	if (effect && (!effect->at_entry || call->lacks_entry) && !call->args_unknown)
 		effect->apply(&change);
 	else if (syscall_row(call->syscall)->result == RET_FD)
 		set_result(&change, NULL, false);

@@ -18,7 +18,7 @@ struct causes {
 /* A filter acts before the tracepoint at the entry, so a call that it refuses has only an exit. */
 static bool was_filtered(const struct call *call, const struct thread_standing *thread)
 {
-	return call->args_unknown && !call->entry_lost && !call->uring && thread->is_seen &&
+	return call->lacks_entry && !call->entry_lost && thread->is_seen &&
 	       thread->now.has_seccomp && !errno_is_interruption(call->error);
 }
 

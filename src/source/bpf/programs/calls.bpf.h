@@ -1,6 +1,8 @@
 /* What runs at the entry and the exit of every syscall on the machine. */
 #pragma once
 
+#include <linux/errno.h>
+
 #include "arrivals.bpf.h"
 #include "hooks.bpf.h"
 #include "machine.bpf.h"
@@ -8,7 +10,10 @@
 #include "stacks.bpf.h"
 
 #define ERRNO_MAX 4095
+/* From here on, errors are the kernel's own, as for a call that is to be restarted. */
+#define KERNEL_ERRNO_MIN 512
 #define ARGUMENTS_SIZE (sizeof(struct event_entry) - sizeof(struct capture_record))
+#define SIGNS_OF_ENTRY (ENTRY_WAS_SENT | ENTRY_WAS_PASSED | HAS_NEW_PROGRAM)
 #define CALLERS_SIZE (32 * sizeof(uint64_t))
 
 const volatile bool copies_callers;
@@ -90,7 +95,7 @@ static __always_inline void capture_entry(struct thread_entry *thread, struct ca
 	struct step_machine *machine =
 		first || tells_abi || stack ? machine_of(MACHINE_OF_ENTRY) : 0;
 
-	thread->state = 0;
+	thread->state = ENTRY_WAS_PASSED;
 	if (!machine)
 		return;
 	head.kind = CAPTURED_ENTRY;
@@ -103,8 +108,8 @@ static __always_inline void capture_entry(struct thread_entry *thread, struct ca
 	if (machine->used || machine->faulted || tells_abi)
 		send_pieces(MACHINE_OF_ENTRY);
 	compat |= tells_abi && machine->ring_was_full;
-	thread->state =
-		(compat ? LAST_CALL_WAS_COMPAT : 0) | (machine->faulted ? INPUT_WAS_ABSENT : 0);
+	thread->state = ENTRY_WAS_PASSED | (compat ? LAST_CALL_WAS_COMPAT : 0) |
+			(machine->faulted ? INPUT_WAS_ABSENT : 0);
 }
 
 static __always_inline void give_entry(void *context, struct thread_entry *thread,
@@ -116,7 +121,7 @@ static __always_inline void give_entry(void *context, struct thread_entry *threa
 	enum sifting_way way = way_of(tid, compat, number);
 
 	if (!way) {
-		thread->state = 0;
+		thread->state = ENTRY_WAS_PASSED;
 		return;
 	}
 	struct step_machine *machine = machine_of(MACHINE_OF_ENTRY);
@@ -210,7 +215,7 @@ struct ending {
 	int64_t result;
 	const void *context;
 	uint32_t outputs, late; /* first steps */
-	bool compat, failed, stack, is_whole;
+	bool compat, failed, stack, is_whole, lacks_entry;
 };
 
 static __always_inline void choose_steps(struct ending *ending, uint8_t state, uint32_t number)
@@ -222,6 +227,15 @@ static __always_inline void choose_steps(struct ending *ending, uint8_t state, u
 			state & HAS_NEW_PROGRAM ? table.new_stack[ending->compat] : call->late;
 	if (!(state & HAS_NEW_PROGRAM))
 		ending->outputs = ending->failed ? call->failure : call->success;
+	if (ending->is_whole || state & SIGNS_OF_ENTRY || !has_seccomp(running_task()))
+		return;
+	/* A call that seccomp has refused has changed nothing. Any other may have. */
+	bool is_refused =
+		ending->failed && ending->result != -EINTR && ending->result > -KERNEL_ERRNO_MIN;
+
+	ending->lacks_entry = true;
+	ending->late = is_refused ? call->entry : call->late;
+	ending->stack = stack_need_of(ending->compat, number);
 }
 
 /* Steps may replace the arguments, so each run of them begins anew. A held entry has them. */
@@ -236,6 +250,17 @@ static __always_inline void reload_slots(struct step_machine *machine, const str
 			   ending->compat);
 }
 
+static __always_inline void add_arguments(struct step_machine *machine, uint32_t owner)
+{
+	struct capture_piece *piece = begin_piece(machine);
+
+	if (!piece)
+		return;
+	*piece = (struct capture_piece){0, ARGUMENTS_SIZE, CAPTURED_ARGUMENTS};
+	__builtin_memcpy(piece + 1, machine->slots, ARGUMENTS_SIZE);
+	use_room(machine, owner, sizeof(*piece) + ARGUMENTS_SIZE);
+}
+
 static __always_inline void add_outputs(struct step_machine *machine, uint32_t owner,
 					const struct ending *ending)
 {
@@ -247,8 +272,10 @@ static __always_inline void add_outputs(struct step_machine *machine, uint32_t o
 		else
 			run_steps(machine, owner, ending->outputs);
 	}
-	if (ending->late) {
+	if (ending->late || ending->lacks_entry) {
 		reload_slots(machine, ending);
+		if (ending->lacks_entry)
+			add_arguments(machine, owner);
 		run_steps(machine, owner, ending->late);
 	}
 	if (copies_stacks && ending->stack)
@@ -262,13 +289,13 @@ static __always_inline void capture_exit(struct thread_entry *thread, uint32_t t
 	bool new_program = state & HAS_NEW_PROGRAM;
 
 	choose_steps(ending, state, number);
-	ending->stack = needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
-					    ending->failed, false);
+	ending->stack |= needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
+					     ending->failed, false);
 	thread->state = state & LAST_CALL_WAS_COMPAT;
-	struct step_machine *machine =
-		ending->late || ending->outputs || ending->stack || new_program
-			? machine_of(MACHINE_OF_EXIT)
-			: 0;
+	struct step_machine *machine = ending->late || ending->outputs || ending->stack ||
+						       ending->lacks_entry || new_program
+					       ? machine_of(MACHINE_OF_EXIT)
+					       : 0;
 
 	if (!machine)
 		return;
@@ -334,8 +361,8 @@ static __always_inline void give_exit(struct thread_entry *thread, uint32_t tid,
 	use_room(machine, owner, sizeof(*tail));
 	ending->is_whole = is_whole;
 	choose_steps(ending, state, number);
-	ending->stack = needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
-					    ending->failed, is_whole);
+	ending->stack |= needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
+					     ending->failed, is_whole);
 	add_outputs(machine, owner, ending);
 	send_pieces_of(machine);
 }

@@ -77,6 +77,10 @@ struct mm_struct {
 	} mm_users;
 } RELOCATED;
 
+struct seccomp {
+	int32_t mode;
+} RELOCATED;
+
 struct task_struct {
 	void *stack;
 	struct mm_struct *mm;
@@ -88,6 +92,7 @@ struct task_struct {
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	const struct cred *cred;
+	struct seccomp seccomp;
 	uint32_t flags;
 	int32_t pid;
 	int32_t exit_code;
@@ -176,6 +181,11 @@ static __always_inline bool in_compat_call(struct task_struct *task)
 	if (on_x86())
 		return MEMBER((struct thread_info___x86 *)info, status) & X86_COMPAT_CALL;
 	return MEMBER(info, flags) & ARM64_COMPAT_THREAD;
+}
+
+static __always_inline bool has_seccomp(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->seccomp.mode) && MEMBER(task, seccomp.mode);
 }
 
 static __always_inline struct upid *id_at_level(struct pid *ids, uint64_t level)
