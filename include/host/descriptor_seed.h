@@ -1,4 +1,4 @@
-/* Reads from /proc the descriptors that a process had before it was traced. */
+/* Reads from /proc what the stream cannot tell of a process's descriptors. */
 #pragma once
 
 #include <sys/types.h>
@@ -9,3 +9,6 @@
 /* Posts a NOTE_DESCRIPTOR for each descriptor and for the working directory. */
 void descriptor_seed(const struct notes *notes, pid_t tid, int32_t kernel_tid,
 		     struct socket_names *sockets);
+/* Posts a NOTE_RENAMED if the descriptor is a file that no longer has this name. */
+void descriptor_check_name(const struct notes *notes, pid_t tid, struct note_renamed question,
+			   const char *name);

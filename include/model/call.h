@@ -164,6 +164,7 @@ struct call {
 	bool has_late;	    /* or a PIECE_LATE */
 	bool shares_memory; /* the capture saw that other threads do, as the call returned */
 	struct netlink_socket netlink;
+	char file_name[9]; /* how that of its descriptor begins, where the decoding depends on it */
 	uint64_t args[6];
 	int64_t ret;
 	struct memory memory;

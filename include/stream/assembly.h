@@ -42,6 +42,8 @@ bool assembly_owns(struct assembly *assembly, int32_t kernel_tid);
 bool assembly_keep(struct assembly *assembly, const struct record *capture);
 /* Tells of the ABI that the thread's next calls are in, where a record shows it. */
 void assembly_set_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
+/* Likewise for its next call alone, which may be a 32-bit one in any program. */
+void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
 /* The thread has mapped memory, which had to lie in 32 bits or not. */
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow);
 

@@ -1,6 +1,8 @@
 /* Orders the records of all CPUs, and the notes, by time. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "wire/chunk.h"
 #include "wire/record.h"
 
@@ -14,5 +16,11 @@ struct merge *merge_create(struct record_sink consumer);
  * A damaged page yields its readable records. End with a mark at UINT64_MAX.
  */
 void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payload);
+/*
+ * For the consumer of a tracefs record: shows it what that ring has next, for as long as visit
+ * returns true.
+ */
+void merge_look_ahead(const struct merge *merge,
+		      bool (*visit)(void *context, const struct record *record), void *context);
 /* Drops whatever has not been delivered. Accepts NULL. */
 void merge_destroy(struct merge *merge);

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "stream/assembly.h"
+#include "stream/merge.h"
 #include "wire/field.h"
 
 /* Set assembly, and leave the rest zero. */
 struct tracefs_adapter {
 	struct assembly *assembly;
+	const struct merge *merge; /* that gives the records; may be set at any time */
+	uint16_t compat_event;	   /* the id of COMPAT_CALL_EVENT, or 0 */
 	struct adapted_format *formats;
 	size_t format_count;
 };

@@ -49,7 +49,7 @@ struct operand {
 enum fetch_shape {
 	/*
 	 * Elements of unit bytes each, then extra bytes. Children run once for each element, or
-	 * once in all if unit is 1.
+	 * if unit is 1, once in all or for each message.
 	 */
 	FETCH_BYTES,
 	FETCH_STRING, /* a C string, up to limit bytes with its NUL */
@@ -61,6 +61,7 @@ enum fetch_shape {
 	FETCH_DESCRIPTOR,
 	FETCH_INSTRUCTION, /* no memory: where the call returns to, for call->instruction */
 	FETCH_NAMESPACES,  /* no memory: the thread's, or if address is not 0 its new child's */
+	FETCH_FILE_NAME,   /* no memory: the first bytes of the name of the descriptor in address */
 	FETCH_NETLINK,	   /* address is a descriptor; the children run if it is a netlink socket */
 	FETCH_CHOICE,	   /* address is a command; the one child that matches it runs */
 	FETCH_CASE,	   /* a child of a choice, for the command in value */
@@ -83,6 +84,8 @@ struct fetch {
 	/* Bytes that the descendants marked shares_total may take between them, as in readv. */
 	struct operand total;
 	bool shares_total;
+	/* If not 0, the bytes are messages that begin with their size, in a word of this width. */
+	uint8_t message_word;
 	/* For how many elements the children are among the fixed fetches; see fixed_fetch.h. */
 	uint8_t unrolled;
 	/* If not 0, the fixed fetches take no more than this many elements. */

@@ -494,11 +494,31 @@
 #define PR_LOCK_SHADOW_STACK_STATUS 0x4c
 #define PR_MDWE_NO_INHERIT 0x2
 #define PR_MDWE_REFUSE_EXEC_GAIN 0x1
+#define PR_PPC_DEXCR_CTRL_CLEAR 0x4
+#define PR_PPC_DEXCR_CTRL_CLEAR_ONEXEC 0x10
+#define PR_PPC_DEXCR_CTRL_EDITABLE 0x1
+#define PR_PPC_DEXCR_CTRL_SET 0x2
+#define PR_PPC_DEXCR_CTRL_SET_ONEXEC 0x8
+#define PR_PPC_DEXCR_IBRTPD 0x1
+#define PR_PPC_DEXCR_NPHIE 0x3
+#define PR_PPC_DEXCR_SBHE 0x0
+#define PR_PPC_DEXCR_SRAPD 0x2
 #define PR_PPC_GET_DEXCR 0x48
 #define PR_PPC_SET_DEXCR 0x49
+#define PR_RISCV_CTX_SW_FENCEI_OFF 0x1
+#define PR_RISCV_CTX_SW_FENCEI_ON 0x0
+#define PR_RISCV_SCOPE_PER_PROCESS 0x0
+#define PR_RISCV_SCOPE_PER_THREAD 0x1
 #define PR_RISCV_SET_ICACHE_FLUSH_CTX 0x47
 #define PR_RISCV_V_GET_CONTROL 0x46
 #define PR_RISCV_V_SET_CONTROL 0x45
+#define PR_RISCV_V_VSTATE_CTRL_CUR_MASK 0x3
+#define PR_RISCV_V_VSTATE_CTRL_DEFAULT 0x0
+#define PR_RISCV_V_VSTATE_CTRL_INHERIT 0x10
+#define PR_RISCV_V_VSTATE_CTRL_MASK 0x1f
+#define PR_RISCV_V_VSTATE_CTRL_NEXT_MASK 0xc
+#define PR_RISCV_V_VSTATE_CTRL_OFF 0x1
+#define PR_RISCV_V_VSTATE_CTRL_ON 0x2
 #define PR_RSEQ_SLICE_EXTENSION 0x4f
 #define PR_SET_CFI 0x51
 #define PR_SET_MDWE 0x41
@@ -782,6 +802,40 @@ struct newest_io_uring_query_hdr {
 	__u32 size;
 	__s32 result;
 	__u32 __resv[3];
+};
+
+struct newest_io_uring_query_opcode {
+	__u32 nr_request_opcodes;
+	__u32 nr_register_opcodes;
+	__u64 feature_flags;
+	__u64 ring_setup_flags;
+	__u64 enter_flags;
+	__u64 sqe_flags;
+	__u32 nr_query_opcodes;
+	__u32 __pad;
+};
+
+struct newest_io_uring_query_scq {
+	__u64 hdr_size;
+	__u64 hdr_alignment;
+};
+
+struct newest_io_uring_query_zcrx {
+	__u64 register_flags;
+	__u64 area_flags;
+	__u32 nr_ctrl_opcodes;
+	__u32 features;
+	__u32 rq_hdr_size;
+	__u32 rq_hdr_alignment;
+	__u64 __resv2;
+};
+
+struct newest_io_uring_query_zcrx_event {
+	__u32 event_flags;
+	__u32 stats_size;
+	__u32 stats_off_alignment;
+	__u32 __resv1;
+	__u64 __resv2[4];
 };
 
 struct newest___kernel_timespec {

@@ -17,6 +17,9 @@ struct tracker_oracle {
 	bool (*thread_name)(int32_t kernel_tid, char *name, size_t size);
 	/* The name of its container, or "", to be freed; NULL if that cannot be told. */
 	char *(*container)(void *context, const struct task *task);
+	/* If the descriptor has another name by now, post a NOTE_RENAMED. */
+	void (*check_name)(void *context, const struct task *task, struct note_renamed question,
+			   const char *name);
 	void *context;
 };
 

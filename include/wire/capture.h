@@ -97,6 +97,7 @@ enum capture_piece_kind {
 	CAPTURED_TRAIL = 21,
 	/* The six of a call that seccomp has kept from its entry. Its inputs follow. */
 	CAPTURED_ARGUMENTS = 22,
+	CAPTURED_FILE_NAME = 23, /* no bytes: address holds the start of a descriptor's own name */
 };
 
 /* Followed by size bytes, then padding to a multiple of 8. */

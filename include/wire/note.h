@@ -45,6 +45,7 @@ enum note_type {
 	NOTE_CLOCK = 30,      /* struct note_clock */
 	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
 	NOTE_NEW_SEED = 33,   /* struct note_id: its descriptors are read again from here on */
+	NOTE_RENAMED = 34,    /* struct note_renamed, then two strings */
 	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_NETWORK_NAMES = 44, /* struct note_network_name, for each name */
 	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */
@@ -223,6 +224,13 @@ struct note_descriptor {
 	uint32_t flags;
 };
 
+/* Followed by the name that the stream had for it, and the one in /proc, each with a NUL. */
+struct note_renamed {
+	uint64_t asked_at; /* the stream's time when it had that name */
+	struct note_descriptor descriptor;
+	uint32_t reserved;
+};
+
 /* The name that /proc gives a descriptor of a process. Its detail is "pid:N". */
 #define PIDFD_NAME "anon_inode:[pidfd]"
 
@@ -350,6 +358,7 @@ STORED_SIZE(struct note_status, 16);
 STORED_SIZE(struct note_capture, 4);
 STORED_SIZE(struct note_lost, 24);
 STORED_SIZE(struct note_descriptor, 12);
+STORED_SIZE(struct note_renamed, 24);
 STORED_SIZE(struct note_network_name, 24);
 STORED_SIZE(struct note_counter, 32);
 STORED_SIZE(struct note_named_counter, 128);

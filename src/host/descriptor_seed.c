@@ -44,7 +44,7 @@ static bool cached_status(const char *link, struct statx *status)
 	return !statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_NLINK, status);
 }
 
-static bool read_seed(struct seed *seed, pid_t tid, int fd)
+static bool read_name(struct seed *seed, pid_t tid, int fd)
 {
 	char name[PATH_MAX + sizeof(DELETED)];
 	struct statx status;
@@ -64,10 +64,17 @@ static bool read_seed(struct seed *seed, pid_t tid, int fd)
 		seed->note.flags |= DESCRIPTOR_DELETED;
 		size = stem;
 	}
+	seed->name = xmemdup(name, (size_t)size);
+	return true;
+}
+
+static bool read_seed(struct seed *seed, pid_t tid, int fd)
+{
+	if (!read_name(seed, tid, fd))
+		return false;
 	/* In doubt, the name is forgotten at an exec. */
 	if (fd != AT_FDCWD && info_number(tid, fd, "flags:", 8) & O_CLOEXEC)
 		seed->note.flags |= DESCRIPTOR_CLOSE_ON_EXEC;
-	seed->name = xmemdup(name, (size_t)size);
 	if (!strncmp(seed->name, SOCKET, strlen(SOCKET)))
 		seed->socket = strtoull(seed->name + strlen(SOCKET), NULL, 10);
 	if (!strcmp(seed->name, PIDFD_NAME))
@@ -140,4 +147,23 @@ void descriptor_seed(const struct notes *notes, pid_t tid, int32_t kernel_tid,
 					 kernel_tid, .fd = (int)strtol(entry->d_name, NULL, 10)},
 				 sockets);
 	closedir(directory);
+}
+
+void descriptor_check_name(const struct notes *notes, pid_t tid, struct note_renamed question,
+			   const char *name)
+{
+	struct seed seed = {0};
+	struct text payload = {0};
+
+	if (!read_name(&seed, tid, question.descriptor.fd))
+		return;
+	question.descriptor.flags = seed.note.flags;
+	if (seed.name[0] == '/' && (seed.note.flags || strcmp(seed.name, name) != 0)) {
+		text_add(&payload, &question, sizeof(question));
+		text_printf(&payload, "%s%c%s%c", name, 0, seed.name, 0);
+		notes_post(notes, NOTE_RENAMED, payload.data, payload.len);
+	}
+	text_free(&payload);
+	free(seed.link);
+	free(seed.name);
 }

@@ -164,6 +164,7 @@ static bool enable_events(struct session *session, struct error *error)
 	struct syscall_events_options options = {
 		.gives_calls = session->plan.source == SOURCE_TRACEFS,
 		.kernel_copies = !(session->capture->start_flags & START_NO_KERNEL_COPIES),
+		.knows_abi = session->capture->start_flags & START_BPF_CAPTURE,
 	};
 
 	session->stacks.only_failed = config->filter.status == STATUS_FAILED;
@@ -242,6 +243,7 @@ static void start_decoding(struct session *session)
 	session->targets.run.filter = pipeline->filter;
 	session->adapters = adapters_create(pipeline->input);
 	session->merge = merge_create(adapters_input(session->adapters));
+	adapters_set_merge(session->adapters, session->merge);
 }
 
 bool session_open(struct session *session, const struct config *config, struct error *error)

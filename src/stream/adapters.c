@@ -110,6 +110,11 @@ struct record_sink adapters_input(struct adapters *adapters)
 	return (struct record_sink){take, advance, adapters};
 }
 
+void adapters_set_merge(struct adapters *adapters, const struct merge *merge)
+{
+	adapters->tracefs.merge = merge;
+}
+
 struct assembly *adapters_assembly(struct adapters *adapters)
 {
 	return &adapters->assembly;

@@ -15,6 +15,7 @@ struct assembled_thread {
 	int32_t status; /* from the capture, or -1 */
 	bool by_bpf;
 	bool compat;
+	bool in_compat_call;  /* though the program may have 64 bits */
 	bool has_new_program; /* inside an exec that has succeeded */
 	bool maps_narrowly;
 	struct capture_record waiting; /* of the pieces; its kind is 0 if there are none */
@@ -154,6 +155,11 @@ void assembly_set_compat(struct assembly *assembly, int32_t kernel_tid, bool com
 	thread_for(assembly, kernel_tid)->compat = compat;
 }
 
+void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, bool compat)
+{
+	thread_for(assembly, kernel_tid)->in_compat_call = compat;
+}
+
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow)
 {
 	thread_for(assembly, kernel_tid)->maps_narrowly = narrow;
@@ -182,7 +188,7 @@ static void give_with_pieces(const struct assembly *assembly, struct assembled_t
 	uint64_t captured_at = thread->waiting.time;
 	size_t skip = sizeof(struct event_entry) - size;
 
-	event->flags |= thread->compat ? CAPTURED_COMPAT : 0;
+	event->flags |= thread->compat || thread->in_compat_call ? CAPTURED_COMPAT : 0;
 	if (matches && thread->claimed_at < captured_at && captured_at < event->time)
 		give(assembly, memcpy(thread->event.data + skip, event, size),
 		     thread->event.len - skip);
@@ -233,8 +239,10 @@ void assemble_exit(struct assembly *assembly, struct moment at, int32_t nr, int6
 
 	if (thread->has_new_program && !result && !matches && !(at.flags & CAPTURED_COMPAT))
 		thread->compat = is_new_program_compat(assembly->start.abi, thread, nr);
+	thread->in_compat_call &= !thread->has_new_program;
 	thread->has_new_program = false;
 	give_with_pieces(assembly, thread, &exit.head, sizeof(exit), matches);
+	thread->in_compat_call = false;
 }
 
 void assemble_birth(struct assembly *assembly, struct moment at, struct event_birth birth)

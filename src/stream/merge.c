@@ -179,6 +179,23 @@ static void deliver_before(struct merge *merge, uint64_t time)
 		merge->consumer.advance(merge->consumer.context, time);
 }
 
+void merge_look_ahead(const struct merge *merge,
+		      bool (*visit)(void *context, const struct record *record), void *context)
+{
+	const struct queue *queue = merge->heap[0];
+	struct page_cursor cursor = queue->cursor;
+	struct record record = queue->head;
+
+	for (const struct held *held = queue->first; held;) {
+		while (page_next(&cursor, &record))
+			if (!visit(context, &record))
+				return;
+		held = held->next;
+		if (held)
+			page_open(&cursor, held->bytes, held->chunk.size);
+	}
+}
+
 static struct queue *cpu_queue(struct merge *merge, const struct chunk *chunk)
 {
 	int32_t rank = chunk->id + (chunk->kind == CHUNK_PAGE ? PAGES_RANK : 0);

@@ -5,9 +5,12 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "wire/per_call.h"
 #include "wire/probe_notes.h"
 
 #define FIELDS_MAX 4
+/* Interrupts and stacks may add records between the entry of a call and its kprobe. */
+#define LOOK_AHEAD_MAX 32
 
 typedef void adapt_function(struct assembly *assembly, const struct field *fields,
 			    const struct record *record);
@@ -161,6 +164,18 @@ static void add_format(void *context, struct tep_event *event)
 	}
 }
 
+static bool is_compat_format(const struct record *note)
+{
+	static const char name[] = "\0name: " COMPAT_CALL_EVENT "\n";
+
+	return memmem(note->data, note->size, name, sizeof(name) - 1);
+}
+
+static void keep_compat_event(void *context, struct tep_event *event)
+{
+	((struct tracefs_adapter *)context)->compat_event = (uint16_t)event->id;
+}
+
 /* Spares a second parsing of each probe's format. */
 static bool has_adapted_system(const struct record *note)
 {
@@ -177,9 +192,38 @@ void tracefs_adapter_see_note(struct tracefs_adapter *adapter, const struct reco
 
 	if (note->value == NOTE_FORMAT && has_adapted_system(note))
 		format_visit(record_from(note, 0), add_format, adapter);
+	else if (note->value == NOTE_FORMAT && is_compat_format(note))
+		format_visit(record_from(note, 0), keep_compat_event, adapter);
 	else if (note->value == PROBE_NOTE_EVENT && probe_note_read(note, numbers, 2, NULL, 0) &&
 		 (format = format_of(adapter, numbers[1])))
 		format->is_shown = true;
+}
+
+struct compat_search {
+	const struct tracefs_adapter *adapter;
+	int32_t kernel_tid;
+	unsigned seen;
+	bool found;
+};
+
+static bool seek_compat_event(void *context, const struct record *record)
+{
+	struct compat_search *search = context;
+	const struct adapted_format *format = format_of(search->adapter, record_format(record));
+	bool is_own = record_thread(record) == search->kernel_tid;
+
+	search->found = is_own && record_format(record) == search->adapter->compat_event;
+	return !search->found && !(is_own && format && format->adapt == adapt_exit) &&
+	       ++search->seen < LOOK_AHEAD_MAX;
+}
+
+/* The record of an int $0x80 in a 64-bit program looks like that of a 64-bit call. */
+static void tell_abi(const struct tracefs_adapter *adapter, const struct record *entry)
+{
+	struct compat_search search = {adapter, .kernel_tid = record_thread(entry)};
+
+	merge_look_ahead(adapter->merge, seek_compat_event, &search);
+	assembly_set_call_compat(adapter->assembly, search.kernel_tid, search.found);
 }
 
 /* A line for the record itself lies inside the call, and before the thread's exec or end. */
@@ -191,6 +235,8 @@ void tracefs_adapter_take(struct tracefs_adapter *adapter, const struct record *
 		!format || (format->adapt != adapt_entry && format->adapt != adapt_exit &&
 			    format->adapt != adapt_delivery && format->adapt != adapt_rename);
 
+	if (adapter->compat_event && adapter->merge && format && format->adapt == adapt_entry)
+		tell_abi(adapter, record);
 	if (comes_first && (!format || format->is_shown))
 		assembly->out.record(assembly->out.context, record);
 	if (format && assembly_owns(assembly, record_thread(record)))

@@ -362,9 +362,10 @@ static bool add_signal_word(void *target, const char *word, struct error *error)
 		return true;
 	}
 	if (isdigit((unsigned char)*word)) {
-		if (!parse_number(word, 0, SIGNAL_MAX, &number, error))
+		if (!parse_number(word, 0, UINT8_MAX, &number, error))
 			return fail(error, "invalid signal: %s", error->text);
-		*set |= number ? UINT64_C(1) << (number - 1) : 0;
+		/* As in strace, a number that is no signal matches none. */
+		*set |= number && number <= SIGNAL_MAX ? UINT64_C(1) << (number - 1) : 0;
 		return true;
 	}
 	size_t skip = strncasecmp(word, "SIG", 3) != 0 ? 3 : 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "host/descriptor_seed.h"
 #include "host/exit_status.h"
 #include "output/needs.h"
 #include "source/peek.h"
@@ -158,6 +159,14 @@ static void ask_blocked(void *context, const struct call *call, int32_t kernel_t
 		peek_inputs(run->notes, call, kernel_tid, &run->config->style);
 }
 
+static void ask_name(void *context, const struct task *task, struct note_renamed question,
+		     const char *name)
+{
+	if (proc_is_ours())
+		descriptor_check_name(((struct targets *)context)->run.notes, task->tid, question,
+				      name);
+}
+
 static void tell_unseen_program(void *context, const struct task *task)
 {
 	voice_say(
@@ -196,7 +205,7 @@ void targets_init(struct targets *targets, const struct surroundings *run)
 	*targets = (struct targets){
 		.sink.ops = &ops,
 		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
-			   ask_container, targets},
+			   ask_container, ask_name, targets},
 		.run = *run,
 	};
 }

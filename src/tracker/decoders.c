@@ -3,6 +3,7 @@
 #include "tracker/calls/call_memory.h"
 #include "tracker/calls/syscall_calls.h"
 #include "tracker/checkpoints.h"
+#include "tracker/descriptors/renames.h"
 #include "tracker/probes/accesses.h"
 #include "tracker/probes/events.h"
 #include "tracker/probes/probe_calls.h"
@@ -24,11 +25,15 @@
 
 const struct decoder *const all_decoders[] = {
 	&tracefs_pieces_decoder, /* ahead of the one that asks for its state */
-	&syscall_decoder,	 &call_memory_decoder, &uring_decoder,
-	&signal_decoder,	 &probe_calls_decoder, &tls_decoder,
-	&events_decoder,	 &frames_decoder,      &stacks_decoder,
-	&snapshots_decoder,	 &accesses_decoder,    &waits_decoder,
-	&lock_names_decoder,	 &user_locks_decoder,  &kernel_locks_decoder,
-	&pids_decoder,		 &containers_decoder,  &signal_stacks_decoder,
-	&checkpoints_decoder,	 &lifecycle_decoder,   NULL,
+	&syscall_decoder,	 &call_memory_decoder,
+	&uring_decoder,		 &signal_decoder,
+	&probe_calls_decoder,	 &tls_decoder,
+	&events_decoder,	 &frames_decoder,
+	&stacks_decoder,	 &snapshots_decoder,
+	&accesses_decoder,	 &waits_decoder,
+	&lock_names_decoder,	 &user_locks_decoder,
+	&kernel_locks_decoder,	 &pids_decoder,
+	&containers_decoder,	 &signal_stacks_decoder,
+	&renames_decoder,	 &checkpoints_decoder,
+	&lifecycle_decoder,	 NULL,
 };

@@ -30,6 +30,7 @@ static struct call *fresh_call(struct tracker *tracker)
 		call->wait = (struct wait_split){0};
 	call->nested_ns = call->new_stack = call->stack_pointer = 0;
 	call->netlink.known = false;
+	call->file_name[0] = '\0';
 	call->error = 0;
 	call->ret = 0;
 	call->syscall = call->restarted = NULL;

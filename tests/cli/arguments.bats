@@ -127,6 +127,40 @@ bpf-prog>, .*xlated_prog_len=64 => 16, xlated_prog_insns=\[\{[^}]*BPF_MOV[^}]*\}
 SG_IO, \{interface_id='S', 0x[0-9a-f]+000\}\)
 SG_IO, \[7\]\)
 END
+	for source in bpf tracefs; do
+		"$SYSTRAIL" --source $source -v -e bpf -o trace "$PROGRAMS/edges"
+		assert_line 'bpf_fd=[0-9]+, .*info=\{type=BPF_MAP_TYPE_HASH, .*name="ledger",' trace
+		assert_line 'bpf_fd=[0-9]+, .*info=\{type=BPF_PROG_TYPE_SOCKET_FILTER, .*name="nothing",' trace
+	done
+}
+
+# bats test_tags=host,sanitize
+@test "descriptors in a message have their paths, however many there are and wherever they stand" {
+	need bpf python3
+	for source in bpf tracefs; do
+		"$SYSTRAIL" --source $source -y -s 300 -e sendmsg,recvmsg -o trace python3 -c 'import array, os
+from socket import *
+here, there = socketpair(AF_UNIX, SOCK_DGRAM)
+there.setsockopt(SOL_SOCKET, SO_PASSCRED, 1)
+there.setsockopt(SOL_SOCKET, 29, 1)  # SO_TIMESTAMP
+fds = array.array("i", (os.open(f"file{i}", os.O_CREAT) for i in range(253)))
+here.sendmsg([b"x"], [(SOL_SOCKET, SCM_RIGHTS, part) for part in (fds[:3], fds[3:])])
+there.recvmsg(1, 4096)'
+		for call in sendmsg recvmsg; do
+			assert_equal "$(grep ^$call trace | grep -Eo '[0-9]</[^>]*/file[0-9]+>' | sed 's/.*file//; s/>//')" "$(seq 0 252)"
+		done
+	done
+}
+
+# bats test_tags=host
+@test "a query of io_uring shows its answer" {
+	need bpf python3
+	"$SYSTRAIL" -e io_uring_register -o trace python3 -c 'import ctypes, struct
+answer = ctypes.create_string_buffer(48)
+query = ctypes.create_string_buffer(struct.pack("QQII16x", 0, ctypes.addressof(answer), 0, 48))
+ctypes.CDLL(None).syscall(427, -1, 35, query, 0)'
+	grep -q ' = 0' trace || skip "needs IORING_REGISTER_QUERY"
+	assert_line 'query_data=\{nr_request_opcodes=[1-9].*feature_flags=IORING_FEAT_SINGLE_MMAP\|.*size=48, result=0' trace
 }
 
 # bats test_tags=host,sanitize
@@ -145,4 +179,23 @@ os.unlink("second"); os.fsync(first); os.rmdir("new")')
 		assert_equal "$(sed -n "s|^fsync([0-9]*\(.*\)) *= 0.*|\1|p" $trace | sed "s|$PWD/||" | xargs)" \
 			'<new/first> <second> <second>(deleted) <second>(deleted)'
 	done
+}
+
+# bats test_tags=host,sanitize
+@test "without BPF, a descriptor also follows what another process does to its file" {
+	need user_copies
+	mkdir logs
+	start "$SYSTRAIL" -y -e write --capture tracefs --record saved -o trace \
+		sh -c 'exec >logs/app.log; until [ -e stop ]; do echo; sleep 0.02; done'
+	wait_for_line trace '/logs/app.log>'
+	mv logs/app.log logs/app.log.1
+	wait_for_line trace '/logs/app.log.1>'
+	mv logs old
+	wait_for_line trace '/old/app.log.1>'
+	rm old/app.log.1
+	wait_for_line trace '/old/app.log.1>\(deleted\)'
+	touch stop
+	finish
+	"$SYSTRAIL" -y -e write --replay saved -o replayed
+	cmp trace replayed
 }

@@ -41,6 +41,15 @@ CAPTURE=$PROGRAMS/capture
 	done
 }
 
+@test "so it is without BPF, where a kprobe can tell" {
+	need x86_64 kprobes eprobes
+	for capture in none tracefs; do
+		"$SYSTRAIL" --source tracefs --capture $capture -e chdir,brk -o trace "$CAPTURE" int80 20
+		assert_count 40 '^chdir\(.* = -1 ENOENT' trace
+		refute_line '^brk.* = -1|unfinished' trace
+	done
+}
+
 # bats test_tags=kernels
 @test "nothing is copied of a call that is left out, or of a process that is not traced" {
 	"$SYSTRAIL" -e chdir --record alone "$CAPTURE" family

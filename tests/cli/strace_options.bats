@@ -47,6 +47,7 @@ mask() {
 		-e signals=10
 		-e s=none
 		--signal=SIGUSR1,
+		-e signal=10,65,255
 		-e status=failed,
 		--status=!failed
 		-z -e status=failed

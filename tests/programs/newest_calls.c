@@ -64,8 +64,8 @@ static void flags(void)
 	for (int option = 39; option <= 46; option++)
 		SYS(setsockopt, -1, 6, option, EDGE(int, 1), sizeof(int));
 	for (int option = 65; option <= 79; option++)
-		if (option < 69 || option > 73) /* those are for RISC-V and PowerPC */
-			SYS(prctl, option, 3, 1, 2, 3);
+		SYS(prctl, option, 3, 1, 2, 3);
+	SYS(prctl, 69, 0x116, 0, 0, 0);
 	SYS(prctl, 66, 0, 0, 0, 0);
 	SYS(prctl, 0x41555856, NULL, 0, 0, 0);
 	SYS(bpf, 36, WORDS(PAIR(0, -1)), 8);

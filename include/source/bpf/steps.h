@@ -60,6 +60,7 @@ enum step_action {
 	STEP_SHARERS, /* the same, with the number of threads that share the memory */
 	STEP_MEMBERS, /* STEP_DESCRIPTOR for each of the first count bits at address that is set */
 	STEP_NAMESPACES, /* a piece with the thread's own, or if address is not 0 its new child's */
+	STEP_FILE_NAME,	 /* a piece with the first 8 bytes of a descriptor's own name */
 };
 
 enum step_flag {
@@ -67,6 +68,8 @@ enum step_flag {
 	STEP_SHARES_TOTAL = 1 << 1,
 	STEP_IS_PLAIN =
 		1 << 2, /* bytes or a string, with neither of those, and no operand that loads */
+	/* Its elements are messages, which begin with their size. They are counted in bytes. */
+	STEP_HAS_MESSAGES = 1 << 3,
 };
 
 /* Steps name one another by their place in the list. Place 0 is the end. */

@@ -13,6 +13,7 @@ struct syscall_events;
 struct syscall_events_options {
 	bool gives_calls;   /* else BPF is the source, and only the additions are wanted */
 	bool kernel_copies; /* the capture uses what the kernel copies into per-call events */
+	bool knows_abi;	    /* the capture tells that of each call */
 };
 
 /* The pid list must be set already. */

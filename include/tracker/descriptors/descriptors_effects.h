@@ -9,6 +9,8 @@ void descriptors_needed_calls(struct syscall_set *set);
 void descriptors_moving_calls(struct syscall_set *set);
 /* Whether the effect of a needed call lies in its memory: a name, an address or two numbers. */
 bool descriptors_need_memory(const struct syscall *syscall);
+/* Whether the call renames or removes a file, or goes to another folder. */
+bool descriptors_change_names(const struct call *call);
 
 /* Before sinks see a syscall begin: pins what its descriptor arguments refer to. */
 void descriptors_enter(struct task *task, struct call *call);

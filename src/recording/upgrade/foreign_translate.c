@@ -218,18 +218,30 @@ static const char *find_uname(const char *file, size_t size)
 	return NULL;
 }
 
+/* For a file without that option. Its copy of kallsyms has the functions behind the syscalls. */
+static const char *machine_of_symbols(const char *file, size_t size)
+{
+	static const char *const signs[][2] = {{" __x64_sys_", "x86_64"},
+					       {" __arm64_sys_", "aarch64"}};
+
+	for (size_t i = 0; i < COUNT_OF(signs); i++)
+		if (memmem(file, size, signs[i][0], strlen(signs[i][0])))
+			return signs[i][1];
+	return "";
+}
+
 /* Looks for what the library passes over: the processor, and further files. False for those. */
 static bool look_over(struct translation *to, int fd)
 {
 	size_t size = (size_t)lseek(fd, 0, SEEK_END);
 	const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	const char *uname = file == MAP_FAILED ? NULL : find_uname(file, size);
-	const char *machine = uname ? strrchr(uname, ' ') + 1 : NULL;
+	const char *machine = uname		   ? strrchr(uname, ' ') + 1
+			      : file == MAP_FAILED ? ""
+						   : machine_of_symbols(file, size);
 
-	if (machine) {
-		to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
-		to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
-	}
+	to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
+	to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
 	return file == MAP_FAILED ||
 	       !(memmem(file + 1, size - 1, DAT_MAGIC "6", sizeof(DAT_MAGIC "6")) ||
 		 memmem(file + 1, size - 1, DAT_MAGIC "7", sizeof(DAT_MAGIC "7")));
@@ -238,7 +250,7 @@ static bool look_over(struct translation *to, int fd)
 /* The process ends after this, so nothing is freed: closing a damaged file can crash too. */
 enum foreign_status foreign_translate(int fd, int out)
 {
-	struct translation to = {.out = out, .abi = host_arch.native};
+	struct translation to = {.out = out};
 	struct tracecmd_input **inputs = NULL;
 	size_t count = 0;
 

@@ -87,12 +87,15 @@ static uint32_t compile_loop(struct pass *pass, uint32_t node, unsigned level, u
 {
 	const struct fetch *fetch = &pass->tree->fetches[node - 1];
 
-	if (fetch->unit == 1 || fetch->limit == 1 || fetch->shape == FETCH_ARGUMENTS)
+	if ((fetch->unit == 1 && !fetch->message_word) || fetch->limit == 1 ||
+	    fetch->shape == FETCH_ARGUMENTS)
 		return compile_children(pass, node, level + 1, next);
-	uint32_t repeat = add_step(pass, (struct step){.action = STEP_REPEAT,
-						       .unit = fetch->unit,
-						       .level = (uint8_t)level,
-						       .other = next});
+	uint32_t repeat =
+		add_step(pass, (struct step){.action = STEP_REPEAT,
+					     .unit = fetch->message_word ?: fetch->unit,
+					     .flags = fetch->message_word ? STEP_HAS_MESSAGES : 0,
+					     .level = (uint8_t)level,
+					     .other = next});
 	uint32_t first = compile_children(pass, node, level + 1, repeat);
 
 	pass->out->steps[repeat].next = first;
@@ -135,7 +138,7 @@ static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level,
 	};
 
 	if (level < STEP_LEVELS && has_children(pass, node)) {
-		step.flags |= STEP_HAS_CHILDREN;
+		step.flags |= STEP_HAS_CHILDREN | (fetch->message_word ? STEP_HAS_MESSAGES : 0);
 		step.next = compile_loop(pass, node, level, next);
 	}
 	if (step.action <= STEP_STRING && !step.flags && is_plain(step.address) &&
@@ -163,12 +166,15 @@ static uint32_t compile_descriptor(struct pass *pass, uint32_t node, unsigned le
 				      .other = next});
 }
 
-static uint32_t compile_namespaces(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
+/* For a step that makes one piece of what its address stands for. */
+static uint32_t compile_question(struct pass *pass, uint32_t node, unsigned level, uint32_t next)
 {
-	struct operand of_child = pass->tree->fetches[node - 1].address;
+	const struct fetch *fetch = &pass->tree->fetches[node - 1];
+	bool is_name = fetch->shape == FETCH_FILE_NAME;
 
-	return add_step(pass, (struct step){.action = STEP_NAMESPACES,
-					    .address = translate(of_child, level),
+	return add_step(pass, (struct step){.action = is_name ? STEP_FILE_NAME : STEP_NAMESPACES,
+					    .address = translate(fetch->address, level),
+					    .piece = is_name ? CAPTURED_FILE_NAME : 0,
 					    .next = next,
 					    .other = next});
 }
@@ -263,8 +269,8 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 			next = compile_choice(pass, node, level, next);
 		else if (shape == FETCH_INSTRUCTION)
 			next = add_mark(pass, SLOT_INSTRUCTION, CAPTURED_INSTRUCTION, next);
-		else if (shape == FETCH_NAMESPACES)
-			next = compile_namespaces(pass, node, level, next);
+		else if (shape == FETCH_NAMESPACES || shape == FETCH_FILE_NAME)
+			next = compile_question(pass, node, level, next);
 		else if (shape == FETCH_NETLINK)
 			next = compile_netlink(pass, node, level, next);
 		else if (shape == FETCH_DESCRIPTOR)

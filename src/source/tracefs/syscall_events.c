@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "source/tracefs/capture/copies.h"
+#include "source/tracefs/probe_events.h"
 #include "syscalls/set.h"
 #include "wire/per_call.h"
 
@@ -39,6 +40,19 @@ static bool enable_lives(struct instance *instance, struct error *error)
 	return true;
 }
 
+/* It costs 64-bit calls nothing. The function came with Linux 6.9, and with updates of 6.1. */
+static void watch_compat_calls(struct instance *instance)
+{
+	const char *group = instance_name(instance);
+	char *definition = xasprintf("p:%s/" COMPAT_CALL_EVENT " ia32_sys_call", group);
+	struct error ignored;
+
+	if (instance_has(instance, "../../kprobe_events") && probe_events_have_symstr(instance) &&
+	    instance_define(instance, definition, &ignored))
+		event_enable(instance, group, COMPAT_CALL_EVENT, &ignored);
+	free(definition);
+}
+
 struct syscall_events *syscall_events_create(struct instance *instance,
 					     const struct syscall_events_options *options,
 					     struct error *error)
@@ -49,6 +63,8 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 
 	events->instance = instance;
 	events->options = *options;
+	if (options->gives_calls && !options->knows_abi && host_arch.compat == ABI_I386)
+		watch_compat_calls(instance);
 	if (!options->kernel_copies)
 		copies_choose(instance, false);
 	return events;

@@ -353,11 +353,13 @@ SHOW(show_info)
 {
 	const RECORD *inquiry = (const void *)view->record;
 	const struct description *file = descriptors_before(view->call, (int)inquiry->bpf_fd);
-	const char *name =
-		file && !view_abbreviated(view) && view_succeeded(view) ? file->name : "";
-	const struct object *object = !strcmp(name, "anon_inode:bpf-map")    ? &a_map_info
-				      : !strcmp(name, "anon_inode:bpf-prog") ? &a_program_info
-									     : NULL;
+	const char *name = file ? strrchr(file->name, ':') : NULL;
+
+	name = name ? name + 1 : view->call->file_name;
+	const struct object *object = view_abbreviated(view) || !view_succeeded(view) ? NULL
+				      : !strcmp(name, "bpf-map")		      ? &a_map_info
+				      : !strcmp(name, "bpf-prog") ? &a_program_info
+								  : NULL;
 	size_t size = object ? MIN(inquiry->info_len, object->size) : 0;
 	struct bpf_prog_info info = {0};
 
@@ -376,6 +378,9 @@ PLAN(plan_info)
 {
 	if (plan->abbreviated)
 		return;
+	plan_add(plan, (struct fetch){FETCH_FILE_NAME, plan->base.when, plan->base.parent,
+				      .address = operand_member(offsetof(RECORD, bpf_fd),
+								sizeof(uint32_t))});
 	plan_sized(plan, &a_program_info, operand_length(plan, item));
 }
 

@@ -209,9 +209,51 @@ static STRUCT(new_sizes, UNSIGNED(sq_entries), UNSIGNED(cq_entries), ANY_OF(flag
 #define RECORD struct newest_io_uring_mem_region_reg
 static STRUCT(a_region, ADDRESS(region_uptr), ANY_OF(flags, region_flags));
 #undef RECORD
+#define RECORD struct newest_io_uring_query_opcode
+static STRUCT(known_opcodes, UNSIGNED(nr_request_opcodes), UNSIGNED(nr_register_opcodes),
+	      ANY_OF(feature_flags, features), ANY_OF(ring_setup_flags, setup_flags),
+	      ANY_OF(enter_flags, enter_flags), ANY_OF(sqe_flags, uring_entry_flags),
+	      UNSIGNED(nr_query_opcodes));
+#undef RECORD
+#define RECORD struct newest_io_uring_query_zcrx
+static STRUCT(known_receiving, HEXED(register_flags), HEXED(area_flags), UNSIGNED(nr_ctrl_opcodes),
+	      HEXED(features), UNSIGNED(rq_hdr_size), UNSIGNED(rq_hdr_alignment));
+#undef RECORD
+#define RECORD struct newest_io_uring_query_scq
+static STRUCT(known_rings, UNSIGNED(hdr_size), UNSIGNED(hdr_alignment));
+#undef RECORD
+#define RECORD struct newest_io_uring_query_zcrx_event
+static STRUCT(known_events, HEXED(event_flags), UNSIGNED(stats_size),
+	      UNSIGNED(stats_off_alignment));
+#undef RECORD
+
 #define RECORD struct newest_io_uring_query_hdr
-static STRUCT(a_query, ADDRESS(query_data), ONE_OF(query_op, queries), UNSIGNED(size),
-	      SIGNED(result), ADDRESS(next_entry));
+SHOW(show_answer)
+{
+	static const struct object *const answers[] = {
+		[IO_URING_QUERY_OPCODES] = &known_opcodes,
+		[IO_URING_QUERY_ZCRX] = &known_receiving,
+		[IO_URING_QUERY_SCQ] = &known_rings,
+		[IO_URING_QUERY_ZCRX_EVENT] = &known_events,
+	};
+	const RECORD *query = (const void *)view->record;
+	const struct object *answer =
+		query->query_op < COUNT_OF(answers) ? answers[query->query_op] : NULL;
+
+	if (answer && view->time == MEMORY_AFTER && !query->result && query->size >= answer->size)
+		print_pointer(view, answer, value);
+	else
+		print_address(view, value);
+}
+
+PLAN(plan_answer)
+{
+	plan_sized(plan, &known_opcodes, operand_length(plan, item));
+}
+
+static POINTER_TYPE(as_answer, show_answer, plan_answer);
+static STRUCT(a_query, MEMBER(query_data, as_answer, LENGTH_IN(size)), ONE_OF(query_op, queries),
+	      UNSIGNED(size), SIGNED(result), ADDRESS(next_entry));
 #undef RECORD
 
 #define RECORD struct io_uring_restriction
@@ -370,7 +412,7 @@ static const struct variant cases[] = {
 	CASE(IORING_REGISTER_ZCRX_IFQ, IN(arg, a_receive_queue, .flow = FLOW_REWRITTEN), COUNT),
 	CASE(IORING_REGISTER_RESIZE_RINGS, IN(arg, new_sizes, .flow = FLOW_REWRITTEN), COUNT),
 	CASE(IORING_REGISTER_MEM_REGION, IN(arg, a_region), COUNT),
-	CASE(IORING_REGISTER_QUERY, IN(arg, a_query, .flow = FLOW_REWRITTEN), COUNT),
+	CASE(IORING_REGISTER_QUERY, IN(arg, a_query, .flow = FLOW_BOTH), COUNT),
 };
 
 static CONSTANTS(special_slots, "IORING_FILE_INDEX_", IORING_FILE_INDEX_ALLOC);

@@ -87,6 +87,17 @@ static CONSTANTS(dispatch_modes, "PR_SYS_DISPATCH_", PR_SYS_DISPATCH_OFF, PR_SYS
 static CONSTANTS(core_operations, "PR_SCHED_CORE_", PR_SCHED_CORE_GET, PR_SCHED_CORE_CREATE,
 		 PR_SCHED_CORE_SHARE_TO, PR_SCHED_CORE_SHARE_FROM);
 static CONSTANTS(id_kinds, "PIDTYPE_", PIDTYPE_PID, PIDTYPE_TGID, PIDTYPE_PGID, PIDTYPE_SID);
+static CONSTANTS(vector_states, "PR_RISCV_V_VSTATE_CTRL_", PR_RISCV_V_VSTATE_CTRL_DEFAULT,
+		 PR_RISCV_V_VSTATE_CTRL_OFF, PR_RISCV_V_VSTATE_CTRL_ON);
+static CONSTANTS(flush_contexts, "PR_RISCV_CTX_", PR_RISCV_CTX_SW_FENCEI_ON,
+		 PR_RISCV_CTX_SW_FENCEI_OFF);
+static CONSTANTS(flush_scopes, "PR_RISCV_SCOPE_", PR_RISCV_SCOPE_PER_PROCESS,
+		 PR_RISCV_SCOPE_PER_THREAD);
+static CONSTANTS(aspects, "PR_PPC_DEXCR_", PR_PPC_DEXCR_SBHE, PR_PPC_DEXCR_IBRTPD,
+		 PR_PPC_DEXCR_SRAPD, PR_PPC_DEXCR_NPHIE);
+static CONSTANTS(aspect_controls, "PR_PPC_DEXCR_CTRL_", PR_PPC_DEXCR_CTRL_EDITABLE,
+		 PR_PPC_DEXCR_CTRL_SET, PR_PPC_DEXCR_CTRL_CLEAR, PR_PPC_DEXCR_CTRL_SET_ONEXEC,
+		 PR_PPC_DEXCR_CTRL_CLEAR_ONEXEC);
 static CONSTANTS(denials, "PR_MDWE_", PR_MDWE_REFUSE_EXEC_GAIN, PR_MDWE_NO_INHERIT);
 static CONSTANTS(area_operations, "PR_SET_VMA_", PR_SET_VMA_ANON_NAME);
 
@@ -175,6 +186,26 @@ static void describe_tagging(struct text *out, const struct constants *table, ui
 	}
 }
 
+/* The table has the states, of which there is one for now and one for after an exec. */
+static void describe_vector_use(struct text *out, const struct constants *table, uint64_t value)
+{
+	const uint64_t states[] = {value & PR_RISCV_V_VSTATE_CTRL_CUR_MASK,
+				   (value & PR_RISCV_V_VSTATE_CTRL_NEXT_MASK) >> 2};
+	uint64_t rest = value & ~(uint64_t)PR_RISCV_V_VSTATE_CTRL_MASK;
+
+	for (size_t i = 0; i < COUNT_OF(states); i++) {
+		if (!constant_put_name(out, table, states[i]))
+			text_hex(out, states[i]);
+		text_put(out, i ? "<<2|" : "|");
+	}
+	text_put(out, value & PR_RISCV_V_VSTATE_CTRL_INHERIT ? "" : "!");
+	text_put(out, "PR_RISCV_V_VSTATE_CTRL_INHERIT");
+	if (rest) {
+		text_char(out, '|');
+		text_hex(out, rest);
+	}
+}
+
 static void print_described(struct view *view, const struct item *item, uint64_t value,
 			    describer *describe)
 {
@@ -213,6 +244,12 @@ SHOW(show_noted_length) { print_noted(view, item, value, describe_length); }
 SHOW(show_noted_tagging) { print_noted(view, item, value, describe_tagging); }
 /* clang-format on */
 
+SHOW(show_vector_use)
+{
+	print_described(view, item, value, describe_vector_use);
+}
+
+static TEXT_TYPE(as_vector_use, show_vector_use);
 static FLAT_TYPE(as_task_name, show_task_name, plan_task_name);
 static const struct type as_slack = {.print = show_slack, .kind = VALUE_NUMBER};
 static const struct type as_tracer = {.print = show_tracer, .kind = VALUE_NUMBER};
@@ -324,6 +361,13 @@ static const struct variant cases[] = {
 	     BY_SECOND(core_cases, PTR(cookie))),
 	CASE(PR_SET_MDWE, LONG_FLAGS(flags, denials), FROM_3),
 	CASE_RETURNING(PR_GET_MDWE, NOTED(as_noted_bits, denials), FROM_2),
+	CASE(PR_RISCV_V_SET_CONTROL, ARG(control, as_vector_use, .constants = &vector_states)),
+	CASE(PR_RISCV_V_GET_CONTROL),
+	CASE(PR_RISCV_SET_ICACHE_FLUSH_CTX, LONG_CHOICE(context, flush_contexts),
+	     LONG_CHOICE(scope, flush_scopes)),
+	CASE(PR_PPC_GET_DEXCR, LONG_CHOICE(which, aspects), FROM_3),
+	CASE(PR_PPC_SET_DEXCR, LONG_CHOICE(which, aspects), LONG_FLAGS(control, aspect_controls),
+	     FROM_4),
 	CASE(PR_SET_VMA, LONG_CHOICE(attr, area_operations), BY_SECOND(area_cases, FROM_3)),
 };
 

@@ -18,7 +18,8 @@
 /* SO_TIMESTAMPING gives a time from software, an unused one, and one from hardware. */
 #define TIMESTAMPS 3
 /* The descriptors of a longer list are not looked up. */
-#define RIGHTS_MAX 8
+/* The kernel's SCM_MAX_FD. */
+#define RIGHTS_MAX 253
 
 static CONSTANTS(general_types, "SCM_", SCM_RIGHTS, SCM_CREDENTIALS, SCM_SECURITY, SO_TIMESTAMP_OLD,
 		 SO_TIMESTAMPNS_OLD, SO_TIMESTAMPING_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_NEW,
@@ -226,36 +227,28 @@ static void plan_if(struct plan *plan, size_t offset, uint32_t value)
 	plan_case(plan, plan_choice(plan, operand_member(offset, sizeof(int32_t))), value);
 }
 
-/* The descriptors of a message at this offset, if it is an SCM_RIGHTS. */
-static void plan_rights(struct plan *plan, size_t start)
+/* A size cannot be lessened, so the ints of the header are looked at too, which does no harm. */
+static void plan_rights(struct plan *plan)
 {
 	size_t header_size = layout_size(&a_control_header, plan->dialect);
-	uint32_t outer = plan->base.parent;
+	struct operand count = operand_member(0, plan_word(plan));
 
-	plan_if(plan, start + plan_word(plan), SOL_SOCKET);
-	plan_if(plan, start + plan_word(plan) + sizeof(int32_t), SCM_RIGHTS);
-	uint32_t length = plan_choice(plan, operand_member(start, plan_word(plan)));
-
-	for (size_t count = 1; count <= RIGHTS_MAX; count++) {
-		plan_case(plan, length, (uint32_t)(header_size + count * sizeof(int32_t)));
-		for (size_t i = 0; i < count; i++)
-			plan_descriptor(plan,
-					operand_member(start + header_size + i * sizeof(int32_t),
-						       sizeof(int32_t)));
-	}
-	plan->base.parent = outer;
+	plan_if(plan, plan_word(plan), SOL_SOCKET);
+	plan_if(plan, plan_word(plan) + sizeof(int32_t), SCM_RIGHTS);
+	count.shift = 2;
+	plan->base.address = operand_member(0, 0);
+	plan->base.parent = plan_elements(plan, count, sizeof(int32_t),
+					  header_size / sizeof(int32_t) + RIGHTS_MAX);
+	plan_descriptor(plan, operand_member(0, sizeof(int32_t)));
 }
 
 void plan_control_messages(struct plan *plan, struct operand size)
 {
-	size_t header_size = layout_size(&a_control_header, plan->dialect);
+	plan->base.message_word = plan->style->descriptors ? (uint8_t)plan_word(plan) : 0;
+	uint32_t messages = plan_elements(plan, size, 1, FETCH_BYTES_MAX);
 
-	plan_elements(plan, size, 1, FETCH_BYTES_MAX);
 	if (!plan->style->descriptors)
 		return;
-	/* The kernel puts the descriptors first, or after the sender's credentials. */
-	plan->base.parent = plan_elements(plan, size, header_size, 1);
-	plan_rights(plan, 0);
-	plan_if(plan, 0, (uint32_t)(header_size + sizeof(struct ucred)));
-	plan_rights(plan, roundup(header_size + sizeof(struct ucred), plan_word(plan)));
+	plan->base = (struct fetch){.when = plan->base.when, .parent = messages};
+	plan_rights(plan);
 }

@@ -65,6 +65,8 @@ static void add_piece(struct tracker *tracker, struct call *call, const struct c
 		call->instruction = piece->address;
 	else if (piece->kind == CAPTURED_NAMESPACES && piece->size == sizeof(call->namespaces))
 		memcpy(&call->namespaces, bytes, piece->size);
+	else if (piece->kind == CAPTURED_FILE_NAME)
+		memcpy(call->file_name, &piece->address, sizeof(piece->address));
 	else if (piece->kind == CAPTURED_NETLINK)
 		call->netlink = (struct netlink_socket){true, (uint8_t)piece->address};
 	else if (piece->kind == CAPTURED_DESCRIPTOR)

@@ -544,6 +544,13 @@ void descriptors_moving_calls(struct syscall_set *set)
 			syscall_set_add(set, syscall_at(i));
 }
 
+bool descriptors_change_names(const struct call *call)
+{
+	const struct effect *effect = call->syscall ? effect_of(call->syscall) : NULL;
+
+	return effect && (effect->moves || effect->apply == do_chdir);
+}
+
 bool descriptors_need_memory(const struct syscall *syscall)
 {
 	static void (*const readers[])(const struct change *) = {

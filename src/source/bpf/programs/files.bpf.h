@@ -179,6 +179,17 @@ __noinline int netlink_protocol_of(int32_t fd)
 	return BPF_CORE_READ(sock, sk_protocol);
 }
 
+/* Of the descriptor's own name, such as "bpf-prog"; 0 if it is closed. */
+static __always_inline uint64_t start_of_name(int32_t fd)
+{
+	struct file *file = file_of(fd);
+	uint64_t start[2] = {0};
+
+	bpf_probe_read_kernel_str(start, sizeof(start),
+				  BPF_CORE_READ(file, f_path.dentry, d_name.name));
+	return start[0];
+}
+
 /* False if there is no room for it. */
 static __always_inline bool add_name(struct step_machine *machine, struct captured_file *file,
 				     const char *name)

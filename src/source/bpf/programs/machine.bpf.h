@@ -144,7 +144,8 @@ static __always_inline uint32_t copy_elements(struct step_machine *machine, cons
 	}
 	count = least(count, step->limit);
 	begin_copy(machine, step, address, count * step->unit + step->extra);
-	return enter_children(machine, step, address, step->unit == 1 ? 1 : count);
+	return enter_children(machine, step, address,
+			      step->unit == 1 && !(step->flags & STEP_HAS_MESSAGES) ? 1 : count);
 }
 
 /* Looks at one pointer. It stays at this step until it has found the NULL. */
@@ -188,6 +189,22 @@ static __always_inline uint32_t repeat(struct step_machine *machine, const struc
 
 	machine->slots[SLOT_ELEMENT + level] += step->unit;
 	return --machine->elements_left[level] ? step->next : step->other;
+}
+
+/* The unit is the width of the size, which is also what messages are aligned to. */
+static __always_inline uint32_t next_message(struct step_machine *machine, const struct step *step)
+{
+	uint32_t level = step->level % STEP_LEVELS;
+	uint64_t size;
+
+	if (!load_integer(machine, &size, machine->slots[SLOT_ELEMENT + level], step->unit))
+		return step->other;
+	size = (size + step->unit - 1) & -(uint64_t)step->unit;
+	if (!size || size >= machine->elements_left[level])
+		return step->other;
+	machine->slots[SLOT_ELEMENT + level] += size;
+	machine->elements_left[level] -= size;
+	return step->next;
 }
 
 static __always_inline uint32_t mark(struct step_machine *machine, uint32_t owner,
@@ -257,7 +274,10 @@ static __always_inline uint32_t act(struct step_machine *machine, uint32_t owner
 			tell_namespaces(owner, (uint32_t)value);
 		return step->next;
 	case STEP_REPEAT:
-		return repeat(machine, step);
+		return describes && step->flags & STEP_HAS_MESSAGES ? next_message(machine, step)
+								    : repeat(machine, step);
+	case STEP_FILE_NAME:
+		return mark(machine, owner, step, start_of_name((int32_t)value));
 	case STEP_SET:
 		machine->slots[step->limit % SLOT_COUNT] = value;
 		return step->next;
