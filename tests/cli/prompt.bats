@@ -224,9 +224,12 @@ has_lines() {
 
 # bats test_tags=host
 @test "a resize reaches the line and the command's terminal" {
-	open_prompt -e none sh -c "'while sleep 0.1; do stty size <&1; done'"
+	# Nothing is printed meanwhile: a terminal takes its new size before it tells of it.
+	open_prompt -e none -e signal=none sh -c \
+		"'exec 3<&1; stty size <&3; while sleep 0.1; do stty size <&3 | grep -v ^30; done'"
 	expect '^30 100$'
 	type_text 'a line of more than forty columns in all its length'
+	expect_last '(systrail) a line of more than forty columns in all its length'
 	in_tmux resize-window -x 40 -y 20
 	wait_until has_lines 3 '^20 40$'
 	expect_last '(systrail) a line of more than forty columns in all its length'

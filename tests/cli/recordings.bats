@@ -254,13 +254,13 @@ JOBS=$PROGRAMS/report_jobs
 	assert_line '^77 +umount2\(' out
 	python3 "$ROOT/tests/tools/foreign-dat" riscv64 >other.dat
 	run -1 "$SYSTRAIL" --replay other.dat
-	assert_line 'a processor that it does not show to be x86-64 or arm64'
+	assert_line 'a processor other than x86-64 and arm64'
 	python3 "$ROOT/tests/tools/foreign-dat" unnamed __arm64_sys_read >old.dat
 	"$SYSTRAIL" -f --replay old.dat -o out
 	assert_line '^77 +umount2\(' out
 	python3 "$ROOT/tests/tools/foreign-dat" unnamed sys_read >old.dat
-	run -1 "$SYSTRAIL" --replay old.dat
-	assert_line 'a processor that it does not show'
+	run -0 "$SYSTRAIL" --replay old.dat
+	assert_line "the file does not show its processor, so any syscalls have the names of $HOSTTYPE"
 }
 
 # bats test_tags=host

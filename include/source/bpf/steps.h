@@ -175,7 +175,7 @@ enum {
 	/* For the programs that make up for a skipped run; see source/bpf/hooks.h. */
 	SPARE_RAN_LAST = 1 << 5,
 	FIRST_TWIN_RAN = 1 << 6,
-	ENTRY_WAS_PASSED = 1 << 7, /* the open call has had one, though no event tells of it */
+	BETWEEN_CALLS = 1 << 7, /* an exit in this state is of a call that had no entry */
 };
 
 /* Only the thread itself writes its state. */

@@ -81,9 +81,8 @@ static enum replay_result verdict(const char *name, int status, bool any, struct
 			  name);
 	else if (WIFEXITED(status) && WEXITSTATUS(status) == FOREIGN_OTHER_CALLS)
 		error_set(error,
-			  "'%s' has the syscalls of a processor that it does not show to be x86-64 "
-			  "or arm64, so "
-			  "systrail cannot name them; use trace-cmd report",
+			  "'%s' has the syscalls of a processor other than x86-64 and arm64, which "
+			  "systrail cannot name; use trace-cmd report",
 			  name);
 	else if (WIFEXITED(status) && WEXITSTATUS(status) == FOREIGN_JOINED)
 		error_set(error, FOREIGN_IS_JOINED, name);

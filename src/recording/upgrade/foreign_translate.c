@@ -39,6 +39,7 @@ struct translation {
 	size_t cpu_count;
 	uint64_t time;
 	enum abi abi;
+	bool knows_machine;
 	bool has_other_calls; /* than those of the ABI */
 	bool started;
 	bool damaged;
@@ -157,7 +158,9 @@ static void announce_thread(struct translation *to, int32_t tid)
 
 static void announce(struct translation *to, struct tep_record *record)
 {
-	const struct note_start start = {.abi = to->abi, .flags = START_ALL | START_FOLLOW};
+	const struct note_start start = {.abi = to->abi,
+					 .flags = START_ALL | START_FOLLOW |
+						  (to->knows_machine ? 0 : START_ABI_IS_ASSUMED)};
 
 	if (!to->started)
 		put_chunk(to, CHUNK_NOTE, NOTE_START, &start, sizeof(start));
@@ -227,7 +230,7 @@ static const char *machine_of_symbols(const char *file, size_t size)
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if (memmem(file, size, signs[i][0], strlen(signs[i][0])))
 			return signs[i][1];
-	return "";
+	return NULL;
 }
 
 /* Looks for what the library passes over: the processor, and further files. False for those. */
@@ -237,11 +240,14 @@ static bool look_over(struct translation *to, int fd)
 	const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	const char *uname = file == MAP_FAILED ? NULL : find_uname(file, size);
 	const char *machine = uname		   ? strrchr(uname, ' ') + 1
-			      : file == MAP_FAILED ? ""
+			      : file == MAP_FAILED ? NULL
 						   : machine_of_symbols(file, size);
 
-	to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
-	to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
+	to->knows_machine = machine;
+	if (machine) {
+		to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
+		to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
+	}
 	return file == MAP_FAILED ||
 	       !(memmem(file + 1, size - 1, DAT_MAGIC "6", sizeof(DAT_MAGIC "6")) ||
 		 memmem(file + 1, size - 1, DAT_MAGIC "7", sizeof(DAT_MAGIC "7")));
@@ -250,7 +256,7 @@ static bool look_over(struct translation *to, int fd)
 /* The process ends after this, so nothing is freed: closing a damaged file can crash too. */
 enum foreign_status foreign_translate(int fd, int out)
 {
-	struct translation to = {.out = out};
+	struct translation to = {.out = out, .abi = host_arch.native};
 	struct tracecmd_input **inputs = NULL;
 	size_t count = 0;
 

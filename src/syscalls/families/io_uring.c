@@ -256,6 +256,21 @@ static STRUCT(a_query, MEMBER(query_data, as_answer, LENGTH_IN(size)), ONE_OF(qu
 	      UNSIGNED(size), SIGNED(result), ADDRESS(next_entry));
 #undef RECORD
 
+SHOW(show_query)
+{
+	view->time = view_succeeded(view) ? MEMORY_AFTER : MEMORY_BEFORE;
+	print_pointer(view, &a_query, value);
+}
+
+PLAN(plan_query)
+{
+	plan_object(plan, &a_query);
+	plan->base.when = FETCH_ENTRY;
+	plan_bytes(plan, a_query.size);
+}
+
+static POINTER_TYPE(as_query, show_query, plan_query);
+
 #define RECORD struct io_uring_restriction
 SHOW(show_restriction)
 {
@@ -412,7 +427,7 @@ static const struct variant cases[] = {
 	CASE(IORING_REGISTER_ZCRX_IFQ, IN(arg, a_receive_queue, .flow = FLOW_REWRITTEN), COUNT),
 	CASE(IORING_REGISTER_RESIZE_RINGS, IN(arg, new_sizes, .flow = FLOW_REWRITTEN), COUNT),
 	CASE(IORING_REGISTER_MEM_REGION, IN(arg, a_region), COUNT),
-	CASE(IORING_REGISTER_QUERY, IN(arg, a_query, .flow = FLOW_BOTH), COUNT),
+	CASE(IORING_REGISTER_QUERY, ARG(arg, as_query, .flow = FLOW_BOTH), COUNT),
 };
 
 static CONSTANTS(special_slots, "IORING_FILE_INDEX_", IORING_FILE_INDEX_ALLOC);

@@ -82,7 +82,7 @@ void call_memory_add_pieces(struct tracker *tracker, struct thread *thread, stru
 	struct span rest = pieces;
 
 	for (const uint8_t *bytes; pieces_next(&rest, &piece, &bytes);) {
-		/* It was blocked at the attach, and what follows was read too late. */
+		/* Only BPF has missed its entry, and what follows was read too late. */
 		if (piece.kind == CAPTURED_ARGUMENTS && !call->lacks_entry)
 			break;
 		if (piece.kind == CAPTURED_CALLERS)

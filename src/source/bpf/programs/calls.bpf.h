@@ -13,7 +13,6 @@
 /* From here on, errors are the kernel's own, as for a call that is to be restarted. */
 #define KERNEL_ERRNO_MIN 512
 #define ARGUMENTS_SIZE (sizeof(struct event_entry) - sizeof(struct capture_record))
-#define SIGNS_OF_ENTRY (ENTRY_WAS_SENT | ENTRY_WAS_PASSED | HAS_NEW_PROGRAM)
 #define CALLERS_SIZE (32 * sizeof(uint64_t))
 
 const volatile bool copies_callers;
@@ -95,7 +94,7 @@ static __always_inline void capture_entry(struct thread_entry *thread, struct ca
 	struct step_machine *machine =
 		first || tells_abi || stack ? machine_of(MACHINE_OF_ENTRY) : 0;
 
-	thread->state = ENTRY_WAS_PASSED;
+	thread->state = 0;
 	if (!machine)
 		return;
 	head.kind = CAPTURED_ENTRY;
@@ -108,8 +107,8 @@ static __always_inline void capture_entry(struct thread_entry *thread, struct ca
 	if (machine->used || machine->faulted || tells_abi)
 		send_pieces(MACHINE_OF_ENTRY);
 	compat |= tells_abi && machine->ring_was_full;
-	thread->state = ENTRY_WAS_PASSED | (compat ? LAST_CALL_WAS_COMPAT : 0) |
-			(machine->faulted ? INPUT_WAS_ABSENT : 0);
+	thread->state =
+		(compat ? LAST_CALL_WAS_COMPAT : 0) | (machine->faulted ? INPUT_WAS_ABSENT : 0);
 }
 
 static __always_inline void give_entry(void *context, struct thread_entry *thread,
@@ -121,7 +120,7 @@ static __always_inline void give_entry(void *context, struct thread_entry *threa
 	enum sifting_way way = way_of(tid, compat, number);
 
 	if (!way) {
-		thread->state = ENTRY_WAS_PASSED;
+		thread->state = 0;
 		return;
 	}
 	struct step_machine *machine = machine_of(MACHINE_OF_ENTRY);
@@ -227,9 +226,9 @@ static __always_inline void choose_steps(struct ending *ending, uint8_t state, u
 			state & HAS_NEW_PROGRAM ? table.new_stack[ending->compat] : call->late;
 	if (!(state & HAS_NEW_PROGRAM))
 		ending->outputs = ending->failed ? call->failure : call->success;
-	if (ending->is_whole || state & SIGNS_OF_ENTRY || !has_seccomp(running_task()))
+	if (!(state & BETWEEN_CALLS) || state & HAS_NEW_PROGRAM || !has_seccomp(running_task()))
 		return;
-	/* A call that seccomp has refused has changed nothing. Any other may have. */
+	/* A refusal is brief and changes nothing. A supervisor's answer may be neither. */
 	bool is_refused =
 		ending->failed && ending->result != -EINTR && ending->result > -KERNEL_ERRNO_MIN;
 
@@ -291,7 +290,7 @@ static __always_inline void capture_exit(struct thread_entry *thread, uint32_t t
 	choose_steps(ending, state, number);
 	ending->stack |= needs_stack_at_exit(tid, stack_need_of(ending->compat, number),
 					     ending->failed, false);
-	thread->state = state & LAST_CALL_WAS_COMPAT;
+	thread->state = (state & LAST_CALL_WAS_COMPAT) | BETWEEN_CALLS;
 	struct step_machine *machine = ending->late || ending->outputs || ending->stack ||
 						       ending->lacks_entry || new_program
 					       ? machine_of(MACHINE_OF_EXIT)
@@ -338,7 +337,7 @@ static __always_inline void give_exit(struct thread_entry *thread, uint32_t tid,
 	bool is_whole = take_held_call(tid);
 	uint8_t state = thread->state;
 
-	thread->state = 0;
+	thread->state = BETWEEN_CALLS;
 	if (!is_whole && !sends_exit(state, tid, ending->compat, number))
 		return;
 	uint32_t owner = is_whole ? MACHINE_OF_ENTRY : MACHINE_OF_EXIT;

@@ -82,7 +82,7 @@ static __always_inline void see_birth(const __u64 *args, const struct thread_ent
 	if (!child)
 		return;
 	child->listing = is_followed ? parent->listing : THREAD_UNLISTED;
-	child->state = (parent->state & LAST_CALL_WAS_COMPAT) | SPARE_RAN_LAST | ENTRY_WAS_PASSED;
+	child->state = (parent->state & LAST_CALL_WAS_COMPAT) | SPARE_RAN_LAST;
 	if (!is_followed)
 		return;
 	if (tells_of(parent))
