@@ -92,7 +92,7 @@ static void mark_if_unsure(struct view *view, const struct item *item, unsigned 
 
 	for (uint32_t i = 0; i < memory->count; i++)
 		if (memory->pieces[i].flags & (PIECE_UNSURE | PIECE_LATE) &&
-		    item->flow != FLOW_OUT &&
+		    item->flow != FLOW_OUT && item->flow != FLOW_REMAINDER &&
 		    memory->pieces[i].address == view_argument(view, item, index)) {
 			text_put(view->out, memory->pieces[i].flags & PIECE_LATE
 						    ? " /* as of the return */"

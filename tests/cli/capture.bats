@@ -151,10 +151,14 @@ is_single_threaded() {
 	wait_for_line trace '^nanosleep\(0x'
 	rm messages trace changed
 	start "$CAPTURE" sleep 2
+	target=$PID
 	wait_until test -e changed
 	wait_until is_single_threaded "$PID"
 	attach -p "$PID"
 	wait_for_line trace '^nanosleep\(\{tv_sec=999, tv_nsec=7\} /\* as of the attach \*/,'
+	kill "$target"
+	wait_for_line trace 'killed by SIGTERM'
+	refute_line 'as of the attach.*as of the attach' trace
 }
 
 # bats test_tags=sanitize,kernels

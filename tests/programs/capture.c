@@ -146,7 +146,7 @@ static void long_sleep(long with_thread)
 	*pause = (struct timespec){100, 7};
 	if (with_thread)
 		pthread_create(&thread, NULL, change_pause, pause);
-	syscall(SYS_nanosleep, pause, NULL);
+	syscall(SYS_nanosleep, pause, with_thread == 2 ? pause : NULL);
 }
 
 /* Uses descriptors that came through a link, a socket and a pidfd, while their file changes. */
