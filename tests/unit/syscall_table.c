@@ -126,7 +126,9 @@ static void a_bad_set_is_refused_with_a_hint(void **state)
 	}
 	assert_false(signal_set_parse(&signals, "SIGTREM", &error));
 	assert_non_null(strstr(error.text, "SIGTERM"));
-	assert_false(signal_set_parse(&signals, "65", &error));
+	assert_true(signal_set_parse(&signals, "65,255", &error));
+	assert_int_equal(signals, 0);
+	assert_false(signal_set_parse(&signals, "256", &error));
 	assert_true(signal_set_parse(&signals, "!hup,SIGINT,64", &error));
 	assert_int_equal(signals, ~(UINT64_C(3) | UINT64_C(1) << 63));
 }
