@@ -61,21 +61,19 @@ static bool is_blocked_in(const struct call *call)
 	       !memcmp(now.args, call->args, syscall_arg_count(call->syscall) * sizeof(*now.args));
 }
 
-static void post_piece(const struct notes *notes, struct note_memory head, const void *bytes,
-		       size_t size)
+static void post_piece(const struct notes *notes, uint64_t time, struct note_memory head,
+		       const void *bytes, size_t size)
 {
 	struct text note = {0};
 
 	text_add(&note, &head, sizeof(head));
 	text_add(&note, bytes, size);
-	notes_post(notes, NOTE_MEMORY, note.data, note.len);
+	notes->post(notes->context, NOTE_MEMORY, time, note.data, note.len);
 	text_free(&note);
 }
 
-void peek_inputs(const struct notes *notes, const struct call *call, int32_t kernel_tid,
-		 const struct style *style)
+struct memory peek_inputs(const struct call *call, const struct style *style)
 {
-	struct note_memory head = {.call_start = call->start, .kernel_tid = kernel_tid};
 	struct fixed_fetch fetches[FIXED_FETCHES_MAX];
 	struct memory pieces = {0};
 	size_t count = 0;
@@ -88,7 +86,7 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 		       (fetches[i].hops ||
 			!is_captured(call, &fetches[i], call->args[fetches[i].arg]));
 	if (!any || !is_blocked_in(call))
-		return;
+		return pieces;
 	struct still_memory still = still_memory_of(call->task->tid);
 	uint64_t pc;
 
@@ -99,16 +97,25 @@ void peek_inputs(const struct notes *notes, const struct call *call, int32_t ker
 		if (applies(&fetches[i], call))
 			read_piece(&pieces, &still, call, &fetches[i]);
 	/* A call that has woken may be writing its results over them. */
-	if (pieces.count && is_blocked_in(call)) {
-		for (uint32_t i = 0; i < pieces.count; i++) {
-			head.address = pieces.pieces[i].address;
-			head.flags = pieces.pieces[i].flags;
-			post_piece(notes, head, pieces.bytes.data + pieces.pieces[i].offset,
-				   pieces.pieces[i].size);
-		}
-		post_piece(notes, head, NULL, 0);
+	if (pieces.count && !is_blocked_in(call))
+		pieces.count = 0;
+	return pieces;
+}
+
+void peek_post_inputs(const struct notes *notes, const struct call *call, int32_t kernel_tid,
+		      struct memory inputs, uint64_t time)
+{
+	struct note_memory head = {.call_start = call->start, .kernel_tid = kernel_tid};
+
+	for (uint32_t i = 0; i < inputs.count; i++) {
+		head.address = inputs.pieces[i].address;
+		head.flags = inputs.pieces[i].flags;
+		post_piece(notes, time, head, inputs.bytes.data + inputs.pieces[i].offset,
+			   inputs.pieces[i].size);
 	}
-	memory_free(&pieces);
+	if (inputs.count)
+		post_piece(notes, time, head, NULL, 0);
+	memory_free(&inputs);
 }
 
 /* /proc has only two of them, which is enough for as long as no frame is found by another. */

@@ -28,24 +28,26 @@ void targets_seed_all(const struct targets *targets)
 	socket_names_free(&sockets);
 }
 
-/* The inputs follow at once: with thousands of threads, the tracker would ask for them too late. */
+/* The inputs come at the same time, however long the reading takes, so that its line has them. */
 static void post_blocked(const struct surroundings *run, const struct note_thread *thread,
 			 const struct note_blocked *blocked)
 {
 	struct task task = {.tid = thread->tid};
 	struct call call = {
 		.task = &task,
-		.start = monotonic_ns(),
 		.syscall = syscall_by_number(thread->abi, blocked->nr),
 		.abi = thread->abi,
 		.nr = blocked->nr,
 		.found_blocked = true,
 	};
+	struct memory inputs = {0};
 
 	memcpy(call.args, blocked->args, sizeof(call.args));
-	run->notes->post(run->notes->context, NOTE_BLOCKED, call.start, blocked, sizeof(*blocked));
 	if (run->capture->reads_late && config_shows_memory(run->config))
-		peek_inputs(run->notes, &call, thread->kernel_tid, &run->config->style);
+		inputs = peek_inputs(&call, &run->config->style);
+	call.start = monotonic_ns();
+	run->notes->post(run->notes->context, NOTE_BLOCKED, call.start, blocked, sizeof(*blocked));
+	peek_post_inputs(run->notes, &call, thread->kernel_tid, inputs, call.start);
 	if (run->config->user_stacks)
 		peek_stack(run->notes, &call, thread->kernel_tid, run->capture);
 }

@@ -156,7 +156,8 @@ static void ask_blocked(void *context, const struct call *call, int32_t kernel_t
 
 	if (proc_is_ours() && !targets->stopping && run->capture->reads_late &&
 	    config_shows_memory(run->config))
-		peek_inputs(run->notes, call, kernel_tid, &run->config->style);
+		peek_post_inputs(run->notes, call, kernel_tid,
+				 peek_inputs(call, &run->config->style), 0);
 }
 
 static void ask_name(void *context, const struct task *task, struct note_renamed question,

@@ -42,7 +42,8 @@ CAPTURE=$PROGRAMS/capture
 }
 
 @test "so it is without BPF, where a kprobe can tell" {
-	need x86_64 kprobes eprobes
+	need x86_64 kprobes
+	grep -qx ia32_sys_call "$TRACEFS/available_filter_functions" || skip "needs ia32_sys_call"
 	for capture in none tracefs; do
 		"$SYSTRAIL" --source tracefs --capture $capture -e chdir,brk -o trace "$CAPTURE" int80 20
 		assert_count 40 '^chdir\(.* = -1 ENOENT' trace

@@ -5,10 +5,12 @@
 #include <tracefs.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "source/tracefs/capture/copies.h"
-#include "source/tracefs/probe_events.h"
 #include "syscalls/set.h"
 #include "wire/per_call.h"
+
+#define COMPAT_DISPATCHER "ia32_sys_call"
 
 struct syscall_events {
 	struct instance *instance;
@@ -40,16 +42,20 @@ static bool enable_lives(struct instance *instance, struct error *error)
 	return true;
 }
 
-/* It costs 64-bit calls nothing. The function came with Linux 6.9, and with updates of 6.1. */
+/* It costs 64-bit calls nothing. The list is asked first, as a refusal goes into a shared log. */
 static void watch_compat_calls(struct instance *instance)
 {
 	const char *group = instance_name(instance);
-	char *definition = xasprintf("p:%s/" COMPAT_CALL_EVENT " ia32_sys_call", group);
+	char *definition = xasprintf("p:%s/" COMPAT_CALL_EVENT " " COMPAT_DISPATCHER, group);
+	struct text functions = {0};
 	struct error ignored;
 
-	if (instance_has(instance, "../../kprobe_events") && probe_events_have_symstr(instance) &&
+	if (instance_has(instance, "../../kprobe_events") &&
+	    file_read(&functions, "%s/available_filter_functions", instance_tracefs(instance)) &&
+	    strstr(functions.data, "\n" COMPAT_DISPATCHER "\n") &&
 	    instance_define(instance, definition, &ignored))
 		event_enable(instance, group, COMPAT_CALL_EVENT, &ignored);
+	text_free(&functions);
 	free(definition);
 }
 
