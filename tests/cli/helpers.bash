@@ -123,9 +123,14 @@ wait_until() {
 	done
 }
 
+# From the time in $3 on, it also tries the slower way.
+shows_line() {
+	grep -Eqs -- "$2" "$1" || [[ $SECONDS -ge $3 && -s $1 && $(count_joined "$2" "$1") == [1-9]* ]]
+}
+
 # wait_for_line FILE REGEX
 wait_for_line() {
-	wait_until grep -Eqs -- "$2" "$1" || fail "$1 ends with:" "$(tail -n 40 "$1")"
+	wait_until shows_line "$1" "$2" $((SECONDS + PATIENCE / 3)) || fail "$1 ends with:" "$(tail -n 40 "$1")"
 }
 
 # is_in_state PID LETTERS, as in ps: S sleeps, T is stopped, Z is a zombie.
@@ -155,9 +160,23 @@ count_lines() {
 	(($? < 2))
 }
 
+# Where lines begin with a thread's id, another thread or a sample may happen to cut any in two.
+# This counts as count_lines would have without that.
+count_joined() {
+	lines_of "${@:2}" | awk '
+		{ thread = $1 == "[pid" ? $2 + 0 : $1 ~ /^[0-9]+$/ ? $1 : 0 }
+		thread && sub(/ <unfinished \.\.\.>$/, "") { half[thread] = $0; next }
+		thread in half && match($0, /<\.\.\. [^ ]+ resumed>/) {
+			$0 = half[thread] substr($0, RSTART + RLENGTH)
+			delete half[thread]
+		}
+		{ print }
+		END { for (thread in half) print half[thread] " <unfinished ...>" }' | grep -Eac -- "$1"
+}
+
 # assert_line REGEX [FILE]
 assert_line() {
-	[[ $(count_lines "$@") == [1-9]* ]] ||
+	[[ $(count_lines "$@") == [1-9]* || $(count_joined "$@") == [1-9]* ]] ||
 		fail "no line matches: $1" "$(lines_of "${@:2}" | tail -n 60)"
 }
 
@@ -170,7 +189,7 @@ refute_line() {
 assert_count() {
 	local found
 	found=$(count_lines "${@:2}") || return
-	((found == $1)) ||
+	((found == $1)) || [[ $found -lt $1 && $(count_joined "${@:2}") == "$1" ]] ||
 		fail "$found lines, not $1, match: $2" "$(lines_of "${@:3}" | grep -Ea -- "$2" | head -n 20)" \
 			"The last lines are:" "$(lines_of "${@:3}" | tail -n 40)"
 }

@@ -22,13 +22,6 @@ assert_clean() {
 	done
 }
 
-# A sample that falls inside a call cuts its line in two.
-join_halves() {
-	awk 'sub(/ <unfinished \.\.\.>$/, "") { half[$1] = $0; next }
-		match($0, /<\.\.\. [a-z0-9_]+ resumed>/) { $0 = half[$1] substr($0, RSTART + RLENGTH) }
-		1' "$1"
-}
-
 # bats test_tags=host,sanitize
 @test "no line, report or recording has the secret, and calls, sizes, paths and stacks stay" {
 	need bpf uprobes
@@ -52,14 +45,13 @@ join_halves() {
 		"$SYSTRAIL" --replay open.dat --redact --json -o json
 		assert_clean live live.dat later.dat replayed processes pcap timeline json
 		for trace in live again; do
-			join_halves $trace >whole
-			assert_line 'openat\(AT_FDCWD<[^>]*>, "vault", O_RDWR\|O_CREAT, 0600\)' whole
-			assert_line 'write\([0-9]+<[^>]*/vault>, 0x[0-9a-f]+, 14\) += 14' whole
-			assert_line 'writev\(.*\[\{iov_base=0x[0-9a-f]+, iov_len=14\}\], 1\) += 14' whole
-			assert_line 'st_size=28,' whole
-			assert_line 'log_in\(password=<redacted>, tries=3, first=<redacted>' whole
-			assert_line '^ > .*/secrets\(log_in.* at .*secrets.c:[0-9]+$' whole
-			assert_line 'execve\("/bin/true", ' whole
+			assert_line 'openat\(AT_FDCWD<[^>]*>, "vault", O_RDWR\|O_CREAT, 0600\)' $trace
+			assert_line 'write\([0-9]+<[^>]*/vault>, 0x[0-9a-f]+, 14\) += 14' $trace
+			assert_line 'writev\(.*\[\{iov_base=0x[0-9a-f]+, iov_len=14\}\], 1\) += 14' $trace
+			assert_line 'st_size=28,' $trace
+			assert_line 'log_in\(password=<redacted>, tries=3, first=<redacted>' $trace
+			assert_line '^ > .*/secrets\(log_in.* at .*secrets.c:[0-9]+$' $trace
+			assert_line 'execve\("/bin/true", ' $trace
 		done
 	done
 }

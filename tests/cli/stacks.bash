@@ -12,10 +12,13 @@ teardown_file() {
 	if in_guest && [[ -d /usr/lib/debug ]]; then umount /usr/lib/debug; fi
 }
 
-# stack_of REGEX [FILE]: the functions under the first line that matches, on one line.
+# stack_of REGEX [FILE]: the functions under the first line that matches, on one line. If
+# another thread has cut that line in two, they are under its second half.
 stack_of() {
 	PATTERN=$1 awk '
-		!/^ > / { if (found) exit; found = $0 ~ ENVIRON["PATTERN"]; next }
+		!/^ > / && found && (names != "" || !thread) { exit }
+		!/^ > / && thread { found = $1 == thread && $2 == "<..."; if (found) thread = 0; next }
+		!/^ > / { found = $0 ~ ENVIRON["PATTERN"]; thread = found && /^[0-9]+ .*<unfinished \.\.\.>$/ ? $1 : 0; next }
 		!found || /^ > the address/ { next }
 		/stack is unknown/ { names = names " ..."; next }
 		{ name = $0; sub(/^[^(]*\(/, "", name); sub(/(\+0x[0-9a-f]+)?\) \[.*/, "", name)
