@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "output/path_filter.h"
 #include "output/slice.h"
@@ -12,6 +13,10 @@
 #include "tracker/saver.h"
 #include "wire/probe_notes.h"
 
+/* The tape is cut only at marks. After a stall, more than a whole window can lie between two. */
+#define UNMARKED_USUAL 256
+#define UNMARKED_MAX 4096
+
 struct tape {
 	const struct config *config;
 	struct tape_listener listener;
@@ -20,7 +25,10 @@ struct tape {
 	struct thinning *thinning; /* or NULL */
 	struct packer packer;
 	struct notes lookups;
-	uint64_t time;	      /* of the newest record */
+	uint64_t time;	   /* of the newest record */
+	uint64_t latest;   /* of any record or mark; a note may come late */
+	unsigned unmarked; /* records since the last mark */
+	bool owes_mark;
 	struct text standing; /* chunks */
 	struct text room;     /* for a record that is changed */
 };
@@ -126,22 +134,13 @@ struct notes tape_annotations(struct tape *tape)
 	return (struct notes){annotate, tape};
 }
 
-static void take(void *context, const struct record *record)
-{
-	struct tape *tape = context;
-
-	tape->time = record->time;
-	tape->decoder.record(tape->decoder.context, record);
-	if (tape->config->redacts)
-		keep(tape, (struct record[]){redact_stacks(tape->tracker, record, &tape->room)});
-	else
-		keep(tape, record);
-}
-
 static void advance(void *context, uint64_t time)
 {
 	struct tape *tape = context;
 
+	tape->latest = MAX(tape->latest, time);
+	tape->unmarked = 0;
+	tape->owes_mark = false;
 	tape->decoder.advance(tape->decoder.context, time);
 	if (tape->thinning)
 		thinning_advance(tape->thinning, time);
@@ -149,6 +148,33 @@ static void advance(void *context, uint64_t time)
 		write_mark(tape, time);
 	if (tape->listener.reached)
 		tape->listener.reached(tape->listener.out.context, time);
+}
+
+/* A stack or a piece is a record of its own, so the end of a call is the best place for a mark. */
+static bool is_due_a_mark(const struct tape *tape, const struct record *record)
+{
+	bool ends_call = record->kind == RECORD_EVENT && (record_head(record)->kind == EVENT_EXIT ||
+							  record_head(record)->kind == EVENT_CALL);
+
+	return tape->listener.reached &&
+	       tape->unmarked >= (ends_call ? UNMARKED_USUAL : UNMARKED_MAX);
+}
+
+static void take(void *context, const struct record *record)
+{
+	struct tape *tape = context;
+
+	if (tape->owes_mark && record->time > tape->latest)
+		advance(tape, record->time);
+	tape->time = record->time;
+	tape->latest = MAX(tape->latest, record->time);
+	tape->unmarked++;
+	tape->owes_mark = is_due_a_mark(tape, record);
+	tape->decoder.record(tape->decoder.context, record);
+	if (tape->config->redacts)
+		keep(tape, (struct record[]){redact_stacks(tape->tracker, record, &tape->room)});
+	else
+		keep(tape, record);
 }
 
 bool tape_would_thin(const struct config *config)

@@ -34,6 +34,17 @@ parts_of() {
 }
 
 # bats test_tags=host,sanitize
+@test "so it does, at its size, if systrail has had no CPU meanwhile" {
+	# shellcheck disable=SC2016 # the traced shell expands them
+	"$SYSTRAIL" -f --keep-last 64K --rotate 256K --trigger errno=ENOTDIR --record dump \
+		sh -c 'kill -STOP $PPID; "$0" 6000 1; kill -CONT $PPID' "$NIGHT"
+	"$SYSTRAIL" --replay dump -f -y -o trace
+	assert_line "${ENTRY}5999" trace
+	assert_line "${ENTRY}6000" trace
+	(($(stat -c %s dump) < 512 * 1024))
+}
+
+# bats test_tags=host,sanitize
 @test "probes and stacks from before the window are right, and so is a long call's duration" {
 	need uprobes
 	"$SYSTRAIL" -f -k -e pwrite64,read --probe "$NIGHT:wait_for_morning" --keep-last 100ms --trigger exit \
