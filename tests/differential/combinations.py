@@ -32,7 +32,7 @@ FILTERS = [
     (["-Z"], lambda line: " = -1 " in line),
     (["-Z", "-e", "fchdir,lseek"], lambda line: name_of(line) == "fchdir"),
     (["-z"], lambda line: " = -1 " not in line),
-    (["-P", "data0"], lambda line: "(100" in line),
+    (["-P", "data0"], lambda line: re.search(r"\(100\b", line) and name_of(line) != "tkill"),
     (["--slower-than", "50ms"], lambda line: name_of(line) == "nanosleep"),
 ]
 EXTRAS = [["-y"], ["-k"], ["--kernel-stack"], ["--why-slow"], ["-b", "execve"], ["-tt"], ["-v"]]
