@@ -86,6 +86,7 @@ struct fetch {
 	bool shares_total;
 	/* If not 0, the bytes are messages that begin with their size, in a word of this width. */
 	uint8_t message_word;
+	bool only_leads; /* to its children: its own bytes are not copied */
 	/* For how many elements the children are among the fixed fetches; see fixed_fetch.h. */
 	uint8_t unrolled;
 	/* If not 0, the fixed fetches take no more than this many elements. */

@@ -137,8 +137,10 @@ END
 # bats test_tags=host,sanitize
 @test "descriptors in a message have their paths, however many there are and wherever they stand" {
 	need bpf python3
-	for source in bpf tracefs; do
-		"$SYSTRAIL" --source $source -y -s 300 -e sendmsg,recvmsg -o trace python3 -c 'import array, os
+	for way in 'bpf -y' 'tracefs -y' bpf; do
+		read -ra options <<<"$way"
+		# A run without -y records them too.
+		"$SYSTRAIL" --source "${options[@]}" -s 300 -e sendmsg,recvmsg --record saved -o live python3 -c 'import array, os
 from socket import *
 here, there = socketpair(AF_UNIX, SOCK_DGRAM)
 there.setsockopt(SOL_SOCKET, SO_PASSCRED, 1)
@@ -146,6 +148,8 @@ there.setsockopt(SOL_SOCKET, 29, 1)  # SO_TIMESTAMP
 fds = array.array("i", (os.open(f"file{i}", os.O_CREAT) for i in range(253)))
 here.sendmsg([b"x"], [(SOL_SOCKET, SCM_RIGHTS, part) for part in (fds[:3], fds[3:])])
 there.recvmsg(1, 4096)'
+		"$SYSTRAIL" --replay saved -y -s 300 -e sendmsg,recvmsg -o trace
+		[[ $way != *-y ]] || cmp live trace
 		for call in sendmsg recvmsg; do
 			assert_equal "$(grep ^$call trace | grep -Eo '[0-9]</[^>]*/file[0-9]+>' | sed 's/.*file//; s/>//')" "$(seq 0 252)"
 		done

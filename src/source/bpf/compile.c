@@ -134,7 +134,7 @@ static uint32_t compile_memory(struct pass *pass, uint32_t node, unsigned level,
 		.other = next,
 		.flags = fetch->shares_total ? STEP_SHARES_TOTAL : 0,
 		.level = (uint8_t)level,
-		.piece = pass->times & 1U << fetch->when ? pass->piece : 0,
+		.piece = pass->times & 1U << fetch->when && !fetch->only_leads ? pass->piece : 0,
 	};
 
 	if (level < STEP_LEVELS && has_children(pass, node)) {
@@ -283,7 +283,8 @@ static uint32_t compile_children(struct pass *pass, uint32_t parent, unsigned le
 
 static bool copies(const struct fetch *fetch, bool describes)
 {
-	return fetch->shape == FETCH_DESCRIPTOR ? describes : fetch->shape < FETCH_CHOICE;
+	return fetch->shape == FETCH_DESCRIPTOR ? describes
+						: fetch->shape < FETCH_CHOICE && !fetch->only_leads;
 }
 
 static struct links *link_nodes(const struct fetch_tree *tree, bool describes)

@@ -237,6 +237,7 @@ static void plan_rights(struct plan *plan)
 	plan_if(plan, plan_word(plan) + sizeof(int32_t), SCM_RIGHTS);
 	count.shift = 2;
 	plan->base.address = operand_member(0, 0);
+	plan->base.only_leads = true;
 	plan->base.parent = plan_elements(plan, count, sizeof(int32_t),
 					  header_size / sizeof(int32_t) + RIGHTS_MAX);
 	plan_descriptor(plan, operand_member(0, sizeof(int32_t)));
@@ -244,11 +245,9 @@ static void plan_rights(struct plan *plan)
 
 void plan_control_messages(struct plan *plan, struct operand size)
 {
-	plan->base.message_word = plan->style->descriptors ? (uint8_t)plan_word(plan) : 0;
+	plan->base.message_word = (uint8_t)plan_word(plan);
 	uint32_t messages = plan_elements(plan, size, 1, FETCH_BYTES_MAX);
 
-	if (!plan->style->descriptors)
-		return;
 	plan->base = (struct fetch){.when = plan->base.when, .parent = messages};
 	plan_rights(plan);
 }
