@@ -22,6 +22,7 @@ struct pipeline {
 	struct rotation rotation;
 	struct recording recording;
 	struct flight_writer dump_writer; /* set before the start, if there is a flight recorder */
+	bool records_renames; /* likewise, if the recording learns of them only from /proc */
 	struct flight *flight;
 	struct flight *past; /* for the prompt to look back at, where there is no other */
 	struct config past_config;

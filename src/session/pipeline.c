@@ -245,7 +245,8 @@ void pipeline_start(struct pipeline *pipeline, const struct tracker_oracle *orac
 		.decoders = all_decoders,
 		.oracle = oracle,
 		.sink = pipeline->slice ?: pipeline->filter,
-		.descriptors = config_tracks_descriptors(config) || is_cut,
+		.descriptors =
+			config_tracks_descriptors(config) || is_cut || pipeline->records_renames,
 		.pids = config->style.pids,
 		.live = oracle,
 		.lookups = lookups,

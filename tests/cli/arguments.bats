@@ -203,3 +203,19 @@ os.unlink("second"); os.fsync(first); os.rmdir("new")')
 	"$SYSTRAIL" -y -e write --replay saved -o replayed
 	cmp trace replayed
 }
+
+# bats test_tags=host
+@test "so it does in a recording that was made without -y" {
+	need user_copies
+	start "$SYSTRAIL" -e write --capture tracefs --record saved -o trace \
+		sh -c 'exec >app.log; until [ -e stop ]; do echo; sleep 0.02; done'
+	has_written() { (($(count_lines '^write' trace) >= $1)); }
+	wait_for_line trace '^write'
+	mv app.log app.log.1
+	wait_until has_written $(($(count_lines '^write' trace) + 30))
+	touch stop
+	finish
+	"$SYSTRAIL" -y -e write --replay saved -o replayed
+	assert_line '/app.log>' replayed
+	assert_line '/app.log.1>' replayed
+}
