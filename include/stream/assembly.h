@@ -27,6 +27,11 @@ struct moment {
 	uint8_t flags; /* for the event */
 };
 
+struct witness_gap {
+	uint64_t last_record;	/* the thread's birth, or its last entry or exit; or 0 */
+	uint64_t recorded_from; /* its attach, or the end of the last loss */
+};
+
 static inline struct moment moment_of(const struct record *record)
 {
 	return (struct moment){record->time, record_thread(record), record->cpu, 0};
@@ -44,6 +49,10 @@ bool assembly_keep(struct assembly *assembly, const struct record *capture);
 void assembly_set_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
 /* Likewise for its next call alone, which may be a 32-bit one in any program. */
 void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
+/* The thread's next entry is that of a 64-bit call. */
+void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid);
+/* Whether a 64-bit program's next entry has had no such witness, and when one could have come. */
+bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, struct witness_gap *gap);
 /* The thread has mapped memory, which had to lie in 32 bits or not. */
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow);
 

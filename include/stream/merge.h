@@ -17,8 +17,8 @@ struct merge *merge_create(struct record_sink consumer);
  */
 void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payload);
 /*
- * For the consumer of a tracefs record: shows it what that ring has next, for as long as visit
- * returns true.
+ * For the consumer of a tracefs record: shows it what each ring of tracefs has next, its own ring
+ * first, for as long as visit returns true.
  */
 void merge_look_ahead(const struct merge *merge,
 		      bool (*visit)(void *context, const struct record *record), void *context);

@@ -1,15 +1,13 @@
 /* Makes events of the records of raw_syscalls, and of those of threads' lives and signals. */
 #pragma once
 
-#include "stream/assembly.h"
-#include "stream/merge.h"
-#include "wire/field.h"
+#include "stream/call_abi.h"
 
 /* Set assembly, and leave the rest zero. */
 struct tracefs_adapter {
 	struct assembly *assembly;
-	const struct merge *merge; /* that gives the records; may be set at any time */
-	uint16_t compat_event;	   /* the id of COMPAT_CALL_EVENT, or 0 */
+	const struct merge *merge; /* that gives the records of a live trace, or NULL */
+	struct call_abi abi;
 	struct adapted_format *formats;
 	size_t format_count;
 };

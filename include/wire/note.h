@@ -46,6 +46,8 @@ enum note_type {
 	NOTE_DESCRIPTOR = 32, /* struct note_descriptor, then two strings */
 	NOTE_NEW_SEED = 33,   /* struct note_id: its descriptors are read again from here on */
 	NOTE_RENAMED = 34,    /* struct note_renamed, then two strings */
+	NOTE_WITNESSES = 35,  /* see wire/witness.h */
+	NOTE_BLOCKED_32 = 36, /* as NOTE_BLOCKED, of a 32-bit call in a 64-bit program */
 	NOTE_STOPPED = 40,    /* struct note_id: a thread was found stopped by this signal, or 0 */
 	NOTE_NETWORK_NAMES = 44, /* struct note_network_name, for each name */
 	NOTE_PROBE = 48,	 /* 48 to 63: see wire/probe_notes.h */

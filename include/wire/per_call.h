@@ -24,6 +24,3 @@ static inline size_t per_call_fields(const struct tep_event *event, struct field
 			args[count++] = field_from(field);
 	return count;
 }
-
-/* A kprobe of systrail's, which fires just after the entry of each call in the i386 ABI. */
-#define COMPAT_CALL_EVENT "compat_call"

@@ -36,7 +36,8 @@ static void take_note(struct adapters *adapters, const struct record *note)
 {
 	assembly_see_note(&adapters->assembly, note);
 	tracefs_adapter_see_note(&adapters->tracefs, note);
-	pass(adapters, note);
+	if (note->value != NOTE_WITNESSES)
+		pass(adapters, note);
 }
 
 /* A reader notes where each gap began. Without one, only the mark on a page tells of it. */

@@ -16,11 +16,13 @@ struct assembled_thread {
 	bool by_bpf;
 	bool compat;
 	bool in_compat_call;  /* though the program may have 64 bits */
+	bool has_witness;     /* of its next entry */
 	bool has_new_program; /* inside an exec that has succeeded */
 	bool maps_narrowly;
 	struct capture_record waiting; /* of the pieces; its kind is 0 if there are none */
 	struct text event;	       /* room for an entry, and then those pieces */
 	uint64_t claimed_at;	       /* the time of its last entry or exit */
+	uint64_t found_at;	       /* when it was attached, or 0 */
 	struct event_signal arriving;  /* its number is 0 if there is none */
 };
 
@@ -83,8 +85,10 @@ void assembly_see_note(struct assembly *assembly, const struct record *note)
 	struct assembled_thread *thread = thread_for(assembly, found.kernel_tid);
 
 	thread->compat = found.abi < ABI_COUNT && found.abi != assembly->start.abi;
-	if (found.state != THREAD_CORRECTED)
-		thread->by_bpf = found.state == THREAD_SELECTED;
+	if (found.state == THREAD_CORRECTED)
+		return;
+	thread->by_bpf = found.state == THREAD_SELECTED;
+	thread->found_at = note->time;
 }
 
 void assembly_see_bpf_event(struct assembly *assembly, const struct capture_record *event)
@@ -160,6 +164,19 @@ void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, boo
 	thread_for(assembly, kernel_tid)->in_compat_call = compat;
 }
 
+void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid)
+{
+	thread_for(assembly, kernel_tid)->has_witness = true;
+}
+
+bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, struct witness_gap *gap)
+{
+	const struct assembled_thread *thread = thread_for(assembly, kernel_tid);
+
+	*gap = (struct witness_gap){thread->claimed_at, MAX(thread->found_at, assembly->gap_until)};
+	return !thread->has_witness && !thread->compat;
+}
+
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow)
 {
 	thread_for(assembly, kernel_tid)->maps_narrowly = narrow;
@@ -207,7 +224,7 @@ void assemble_entry(struct assembly *assembly, struct moment at, int32_t nr, con
 	struct event_entry entry = {.head = head_of(at, EVENT_ENTRY, nr)};
 
 	memcpy(entry.args, args, sizeof(entry.args));
-	thread->has_new_program = false;
+	thread->has_new_program = thread->has_witness = false;
 	give_with_pieces(assembly, thread, &entry.head, sizeof(entry),
 			 waiting->kind == CAPTURED_ENTRY && waiting->number == nr &&
 				 !(waiting->flags & CAPTURED_COMPAT) == !thread->compat);
@@ -251,8 +268,8 @@ void assemble_birth(struct assembly *assembly, struct moment at, struct event_bi
 	bool compat = thread_for(assembly, at.kernel_tid)->compat;
 
 	forget(assembly, child);
-	if (compat)
-		assembly_set_compat(assembly, child, true);
+	assembly_set_compat(assembly, child, compat);
+	thread_for(assembly, child)->claimed_at = at.time;
 	birth.head = head_of(at, EVENT_BIRTH, child);
 	give(assembly, &birth.head, sizeof(birth));
 }

@@ -179,10 +179,10 @@ static void deliver_before(struct merge *merge, uint64_t time)
 		merge->consumer.advance(merge->consumer.context, time);
 }
 
-void merge_look_ahead(const struct merge *merge,
-		      bool (*visit)(void *context, const struct record *record), void *context)
+typedef bool record_visitor(void *context, const struct record *record);
+
+static void look_along(const struct queue *queue, record_visitor *visit, void *context)
 {
-	const struct queue *queue = merge->heap[0];
 	struct page_cursor cursor = queue->cursor;
 	struct record record = queue->head;
 
@@ -193,6 +193,17 @@ void merge_look_ahead(const struct merge *merge,
 		held = held->next;
 		if (held)
 			page_open(&cursor, held->bytes, held->chunk.size);
+	}
+}
+
+void merge_look_ahead(const struct merge *merge, record_visitor *visit, void *context)
+{
+	for (size_t i = 0; i < merge->heap_count; i++) {
+		const struct queue *queue = merge->heap[i];
+
+		if (queue->rank >= PAGES_RANK &&
+		    (!i || queue->head.kind != RECORD_TRACEFS || visit(context, &queue->head)))
+			look_along(queue, visit, context);
 	}
 }
 

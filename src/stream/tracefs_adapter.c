@@ -5,12 +5,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "wire/per_call.h"
 #include "wire/probe_notes.h"
 
 #define FIELDS_MAX 4
-/* Interrupts and stacks may add records between the entry of a call and its kprobe. */
-#define LOOK_AHEAD_MAX 32
 
 typedef void adapt_function(struct assembly *assembly, const struct field *fields,
 			    const struct record *record);
@@ -33,13 +30,19 @@ static int32_t integer(struct field field, const struct record *record)
 	return (int32_t)field_number(field, record);
 }
 
+static void read_arguments(struct field field, const struct record *record, uint64_t args[6])
+{
+	memset(args, 0, 6 * sizeof(*args));
+	if (field.size <= 6 * sizeof(*args) && field.offset + field.size <= record->size)
+		memcpy(args, record->data + field.offset, field.size);
+}
+
 static void adapt_entry(struct assembly *assembly, const struct field *fields,
 			const struct record *record)
 {
-	uint64_t args[6] = {0};
+	uint64_t args[6];
 
-	if (fields[1].size <= sizeof(args) && fields[1].offset + fields[1].size <= record->size)
-		memcpy(args, record->data + fields[1].offset, fields[1].size);
+	read_arguments(fields[1], record, args);
 	assemble_entry(assembly, moment_of(record), integer(fields[0], record), args);
 }
 
@@ -164,18 +167,6 @@ static void add_format(void *context, struct tep_event *event)
 	}
 }
 
-static bool is_compat_format(const struct record *note)
-{
-	static const char name[] = "\0name: " COMPAT_CALL_EVENT "\n";
-
-	return memmem(note->data, note->size, name, sizeof(name) - 1);
-}
-
-static void keep_compat_event(void *context, struct tep_event *event)
-{
-	((struct tracefs_adapter *)context)->compat_event = (uint16_t)event->id;
-}
-
 /* Spares a second parsing of each probe's format. */
 static bool has_adapted_system(const struct record *note)
 {
@@ -190,40 +181,32 @@ void tracefs_adapter_see_note(struct tracefs_adapter *adapter, const struct reco
 	struct adapted_format *format;
 	uint64_t numbers[2];
 
+	if (adapter->merge)
+		call_abi_see_note(&adapter->abi, note);
 	if (note->value == NOTE_FORMAT && has_adapted_system(note))
 		format_visit(record_from(note, 0), add_format, adapter);
-	else if (note->value == NOTE_FORMAT && is_compat_format(note))
-		format_visit(record_from(note, 0), keep_compat_event, adapter);
 	else if (note->value == PROBE_NOTE_EVENT && probe_note_read(note, numbers, 2, NULL, 0) &&
 		 (format = format_of(adapter, numbers[1])))
 		format->is_shown = true;
 }
 
-struct compat_search {
-	const struct tracefs_adapter *adapter;
-	int32_t kernel_tid;
-	unsigned seen;
-	bool found;
-};
-
-static bool seek_compat_event(void *context, const struct record *record)
+/* The formats of calls come first, in either order. */
+static void tell_abi(struct tracefs_adapter *adapter, const struct adapted_format *format,
+		     const struct record *record)
 {
-	struct compat_search *search = context;
-	const struct adapted_format *format = format_of(search->adapter, record_format(record));
-	bool is_own = record_thread(record) == search->kernel_tid;
+	const struct adapted_format *exit = &adapter->formats[format == adapter->formats];
+	uint64_t args[6];
+	struct raw_entry entry = {moment_of(record),
+				  integer(format->fields[0], record),
+				  args,
+				  adapter->merge,
+				  exit->id,
+				  exit->fields[0],
+				  exit->fields[1]};
 
-	search->found = is_own && record_format(record) == search->adapter->compat_event;
-	return !search->found && !(is_own && format && format->adapt == adapt_exit) &&
-	       ++search->seen < LOOK_AHEAD_MAX;
-}
-
-/* The record of an int $0x80 in a 64-bit program looks like that of a 64-bit call. */
-static void tell_abi(const struct tracefs_adapter *adapter, const struct record *entry)
-{
-	struct compat_search search = {adapter, .kernel_tid = record_thread(entry)};
-
-	merge_look_ahead(adapter->merge, seek_compat_event, &search);
-	assembly_set_call_compat(adapter->assembly, search.kernel_tid, search.found);
+	read_arguments(format->fields[1], record, args);
+	assembly_set_call_compat(adapter->assembly, entry.at.kernel_tid,
+				 call_abi_is_compat(&adapter->abi, adapter->assembly, &entry));
 }
 
 /* A line for the record itself lies inside the call, and before the thread's exec or end. */
@@ -235,8 +218,10 @@ void tracefs_adapter_take(struct tracefs_adapter *adapter, const struct record *
 		!format || (format->adapt != adapt_entry && format->adapt != adapt_exit &&
 			    format->adapt != adapt_delivery && format->adapt != adapt_rename);
 
-	if (adapter->compat_event && adapter->merge && format && format->adapt == adapt_entry)
-		tell_abi(adapter, record);
+	if (!format && call_abi_take(&adapter->abi, assembly, record))
+		return;
+	if (adapter->abi.changed_at && format && format->adapt == adapt_entry)
+		tell_abi(adapter, format, record);
 	if (comes_first && (!format || format->is_shown))
 		assembly->out.record(assembly->out.context, record);
 	if (format && assembly_owns(assembly, record_thread(record)))
@@ -262,5 +247,6 @@ bool tracefs_adapter_shows_ends(const struct tracefs_adapter *adapter)
 
 void tracefs_adapter_free(struct tracefs_adapter *adapter)
 {
+	call_abi_free(&adapter->abi);
 	free(adapter->formats);
 }

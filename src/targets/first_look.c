@@ -1,6 +1,7 @@
 /* Asks /proc what the threads that have just been announced are in the middle of. */
 #include "base/units.h"
 #include "host/descriptor_seed.h"
+#include "host/still_memory.h"
 #include "output/needs.h"
 #include "source/peek.h"
 #include "targets/targets.h"
@@ -28,15 +29,31 @@ void targets_seed_all(const struct targets *targets)
 	socket_names_free(&sockets);
 }
 
+/* Only the instruction tells. The kernel points past it, as it does past a "syscall". */
+static bool is_in_32_bit_call(pid_t tid)
+{
+	static const uint8_t int_0x80[] = {0xcd, 0x80};
+	uint8_t code[sizeof(int_0x80)];
+	uint64_t sp;
+	uint64_t pc;
+
+	return proc_blocked_place(tid, &sp, &pc) &&
+	       still_memory_read_present(tid, pc - sizeof(code), code, sizeof(code)) ==
+		       sizeof(code) &&
+	       !memcmp(code, int_0x80, sizeof(code));
+}
+
 /* The inputs come at the same time, however long the reading takes, so that its line has them. */
 static void post_blocked(const struct surroundings *run, const struct note_thread *thread,
 			 const struct note_blocked *blocked)
 {
 	struct task task = {.tid = thread->tid};
+	bool is_narrow = thread->abi == ABI_X86_64 && is_in_32_bit_call(thread->tid);
+	enum abi abi = is_narrow ? ABI_I386 : thread->abi;
 	struct call call = {
 		.task = &task,
-		.syscall = syscall_by_number(thread->abi, blocked->nr),
-		.abi = thread->abi,
+		.syscall = syscall_by_number(abi, blocked->nr),
+		.abi = abi,
 		.nr = blocked->nr,
 		.found_blocked = true,
 	};
@@ -46,7 +63,8 @@ static void post_blocked(const struct surroundings *run, const struct note_threa
 	if (run->capture->reads_late && config_shows_memory(run->config))
 		inputs = peek_inputs(&call, &run->config->style);
 	call.start = monotonic_ns();
-	run->notes->post(run->notes->context, NOTE_BLOCKED, call.start, blocked, sizeof(*blocked));
+	run->notes->post(run->notes->context, is_narrow ? NOTE_BLOCKED_32 : NOTE_BLOCKED,
+			 call.start, blocked, sizeof(*blocked));
 	peek_post_inputs(run->notes, &call, thread->kernel_tid, inputs, call.start);
 	if (run->config->user_stacks)
 		peek_stack(run->notes, &call, thread->kernel_tid, run->capture);

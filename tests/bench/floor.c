@@ -40,6 +40,9 @@ int main(int argc, char **argv)
 		run_say(&config, error.text);
 		return 1;
 	}
+	/* The floor is raw_syscalls alone, without the events that tell a call's ABI. */
+	if (session.instance)
+		instance_write(session.instance, "events/syscalls/enable", "0", &error);
 	drain(&session);
 	session_close(&session);
 	return WEXITSTATUS(session.command.status);

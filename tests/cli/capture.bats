@@ -41,13 +41,47 @@ CAPTURE=$PROGRAMS/capture
 	done
 }
 
-@test "so it is without BPF, where a kprobe can tell" {
-	need x86_64 kprobes
-	grep -qx ia32_sys_call "$TRACEFS/available_filter_functions" || skip "needs ia32_sys_call"
+# bats test_tags=sanitize,kernels,core
+@test "so it is without BPF, and a 64-bit call of the same number keeps its name" {
+	need x86_64
 	for capture in none tracefs; do
-		"$SYSTRAIL" --source tracefs --capture $capture -e chdir,brk -o trace "$CAPTURE" int80 20
+		"$SYSTRAIL" --capture $capture -e chdir,brk -o trace "$CAPTURE" int80 20
 		assert_count 40 '^chdir\(.* = -1 ENOENT' trace
 		refute_line '^brk.* = -1|unfinished' trace
+		"$SYSTRAIL" --capture $capture --record both.dat -o trace "$CAPTURE" both-abis 50
+		for line in 'getpid\(\) += [0-9]' 'writev\(900, .* EBADF' 'write\(900, .* EBADF' \
+			'stat\(.* ENOENT' 'readlink\(.* ENOENT' 'creat\(.* ENOENT' 'rt_sigaction\(SIGHUP, NULL' \
+			'create_module\(.* ENOSYS' 'getrandom\(.*, 0, 0\) += 0' 'syscall_0x163\(.* ENOSYS'; do
+			assert_count 50 "^$line" trace
+		done
+		assert_count 1 '^nanosleep\(' trace
+		"$SYSTRAIL" --replay both.dat | cmp - trace
+	done
+}
+
+# bats test_tags=kernels
+@test "and so it is when it was blocked before the attach" {
+	need x86_64
+	start "$CAPTURE" pause32
+	target=$PID
+	wait_until is_blocked_in "$target" 29
+	for options in --source=bpf --source=tracefs --capture=none; do
+		attach "$options" -e pause,shmget -p "$target"
+		wait_for_line trace '^pause\('
+		kill -INT "$TRACER"
+		finish "$TRACER"
+		refute_line shmget trace
+	done
+}
+
+# bats test_tags=kernels
+@test "no 64-bit call is taken for a 32-bit one at an attach, or after a loss" {
+	need x86_64
+	start dd if=/dev/zero of=/dev/null bs=1
+	for _ in {1..8}; do
+		"$SYSTRAIL" -qq --capture none --buffer-size 64K --duration 30ms -p "$PID" -o trace 2>messages
+		assert_line '^write\(1, ' trace
+		assert_equal "$(grep -vE '^(<\.\.\. )?(read|write)[( ]|^\+\+\+ lost' trace)" ''
 	done
 }
 

@@ -183,25 +183,72 @@ static void files(long unused)
 }
 
 #ifdef __x86_64__
-static void int80(long count)
+/* The numbers of i386, each of which is another call's or no call's on x86-64. */
+enum {
+	I386_WRITE = 4,
+	I386_CHDIR = 12,
+	I386_GETPID = 20,
+	I386_PAUSE = 29,
+	I386_READLINK = 85,
+	I386_NANOSLEEP = 162,
+	I386_RT_SIGACTION = 174,
+	I386_GETRANDOM = 355,
+};
+
+static void call32(long nr, long first, long second, long third)
 {
-	enum {
-		I386_CHDIR = 12
-	};
+	__asm__ volatile("int $0x80"
+			 : "+a"(nr)
+			 : "b"(first), "c"(second), "d"(third), "S"(sizeof(uint64_t))
+			 : "memory", "r8", "r9", "r10", "r11");
+}
+
+static char *low_page(const char *text)
+{
 	char *low = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 
-	memcpy(low, "/missing/low", sizeof("/missing/low"));
-	for (long i = 0; i < count; i++) {
-		long result = I386_CHDIR;
+	return memcpy(low, text, strlen(text) + 1);
+}
 
-		__asm__ volatile("int $0x80"
-				 : "+a"(result)
-				 : "b"(low)
-				 : "memory", "r8", "r9", "r10", "r11");
+static void int80(long count)
+{
+	char *low = low_page("/missing/low");
+
+	for (long i = 0; i < count; i++) {
+		call32(I386_CHDIR, (long)low, 0, 0);
 		syscall(SYS_chdir, "/missing/native");
 		usleep(10000);
 	}
+}
+
+/* Each number is used once by each ABI, where that does no harm. */
+static void both_abis(long count)
+{
+	char *low = low_page("/missing/low");
+	char *odd = low_page("/missing/\n");
+	int32_t *nap = (int32_t *)low_page("");
+
+	nap[1] = 20 * 1000 * 1000;
+	for (long i = 0; i < count; i++) {
+		call32(I386_GETPID, 0, 0, 0);
+		syscall(I386_GETPID, NO_FD, NULL, 0);
+		call32(I386_WRITE, NO_FD, (long)low, 1);
+		syscall(I386_WRITE, odd, NULL);
+		call32(I386_READLINK, (long)low, (long)odd, 1);
+		syscall(I386_READLINK, odd, 0);
+		call32(I386_RT_SIGACTION, 1, 0, 0);
+		syscall(I386_RT_SIGACTION, NULL, 0);
+		call32(I386_GETRANDOM, (long)low, 0, 0);
+		syscall(I386_GETRANDOM, 0, 0, 0);
+	}
+	call32(I386_NANOSLEEP, (long)nap, 0, 0);
+}
+
+static void pause32(long unused)
+{
+	(void)unused;
+	call32(I386_PAUSE, 0, 0, 0);
 }
 #endif
 
@@ -221,6 +268,8 @@ int main(int argc, char **argv)
 		{"files", files},
 #ifdef __x86_64__
 		{"int80", int80},
+		{"both-abis", both_abis},
+		{"pause32", pause32},
 #endif
 	};
 

@@ -18,12 +18,17 @@ struct call_event {
 	} args[6];
 };
 
-/* Sets only the names. False if this kernel has no events for the call. */
+/* Sets only the names. False if the kernel's own ABI lacks the call. */
+bool call_event_name(struct call_event *event, const struct syscall *syscall);
+/* Likewise, and false if this kernel has no events for the call. */
 bool call_event_find(struct call_event *event, const struct instance *instance,
 		     const struct syscall *syscall);
 /* Also reads the arguments. */
 bool call_event_read(struct call_event *event, const struct instance *instance,
 		     const struct syscall *syscall);
+
+/* Counts the entry events of the calls that have no row, and visits each unless visit is NULL. */
+size_t call_events_without_rows(void (*visit)(void *context, const char *entry), void *context);
 
 struct number_set {
 	bool has[SYSCALL_NUMBERS_MAX];

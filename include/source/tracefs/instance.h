@@ -52,6 +52,11 @@ int event_announce(struct instance *instance, const char *system, const char *na
 /* Announces the event, and turns it on. Uses are counted: it stays on until the last disable. */
 bool event_enable(struct instance *instance, const char *system, const char *name,
 		  struct error *error);
+/* The id of an event that need not be announced, or -1 if there is no such event. */
+int event_find_id(struct instance *instance, const char *system, const char *name);
+/* As event_enable(), for one whose id has been found, and whose records are not to be decoded. */
+bool event_enable_quietly(struct instance *instance, const char *system, const char *name,
+			  struct error *error);
 bool event_disable(struct instance *instance, const char *system, const char *name,
 		   struct error *error);
 /* Whether somebody has it on, in which case a kernel filter would affect them too. */

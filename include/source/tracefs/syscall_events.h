@@ -1,7 +1,7 @@
 /*
  * tracefs as a source of calls: raw_syscalls, and the events of threads' lives and signals.
- * Per-call events are on only for what they add: the kernel's copies, and the names of calls with
- * no row.
+ * Per-call events are on only for what they add: the kernel's copies, the names of calls with no
+ * row, and without BPF each call's ABI.
  */
 #pragma once
 

@@ -1,10 +1,14 @@
 #include "source/tracefs/call_event.h"
 
+#include <dirent.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <tracefs.h>
 
 #include "base/alloc.h"
+#include "wire/per_call.h"
 
-static bool name_events(struct call_event *event, const struct syscall *syscall)
+bool call_event_name(struct call_event *event, const struct syscall *syscall)
 {
 	*event = (struct call_event){0};
 	snprintf(event->entry, sizeof(event->entry), "sys_enter_%s", syscall_event_name(syscall));
@@ -15,7 +19,7 @@ static bool name_events(struct call_event *event, const struct syscall *syscall)
 bool call_event_find(struct call_event *event, const struct instance *instance,
 		     const struct syscall *syscall)
 {
-	return name_events(event, syscall) && event_exists(instance, "syscalls", event->entry);
+	return call_event_name(event, syscall) && event_exists(instance, "syscalls", event->entry);
 }
 
 /* A declaration runs from "field:" to the semicolon, and its last word is the name. */
@@ -44,7 +48,7 @@ bool call_event_read(struct call_event *event, const struct instance *instance,
 	char file[CALL_EVENT_NAME_SIZE + 32];
 	struct text format = {0};
 
-	if (!name_events(event, syscall))
+	if (!call_event_name(event, syscall))
 		return false;
 	snprintf(file, sizeof(file), "events/syscalls/%s/format", event->entry);
 	bool found = instance_read(instance, file, &format);
@@ -56,6 +60,26 @@ bool call_event_read(struct call_event *event, const struct instance *instance,
 	}
 	text_free(&format);
 	return found;
+}
+
+size_t call_events_without_rows(void (*visit)(void *context, const char *entry), void *context)
+{
+	char *path = xasprintf("%s/events/syscalls", tracefs_tracing_dir());
+	DIR *folder = opendir(path);
+	size_t count = 0;
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		if (strncmp(entry->d_name, PER_CALL_ENTRY, strlen(PER_CALL_ENTRY)) != 0 ||
+		    syscall_by_event(entry->d_name + strlen(PER_CALL_ENTRY)))
+			continue;
+		if (visit)
+			visit(context, entry->d_name);
+		count++;
+	}
+	if (folder)
+		closedir(folder);
+	free(path);
+	return count;
 }
 
 void number_set_filter(struct text *out, const struct number_set *set, const char *field)

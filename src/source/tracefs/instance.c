@@ -18,6 +18,7 @@ struct known_event {
 	char *name;
 	int id;
 	unsigned uses;
+	bool is_announced;
 };
 
 struct instance {
@@ -234,28 +235,47 @@ static void post_format(struct instance *instance, const char *system, const str
 	text_free(&note);
 }
 
+static struct known_event *learn_event(struct instance *instance, const char *system,
+				       const char *name, const char *id)
+{
+	ARRAY_PUSH(instance->events, instance->event_count,
+		   (struct known_event){xstrdup(system), xstrdup(name),
+					.id = (int)strtol(id, NULL, 10)});
+	return &instance->events[instance->event_count - 1];
+}
+
+int event_find_id(struct instance *instance, const char *system, const char *name)
+{
+	const struct known_event *known = find_event(instance, system, name);
+	struct text id = {0};
+
+	if (!known && file_read(&id, "%s/events/%s/%s/id", instance->path, system, name))
+		known = learn_event(instance, system, name, id.data);
+	text_free(&id);
+	return known ? known->id : -1;
+}
+
 int event_announce(struct instance *instance, const char *system, const char *name,
 		   struct error *error)
 {
-	const struct known_event *known = find_event(instance, system, name);
+	struct known_event *known = find_event(instance, system, name);
 	struct text format = {0};
-	int id = -1;
 
-	if (known)
+	if (known && known->is_announced)
 		return known->id;
 	bool read = file_read(&format, "%s/events/%s/%s/format", instance->path, system, name);
-	const char *line = strstr(format.data, "\nID: ");
+	const char *line = read ? strstr(format.data, "\nID: ") : NULL;
 
-	if (read && line) {
-		id = (int)strtol(line + strlen("\nID: "), NULL, 10);
-		ARRAY_PUSH(instance->events, instance->event_count,
-			   (struct known_event){xstrdup(system), xstrdup(name), id, 0});
+	if (line) {
+		if (!known)
+			known = learn_event(instance, system, name, line + strlen("\nID: "));
+		known->is_announced = true;
 		post_format(instance, system, &format);
 	} else {
 		error_set(error, "this kernel has no event %s:%s", system, name);
 	}
 	text_free(&format);
-	return id;
+	return line ? known->id : -1;
 }
 
 static bool switch_event(struct instance *instance, const char *system, const char *name, bool on,
@@ -273,8 +293,13 @@ static bool switch_event(struct instance *instance, const char *system, const ch
 bool event_enable(struct instance *instance, const char *system, const char *name,
 		  struct error *error)
 {
-	if (event_announce(instance, system, name, error) < 0)
-		return false;
+	return event_announce(instance, system, name, error) >= 0 &&
+	       event_enable_quietly(instance, system, name, error);
+}
+
+bool event_enable_quietly(struct instance *instance, const char *system, const char *name,
+			  struct error *error)
+{
 	struct known_event *event = find_event(instance, system, name);
 
 	if (!event->uses && !switch_event(instance, system, name, true, error))

@@ -1,22 +1,18 @@
 #include "source/tracefs/syscall_events.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-#include <tracefs.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "source/tracefs/capture/copies.h"
+#include "source/tracefs/witnesses.h"
 #include "syscalls/set.h"
-#include "wire/per_call.h"
-
-#define COMPAT_DISPATCHER "ia32_sys_call"
 
 struct syscall_events {
 	struct instance *instance;
 	struct syscall_events_options options;
 	struct syscall_set copying; /* the calls whose entry events are on */
 	struct syscall_set guarded; /* or ever were */
+	struct witnesses witnesses; /* with no instance if none are needed */
 	bool is_on;
 	bool is_filtered;
 	bool names_unknown_calls;
@@ -42,23 +38,6 @@ static bool enable_lives(struct instance *instance, struct error *error)
 	return true;
 }
 
-/* It costs 64-bit calls nothing. The list is asked first, as a refusal goes into a shared log. */
-static void watch_compat_calls(struct instance *instance)
-{
-	const char *group = instance_name(instance);
-	char *definition = xasprintf("p:%s/" COMPAT_CALL_EVENT " " COMPAT_DISPATCHER, group);
-	struct text functions = {0};
-	struct error ignored;
-
-	if (instance_has(instance, "../../kprobe_events") &&
-	    file_read(&functions, "%s/available_filter_functions", instance_tracefs(instance)) &&
-	    strstr(functions.data, "\n" COMPAT_DISPATCHER "\n") &&
-	    instance_define(instance, definition, &ignored))
-		event_enable(instance, group, COMPAT_CALL_EVENT, &ignored);
-	text_free(&functions);
-	free(definition);
-}
-
 struct syscall_events *syscall_events_create(struct instance *instance,
 					     const struct syscall_events_options *options,
 					     struct error *error)
@@ -70,7 +49,7 @@ struct syscall_events *syscall_events_create(struct instance *instance,
 	events->instance = instance;
 	events->options = *options;
 	if (options->gives_calls && !options->knows_abi && host_arch.compat == ABI_I386)
-		watch_compat_calls(instance);
+		events->witnesses.instance = instance;
 	if (!options->kernel_copies)
 		copies_choose(instance, false);
 	return events;
@@ -82,17 +61,22 @@ void syscall_events_destroy(struct syscall_events *events)
 }
 
 /* A record does not say which ABI its number belongs to, so both ABIs' numbers pass. */
-static bool put_raw_filter(struct text *out, const struct syscall_set *wanted)
+static struct number_set numbers_of(const struct syscall_set *wanted)
 {
 	struct number_set numbers;
-	bool all = wanted->unknown;
 
-	for (int nr = 0; nr < SYSCALL_NUMBERS_MAX; nr++) {
+	for (int nr = 0; nr < SYSCALL_NUMBERS_MAX; nr++)
 		numbers.has[nr] =
 			syscall_set_has(wanted, syscall_by_number(host_arch.native, nr)) ||
 			syscall_set_has(wanted, syscall_by_number(host_arch.compat, nr));
-		all &= numbers.has[nr];
-	}
+	return numbers;
+}
+
+static bool put_raw_filter(struct text *out, const struct syscall_set *wanted)
+{
+	struct number_set numbers = numbers_of(wanted);
+	bool all = wanted->unknown && !memchr(numbers.has, false, sizeof(numbers.has));
+
 	number_set_filter(out, &numbers, "id");
 	if (wanted->unknown)
 		text_printf(out, "||id<0||id>=%d", SYSCALL_NUMBERS_MAX);
@@ -158,41 +142,31 @@ static bool select_copies(struct syscall_events *events, const struct syscall_se
 }
 
 /* Only a record of the kernel's own event can tie its name to a number that has no row. */
-static size_t name_unknown_calls(struct instance *instance)
+static void name_unknown_call(void *instance, const char *entry)
 {
-	char *path = xasprintf("%s/events/syscalls", tracefs_tracing_dir());
-	DIR *folder = opendir(path);
-	size_t count = 0;
-
-	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (strncmp(entry->d_name, PER_CALL_ENTRY, strlen(PER_CALL_ENTRY)) != 0 ||
-		    syscall_by_event(entry->d_name + strlen(PER_CALL_ENTRY)))
-			continue;
-		if (instance)
-			event_enable(instance, "syscalls", entry->d_name, &(struct error){0});
-		count++;
-	}
-	if (folder)
-		closedir(folder);
-	free(path);
-	return count;
+	event_enable(instance, "syscalls", entry, &(struct error){0});
 }
 
 bool syscall_events_name_more(void)
 {
-	return name_unknown_calls(NULL);
+	return call_events_without_rows(NULL, NULL);
 }
 
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
 			   const struct syscall_set *copied, struct error *error)
 {
-	if (!select_copies(events, wanted, copied, error))
+	struct number_set numbers = numbers_of(wanted);
+	/* A profile alone must not slow any call. */
+	bool gives_calls =
+		events->options.gives_calls && (events->is_on || !syscall_set_is_empty(wanted));
+	bool has_witnesses = gives_calls && events->witnesses.instance;
+
+	if ((has_witnesses && !witnesses_add(&events->witnesses, &numbers, copied, error)) ||
+	    !select_copies(events, wanted, copied, error))
 		return false;
 	if (wanted->unknown && !events->names_unknown_calls)
-		name_unknown_calls(events->instance);
+		call_events_without_rows(name_unknown_call, events->instance);
 	events->names_unknown_calls |= wanted->unknown;
-	/* A profile alone must not slow any call. */
-	if (!events->options.gives_calls || (!events->is_on && syscall_set_is_empty(wanted)))
-		return true;
-	return select_raw(events, wanted, error);
+	return (!gives_calls || select_raw(events, wanted, error)) &&
+	       (!has_witnesses || witnesses_keep_only(&events->witnesses, &numbers, error));
 }

@@ -340,6 +340,8 @@ static void open_blocked(struct syscalls *syscalls, const struct note_blocked *b
 
 	if (!thread || state_of(syscalls, thread)->seen || thread->syscall || thread->top)
 		return;
+	if (note->value == NOTE_BLOCKED_32)
+		thread->task.abi = abi_compat(syscalls->start->abi);
 	struct syscall_identity identity =
 		syscall_identify(&syscalls->identities, thread->task.abi, blocked->nr);
 	struct call *call = push(syscalls, thread, identity, blocked->nr, note);
@@ -400,7 +402,8 @@ static void on_note(void *state, const struct record *note)
 {
 	struct note_blocked blocked;
 
-	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)))
+	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)) ||
+	    note_read(note, NOTE_BLOCKED_32, &blocked, sizeof(blocked)))
 		open_blocked(state, &blocked, note);
 	else if (note->value == NOTE_SETTING)
 		drop_untraced(state, note);

@@ -20,3 +20,5 @@ bool copies_are_useful(const struct call_event *event, const struct syscall *sys
  */
 bool copies_guard(struct instance *instance, const struct call_event *event,
 		  const struct syscall *syscall, struct error *error);
+/* A bit for each argument that the guard may test. */
+uint8_t copies_guarded_args(const struct syscall *syscall);

@@ -61,16 +61,26 @@ static void put_altered_test(struct text *out, const char *field)
 	text_char(out, ')');
 }
 
+uint8_t copies_guarded_args(const struct syscall *syscall)
+{
+	uint8_t args = 0;
+	bool string;
+
+	for (unsigned i = 0; i < COUNT_OF(((struct call_event){0}).args); i++)
+		if (kernel_copy_is_usable(syscall, i, &string) && string)
+			args |= 1U << i;
+	return args;
+}
+
 bool copies_guard(struct instance *instance, const struct call_event *event,
 		  const struct syscall *syscall, struct error *error)
 {
 	struct text test = {0};
+	uint8_t guarded = copies_guarded_args(syscall);
 	bool ok = true;
-	bool string;
 
 	for (unsigned i = 0; i < event->arg_count; i++)
-		if (event->args[i].is_copied && event->args[i].is_string &&
-		    kernel_copy_is_usable(syscall, i, &string) && string)
+		if (event->args[i].is_copied && event->args[i].is_string && guarded & 1U << i)
 			put_altered_test(&test, event->args[i].name);
 	if (test.len) {
 		char *filter = xasprintf("!(%s)", text_string(&test));
