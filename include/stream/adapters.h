@@ -13,7 +13,7 @@ struct adapters *adapters_create(struct record_sink out);
 /* Takes the merge's records. */
 struct record_sink adapters_input(struct adapters *adapters);
 /* Lets them look ahead in the merge that gives those records. */
-void adapters_set_merge(struct adapters *adapters, const struct merge *merge);
+void adapters_set_merge(struct adapters *adapters, struct merge *merge);
 /* For whoever has other records to make events of. */
 struct assembly *adapters_assembly(struct adapters *adapters);
 /* At the end of the stream: gives out what it still holds. */

@@ -22,9 +22,15 @@ struct raw_entry {
 	struct moment at;
 	int32_t nr;
 	const uint64_t *args;
-	const struct merge *merge;
+	struct merge *merge;
 	uint16_t exit_event;
 	struct field exit_nr, exit_result;
+};
+
+enum abi_verdict {
+	CALL_IS_NATIVE, /* or that of a 32-bit program */
+	CALL_IS_COMPAT,
+	CALL_IS_PUT_BACK,
 };
 
 /* Learns of the witnesses, and which of them have a format, so that others want their records. */
@@ -32,6 +38,6 @@ void call_abi_see_note(struct call_abi *self, const struct record *note);
 /* Takes note of a witness. Returns whether the record is of no other use. */
 bool call_abi_take(const struct call_abi *self, struct assembly *assembly,
 		   const struct record *record);
-bool call_abi_is_compat(struct call_abi *self, struct assembly *assembly,
-			const struct raw_entry *entry);
+enum abi_verdict call_abi_judge(struct call_abi *self, struct assembly *assembly,
+				const struct raw_entry *entry);
 void call_abi_free(struct call_abi *self);

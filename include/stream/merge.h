@@ -22,5 +22,10 @@ void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payl
  */
 void merge_look_ahead(const struct merge *merge,
 		      bool (*visit)(void *context, const struct record *record), void *context);
+/*
+ * For a consumer that must see further ahead: the record comes again at the next mark, and nothing
+ * before that. False if the marks have reached until, and the record must be taken now.
+ */
+bool merge_put_back(struct merge *merge, uint64_t until);
 /* Drops whatever has not been delivered. Accepts NULL. */
 void merge_destroy(struct merge *merge);

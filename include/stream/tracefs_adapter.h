@@ -6,7 +6,7 @@
 /* Set assembly, and leave the rest zero. */
 struct tracefs_adapter {
 	struct assembly *assembly;
-	const struct merge *merge; /* that gives the records of a live trace, or NULL */
+	struct merge *merge; /* that gives the records of a live trace, or NULL */
 	struct call_abi abi;
 	struct adapted_format *formats;
 	size_t format_count;

@@ -111,7 +111,7 @@ struct record_sink adapters_input(struct adapters *adapters)
 	return (struct record_sink){take, advance, adapters};
 }
 
-void adapters_set_merge(struct adapters *adapters, const struct merge *merge)
+void adapters_set_merge(struct adapters *adapters, struct merge *merge)
 {
 	adapters->tracefs.merge = merge;
 }

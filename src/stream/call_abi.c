@@ -11,6 +11,8 @@
 
 /* The longest that a thread is taken to lose its CPU between a witness and the record after it. */
 #define PREEMPTED_MAX_NS NS_PER_SEC
+/* All lines are held up meanwhile. */
+#define EXIT_WAIT_NS (250 * NS_PER_MS)
 /* No string lies below this. */
 #define LOWEST_ADDRESS 4096
 
@@ -115,22 +117,25 @@ static bool has_string(const struct raw_entry *entry, unsigned guarded_args)
  * Two kinds of 64-bit call lack a witness too. One that the kernel does not have fails at once with
  * ENOSYS. One whose entry was held back for a string has a witness of its exit.
  */
-static bool is_explained(const struct call_abi *self, const struct raw_entry *entry)
+static enum abi_verdict judge_by_exit(const struct call_abi *self, const struct raw_entry *entry)
 {
 	struct exit_search exit = {self, .entry = entry};
 	bool exists = self->calls[entry->nr].is_witnessed;
 
 	if (exists && !has_string(entry, self->calls[entry->nr].guarded_args))
-		return false;
+		return CALL_IS_COMPAT;
 	merge_look_ahead(entry->merge, seek_exit, &exit);
+	if (!exit.is_found && merge_put_back(entry->merge, entry->at.time + EXIT_WAIT_NS))
+		return CALL_IS_PUT_BACK;
 	if (!exists)
-		return exit.is_found && exit.result == -ENOSYS;
+		return exit.is_found && exit.result == -ENOSYS ? CALL_IS_NATIVE : CALL_IS_COMPAT;
 	/* An exec of a 32-bit program ends under another number, and with no witness. */
-	return !exit.is_found || exit.is_witness || exit.nr != entry->nr;
+	return !exit.is_found || exit.is_witness || exit.nr != entry->nr ? CALL_IS_NATIVE
+									 : CALL_IS_COMPAT;
 }
 
-bool call_abi_is_compat(struct call_abi *self, struct assembly *assembly,
-			const struct raw_entry *entry)
+enum abi_verdict call_abi_judge(struct call_abi *self, struct assembly *assembly,
+				const struct raw_entry *entry)
 {
 	struct witness_gap gap;
 
@@ -139,12 +144,13 @@ bool call_abi_is_compat(struct call_abi *self, struct assembly *assembly,
 	self->has_begun = true;
 	if (!assembly_lacks_witness(assembly, entry->at.kernel_tid, &gap) ||
 	    !syscall_by_number(host_arch.compat, entry->nr))
-		return false;
+		return CALL_IS_NATIVE;
 	/* A call that began just as recording did may have only the second of its records. */
 	uint64_t whole_from = MAX(gap.recorded_from, self->changed_at);
 
-	return (gap.last_record > whole_from || entry->at.time > whole_from + PREEMPTED_MAX_NS) &&
-	       !is_explained(self, entry);
+	if (gap.last_record <= whole_from && entry->at.time <= whole_from + PREEMPTED_MAX_NS)
+		return CALL_IS_NATIVE;
+	return judge_by_exit(self, entry);
 }
 
 void call_abi_free(struct call_abi *self)

@@ -35,6 +35,8 @@ struct merge {
 	struct queue notes;
 	struct queue **heap; /* the queues that hold something, earliest first */
 	size_t heap_count;
+	uint64_t mark;
+	bool is_put_back;
 };
 
 struct merge *merge_create(struct record_sink consumer)
@@ -164,12 +166,17 @@ static uint64_t time_of_next(const struct merge *merge, uint64_t mark)
 
 static void deliver_before(struct merge *merge, uint64_t time)
 {
+	merge->mark = time;
 	while (merge->heap_count && (merge->heap[0]->head.time < time || time == UINT64_MAX)) {
 		struct queue *queue = merge->heap[0];
 
 		if (queue->head.kind == RECORD_CAPTURE)
 			queue->head.value = time_of_next(merge, time);
 		merge->consumer.record(merge->consumer.context, &queue->head);
+		if (merge->is_put_back) {
+			merge->is_put_back = false;
+			return;
+		}
 		if (!load_next(queue))
 			merge->heap[0] = merge->heap[--merge->heap_count];
 		if (merge->heap_count > 1)
@@ -177,6 +184,11 @@ static void deliver_before(struct merge *merge, uint64_t time)
 	}
 	if (time != UINT64_MAX)
 		merge->consumer.advance(merge->consumer.context, time);
+}
+
+bool merge_put_back(struct merge *merge, uint64_t until)
+{
+	return merge->is_put_back = merge->mark < until;
 }
 
 typedef bool record_visitor(void *context, const struct record *record);

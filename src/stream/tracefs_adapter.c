@@ -190,8 +190,8 @@ void tracefs_adapter_see_note(struct tracefs_adapter *adapter, const struct reco
 		format->is_shown = true;
 }
 
-/* The formats of calls come first, in either order. */
-static void tell_abi(struct tracefs_adapter *adapter, const struct adapted_format *format,
+/* The formats of calls come first, in either order. False if the record is to come again. */
+static bool tell_abi(struct tracefs_adapter *adapter, const struct adapted_format *format,
 		     const struct record *record)
 {
 	const struct adapted_format *exit = &adapter->formats[format == adapter->formats];
@@ -205,8 +205,10 @@ static void tell_abi(struct tracefs_adapter *adapter, const struct adapted_forma
 				  exit->fields[1]};
 
 	read_arguments(format->fields[1], record, args);
-	assembly_set_call_compat(adapter->assembly, entry.at.kernel_tid,
-				 call_abi_is_compat(&adapter->abi, adapter->assembly, &entry));
+	enum abi_verdict verdict = call_abi_judge(&adapter->abi, adapter->assembly, &entry);
+
+	assembly_set_call_compat(adapter->assembly, entry.at.kernel_tid, verdict == CALL_IS_COMPAT);
+	return verdict != CALL_IS_PUT_BACK;
 }
 
 /* A line for the record itself lies inside the call, and before the thread's exec or end. */
@@ -220,8 +222,9 @@ void tracefs_adapter_take(struct tracefs_adapter *adapter, const struct record *
 
 	if (!format && call_abi_take(&adapter->abi, assembly, record))
 		return;
-	if (adapter->abi.changed_at && format && format->adapt == adapt_entry)
-		tell_abi(adapter, format, record);
+	if (adapter->abi.changed_at && format && format->adapt == adapt_entry &&
+	    !tell_abi(adapter, format, record))
+		return;
 	if (comes_first && (!format || format->is_shown))
 		assembly->out.record(assembly->out.context, record);
 	if (format && assembly_owns(assembly, record_thread(record)))

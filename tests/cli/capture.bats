@@ -55,6 +55,7 @@ CAPTURE=$PROGRAMS/capture
 			assert_count 50 "^$line" trace
 		done
 		assert_count 1 '^nanosleep\(' trace
+		assert_count 1 '^rt_sigtimedwait\(.* EAGAIN' trace
 		"$SYSTRAIL" --replay both.dat | cmp - trace
 	done
 }

@@ -192,6 +192,7 @@ enum {
 	I386_READLINK = 85,
 	I386_NANOSLEEP = 162,
 	I386_RT_SIGACTION = 174,
+	I386_RT_SIGTIMEDWAIT = 177,
 	I386_GETRANDOM = 355,
 };
 
@@ -243,6 +244,9 @@ static void both_abis(long count)
 		syscall(I386_GETRANDOM, 0, 0, 0);
 	}
 	call32(I386_NANOSLEEP, (long)nap, 0, 0);
+	/* Past the time for which systrail waits for an exit. */
+	nap[1] = 400 * 1000 * 1000;
+	call32(I386_RT_SIGTIMEDWAIT, (long)(nap + 2), 0, (long)nap);
 }
 
 static void pause32(long unused)
