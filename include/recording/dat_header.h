@@ -5,17 +5,21 @@
 #include "recording/journal.h"
 #include "wire/record.h"
 
+/* Then the machine. It stands among the printk formats, which trace-cmd split keeps. */
+#define DAT_MACHINE_SIGN "0x0 : \"systrail on "
+
 /* What other tools need beside the pages, gathered from the stream. */
 struct dat_header {
 	struct text *formats; /* payloads of NOTE_FORMAT */
 	size_t format_count;
 	struct map format_ids; /* a set, of those that came in the stream */
+	const char *machine;   /* or NULL */
 	struct map comms;      /* by thread id */
 };
 
 /* Begins with the formats of recording/dat_records.h. */
 void dat_header_init(struct dat_header *header);
-/* Takes the format or the thread's name that a record holds. */
+/* Takes the machine, the format or the thread's name that a record holds. */
 void dat_header_learn(struct dat_header *header, const struct record *record);
 /* Whether the file is to have the stream's records of this format. */
 bool dat_header_has_format(const struct dat_header *header, uint16_t id);

@@ -24,6 +24,7 @@ struct syscall_identity {
 struct syscall_identities {
 	struct syscall_identity known[ABI_COUNT][SYSCALL_NUMBERS_MAX];
 	struct map unknown_names;
+	bool are_numbers; /* as the processor is not known */
 };
 
 /* What this number stands for. Any number has a name, which lives as long as identities. */

@@ -92,7 +92,7 @@ enum start_flag {
 	START_BPF_CAPTURE = 1 << 10,	 /* the stream has the records of wire/capture.h */
 	START_UNWINDS = 1 << 11,	 /* code with no file is named for each process */
 	START_BPF_SOURCE = 1 << 12,	 /* no thread has tracefs as its source */
-	START_ABI_IS_ASSUMED = 1 << 15,	 /* another tool's file has not shown it */
+	START_ABI_IS_UNKNOWN = 1 << 15,	 /* another tool's file has not shown it */
 	START_SAMPLES = 1 << 16,	 /* the threads are sampled from the start */
 };
 

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "model/arch.h"
 #include "recording/dat_records.h"
 #include "wire/note.h"
 
@@ -63,8 +64,12 @@ static void learn_name(struct dat_header *header, const struct capture_record *e
 void dat_header_learn(struct dat_header *header, const struct record *record)
 {
 	struct note_thread thread;
+	struct note_start start;
 
-	if (record->kind == RECORD_EVENT)
+	if (record->kind == RECORD_NOTE && note_read(record, NOTE_START, &start, sizeof(start)) &&
+	    start.abi < ABI_COUNT && !(start.flags & START_ABI_IS_UNKNOWN))
+		header->machine = abi_name(start.abi);
+	else if (record->kind == RECORD_EVENT)
 		learn_name(header, record_head(record));
 	else if (record->kind == RECORD_NOTE && record->value == NOTE_FORMAT)
 		learn_format(header, record->data, record->size);
@@ -165,6 +170,17 @@ static void put_names(struct text *out, const struct dat_header *header)
 	text_free(&list);
 }
 
+static void put_machine(struct text *out, const struct dat_header *header)
+{
+	struct text formats = {0};
+
+	if (header->machine)
+		text_printf(&formats, DAT_MACHINE_SIGN "%s\"\n", header->machine);
+	put_number(out, formats.len, 4);
+	text_add(out, formats.data, formats.len);
+	text_free(&formats);
+}
+
 void dat_header_put(struct text *out, const struct dat_header *header, uint32_t page_size,
 		    const struct journal_option *option, const struct dat_extent *cpus,
 		    uint32_t cpu_count)
@@ -176,7 +192,7 @@ void dat_header_put(struct text *out, const struct dat_header *header, uint32_t 
 	put_ring_layout(out, page_size);
 	put_formats(out, header);
 	put_number(out, 0, 4); /* no kallsyms */
-	put_number(out, 0, 4); /* no printk formats */
+	put_machine(out, header);
 	put_names(out, header);
 	put_number(out, cpu_count, 4);
 	put_word(out, "options  ");

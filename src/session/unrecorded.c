@@ -122,11 +122,8 @@ void unrecorded_describe(const struct sink *sink, struct text *out)
 		if (needs[i].is_asked && !(self->flags & needs[i].flag))
 			text_printf(out, "the recording has no %s; record with %s\n", needs[i].what,
 				    needs[i].how);
-	if (self->flags & START_ABI_IS_ASSUMED)
-		text_printf(out,
-			    "the file does not show its processor, so any syscalls have the names "
-			    "of %s\n",
-			    abi_name(host_arch.native));
+	if (self->flags & START_ABI_IS_UNKNOWN)
+		text_put(out, "the file does not show its processor, so syscalls are numbers\n");
 	if (config->tls && !self->has_tls)
 		text_put(out, "the recording has no plain text of TLS; record with --tls\n");
 	if (self->limits.len)

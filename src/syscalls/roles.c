@@ -66,7 +66,8 @@ struct syscall_identity syscall_identify(struct syscall_identities *identities, 
 	struct syscall_identity *identity = &identities->known[abi][nr];
 
 	if (!identity->name) {
-		const struct syscall *syscall = syscall_by_number(abi, nr);
+		const struct syscall *syscall =
+			identities->are_numbers ? NULL : syscall_by_number(abi, nr);
 
 		*identity = (struct syscall_identity){
 			syscall, syscall ? syscall_name(syscall) : unknown_name(identities, nr),

@@ -260,7 +260,28 @@ JOBS=$PROGRAMS/report_jobs
 	assert_line '^77 +umount2\(' out
 	python3 "$ROOT/tests/tools/foreign-dat" unnamed sys_read >old.dat
 	run -0 "$SYSTRAIL" --replay old.dat
-	assert_line "the file does not show its processor, so any syscalls have the names of $HOSTTYPE"
+	assert_line 'the file does not show its processor, so syscalls are numbers$'
+	assert_line 'syscall_0x27\('
+	run -1 "$SYSTRAIL" --replay old.dat --report seccomp
+	refute_line 'getpid|umount2'
+	for shown in 231:getpid 94:umount2; do
+		python3 "$ROOT/tests/tools/foreign-dat" unnamed sys_read "${shown%:*}" >old.dat
+		"$SYSTRAIL" -f --replay old.dat -o out
+		assert_line "^77 +${shown#*:}\(" out
+	done
+}
+
+# bats test_tags=host
+@test "what trace-cmd split makes of a recording keeps the names of its processor" {
+	"$SYSTRAIL" --replay "$SAMPLES/arm64.journal" -e openat --record arm.dat
+	trace-cmd split -i arm.dat -o part 0
+	run -0 "$SYSTRAIL" --replay part.1
+	assert_line 'openat\(AT_FDCWD'
+	refute_line 'processor|syscall_0x'
+	trace-cmd split -i "$SAMPLES/recording.dat" -o old 0
+	run -0 "$SYSTRAIL" --replay old.1
+	assert_line 'exit_group\('
+	refute_line 'processor|syscall_0x'
 }
 
 # bats test_tags=host

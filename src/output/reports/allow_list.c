@@ -47,6 +47,8 @@ static void on_start(struct sink *sink, const struct note_start *start, uint64_t
 	(void)time;
 	((struct allow_list *)sink)->follows = start->flags & START_FOLLOW;
 	((struct allow_list *)sink)->abis[start->abi] = true;
+	if (start->flags & START_ABI_IS_UNKNOWN)
+		((struct allow_list *)sink)->flaw = "the file does not show its processor";
 }
 
 static void see_socket(struct allow_list *list, const struct call *call)

@@ -16,14 +16,13 @@
 #include "model/arch.h"
 #include "recording/journal.h"
 #include "recording/page_builder.h"
+#include "recording/upgrade/foreign_machine.h"
 #include "wire/field.h"
 #include "wire/note.h"
 #include "wire/probe_notes.h"
 
 #define PAGE_LIMIT 4096
 #define RECORD_MAX 65536
-/* The option of a trace.dat that holds "Linux HOST RELEASE MACHINE". */
-#define OPTION_UNAME 5
 
 struct foreign_event {
 	struct field child; /* of an event that announces a new thread */
@@ -160,7 +159,7 @@ static void announce(struct translation *to, struct tep_record *record)
 {
 	const struct note_start start = {.abi = to->abi,
 					 .flags = START_ALL | START_FOLLOW |
-						  (to->knows_machine ? 0 : START_ABI_IS_ASSUMED)};
+						  (to->knows_machine ? 0 : START_ABI_IS_UNKNOWN)};
 
 	if (!to->started)
 		put_chunk(to, CHUNK_NOTE, NOTE_START, &start, sizeof(start));
@@ -202,81 +201,61 @@ static int take_record(struct tracecmd_input *input, struct tep_record *record, 
 	return 0;
 }
 
-/* The library has no public way to ask for an option, and version 7 may have them anywhere. */
-static const char *find_uname(const char *file, size_t size)
+static bool is_joined(const char *file, size_t size)
 {
-	struct {
-		uint16_t id;
-		uint32_t size;
-	} __attribute__((packed)) option;
-	const char *end = file + size;
-
-	for (const char *at = file + sizeof(option);
-	     at < end && (at = memmem(at, (size_t)(end - at), "Linux ", strlen("Linux "))); at++) {
-		memcpy(&option, at - sizeof(option), sizeof(option));
-		if (option.id == OPTION_UNAME && option.size <= (size_t)(end - at) &&
-		    strnlen(at, option.size) + 1 == option.size)
-			return at;
-	}
-	return NULL;
+	return memmem(file + 1, size - 1, DAT_MAGIC "6", sizeof(DAT_MAGIC "6")) ||
+	       memmem(file + 1, size - 1, DAT_MAGIC "7", sizeof(DAT_MAGIC "7"));
 }
 
-/* For a file without that option. Its copy of kallsyms has the functions behind the syscalls. */
-static const char *machine_of_symbols(const char *file, size_t size)
+/* The top buffer, and those of the instances. NULL if the file cannot be opened. */
+static struct tracecmd_input **open_inputs(struct translation *to, int fd, size_t *count)
 {
-	static const char *const signs[][2] = {{" __x64_sys_", "x86_64"},
-					       {" __arm64_sys_", "aarch64"}};
+	struct tracecmd_input **inputs = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if (memmem(file, size, signs[i][0], strlen(signs[i][0])))
-			return signs[i][1];
-	return NULL;
-}
+	*count = 0;
+	lseek(fd, 0, SEEK_SET);
+	struct tracecmd_input *top = tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
 
-/* Looks for what the library passes over: the processor, and further files. False for those. */
-static bool look_over(struct translation *to, int fd)
-{
-	size_t size = (size_t)lseek(fd, 0, SEEK_END);
-	const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-	const char *uname = file == MAP_FAILED ? NULL : find_uname(file, size);
-	const char *machine = uname		   ? strrchr(uname, ' ') + 1
-			      : file == MAP_FAILED ? NULL
-						   : machine_of_symbols(file, size);
+	if (!top)
+		return NULL;
+	to->tep = tracecmd_get_tep(top);
+	if (tep_is_file_bigendian(to->tep) || tep_get_header_page_size(to->tep) != sizeof(uint64_t))
+		_exit(FOREIGN_OTHER_MACHINE);
+	ARRAY_PUSH(inputs, *count, top);
+	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
+		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(top, i);
 
-	to->knows_machine = machine;
-	if (machine) {
-		to->abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
-		to->has_other_calls = to->abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
+		to->damaged |= !instance;
+		if (instance)
+			ARRAY_PUSH(inputs, *count, instance);
 	}
-	return file == MAP_FAILED ||
-	       !(memmem(file + 1, size - 1, DAT_MAGIC "6", sizeof(DAT_MAGIC "6")) ||
-		 memmem(file + 1, size - 1, DAT_MAGIC "7", sizeof(DAT_MAGIC "7")));
+	return inputs;
 }
 
 /* The process ends after this, so nothing is freed: closing a damaged file can crash too. */
 enum foreign_status foreign_translate(int fd, int out)
 {
 	struct translation to = {.out = out, .abi = host_arch.native};
-	struct tracecmd_input **inputs = NULL;
-	size_t count = 0;
+	size_t size = (size_t)lseek(fd, 0, SEEK_END);
+	const char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	const char *machine = file == MAP_FAILED ? NULL : foreign_machine_stated(file, size);
+	size_t count;
 
-	if (!look_over(&to, fd))
+	if (file != MAP_FAILED && is_joined(file, size))
 		return FOREIGN_JOINED;
-	lseek(fd, 0, SEEK_SET);
-	struct tracecmd_input *top = tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+	struct tracecmd_input **inputs = open_inputs(&to, fd, &count);
 
-	if (!top)
+	if (inputs && !machine) {
+		machine = foreign_machine_shown(inputs, count);
+		free(inputs);
+		inputs = open_inputs(&to, fd, &count);
+	}
+	if (!inputs)
 		return FOREIGN_UNREADABLE;
-	to.tep = tracecmd_get_tep(top);
-	if (tep_is_file_bigendian(to.tep) || tep_get_header_page_size(to.tep) != sizeof(uint64_t))
-		return FOREIGN_OTHER_MACHINE;
-	ARRAY_PUSH(inputs, count, top);
-	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
-		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(top, i);
-
-		to.damaged |= !instance;
-		if (instance)
-			ARRAY_PUSH(inputs, count, instance);
+	to.knows_machine = machine;
+	if (machine) {
+		to.abi = strcmp(machine, "aarch64") ? ABI_X86_64 : ABI_AARCH64;
+		to.has_other_calls = to.abi == ABI_X86_64 && strcmp(machine, "x86_64") != 0;
 	}
 	to.damaged |= tracecmd_iterate_events_multi(inputs, (int)count, take_record, &to) < 0;
 	flush(&to);

@@ -400,6 +400,7 @@ static void drop_untraced(struct syscalls *syscalls, const struct record *note)
 
 static void on_note(void *state, const struct record *note)
 {
+	struct syscalls *syscalls = state;
 	struct note_blocked blocked;
 
 	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)) ||
@@ -407,6 +408,8 @@ static void on_note(void *state, const struct record *note)
 		open_blocked(state, &blocked, note);
 	else if (note->value == NOTE_SETTING)
 		drop_untraced(state, note);
+	else if (note->value == NOTE_START)
+		syscalls->identities.are_numbers = syscalls->start->flags & START_ABI_IS_UNKNOWN;
 }
 
 /* Tells the oracle of a call that has been open for a while. False if it is too soon to know. */
