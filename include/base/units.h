@@ -19,3 +19,5 @@ bool parse_number(const char *word, uint64_t min, uint64_t max, uint64_t *value,
 
 /* CLOCK_MONOTONIC as outside any time namespace, which also stamps the records. */
 uint64_t monotonic_ns(void);
+/* CLOCK_REALTIME less that. */
+int64_t wall_offset_ns(void);

@@ -11,6 +11,7 @@ struct file_identity {
 	uint64_t device, inode;
 	uint64_t birth_ns; /* tells it from a later file with its number; 0 if that is not kept */
 	uint32_t links;
+	uint64_t modified_ns;
 };
 
 struct file_place {
@@ -25,6 +26,9 @@ struct file_place {
  */
 bool file_place_find(struct file_place *place, int root, const char *path, bool may_wait,
 		     struct text *real_folder);
+
+/* Whether the file that had this name at a time of CLOCK_REALTIME has lost it since. */
+bool file_has_moved(int root, const char *path, uint64_t since);
 
 static inline bool file_identity_is(const struct file_identity *a, const struct file_identity *b)
 {

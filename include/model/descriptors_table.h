@@ -14,6 +14,10 @@ struct description {
 	size_t resolved;      /* this much of a path is known to pass through no symbolic link */
 	uint64_t inode;	      /* as the BPF capture last saw it, or 0 */
 	uint64_t tls_session; /* of a socket that is known to carry one; else 0 */
+	/* Without the BPF capture; see tracker/descriptors/renames.h. */
+	uint64_t named_until; /* it is known to have had this name */
+	uint64_t checked_at;
+	uint64_t doubted_call; /* the start of the last call at which it may have had another */
 	bool deleted;
 	bool accepted; /* a socket whose peer called */
 	/* For -yy; these are printable ASCII, and each may be NULL. */

@@ -34,6 +34,7 @@ struct session {
 
 	/* The first four are there only if the plan has an instance. */
 	struct instance *instance;
+	struct own_moves own_moves;
 	struct pid_list pids;
 	struct syscall_events *syscalls;
 	struct probe_set *probes;

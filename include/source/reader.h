@@ -13,6 +13,8 @@ const struct notes *reader_notes(const struct reader *reader);
 bool reader_start(struct reader *reader, const struct sources *sources, struct error *error);
 /* Asks for a round at once: something has just happened that should not wait. */
 void reader_nudge(struct reader *reader);
+/* Waits, for a tenth of a second at most, until all that is in the rings now has been read. */
+void reader_catch_up(struct reader *reader);
 /* With tracing off: drains what is left, settles the losses, and closes the spool. */
 void reader_stop(struct reader *reader);
 /* Waits for the thread, so the spool must be done or abandoned. */

@@ -5,6 +5,8 @@
 #include "host/proc.h"
 #include "model/voice.h"
 #include "source/capture.h"
+#include "source/reader.h"
+#include "source/tracefs/own_moves.h"
 #include "source/tracefs/pid_list.h"
 #include "targets/launch.h"
 #include "targets/selection.h"
@@ -18,6 +20,8 @@ struct surroundings {
 	struct command *command;
 	const struct sources *sources;
 	struct pid_list *pids; /* all zeros in a run that has no instance */
+	const struct own_moves *own_moves;
+	struct reader *reader;
 	struct capture *capture;
 	struct call_source *calls;    /* NULL unless BPF gives those of some threads */
 	struct call_source *selector; /* looks out for names and cgroups; or NULL, for this cause */

@@ -20,6 +20,12 @@ struct tracker_oracle {
 	/* If the descriptor has another name by now, post a NOTE_RENAMED. */
 	void (*check_name)(void *context, const struct task *task, struct note_renamed question,
 			   const char *name);
+	/*
+	 * Until when the descriptor's file has kept the name that it had at since, or has lost it
+	 * only through a target's own call. Sets *now to the time of the answer.
+	 */
+	uint64_t (*name_held_until)(void *context, const struct task *task, int fd,
+				    const char *name, uint64_t since, uint64_t *now);
 	void *context;
 };
 

@@ -9,6 +9,7 @@
 #include "base/units.h"
 
 #define LABEL "monotonic"
+#define READING_MAX_NS (NS_PER_MS / 10)
 
 /* A time namespace shifts our clock, but not the one that stamps the records. */
 static uint64_t namespace_offset;
@@ -37,4 +38,19 @@ uint64_t monotonic_ns(void)
 	pthread_once(&once, read_offset);
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * NS_PER_SEC + (uint64_t)now.tv_nsec - namespace_offset;
+}
+
+/* Reads again if it has lost its CPU between the two clocks. */
+int64_t wall_offset_ns(void)
+{
+	struct timespec wall;
+	uint64_t before, after;
+	int tries = 8;
+
+	do {
+		before = monotonic_ns();
+		clock_gettime(CLOCK_REALTIME, &wall);
+		after = monotonic_ns();
+	} while (after - before > READING_MAX_NS && --tries);
+	return wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)after;
 }

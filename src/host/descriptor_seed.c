@@ -12,6 +12,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/units.h"
+#include "host/file_identity.h"
 
 #define DELETED " (deleted)"
 #define SOCKET "socket:["
@@ -166,4 +168,31 @@ void descriptor_check_name(const struct notes *notes, pid_t tid, struct note_ren
 	text_free(&payload);
 	free(seed.link);
 	free(seed.name);
+}
+
+/* The descriptor may have been closed by now, or its process have ended. */
+bool descriptor_lost_name(pid_t tid, int fd, const char *name, uint64_t since)
+{
+	struct seed seed = {0};
+
+	if (read_name(&seed, tid, fd)) {
+		bool is_same = !strcmp(seed.name, name);
+
+		free(seed.link);
+		free(seed.name);
+		if (is_same)
+			return seed.note.flags & DESCRIPTOR_DELETED;
+	}
+	/* These look different to each process. */
+	if (!strncmp(name, "/proc/", strlen("/proc/")) || !strncmp(name, "/dev/", strlen("/dev/")))
+		return false;
+	char *path = xasprintf("/proc/%d/root", tid);
+	int root = open(path, O_PATH | O_CLOEXEC);
+	bool lost = file_has_moved(root < 0 ? AT_FDCWD : root, name,
+				   since + (uint64_t)wall_offset_ns());
+
+	if (root >= 0)
+		close(root);
+	free(path);
+	return lost;
 }

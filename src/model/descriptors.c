@@ -155,4 +155,6 @@ void descriptors_print(struct text *out, const struct call *call, int fd, enum m
 		text_char(out, '>');
 	}
 	text_put(out, !description->deleted ? ">" : fd == AT_FDCWD ? " (deleted)>" : ">(deleted)");
+	if (description->doubted_call && description->doubted_call >= call->start)
+		text_put(out, "(moved?)");
 }

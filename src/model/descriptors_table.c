@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 
@@ -71,7 +72,9 @@ struct description *description_of_path(const struct description *base, struct s
 
 	if (!at)
 		return NULL;
-	if (!path.size || *at != '/') {
+	bool is_relative = !path.size || *at != '/';
+
+	if (is_relative) {
 		if (!base || base->name[0] != '/')
 			return NULL;
 		text_put(&joined, base->name[1] ? base->name : "");
@@ -92,6 +95,10 @@ struct description *description_of_path(const struct description *base, struct s
 	struct description *description = description_create(text_string(&joined));
 
 	description->resolved = resolved;
+	if (is_relative) {
+		description->named_until = base->named_until;
+		description->doubted_call = base->doubted_call;
+	}
 	return description;
 }
 
@@ -247,6 +254,8 @@ void descriptors_set(struct descriptors *descriptors, int fd, struct description
 	struct slot_page *page = page_to_write(slots, (uint32_t)fd / PAGE_SLOTS);
 	struct slot *slot = &page->slots[(uint32_t)fd % PAGE_SLOTS];
 
+	if (description && description->references == 1 && !description->checked_at)
+		description->named_until = MIN(description->named_until ?: time, time);
 	description_release(slot->description);
 	*slot = (struct slot){description, time, close_on_exec, true};
 	if (!description)
@@ -362,6 +371,7 @@ static bool move_name(struct description *description, const char *from, const c
 	free(description->name);
 	description->name = name;
 	description->resolved = 0;
+	description->checked_at = 0;
 	return true;
 }
 

@@ -44,6 +44,19 @@ static void follow_descriptors(const struct session *session, struct syscall_set
 		descriptors_moving_calls(set);
 }
 
+/* Only where their paths are captured can the tracker follow them. */
+static void watch_own_moves(struct session *session)
+{
+	const struct capture *capture = session->capture;
+	struct syscall_set calls = {0};
+
+	if (capture->sees_kernel || !capture->ops->keeps_path ||
+	    !capture->ops->keeps_path(capture, "/"))
+		return;
+	descriptors_moving_calls(&calls);
+	own_moves_watch(&session->own_moves, session->instance, &calls);
+}
+
 /* Under a filter, the tracker must still see the calls that it follows, renames or drops. */
 static void add_sifting(const struct session *session, const struct syscall_set *shown,
 			struct call_choice *choice)
@@ -154,7 +167,9 @@ bool session_trace(struct session *session, const struct syscall_set *set, const
 		return false;
 	if (session->calls)
 		choose_for_bpf(session, set, &wanted);
-	return (!session->syscalls ||
-		syscall_events_select(session->syscalls, &wanted, &copied, error)) &&
-	       (!ops->complete || ops->complete(session->capture, error));
+	if (session->syscalls && !syscall_events_select(session->syscalls, &wanted, &copied, error))
+		return false;
+	if (config_streams_descriptors(session->config) && !only_samples)
+		watch_own_moves(session);
+	return !ops->complete || ops->complete(session->capture, error);
 }

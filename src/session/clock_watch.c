@@ -11,21 +11,6 @@
 /* Both clocks are slewed alike, so they part only by a step. Less than this is noise. */
 #define STEP_NS ((int64_t)NS_PER_MS)
 
-/* Reads again if it has lost its CPU between the two clocks. */
-static int64_t wall_offset(void)
-{
-	struct timespec wall;
-	uint64_t before, after;
-	int tries = 8;
-
-	do {
-		before = monotonic_ns();
-		clock_gettime(CLOCK_REALTIME, &wall);
-		after = monotonic_ns();
-	} while (after - before > STEP_NS / 10 && --tries);
-	return wall.tv_sec * (int64_t)NS_PER_SEC + wall.tv_nsec - (int64_t)after;
-}
-
 static int32_t utc_offset(time_t second)
 {
 	struct tm local;
@@ -47,7 +32,7 @@ static time_t find_change(time_t from, time_t until)
 void clock_watch_start(struct clock_watch *watch, struct note_start *start)
 {
 	tzset();
-	start->wall_offset_ns = wall_offset();
+	start->wall_offset_ns = wall_offset_ns();
 	start->utc_offset_s = utc_offset(time(NULL));
 	watch->told = (struct note_clock){start->wall_offset_ns, 0, start->utc_offset_s,
 					  start->utc_offset_s};
@@ -59,7 +44,7 @@ void clock_watch_poll(struct clock_watch *watch, const struct notes *notes)
 		return;
 	watch->next_look = monotonic_ns() + LOOK_EVERY_NS;
 	time_t now = time(NULL);
-	struct note_clock clock = {wall_offset(), 0, utc_offset(now), utc_offset(now + AHEAD_S)};
+	struct note_clock clock = {wall_offset_ns(), 0, utc_offset(now), utc_offset(now + AHEAD_S)};
 
 	if (llabs(clock.wall_offset_ns - watch->told.wall_offset_ns) < STEP_NS) {
 		if (clock.later_utc_offset_s == watch->told.later_utc_offset_s)

@@ -146,6 +146,8 @@ static bool list_targets(struct session *session, struct error *error)
 			     .command = &session->command,
 			     .sources = &session->sources,
 			     .pids = &session->pids,
+			     .own_moves = &session->own_moves,
+			     .reader = session->reader,
 			     .capture = session->capture,
 			     .calls = session->calls,
 			     .selector = session->plan.selects ? session->calls : NULL,

@@ -74,7 +74,8 @@ static bool open_instance(struct session *session, struct error *error)
 
 static struct source *open_rings(struct session *session, struct error *error)
 {
-	return tracefs_source_create(&session->pids, session->config->buffer_size, error);
+	return tracefs_source_create(&session->pids, &session->own_moves,
+				     session->config->buffer_size, error);
 }
 
 /* Setting up the rings is mostly waiting for the kernel, so BPF is loaded meanwhile. */

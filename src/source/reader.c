@@ -21,6 +21,7 @@
 #define IDLE_PAUSE_MS 80
 /* For this long after a burst, or a record, the pauses stay as short as they were. */
 #define ACTIVE_NS (100 * NS_PER_MS)
+#define CATCH_UP_NS (100 * NS_PER_MS)
 #define ACTIVE_BYTES ((size_t)8 * 1024)
 #define BUSY_BYTES ((size_t)32 * 1024)
 
@@ -35,7 +36,9 @@ struct reader {
 	atomic_bool idle;
 
 	pthread_mutex_t lock;
-	struct text posted; /* chunks of notes, under the lock */
+	struct text posted;  /* chunks of notes, under the lock */
+	uint64_t drained_at; /* likewise: when the last whole round began */
+	pthread_cond_t drained;
 };
 
 static void post(void *context, enum note_type type, uint64_t time, const void *payload,
@@ -61,6 +64,7 @@ struct reader *reader_create(struct spool *spool)
 	reader->notes = (struct notes){post, reader};
 	reader->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pthread_mutex_init(&reader->lock, NULL);
+	pthread_cond_init(&reader->drained, NULL);
 	return reader;
 }
 
@@ -89,6 +93,10 @@ static size_t drain_sources(struct reader *reader, uint64_t until)
 		if (source->ops->drain)
 			total += source->ops->drain(source, &reader->outbox, until);
 	}
+	pthread_mutex_lock(&reader->lock);
+	reader->drained_at = until;
+	pthread_mutex_unlock(&reader->lock);
+	pthread_cond_signal(&reader->drained);
 	return total;
 }
 
@@ -194,6 +202,21 @@ void reader_nudge(struct reader *reader)
 	eventfd_write(reader->wake, 1);
 }
 
+/* While the spool is full, the reader waits for the caller. */
+void reader_catch_up(struct reader *reader)
+{
+	uint64_t now = monotonic_ns();
+	struct timespec limit = {(time_t)((now + CATCH_UP_NS) / NS_PER_SEC),
+				 (long)((now + CATCH_UP_NS) % NS_PER_SEC)};
+
+	reader_nudge(reader);
+	pthread_mutex_lock(&reader->lock);
+	while (reader->drained_at < now && spool_trouble(reader->outbox.spool) == 0 &&
+	       !pthread_cond_clockwait(&reader->drained, &reader->lock, CLOCK_MONOTONIC, &limit))
+		continue;
+	pthread_mutex_unlock(&reader->lock);
+}
+
 void reader_stop(struct reader *reader)
 {
 	atomic_store(&reader->stopping, true);
@@ -210,6 +233,7 @@ void reader_destroy(struct reader *reader)
 	}
 	if (reader->wake >= 0)
 		close(reader->wake);
+	pthread_cond_destroy(&reader->drained);
 	pthread_mutex_destroy(&reader->lock);
 	text_free(&reader->posted);
 	text_free(&reader->outbox.block);

@@ -1,9 +1,11 @@
 /* Follows the stream's threads for the live run, and answers what the tracker asks of the system.
  */
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "host/descriptor_seed.h"
 #include "host/exit_status.h"
 #include "output/needs.h"
@@ -168,6 +170,19 @@ static void ask_name(void *context, const struct task *task, struct note_renamed
 				      name);
 }
 
+static uint64_t ask_name_held(void *context, const struct task *task, int fd, const char *name,
+			      uint64_t since, uint64_t *now)
+{
+	const struct surroundings *run = &((struct targets *)context)->run;
+
+	*now = monotonic_ns();
+	if (!proc_is_ours() || !descriptor_lost_name(task->tid, fd, name, since))
+		return *now;
+	if (run->own_moves->count)
+		reader_catch_up(run->reader);
+	return MAX(since, run->own_moves->latest);
+}
+
 static void tell_unseen_program(void *context, const struct task *task)
 {
 	voice_say(
@@ -206,7 +221,7 @@ void targets_init(struct targets *targets, const struct surroundings *run)
 	*targets = (struct targets){
 		.sink.ops = &ops,
 		.oracle = {ask_exit_status, ask_blocked, tell_unseen_program, ask_thread_name,
-			   ask_container, ask_name, targets},
+			   ask_container, ask_name, ask_name_held, targets},
 		.run = *run,
 	};
 }

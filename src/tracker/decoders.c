@@ -24,16 +24,13 @@
 #include "tracker/waiting/waits.h"
 
 const struct decoder *const all_decoders[] = {
-	&tracefs_pieces_decoder, /* ahead of the one that asks for its state */
-	&syscall_decoder,	 &call_memory_decoder,
-	&uring_decoder,		 &signal_decoder,
-	&probe_calls_decoder,	 &tls_decoder,
-	&events_decoder,	 &frames_decoder,
-	&stacks_decoder,	 &snapshots_decoder,
-	&accesses_decoder,	 &waits_decoder,
-	&lock_names_decoder,	 &user_locks_decoder,
-	&kernel_locks_decoder,	 &pids_decoder,
-	&containers_decoder,	 &signal_stacks_decoder,
-	&renames_decoder,	 &checkpoints_decoder,
-	&lifecycle_decoder,	 NULL,
+	&tracefs_pieces_decoder, &renames_decoder, /* these two ahead of the one that asks for their
+						      states */
+	&syscall_decoder,	 &call_memory_decoder, &uring_decoder,
+	&signal_decoder,	 &probe_calls_decoder, &tls_decoder,
+	&events_decoder,	 &frames_decoder,      &stacks_decoder,
+	&snapshots_decoder,	 &accesses_decoder,    &waits_decoder,
+	&lock_names_decoder,	 &user_locks_decoder,  &kernel_locks_decoder,
+	&pids_decoder,		 &containers_decoder,  &signal_stacks_decoder,
+	&checkpoints_decoder,	 &lifecycle_decoder,   NULL,
 };

@@ -204,8 +204,39 @@ os.unlink("second"); os.fsync(first); os.rmdir("new")')
 	cmp trace replayed
 }
 
+# bats test_tags=host,sanitize
+@test "until the new name is known, the old one is marked, also if the target has ended by then" {
+	need user_copies python3
+	for change in 'mv logs/app other' 'mv logs old' 'rm logs/app' 'mv logs/app other; : >logs/app'; do
+		rm -rf logs old other
+		mkdir logs
+		"$SYSTRAIL" -y -e fsync --capture tracefs --record saved -o trace python3 -c '
+import os, sys, time
+fd = os.open("logs/app", os.O_CREAT | os.O_WRONLY)
+os.fsync(fd); time.sleep(0.5); os.system(sys.argv[1]); os.fsync(fd); os._exit(0)' "$change"
+		assert_count 2 '^fsync' trace
+		assert_count 1 '/logs/app>\) ' trace
+		assert_line '/logs/app>\((moved\?|deleted)\)\)|/(other|old/app)>\)' trace
+		"$SYSTRAIL" -y -e fsync --replay saved | cmp - trace
+	done
+}
+
 # bats test_tags=host
-@test "so it does in a recording that was made without -y" {
+@test "no name is marked for what the targets do to their own files" {
+	need user_copies python3
+	"$SYSTRAIL" -f -y --capture tracefs -o trace python3 -c '
+import os, time
+for i in range(300):
+    fd = os.open("new", os.O_CREAT | os.O_WRONLY); os.write(fd, b"a")
+    os.rename("new", "kept"); os.write(fd, b"b"); os.close(fd); time.sleep(i % 3 / 1000)
+    os.unlink("kept")
+os.system("echo >script; cat script; rm script")'
+	assert_count 300 '/kept>, "b"' trace
+	refute_line 'moved\?' trace
+}
+
+# bats test_tags=host
+@test "another process's rename shows in a recording that was made without -y" {
 	need user_copies
 	start "$SYSTRAIL" -e write --capture tracefs --record saved -o trace \
 		sh -c 'exec >app.log; until [ -e stop ]; do echo; sleep 0.02; done'

@@ -19,6 +19,7 @@ struct ring_progress {
 struct tracefs_source {
 	struct source source;
 	struct pid_list *pids;
+	struct own_moves *moves;
 	struct rings rings;
 	struct ring_progress *progress;
 };
@@ -46,9 +47,11 @@ static void post_loss(struct tracefs_source *self, size_t index, uint64_t stored
 
 /*
  * The kernel's reader skips the time in discarded records, so when it hands out a ring page in
- * several parts, the later ones are stamped too early by that much.
+ * several parts, the later ones are stamped too early by that much. The same pass over the
+ * records shows each to moves.
  */
-static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t size)
+static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t size,
+		       struct own_moves *moves)
 {
 	struct page_cursor cursor;
 	struct record record;
@@ -60,7 +63,7 @@ static void mend_stamp(struct ring_progress *progress, uint8_t *page, size_t siz
 		cursor.padding_time = progress->skipped;
 	}
 	while (page_next(&cursor, &record))
-		continue;
+		own_moves_see(moves, &record);
 	progress->last_stamp = cursor.time;
 	progress->skipped = cursor.padding_time;
 }
@@ -80,7 +83,7 @@ static size_t drain_ring(struct tracefs_source *self, size_t index, struct outbo
 
 		if (!size)
 			break;
-		mend_stamp(progress, page, size);
+		mend_stamp(progress, page, size, self->moves);
 
 		page_open(&cursor, page, size);
 		if (cursor.lost)
@@ -166,13 +169,15 @@ static void destroy(struct source *source)
 	free(self);
 }
 
-struct source *tracefs_source_create(struct pid_list *pids, uint64_t ring_size, struct error *error)
+struct source *tracefs_source_create(struct pid_list *pids, struct own_moves *moves,
+				     uint64_t ring_size, struct error *error)
 {
 	static const struct source_ops ops = {descriptors, drain, settle, add, drop, destroy};
 	struct tracefs_source *self = xcalloc(1, sizeof(*self));
 
 	self->source.ops = &ops;
 	self->pids = pids;
+	self->moves = moves;
 	if (rings_open(&self->rings, pids->instance, ring_size, error))
 		return &self->source;
 	destroy(&self->source);

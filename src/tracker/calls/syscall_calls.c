@@ -12,6 +12,7 @@
 #include "syscalls/roles.h"
 #include "tracker/calls/call_memory.h"
 #include "tracker/descriptors/descriptors_effects.h"
+#include "tracker/descriptors/renames.h"
 #include "tracker/nesting.h"
 #include "tracker/processes/signals.h"
 #include "tracker/threads.h"
@@ -36,7 +37,7 @@ struct syscall_state {
 struct syscalls {
 	struct tracker *tracker;
 	const struct note_start *start;
-	void *tracefs_pieces; /* the state of that decoder */
+	void *tracefs_pieces, *renames; /* the states of those decoders */
 	size_t room;
 	struct syscall_identities identities;
 	/* The threads that may be in a call that the oracle has not been told of. */
@@ -88,6 +89,7 @@ static void show(struct syscalls *syscalls, struct thread *thread, struct call *
 		if (tracker_position(syscalls->tracker)->in_gap)
 			descriptors_forget(thread->task.descriptors);
 		descriptors_enter(&thread->task, call);
+		renames_check_call(syscalls->renames, thread, call);
 	}
 	tracker_enter(syscalls->tracker, call);
 }
@@ -459,6 +461,7 @@ static void *create(struct tracker *tracker)
 	syscalls->tracker = tracker;
 	syscalls->start = tracker_start(tracker);
 	syscalls->tracefs_pieces = tracker_decoder_state(tracker, &tracefs_pieces_decoder);
+	syscalls->renames = tracker_decoder_state(tracker, &renames_decoder);
 	tracker_take_events(tracker, EVENT_ENTRY, on_entry, syscalls);
 	tracker_take_events(tracker, EVENT_EXIT, on_exit_event, syscalls);
 	tracker_take_events(tracker, EVENT_CALL, on_whole_call, syscalls);
