@@ -12,6 +12,7 @@ struct planned_place {
 	char *place;	     /* as a probe's definition has it */
 	char *fields;	     /* " NAME=FETCH:TYPE" for each */
 	enum exit_kind kind; /* of an exit */
+	char *spare_fields;  /* or NULL; see SPARE_FIELD */
 };
 
 struct planned_site {

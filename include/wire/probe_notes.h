@@ -160,6 +160,13 @@ struct site_description {
 			       */
 };
 
+/*
+ * A kernel without symstr takes a probe's strings whole, and drops a record that outgrows a page.
+ * There such a probe has a spare, whose record follows each of its own, has 1 in this field, and
+ * holds no strings. It counts only where the first is missing.
+ */
+#define SPARE_FIELD "spare"
+
 /* These two free what the struct points to, and not the struct itself. */
 void value_description_free(struct value_description *value);
 void site_description_free(struct site_description *site);

@@ -10,6 +10,8 @@
 #include "symbols/names.h"
 
 #define ENTRY_WORDS 8
+/* The kernel refuses to read there without taking a fault. */
+#define NO_ADDRESS "\\0x8000000000000000"
 #define BY_OFFSET "@+"
 
 static char *kernel_place(const struct points *points, const struct point *point)
@@ -182,7 +184,7 @@ static void add_exits(struct planned_site *site, const struct point_context *her
 		ARRAY_PUSH(site->exits, site->exit_count,
 			   (struct planned_place){program_place(exit->image, exit->address, NULL),
 						  exit_fields(fields, exit, exits->depth),
-						  exit->kind});
+						  .kind = exit->kind});
 	free(fields);
 }
 
@@ -221,6 +223,38 @@ static struct site_description describe(const struct point_context *here, const 
 	return site;
 }
 
+/* The thread's name is short, and so stays. */
+static void add_spare(struct planned_place *place)
+{
+	struct text spare = {0};
+	bool is_needed = false;
+
+	for (const char *at = place->fields; at && *at;) {
+		size_t len = 1 + strcspn(at + 1, " ");
+		const char *fetch = at + strcspn(at, "=") + 1;
+		const char *type = memrchr(at, ':', len);
+		bool is_string =
+			memmem(type, (size_t)(at + len - type), "string", strlen("string"));
+
+		if (is_string && strncmp(fetch, "$comm", strlen("$comm")) != 0) {
+			text_printf(&spare, "%.*s" NO_ADDRESS "%.*s", (int)(fetch - at), at,
+				    (int)(at + len - type), type);
+			is_needed = true;
+		} else {
+			text_add(&spare, at, len);
+		}
+		at += len;
+	}
+	if (is_needed) {
+		char *whole = xasprintf("%s " SPARE_FIELD "=\\0:u8", place->fields);
+
+		free(place->fields);
+		place->fields = whole;
+		place->spare_fields = xasprintf("%s " SPARE_FIELD "=\\1:u8", text_string(&spare));
+	}
+	text_free(&spare);
+}
+
 struct planned_site site_plan_make(const struct point_context *here, struct site_values *values,
 				   const struct exits *exits)
 {
@@ -250,6 +284,11 @@ struct planned_site site_plan_make(const struct point_context *here, struct site
 		field_slots_apply(&site.entry.fields, ENTRY_WORDS, "\\0", &slots);
 	if (exits)
 		add_exits(&site, here, values, exits, &slots);
+	if (!points->program && !points->scope->has_symstr) {
+		add_spare(&site.entry);
+		for (size_t i = 0; i < site.exit_count; i++)
+			add_spare(&site.exits[i]);
+	}
 	description->slots = text_string(&slots);
 	for (size_t i = 0; i < values->count; i++) {
 		ARRAY_PUSH(description->values, description->value_count,
@@ -263,6 +302,7 @@ static void free_place(struct planned_place *place)
 {
 	free(place->place);
 	free(place->fields);
+	free(place->spare_fields);
 }
 
 void site_plan_free(struct planned_site *site)

@@ -270,6 +270,9 @@ static char *compare_text(struct builder *builder, struct value_fetch *fetch,
 			fetch, MAX(fetch->description.count, anywhere ? COPY_FOR_GLOB : len + 1));
 		builder->values->filters_late = true;
 	}
+	/* The kernel would test a spare without its strings. */
+	builder->values->filters_late |=
+		!builder->here->points->program && !builder->here->points->scope->has_symstr;
 	return comparison_for_string(comparison, field, builder->error);
 }
 

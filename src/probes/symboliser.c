@@ -70,7 +70,12 @@ void symboliser_kernel(struct symboliser *symboliser, uint64_t address, bool ret
 
 	resolver_refresh(symboliser->resolver);
 	points.symbols = resolver_kernel_symbols(symboliser->resolver, &ignored);
-	point.symbol = points.symbols ? symbols_at(points.symbols, point.address) : NULL;
+	point.symbol = points.symbols ? symbols_at(points.symbols, address) : NULL;
+	/* No call precedes the trampoline of return probes, and a call may end a function. */
+	if (point.symbol && strstr(point.symbol->name, "_trampoline"))
+		point.address = address;
+	else if (points.symbols)
+		point.symbol = symbols_at(points.symbols, point.address);
 	if (!point.symbol || !point.symbol->is_function)
 		return;
 	name_frame(symboliser, point.symbol, frame);

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 #include "stream/bpf_adapter.h"
+#include "stream/spares.h"
 #include "stream/tracefs_adapter.h"
 
 /* BPF tells of a thread's end just before tracefs writes its record of the same tracepoint. */
@@ -14,6 +15,7 @@ struct adapters {
 	struct assembly assembly;
 	struct tracefs_adapter tracefs;
 	struct bpf_adapter bpf;
+	struct spares spares;
 	bool losses_are_noted;
 };
 
@@ -36,6 +38,7 @@ static void take_note(struct adapters *adapters, const struct record *note)
 {
 	assembly_see_note(&adapters->assembly, note);
 	tracefs_adapter_see_note(&adapters->tracefs, note);
+	spares_see_note(&adapters->spares, note);
 	if (note->value != NOTE_WITNESSES)
 		pass(adapters, note);
 }
@@ -71,6 +74,8 @@ static void take_from_bpf(struct adapters *adapters, const struct record *record
 
 static void take_from_tracefs(struct adapters *adapters, const struct record *record)
 {
+	if (spares_is_needless(&adapters->spares, record))
+		return;
 	bool ends = adapters->bpf.deferred && tracefs_adapter_shows_end(&adapters->tracefs, record);
 
 	tracefs_adapter_take(&adapters->tracefs, record);
@@ -132,6 +137,7 @@ void adapters_destroy(struct adapters *adapters)
 		return;
 	bpf_adapter_free(&adapters->bpf);
 	tracefs_adapter_free(&adapters->tracefs);
+	spares_free(&adapters->spares);
 	assembly_free(&adapters->assembly);
 	free(adapters);
 }

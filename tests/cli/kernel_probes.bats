@@ -79,9 +79,28 @@ load probes
 	assert_line '^vfs_write\(buf="one,two"\)$' trace
 }
 
-@test "a string that fills a page costs no hit" {
+# bats test_tags=kernels,core
+@test "a string that fills a page costs no hit, and no hit comes twice" {
 	need tracing kprobes btf
-	traced -s 200 --probe 'do_sys_openat2%entry filename if filename ~ "SS*"' \
-		bash -c 'for ((n = 4040; n < 4095; n++)); do printf -v name %${n}s; : <"${name// /S}"; done 2>/dev/null; true'
-	assert_count 55 '^do_sys_openat2\(filename="S{200}"\.\.\.\)$'
+	job=(bash -c 'for ((n = 4040; n < 4095; n++)); do printf -v name %${n}s; : <"${name// /S}"; done 2>/dev/null
+		: 2>/dev/null <Short; printf %9000s >/dev/null')
+	string='"S{200}"\.\.\.'
+	grep -q symstr "$TRACEFS/README" || string="($string|\\?)"
+	traced -s 200 --record saved --probe 'do_sys_openat2%entry dfd filename if filename ~ "S*"' \
+		--probe 'getname%return name=$retval->name' \
+		--probe 'vfs_write%entry buf:bytes[count] count if count > 4000' "${job[@]}"
+	assert_count 55 "^do_sys_openat2\\(dfd=-100, filename=$string\\)$"
+	assert_count 1 '^do_sys_openat2\(dfd=-100, filename="Short"\)$'
+	assert_count 55 "^getname\\(name=$string\\) = "
+	assert_count 1 '^getname\(name="Short"\) = '
+	assert_line '^vfs_write\(buf=(" {200}"\.\.\.|\?), count=4096\)$'
+	"$SYSTRAIL" -s 200 --replay saved | cmp - trace
+	"$SYSTRAIL" -o trace -e none -k --kernel-stack --probe 'do_sys_openat2 filename if filename == "Short"' \
+		bash -c ': 2>/dev/null <Short; true'
+	assert_count 1 '^do_sys_openat2\(filename="Short"\) += -2' trace
+	assert_count 1 '^ > .kernel.\(do_sys_openat2\+' trace
+	assert_count 1 '^ > .kernel.\((do_syscall_64|el0_svc)\+' trace
+	refute_line 'missed' trace
+	assert_equal "$(grep kernel trace | grep -vE 'open|[Ss][Yy][Ss][Cc][Aa][Ll][Ll]|sys_call|el0')" ''
+	assert_count 1 '^ > .*\(main\+' trace
 }

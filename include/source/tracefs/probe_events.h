@@ -22,6 +22,9 @@ struct user_event {
 	struct return_site {
 		uint32_t id;
 		uint64_t misses;
+		uint64_t counted;	 /* by the kernel, which may include faults */
+		const char *entry_event; /* whose line tells of those; or NULL */
+		size_t entry_line;
 	} * returns;
 	size_t return_count;
 };

@@ -18,6 +18,7 @@ struct shown_value {
 	struct field word;
 	struct string_field guard, copy_guard, end_guard, length_guard;
 	size_t outputs_before;
+	struct field spare;
 	bool in_kernel;
 };
 
@@ -43,5 +44,7 @@ struct span probe_values_copy(const struct shown_value *shown, const struct reco
 			      bool *cut);
 /* Whether the value lay behind a bad pointer. */
 bool probe_values_faulted(const struct shown_value *shown, const struct record *record);
+/* Whether the record is a spare, and lacks this value. */
+bool probe_values_are_spared(const struct shown_value *shown, const struct record *record);
 /* The errno that the result of a call holds as a kernel error pointer, or 0. */
 int probe_values_error(const struct call *call);

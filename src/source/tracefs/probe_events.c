@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -42,6 +43,7 @@ struct group {
 	bool has_twin, has_outputs;
 	uint32_t output_hit; /* what the program for outputs is told, or 0 */
 	bool in_program;
+	size_t line_count; /* in kprobe_profile */
 	int id;
 };
 
@@ -183,8 +185,8 @@ static bool define_twin(struct installer *installer, const struct group *group, 
 }
 
 /* Only a kernel function has a return probe of the kernel's own kind. */
-static bool define(struct installer *installer, struct group *group,
-		   const struct planned_place *place, uint32_t id, bool starts_lines)
+static bool define_one(struct installer *installer, struct group *group, const char *place,
+		       uint32_t id, const char *fields, bool is_spare)
 {
 	const struct user_event *event = &group->event;
 	bool counts_misses = !group->in_program && group->turn == TURN_OF_RETURNS;
@@ -193,8 +195,29 @@ static bool define(struct installer *installer, struct group *group,
 	if (counts_misses)
 		text_printf(&line, "r%u", installer->maxactive);
 	text_printf(&line, "%s:%s/%s %s site=\\%u:u32%s", counts_misses ? "" : "p", event->system,
-		    event->name, place->place, id, place->fields);
+		    event->name, place, id, fields);
 	bool ok = instance_define(installer->instance, text_string(&line), installer->error);
+
+	text_free(&line);
+	group->line_count += ok;
+	if (ok && counts_misses)
+		ARRAY_PUSH(group->event.returns, group->event.return_count,
+			   (struct return_site){.id = is_spare ? 0 : id});
+	return ok;
+}
+
+/* A spare must fire second. A kprobe serves its newest user first, and a return probe its oldest.
+ */
+static bool define(struct installer *installer, struct group *group,
+		   const struct planned_place *place, uint32_t id, bool starts_lines)
+{
+	const char *spare = place->spare_fields;
+	bool is_return = group->turn == TURN_OF_RETURNS;
+	bool ok = (!spare || is_return ||
+		   define_one(installer, group, place->place, id, spare, true)) &&
+		  define_one(installer, group, place->place, id, place->fields, false) &&
+		  (!spare || !is_return ||
+		   define_one(installer, group, place->place, id, spare, true));
 
 	if (ok && starts_lines && group->in_program && installer->events->stacks)
 		group->has_twin |=
@@ -204,10 +227,6 @@ static bool define(struct installer *installer, struct group *group,
 	if (ok && group->output_hit && place->kind != EXIT_JUMP)
 		group->has_outputs |=
 			define_twin(installer, group, OUTPUT_SUFFIX, place, &(struct error){0});
-	text_free(&line);
-	if (ok && counts_misses)
-		ARRAY_PUSH(group->event.returns, group->event.return_count,
-			   (struct return_site){id, 0});
 	group->starts_lines |= starts_lines;
 	group->is_defined |= ok;
 	return ok;
@@ -264,6 +283,33 @@ static bool define_exit(struct installer *installer, struct planned_site *site,
 	return id;
 }
 
+static bool define_entry(struct installer *installer, const struct planned_site *site,
+			 struct event_member *member)
+{
+	if (!site->entry.place)
+		return true;
+	size_t index = group_for(installer, site, &site->entry, TURN_OF_ENTRIES);
+
+	member->groups[TURN_OF_ENTRIES] = index + 1;
+	return define(installer, &installer->groups[index], &site->entry, site->description.id,
+		      shows_entry(site) || site->description.flags & SITE_GOROUTINE);
+}
+
+/* Before 5.14, a fault in a fetch at the entry counts as a miss of each probe at that place. */
+static void discount_faults(struct installer *installer, const struct event_member *member)
+{
+	const struct group *entries = &installer->groups[member->groups[TURN_OF_ENTRIES] - 1];
+	struct user_event *event = &installer->groups[member->groups[TURN_OF_RETURNS] - 1].event;
+
+	for (size_t i = event->return_count; i--;) {
+		if (event->returns[i].id != member->site->id)
+			continue;
+		event->returns[i].entry_event = entries->event.name;
+		event->returns[i].entry_line = entries->line_count - 1;
+		return;
+	}
+}
+
 /* A site that fails halfway leaves records that no note describes, and the decoder drops those. */
 static bool define_site(struct installer *installer, struct planned_site *site)
 {
@@ -277,17 +323,19 @@ static bool define_site(struct installer *installer, struct planned_site *site)
 	    !(description->recipe = capture->outputs->learn(capture, &site->recipe)))
 		return fail(installer->error, "a trace can read outputs in only %d ways",
 			    OUTPUT_RECIPES_MAX - 1);
-	if (site->entry.place) {
-		size_t index = group_for(installer, site, &site->entry, TURN_OF_ENTRIES);
+	/* A kprobe's newest user goes first, and so sees the stack before the return is diverted.
+	 */
+	bool entry_first = !(description->flags & SITE_KERNEL);
 
-		member.groups[TURN_OF_ENTRIES] = index + 1;
-		if (!define(installer, &installer->groups[index], &site->entry, description->id,
-			    shows_entry(site) || description->flags & SITE_GOROUTINE))
-			return false;
-	}
+	if (entry_first && !define_entry(installer, site, &member))
+		return false;
 	for (size_t i = 0; i < site->exit_count; i++)
 		if (!define_exit(installer, site, &site->exits[i], &member))
 			return false;
+	if (!entry_first && !define_entry(installer, site, &member))
+		return false;
+	if (site->entry.spare_fields && site->exit_count)
+		discount_faults(installer, &member);
 	ARRAY_PUSH(installer->members, installer->member_count, member);
 	return true;
 }
@@ -517,27 +565,53 @@ void installer_destroy(struct installer *installer)
 	free(installer);
 }
 
-/* Each probe has a line "NAME HITS MISSES", and those of one event stand in the order defined. */
+/*
+ * Each probe has a line "NAME HITS MISSES", and those of one event stand in the order defined.
+ * Reads the event's next one from *at on; false if there is none.
+ */
+static bool next_misses(const char **at, const char *name, uint64_t *misses)
+{
+	size_t len = strlen(name);
+	char *end;
+
+	for (const char *from = *at; (*at = strstr(*at, name)); *at += len) {
+		if (*at == from || (*at)[-1] != ' ' || (*at)[len] != ' ')
+			continue;
+		strtoull(*at + len, &end, 10);
+		*misses = strtoull(end, &end, 10);
+		*at = end;
+		return true;
+	}
+	return false;
+}
+
+static uint64_t faults_at(const struct return_site *site, const char *profile)
+{
+	uint64_t faults = 0;
+
+	for (size_t i = 0; site->entry_event && i <= site->entry_line; i++)
+		if (!next_misses(&profile, site->entry_event, &faults))
+			return 0;
+	return faults;
+}
+
 static void count_misses(struct user_event *event, const struct notes *notes, const char *profile)
 {
-	size_t len = strlen(event->name);
-	size_t index = 0;
+	const char *at = profile;
+	uint64_t counted;
 
-	for (const char *at = profile;
-	     index < event->return_count && (at = strstr(at, event->name)); at += len) {
-		char *end;
-
-		if (at == profile || at[-1] != ' ' || at[len] != ' ')
+	for (struct return_site *site = event->returns;
+	     site < event->returns + event->return_count && next_misses(&at, event->name, &counted);
+	     site++) {
+		if (!site->id || counted == site->counted)
 			continue;
-		struct return_site *site = &event->returns[index++];
-
-		strtoull(at + len, &end, 10);
-		uint64_t misses = strtoull(end, NULL, 10);
+		uint64_t misses = counted - MIN(counted, faults_at(site, profile));
 
 		if (misses > site->misses)
 			probe_note_post(notes, PROBE_NOTE_MISSED, 0,
 					(uint64_t[]){site->id, misses - site->misses}, 2, NULL, 0);
-		site->misses = misses;
+		site->counted = counted;
+		site->misses = MAX(misses, site->misses);
 	}
 }
 

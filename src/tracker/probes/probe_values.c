@@ -169,6 +169,21 @@ bool probe_values_faulted(const struct shown_value *shown, const struct record *
 	       (shown->description->format == FORMAT_STRING && !read_kernel_string(&in).data);
 }
 
+/* A spare lacks the strings, and so also the guards. A thread's name, which it has, has none. */
+static bool is_spared(const struct reading *in)
+{
+	const struct shown_value *shown = in->shown;
+
+	return field_read(shown->spare, in->data, in->size) &&
+	       (shown->guard.own.size || shown->copy_guard.own.size ||
+		(shown->description->format == FORMAT_STRING && !read_kernel_string(in).data));
+}
+
+bool probe_values_are_spared(const struct shown_value *shown, const struct record *record)
+{
+	return is_spared(&(struct reading){.shown = shown, record->data, record->size});
+}
+
 static enum value_kind put_element(struct text *out, const struct reading *in)
 {
 	struct value_description type = *in->shown->description;
@@ -288,7 +303,7 @@ static enum value_kind put_value(struct text *out, const struct reading *in, boo
 		return VALUE_NONE;
 	if (type->format == FORMAT_ABSENT)
 		return put_remark(out, type->remark);
-	if (!in->size)
+	if (!in->size || is_spared(in))
 		return put_remark(out, "?");
 	if (type->role == ROLE_OUTPUT)
 		return put_output(out, in, quote, cut);
@@ -451,6 +466,8 @@ struct shown_value probe_values_locate(const struct site_description *site, size
 		.copy_guard = locate(site, event, 'h', index),
 		.end_guard = locate(site, event, 'e', index),
 		.length_guard = locate(site, event, 'm', index),
+		.spare = event && site->flags & SITE_KERNEL ? field_find(event, SPARE_FIELD)
+							    : (struct field){0},
 		.in_kernel = site->flags & SITE_KERNEL,
 	};
 }

@@ -20,6 +20,13 @@ struct candidate {
 	unsigned doubts;
 };
 
+static bool guess(struct candidate *candidate)
+{
+	unsigned doubt = candidate->doubts++;
+
+	return candidate->guesses >> MIN(doubt, 7U) & 1;
+}
+
 static bool test_copy(struct candidate *candidate, const struct comparison *comparison,
 		      const struct shown_value *copy)
 {
@@ -36,9 +43,7 @@ static bool test_copy(struct candidate *candidate, const struct comparison *comp
 		*nul = '\1';
 	if (!cut || !comparison_needs_rest(comparison, string))
 		return comparison_test_string(comparison, string);
-	unsigned doubt = candidate->doubts++;
-
-	return candidate->guesses >> MIN(doubt, 7U) & 1;
+	return guess(candidate);
 }
 
 static bool test_comparison(void *context, size_t index)
@@ -49,6 +54,9 @@ static bool test_comparison(void *context, size_t index)
 	struct field field = subject->field;
 	char string[4096];
 
+	if (subject->value.description &&
+	    probe_values_are_spared(&subject->value, candidate->record))
+		return guess(candidate);
 	if (subject->is_copy)
 		return test_copy(candidate, comparison, &subject->value);
 	if (subject->value.description && probe_values_faulted(&subject->value, candidate->record))
