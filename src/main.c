@@ -78,6 +78,8 @@ int main(int argc, char **argv)
 		status = run_replay(&config);
 	else
 		status = answer(&config);
+	if (parsed && config.tip)
+		run_say(&config, config.tip);
 	options_free(&config);
 	if (WIFSIGNALED(status))
 		interrupts_die(WTERMSIG(status));

@@ -12,5 +12,12 @@ void descriptor_seed(const struct notes *notes, pid_t tid, int32_t kernel_tid,
 /* Posts a NOTE_RENAMED if the descriptor is a file that no longer has this name. */
 void descriptor_check_name(const struct notes *notes, pid_t tid, struct note_renamed question,
 			   const char *name);
-/* Whether the descriptor's file has lost the name that it had at a time of CLOCK_MONOTONIC. */
-bool descriptor_lost_name(pid_t tid, int fd, const char *name, uint64_t since);
+
+enum name_fate {
+	NAME_HELD,
+	NAME_UNUSED, /* the file has kept it, but the descriptor no longer shows it */
+	NAME_LOST,
+};
+
+/* What has become of the name that a descriptor had at a time of CLOCK_MONOTONIC. */
+enum name_fate descriptor_name_fate(pid_t tid, int fd, const char *name, uint64_t since);

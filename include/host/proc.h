@@ -14,6 +14,7 @@ struct ids {
 struct proc_stat {
 	char state;
 	pid_t parent;
+	int threads;
 	int exit_status;
 	uint64_t start_ticks; /* since the machine started */
 };

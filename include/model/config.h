@@ -186,6 +186,7 @@ struct config {
 	bool as_strace;
 	const char *program;  /* the name that messages start with */
 	struct text warnings; /* lines to be said before the run */
+	const char *tip;      /* to be said after it, or NULL */
 	struct target_config target;
 	struct filter_config filter;
 	struct style style;

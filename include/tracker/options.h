@@ -5,6 +5,14 @@
 
 struct decoder;
 
+struct name_question {
+	const struct task *task;
+	int fd;
+	const char *name;
+	uint64_t since; /* it is known to have had the name then */
+	bool is_new;	/* the stream has shown its opening, and nothing has been asked of it yet */
+};
+
 /* What the running system can tell, where the rings cannot. */
 struct tracker_oracle {
 	/* The wait status of a process that has just been killed, or -1. */
@@ -21,11 +29,11 @@ struct tracker_oracle {
 	void (*check_name)(void *context, const struct task *task, struct note_renamed question,
 			   const char *name);
 	/*
-	 * Until when the descriptor's file has kept the name that it had at since, or has lost it
-	 * only through a target's own call. Sets *now to the time of the answer.
+	 * Until when the descriptor has kept its name, or has lost it only through a target's own
+	 * call. Sets *now to the time of the answer.
 	 */
-	uint64_t (*name_held_until)(void *context, const struct task *task, int fd,
-				    const char *name, uint64_t since, uint64_t *now);
+	uint64_t (*name_held_until)(void *context, const struct name_question *question,
+				    uint64_t *now);
 	void *context;
 };
 

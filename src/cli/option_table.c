@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/nearest.h"
 #include "cli/option_values.h"
+#include "cli/tips.h"
 #include <stdlib.h>
 
 #define FIELD(member) .field = (offsetof(struct config, member) + 1)
@@ -75,7 +76,6 @@ static bool read_expression(struct parser *parser, const char *value, struct err
 /* clang-format off */
 ACTION(ignore, (void)0)
 ACTION(no_debugging, text_put(&config->warnings, "-d has no effect: it logs ptrace stops, and systrail makes none; try --doctor\n"))
-ACTION(no_tips, text_put(&config->warnings, value && strstr(value, "none") ? "" : "--tips has no effect: the tips are part of strace\n"))
 ACTION(successful_only, config->filter.status = STATUS_SUCCESSFUL)
 ACTION(failed_only, config->filter.status = STATUS_FAILED)
 ACTION(no_durations, config->text.durations = false)
@@ -220,7 +220,7 @@ static const struct option_row rows[] = {
 
 	/* The rest of strace's. */
 	{'d', "debug", NO_VALUE, NULL, .apply = no_debugging},
-	{0, "tips", MAYBE("WHICH"), NULL, .apply = no_tips},
+	{0, "tips", MAYBE("WHICH"), NULL, .apply = read_tips},
 	{0, "inject", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "fault", VALUE("SET"), NULL, .refusal = TAMPERS, .qualifier = true},
 	{0, "kvm", VALUE("vcpu"), NULL, .refusal = "it needs ptrace to read the vCPU's memory; try --event kvm:kvm_exit", .qualifier = true},

@@ -10,6 +10,8 @@
 #include "cli/choices.h"
 #include "cli/option_values.h"
 
+#define SEPARATORS ", \t\r\n"
+
 static bool read_pid_list(pid_t **pids, size_t *count, const char *value, struct error *error)
 {
 	char *list = xstrdup(value);
@@ -17,8 +19,8 @@ static bool read_pid_list(pid_t **pids, size_t *count, const char *value, struct
 	bool ok = true;
 	char *rest;
 
-	for (char *word = strtok_r(list, ", \t\r\n", &rest); word && ok;
-	     word = strtok_r(NULL, ", \t\r\n", &rest), words++) {
+	for (char *word = strtok_r(list, SEPARATORS, &rest); word && ok;
+	     word = strtok_r(NULL, SEPARATORS, &rest), words++) {
 		uint64_t pid = 0;
 		bool known = false;
 
@@ -41,6 +43,8 @@ bool read_pids(struct parser *parser, const char *value, struct error *error)
 {
 	struct target_config *target = &parser->config->target;
 
+	if (parser->config->as_strace && !value[strspn(value, SEPARATORS)])
+		return true;
 	return read_pid_list(&target->pids, &target->pid_count, value, error);
 }
 

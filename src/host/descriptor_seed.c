@@ -171,7 +171,7 @@ void descriptor_check_name(const struct notes *notes, pid_t tid, struct note_ren
 }
 
 /* The descriptor may have been closed by now, or its process have ended. */
-bool descriptor_lost_name(pid_t tid, int fd, const char *name, uint64_t since)
+enum name_fate descriptor_name_fate(pid_t tid, int fd, const char *name, uint64_t since)
 {
 	struct seed seed = {0};
 
@@ -181,11 +181,11 @@ bool descriptor_lost_name(pid_t tid, int fd, const char *name, uint64_t since)
 		free(seed.link);
 		free(seed.name);
 		if (is_same)
-			return seed.note.flags & DESCRIPTOR_DELETED;
+			return seed.note.flags & DESCRIPTOR_DELETED ? NAME_LOST : NAME_HELD;
 	}
 	/* These look different to each process. */
 	if (!strncmp(name, "/proc/", strlen("/proc/")) || !strncmp(name, "/dev/", strlen("/dev/")))
-		return false;
+		return NAME_UNUSED;
 	char *path = xasprintf("/proc/%d/root", tid);
 	int root = open(path, O_PATH | O_CLOEXEC);
 	bool lost = file_has_moved(root < 0 ? AT_FDCWD : root, name,
@@ -194,5 +194,5 @@ bool descriptor_lost_name(pid_t tid, int fd, const char *name, uint64_t since)
 	if (root >= 0)
 		close(root);
 	free(path);
-	return lost;
+	return lost ? NAME_LOST : NAME_UNUSED;
 }

@@ -112,6 +112,7 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 	enum {
 		STATE = 3,
 		PARENT = 4,
+		THREADS = 20,
 		START = 22,
 		EXIT_CODE = 52
 	};
@@ -132,6 +133,8 @@ static bool read_stat(pid_t id, bool one_thread, struct proc_stat *stat)
 			stat->state = *at;
 		else if (field == PARENT)
 			stat->parent = (pid_t)strtol(at, NULL, 10);
+		else if (field == THREADS)
+			stat->threads = (int)strtol(at, NULL, 10);
 		else if (field == START)
 			stat->start_ticks = strtoull(at, NULL, 10);
 		else if (field == EXIT_CODE)

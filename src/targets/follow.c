@@ -170,17 +170,30 @@ static void ask_name(void *context, const struct task *task, struct note_renamed
 				      name);
 }
 
-static uint64_t ask_name_held(void *context, const struct task *task, int fd, const char *name,
-			      uint64_t since, uint64_t *now)
+/* A thread that is not traced may have closed the descriptor, and opened another in its place. */
+static bool has_unseen_threads(const struct surroundings *run, pid_t pid)
+{
+	struct proc_stat stat;
+
+	return !run->config->target.follow && proc_stat(pid, &stat) && stat.threads > 1;
+}
+
+static uint64_t ask_name_held(void *context, const struct name_question *asked, uint64_t *now)
 {
 	const struct surroundings *run = &((struct targets *)context)->run;
 
 	*now = monotonic_ns();
-	if (!proc_is_ours() || !descriptor_lost_name(task->tid, fd, name, since))
+	enum name_fate fate = proc_is_ours() ? descriptor_name_fate(asked->task->tid, asked->fd,
+								    asked->name, asked->since)
+					     : NAME_HELD;
+
+	if (fate == NAME_UNUSED && !asked->is_new && has_unseen_threads(run, asked->task->pid))
+		return asked->since;
+	if (fate != NAME_LOST)
 		return *now;
 	if (run->own_moves->count)
 		reader_catch_up(run->reader);
-	return MAX(since, run->own_moves->latest);
+	return MAX(asked->since, run->own_moves->latest);
 }
 
 static void tell_unseen_program(void *context, const struct task *task)

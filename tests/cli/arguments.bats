@@ -157,14 +157,17 @@ there.recvmsg(1, 4096)'
 }
 
 # bats test_tags=host
-@test "a query of io_uring shows its answer" {
+@test "a chain of io_uring queries shows its answers" {
 	need bpf python3
 	"$SYSTRAIL" -e io_uring_register -o trace python3 -c 'import ctypes, struct
-answer = ctypes.create_string_buffer(48)
-query = ctypes.create_string_buffer(struct.pack("QQII16x", 0, ctypes.addressof(answer), 0, 48))
-ctypes.CDLL(None).syscall(427, -1, 35, query, 0)'
+answer, chain = ctypes.create_string_buffer(48), [None]
+for _ in range(4):
+    after = ctypes.addressof(chain[-1]) if chain[-1] else 0
+    chain.append(ctypes.create_string_buffer(struct.pack("QQII16x", after, ctypes.addressof(answer), 0, 48)))
+ctypes.CDLL(None).syscall(427, -1, 35, chain[-1], 0)'
 	grep -q ' = 0' trace || skip "needs IORING_REGISTER_QUERY"
 	assert_line 'query_data=\{nr_request_opcodes=[1-9].*feature_flags=IORING_FEAT_SINGLE_MMAP\|.*size=48, result=0' trace
+	assert_line '(nr_request_opcodes=[1-9].*){3}next_entry=0x[0-9a-f]+\}\}\}, 0\)' trace
 }
 
 # bats test_tags=host,sanitize
@@ -219,6 +222,22 @@ os.fsync(fd); time.sleep(0.5); os.system(sys.argv[1]); os.fsync(fd); os._exit(0)
 		assert_line '/logs/app>\((moved\?|deleted)\)\)|/(other|old/app)>\)' trace
 		"$SYSTRAIL" -y -e fsync --replay saved | cmp - trace
 	done
+}
+
+# bats test_tags=host
+@test "so it is where a thread that is not traced has opened another file in its place" {
+	need user_copies python3
+	"$SYSTRAIL" -y -e fsync --capture tracefs -o trace python3 -c '
+import os, threading, time
+fd = os.open("first", os.O_CREAT | os.O_WRONLY)
+os.fsync(fd); time.sleep(0.5)
+done = threading.Event()
+def replace():
+    os.dup2(os.open("second", os.O_CREAT | os.O_WRONLY), fd); done.set(); time.sleep(1)
+threading.Thread(target=replace).start(); done.wait(); os.fsync(fd); time.sleep(0.5); os.fsync(fd)'
+	assert_count 1 '/first>\) ' trace
+	assert_count 2 '/first>\(moved\?\)\)|/second>\)' trace
+	assert_line '/second>\)' trace
 }
 
 # bats test_tags=host

@@ -204,12 +204,26 @@ os.execvp(sys.argv[1], sys.argv[1:])' \
 }
 
 @test "an option that can do nothing here says so, and the trace goes on" {
-	for option in -d --tips; do
-		run -0 "$SYSTRAIL" $option -e none true
-		assert_line "^systrail: $option has no effect: "
-	done
+	run -0 "$SYSTRAIL" -d -e none true
+	assert_line '^systrail: -d has no effect: '
+}
+
+@test "--tips ends with a hint, which its number chooses" {
+	run -0 "$SYSTRAIL" --tips -e none true
+	assert_line '^systrail: --tips: -' <(tail -n 1 <<<"$output")
+	run -0 "$SYSTRAIL" --tips=id:2,format:full -qq -e none true
+	assert_line 'hanging process'
 	run -0 "$SYSTRAIL" --tips=none -qq -e none true
 	assert_equal "$output" ''
+	run -1 as_strace --tips=id:x true
+	assert_line "invalid --tips argument: 'id:x'"
+}
+
+@test "under the name strace, an empty list of processes adds none" {
+	run -0 as_strace -p '' -e exit_group true
+	assert_line '^exit_group\(0\)'
+	run -1 as_strace -p ''
+	assert_line 'must have PROG'
 }
 
 @test "-O takes its time off each call in the summary" {

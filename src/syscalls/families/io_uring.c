@@ -252,8 +252,14 @@ PLAN(plan_answer)
 }
 
 static POINTER_TYPE(as_answer, show_answer, plan_answer);
-static STRUCT(a_query, MEMBER(query_data, as_answer, LENGTH_IN(size)), ONE_OF(query_op, queries),
-	      UNSIGNED(size), SIGNED(result), ADDRESS(next_entry));
+#define QUERY_MEMBERS \
+	MEMBER(query_data, as_answer, LENGTH_IN(size)), ONE_OF(query_op, queries), UNSIGNED(size), \
+		SIGNED(result)
+/* As long a chain as a capture can follow. */
+static STRUCT(a_last_query, QUERY_MEMBERS, ADDRESS(next_entry));
+static STRUCT(a_second_query, QUERY_MEMBERS,
+	      MEMBER(next_entry, as_pointer, .object = &a_last_query));
+static STRUCT(a_query, QUERY_MEMBERS, MEMBER(next_entry, as_pointer, .object = &a_second_query));
 #undef RECORD
 
 SHOW(show_query)

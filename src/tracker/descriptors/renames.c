@@ -97,9 +97,13 @@ static uint64_t check(struct renames *self, int fd, struct description *descript
 	if (!has_path(description))
 		return UINT64_MAX;
 	if (self->time > MAX(description->checked_at, description->named_until)) {
+		struct name_question question = {
+			&thread->task, fd, description->name,
+			.since = description->named_until ?: self->seeded_at,
+			.is_new = description->named_until && !description->checked_at};
+
 		description->named_until = options->oracle->name_held_until(
-			options->oracle->context, &thread->task, fd, description->name,
-			description->named_until ?: self->seeded_at, &description->checked_at);
+			options->oracle->context, &question, &description->checked_at);
 		if (description->named_until <= self->time)
 			ask(self, fd, description, false);
 	}
