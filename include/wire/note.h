@@ -95,6 +95,7 @@ enum start_flag {
 	START_BPF_SOURCE = 1 << 12,	 /* no thread has tracefs as its source */
 	START_ABI_IS_UNKNOWN = 1 << 15,	 /* another tool's file has not shown it */
 	START_SAMPLES = 1 << 16,	 /* the threads are sampled from the start */
+	START_NAMES_AS_OPENED = 1 << 17, /* the capture does not describe descriptors */
 };
 
 struct note_start {

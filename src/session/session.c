@@ -240,7 +240,7 @@ static void start_decoding(struct session *session)
 	sinks_add(&own, session_watch_code(session));
 	pipeline->dump_writer = flight_files_init(&session->dumps, pipeline);
 	pipeline->records_renames =
-		session->config->record && !(session->capture->start_flags & START_BPF_CAPTURE);
+		session->config->record && session->capture->start_flags & START_NAMES_AS_OPENED;
 	pipeline_start(pipeline, &session->targets.oracle, own);
 	free(own.items);
 	session->targets.run.tracker = pipeline->tracker;

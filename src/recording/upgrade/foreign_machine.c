@@ -13,7 +13,7 @@
 /* The option of a trace.dat that holds "Linux HOST RELEASE MACHINE". */
 #define OPTION_UNAME 5
 
-struct search {
+struct machine_search {
 	struct tep_handle *tep;
 	struct map open_calls; /* by thread: the number, which lies in numbers */
 	int numbers[SYSCALL_NUMBERS_MAX];
@@ -75,7 +75,7 @@ static bool betrays(const struct tep_event *event, const struct syscall *syscall
 static int see_record(struct tracecmd_input *input, struct tep_record *record, int cpu,
 		      void *context)
 {
-	struct search *search = context;
+	struct machine_search *search = context;
 	struct tep_event *event = (size_t)record->size < sizeof(uint64_t)
 					  ? NULL
 					  : tep_find_event_by_record(search->tep, record);
@@ -107,7 +107,7 @@ static int see_record(struct tracecmd_input *input, struct tep_record *record, i
 
 const char *foreign_machine_shown(struct tracecmd_input **inputs, size_t count)
 {
-	struct search search = {.tep = tracecmd_get_tep(inputs[0])};
+	struct machine_search search = {.tep = tracecmd_get_tep(inputs[0])};
 
 	tracecmd_iterate_events_multi(inputs, (int)count, see_record, &search);
 	map_free(&search.open_calls, NULL);

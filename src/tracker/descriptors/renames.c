@@ -35,7 +35,7 @@ static bool is_needed(const struct tracker *tracker)
 	const struct tracker_options *options = tracker_options(tracker);
 
 	return options->oracle && options->descriptors &&
-	       !(tracker_start(tracker)->flags & START_BPF_CAPTURE);
+	       tracker_start(tracker)->flags & START_NAMES_AS_OPENED;
 }
 
 static bool has_path(const struct description *description)

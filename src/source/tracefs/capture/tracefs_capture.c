@@ -97,7 +97,7 @@ struct capture *tracefs_capture_create(struct instance *instance, const struct s
 	self->probes = (struct fetch_probes){.instance = instance, .can = can, .style = style};
 	self->capture = (struct capture){
 		.ops = &ops,
-		.start_flags = can.copies ? 0 : START_NO_KERNEL_COPIES,
+		.start_flags = START_NAMES_AS_OPENED | (can.copies ? 0 : START_NO_KERNEL_COPIES),
 		.reads_late = true,
 	};
 	return &self->capture;
