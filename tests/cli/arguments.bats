@@ -214,7 +214,7 @@ os.unlink("second"); os.fsync(first); os.rmdir("new")')
 		rm -rf logs old other
 		mkdir logs
 		[[ $change == rm* ]] && source=bpf || source=tracefs
-		"$SYSTRAIL" -y -e fsync --source $source --capture tracefs --record saved -o trace python3 -c '
+		"$SYSTRAIL" -y -e fsync --source "$source" --capture tracefs --record saved -o trace python3 -c '
 import os, sys, time
 fd = os.open("logs/app", os.O_CREAT | os.O_WRONLY)
 os.fsync(fd); time.sleep(0.5); os.system(sys.argv[1]); os.fsync(fd); os._exit(0)' "$change"
@@ -244,14 +244,14 @@ threading.Thread(target=replace).start(); done.wait(); os.fsync(fd); time.sleep(
 # bats test_tags=host
 @test "no name is marked for what the targets do to their own files" {
 	need user_copies python3
-	job='import os, time
+	script='import os, time
 for i in range(300):
     fd = os.open("new", os.O_CREAT | os.O_WRONLY); os.write(fd, b"a")
     os.rename("new", "kept"); os.write(fd, b"b"); os.close(fd); time.sleep(i % 3 / 1000)
     os.unlink("kept")
 os.system("echo >script; cat script; rm script")'
 	for source in tracefs bpf; do
-		"$SYSTRAIL" -f -y --source $source --capture tracefs -o trace python3 -c "$job"
+		"$SYSTRAIL" -f -y --source $source --capture tracefs -o trace python3 -c "$script"
 		assert_count 300 '/kept>, "b"' trace
 		refute_line 'moved\?' trace
 	done

@@ -56,9 +56,14 @@ static void on_kernel_stack(void *context, struct thread *thread, const struct r
 			frames_kernel(stacks->tracker, address - is_past, !is_probe);
 		bool leading = call->frame_count == user_frames;
 
-		if (!frame->function ? !leading || call->kind != CALL_PROBE
-				     : !frames_is_machinery(frame->function) ||
-					       !strcmp(frame->function, call->name))
+		/* An old kernel cannot walk on past a probed function's return, which this shows.
+		 */
+		bool is_cut = frame->function && strstr(frame->function, "_trampoline") &&
+			      !caller(&stacks->kernel, record, i + 1);
+
+		if (is_cut || (!frame->function ? !leading || call->kind != CALL_PROBE
+						: !frames_is_machinery(frame->function) ||
+							  !strcmp(frame->function, call->name)))
 			call_frames_add(call, frame);
 	}
 	/* The BPF capture gives a syscall's user stack ahead of this. */
