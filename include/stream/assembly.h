@@ -49,10 +49,11 @@ bool assembly_keep(struct assembly *assembly, const struct record *capture);
 void assembly_set_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
 /* Likewise for its next call alone, which may be a 32-bit one in any program. */
 void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, bool compat);
-/* The thread's next entry is that of a 64-bit call. */
-void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid);
+/* The thread has begun the 64-bit call with this number, or with -1 one that has no row. */
+void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid, int32_t nr);
 /* Whether a 64-bit program's next entry has had no such witness, and when one could have come. */
-bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, struct witness_gap *gap);
+bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, int32_t nr,
+			    struct witness_gap *gap);
 /* The thread has mapped memory, which had to lie in 32 bits or not. */
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow);
 

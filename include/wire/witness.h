@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum witness_kind {
-	WITNESS_ENTRY,
+	WITNESS_ENTRY = 1,
 	WITNESS_EXIT, /* of a call whose entry may be held back */
 };
 

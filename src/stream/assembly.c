@@ -12,6 +12,7 @@
 
 struct assembled_thread {
 	int32_t kernel_tid;
+	int32_t witnessed_nr;
 	int32_t status; /* from the capture, or -1 */
 	bool by_bpf;
 	bool compat;
@@ -164,17 +165,21 @@ void assembly_set_call_compat(struct assembly *assembly, int32_t kernel_tid, boo
 	thread_for(assembly, kernel_tid)->in_compat_call = compat;
 }
 
-void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid)
+void assembly_see_witness(struct assembly *assembly, int32_t kernel_tid, int32_t nr)
 {
-	thread_for(assembly, kernel_tid)->has_witness = true;
+	struct assembled_thread *thread = thread_for(assembly, kernel_tid);
+
+	thread->has_witness = true;
+	thread->witnessed_nr = nr;
 }
 
-bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, struct witness_gap *gap)
+bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, int32_t nr,
+			    struct witness_gap *gap)
 {
 	const struct assembled_thread *thread = thread_for(assembly, kernel_tid);
 
 	*gap = (struct witness_gap){thread->claimed_at, MAX(thread->found_at, assembly->gap_until)};
-	return !thread->has_witness && !thread->compat;
+	return !(thread->has_witness && thread->witnessed_nr == nr) && !thread->compat;
 }
 
 void assembly_see_mapping(struct assembly *assembly, int32_t kernel_tid, bool narrow)

@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "wire/per_call.h"
 #include "wire/witness.h"
 
 /* The longest that a thread is taken to lose its CPU between a witness and the record after it. */
@@ -17,7 +16,7 @@
 #define LOWEST_ADDRESS 4096
 
 struct witness {
-	enum witness_kind kind;
+	struct note_witness noted; /* all zeros if only its format has come */
 	bool is_wanted;
 };
 
@@ -37,7 +36,7 @@ static void learn(struct call_abi *self, const struct record *note)
 	self->changed_at = note->time;
 	for (size_t at = 0; at + sizeof(item) <= note->size; at += sizeof(item)) {
 		memcpy(&item, note->data + at, sizeof(item));
-		witness_for(self, item.event_id)->kind = item.kind;
+		witness_for(self, item.event_id)->noted = item;
 		if (item.nr < 0 || item.nr >= SYSCALL_NUMBERS_MAX)
 			continue;
 		self->calls[item.nr].is_witnessed = true;
@@ -47,10 +46,7 @@ static void learn(struct call_abi *self, const struct record *note)
 
 static void want(void *context, struct tep_event *event)
 {
-	struct witness *witness = witness_for(context, (uint16_t)event->id);
-
-	witness->is_wanted = true;
-	witness->kind = is_per_call_entry(event) ? WITNESS_ENTRY : WITNESS_EXIT;
+	witness_for(context, (uint16_t)event->id)->is_wanted = true;
 }
 
 void call_abi_see_note(struct call_abi *self, const struct record *note)
@@ -68,8 +64,8 @@ bool call_abi_take(const struct call_abi *self, struct assembly *assembly,
 	const struct witness *witness =
 		self->changed_at ? map_get(&self->witnesses, record_format(record)) : NULL;
 
-	if (witness && witness->kind == WITNESS_ENTRY)
-		assembly_see_witness(assembly, record_thread(record));
+	if (witness && witness->noted.kind == WITNESS_ENTRY)
+		assembly_see_witness(assembly, record_thread(record), witness->noted.nr);
 	return witness && !witness->is_wanted;
 }
 
@@ -95,7 +91,8 @@ static bool seek_exit(void *context, const struct record *record)
 		return true;
 	const struct witness *witness = map_get(&search->self->witnesses, record_format(record));
 
-	if (witness ? witness->kind != WITNESS_EXIT : record_format(record) != entry->exit_event)
+	if (witness ? witness->noted.kind != WITNESS_EXIT
+		    : record_format(record) != entry->exit_event)
 		return true;
 	search->is_found = true;
 	search->is_witness = witness;
@@ -142,8 +139,9 @@ enum abi_verdict call_abi_judge(struct call_abi *self, struct assembly *assembly
 	if (!self->has_begun)
 		self->changed_at = entry->at.time;
 	self->has_begun = true;
-	if (!assembly_lacks_witness(assembly, entry->at.kernel_tid, &gap) ||
-	    !syscall_by_number(host_arch.compat, entry->nr))
+	if (!syscall_by_number(host_arch.compat, entry->nr) ||
+	    !assembly_lacks_witness(assembly, entry->at.kernel_tid,
+				    self->calls[entry->nr].is_witnessed ? entry->nr : -1, &gap))
 		return CALL_IS_NATIVE;
 	/* A call that began just as recording did may have only the second of its records. */
 	uint64_t whole_from = MAX(gap.recorded_from, self->changed_at);

@@ -45,7 +45,8 @@ CAPTURE=$PROGRAMS/capture
 @test "so it is without BPF, and a 64-bit call of the same number keeps its name" {
 	need x86_64
 	for capture in none tracefs; do
-		"$SYSTRAIL" --capture $capture -e chdir,brk -o trace "$CAPTURE" int80 20
+		"$SYSTRAIL" --capture $capture -e chdir,brk --event syscalls:sys_enter_clock_nanosleep \
+			-o trace "$CAPTURE" int80 20
 		assert_count 40 '^chdir\(.* = -1 ENOENT' trace
 		refute_line '^brk.* = -1|unfinished' trace
 		"$SYSTRAIL" --capture $capture --record both.dat -o trace "$CAPTURE" both-abis 50
