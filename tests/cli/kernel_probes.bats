@@ -86,13 +86,14 @@ load probes
 		: 2>/dev/null <Short; printf %9000s >/dev/null')
 	string='"S{200}"\.\.\.'
 	grep -q symstr "$TRACEFS/README" || string="($string|\\?)"
+	grep -qw getname /proc/kallsyms && copier=getname || copier=getname_flags
 	traced -s 200 --record saved --probe 'do_sys_openat2%entry dfd filename if filename ~ "S*"' \
-		--probe 'getname%return name=$retval->name' \
+		--probe "$copier"'%return name=$retval->name' \
 		--probe 'vfs_write%entry buf:bytes[count] count if count > 4000' "${job[@]}"
 	assert_count 55 "^do_sys_openat2\\(dfd=-100, filename=$string\\)$"
 	assert_count 1 '^do_sys_openat2\(dfd=-100, filename="Short"\)$'
-	assert_count 55 "^getname\\(name=$string\\) = "
-	assert_count 1 '^getname\(name="Short"\) = '
+	assert_count 55 "^$copier\\(name=$string\\) = "
+	assert_count 1 "^$copier"'\(name="Short"\) = '
 	assert_line '^vfs_write\(buf=(" {200}"\.\.\.|\?), count=4096\)$'
 	"$SYSTRAIL" -s 200 --replay saved | cmp - trace
 	"$SYSTRAIL" -o trace -e none -k --kernel-stack --probe 'do_sys_openat2 filename if filename == "Short"' \
