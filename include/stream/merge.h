@@ -18,7 +18,7 @@ struct merge *merge_create(struct record_sink consumer);
 void merge_feed(struct merge *merge, const struct chunk *chunk, const void *payload);
 /*
  * For the consumer of a tracefs record: shows it what each ring of tracefs has next, its own ring
- * first, for as long as visit returns true.
+ * first, for as long as visit returns true. A RECORD_LOST stands for each gap.
  */
 void merge_look_ahead(const struct merge *merge,
 		      bool (*visit)(void *context, const struct record *record), void *context);

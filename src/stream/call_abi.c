@@ -75,6 +75,7 @@ struct exit_search {
 	const struct raw_entry *entry;
 	bool is_found;
 	bool is_witness;
+	bool met_gap;
 	uint64_t time;
 	int32_t nr;
 	int64_t result;
@@ -85,7 +86,8 @@ static bool seek_exit(void *context, const struct record *record)
 	struct exit_search *search = context;
 	const struct raw_entry *entry = search->entry;
 
-	if (search->is_found && record->time >= search->time)
+	search->met_gap |= record->kind == RECORD_LOST;
+	if (search->met_gap || (search->is_found && record->time >= search->time))
 		return false;
 	if (record_thread(record) != entry->at.kernel_tid)
 		return true;
@@ -122,10 +124,16 @@ static enum abi_verdict judge_by_exit(const struct call_abi *self, const struct 
 	if (exists && !has_string(entry, self->calls[entry->nr].guarded_args))
 		return CALL_IS_COMPAT;
 	merge_look_ahead(entry->merge, seek_exit, &exit);
+	if (exit.met_gap)
+		return CALL_IS_NATIVE;
 	if (!exit.is_found && merge_put_back(entry->merge, entry->at.time + EXIT_WAIT_NS))
 		return CALL_IS_PUT_BACK;
+	/* The trace may have ended inside the call. A bare number is then never wrong. */
+	if (!exists && !exit.is_found)
+		return syscall_by_number(host_arch.native, entry->nr) ? CALL_IS_COMPAT
+								      : CALL_IS_NATIVE;
 	if (!exists)
-		return exit.is_found && exit.result == -ENOSYS ? CALL_IS_NATIVE : CALL_IS_COMPAT;
+		return exit.result == -ENOSYS ? CALL_IS_NATIVE : CALL_IS_COMPAT;
 	/* An exec of a 32-bit program ends under another number, and with no witness. */
 	return !exit.is_found || exit.is_witness || exit.nr != entry->nr ? CALL_IS_NATIVE
 									 : CALL_IS_COMPAT;

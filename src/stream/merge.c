@@ -196,15 +196,18 @@ typedef bool record_visitor(void *context, const struct record *record);
 static void look_along(const struct queue *queue, record_visitor *visit, void *context)
 {
 	struct page_cursor cursor = queue->cursor;
-	struct record record = queue->head;
+	struct record record = {.cpu = queue->head.cpu, .kind = RECORD_TRACEFS};
 
 	for (const struct held *held = queue->first; held;) {
 		while (page_next(&cursor, &record))
 			if (!visit(context, &record))
 				return;
 		held = held->next;
-		if (held)
-			page_open(&cursor, held->bytes, held->chunk.size);
+		if (!held)
+			return;
+		page_open(&cursor, held->bytes, held->chunk.size);
+		if (cursor.lost && !visit(context, &(struct record){.kind = RECORD_LOST}))
+			return;
 	}
 }
 
@@ -213,8 +216,7 @@ void merge_look_ahead(const struct merge *merge, record_visitor *visit, void *co
 	for (size_t i = 0; i < merge->heap_count; i++) {
 		const struct queue *queue = merge->heap[i];
 
-		if (queue->rank >= PAGES_RANK &&
-		    (!i || queue->head.kind != RECORD_TRACEFS || visit(context, &queue->head)))
+		if (queue->rank >= PAGES_RANK && (!i || visit(context, &queue->head)))
 			look_along(queue, visit, context);
 	}
 }

@@ -85,6 +85,9 @@ CAPTURE=$PROGRAMS/capture
 		assert_line '^write\(1, ' trace
 		assert_equal "$(grep -vE '^(<\.\.\. )?(read|write)[( ]|^\+\+\+ lost' trace)" ''
 	done
+	"$SYSTRAIL" -c --capture tracefs --buffer-size 16K -o summary "$CAPTURE" unwitnessed 100000 2>messages
+	assert_line ' chdir$' summary
+	refute_line '32 bit' summary
 }
 
 # bats test_tags=kernels

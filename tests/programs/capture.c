@@ -249,6 +249,15 @@ static void both_abis(long count)
 	call32(I386_RT_SIGTIMEDWAIT, (long)(nap + 2), 0, (long)nap);
 }
 
+/* These 64-bit calls have no witness. */
+static void unwitnessed(long count)
+{
+	for (long i = 0; i < count; i++) {
+		syscall(SYS_chdir, "/missing/\n");
+		syscall(I386_GETRANDOM, 0, 0, 0);
+	}
+}
+
 static void pause32(long unused)
 {
 	(void)unused;
@@ -273,6 +282,7 @@ int main(int argc, char **argv)
 #ifdef __x86_64__
 		{"int80", int80},
 		{"both-abis", both_abis},
+		{"unwitnessed", unwitnessed},
 		{"pause32", pause32},
 #endif
 	};
