@@ -28,7 +28,7 @@ struct moment {
 };
 
 struct witness_gap {
-	uint64_t last_record;	/* the thread's birth, or its last entry or exit; or 0 */
+	uint64_t last_record;	/* its birth, its last entry or exit, or its being found blocked */
 	uint64_t recorded_from; /* its attach, or the end of the last loss */
 };
 

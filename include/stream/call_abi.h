@@ -10,7 +10,6 @@
 struct call_abi {
 	struct map witnesses; /* by the event's id */
 	uint64_t changed_at;  /* since then none has been turned on, nor tracing itself */
-	bool has_begun;
 	struct {
 		bool is_witnessed;
 		uint8_t guarded_args;
@@ -38,6 +37,6 @@ void call_abi_see_note(struct call_abi *self, const struct record *note);
 /* Takes note of a witness. Returns whether the record is of no other use. */
 bool call_abi_take(const struct call_abi *self, struct assembly *assembly,
 		   const struct record *record);
-enum abi_verdict call_abi_judge(struct call_abi *self, struct assembly *assembly,
+enum abi_verdict call_abi_judge(const struct call_abi *self, struct assembly *assembly,
 				const struct raw_entry *entry);
 void call_abi_free(struct call_abi *self);

@@ -12,7 +12,10 @@ enum witness_kind {
 	WITNESS_EXIT, /* of a call whose entry may be held back */
 };
 
-/* A NOTE_WITNESSES has one for each event that is being turned on. It is not recorded. */
+/*
+ * A NOTE_WITNESSES has one for each event that is being turned on, and none when tracing itself is.
+ * It is not recorded.
+ */
 struct note_witness {
 	uint16_t event_id;
 	int16_t nr;	      /* -1 for a call that has no row */

@@ -222,8 +222,11 @@ static bool start(struct session *session, struct error *error)
 	setpriority(PRIO_PROCESS, 0, DECODER_NICE);
 	session->interrupts = interrupts_catch(session->config, &session->command, error);
 	if (session->interrupts < 0 || !reader_start(session->reader, &session->sources, error) ||
-	    (session->config->target.all && !targets_list_machine(&session->targets, error)) ||
-	    !set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
+	    (session->config->target.all && !targets_list_machine(&session->targets, error)))
+		return false;
+	if (session->syscalls)
+		syscall_events_begin(session->syscalls);
+	if (!set_tracing(session, true, error) || !targets_settle_initial(&session->targets, error))
 		return false;
 	session_leave_after(session, session->config->target.duration_ns);
 	if (session->config->target.command && !session->config->target.hold)

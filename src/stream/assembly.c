@@ -23,6 +23,7 @@ struct assembled_thread {
 	struct capture_record waiting; /* of the pieces; its kind is 0 if there are none */
 	struct text event;	       /* room for an entry, and then those pieces */
 	uint64_t claimed_at;	       /* the time of its last entry or exit */
+	uint64_t slept_at;	       /* when it was found blocked, or 0 */
 	uint64_t found_at;	       /* when it was attached, or 0 */
 	struct event_signal arriving;  /* its number is 0 if there is none */
 };
@@ -71,6 +72,7 @@ static void drop_waiting_pieces(struct assembly *assembly)
 void assembly_see_note(struct assembly *assembly, const struct record *note)
 {
 	struct note_thread found;
+	struct note_blocked blocked;
 	struct note_lost lost;
 
 	if (note_read(note, NOTE_START, &assembly->start, sizeof(assembly->start)) &&
@@ -80,8 +82,12 @@ void assembly_see_note(struct assembly *assembly, const struct record *note)
 		assembly->gap_until = MAX(assembly->gap_until, lost.until);
 		drop_waiting_pieces(assembly);
 	}
-	if (!note_read(note, NOTE_THREAD, &found, sizeof(found)) ||
-	    assembly->start.flags & START_BPF_SOURCE)
+	if (assembly->start.flags & START_BPF_SOURCE)
+		return;
+	if (note_read(note, NOTE_BLOCKED, &blocked, sizeof(blocked)) ||
+	    note_read(note, NOTE_BLOCKED_32, &blocked, sizeof(blocked)))
+		thread_for(assembly, blocked.kernel_tid)->slept_at = note->time;
+	if (!note_read(note, NOTE_THREAD, &found, sizeof(found)))
 		return;
 	struct assembled_thread *thread = thread_for(assembly, found.kernel_tid);
 
@@ -178,7 +184,8 @@ bool assembly_lacks_witness(struct assembly *assembly, int32_t kernel_tid, int32
 {
 	const struct assembled_thread *thread = thread_for(assembly, kernel_tid);
 
-	*gap = (struct witness_gap){thread->claimed_at, MAX(thread->found_at, assembly->gap_until)};
+	*gap = (struct witness_gap){MAX(thread->claimed_at, thread->slept_at),
+				    MAX(thread->found_at, assembly->gap_until)};
 	return !(thread->has_witness && thread->witnessed_nr == nr) && !thread->compat;
 }
 

@@ -139,14 +139,11 @@ static enum abi_verdict judge_by_exit(const struct call_abi *self, const struct 
 									 : CALL_IS_COMPAT;
 }
 
-enum abi_verdict call_abi_judge(struct call_abi *self, struct assembly *assembly,
+enum abi_verdict call_abi_judge(const struct call_abi *self, struct assembly *assembly,
 				const struct raw_entry *entry)
 {
 	struct witness_gap gap;
 
-	if (!self->has_begun)
-		self->changed_at = entry->at.time;
-	self->has_begun = true;
 	if (!syscall_by_number(host_arch.compat, entry->nr) ||
 	    !assembly_lacks_witness(assembly, entry->at.kernel_tid,
 				    self->calls[entry->nr].is_witnessed ? entry->nr : -1, &gap))

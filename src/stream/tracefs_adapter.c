@@ -191,7 +191,7 @@ void tracefs_adapter_see_note(struct tracefs_adapter *adapter, const struct reco
 }
 
 /* The formats of calls come first, in either order. False if the record is to come again. */
-static bool tell_abi(struct tracefs_adapter *adapter, const struct adapted_format *format,
+static bool tell_abi(const struct tracefs_adapter *adapter, const struct adapted_format *format,
 		     const struct record *record)
 {
 	const struct adapted_format *exit = &adapter->formats[format == adapter->formats];

@@ -76,6 +76,21 @@ CAPTURE=$PROGRAMS/capture
 	done
 }
 
+@test "and when it is the first call after an attach without BPF" {
+	need x86_64
+	for calls in all getpid,writev; do
+		start "$CAPTURE" getpid32
+		target=$PID
+		wait_until is_blocked_in "$target" 128
+		attach --capture none -e $calls -p "$target"
+		[[ $calls != all ]] || wait_for_line trace '^rt_sigtimedwait'
+		sleep 0.3
+		kill -USR1 "$target"
+		finish "$TRACER"
+		assert_line '^getpid\(\)' trace
+	done
+}
+
 # bats test_tags=kernels
 @test "no 64-bit call is taken for a 32-bit one at an attach, or after a loss" {
 	need x86_64

@@ -1,6 +1,7 @@
 /* Calls whose arguments are hard to capture. The first argument names one of the scenes. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -258,6 +259,19 @@ static void unwitnessed(long count)
 	}
 }
 
+static void getpid32_at_signal(long unused)
+{
+	sigset_t set;
+	int signal;
+
+	(void)unused;
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	sigwait(&set, &signal);
+	call32(I386_GETPID, 0, 0, 0);
+}
+
 static void pause32(long unused)
 {
 	(void)unused;
@@ -283,6 +297,7 @@ int main(int argc, char **argv)
 		{"int80", int80},
 		{"both-abis", both_abis},
 		{"unwitnessed", unwitnessed},
+		{"getpid32", getpid32_at_signal},
 		{"pause32", pause32},
 #endif
 	};

@@ -25,5 +25,7 @@ void syscall_events_destroy(struct syscall_events *events);
 /* Traces the calls in wanted from now on, and turns on the entry events of those in copied. */
 bool syscall_events_select(struct syscall_events *events, const struct syscall_set *wanted,
 			   const struct syscall_set *copied, struct error *error);
+/* Call it just before tracing is turned on. */
+void syscall_events_begin(const struct syscall_events *events);
 /* Whether the kernel has calls that only their per-call events can name. */
 bool syscall_events_name_more(void);

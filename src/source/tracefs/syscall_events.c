@@ -147,6 +147,12 @@ static void name_unknown_call(void *instance, const char *entry)
 	event_enable(instance, "syscalls", entry, &(struct error){0});
 }
 
+void syscall_events_begin(const struct syscall_events *events)
+{
+	if (events->witnesses.has_begun)
+		notes_post(instance_notes(events->instance), NOTE_WITNESSES, "", 0);
+}
+
 bool syscall_events_name_more(void)
 {
 	return call_events_without_rows(NULL, NULL);
