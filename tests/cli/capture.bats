@@ -95,11 +95,15 @@ CAPTURE=$PROGRAMS/capture
 @test "no 64-bit call is taken for a 32-bit one at an attach, or after a loss" {
 	need x86_64
 	start dd if=/dev/zero of=/dev/null bs=1
-	for _ in {1..8}; do
+	has_written() { ! grep -qx 'wchar: 0' "/proc/$PID/io"; }
+	wait_until has_written
+	# On a slow machine, the target may get no CPU in so short a trace.
+	for ((tries = 0, rounds = 0; rounds < 8 && tries < 40; tries++)); do
 		"$SYSTRAIL" -qq --capture none --buffer-size 64K --duration 30ms -p "$PID" -o trace 2>messages
-		assert_line '^write\(1, ' trace
+		! grep -q '^write(1, ' trace || rounds=$((rounds + 1))
 		assert_equal "$(grep -vE '^(<\.\.\. )?(read|write)[( ]|^\+\+\+ lost' trace)" ''
 	done
+	assert_equal "$rounds" 8
 	"$SYSTRAIL" -c --capture tracefs --buffer-size 16K -o summary "$CAPTURE" unwitnessed 100000 2>messages
 	assert_line ' chdir$' summary
 	refute_line '32 bit' summary
