@@ -104,6 +104,11 @@ CAPTURE=$PROGRAMS/capture
 		assert_equal "$(grep -vE '^(<\.\.\. )?(read|write)[( ]|^\+\+\+ lost' trace)" ''
 	done
 	assert_equal "$rounds" 8
+}
+
+# bats test_tags=host
+@test "nor is one that has no witness, where its exit is lost" {
+	need x86_64
 	"$SYSTRAIL" -c --capture tracefs --buffer-size 16K -o summary "$CAPTURE" unwitnessed 100000 2>messages
 	assert_line ' chdir$' summary
 	refute_line '32 bit' summary
